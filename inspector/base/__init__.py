@@ -1,0 +1,1 @@
+"""What all three kinds share: errors, limits, and safe reading and writing."""

@@ -1,0 +1,53 @@
+"""The one error type for anything a user can put right."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+# More than this many faults are counted but not kept.
+MOST_FAULTS = 200
+
+
+@dataclass(frozen=True)
+class Fault:
+    """One thing that is wrong: where (`links[17]`, `row 12`), why, and what to do about it."""
+
+    place: str
+    cause: str
+    hint: str = ""
+
+    def __str__(self) -> str:
+        located = f"{self.place}: {self.cause}" if self.place else self.cause
+        return f"{located} {self.hint}".rstrip()
+
+
+class InputError(Exception):
+    """A file or a request that cannot be used. `total` counts the faults, listed or not."""
+
+    def __init__(self, file: str | Path, faults: Sequence[Fault], total: int = 0) -> None:
+        self.file = str(file)
+        self.faults = tuple(faults[:MOST_FAULTS])
+        self.total = max(total, len(faults))
+        super().__init__(self.file, self.faults, self.total)
+
+    def __str__(self) -> str:
+        prefix = f"{self.file}: " if self.file else ""
+        lines = [f"{prefix}{fault}" for fault in self.faults]
+        if self.total > len(self.faults):
+            lines.append(f"{prefix}and {self.total - len(self.faults):,} more faults.")
+        return "\n".join(lines)
+
+
+def refusal(file: str | Path, cause: str, hint: str = "", place: str = "") -> InputError:
+    """An error with a single fault."""
+    return InputError(file, [Fault(place, cause, hint)])
+
+
+@contextmanager
+def explained_os_errors(path: str | Path, doing: str, hint: str = "") -> Iterator[None]:
+    """Turn the system's errors into ours: "Cannot be <doing>: <why>."."""
+    try:
+        yield
+    except OSError as error:
+        raise refusal(path, f"Cannot be {doing}: {error.strerror or error}.", hint) from error

@@ -1,0 +1,143 @@
+"""JSON as users save it: made ready for msgspec, or refused with a line and a column."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from inspector.base import limits
+from inspector.base.errors import InputError, refusal
+from inspector.base.files import decode_text, line_and_column
+from inspector.base.words import quoted
+
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{},'))
+_DEPTH_STEP = np.zeros(256, np.int8)
+_DEPTH_STEP[list(b"[{")], _DEPTH_STEP[list(b"]}")] = 1, -1
+_CHUNK = 1 << 22
+_SYNTAX_HINTS = {
+    r"NaN|-?Infinity": "JSON has no NaN or Infinity: write null.",
+    r"True|False|None": "JSON writes true, false and null in lower case.",
+    r"['“”‘’]": 'JSON strings take straight double quotes (").',
+    r"//|/\*|#": "JSON has no comments: remove them.",
+    r"[\]}]": "Remove the comma before it, if there is one.",
+}
+
+
+def utf8_json(data: bytes, file: str | Path) -> bytes:
+    """The text as plain UTF-8, within the nesting limit. Its syntax is not yet checked."""
+    if not data.isascii() or b"\0" in data[:4]:
+        data = decode_text(data, file).encode()
+    if not data or data.isspace():
+        raise refusal(file, "The file is empty.", "Check that it was saved or copied whole.")
+    if _is_too_deep(data):
+        raise refusal(file, f"JSON is nested deeper than the limit of {limits.MOST_NESTING}.", "Flatten it.")
+    return data
+
+
+def parse_json(text: bytes, file: str | Path) -> Any:
+    """Plain values from `utf8_json` text. Slower than msgspec, but it keeps lone surrogates."""
+    try:
+        msgspec.json.decode(text, type=msgspec.Raw)
+        return json.loads(text)
+    except ValueError as error:
+        raise syntax_error(text, file, error) from error
+
+
+@dataclass(eq=False)
+class _Key:
+    """Equal only to itself, so that a repeated key is not lost."""
+
+    name: str
+
+
+def object_members(text: bytes, file: str | Path) -> list[tuple[str, msgspec.Raw]]:
+    """The keys of the top-level object in order, repeats included, with their values unparsed."""
+    try:
+        members = msgspec.json.decode(text, type=dict[_Key, msgspec.Raw], dec_hook=lambda _, key: _Key(key))
+    except msgspec.ValidationError as error:
+        raise refusal(file, "The document is not a JSON object.", "It should start with {.") from error
+    except msgspec.DecodeError as error:
+        raise syntax_error(text, file, error) from error
+    return [(key.name, value) for key, value in members.items()]
+
+
+def top_level(text: bytes, file: str | Path) -> dict[str, msgspec.Raw]:
+    """The top-level object. A repeated key is refused, since one of its values would be lost."""
+    members: dict[str, msgspec.Raw] = {}
+    for name, value in object_members(text, file):
+        if members.setdefault(name, value) is not value:
+            raise refusal(file, f"The key {quoted(name)} is given twice.", "Join the two into one.")
+    return members
+
+
+def starts_with(text: bytes | msgspec.Raw, bracket: bytes) -> bool:
+    return re.match(rb"\s*" + re.escape(bracket), memoryview(text)) is not None
+
+
+def check_length(array: bytes | msgspec.Raw, limit: int, things: str, file: str | Path) -> None:
+    """Refuse an array of more than `limit` items, without building them."""
+    if len(array) <= 2 * limit:
+        return
+    view = np.frombuffer(array, np.uint8)
+    commas = sum(np.count_nonzero(view[at : at + _CHUNK] == ord(",")) for at in range(0, len(view), _CHUNK))
+    if commas >= limit:
+        between = sum(int(((marks == ord(",")) & (depth == 1)).sum()) for marks, depth in _depths(array))
+        limits.check_count(file, between + 1, limit, things)
+
+
+def syntax_error(text: bytes, file: str | Path, error: Exception) -> InputError:
+    found = re.search(r"(?:JSON is malformed: )?(.*) \(byte (\d+)\)", str(error))
+    if found is None:
+        if "truncated" not in str(error):
+            return refusal(file, f"Not usable JSON: {error}.", "Correct the value.")
+        place = line_and_column(text.decode())
+        return refusal(file, "The JSON stops before its end.", "Check that it was copied whole.", place)
+    offset = int(found[2]) - (found[1] == "trailing characters")
+    rest = text[offset : offset + 12].decode(errors="ignore")
+    hint = next((hint for start, hint in _SYNTAX_HINTS.items() if re.match(start, rest)), "Correct it there.")
+    place = line_and_column(text[:offset].decode(errors="ignore"))
+    return refusal(file, f"Not valid JSON: {found[1]}.", hint, place)
+
+
+def type_name(value: object) -> str:
+    """What a value is, in JSON's words."""
+    names = {
+        type(None): "null",
+        bool: "a boolean",
+        int: "a number",
+        float: "a number",
+        str: "a string",
+        list: "an array",
+        tuple: "an array",
+        dict: "an object",
+    }
+    return names.get(type(value), f"a {type(value).__name__}")
+
+
+def _is_too_deep(text: bytes) -> bool:
+    return any(depth.max(initial=0) > limits.MOST_NESTING for _, depth in _depths(text))
+
+
+def _depths(text: bytes | msgspec.Raw) -> Iterator[tuple[NDArray[np.uint8], NDArray[np.int32]]]:
+    """Brackets and commas outside strings, a chunk at a time, each with the depth after it."""
+    view, level, in_string, carried = memoryview(text), 0, False, b""
+    for start in range(0, len(view), _CHUNK):
+        chunk, carried = carried + bytes(view[start : start + _CHUNK]), b""
+        if b"\\" in chunk:
+            chunk = chunk.replace(b"\\\\", b"").replace(b'\\"', b"")
+            carried = b"\\" if chunk.endswith(b"\\") else b""
+        marks = np.frombuffer(chunk.translate(None, _NOT_STRUCTURE), np.uint8)
+        if len(marks):
+            quotes = marks == ord('"')
+            inside = np.logical_xor.accumulate(quotes) ^ in_string
+            in_string = bool(inside[-1])
+            marks = marks[~(inside | quotes)]
+            depth = np.cumsum(_DEPTH_STEP[marks], dtype=np.int32) + level
+            level = int(depth[-1]) if len(depth) else level
+            yield marks, depth

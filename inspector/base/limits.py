@@ -1,0 +1,22 @@
+"""The stated limits of input."""
+
+from pathlib import Path
+
+from inspector.base.errors import refusal
+
+MOST_BYTES = 2 * 1024**3
+MOST_CASES = 10_000_000
+MOST_ROWS = 10_000_000
+MOST_LINKS = 50_000_000
+MOST_NESTING = 64
+MOST_PIXELS = 50_000_000
+
+
+def check_count(file: str | Path, count: int, limit: int, things: str) -> None:
+    if count > limit:
+        raise refusal(file, f"Holds more than the limit of {limit:,} {things}.", "Divide it into parts.")
+
+
+def check_size(file: str | Path, size: int) -> None:
+    if size > MOST_BYTES:
+        raise refusal(file, "Is larger than the limit of 2 GiB.", "Divide it into parts.")

@@ -1,0 +1,36 @@
+"""What the commands share: argument types, JSON on stdout, progress on stderr."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from inspector.base.progress import Progress, silent
+
+# Whether it exists is for the reader to say, in the same words as in the window.
+PATH = click.Path(path_type=Path, readable=False)
+
+
+def print_json(encoded: bytes) -> None:
+    """UTF-8 whatever the console's encoding is."""
+    click.echo(encoded)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield silent
+        return
+    import rich.console
+    import rich.progress
+
+    columns = rich.progress.TextColumn("{task.description}", markup=False), rich.progress.BarColumn()
+    with rich.progress.Progress(*columns, console=rich.console.Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=None)
+
+        def show(stage: str, fraction: float | None = None, /) -> None:
+            bar.update(task, description=stage, completed=fraction, total=None if fraction is None else 1)
+
+        yield show
