@@ -44,7 +44,7 @@ class _Commands(click.Group):
             click.echo(str(error), err=True)
         except MemoryError:
             click.echo("There is not enough memory for this input. Free some, or divide the input.", err=True)
-        ctx.exit(2)
+        raise click.exceptions.Exit(2)
 
 
 @click.group(
