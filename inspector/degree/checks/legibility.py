@@ -1,0 +1,128 @@
+"""What the record's own geometry makes hard to read."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from inspector.degree.checks.places import around, edge_name, node_name
+from inspector.degree.findings import Finding, flaw
+from inspector.degree.geometry import Figure, Points
+from inspector.degree.graph import Graph
+
+# Two strokes read as one when less than a pixel of background is left between them.
+_LEAST_GAP = 1.0
+# Lines that fan out from a node touch for a moment. They mislead once they stay joined for longer than
+# the node is wide, because the eye counts lines close to the node.
+_MERGED_WIDTHS = 1.0
+# With half of its length under a glyph (a quarter of its area), a head no longer has a point.
+_HIDDEN_SHARE = 0.25
+# Two heads that share a quarter of their area have one outline.
+_SHARED_SHARE = 0.25
+
+
+def check_geometry(graph: Graph) -> list[Finding]:
+    """The warnings and notes that need no picture."""
+    return legibility_findings(Figure(graph))
+
+
+def legibility_findings(figure: Figure) -> list[Finding]:
+    findings = [*_clipped_nodes(figure), *_overlapping_nodes(figure)]
+    if figure.graph.edges:
+        findings += [*_merged_edges(figure), *_edges_through_nodes(figure)]
+        if figure.graph.directed:
+            findings += [*_hidden_arrowheads(figure), *_overlapping_arrowheads(figure)]
+    return findings
+
+
+def _touches_question(graph: Graph, edge: int) -> bool:
+    return graph.queried in (graph.edges[edge].source, graph.edges[edge].target)
+
+
+def _clipped_nodes(figure: Figure) -> Iterator[Finding]:
+    graph = figure.graph
+    left, top = max(graph.panel[0], 0), max(graph.panel[1], 0)
+    right, bottom = min(graph.panel[2], graph.size[0]), min(graph.panel[3], graph.size[1])
+    for number, node in enumerate(graph.nodes):
+        if node.box[0] < left or node.box[1] < top or node.box[2] > right or node.box[3] > bottom:
+            message = f"Node {node_name(graph, number)} reaches past the edge of the panel."
+            yield flaw("node-clipped", number == graph.queried, message, node.box)
+
+
+def _overlapping_nodes(figure: Figure) -> Iterator[Finding]:
+    graph, centers = figure.graph, figure.centers
+    # The glyphs are convex and alike, so two that overlap do so on the line between their centres.
+    offsets = centers[None, :] - centers[:, None]
+    reach = figure.reach(figure.nodes[:, None], offsets)
+    for one, other in np.argwhere(np.triu(np.abs(offsets) < reach + reach.T, 1)).tolist():
+        message = f"Nodes {node_name(graph, one)} and {node_name(graph, other)} overlap."
+        place = around(figure.outline(np.array([one, other])), 2)
+        yield flaw("nodes-overlap", graph.queried in (one, other), message, place)
+
+
+def _merged_edges(figure: Figure) -> Iterator[Finding]:
+    graph, samples = figure.graph, figure.samples
+    joined = samples.edge_distances < figure.style.edge_width_px + _LEAST_GAP
+    joined &= samples.glyph_gaps.min(axis=0) > 0
+    lengths = samples.length_by_edge(joined)
+    lengths = np.minimum(lengths, lengths.T)
+    longest = 2 * _MERGED_WIDTHS * figure.half_widths.mean()
+    visible = samples.length_by_edge(samples.glyph_gaps.min(axis=0) > 0)
+    # A short edge can vanish in another without being joined for long.
+    merged = (lengths > longest) | (lengths > 0.75 * np.minimum(visible, visible[:, None]))
+    for one, other in np.argwhere(np.triu(merged, 1)).tolist():
+        stretch = joined[one] & (samples.edges == other)
+        gaps = samples.glyph_gaps[:, stretch].min(axis=1)
+        node = int(gaps.argmin())
+        near_node = gaps[node] < longest
+        where = f" at node {node_name(graph, node)}" if near_node else ""
+        message = (
+            f"Edges {edge_name(graph, one)} and {edge_name(graph, other)} run as one line "
+            f"for {lengths[one, other]:.0f} px{where}."
+        )
+        at_question = bool(gaps[graph.queried] < longest) and (
+            _touches_question(graph, one) or _touches_question(graph, other)
+        )
+        yield flaw("edges-merge", at_question, message, around(samples.points[stretch]))
+
+
+def _edges_through_nodes(figure: Figure) -> Iterator[Finding]:
+    graph, samples = figure.graph, figure.samples
+    touching = (
+        np.minimum.reduceat(samples.glyph_gaps, samples.starts, axis=1) < figure.style.edge_width_px / 2
+    )
+    touching[figure.end_nodes, figure.end_edges] = False
+    for node, edge in np.argwhere(touching).tolist():
+        message = f"Edge {edge_name(graph, edge)} passes through node {node_name(graph, node)}."
+        at_question = node == graph.queried or _touches_question(graph, edge)
+        yield flaw("edge-through-node", at_question, message, around(figure.outline(np.array(node))))
+
+
+def _spread_over_heads(figure: Figure) -> Points:
+    """Points spread evenly over each arrowhead, so that counting them measures area."""
+    back, side = np.meshgrid((np.arange(12) + 0.5) / 12, (np.arange(12) + 0.25) / 6 - 1)
+    inside = np.abs(side) <= back
+    tip, left, right = figure.arrowheads.T[:, :, None]
+    return np.asarray(tip + ((left + right) / 2 - tip) * back[inside] + (left - right) / 2 * side[inside])
+
+
+def _hidden_arrowheads(figure: Figure) -> Iterator[Finding]:
+    graph = figure.graph
+    covered = figure.gap_to_glyph(figure.nodes[:, None, None], _spread_over_heads(figure)) < 0
+    for edge in np.flatnonzero(covered.any(axis=0).mean(axis=1) >= _HIDDEN_SHARE).tolist():
+        node = int(covered[:, edge].sum(axis=1).argmax())
+        message = f"The arrowhead of {edge_name(graph, edge)} is partly under node {node_name(graph, node)}."
+        at_question = graph.edges[edge].target == graph.queried
+        yield flaw("arrowhead-hidden", at_question, message, around(figure.arrowheads[edge]))
+
+
+def _overlapping_arrowheads(figure: Figure) -> Iterator[Finding]:
+    graph, heads = figure.graph, figure.arrowheads
+    tips, axes = heads[:, 0], (heads[:, 1] + heads[:, 2]) / 2 - heads[:, 0]
+    # In each head's own frame, its tip is 0 and its base runs across 1.
+    local = (_spread_over_heads(figure) - tips[:, None, None]) / np.where(axes, axes, 1)[:, None, None]
+    slope = figure.style.arrow_half_width_px / figure.style.arrow_length_px
+    shared = ((local.real <= 1) & (np.abs(local.imag) <= slope * local.real)).mean(axis=2)
+    for one, other in np.argwhere(np.triu((shared + shared.T) / 2 >= _SHARED_SHARE, 1)).tolist():
+        message = f"The arrowheads of {edge_name(graph, one)} and {edge_name(graph, other)} overlap."
+        at_question = graph.queried in (graph.edges[one].target, graph.edges[other].target)
+        yield flaw("arrowheads-overlap", at_question, message, around(heads[[one, other]]))

@@ -1,0 +1,67 @@
+"""What the checks can find. The codes are stable: people filter and script by them."""
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from inspector.degree.graph import Box
+
+Severity: TypeAlias = Literal["error", "warning", "note"]
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
+
+TITLES = {
+    "record-unreadable": "Record cannot be read",
+    "trace-missing": "Trace record is missing",
+    "path-outside": "Path leaves the folder",
+    "hash-wrong": "Hash is wrong",
+    "records-disagree": "Instance and trace disagree",
+    "query-wrong": "Query breaks the contract",
+    "graph-invalid": "Graph breaks the contract",
+    "answer-wrong": "Answer is wrong",
+    "annotation-wrong": "Annotation is wrong",
+    "degree-wrong": "Stored degree is wrong",
+    "prompt-wrong": "Prompt is wrong",
+    "picture-missing": "Picture is missing",
+    "picture-unreadable": "Picture cannot be read",
+    "picture-too-large": "Picture is too large",
+    "picture-mismatch": "Picture is of another graph",
+    "node-not-drawn": "Node is not drawn",
+    "edge-not-drawn": "Edge is not drawn",
+    "edge-not-declared": "Edge is not in the record",
+    "arrowhead-wrong": "Arrowhead is wrong",
+    "edges-merge": "Edges merge",
+    "arrowhead-hidden": "Arrowhead is hidden",
+    "arrowheads-overlap": "Arrowheads overlap",
+    "edge-through-node": "Edge passes through a node",
+    "node-clipped": "Node is clipped",
+    "nodes-overlap": "Nodes overlap",
+    "label-unreadable": "Label is unreadable",
+    "layout-fallback": "Layout is not the one requested",
+    "picture-repeated": "Picture is repeated",
+}
+
+
+class Finding(Struct, frozen=True):
+    """`place` is a box in the picture, or None for what concerns the instance as a whole."""
+
+    code: str
+    severity: Severity
+    message: str
+    place: Box | None = None
+
+
+def error(code: str, message: str, place: Box | None = None) -> Finding:
+    return Finding(code, "error", message, place)
+
+
+def flaw(code: str, at_question: bool, message: str, place: Box) -> Finding:
+    """Something hard to read: a warning where it can change the answer, and a note elsewhere."""
+    return Finding(code, "warning" if at_question else "note", message, place)
+
+
+class Unusable(Exception):
+    """Ends the checks of one record or picture with an error on it."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
+        self.finding = error(code, message)

@@ -1,0 +1,185 @@
+"""The two stored records of an instance, typed as far as we read them. Other keys are skipped."""
+
+from typing import Annotated, TypeAlias, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from inspector.base.words import shown
+from inspector.degree.findings import Unusable
+
+Coordinate: TypeAlias = Annotated[float, Meta(ge=-1e6, le=1e6)]
+Point: TypeAlias = tuple[Coordinate, Coordinate]
+Box: TypeAlias = tuple[Coordinate, Coordinate, Coordinate, Coordinate]
+Segments: TypeAlias = Annotated[tuple[tuple[Point, Point], ...], Meta(max_length=1000)]
+Side: TypeAlias = Annotated[int, Meta(ge=1, le=1_000_000)]
+Thickness: TypeAlias = Annotated[float, Meta(ge=1, le=64)]
+Labels: TypeAlias = tuple[str, ...]
+Record = TypeVar("Record")
+
+
+class Answer(Struct, frozen=True):
+    type: str
+    value: float
+
+
+class Annotation(Struct, frozen=True):
+    type: str
+    value: Segments
+
+
+class ImageRef(Struct, frozen=True):
+    path: str
+    image_hash: str | None = None
+
+
+class TraceRef(Struct, frozen=True):
+    shard_id: str
+    line_index: Annotated[int, Meta(ge=0)]
+    trace_record_hash: str = ""
+
+
+class Row(Struct, frozen=True):
+    """A line of train_instances.jsonl. A trace record that stands alone is read as its own row."""
+
+    answer_gt: Answer
+    annotation_gt: Annotation
+    instance_id: str = ""
+    instance_seed: int | None = None
+    domain: str | None = None
+    scene_id: str | None = None
+    query_id: str | None = None
+    prompt: str | None = None
+    prompt_variants: dict[str, str] = {}
+    images: tuple[ImageRef, ...] = ()
+    trace_ref: TraceRef | None = None
+
+
+class NodeEntity(Struct, frozen=True, tag_field="entity_kind", tag="graph_node"):
+    label: str
+    center_px: Point
+    bbox_xyxy: Box
+    degree: float | None = None
+    in_degree: float | None = None
+    out_degree: float | None = None
+    queried_degree: float | None = None
+    neighbors: Labels | None = None
+    successors: Labels | None = None
+    predecessors: Labels | None = None
+
+
+class EdgeEntity(Struct, frozen=True, tag_field="entity_kind", tag="graph_edge"):
+    node_u_label: str
+    node_v_label: str
+    directed: bool | None = None
+    control_px: Point | None = None
+    is_counted: bool | None = None
+    edge_weight: float | None = None
+
+
+class Relations(Struct, frozen=True):
+    graph_directionality: str | None = None
+    adjacency_by_label: dict[str, Labels] | None = None
+    successors_by_label: dict[str, Labels] | None = None
+    predecessors_by_label: dict[str, Labels] | None = None
+    edge_labels: tuple[tuple[str, str], ...] | None = None
+
+
+class SceneIr(Struct, frozen=True):
+    entities: tuple[NodeEntity | EdgeEntity, ...]
+    query_id: str | None = None
+    relations: Relations = field(default_factory=Relations)
+
+
+class Execution(Struct, frozen=True):
+    graph_directionality: str
+    degree_mode: str
+    query_label: str
+    query_id: str | None = None
+    query_label_prompt: str | None = None
+    target_degree: float | None = None
+    node_count: float | None = None
+    edge_count: float | None = None
+    matching_edges: tuple[tuple[str, str], ...] | None = None
+    label_variant: str | None = None
+    node_shape_variant: str | None = None
+    scene_variant: str | None = None
+    layout_variant_used: str | None = None
+    layout_variant_requested: str | None = None
+
+
+class PromptVariant(Struct, frozen=True):
+    prompt: str | None = None
+
+
+class QuerySpec(Struct, frozen=True):
+    query_id: str | None = None
+    template_id: str | None = None
+    prompt_variants: dict[str, PromptVariant | str] = {}
+
+
+class DeclaredStyle(Struct, frozen=True, omit_defaults=True):
+    node_shape_variant: str | None = None
+    edge_width_px: Thickness | None = None
+    arrow_length_px: Thickness | None = None
+    arrow_half_width_px: Thickness | None = None
+    edges_meet_outline: bool | None = None
+
+
+class Decoration(Struct, frozen=True):
+    bbox_xyxy: Box | None = None
+
+
+class Panel(Struct, frozen=True):
+    scene_panel_xyxy: Box | None = None
+    context_text_elements: Annotated[tuple[Decoration, ...], Meta(max_length=100)] = ()
+
+
+class RenderSpec(Struct, frozen=True):
+    canvas_size: tuple[Side, Side] | None = None
+    panel_geometry: Panel = field(default_factory=Panel)
+    style: DeclaredStyle = field(default_factory=DeclaredStyle)
+
+
+class Projected(Struct, frozen=True):
+    segment_set: Segments | None = None
+    pixel_segment_set: Segments | None = None
+
+
+class Witness(Struct, frozen=True):
+    count: float | None = None
+
+
+class Trace(Struct, frozen=True):
+    scene_ir: SceneIr
+    execution_trace: Execution
+    instance_id: str | None = None
+    answer_gt: Answer | None = None
+    annotation_gt: Annotation | None = None
+    query_spec: QuerySpec = field(default_factory=QuerySpec)
+    render_spec: RenderSpec = field(default_factory=RenderSpec)
+    projected_annotation: Projected = field(default_factory=Projected)
+    witness_symbolic: Witness = field(default_factory=Witness)
+
+    @property
+    def nodes(self) -> list[NodeEntity]:
+        return [entity for entity in self.scene_ir.entities if isinstance(entity, NodeEntity)]
+
+    @property
+    def edges(self) -> list[EdgeEntity]:
+        return [entity for entity in self.scene_ir.entities if isinstance(entity, EdgeEntity)]
+
+    @property
+    def prompts(self) -> dict[str, str]:
+        variants = self.query_spec.prompt_variants.items()
+        texts = {mode: text if isinstance(text, str) else text.prompt for mode, text in variants}
+        return {mode: text for mode, text in texts.items() if text is not None}
+
+
+def decode(text: bytes, shape: type[Record], name: str) -> Record:
+    try:
+        return msgspec.json.decode(text, type=shape)
+    except (ValueError, RecursionError) as fault:
+        raise Unusable(
+            "record-unreadable", f"The {name} cannot be read: {shown(str(fault), 200)}."
+        ) from fault
