@@ -1,4 +1,4 @@
-"""The one error type for anything a user can put right."""
+"""The one error type for anything a user can put right, and the one for a change that does not fit."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -37,6 +37,14 @@ class InputError(Exception):
         if self.total > len(self.faults):
             lines.append(f"{prefix}and {self.total - len(self.faults):,} more faults.")
         return "\n".join(lines)
+
+
+class MisfitError(Exception):
+    """A recorded change whose "before" is not what stands. `number` is its place among those applied."""
+
+    def __init__(self, number: int, cause: str) -> None:
+        self.number, self.cause = number, cause
+        super().__init__(number, cause)
 
 
 def refusal(file: str | Path, cause: str, hint: str = "", place: str = "") -> InputError:

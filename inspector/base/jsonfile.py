@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +28,13 @@ _SYNTAX_HINTS = {
 }
 
 
+# msgspec refuses a lone surrogate even in a value that it only skips. Two noncharacters stand in
+# for the escape's start, so that `\ud83d` reads as LONE_SURROGATE + "d83d" and is written back as it was.
+LONE_SURROGATE = "\ufdd0\ufdef"
+_MASK = json.dumps(LONE_SURROGATE)[1:-1].encode()
+_SURROGATES = re.compile(rb"(?i)\\\\|\\ud[89ab]..\\ud[c-f]..|\\u(d[89a-f][0-9a-f]{2})")
+
+
 def utf8_json(data: bytes, file: str | Path) -> bytes:
     """The text as plain UTF-8, within the nesting limit. Its syntax is not yet checked."""
     if not data.isascii() or b"\0" in data[:4]:
@@ -37,23 +43,41 @@ def utf8_json(data: bytes, file: str | Path) -> bytes:
         raise refusal(file, "The file is empty.", "Check that it was saved or copied whole.")
     if _is_too_deep(data):
         raise refusal(file, f"JSON is nested deeper than the limit of {limits.MOST_NESTING}.", "Flatten it.")
+    if b"\\" in data:
+        data = _SURROGATES.sub(lambda found: _MASK + found[1] if found[1] else found[0], data)
     return data
 
 
+def unmasked(text: bytes) -> bytes:
+    """JSON that carries parts of `utf8_json` text, with its lone surrogates as they were written."""
+    return text.replace(_MASK, b"\\u")
+
+
+def dump_json(value: object) -> bytes:
+    """A caller's Python value as the JSON that our readers take. What JSON cannot hold becomes `{}`."""
+    try:
+        text = json.dumps(value, default=lambda _: {}, skipkeys=True)
+    except (RecursionError, ValueError) as error:
+        raise refusal("", f"The value is not JSON: {error}.", "Pass plain lists and dicts.") from error
+    if "NaN" in text or "Infinity" in text:
+        text = re.sub(r'("(?:[^"\\]|\\.)*")|NaN|-?Infinity', lambda found: found[1] or "null", text)
+    return text.encode()
+
+
 def parse_json(text: bytes, file: str | Path) -> Any:
-    """Plain values from `utf8_json` text. Slower than msgspec, but it keeps lone surrogates."""
+    """Plain values from `utf8_json` text. Slower than msgspec, but it takes numbers of any size."""
     try:
         msgspec.json.decode(text, type=msgspec.Raw)
-        return json.loads(text)
-    except ValueError as error:
+        return json.loads(text, parse_int=lambda digits: int(digits) if len(digits) < 4000 else float(digits))
+    except msgspec.DecodeError as error:
         raise syntax_error(text, file, error) from error
 
 
-@dataclass(eq=False)
 class _Key:
     """Equal only to itself, so that a repeated key is not lost."""
 
-    name: str
+    def __init__(self, name: str) -> None:
+        self.name = name
 
 
 def object_members(text: bytes, file: str | Path) -> list[tuple[str, msgspec.Raw]]:

@@ -1,0 +1,85 @@
+"""Graphs as arrays of indices."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Indices = NDArray[np.integer]
+Flags = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+
+NO_INDICES: Indices = np.empty(0, np.int32)
+NO_PAIRS: Indices = np.empty((0, 2), np.int32)
+
+
+def adjacency(count: int, pairs: Indices) -> "csr_array[np.float64]":
+    """One entry for each pair; pass `directed=False` to csgraph."""
+    from scipy.sparse import csr_array  # slow to import, and not every command needs it
+
+    return csr_array((np.ones(len(pairs)), (pairs[:, 0], pairs[:, 1])), shape=(count, count))
+
+
+def leads(count: int, pairs: Indices) -> Indices:
+    """For each of `count` nodes, the smallest node of its connected component. Linear."""
+    from scipy.sparse.csgraph import connected_components
+
+    found, label = connected_components(adjacency(count, pairs), directed=False)
+    smallest = np.full(found, count, np.int32)
+    np.minimum.at(smallest, label, np.arange(count, dtype=np.int32))
+    return smallest[label]
+
+
+def pair_keys(pairs: Indices) -> Indices:
+    """One integer for each unordered pair."""
+    first, second = pairs[:, 0].astype(np.int64), pairs[:, 1].astype(np.int64)
+    keys: Indices = np.minimum(first, second) << 32 | np.maximum(first, second)
+    return keys
+
+
+def key_pairs(keys: Indices) -> Indices:
+    return np.column_stack([keys >> 32, keys & 0xFFFFFFFF]).astype(np.int32)
+
+
+def distinct(values: Indices) -> Indices:
+    """Sorted, without repeats. Several times as fast as `np.unique`, which hashes integers."""
+    ordered = np.sort(values, axis=None)
+    return ordered[np.concatenate([[True], ordered[1:] != ordered[:-1]])] if len(ordered) else ordered
+
+
+def distinct_pairs(pairs: Indices) -> Indices:
+    """Each unordered pair of two different nodes once, the smaller first."""
+    return key_pairs(distinct(pair_keys(pairs[pairs[:, 0] != pairs[:, 1]])))
+
+
+def stable_order(keys: Indices) -> Indices:
+    """A stable argsort of keys below 2**31, by way of numpy's much faster plain sort."""
+    return (np.sort(keys.astype(np.int64) << 32 | np.arange(len(keys))) & 0xFFFFFFFF).astype(np.int32)
+
+
+def positions(ordered: Indices, values: Indices) -> Indices:
+    """Where each value stands in a sorted array that holds it."""
+    if values.size < 4096:
+        return np.searchsorted(ordered, values).astype(np.int32)
+    table = np.empty(int(ordered[-1]) + 1, np.int32)
+    table[ordered] = np.arange(len(ordered))
+    return table[values]
+
+
+class Buckets:
+    """Items 0, 1, 2, … filed under integer keys, for look-up in time linear in what is found."""
+
+    def __init__(self, keys: Indices, key_count: int) -> None:
+        self._items = stable_order(keys)
+        self._starts = np.concatenate([[0], np.cumsum(np.bincount(keys, minlength=key_count))]).astype(
+            np.int32
+        )
+
+    def take(self, keys: Indices) -> Indices:
+        """The items under these keys: key by key, each key's in ascending order."""
+        starts = self._starts[keys]
+        sizes = self._starts[keys + 1] - starts
+        return self._items.take(np.repeat(starts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum()))

@@ -1,0 +1,49 @@
+"""Hints for a name that is not known but is close to one that is."""
+
+from collections.abc import Callable, Sequence
+
+import polars as pl
+
+from inspector.base.words import quoted
+
+_Loosen = Callable[[pl.Expr], pl.Expr]
+_DIFFERENCES: list[tuple[str, _Loosen]] = [
+    ("a space or an invisible character", lambda name: name.str.replace_all(r"[\s\p{Cf}\p{Cc}]", "")),
+    ("letter case", lambda name: name.str.to_lowercase()),
+    ("its Unicode form", lambda name: name.str.normalize("NFKC")),
+    ("a folder or a file extension", lambda name: name.str.replace_all(r"^.*[/\\]|\.[a-z]\w{0,4}$", "")),
+    ("leading zeros or a decimal point", lambda name: name.str.replace(r"^0*(\d+)(?:\.0+)?$", "${1}")),
+]
+_MOST_COMPARISONS = 5_000_000
+
+
+def near_misses(unknown: Sequence[str], known: pl.Series) -> dict[str, str]:
+    """A sentence such as `Did you mean "A"? It differs in letter case.` for the names that have one."""
+    hints: dict[str, str] = {}
+    wanted, offered = _loose(pl.Series(list(set(unknown)), dtype=pl.String)), _loose(known.drop_nulls())
+    for difference, loosen in _DIFFERENCES:
+        if wanted.is_empty():
+            break
+        wanted, offered = (frame.with_columns(loosen(pl.col("loose"))) for frame in (wanted, offered))
+        matches = wanted.join(offered, on="loose").group_by("name").agg(pl.col("name_right").min())
+        for name, match in matches.iter_rows():
+            hints[name] = f"Did you mean {quoted(match)}? It differs in {difference}."
+        wanted = wanted.join(matches, on="name", how="anti")
+    if not wanted.is_empty() and len(known):
+        hints |= _typos(wanted["name"].sort().head(_MOST_COMPARISONS // len(known)).to_list(), known)
+    return hints
+
+
+def _loose(names: pl.Series) -> pl.DataFrame:
+    return pl.DataFrame({"name": names, "loose": names})
+
+
+def _typos(unknown: list[str], known: pl.Series) -> dict[str, str]:
+    from rapidfuzz import distance, process
+
+    candidates, hints = known.to_list(), {}
+    # Any short name is one letter from some other.
+    for name in (name for name in unknown if len(name) > 3):
+        if found := process.extractOne(name, candidates, scorer=distance.OSA.distance, score_cutoff=1):
+            hints[name] = f"Did you mean {quoted(found[0])}?"
+    return hints

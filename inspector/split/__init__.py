@@ -1,0 +1,1 @@
+"""Splits: cases in partitions, and the declared links between them."""

@@ -1,0 +1,153 @@
+"""What the reviewers have decided about a split, and how a recorded change alters that."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, chain, pairwise
+
+import numpy as np
+
+from inspector.base.arrays import Buckets, Flags, Indices, distinct, leads, pair_keys
+from inspector.base.errors import MisfitError
+from inspector.base.words import quoted
+from inspector.split.change import Membership, SplitChange
+from inspector.split.links import Links, membership_keys, memberships
+from inspector.split.model import NONE, Split
+
+EXCLUDED = NONE
+_NO_KEYS = np.empty(0, np.int64)
+
+
+class Index:
+    """Look-ups into the original, made once and shared by every state of a review."""
+
+    def __init__(self, split: Split) -> None:
+        count = len(split.links)
+        group = np.full(count, NONE, np.int32) if split.evidence is None else split.evidence.groups.codes
+        self.links = Links(split.links, np.arange(count, dtype=np.int32), group)
+        self.lead = leads(len(split), split.links)
+        self.cases_by_lead = Buckets(self.lead, len(split))
+        self.links_by_lead = Buckets(self.lead[split.links[:, 0]], len(split))
+        self.pairs = distinct(pair_keys(split.links[group == NONE]))
+        members = memberships(self.links)
+        self.memberships = membership_keys(members.name, members.case)
+
+
+@dataclass(frozen=True, eq=False)
+class Decisions:
+    partition: Indices  # EXCLUDED for a case that has left the split
+    locked: Flags
+    revoked: Indices  # pair keys, of the original's links
+    declared: Indices  # pair keys, of links that the original lacks
+    left: Indices  # membership keys
+
+    @classmethod
+    def none(cls, split: Split) -> "Decisions":
+        return cls(split.partition, np.zeros(len(split), bool), _NO_KEYS, _NO_KEYS, _NO_KEYS)
+
+    def linked(self, index: Index, keys: Indices) -> Flags:
+        """Whether an ordinary link joins each pair."""
+        return (holds(index.pairs, keys) & ~holds(self.revoked, keys)) | holds(self.declared, keys)
+
+
+def holds(ordered: Indices, keys: Indices) -> Flags:
+    """Whether a sorted array holds each key."""
+    found: Flags = np.searchsorted(ordered, keys, "right") > np.searchsorted(ordered, keys)
+    return found
+
+
+def decide(
+    split: Split, index: Index, before: Decisions, changes: Sequence[SplitChange]
+) -> tuple[Decisions, Indices]:
+    """The decisions after the changes, and the cases that they touch.
+
+    Raises MisfitError when a change's "before" is not what stands.
+    """
+    id_lists = [ids for change in changes for ids in change.id_lists()]
+    cases = split.cases_of(list(chain.from_iterable(id_lists)))
+    bounds = pairwise(accumulate(map(len, id_lists), initial=0))
+    draft = _Draft(split, index, before, (cases[start:end] for start, end in bounds))
+    for number, change in enumerate(changes):
+        if cause := draft.apply(change):
+            raise MisfitError(number, cause)
+    return draft.finish(), cases
+
+
+class _Draft:
+    """Decisions being altered. Each method returns why a change does not fit, or nothing."""
+
+    def __init__(self, split: Split, index: Index, before: Decisions, case_lists: Iterator[Indices]) -> None:
+        self._split, self._index, self._before, self._case_lists = split, index, before, case_lists
+        self._codes = {name: code for code, name in enumerate(split.partitions)} | {None: EXCLUDED}
+        self._partition, self._locked = before.partition.copy(), before.locked.copy()
+        self._flipped_links: set[int] = set()
+        self._flipped_memberships: set[int] = set()
+
+    def apply(self, change: SplitChange) -> str | None:
+        lists = []
+        for ids in change.id_lists():
+            lists.append(cases := next(self._case_lists))
+            if ids and cases.min() == NONE:
+                return f"{quoted(ids[cases.argmin()])} is not a case."
+        parts = iter(lists)
+        causes = [
+            *(self._move(next(parts), move.source, move.to) for move in change.moves),
+            *(self._link(next(parts), wanted) for wanted in (False, True)),
+            *(self._join(next(parts), membership, False) for membership in change.left),
+            *(self._join(next(parts), membership, True) for membership in change.joined),
+            *(self._lock(next(parts), wanted) for wanted in (True, False)),
+        ]
+        return next(filter(None, causes), None)
+
+    def finish(self) -> Decisions:
+        links = _flip(np.concatenate([self._before.revoked, self._before.declared]), self._flipped_links)
+        original = holds(self._index.pairs, links)
+        left = _flip(self._before.left, self._flipped_memberships)
+        return Decisions(self._partition, self._locked, links[original], links[~original], left)
+
+    def _move(self, cases: Indices, source: str | None, to: str | None) -> str | None:
+        if source not in self._codes or to not in self._codes:
+            return "It names a partition that the split lacks."
+        elsewhere = self._partition[cases] != self._codes[source]
+        if elsewhere.any():
+            where = "excluded" if source is None else f"in {quoted(source)}"
+            return f"{quoted(self._split.id(cases[elsewhere][0]))} is not {where}."
+        self._partition[cases] = self._codes[to]
+        return None
+
+    def _link(self, ends: Indices, wanted: bool) -> str | None:
+        if not len(ends):
+            return None
+        keys = pair_keys(ends.reshape(-1, 2))
+        if not _turn(keys, self._before.linked(self._index, keys), wanted, self._flipped_links):
+            return "The link is already there." if wanted else "There is no such link."
+        return None
+
+    def _join(self, cases: Indices, membership: Membership, wanted: bool) -> str | None:
+        evidence = self._split.evidence
+        code = None if evidence is None else evidence.groups.code(membership.group)
+        keys = membership_keys(np.array([NONE if code is None else code]), cases)
+        stood = ~holds(self._before.left, keys)
+        known = holds(self._index.memberships, keys).all()
+        if not known or not _turn(keys, stood, wanted, self._flipped_memberships):
+            return f"The members of {quoted(membership.group)} are not as it says."
+        return None
+
+    def _lock(self, cases: Indices, wanted: bool) -> str | None:
+        if len(cases):
+            if (self._locked[cases] == wanted).any():
+                return "A case is already locked." if wanted else "A case is not locked."
+            self._locked[cases] = wanted
+        return None
+
+
+def _turn(keys: Indices, stood: Flags, wanted: bool, flipped: set[int]) -> bool:
+    """Flip each key to `wanted`; false when one already stands that way."""
+    for key, at_first in zip(keys.tolist(), stood.tolist(), strict=True):
+        if (at_first != (key in flipped)) == wanted:
+            return False
+        flipped ^= {key}
+    return True
+
+
+def _flip(keys: Indices, flipped: set[int]) -> Indices:
+    return np.setxor1d(keys.astype(np.int64), np.fromiter(flipped, np.int64), assume_unique=True)

@@ -1,0 +1,88 @@
+"""What a reviewer can ask for, each as the change that it makes to a state. It may be empty."""
+
+import numpy as np
+
+from inspector.base.arrays import Indices, distinct, key_pairs, pair_keys
+from inspector.base.errors import refusal
+from inspector.base.words import listed
+from inspector.split.change import Membership, Move, SplitChange
+from inspector.split.decisions import EXCLUDED, holds
+from inspector.split.links import membership_keys
+from inspector.split.state import SplitState
+
+
+def assign(state: SplitState, cases: Indices, to: Indices | int) -> SplitChange:
+    """Put distinct cases in a partition, or each in its own. EXCLUDED takes them out of the split."""
+    source, target = state.partition[cases], np.broadcast_to(to, len(cases))
+    moves = source != target
+    cases, source, target = cases[moves], source[moves], target[moves]
+    if len(locked := cases[state.decisions.locked[cases]]):
+        names = listed(state.split.ids_of(locked[:5]), total=len(locked))
+        raise refusal("", f"Locked cases cannot be moved or excluded: {names}.", "Unlock them first.")
+    names_by_code = dict(enumerate(state.split.partitions))
+    routes = (source.astype(np.int64) + 1) * (len(names_by_code) + 1) + target + 1
+    return SplitChange(
+        moves=[
+            Move(
+                names_by_code.get(int(source[rows[0]])),
+                names_by_code.get(int(target[rows[0]])),
+                state.split.ids_of(np.sort(cases[rows])),
+            )
+            for rows in _rows_by_key(routes)
+        ]
+    )
+
+
+def exclude(state: SplitState, cases: Indices) -> SplitChange:
+    return assign(state, cases, EXCLUDED)
+
+
+def revoke(state: SplitState, pairs: Indices) -> SplitChange:
+    """Revoke the ordinary links, with all their repeats, between these pairs of cases."""
+    keys = distinct(pair_keys(pairs))
+    return SplitChange(revoked=_id_pairs(state, keys[state.decisions.linked(state.index, keys)]))
+
+
+def declare(state: SplitState, pairs: Indices) -> SplitChange:
+    """Link these pairs of cases. A revoked link comes back with its evidence."""
+    keys = distinct(pair_keys(pairs))
+    return SplitChange(declared=_id_pairs(state, keys[~state.decisions.linked(state.index, keys)]))
+
+
+def leave_groups(state: SplitState, groups: Indices, cases: Indices) -> SplitChange:
+    """Revoke each case's membership of its group, which is given by the code of its name."""
+    keys = distinct(membership_keys(groups, cases))
+    keys = keys[holds(state.index.memberships, keys) & ~holds(state.decisions.left, keys)]
+    return SplitChange(left=named_memberships(state, keys))
+
+
+def lock(state: SplitState, cases: Indices) -> SplitChange:
+    return SplitChange(locked=state.split.ids_of(distinct(cases[~state.decisions.locked[cases]])))
+
+
+def unlock(state: SplitState, cases: Indices) -> SplitChange:
+    return SplitChange(unlocked=state.split.ids_of(distinct(cases[state.decisions.locked[cases]])))
+
+
+def named_memberships(state: SplitState, keys: Indices) -> list[Membership]:
+    evidence = state.split.evidence
+    if evidence is None:
+        return []
+    return [
+        Membership(
+            evidence.groups.names[int(keys[rows[0]] >> 32)], state.split.ids_of(keys[rows] & 0xFFFFFFFF)
+        )
+        for rows in _rows_by_key(keys >> 32)
+    ]
+
+
+def _id_pairs(state: SplitState, keys: Indices) -> list[tuple[str, str]]:
+    first, second = (state.split.ids_of(ends) for ends in key_pairs(keys).T)
+    return list(zip(first, second, strict=True))
+
+
+def _rows_by_key(keys: Indices) -> list[Indices]:
+    if not len(keys):
+        return []
+    order = np.argsort(keys, kind="stable")
+    return list(np.split(order, np.flatnonzero(np.diff(keys[order])) + 1))

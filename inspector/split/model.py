@@ -1,0 +1,88 @@
+"""A split as it was read: columns, not objects."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from inspector.base.arrays import Floats, Indices
+from inspector.base.order import sort_keys
+from inspector.split.stored import Stored
+
+DEFAULT_PARTITIONS = ("development", "reserved")
+# Nothing but what JavaScript's `trim` removes.
+BLANK = r"^[\t-\r\x{FEFF}\x{2028}\x{2029}\p{Zs}]*$"
+LIMITS_OF_THE_CHECK = "Only declared links are checked: a pass is no proof of independence."
+NONE = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Categories:
+    """A column with few values: `codes` index the sorted `names`, and NONE stands for no value."""
+
+    names: pl.Series
+    codes: Indices
+
+    @classmethod
+    def of(cls, values: pl.Series) -> "Categories":
+        names = values.drop_nulls().unique().sort()
+        return cls(names, codes_in(values, names))
+
+    def code(self, name: str) -> int | None:
+        at = int(self.names.search_sorted(name, side="left"))
+        return at if at < len(self.names) and self.names[at] == name else None
+
+    def name(self, item: int) -> str:
+        code = int(self.codes[item])
+        return "" if code == NONE else str(self.names[code])
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """Parallel to the links. A missing score is NaN."""
+
+    scores: Floats
+    sources: Categories
+    groups: Categories
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """A case is its index in `ids`, which are sorted, so sorting cases sorts their ids."""
+
+    ids: pl.Series
+    keys: pl.Series  # sort_keys(ids)
+    rows: Indices  # each case's position in the file
+    partitions: tuple[str, ...]
+    partition: Indices
+    links: Indices  # (links, 2) cases, in the file's order
+    evidence: Evidence | None
+    labels: Categories | None
+    paths: pl.Series | None
+    stored: Stored
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def id(self, case: int) -> str:
+        return str(self.ids[int(case)])
+
+    def ids_of(self, cases: Indices) -> list[str]:
+        return self.ids.gather(cases).to_list()
+
+    def cases_of(self, ids: Sequence[str]) -> Indices:
+        """The case with each id, or NONE."""
+        if not ids or not len(self):
+            return np.full(len(ids), NONE, np.int32)
+        wanted = sort_keys(pl.Series(ids, dtype=pl.String))
+        found = self.keys.search_sorted(wanted, side="left").clip(upper_bound=len(self) - 1)
+        same = (self.keys.gather(found) == wanted).to_numpy()
+        return np.where(same, found.to_numpy().astype(np.int32), NONE)
+
+
+def codes_in(values: pl.Series, names: pl.Series) -> Indices:
+    """The index of each value among distinct names, or NONE."""
+    table = pl.DataFrame({"name": names}).with_row_index("code")
+    found = pl.DataFrame({"name": values}).join(table, on="name", how="left", maintain_order="left")
+    return found["code"].cast(pl.Int32).fill_null(NONE).to_numpy()

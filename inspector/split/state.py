@@ -1,0 +1,143 @@
+"""A split under review: the original, the decisions so far, and the components that they give."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+
+from inspector.base.arrays import (
+    Flags,
+    Indices,
+    distinct,
+    distinct_pairs,
+    key_pairs,
+    leads,
+    pair_keys,
+    positions,
+)
+from inspector.split.audit import Audit, mixed_leads
+from inspector.split.change import SplitChange
+from inspector.split.decisions import EXCLUDED, Decisions, Index, decide, holds
+from inspector.split.links import Links, without
+from inspector.split.model import NONE, Split
+
+Column = TypeVar("Column", Indices, Flags)
+
+
+@dataclass(frozen=True, eq=False)
+class Components:
+    """A component is named by its lead, its first case, and its figures stand at that index.
+
+    An excluded case is its own lead, with size 0.
+    """
+
+    lead: Indices
+    size: Indices
+    mixed: Flags
+    crossing: Indices  # distinct links between partitions
+
+
+@dataclass(frozen=True, eq=False)
+class SplitState:
+    """Immutable, so the window can draw one state while the worker makes the next."""
+
+    split: Split
+    index: Index
+    decisions: Decisions
+    components: Components
+    was_mixed: Flags  # for each case: its component in the original was mixed
+
+    @classmethod
+    def of(cls, split: Split) -> "SplitState":
+        index = Index(split)
+        components = _solve(index.lead, split.links, split.partition)
+        return cls(split, index, Decisions.none(split), components, components.mixed[index.lead])
+
+    @property
+    def partition(self) -> Indices:
+        return self.decisions.partition
+
+    @cached_property
+    def valid(self) -> bool:
+        return not self.components.mixed.any()
+
+    def after(self, changes: Sequence[SplitChange]) -> "SplitState":
+        """Solves again only the families that the changes touch."""
+        decisions, touched = decide(self.split, self.index, self.decisions, changes)
+        unsolved = SplitState(self.split, self.index, decisions, self.components, self.was_mixed)
+        cases = unsolved.family(touched)
+        ends = positions(cases, unsolved.links(cases).ends)
+        solved = _solve(leads(len(cases), ends), ends, decisions.partition[cases])
+        now = self.components
+        components = Components(
+            _replaced(now.lead, cases, cases[solved.lead]),
+            _replaced(now.size, cases, solved.size),
+            _replaced(now.mixed, cases, solved.mixed),
+            _replaced(now.crossing, cases, solved.crossing),
+        )
+        return SplitState(self.split, self.index, decisions, components, self.was_mixed)
+
+    def audit(self) -> Audit:
+        return Audit(self.split.ids, self.components.lead, self.components.mixed, self.partition)
+
+    def family(self, cases: Indices) -> Indices:
+        """The original's components that hold these cases, with all that declared links join to them."""
+        roots = distinct(self.index.lead[cases])
+        if len(self.decisions.declared):
+            joins = self.index.lead[key_pairs(self.decisions.declared)]
+            nodes = distinct(np.concatenate([roots, joins.ravel()]))
+            lead = leads(len(nodes), positions(nodes, joins))
+            roots = nodes[np.isin(lead, lead[positions(nodes, roots)])]
+        return np.sort(self.index.cases_by_lead.take(roots))
+
+    def members(self, case: int) -> Indices:
+        """The cases of this case's component, in order."""
+        family = self.family(np.array([case]))
+        return np.compress(self.components.lead[family] == self.components.lead[case], family)
+
+    def links(self, cases: Indices | None = None) -> Links:
+        """The links that stand: all of them, or those of the components that make up `cases`."""
+        links = self.links_ever(None if cases is None else self.family(cases))
+        if len(self.decisions.revoked):
+            links = links[~self.is_revoked(links)]
+        links = without(links, self.partition, self.decisions.left)
+        if cases is None:
+            return links
+        wanted = np.zeros(len(self.split), bool)
+        wanted[cases] = True
+        inside = wanted[links.ends[:, 0]]
+        return links if inside.all() else links[inside]
+
+    def links_ever(self, family: Indices | None) -> Links:
+        """The original's links, revoked or not, and the declared ones: all, or those of a family."""
+        links, declared = self.index.links, key_pairs(self.decisions.declared)
+        if family is not None:
+            links = links[self.index.links_by_lead.take(family[self.index.lead[family] == family])]
+            declared = declared[holds(family, declared[:, 0])]
+        nothing = np.full(len(declared), NONE, np.int32)
+        return links + Links(declared, nothing, nothing)
+
+    def is_revoked(self, links: Links) -> Flags:
+        return np.where(links.group == NONE, holds(self.decisions.revoked, pair_keys(links.ends)), False)
+
+
+def _solve(lead: Indices, ends: Indices, partition: Indices) -> Components:
+    count = len(lead)
+    crossing = distinct_pairs(ends[partition[ends[:, 0]] != partition[ends[:, 1]]])
+    return Components(
+        lead,
+        np.bincount(lead[partition != EXCLUDED], minlength=count).astype(np.int32),
+        mixed_leads(lead, partition),
+        np.bincount(lead[crossing[:, 0]], minlength=count).astype(np.int32),
+    )
+
+
+def _replaced(array: Column, cases: Indices, values: Column) -> Column:
+    """The same array where nothing differs, so that a view can tell by identity what has changed."""
+    if np.array_equal(array[cases], values):
+        return array
+    copy = array.copy()
+    copy[cases] = values
+    return copy

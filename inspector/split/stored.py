@@ -1,0 +1,49 @@
+"""The `inspector` key of a split file: what an import or an export left there."""
+
+import os
+from pathlib import Path, PurePath
+
+import msgspec
+
+STORED_KEY = "inspector"
+STORED_VERSION = 1
+
+
+class Column(msgspec.Struct, frozen=True):
+    """A column of the user's table, and the key that holds it on each case."""
+
+    name: str
+    key: str
+
+
+class ImportRecord(msgspec.Struct, frozen=True):
+    links_left_out: int = 0
+
+
+class Stored(msgspec.Struct, frozen=True):
+    """The parts that a review reads. The rest is carried as it was written."""
+
+    version: int = STORED_VERSION
+    base: str = "."
+    columns: tuple[Column, ...] = ()
+    imports: tuple[ImportRecord, ...] = ()
+
+    @property
+    def links_left_out(self) -> int:
+        return sum(record.links_left_out for record in self.imports)
+
+
+def read_stored(raw: msgspec.Raw | None) -> Stored:
+    """Never a fault: the audit does not depend on this key."""
+    try:
+        return Stored() if raw is None else msgspec.json.decode(raw, type=Stored)
+    except msgspec.ValidationError:
+        return Stored()
+
+
+def base_from(folder: Path, base: Path) -> str:
+    """How a split file in `folder` names `base`, the folder that its cases' paths start from."""
+    try:
+        return PurePath(os.path.relpath(os.path.realpath(base), os.path.realpath(folder))).as_posix()
+    except ValueError:  # another drive
+        return base.absolute().as_posix()

@@ -1,0 +1,99 @@
+"""The figures and the verdict of a split under review, for the window, the commands and the report."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from inspector.base.arrays import Indices
+from inspector.base.words import counted
+from inspector.split.decisions import EXCLUDED
+from inspector.split.model import NONE, Split
+from inspector.split.state import SplitState
+
+
+@dataclass(frozen=True)
+class Summary:
+    components: int
+    mixed: int
+    crossing: int
+    sizes: tuple[int, ...]
+    affected: tuple[int, ...]  # each partition's cases in mixed components
+    moved: int
+    excluded: int
+    revoked: int  # links and memberships
+    declared: int
+    left_out: int
+
+    @property
+    def headline(self) -> str:
+        if self.mixed:
+            return f"{self.mixed:,} of {counted(self.components, 'component')} mixed"
+        return f"No mixed component among {self.components:,}"
+
+    @property
+    def verdict(self) -> str:
+        """Such as `valid after 12 moves, 2 revoked links; 5 links left out at import`."""
+        edits = [
+            counted(count, noun)
+            for count, noun in (
+                (self.moved, "move"),
+                (self.excluded, "exclusion"),
+                (self.revoked, "revoked link"),
+                (self.declared, "declared link"),
+            )
+            if count
+        ]
+        text = f"not valid: {self.headline}" if self.mixed else "valid"
+        if edits:
+            text += f" after {', '.join(edits)}"
+        if self.left_out:
+            text += f"; {counted(self.left_out, 'link')} left out at import"
+        return text
+
+
+def summarise(state: SplitState) -> Summary:
+    split, components, decisions = state.split, state.components, state.decisions
+    excluded = int(np.count_nonzero(state.partition == EXCLUDED))
+    # One pass counts each partition's cases in clean and in mixed components.
+    cells = (state.partition + 1) * 2 + components.mixed.take(components.lead)
+    counts = np.bincount(cells, minlength=2 * len(split.partitions) + 2)[2:].reshape(-1, 2)
+    return Summary(
+        components=int(np.count_nonzero(components.size)),
+        mixed=int(np.count_nonzero(components.mixed)),
+        crossing=int(components.crossing.sum()),
+        sizes=tuple(counts.sum(axis=1).tolist()),
+        affected=tuple(counts[:, 1].tolist()),
+        moved=int(np.count_nonzero(state.partition != split.partition)) - excluded,
+        excluded=excluded,
+        revoked=len(decisions.revoked) + len(decisions.left),
+        declared=len(decisions.declared),
+        left_out=split.stored.links_left_out,
+    )
+
+
+def partition_sizes(split: Split, partition: Indices) -> Indices:
+    """The cases in each partition, for the whole `partition` column or a part of it."""
+    return np.bincount(partition + 1, minlength=len(split.partitions) + 1)[1:]
+
+
+def label_counts(split: Split, partition: Indices) -> Indices:
+    """A row for each label and a column for each partition."""
+    width = len(split.partitions)
+    if split.labels is None:
+        return np.zeros((0, width), np.int64)
+    counted_cases = (split.labels.codes != NONE) & (partition != EXCLUDED)
+    cells = split.labels.codes[counted_cases].astype(np.int64) * width + partition[counted_cases]
+    return np.bincount(cells, minlength=len(split.labels.names) * width).reshape(-1, width)
+
+
+def leak_matrix(state: SplitState) -> Indices:
+    """At [a, b], how many cases of partition a share a component with some case of partition b."""
+    from scipy.sparse import csr_array
+
+    cases = np.flatnonzero(state.components.mixed[state.components.lead])
+    shape = len(state.split), len(state.split.partitions)
+    ones = np.ones(len(cases), np.int64)
+    counts = csr_array((ones, (state.components.lead[cases], state.partition[cases])), shape=shape)
+    matrix: Indices = (counts.T @ counts.sign()).toarray()
+    np.fill_diagonal(matrix, 0)
+    return matrix
