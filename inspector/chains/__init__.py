@@ -1,0 +1,1 @@
+"""Evaluation chains: rows that lead each evaluation to true or false."""

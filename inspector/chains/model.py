@@ -1,0 +1,72 @@
+"""Chains as columns: a table of names, and rows that point into it."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from inspector.base.arrays import Indices
+from inspector.base.jsonfile import LONE_SURROGATE
+from inspector.base.order import sort_keys
+
+# The literals head every table of names, so a target is always an index.
+LITERALS = ("false", "true")
+FALSE, TRUE = 0, 1
+NONE = -1
+_MASKED = re.compile(f"{LONE_SURROGATE}([dD][89a-fA-F][0-9a-fA-F]{{2}})")
+
+
+@dataclass(frozen=True, eq=False)
+class Chains:
+    """A node is an index in `names`: a literal, an evaluation, or a name that no row defines.
+
+    The file's names are sorted. Those that a review brings in follow them, so the file's nodes never shift.
+    """
+
+    names: pl.Series
+    number: Indices  # for each row, ascending from 1; a row keeps its number when others are removed
+    source: Indices  # the evaluation that each row defines
+    target: Indices
+
+    def __len__(self) -> int:
+        return len(self.number)
+
+    def name(self, node: int) -> str:
+        return str(self.names[int(node)])
+
+    def names_of(self, nodes: Indices) -> list[str]:
+        return self.names.gather(nodes).to_list()
+
+    def nodes_of(self, names: Iterable[str]) -> dict[str, int]:
+        """The node of each of these names that the table holds."""
+        nodes = self.names.is_in(list(names)).arg_true()
+        return dict(zip(self.names.gather(nodes).to_list(), nodes.to_list(), strict=True))
+
+    def row(self, number: int) -> int | None:
+        """Where the row with this number stands."""
+        if not 0 < number <= int(self.number[-1]):
+            return None
+        row = int(np.searchsorted(self.number, np.int32(number)))
+        return row if self.number[row] == number else None
+
+
+def as_target(text: str) -> str:
+    """A literal in lower case; a name as it is."""
+    return text.lower() if text.lower() in LITERALS else text
+
+
+def name_keys(names: pl.Series) -> pl.Series:
+    """Strings that sort as the names should, by UTF-16 code unit."""
+    if not names.str.contains(LONE_SURROGATE, literal=True).any():
+        return sort_keys(names)
+    written = (_MASKED.sub(lambda found: chr(int(found[1], 16)), name) for name in names)
+    return pl.Series([name.encode("utf-16-be", "surrogatepass").hex() for name in written])
+
+
+def with_surrogates(encoded: bytes) -> bytes:
+    """Encoded names, with any lone surrogate as the escape that it was read from."""
+    if LONE_SURROGATE.encode() not in encoded:
+        return encoded
+    return _MASKED.sub(r"\\u\1", encoded.decode()).encode()

@@ -1,0 +1,155 @@
+"""The resolver: each evaluation's value, or the causes that keep it from one."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import msgspec
+import numpy as np
+import polars as pl
+
+from inspector.base.arrays import Buckets, Flags, Indices, adjacency, leads
+from inspector.chains.cycles import Cycles, find_cycles
+from inspector.chains.model import LITERALS, NONE, Chains, name_keys, with_surrogates
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+INVALID = b'["INVALID"]'
+# Counting past duplicates takes a search for each cause, so the total is capped to stay linear.
+_MOST_SEARCH_STEPS = 10_000_000
+_STEPS_TO_START_A_SEARCH = 5_000
+
+
+class Kind(IntEnum):
+    CYCLE = 0
+    DUPLICATE = 1
+    UNDEFINED = 2
+
+
+@dataclass(frozen=True, eq=False)
+class BlockedCounts:
+    count: Indices  # for each cause
+    exact: Flags  # false where `count` is only a lower bound
+
+
+@dataclass(frozen=True, eq=False)
+class Resolution:
+    """A cause is an index in `kind` and `at`: the cycles, then the duplicates, then the undefined names.
+
+    A cause blocks every evaluation from which rows lead to it, its own included.
+    """
+
+    chains: Chains
+    definitions: Indices  # for each node: how many rows define it
+    end: Indices  # for each node: the literal, or the first node at fault, that its chain comes to
+    cycles: Cycles
+    kind: Indices
+    at: Indices  # for each cause: the name at fault, or the cycle's head
+    cause: Indices  # for each node: the first cause on its chain, or NONE
+
+    @property
+    def valid(self) -> bool:
+        return not len(self.kind)
+
+    @cached_property
+    def evaluations(self) -> Indices:
+        """In the order of their names."""
+        nodes = np.flatnonzero(self.definitions)
+        keys = name_keys(self.chains.names.gather(nodes))
+        return nodes if keys.is_sorted() else nodes[keys.arg_sort().to_numpy()]
+
+    def to_json(self) -> bytes:
+        """What `check --json` prints."""
+        if not self.valid:
+            return INVALID
+        names = self.chains.names.gather(self.evaluations)
+        values = pl.Series([f":{literal}" for literal in LITERALS]).gather(self.end[self.evaluations])
+        return with_surrogates(msgspec.json.encode((names + values).to_list()))
+
+    def rows_defining(self, nodes: Indices) -> Indices:
+        return self._rows_by_source.take(nodes)
+
+    def rows_targeting(self, nodes: Indices) -> Indices:
+        return self._rows_by_target.take(nodes)
+
+    def blocked_by(self, cause: int) -> Indices:
+        """The evaluations that a cause blocks."""
+        nodes = self._nodes_by_cause.take(self._causes_reaching(cause) + 1)
+        return np.sort(nodes[self.definitions[nodes] > 0])
+
+    def first_blocked_by(self, cause: int, most: int) -> Indices:
+        """A few of them, in time that does not grow with the causes behind this one."""
+        if self.blocked_counts.exact[cause]:
+            return self.blocked_by(cause)[:most]
+        nodes = self._nodes_by_cause.take(np.array([cause + 1]))
+        return nodes[self.definitions[nodes] > 0][:most]
+
+    @cached_property
+    def blocked_counts(self) -> BlockedCounts:
+        count = np.bincount(self.cause[self.definitions > 0] + 1, minlength=len(self.kind) + 1)[1:]
+        exact = np.diff(self._behind.indptr) == 0
+        total = count.copy()
+        searches = _MOST_SEARCH_STEPS // (_STEPS_TO_START_A_SEARCH + len(count) + self._behind.nnz)
+        for cause in np.flatnonzero(~exact)[:searches].tolist():
+            total[cause], exact[cause] = count[self._causes_reaching(cause)].sum(), True
+        return BlockedCounts(total, exact)
+
+    @cached_property
+    def worst_first(self) -> Indices:
+        """The causes, those that block most first."""
+        return np.argsort(-self.blocked_counts.count, kind="stable")
+
+    def _causes_reaching(self, cause: int) -> Indices:
+        from scipy.sparse.csgraph import breadth_first_order
+
+        if self._behind.indptr[cause] == self._behind.indptr[cause + 1]:
+            return np.array([cause])
+        return breadth_first_order(self._behind, cause, return_predecessors=False)
+
+    @cached_property
+    def _behind(self) -> "csr_array[np.float64]":
+        """From each cause to those whose rows lead straight to it. Only duplicates make any."""
+        source, target = self.chains.source, self.chains.target
+        knotted = np.flatnonzero((self.cycles.cycle != NONE) & (self.definitions > 1))
+        later = np.concatenate([self.cause[target], self.cycles.cycle[knotted]])
+        earlier = np.concatenate([self.cause[source], self.cause[knotted]])
+        wanted = (later != earlier) & (later != NONE)
+        return adjacency(len(self.kind), np.column_stack([later[wanted], earlier[wanted]]))
+
+    @cached_property
+    def _nodes_by_cause(self) -> Buckets:
+        return Buckets(self.cause + 1, len(self.kind) + 1)
+
+    @cached_property
+    def _rows_by_source(self) -> Buckets:
+        return Buckets(self.chains.source, len(self.end))
+
+    @cached_property
+    def _rows_by_target(self) -> Buckets:
+        return Buckets(self.chains.target, len(self.end))
+
+
+def resolve(chains: Chains) -> Resolution:
+    """Linear in the rows, with no recursion."""
+    count = len(chains.names)
+    pairs = np.column_stack([chains.source, chains.target])
+    definitions = np.bincount(chains.source, minlength=count).astype(np.int32)
+    cycles = find_cycles(count, pairs)
+    duplicates = np.flatnonzero(definitions > 1)
+    dangling = (np.bincount(chains.target, minlength=count) > 0) & (definitions == 0)
+    undefined = np.flatnonzero(dangling[len(LITERALS) :]) + len(LITERALS)
+
+    # Without the rows of the nodes at fault, what is left is trees, each with one such node or a literal.
+    passes_on = (definitions == 1) & (cycles.cycle == NONE)
+    tree = leads(count, pairs[passes_on[chains.source]])
+    root = np.empty(count, np.int32)
+    root[tree[~passes_on]] = np.flatnonzero(~passes_on)
+    end = root[tree]
+
+    at = np.concatenate([cycles.heads, duplicates, undefined])
+    kind = np.repeat(np.array(list(Kind), np.int8), [len(cycles.heads), len(duplicates), len(undefined)])
+    cause_at = cycles.cycle.copy()
+    cause_at[at[len(cycles.heads) :]] = np.arange(len(cycles.heads), len(at))
+    return Resolution(chains, definitions, end, cycles, kind, at, cause_at[end])

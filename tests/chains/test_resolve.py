@@ -1,0 +1,102 @@
+import json
+
+import pytest
+
+from inspector.base.resources import RESOURCES
+from inspector.chains.causes import describe, rows_at_fault, text_lines
+from inspector.chains.resolve import Kind
+from tests.chains.oracle import naive_causes, naive_result, random_rows, shape, state_of
+
+
+def result(rows):
+    return json.loads(state_of(rows).resolution.to_json())
+
+
+def test_values_are_sorted_by_name_and_not_by_the_joined_string():
+    state = state_of([["E10", "E1"], ["E1", "TRUE"], ["E5", False]])
+    assert state.resolution.to_json() == b'["E1:true","E10:true","E5:false"]'
+
+
+@pytest.mark.parametrize(
+    "rows", [[["A", "B"], ["B", "A"]], [["A", "A"]], [["A", "a"]], [["A", "true"], ["A", "true"]]]
+)
+def test_any_cause_makes_the_whole_result_invalid(rows):
+    assert result([["fine", "true"], *rows]) == ["INVALID"]
+
+
+def test_names_with_lone_surrogates_sort_and_print_as_written():
+    rows = [[name, "true"] for name in ("\uff5e", "\ud83d", "\U0001f600", "\udc00", "z", "\ud83dz")]
+    assert result(rows) == naive_result(rows)
+
+
+def test_results_agree_with_the_naive_resolver():
+    for seed in range(400):
+        assert result(random_rows(seed)) == naive_result(random_rows(seed)), seed
+
+
+def test_causes_and_what_they_block_agree_with_networkx():
+    for seed in range(400):
+        resolution, found = state_of(random_rows(seed)).resolution, {}
+        chains = resolution.chains
+        for cause, kind in enumerate(map(Kind, resolution.kind)):
+            at = resolution.cycles.members_of(cause) if kind == Kind.CYCLE else resolution.at[[cause]]
+            blocked = chains.names_of(resolution.blocked_by(cause))
+            found[kind.name, frozenset(chains.names_of(at))] = set(blocked)
+            assert resolution.blocked_counts.count[cause] == len(blocked), seed
+        assert found == naive_causes(random_rows(seed)), seed
+
+
+def test_a_cycles_rows_lead_round_it_in_order():
+    for seed in range(200):
+        resolution = state_of(random_rows(seed)).resolution
+        for cycle in range(len(resolution.cycles.heads)):
+            loop, rows = resolution.cycles.loop(cycle).tolist(), rows_at_fault(resolution, cycle)
+            steps = zip(resolution.chains.source[rows], resolution.chains.target[rows], strict=True)
+            assert list(dict.fromkeys(steps)) == list(zip(loop, loop[1:] + loop[:1], strict=True)), seed
+
+
+def test_a_chain_of_100000_rows_is_ordinary():
+    assert result(shape("chain", 100_000)) == [
+        f"{name}:true" for name in sorted(dict(shape("chain", 100_000)))
+    ]
+
+
+def test_a_cycle_of_100000_rows_is_told_in_a_few_lines():
+    title, where, blocks, _, verdict = text_lines(state_of(shape("cycle", 100_000)))
+    assert title.startswith("Cycle: E0 → E1 → E2 → ")
+    assert title.endswith("E18 → … 99,980 more … → E99999 → E0")
+    assert where.startswith("  Rows 1, 2, 3, ")
+    assert blocks.startswith("  Blocks 100,000 evaluations")
+    assert verdict == "INVALID: 100,000 of 100,000 evaluations blocked by 1 cycle."
+
+
+def test_a_count_that_was_cut_short_says_so():
+    resolution = state_of(shape("doubled", 20_000)).resolution
+    cause = int(resolution.cause[resolution.chains.nodes_of(["E9999"])["E9999"]])
+    assert describe(resolution, cause, {}).blocks.startswith("Blocks at least 1 evaluation")
+    assert len(resolution.blocked_by(cause)) == 10_000
+
+
+def test_people_get_every_cause_at_once():
+    rows = [["A", "B"], ["B", "A"], ["C", "A"], ["D", "true"], ["E", "D"], ["D", "false"], ["F", "e"]]
+    assert list(text_lines(state_of(rows))) == [
+        "Cycle: A → B → A",
+        "  Rows 1, 2. Retarget one of them out of the cycle.",
+        '  Blocks 3 evaluations: "A", "B", "C".',
+        "",
+        'Duplicate: "D" is defined 2 times',
+        "  Rows 4 (→ true), 6 (→ false). Keep one of its rows.",
+        '  Blocks 2 evaluations: "D", "E".',
+        "",
+        'Undefined: no row defines "e"',
+        '  Row 7. Did you mean "E"? It differs in letter case.',
+        '  Blocks 1 evaluation: "F".',
+        "",
+        "INVALID: 6 of 6 evaluations blocked by 1 cycle, 1 duplicate, 1 undefined name.",
+    ]
+
+
+def test_the_example_shows_one_cause_of_each_kind():
+    state = state_of(json.loads((RESOURCES / "examples" / "chains.json").read_bytes()))
+    assert state.resolution.kind.tolist() == list(Kind)
+    assert any('Did you mean "toxicityScan"?' in line for line in text_lines(state))
