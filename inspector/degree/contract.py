@@ -58,3 +58,8 @@ QUERY_OF_MODE = {query.mode: query for query in QUERIES.values()}
 
 def label_in_prompt(label: str, label_format: str) -> str:
     return f'"{label}"' if label_format == "named" else label
+
+
+def format_of_label(label: str) -> str:
+    """For a record that does not state its label format."""
+    return "numbers" if label.isdigit() else "letters" if len(label) == 1 else "named"

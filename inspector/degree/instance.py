@@ -42,7 +42,8 @@ def read_instance(row: Row, trace: Trace) -> Instance:
     """Raises Unusable if the records describe no graph or no question."""
     run = trace.execution_trace
     layout = run.layout_variant_used or run.scene_variant or ""
-    boxes = (item.bbox_xyxy for item in trace.render_spec.panel_geometry.context_text_elements)
+    panel = trace.render_spec.panel_geometry
+    boxes = [panel.title_band_xyxy, *(item.bbox_xyxy for item in panel.context_text_elements)]
     return Instance(
         id=row.instance_id,
         graph=_graph(trace),

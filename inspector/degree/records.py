@@ -132,6 +132,7 @@ class Decoration(Struct, frozen=True):
 
 class Panel(Struct, frozen=True):
     scene_panel_xyxy: Box | None = None
+    title_band_xyxy: Box | None = None
     context_text_elements: Annotated[tuple[Decoration, ...], Meta(max_length=100)] = ()
 
 

@@ -1,0 +1,122 @@
+"""A picture as ink on a background, whatever its theme, and the ink that its record explains."""
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageChops, ImageDraw
+
+from inspector.degree.geometry import Figure, Flags, Points, Reals, unit
+from inspector.degree.graph import Box
+
+# The background is the median of blocks this wide: far wider than a stroke, and narrow enough to follow
+# uneven light. Every eighth pixel is enough for a median.
+_BLOCK, _STRIDE = 64, 8
+# Fainter than this many grey levels, a line is lost in ordinary sensor or compression noise.
+FAINTEST = 20
+# With no edge to measure, ink is what differs from the background by this much.
+_USUAL_CONTRAST = 100
+# What is drawn may lie this far outside its exact shape: whole-pixel rounding, and blur.
+_SLACK = 1.25
+
+_CLEAR, _DECLARED, _COVERED = 0, 1, 2
+
+
+class Ink:
+    """Strength is 0 on the background and 1 on this picture's typical edge."""
+
+    def __init__(self, picture: Image.Image, figure: Figure, decorations: tuple[Box, ...]) -> None:
+        self._size = picture.size
+        self._map = np.asarray(_declared_map(figure, decorations))
+        grey = picture.convert("L")
+        self._levels = np.asarray(ImageChops.difference(grey, _background(np.asarray(grey), self._map)))
+        self.contrast: float = _USUAL_CONTRAST
+        if figure.graph.edges:
+            # Not the median, so that it holds with more than half of the edges missing.
+            on_edges = self._across(figure).max(axis=0)
+            self.contrast = max(float(np.percentile(on_edges, 70)), 2 * FAINTEST)
+
+    def strength(self, points: Points) -> Reals:
+        return np.minimum(self._levels[pixels_at(points, self._size)] / self.contrast, 1)
+
+    def along_edges(self, figure: Figure) -> Reals:
+        """The strength at each of the figure's samples."""
+        return np.asarray(self._across(figure).max(axis=0) / self.contrast)
+
+    def is_clear(self, points: Points) -> Flags:
+        """Where the record declares nothing."""
+        return np.asarray(self._map[pixels_at(points, self._size)] == _CLEAR)
+
+    def is_covered(self, points: Points) -> Flags:
+        """Where a line cannot be told: at a glyph, at a note on the panel, or off the panel."""
+        x, y = points.real, points.imag
+        outside = (x < 0) | (y < 0) | (x >= self._size[0]) | (y >= self._size[1])
+        return np.asarray((self._map[pixels_at(points, self._size)] == _COVERED) | outside)
+
+    def unexplained_area(self) -> int:
+        """Pixels of ink where nothing is declared, leaving out lone specks."""
+        loose = (self._levels > int(self.contrast / 2)) & (self._map == _CLEAR)
+        return int(np.count_nonzero(loose[1:, 1:] & loose[:-1, 1:] & loose[1:, :-1]))
+
+    def _across(self, figure: Figure) -> NDArray[np.uint8]:
+        samples = figure.samples
+        sideways = 1j * unit(figure.velocity(samples.edges, samples.t))
+        return self._levels[pixels_at(samples.points + np.array([[-1], [0], [1]]) * sideways, self._size)]
+
+
+def pixels_at(points: Points, size: tuple[int, int]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The row and column of the nearest pixel."""
+    rows = np.clip((points.imag + 0.5).astype(np.intp), 0, size[1] - 1)
+    return rows, np.clip((points.real + 0.5).astype(np.intp), 0, size[0] - 1)
+
+
+def _declared_map(figure: Figure, decorations: tuple[Box, ...]) -> Image.Image:
+    graph, style = figure.graph, figure.style
+    image = Image.new("L", graph.size, _COVERED)
+    draw = ImageDraw.Draw(image)
+    _fill_box(draw, graph.panel, -4, _CLEAR)
+    last, first = np.split(figure.end_t, 2)
+    lines = figure.point(figure.edges[:, None], np.linspace(first, last, 17).T)
+    for line, is_arc in zip(lines, figure.is_arc, strict=True):
+        draw.line(_flat(line if is_arc else line[::16]), _DECLARED, round(style.edge_width_px + 2 * _SLACK))
+    if graph.directed:
+        length, half = style.arrow_length_px + _SLACK, style.arrow_half_width_px + 1.5 * _SLACK
+        corners = np.array([2 * _SLACK, complex(-length, half), complex(-length, -half)])
+        for t in (figure.end_t, figure.drawn_end_t):
+            tips, heading = figure.tips(t)
+            for head in (tips[:, None] + heading[:, None] * corners)[: len(graph.edges)]:
+                draw.polygon(_flat(head), _DECLARED)
+    for box in decorations:
+        _fill_box(draw, box, 2, _COVERED)
+    outlines = figure.outline(figure.nodes)
+    for outline in outlines + _SLACK * unit(outlines - figure.centers[:, None]):
+        draw.polygon(_flat(outline), _COVERED)
+    return image
+
+
+def _fill_box(draw: ImageDraw.ImageDraw, box: Box, grown: float, value: int) -> None:
+    left, top, right, bottom = box[0] - grown, box[1] - grown, box[2] + grown, box[3] + grown
+    if left <= right and top <= bottom:
+        draw.rectangle((left, top, right, bottom), value)
+
+
+def _flat(points: Points) -> list[float]:
+    # Far outside the picture, only the direction matters; Pillow would walk the whole way.
+    flat: list[float] = np.clip(np.rint(np.ascontiguousarray(points).view(float)), -3e4, 3e4).tolist()
+    return flat
+
+
+def _background(grey: NDArray[np.uint8], declared: NDArray[np.uint8]) -> Image.Image:
+    clear = declared[::_STRIDE, ::_STRIDE] == _CLEAR
+    levels = np.where(clear, grey[::_STRIDE, ::_STRIDE].astype(np.int16), 256)
+    side = _BLOCK // _STRIDE
+    levels = np.pad(levels, [(0, -length % side) for length in levels.shape], constant_values=256)
+    rows, columns = levels.shape[0] // side, levels.shape[1] // side
+    blocks = np.sort(levels.reshape(rows, side, columns, side).swapaxes(1, 2).reshape(rows, columns, -1))
+    seen = (blocks < 256).sum(axis=2)
+    medians = np.take_along_axis(blocks, seen[..., None] // 2, axis=2)[..., 0]
+    overall = np.median(levels[levels < 256]) if clear.any() else 255
+    # A block that is mostly declared, or filled by something that is not, takes the picture's level.
+    trusted = (seen >= side) & (np.abs(medians - overall) < 3 * FAINTEST)
+    small = Image.fromarray(np.where(trusted, medians, overall).astype(np.uint8))
+    height, width = grey.shape
+    smooth = small.resize((columns * side, rows * side), Image.Resampling.BILINEAR)
+    return smooth.resize((width, height), Image.Resampling.NEAREST, (0, 0, width / _STRIDE, height / _STRIDE))

@@ -1,0 +1,150 @@
+"""The picture, held against the record. Nothing here trusts a colour that the record states."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from PIL import Image
+
+from inspector.base.words import counted
+from inspector.degree.checks.glyphs import glyph_findings
+from inspector.degree.checks.ink import Ink
+from inspector.degree.checks.places import around, edge_name, node_name
+from inspector.degree.findings import Finding, error
+from inspector.degree.geometry import Figure, Flags, Points, unit
+from inspector.degree.graph import Box
+
+# Shares of a typical edge's strength. Between the two, a pixel is evidence of nothing.
+_BLANK, _INKED = 0.3, 0.5
+# Evidence about a line takes this length of it: more than a speck or a rounded end can fake.
+_LEAST_LENGTH = 9.0
+# An edge with a gap this long no longer reads as one line.
+_LONGEST_GAP = 24.0
+# Arcs are tried with their middle up to this share of their span off the straight line.
+_MOST_BOW = 0.3
+# An edge may stop this far short of its node, as Trace's arcs do.
+_END_GAP = 14.0
+# Past this many faults, a list of them says less than that the picture is of something else.
+_MOST_FAULTS = 4
+
+
+def pixel_findings(picture: Image.Image, figure: Figure, decorations: tuple[Box, ...]) -> list[Finding]:
+    graph = figure.graph
+    if picture.size != graph.size:
+        sizes = (
+            f"{picture.width} × {picture.height} px, but the record is of {graph.size[0]} × {graph.size[1]}"
+        )
+        return [error("picture-mismatch", f"The picture is {sizes}.")]
+    ink = Ink(picture, figure, decorations)
+    findings = list(glyph_findings(picture, figure))
+    if graph.edges:
+        missing = dict(_missing_edges(ink, figure))
+        findings += [*missing.values(), *_wrong_arrowheads(ink, figure, set(missing))]
+    if ink.unexplained_area() >= _LEAST_LENGTH:
+        findings += list(_undeclared_edges(ink, figure)) or _loose_lines(ink, figure)
+    faults = [finding for finding in findings if finding.severity == "error"]
+    if len(faults) > _MOST_FAULTS:
+        message = (
+            f"The picture differs from the record in {counted(len(faults), 'place')}. {faults[0].message}"
+        )
+        return [error("picture-mismatch", message, faults[0].place)]
+    return findings
+
+
+def _missing_edges(ink: Ink, figure: Figure) -> Iterator[tuple[int, Finding]]:
+    samples = figure.samples
+    visible = ~ink.is_covered(samples.points)
+    blank = visible & (ink.along_edges(figure) < _BLANK)
+    # Only where an edge runs alone can its absence show.
+    alone = visible & (samples.edge_distances.min(axis=0) > figure.style.edge_width_px)
+    blank_length, alone_length = samples.length_by_edge(blank), samples.length_by_edge(alone)
+    missing = blank_length >= np.clip(alone_length / 2, _LEAST_LENGTH - 1, _LONGEST_GAP)
+    for edge in np.flatnonzero(missing).tolist():
+        how = "is not drawn" if blank_length[edge] > 0.75 * alone_length[edge] else "is only partly drawn"
+        place = around(samples.points[blank & (samples.edges == edge)])
+        yield edge, error("edge-not-drawn", f"Edge {edge_name(figure.graph, edge)} {how}.", place)
+
+
+def _barb_points(figure: Figure) -> Points:
+    """Points of an arrowhead that stand clear of its stroke, with the tip at 0: one row a barb."""
+    style = figure.style
+    length, half = style.arrow_length_px, style.arrow_half_width_px
+    back, side = np.meshgrid(np.linspace(0.4, 0.93, 8) * length, np.linspace(0.3, 0.9, 7) * half)
+    inside = (side >= style.edge_width_px / 2 + 1.25) & (side <= back * half / length - 0.3)
+    barb = -back[inside] + 1j * side[inside]
+    return np.array([barb, barb.conj()])
+
+
+def _wrong_arrowheads(ink: Ink, figure: Figure, missing: set[int]) -> Iterator[Finding]:
+    graph, barbs = figure.graph, _barb_points(figure)
+    if not barbs.size:
+        return
+    # Axes: the place tried (exact or as Trace draws it, each slid a little), end, barb, point.
+    places = [figure.tips(t) for t in (figure.end_t, figure.drawn_end_t)]
+    slid = barbs + np.array([1.5, 0, -1.5, -3])[:, None, None, None]
+    points = np.concatenate([tips[:, None, None] + way[:, None, None] * slid for tips, way in places])
+    covered = ink.is_covered(points)
+    strength = np.where(covered, 1, ink.strength(points))
+    weaker_barb = strength.mean(axis=3).min(axis=2)
+    absent = weaker_barb.max(axis=0) < _INKED
+    # A head where none is declared needs both barbs, and ink that nothing else accounts for.
+    unexplained = (ink.is_clear(points) & ~covered & (strength > _INKED)).mean(axis=(2, 3))
+    stray = ((weaker_barb > 0.75) & (unexplained >= 0.2)).any(axis=0)
+    for edge in sorted(set(range(len(graph.edges))) - missing):
+        name, source_end = edge_name(graph, edge), len(graph.edges) + edge
+        if not graph.directed:
+            end, fault = (
+                (edge if stray[edge] else source_end),
+                "has an arrowhead, but the graph is undirected",
+            )
+        elif stray[source_end]:
+            end, fault = (
+                source_end,
+                f"has an arrowhead at its source, {node_name(graph, graph.edges[edge].source)}",
+            )
+        else:
+            end, fault = edge, f"has no arrowhead at its target, {node_name(graph, graph.edges[edge].target)}"
+        if absent[end] if graph.directed and end == edge else stray[end]:
+            yield error("arrowhead-wrong", f"Edge {name} {fault}.", around(points[:, end], 10))
+
+
+def _undeclared_edges(ink: Ink, figure: Figure) -> Iterator[Finding]:
+    """Try a line and a fan of arcs between every two nodes: coarsely, then closely where all is ink."""
+    ones, others = np.triu_indices(len(figure.nodes), 1)
+    spans = np.abs(figure.centers[others] - figure.centers[ones])
+    steps = np.minimum(spans * _MOST_BOW // 1.5, 200).astype(int)
+    pairs = np.repeat(np.arange(len(spans)), 2 * steps + 1)
+    bows = 1.5 * (np.arange(len(pairs)) - (np.cumsum(2 * steps + 1) - steps - 1)[pairs])
+    for count, least in ((5, 0.8), (160, 0.95)):
+        start, chord = (
+            figure.centers[ones[pairs], None],
+            (figure.centers[others] - figure.centers[ones])[pairs, None],
+        )
+        margin = np.minimum((figure.half_widths.max() + _END_GAP) / np.maximum(np.abs(chord), 1), 0.4)
+        t = margin + (1 - 2 * margin) * (np.arange(count) + 0.5) / count
+        points = start + t * chord + 4j * t * (1 - t) * bows[:, None] * unit(chord)
+        inked = ink.strength(points) > _INKED
+        whole = (inked | ink.is_covered(points)).mean(axis=1) >= least
+        pairs, bows, points, inked = pairs[whole], bows[whole], points[whole], inked[whole]
+    loose: Flags = inked & ink.is_clear(points)
+    step = np.abs(points[:, 1] - points[:, 0])
+    for _ in range(_MOST_FAULTS + 1):
+        lengths = loose.sum(axis=1) * step
+        if lengths.max(initial=0) < _LEAST_LENGTH:
+            return
+        best = int(lengths.argmax())
+        names = [node_name(figure.graph, int(nodes[pairs[best]])) for nodes in (ones, others)]
+        message = f"An edge that is not in the record is drawn between nodes {names[0]} and {names[1]}."
+        yield error("edge-not-declared", message, around(points[best]))
+        loose[pairs == pairs[best]] = False
+        # Other curves may have borrowed this one's ink.
+        loose[loose] = np.abs(points[loose][:, None] - points[best][::2]).min(axis=1) > 6 + step[best]
+
+
+def _loose_lines(ink: Ink, figure: Figure) -> Iterator[Finding]:
+    """Lines that leave a node and fit no arc: a loop, a stub, an edge to a node that is not declared."""
+    outlines = figure.outline(figure.nodes, 120)
+    rays = outlines[..., None] + unit(outlines - figure.centers[:, None])[..., None] * np.arange(8, 30, 1.5)
+    loose = ((ink.strength(rays) > _INKED) & ink.is_clear(rays)).mean(axis=2)
+    for node in np.flatnonzero(loose.max(axis=1) >= 0.85).tolist():
+        message = f"A line that is not in the record leaves node {node_name(figure.graph, node)}."
+        yield error("edge-not-declared", message, around(rays[node, loose[node].argmax()], 14))

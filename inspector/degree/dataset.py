@@ -1,0 +1,232 @@
+"""Finding each instance's two records in a data set, a few at a time."""
+
+import codecs
+import io
+import json
+from array import array
+from collections import defaultdict
+from collections.abc import Container, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+import msgspec
+import zstandard
+from msgspec import Struct
+
+from inspector.base import limits
+from inspector.base.errors import explained_os_errors, refusal
+from inspector.base.files import decode_text, read_bytes
+from inspector.base.jsonfile import parse_json, utf8_json
+from inspector.base.words import counted, quoted
+from inspector.degree.contract import ROWS_FILE, TASK, TRACES_FOLDER
+from inspector.degree.findings import Finding, Unusable, error
+from inspector.degree.pictures import path_inside
+from inspector.degree.records import TraceRef, decode
+
+# Hundreds of times the size of a real record.
+MOST_RECORD_BYTES = 16 << 20
+_TOO_LONG = "is longer than the limit of 16 MiB"
+_READ_HINT = "Check the path and its permissions."
+
+
+class Records(Struct, frozen=True):
+    """An instance's two records as JSON text, or the fault that keeps one from us."""
+
+    index: int
+    id: str
+    row: bytes
+    trace: bytes
+    fault: Finding | None = None
+
+
+class _Task(Struct):
+    task_id: str | None = None
+
+
+class _Head(Struct):
+    """As much of a line as says where the rest is."""
+
+    instance_id: str = ""
+    task: str | None = None
+    trace_ref: TraceRef | None = None
+    scene_ir: _Task | None = None
+
+
+@dataclass(frozen=True)
+class Line:
+    """A line that is not blank. It has a `fault`, is of another task, or is an instance."""
+
+    index: int
+    offset: int
+    text: bytes
+    id: str = ""
+    reference: TraceRef | None = None
+    other_task: bool = False
+    fault: Finding | None = None
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """`rows` holds the instances, with `traces/` beside it. Paths of pictures start from `pictures`."""
+
+    rows: Path
+    pictures: Path
+
+    def lines(self) -> Iterator[Line]:
+        with _open_rows(self.rows) as stream:
+            yield from _read_rows(stream, self.rows)
+
+    def records(self, only: Container[int] | None = None) -> Iterator[Records]:
+        """This task's instances in the order of their trace records, so that each shard is read once."""
+        wanted: dict[str, array[int]] = defaultdict(lambda: array("q"))
+        with _open_rows(self.rows) as stream:
+            for line in _read_rows(stream, self.rows):
+                if line.other_task or (only is not None and line.index not in only):
+                    continue
+                if line.reference:
+                    wanted[line.reference.shard_id].extend(
+                        (line.reference.line_index, line.index, line.offset)
+                    )
+                else:
+                    yield Records(
+                        line.index, line.id, b"" if line.fault else line.text, line.text, line.fault
+                    )
+            for shard, numbers in wanted.items():
+                places = sorted(zip(numbers[::3], numbers[1::3], numbers[2::3], strict=True))
+                traces = self.traces(shard, [place[0] for place in places])
+                for (_, index, offset), trace in zip(places, traces, strict=True):
+                    stream.seek(offset)
+                    row = stream.readline().strip()
+                    name = decode(row, _Head, "instance").instance_id
+                    yield Records(
+                        index, name, row, *((trace, None) if isinstance(trace, bytes) else (b"", trace))
+                    )
+
+    def shard_path(self, shard: str) -> Path:
+        path_inside(self.rows.parent / TRACES_FOLDER, shard)
+        return path_inside(self.rows.parent, f"{TRACES_FOLDER}/{shard}")
+
+    def traces(self, shard: str, positions: list[int]) -> Iterator[bytes | Finding]:
+        """The lines of a shard at the positions, which are in order and may repeat."""
+        done, why = 0, "cannot be opened"
+        try:
+            path, count = self.shard_path(shard), 0
+            if path.is_file():
+                for count, text in enumerate(_shard_lines(path), 1):
+                    while positions[done] == count - 1:
+                        yield (
+                            error("record-unreadable", f"The trace record {_TOO_LONG}.")
+                            if text is None
+                            else text
+                        )
+                        done += 1
+                        if done == len(positions):
+                            return
+            why = f"ends after {counted(count, 'whole record')}" if path.is_file() else "is not there"
+        except Unusable as fault:
+            yield from [fault.finding] * (len(positions) - done)
+            return
+        except zstandard.ZstdError:
+            why = "is damaged"
+        except OSError as fault:
+            why = f"cannot be read ({fault.strerror})"
+        for position in positions[done:]:
+            yield error(
+                "trace-missing", f"The trace record is line {position} of shard {quoted(shard)}, which {why}."
+            )
+
+
+def open_dataset(path: Path) -> Dataset:
+    """A folder, its train_instances.jsonl, JSON Lines of records, or one record."""
+    with explained_os_errors(path, "read", _READ_HINT):
+        rows = path / ROWS_FILE if path.is_dir() else path
+        if path.is_dir() and not rows.is_file():
+            raise refusal(path, f"The folder holds no {ROWS_FILE}.", "Give the folder of a data set.")
+        limits.check_size(rows, rows.stat().st_size)
+        if not rows.is_file():
+            raise refusal(rows, "Is not an ordinary file.", "Save the records to a file first.")
+    dataset = Dataset(rows, rows.parent)
+    if next(dataset.lines(), None) is None:
+        raise refusal(rows, "The file holds no record.", "Check that it was saved or copied whole.")
+    return dataset
+
+
+@contextmanager
+def _open_rows(path: Path) -> Iterator[IO[bytes]]:
+    """The records as UTF-8, one a line."""
+    with explained_os_errors(path, "read", _READ_HINT), path.open("rb") as file:
+        encoding = json.detect_encoding(file.read(4))
+        file.seek(len(codecs.BOM_UTF8) if encoding == "utf-8-sig" else 0)
+        stream: IO[bytes] = file
+        if not encoding.startswith("utf-8"):
+            stream = io.BytesIO(decode_text(read_bytes(path), path).encode())
+        if path.suffix.lower() != ".jsonl" and not _starts_with_whole_line(stream):
+            text = utf8_json(read_bytes(path), path)
+            parse_json(text, path)
+            stream = io.BytesIO(msgspec.json.format(text, indent=-1))
+        yield stream
+
+
+def _starts_with_whole_line(stream: IO[bytes]) -> bool:
+    start = stream.tell()
+    first = next((text for text in _bounded_lines(stream) if text is None or text.strip()), None)
+    stream.seek(start)
+    try:
+        msgspec.json.decode(first or b"", type=msgspec.Raw)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def _read_rows(stream: IO[bytes], path: Path) -> Iterator[Line]:
+    offset = stream.tell()
+    for index, text in enumerate(_bounded_lines(stream)):
+        limits.check_count(path, index + 1, limits.MOST_ROWS, "lines")
+        if text is None:
+            yield Line(index, offset, b"", fault=error("record-unreadable", f"The line {_TOO_LONG}."))
+        elif text := text.strip():
+            yield _read_line(index, offset, text)
+        offset = stream.tell()
+
+
+def _read_line(index: int, offset: int, text: bytes) -> Line:
+    try:
+        head = decode(text, _Head, "instance")
+    except Unusable as fault:
+        return Line(index, offset, text, fault=fault.finding)
+    if (head.task or (head.scene_ir and head.scene_ir.task_id) or TASK) != TASK:
+        return Line(index, offset, text, head.instance_id, head.trace_ref, other_task=True)
+    if head.scene_ir is not None:
+        return Line(index, offset, text, head.instance_id)
+    if head.trace_ref is None or head.trace_ref.line_index >= limits.MOST_ROWS:
+        missing = error(
+            "trace-missing", "The instance has neither a usable trace_ref nor a scene_ir of its own."
+        )
+        return Line(index, offset, text, head.instance_id, fault=missing)
+    return Line(index, offset, text, head.instance_id, head.trace_ref)
+
+
+def _bounded_lines(stream: IO[bytes], file: Path | str = "") -> Iterator[bytes | None]:
+    """Each line, or None for one that is too long to hold."""
+    total, too_long = 0, False
+    while piece := stream.readline(MOST_RECORD_BYTES):
+        total += len(piece)
+        limits.check_size(file, total)
+        if len(piece) == MOST_RECORD_BYTES and not piece.endswith(b"\n"):
+            too_long = True
+            continue
+        yield None if too_long else piece
+        too_long = False
+    if too_long:
+        yield None
+
+
+def _shard_lines(path: Path) -> Iterator[bytes | None]:
+    with path.open("rb") as file:
+        reader = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+        for text in _bounded_lines(io.BufferedReader(reader, 1 << 16), path):
+            # A shard that is cut short just ends, in the middle of a record.
+            if text is None or text.endswith(b"\n") or _starts_with_whole_line(io.BytesIO(text)):
+                yield text and text.strip()

@@ -1,0 +1,60 @@
+"""Reading a data set's pictures, within its folder and within the limits."""
+
+import io
+import os
+import warnings
+from pathlib import Path, PureWindowsPath
+
+from PIL import Image
+
+from inspector.base import limits
+from inspector.base.words import quoted
+from inspector.degree.findings import Unusable
+
+_FORMATS = ("PNG", "JPEG", "WEBP")
+# What a picture at the limit takes with no compression at all.
+_MOST_BYTES = 5 * limits.MOST_PIXELS
+_TOO_LARGE = f"The picture is larger than the limit of {limits.MOST_PIXELS // 10**6} megapixels."
+
+
+def path_inside(folder: Path, name: str) -> Path:
+    """The file that a record names. Raises Unusable if the name, or a link on the way, leaves the folder."""
+    spelled = PureWindowsPath(name)  # it knows both separators, so a data set reads the same everywhere
+    if not (spelled.anchor or ".." in spelled.parts or "\0" in name):
+        path = folder.joinpath(*spelled.parts)
+        if Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder)):
+            return path
+    raise Unusable(
+        "path-outside", f"The path {quoted(name)} leaves the data set's folder, so it is not opened."
+    )
+
+
+def picture_bytes(folder: Path, name: str) -> bytes:
+    path = path_inside(folder, name)
+    try:
+        if not path.is_file():
+            raise Unusable("picture-missing", f"There is no picture at {quoted(name, 200)}.")
+        if path.stat().st_size > _MOST_BYTES:
+            raise Unusable("picture-too-large", _TOO_LARGE)
+        return path.read_bytes()
+    except OSError as fault:
+        raise Unusable("picture-unreadable", f"The picture cannot be read: {fault.strerror}.") from fault
+
+
+def decode_picture(data: bytes) -> Image.Image:
+    """The picture in RGB. What is transparent is white."""
+    try:
+        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+            picture = Image.open(io.BytesIO(data), formats=_FORMATS)
+        if picture.width * picture.height > limits.MOST_PIXELS:
+            raise Unusable("picture-too-large", _TOO_LARGE)
+        picture.load()
+        if picture.has_transparency_data:
+            white = Image.new("RGBA", picture.size, "white")
+            return Image.alpha_composite(white, picture.convert("RGBA")).convert("RGB")
+        return picture if picture.mode == "RGB" else picture.convert("RGB")
+    except Image.DecompressionBombError as fault:
+        raise Unusable("picture-too-large", _TOO_LARGE) from fault
+    except (OSError, SyntaxError, ValueError, EOFError) as fault:
+        message = "The picture is damaged or cut short, or is not a PNG, JPEG or WebP file."
+        raise Unusable("picture-unreadable", message) from fault

@@ -1,0 +1,62 @@
+"""What is kept of an instance once it is checked: enough to list, filter, plot and score it."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from inspector.base.words import shown
+from inspector.degree.contract import QUERIES
+from inspector.degree.dataset import Records
+from inspector.degree.findings import SEVERITIES, Finding, Severity
+from inspector.degree.instance import Instance
+from inspector.degree.records import Row
+
+
+class Summary(Struct, frozen=True, gc=False):
+    """Text that a broken record does not give is empty. `degree` is the stored answer."""
+
+    index: int
+    id: str
+    query_id: str
+    layout: str
+    requested_layout: str
+    degree: int | None
+    picture: str | None
+    picture_hash: str
+    findings: tuple[Finding, ...]
+
+    @property
+    def severity(self) -> Severity | None:
+        return self.findings[0].severity if self.findings else None
+
+    @property
+    def flagged(self) -> bool:
+        return self.severity in ("error", "warning")
+
+    @property
+    def rank(self) -> tuple[int, ...]:
+        """Sorts the worst first."""
+        counts = (sum(finding.severity == severity for finding in self.findings) for severity in SEVERITIES)
+        return (*(-count for count in counts), self.index)
+
+
+def summarise(
+    records: Records,
+    row: Row | None,
+    instance: Instance | None,
+    picture_hash: str,
+    findings: Sequence[Finding],
+) -> Summary:
+    stated_query = row.query_id if row and row.query_id in QUERIES else None
+    answer = row.answer_gt.value if row else None
+    return Summary(
+        index=records.index,
+        id=row.instance_id if row else records.id,
+        query_id=instance.query_id if instance else stated_query or "",
+        layout=shown(instance.layout, 40) if instance else "",
+        requested_layout=shown(instance.requested_layout, 40) if instance else "",
+        degree=int(answer) if answer is not None and answer.is_integer() and abs(answer) < 1000 else None,
+        picture=row.images[0].path if row and row.images else None,
+        picture_hash=picture_hash,
+        findings=tuple(findings),
+    )
