@@ -1,0 +1,1 @@
+"""Plans that leave no component mixed. Start from `planner.plan_repair`."""

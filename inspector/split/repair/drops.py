@@ -1,0 +1,132 @@
+"""`fewest-drops`: a smallest set of cases that meets every conflict, which is a vertex cover."""
+
+import time
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from inspector.base.arrays import NO_INDICES, Buckets, Flags, Indices, distinct, positions
+from inspector.split.decisions import EXCLUDED
+from inspector.split.repair.conflicts import Conflicts, conflicts_of
+from inspector.split.repair.cover import Cover, decided_by_matching, greedy_cover
+from inspector.split.repair.problem import Obstacle, Problem, Solution
+from inspector.split.repair.solver import Program, best_by, solve
+from inspector.split.repair.units import likewise, tally
+from inspector.split.summary import partition_sizes
+
+# Small pieces share a program, to spare its fixed cost. Larger ones would multiply each other's branches.
+_SMALL_PIECE, _BATCH = 24, 400
+_LEAST_SECONDS = 1.0
+
+
+def fewest_drops(problem: Problem) -> Solution | Obstacle:
+    state = problem.state
+    conflicts = conflicts_of(state)
+    pinned = problem.pinned[conflicts.cases]
+    forced = conflicts.rivals(pinned) > 0
+    if (forced & pinned).any():
+        return _both_pinned(problem, conflicts.among(pinned))
+    rest = conflicts.among(~forced)
+    dropped, matched = greedy_cover(rest)
+    cover = Cover(dropped, len(matched))
+    settled = not len(rest)
+    if len(rest):
+        search = partial(_smallest_cover, rest, partition_sizes(state.split, state.partition))
+        if found := best_by(problem.deadline, search, rest.entries):
+            cover = Cover(min(found.dropped, dropped, key=len), max(found.bound, cover.bound))
+            settled = len(found.dropped) == found.bound
+    after = state.partition.copy()
+    after[conflicts.cases[forced]] = after[cover.dropped] = EXCLUDED
+    return Solution(after, int(forced.sum()) + cover.bound, settled)
+
+
+def _both_pinned(problem: Problem, conflicts: Conflicts) -> Obstacle:
+    rival = np.flatnonzero(conflicts.rivals(np.arange(len(conflicts)) == 0))[0]
+    first, second = (problem.held(int(conflicts.cases[node])) for node in (0, rival))
+    reason = f"{first} and {second}, but a link or a group joins them."
+    return Obstacle(reason + likewise(len(conflicts) - 2, "case"))
+
+
+def _smallest_cover(conflicts: Conflicts, sizes: Indices, until: float) -> Iterator[Cover]:
+    certain, conflicts = _reduced(conflicts, sizes)
+    goes = np.isin(conflicts.cases, greedy_cover(conflicts)[0])
+    pieces = _Pieces(conflicts, goes)
+    batches = pieces.open_batches()
+    gaps = [int(pieces.gap[batch].sum()) for batch in batches]
+
+    def cover() -> Cover:
+        dropped = np.concatenate([certain, conflicts.cases[goes]])
+        return Cover(dropped, len(dropped) - sum(gaps))
+
+    yield cover()
+    # Each batch gets a share of the time, and then what the quick ones left goes to the others.
+    for _ in range(2):
+        waiting = [number for number, gap in enumerate(gaps) if gap]
+        for done, number in enumerate(waiting):
+            if (now := time.monotonic()) >= until:
+                return
+            share = max((until - now) / (len(waiting) - done), _LEAST_SECONDS)
+            part = pieces.conflicts_of(batches[number])
+            nodes = np.searchsorted(conflicts.cases, part.cases)
+            bound = int(goes[nodes].sum()) - gaps[number]
+            answer = solve(_program(part), min(until, now + share))
+            if answer.x is not None and answer.x[: len(part)].sum() < goes[nodes].sum():
+                goes[nodes] = answer.x[: len(part)] > 0
+            gaps[number] = int(goes[nodes].sum()) - max(bound, answer.bound)
+            yield cover()
+
+
+def _reduced(conflicts: Conflicts, sizes: Indices) -> tuple[Indices, Conflicts]:
+    """Cases that a smallest cover drops, and the conflicts that no matching decides."""
+    certain = [NO_INDICES]
+    while len(conflicts):
+        goes, undecided = decided_by_matching(conflicts, sizes)
+        if undecided.all():
+            break
+        certain.append(conflicts.cases[goes])
+        conflicts = conflicts.among(undecided)
+    return np.concatenate(certain), conflicts
+
+
+class _Pieces:
+    """The independent pieces that no matching decides, and how far a greedy cover may be from the best."""
+
+    def __init__(self, conflicts: Conflicts, goes: Flags) -> None:
+        self._conflicts = conflicts
+        leads = distinct(conflicts.lead)
+        piece, count = positions(leads, conflicts.lead), len(leads)
+        of_pair, of_row = piece[conflicts.pairs[:, 0]], piece[conflicts.member]
+        self._pairs, self._rows = Buckets(of_pair, count), Buckets(of_row, count)
+        self._size, pairs, rows, cost = (
+            np.bincount(pieces, minlength=count) for pieces in (piece, of_pair, of_row, piece[goes])
+        )
+        # Of a lone group the greedy cover keeps the largest side, which is the best there is.
+        lone_group = (pairs == 0) & (rows == self._size)
+        self.gap: Indices = np.where(lone_group, 0, cost - (self._size + 1) // 2)
+
+    def open_batches(self) -> list[Indices]:
+        """The pieces with a gap, the smallest first."""
+        pieces = np.flatnonzero(self.gap)
+        pieces = pieces[np.argsort(self._size[pieces], kind="stable")]
+        load = np.where(self._size[pieces] > _SMALL_PIECE, _BATCH, self._size[pieces])
+        ends = np.flatnonzero(np.diff(np.cumsum(load) // _BATCH)) + 1
+        return np.split(pieces, ends) if len(pieces) else []
+
+    def conflicts_of(self, pieces: Indices) -> Conflicts:
+        return self._conflicts.part(self._conflicts.pairs[self._pairs.take(pieces)], self._rows.take(pieces))
+
+
+def _program(conflicts: Conflicts) -> Program:
+    """A variable for each node, 1 if it goes, and one for each side of a group, 1 if it is the side that stays."""
+    nodes, sides, groups = len(conflicts), len(conflicts.side_group), conflicts.group_count
+    either = np.concatenate([conflicts.pairs, np.column_stack([conflicts.member, conflicts.side + nodes])])
+    rows = np.concatenate([np.repeat(np.arange(len(either)), 2), conflicts.side_group + len(either)])
+    columns = np.concatenate([either.ravel(), np.arange(sides) + nodes])
+    return Program(
+        np.repeat([1, 0], [nodes, sides]),
+        np.ones(nodes + sides, np.int64),
+        tally(rows, columns, (len(either) + groups, nodes + sides)),
+        np.ones(len(either) + groups),
+        np.repeat([np.inf, 1], [len(either), groups]),
+    )

@@ -1,0 +1,167 @@
+"""A plan as people judge it: what it changes, what it leaves, and how far it is from the best."""
+
+import shlex
+from dataclasses import dataclass
+
+import numpy as np
+
+from inspector.base.arrays import Indices
+from inspector.base.words import counted, listed, quoted, shown
+from inspector.split.change import SplitChange
+from inspector.split.decisions import EXCLUDED
+from inspector.split.edits import assign
+from inspector.split.repair.options import RepairOptions
+from inspector.split.repair.problem import Problem, Solution
+from inspector.split.state import SplitState
+from inspector.split.summary import label_counts, partition_sizes
+
+_NOTABLE_PERCENT = 10
+_MOST_LINES = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    options: RepairOptions
+    partition: Indices  # for each case, afterwards; EXCLUDED for one that is out
+    change: SplitChange
+    moved: int
+    excluded: int
+    partitions: tuple[str, ...]
+    sizes_before: tuple[int, ...]
+    sizes: tuple[int, ...]
+    labels: Indices  # afterwards: a row for each label and a column for each partition
+    optimal: bool
+    bound: int | None  # no plan under these options changes fewer cases; None where nothing is minimised
+    warnings: tuple[str, ...]
+
+    @property
+    def gap(self) -> int | None:
+        """How many cases a better plan could spare, at most."""
+        return None if self.bound is None else self.moved + self.excluded - self.bound
+
+    @property
+    def headline(self) -> str:
+        if self.excluded:
+            return f"excludes {counted(self.excluded, 'case')}"
+        return f"moves {counted(self.moved, 'case')}" if self.moved else "changes nothing"
+
+    @property
+    def proof(self) -> str:
+        if self.bound is None:
+            return "This strategy minimises nothing."
+        if self.optimal:
+            return "Proved optimal: no plan under these options changes fewer cases."
+        if not self.gap:
+            return "No plan changes fewer cases, but the time limit came before the ties were settled."
+        return (
+            f"The best found within the time limit. Bound: any plan changes at least "
+            f"{counted(self.bound, 'case')}, a gap of {self.gap:,}."
+        )
+
+    def lines(self) -> list[str]:
+        """The plan as text, apart from its warnings."""
+        routes = [
+            f"  {counted(len(move.ids), 'case')} "
+            + (f"excluded from {shown(move.source or '')}" if move.to is None else "")
+            + (f"from {shown(move.source or '')} to {shown(move.to)}" if move.to is not None else "")
+            + f": {listed(move.ids, 3)}"
+            for move in self.change.moves
+        ]
+        sizes = [
+            f"  {shown(name)}: {before:,} -> {after:,} ({after - before:+,})"
+            if after != before
+            else f"  {shown(name)}: {after:,} (unchanged)"
+            for name, before, after in zip(self.partitions, self.sizes_before, self.sizes, strict=True)
+        ]
+        return [
+            f"{self.options.strategy} {self.headline}.",
+            *_cut(routes),
+            "Sizes:",
+            *_cut(sizes),
+            self.proof,
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class NoPlan:
+    """No plan exists under `options` or, when that is not `proved`, none was found in time."""
+
+    options: RepairOptions
+    reason: str
+    proved: bool
+    nearest: Plan | None
+
+    @property
+    def headline(self) -> str:
+        return "No plan exists" if self.proved else "No plan was found within the time limit"
+
+    def lines(self) -> list[str]:
+        lines = [f"{self.headline}. {self.reason}"]
+        if self.nearest is None:
+            return [*lines, "Unlock cases on one side, or revoke a link that is wrong."]
+        flags = shown(shlex.join(self.nearest.options.flags()), 400)
+        if self.options.locked and not self.nearest.options.locked:
+            flags += ", without --lock"
+        warnings = [f"Warning: {warning}" for warning in self.nearest.warnings]
+        return [*lines, f"The nearest plan that exists: {flags}", *self.nearest.lines(), *warnings]
+
+
+def plan_of(problem: Problem, solution: Solution) -> Plan:
+    state, after = problem.state, solution.partition
+    changed = np.flatnonzero(after != state.partition)
+    excluded = int(np.count_nonzero(after[changed] == EXCLUDED))
+    before, sizes = (partition_sizes(state.split, column) for column in (state.partition, after))
+    labels = label_counts(state.split, after)
+    return Plan(
+        options=problem.options,
+        partition=after,
+        change=assign(state, changed, after[changed]),
+        moved=len(changed) - excluded,
+        excluded=excluded,
+        partitions=state.split.partitions,
+        sizes_before=tuple(before.tolist()),
+        sizes=tuple(sizes.tolist()),
+        labels=labels,
+        optimal=solution.settled and solution.bound == len(changed),
+        bound=solution.bound,
+        warnings=tuple(_cut([*_size_warnings(state, before, sizes), *_label_warnings(state, labels, sizes)])),
+    )
+
+
+def _size_warnings(state: SplitState, before: Indices, after: Indices) -> list[str]:
+    """Against the original too, so that small steps cannot add up to a large one unseen."""
+    warnings = []
+    original = partition_sizes(state.split, state.split.partition)
+    for name, first, now, size in zip(state.split.partitions, original, before, after, strict=True):
+        if size == now:
+            continue
+        if size == 0:
+            warnings.append(f"It leaves {quoted(name)} empty.")
+        elif first == 0:
+            warnings.append(f"It puts {counted(size, 'case')} in {quoted(name)}, which was empty.")
+        elif abs(size - first) * 100 > first * _NOTABLE_PERCENT:
+            verb = "grows" if size > first else "shrinks"
+            share = abs(size - first) / first
+            warnings.append(
+                f"It {verb} {quoted(name)} by {share:.1%}, from {first:,} to {counted(size, 'case')}."
+            )
+    return warnings
+
+
+def _label_warnings(state: SplitState, after: Indices, sizes: Indices) -> list[str]:
+    if state.split.labels is None:
+        return []
+    lost = (label_counts(state.split, state.partition) > 0) & (after == 0) & (sizes > 0)
+    warnings = []
+    for partition in np.flatnonzero(lost.any(axis=0)):
+        labels = np.flatnonzero(lost[:, partition])
+        names = listed(state.split.labels.names.gather(labels[:5]).to_list(), total=len(labels))
+        noun = "label" if len(labels) == 1 else "labels"
+        warnings.append(f"It takes the {noun} {names} out of {quoted(state.split.partitions[partition])}.")
+    return warnings
+
+
+def _cut(lines: list[str]) -> list[str]:
+    if len(lines) <= _MOST_LINES:
+        return lines
+    return [*lines[:_MOST_LINES], f"… and {len(lines) - _MOST_LINES:,} more."]

@@ -1,0 +1,137 @@
+"""What every strategy is given, and what it gives back."""
+
+import math
+import time
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from inspector.base.arrays import Flags, Indices
+from inspector.base.errors import MOST_FAULTS, Fault, InputError
+from inspector.base.near_miss import near_misses
+from inspector.base.words import listed, quoted
+from inspector.split.decisions import EXCLUDED
+from inspector.split.model import NONE, Split
+from inspector.split.repair.options import INTO, KEEP_SIZES, STRATEGIES, RepairOptions
+from inspector.split.state import SplitState
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    partition: Indices
+    bound: int | None = None  # no plan changes fewer cases; None where nothing is minimised
+    settled: bool = True  # false when the clock, and not the input, chose among equal plans
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """Why a strategy has no plan. It is not `proved` when the search only ran out of time."""
+
+    reason: str
+    proved: bool = True
+    tolerance: int | None = None  # a wider one, under which the sizes can be kept
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    state: SplitState
+    options: RepairOptions
+    deadline: float  # by time.monotonic
+
+    @cached_property
+    def frozen(self) -> Flags:
+        """For each partition: nothing may enter it."""
+        return self._among(self.options.freeze)
+
+    @cached_property
+    def pinned(self) -> Flags:
+        """For each case: it may be neither moved nor excluded."""
+        partition = self.state.partition
+        pinned = (self.frozen | self._among(self.options.protect))[partition] | self.state.decisions.locked
+        pinned[self.state.split.cases_of(self.options.locked)] = True
+        pinned[partition == EXCLUDED] = False
+        return pinned
+
+    @cached_property
+    def original(self) -> Indices:
+        """The original's partitions, less what the review has excluded: the sizes that a plan aims for."""
+        return np.where(self.state.partition == EXCLUDED, EXCLUDED, self.state.split.partition)
+
+    def halfway(self) -> float:
+        return (time.monotonic() + self.deadline) / 2
+
+    def name(self, partition: int) -> str:
+        return quoted(self.state.split.partitions[partition])
+
+    def held(self, case: int) -> str:
+        """Why a pinned case stays, such as `"A" is locked in "test"`."""
+        partition = int(self.state.partition[case])
+        protected = self.state.split.partitions[partition] in self.options.protect
+        how = "frozen" if self.frozen[partition] else "protected" if protected else "locked"
+        return f"{quoted(self.state.split.id(case))} is {how} in {self.name(partition)}"
+
+    def _among(self, names: tuple[str, ...]) -> Flags:
+        return np.array([name in names for name in self.state.split.partitions])
+
+
+def check_options(split: Split, options: RepairOptions) -> None:
+    """Raises InputError with every option that makes no sense for this split."""
+    faults = [*_misused(split, options), *_unknown_partitions(split, options)]
+    unknown = [options.locked[at] for at in np.flatnonzero(split.cases_of(options.locked) == NONE)]
+    total = len(faults) + len(unknown)
+    if unknown:
+        hints = near_misses(unknown[:MOST_FAULTS], split.ids)
+        faults += [
+            Fault(
+                "--lock", f"{quoted(name)} is not the id of a case.", hints.get(name, "List one id a line.")
+            )
+            for name in unknown[:MOST_FAULTS]
+        ]
+    if faults:
+        raise InputError("", faults, total)
+
+
+def _misused(split: Split, options: RepairOptions) -> list[Fault]:
+    sized, limit = options.strategy == KEEP_SIZES, options.time_limit
+    only_sized = f"Applies only to the strategy {KEEP_SIZES}.", f"Add --strategy {KEEP_SIZES}."
+    rules = [
+        (
+            options.strategy not in STRATEGIES,
+            Fault("--strategy", "Is not one for splits.", f"Use one of {listed(list(STRATEGIES))}."),
+        ),
+        (options.tolerance < 0, Fault("--tolerance", "Is negative.", "Give a number of cases, 0 or more.")),
+        (options.tolerance > 0 and not sized, Fault("--tolerance", *only_sized)),
+        (options.balance and not sized, Fault("--balance", *only_sized)),
+        (
+            options.balance and (split.labels is None or not len(split.labels.names)),
+            Fault("--balance", "No case has a label.", "Import the split with --label, or leave this out."),
+        ),
+        (
+            options.into is not None and options.strategy != INTO,
+            Fault("--into", f"Applies only to the strategy {INTO}.", f"Add --strategy {INTO}."),
+        ),
+        (
+            options.into is None and options.strategy == INTO,
+            Fault("--strategy", f"The strategy {INTO} needs a partition.", "Add --into PARTITION."),
+        ),
+        (
+            not math.isfinite(limit) or limit < 0,
+            Fault("--time-limit", f"{limit:g} is not a length of time.", "Give seconds, 0 or more."),
+        ),
+    ]
+    return [fault for broken, fault in rules if broken]
+
+
+def _unknown_partitions(split: Split, options: RepairOptions) -> list[Fault]:
+    into = () if options.into is None else (options.into,)
+    named = ("--into", into), ("--protect", options.protect), ("--freeze", options.freeze)
+    unknown = [(flag, name) for flag, names in named for name in names if name not in split.partitions]
+    if not unknown:
+        return []
+    hints = near_misses([name for _, name in unknown], pl.Series(split.partitions))
+    choices = f"Use one of {listed(split.partitions)}."
+    return [
+        Fault(flag, f"{quoted(name)} is not a partition.", hints.get(name, choices)) for flag, name in unknown
+    ]

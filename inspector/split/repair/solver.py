@@ -1,0 +1,116 @@
+"""Integer programs through scipy's `milp`, and searches that end on time."""
+
+import math
+import multiprocessing
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from typing import TypeVar
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from inspector.base.arrays import Floats, Indices
+
+Result = TypeVar("Result")
+# Given the moment at which to stop, it yields better and better results.
+Search = Callable[[float], Iterator[Result]]
+
+# `milp` looks at the clock only between steps, and on a problem with more entries a step can be long.
+_MOST_IN_PROCESS = 30_000
+_SHARE_FOR_SEARCH = 0.9
+_LONGEST_WAIT = 3600.0
+_INFEASIBLE, _OUT_OF_TIME = 2, 1
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    """Minimise `cost @ x` over whole numbers from 0 to `most`, with `low <= matrix @ x <= high`."""
+
+    cost: Indices
+    most: Indices
+    matrix: "csr_array[np.int64]"
+    low: Floats
+    high: Floats
+
+    def allows(self, x: Indices) -> bool:
+        rows = self.matrix @ x
+        return bool((self.low <= rows).all() and (rows <= self.high).all())
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    x: Indices | None = None
+    bound: int = 0
+    finished: bool = False  # the clock played no part
+    impossible: bool = False
+
+
+def solve(program: Program, until: float, most_nodes: int | None = None) -> Answer:
+    """The solver works in floating point, so its answer is checked in whole numbers."""
+    from scipy.optimize import Bounds, LinearConstraint, milp  # slow to import, and often not needed
+
+    seconds = until - time.monotonic()
+    if seconds <= 0:
+        return Answer()
+    result = milp(
+        program.cost,
+        integrality=np.ones(len(program.cost), np.int8),
+        bounds=Bounds(0, program.most),
+        constraints=LinearConstraint(program.matrix, program.low, program.high),
+        options={"mip_rel_gap": 0, "time_limit": seconds, "node_limit": most_nodes or 2**31 - 1},
+    )
+    if result.status == _INFEASIBLE:
+        return Answer(finished=True, impossible=True)
+    x = None if result.x is None else np.rint(result.x).astype(np.int64)
+    dual = result.mip_dual_bound
+    bound = math.ceil(dual - 1e-4) if dual is not None and math.isfinite(dual) else 0
+    if x is None or not program.allows(x):
+        return Answer(bound=bound)
+    return Answer(x, int(program.cost @ x) if result.success else bound, result.status != _OUT_OF_TIME)
+
+
+def best_by(deadline: float, search: Search[Result], entries: int) -> Result | None:
+    """The last result that a search yields in time. A large one runs in a process that can be killed."""
+    now = time.monotonic()
+    if now >= deadline:
+        return None
+    until = now + (deadline - now) * _SHARE_FOR_SEARCH
+    last = None
+    for result in search(until) if entries <= _MOST_IN_PROCESS else _in_child(search, until, deadline):
+        last = result
+    return last
+
+
+def _in_child(search: Search[Result], until: float, deadline: float) -> Iterator[Result]:
+    context = multiprocessing.get_context("spawn")
+    results, sender = context.Pipe(duplex=False)
+    child = context.Process(target=_serve, args=(search, until, sender), daemon=True)
+    with results, sender:
+        child.start()
+        sender.close()
+        try:
+            while (left := deadline - time.monotonic()) > 0:
+                if results.poll(min(left, _LONGEST_WAIT)):
+                    yield results.recv()
+        except EOFError:
+            pass
+        finally:
+            child.kill()
+            child.join()
+
+
+def _serve(search: Search[Result], until: float, sender: Connection) -> None:
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    with sender:
+        for result in search(until):
+            sender.send(result)
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
