@@ -107,7 +107,7 @@ class Figure:
             velocity = self.velocity(edges, t)
             step = ((points - self.point(edges, t)) * velocity.conj()).real / (np.abs(velocity) ** 2 + _TINY)
             t = np.clip(t + step, 0, 1)
-        return np.abs(points - self.point(edges, t))
+        return np.asarray(np.abs(points - self.point(edges, t)))
 
     @cached_property
     def end_t(self) -> Reals:

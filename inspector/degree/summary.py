@@ -8,6 +8,7 @@ from inspector.base.words import shown
 from inspector.degree.contract import QUERIES
 from inspector.degree.dataset import Records
 from inspector.degree.findings import SEVERITIES, Finding, Severity
+from inspector.degree.graph import Segment
 from inspector.degree.instance import Instance
 from inspector.degree.records import Row
 
@@ -21,6 +22,8 @@ class Summary(Struct, frozen=True, gc=False):
     layout: str
     requested_layout: str
     degree: int | None
+    annotation: tuple[Segment, ...] | None
+    size: tuple[int, int]
     picture: str | None
     picture_hash: str
     findings: tuple[Finding, ...]
@@ -56,6 +59,8 @@ def summarise(
         layout=shown(instance.layout, 40) if instance else "",
         requested_layout=shown(instance.requested_layout, 40) if instance else "",
         degree=int(answer) if answer is not None and answer.is_integer() and abs(answer) < 1000 else None,
+        annotation=row.annotation_gt.value if row else None,
+        size=instance.graph.size if instance else (0, 0),
         picture=row.images[0].path if row and row.images else None,
         picture_hash=picture_hash,
         findings=tuple(findings),

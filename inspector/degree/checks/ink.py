@@ -35,7 +35,7 @@ class Ink:
             self.contrast = max(float(np.percentile(on_edges, 70)), 2 * FAINTEST)
 
     def strength(self, points: Points) -> Reals:
-        return np.minimum(self._levels[pixels_at(points, self._size)] / self.contrast, 1)
+        return np.asarray(np.minimum(self._levels[pixels_at(points, self._size)] / self.contrast, 1))
 
     def along_edges(self, figure: Figure) -> Reals:
         """The strength at each of the figure's samples."""

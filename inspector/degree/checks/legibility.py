@@ -1,6 +1,6 @@
 """What the record's own geometry makes hard to read."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 import numpy as np
 
@@ -11,13 +11,10 @@ from inspector.degree.graph import Graph
 
 # Two strokes read as one when less than a pixel of background is left between them.
 _LEAST_GAP = 1.0
-# Lines that fan out from a node touch for a moment. They mislead once they stay joined for longer than
-# the node is wide, because the eye counts lines close to the node.
-_MERGED_WIDTHS = 1.0
 # With half of its length under a glyph (a quarter of its area), a head no longer has a point.
 _HIDDEN_SHARE = 0.25
-# Two heads that share a quarter of their area have one outline.
-_SHARED_SHARE = 0.25
+# Two heads whose barbs merely touch can still be counted. Sharing this much, a barb of each is lost.
+_SHARED_SHARE = 0.05
 
 
 def check_geometry(graph: Graph) -> list[Finding]:
@@ -30,7 +27,10 @@ def legibility_findings(figure: Figure) -> list[Finding]:
     if figure.graph.edges:
         findings += [*_merged_edges(figure), *_edges_through_nodes(figure)]
         if figure.graph.directed:
-            findings += [*_hidden_arrowheads(figure), *_overlapping_arrowheads(figure)]
+            heads = _spread_over_heads(figure)
+            overlapping = dict(_overlapping_arrowheads(figure, heads))
+            findings += [*_hidden_arrowheads(figure, heads), *overlapping.values()]
+            findings += _shared_arrowheads(figure, heads, overlapping.keys())
     return findings
 
 
@@ -65,7 +65,9 @@ def _merged_edges(figure: Figure) -> Iterator[Finding]:
     joined &= samples.glyph_gaps.min(axis=0) > 0
     lengths = samples.length_by_edge(joined)
     lengths = np.minimum(lengths, lengths.T)
-    longest = 2 * _MERGED_WIDTHS * figure.half_widths.mean()
+    # Lines that cross, or fan out from a node, touch for a moment. They mislead once they stay joined
+    # for longer than a node is wide, because that is about as far from a node as the eye counts lines.
+    longest = 2 * figure.half_widths.mean()
     visible = samples.length_by_edge(samples.glyph_gaps.min(axis=0) > 0)
     # A short edge can vanish in another without being joined for long.
     merged = (lengths > longest) | (lengths > 0.75 * np.minimum(visible, visible[:, None]))
@@ -105,9 +107,9 @@ def _spread_over_heads(figure: Figure) -> Points:
     return np.asarray(tip + ((left + right) / 2 - tip) * back[inside] + (left - right) / 2 * side[inside])
 
 
-def _hidden_arrowheads(figure: Figure) -> Iterator[Finding]:
+def _hidden_arrowheads(figure: Figure, spread: Points) -> Iterator[Finding]:
     graph = figure.graph
-    covered = figure.gap_to_glyph(figure.nodes[:, None, None], _spread_over_heads(figure)) < 0
+    covered = figure.gap_to_glyph(figure.nodes[:, None, None], spread) < 0
     for edge in np.flatnonzero(covered.any(axis=0).mean(axis=1) >= _HIDDEN_SHARE).tolist():
         node = int(covered[:, edge].sum(axis=1).argmax())
         message = f"The arrowhead of {edge_name(graph, edge)} is partly under node {node_name(graph, node)}."
@@ -115,14 +117,31 @@ def _hidden_arrowheads(figure: Figure) -> Iterator[Finding]:
         yield flaw("arrowhead-hidden", at_question, message, around(figure.arrowheads[edge]))
 
 
-def _overlapping_arrowheads(figure: Figure) -> Iterator[Finding]:
+def _overlapping_arrowheads(figure: Figure, spread: Points) -> Iterator[tuple[frozenset[int], Finding]]:
     graph, heads = figure.graph, figure.arrowheads
     tips, axes = heads[:, 0], (heads[:, 1] + heads[:, 2]) / 2 - heads[:, 0]
     # In each head's own frame, its tip is 0 and its base runs across 1.
-    local = (_spread_over_heads(figure) - tips[:, None, None]) / np.where(axes, axes, 1)[:, None, None]
+    local = (spread - tips[:, None, None]) / np.where(axes, axes, 1)[:, None, None]
     slope = figure.style.arrow_half_width_px / figure.style.arrow_length_px
     shared = ((local.real <= 1) & (np.abs(local.imag) <= slope * local.real)).mean(axis=2)
     for one, other in np.argwhere(np.triu((shared + shared.T) / 2 >= _SHARED_SHARE, 1)).tolist():
         message = f"The arrowheads of {edge_name(graph, one)} and {edge_name(graph, other)} overlap."
         at_question = graph.queried in (graph.edges[one].target, graph.edges[other].target)
-        yield flaw("arrowheads-overlap", at_question, message, around(heads[[one, other]]))
+        place = around(heads[[one, other]])
+        yield frozenset((one, other)), flaw("arrowheads-overlap", at_question, message, place)
+
+
+def _shared_arrowheads(figure: Figure, spread: Points, told: Container[frozenset[int]]) -> Iterator[Finding]:
+    """A head that the middle of another of its node's edges runs into can be taken for that edge's."""
+    graph = figure.graph
+    meet = (figure.targets[:, None] == figure.targets) | (figure.targets[:, None] == figure.sources)
+    np.fill_diagonal(meet, False)
+    pairs = np.argwhere(meet)
+    distances = figure.distance_to_edge(pairs[:, 1:], spread[pairs[:, 0]]).min(axis=1)
+    for edge, other in pairs[distances < _LEAST_GAP].tolist():
+        if frozenset((edge, other)) not in told:
+            message = (
+                f"The arrowhead of {edge_name(graph, edge)} also lies on edge {edge_name(graph, other)}."
+            )
+            at_question = graph.edges[edge].target == graph.queried
+            yield flaw("arrowhead-shared", at_question, message, around(figure.arrowheads[edge]))

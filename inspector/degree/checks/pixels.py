@@ -126,6 +126,9 @@ def _undeclared_edges(ink: Ink, figure: Figure) -> Iterator[Finding]:
         whole = (inked | ink.is_covered(points)).mean(axis=1) >= least
         pairs, bows, points, inked = pairs[whole], bows[whole], points[whole], inked[whole]
     loose: Flags = inked & ink.is_clear(points)
+    # Not the fringe of a stroke that is drawn wider than declared.
+    apart = figure.distance_to_edge(figure.edges[:, None], points[loose]).min(axis=0, initial=np.inf)
+    loose[loose] = apart > figure.style.edge_width_px
     step = np.abs(points[:, 1] - points[:, 0])
     for _ in range(_MOST_FAULTS + 1):
         lengths = loose.sum(axis=1) * step

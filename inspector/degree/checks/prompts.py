@@ -104,7 +104,8 @@ def _mode_fault(marked: str, graph: Graph) -> str | None:
     asked = [mode for line in marked.splitlines() if _NODE in line and (mode := _mode_asked(line))]
     for mode in asked:
         if mode != graph.mode and not (mode == "degree" and graph.mode == "total_degree"):
-            return f"asks for the {contract.QUERY_OF_MODE[mode].title}, but the trace is about the {wanted.title}"
+            other = contract.QUERY_OF_MODE[mode]
+            return f"asks for the {other.title}, but the trace is about the {wanted.title}"
     if not asked and (graph.mode in ("in_degree", "out_degree") or not re.search("edge|arrow|line", marked)):
         return f"does not ask for the {wanted.title}"
     if re.search(r"\bundirected\b" if graph.directed else r"\bdirected\b|\barrows\b", marked):

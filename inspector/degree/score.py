@@ -1,0 +1,133 @@
+"""Scoring a model's answers and annotations against the stored ones."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from inspector.base.words import counted, shown
+from inspector.degree.audit import Audit
+from inspector.degree.graph import Segment
+from inspector.degree.predictions import Prediction, Predictions
+from inspector.degree.summary import Summary
+
+_TOLERANCE_SHARE, _LEAST_TOLERANCE, _MOST_TOLERANCE = 0.035, 20, 80
+_UNKNOWN = "unknown"
+
+
+class Mark(Struct, frozen=True, gc=False):
+    """How one instance scored. `prediction` is None if there was none."""
+
+    correct: bool
+    annotation_score: float
+    prediction: Prediction | None
+
+
+class Tally(Struct, frozen=True):
+    instances: int
+    answer_accuracy: float
+    annotation_score: float
+
+
+@dataclass(frozen=True)
+class Scores:
+    """`marks` is in the order of the audit's instances."""
+
+    marks: tuple[Mark, ...]
+    overall: Tally
+    by: dict[str, dict[str, Tally]]
+    missing: int
+    unreadable: int
+    unmatched: int
+    unreadable_lines: tuple[int, ...]
+
+    def json(self) -> bytes:
+        counts = {"missing": self.missing, "unreadable": self.unreadable, "unmatched": self.unmatched}
+        counts["unreadable_lines"] = len(self.unreadable_lines)
+        return msgspec.json.encode({**msgspec.structs.asdict(self.overall), "by": self.by, **counts})
+
+    def remarks(self) -> list[str]:
+        """What kept predictions from counting."""
+        lines = self.unreadable_lines
+        remarks = {
+            f"{counted(self.missing, 'instance')} had no prediction, and scored 0.": self.missing,
+            f"{counted(self.unreadable, 'prediction')} held no readable answer.": self.unreadable,
+            f"{counted(self.unmatched, 'prediction')} named no instance of this data set.": self.unmatched,
+        }
+        if lines:
+            remarks[f"{counted(len(lines), 'line')} could not be read; the first is line {lines[0]}."] = 1
+        return [remark for remark, count in remarks.items() if count]
+
+    def lines(self) -> list[str]:
+        def row(name: str, tally: Tally) -> str:
+            return f"{name:<42}{tally.instances:>10,}{tally.answer_accuracy:>9.1%}{tally.annotation_score:>12.3f}"
+
+        lines = [f"{'':<42}{'instances':>10}{'answers':>9}{'annotation':>12}", row("All", self.overall)]
+        for heading, groups in self.by.items():
+            lines += ["", f"By {heading}", *(row(f"  {shown(name, 40)}", t) for name, t in groups.items())]
+        return [*lines, "", *remarks] if (remarks := self.remarks()) else lines
+
+
+def annotation_score(true: Sequence[Segment], predicted: Sequence[Segment], size: tuple[int, int]) -> float:
+    """From 0 to 1. Segments are paired so that their total distance is least; those left over score 0."""
+    if not true or not predicted:
+        return float(not true and not predicted)
+    from scipy.optimize import linear_sum_assignment  # slow to import, and only scoring needs it
+
+    ours, theirs = np.array(true, float)[:, None], np.array(predicted, float)[None]
+    forward, backward = (
+        np.linalg.norm(ours - way, axis=3).max(axis=2) for way in (theirs, theirs[:, :, ::-1])
+    )
+    distances = np.minimum(forward, backward)
+    tolerance = min(max(_TOLERANCE_SHARE * math.hypot(*size), _LEAST_TOLERANCE), _MOST_TOLERANCE)
+    paired = distances[linear_sum_assignment(distances)]
+    return float(np.exp2(-((paired / tolerance) ** 2)).sum() / max(len(true), len(predicted)))
+
+
+def score(audit: Audit, predictions: Predictions) -> Scores:
+    marks = tuple(_mark(instance, predictions.by_id.get(instance.id)) for instance in audit.instances)
+    groups: dict[str, dict[str, list[Mark]]] = defaultdict(lambda: defaultdict(list))
+    for instance, mark in zip(audit.instances, marks, strict=True):
+        for heading, name in _groups_of(instance):
+            groups[heading][name].append(mark)
+    return Scores(
+        marks=marks,
+        overall=_tally(marks),
+        by={
+            heading: {name: _tally(members) for name, members in sorted(groups[heading].items())}
+            for heading in ("query", "layout", "degree", "finding", "status")
+        },
+        missing=sum(mark.prediction is None for mark in marks),
+        unreadable=sum(mark.prediction is not None and mark.prediction.answer is None for mark in marks),
+        unmatched=len(predictions.by_id.keys() - {instance.id for instance in audit.instances}),
+        unreadable_lines=predictions.unreadable_lines,
+    )
+
+
+def _mark(instance: Summary, prediction: Prediction | None) -> Mark:
+    if prediction is None or instance.annotation is None:
+        return Mark(False, 0.0, prediction)
+    correct = prediction.answer is not None and prediction.answer == instance.degree
+    if prediction.annotation is None:
+        return Mark(correct, 0.0, prediction)
+    return Mark(
+        correct, annotation_score(instance.annotation, prediction.annotation, instance.size), prediction
+    )
+
+
+def _groups_of(instance: Summary) -> Iterable[tuple[str, str]]:
+    yield "query", instance.query_id or _UNKNOWN
+    yield "layout", instance.layout or _UNKNOWN
+    yield "degree", _UNKNOWN if instance.degree is None else str(instance.degree)
+    yield from (("finding", code) for code in {finding.code for finding in instance.findings} or {"none"})
+    yield "status", "flagged" if instance.flagged else "clean"
+
+
+def _tally(marks: Sequence[Mark]) -> Tally:
+    count = max(len(marks), 1)
+    accuracy = sum(mark.correct for mark in marks) / count
+    return Tally(len(marks), accuracy, math.fsum(mark.annotation_score for mark in marks) / count)
