@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
-from inspector.base.arrays import Indices
+from inspector.base.arrays import Buckets, Flags, Indices, stable_order
 from inspector.base.near_miss import near_misses
 from inspector.base.words import counted, listed, quoted, shown
-from inspector.chains.model import LITERALS
+from inspector.chains.model import LITERALS, NONE
 from inspector.chains.resolve import Kind, Resolution
 from inspector.chains.state import ChainsState
 from inspector.chains.summary import summarise
 
 _MOST_NAMED = 20
+_Row = tuple[int, str, str]
 
 
 @dataclass(frozen=True)
@@ -25,45 +27,57 @@ class Cause:
     blocks: str
 
 
-def undefined_hints(resolution: Resolution) -> dict[str, str]:
-    """The near miss of each undefined name that has one."""
-    chains, undefined = resolution.chains, resolution.at[resolution.kind == Kind.UNDEFINED]
-    if not len(undefined):
-        return {}
-    known = resolution.definitions > 0
-    known[: len(LITERALS)] = True
-    return near_misses(chains.names_of(undefined), chains.names.filter(known))
+class Wording:
+    """Describes the causes of one resolution. Making it takes a pass over the rows; describing does not."""
 
+    def __init__(self, resolution: Resolution) -> None:
+        self._resolution = resolution
+        self.near_misses = _near_misses(resolution)
+        blocked = np.flatnonzero((resolution.cause != NONE) & (resolution.definitions > 0))
+        blocked = blocked[stable_order(resolution.cause[blocked])]
+        self._named = blocked[_among_first(resolution.blocked_counts.direct)]
+        self._named_by_cause = Buckets(resolution.cause[self._named], len(resolution.kind))
 
-def rows_at_fault(resolution: Resolution, cause: int) -> Indices:
-    """A cycle's rows in order, a duplicate's rows, or the rows that point at an undefined name."""
-    at = resolution.at[cause : cause + 1]
-    if resolution.kind[cause] == Kind.UNDEFINED:
-        return resolution.rows_targeting(at)
-    if resolution.kind[cause] == Kind.DUPLICATE:
-        return resolution.rows_defining(at)
-    loop = resolution.cycles.loop(cause)
-    rows = resolution.rows_defining(loop)
-    following = np.repeat(np.roll(loop, -1), resolution.definitions[loop])
-    return np.compress(resolution.chains.target[rows] == following, rows)
+    def describe(self, causes: Indices) -> Iterator[Cause]:
+        resolution, chains = self._resolution, self._resolution.chains
+        counts = resolution.fault_row_counts[causes]
+        # The last row stands in for the last of those named, since it closes a cycle.
+        wanted = _among_first(counts, _MOST_NAMED - 1)
+        wanted[np.cumsum(counts) - 1] = True
+        at = resolution.rows_at_fault(causes)[wanted]
+        sources, targets = chains.names_of(chains.source[at]), chains.names_of(chains.target[at])
+        all_rows = zip(chains.number[at].tolist(), sources, targets, strict=True)
+        for cause, count, blocks in zip(causes.tolist(), counts.tolist(), self._blocks(causes), strict=True):
+            rows, kind = list(islice(all_rows, min(count, _MOST_NAMED))), Kind(resolution.kind[cause])
+            places = [f"{number:,}" for number, _, _ in rows]
+            if kind == Kind.CYCLE:
+                title, hint = _cycle(rows, count, int(resolution.cycles.size[cause]))
+            elif kind == Kind.DUPLICATE:
+                title = f"Duplicate: {quoted(rows[0][1])} is defined {count:,} times"
+                hint = "Keep one of its rows."
+                places = [f"{number:,} (→ {shown(target)})" for number, _, target in rows]
+            else:
+                title = f"Undefined: no row defines {quoted(rows[0][2])}"
+                hint = self.near_misses.get(rows[0][2], "Add a row for it, or retarget what points at it.")
+            where = f"{'Row' if count == 1 else 'Rows'} {', '.join(_elided(places, count))}."
+            yield Cause(kind, title, where, hint, blocks)
 
+    def _blocks(self, causes: Indices) -> Iterator[str]:
+        counts = self._resolution.blocked_counts
+        all_names = iter(self._names_under(causes))
+        figures = (column[causes].tolist() for column in (counts.count, counts.direct, counts.exact))
+        for cause, count, direct, exact in zip(causes.tolist(), *figures, strict=True):
+            names = list(islice(all_names, min(direct, _MOST_NAMED)))
+            if count > direct:
+                names = self._names_under(self._resolution.causes_reaching(cause)[:_MOST_NAMED])
+            if count:
+                how_many = ("" if exact else "at least ") + counted(count, "evaluation")
+                yield f"Blocks {how_many}: {listed(names, _MOST_NAMED, count)}."
+            else:
+                yield "Blocks the duplicates that lead to it, and all that they block."
 
-def describe(resolution: Resolution, cause: int, hints: dict[str, str]) -> Cause:
-    chains, kind = resolution.chains, Kind(resolution.kind[cause])
-    name, rows = chains.name(resolution.at[cause]), rows_at_fault(resolution, cause)
-    places = [f"{number:,}" for number in chains.number[rows[:_MOST_NAMED]].tolist()]
-    if kind == Kind.CYCLE:
-        title, hint = _cycle(resolution, cause)
-    elif kind == Kind.DUPLICATE:
-        title, hint = f"Duplicate: {quoted(name)} is defined {len(rows):,} times", "Keep one of its rows."
-        targets = chains.names_of(chains.target[rows[:_MOST_NAMED]])
-        places = [f"{place} (→ {shown(target)})" for place, target in zip(places, targets, strict=True)]
-    else:
-        title = f"Undefined: no row defines {quoted(name)}"
-        hint = hints.get(name, "Add a row for it, or retarget what points at it.")
-    rest = f" and {len(rows) - len(places):,} more" if len(rows) > len(places) else ""
-    where = f"{'Row' if len(rows) == 1 else 'Rows'} {', '.join(places)}{rest}."
-    return Cause(kind, title, where, hint, _blocks(resolution, cause))
+    def _names_under(self, causes: Indices) -> list[str]:
+        return self._resolution.chains.names_of(self._named[self._named_by_cause.take(causes)])
 
 
 def text_lines(state: ChainsState) -> Iterator[str]:
@@ -75,28 +89,33 @@ def text_lines(state: ChainsState) -> Iterator[str]:
             yield f"{shown(name, len(name))}:{LITERALS[end]}"
         yield f"Valid: {summary.headline}, {summary.true:,} true and {summary.false:,} false."
         return
-    hints = undefined_hints(resolution)
-    for number in resolution.worst_first.tolist():
-        cause = describe(resolution, number, hints)
+    for cause in Wording(resolution).describe(resolution.worst_first):
         yield from (cause.title, f"  {cause.where} {cause.hint}", f"  {cause.blocks}", "")
     yield f"INVALID: {summary.headline} by {summary.causes_in_words}."
 
 
-def _cycle(resolution: Resolution, cause: int) -> tuple[str, str]:
-    loop = resolution.cycles.loop(cause)
-    steps = [shown(name) for name in resolution.chains.names_of(loop[:_MOST_NAMED])]
-    if len(loop) > _MOST_NAMED:
-        steps[-1:] = [f"… {len(loop) - _MOST_NAMED:,} more …", shown(resolution.chains.name(loop[-1]))]
-    hint = "Retarget it." if len(loop) == 1 else "Retarget one of them out of the cycle."
-    if others := len(resolution.cycles.members_of(cause)) - len(loop):
-        hint += f" Duplicates tie {counted(others, 'more evaluation')} into it."
+def _near_misses(resolution: Resolution) -> dict[str, str]:
+    chains, undefined = resolution.chains, resolution.at[resolution.kind == Kind.UNDEFINED]
+    if not len(undefined):
+        return {}
+    known = resolution.definitions > 0
+    known[: len(LITERALS)] = True
+    return near_misses(chains.names_of(undefined), chains.names.filter(known))
+
+
+def _among_first(sizes: Indices, most: int = _MOST_NAMED) -> Flags:
+    """For items in groups of these sizes: whether each is among the first of its group."""
+    place: Indices = np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    return place < most
+
+
+def _cycle(rows: list[_Row], length: int, size: int) -> tuple[str, str]:
+    steps = _elided([shown(name) for _, name, _ in rows], length)
+    hint = "Retarget it." if length == 1 else "Retarget one of them out of the cycle."
+    if size > length:
+        hint += f" Duplicates tie {counted(size - length, 'more evaluation')} into it."
     return f"Cycle: {' → '.join([*steps, steps[0]])}", hint
 
 
-def _blocks(resolution: Resolution, cause: int) -> str:
-    count = int(resolution.blocked_counts.count[cause])
-    if not count:
-        return "Blocks the duplicates that lead to it, and all that they block."
-    names = resolution.chains.names_of(resolution.first_blocked_by(cause, _MOST_NAMED))
-    bound = "" if resolution.blocked_counts.exact[cause] else "at least "
-    return f"Blocks {bound}{counted(count, 'evaluation')}: {listed(names, _MOST_NAMED, count)}."
+def _elided(items: list[str], total: int) -> list[str]:
+    return items if total == len(items) else [*items[:-1], f"… {total - len(items):,} more …", items[-1]]

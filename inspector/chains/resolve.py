@@ -32,6 +32,7 @@ class Kind(IntEnum):
 class BlockedCounts:
     count: Indices  # for each cause
     exact: Flags  # false where `count` is only a lower bound
+    direct: Indices  # the part of `count` for which this cause is the first on the chain
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,15 +77,17 @@ class Resolution:
 
     def blocked_by(self, cause: int) -> Indices:
         """The evaluations that a cause blocks."""
-        nodes = self._nodes_by_cause.take(self._causes_reaching(cause) + 1)
+        nodes = self._nodes_by_cause.take(self.causes_reaching(cause) + 1)
         return np.sort(nodes[self.definitions[nodes] > 0])
 
-    def first_blocked_by(self, cause: int, most: int) -> Indices:
-        """A few of them, in time that does not grow with the causes behind this one."""
-        if self.blocked_counts.exact[cause]:
-            return self.blocked_by(cause)[:most]
-        nodes = self._nodes_by_cause.take(np.array([cause + 1]))
-        return nodes[self.definitions[nodes] > 0][:most]
+    def rows_at_fault(self, causes: Indices) -> Indices:
+        """Cause by cause: a cycle's rows in order, a duplicate's rows, or those that name the undefined."""
+        rows, _, by_cause = self._faults
+        return rows[by_cause.take(causes)]
+
+    @cached_property
+    def fault_row_counts(self) -> Indices:
+        return np.bincount(self._faults[1], minlength=len(self.kind))
 
     @cached_property
     def blocked_counts(self) -> BlockedCounts:
@@ -93,15 +96,16 @@ class Resolution:
         total = count.copy()
         searches = _MOST_SEARCH_STEPS // (_STEPS_TO_START_A_SEARCH + len(count) + self._behind.nnz)
         for cause in np.flatnonzero(~exact)[:searches].tolist():
-            total[cause], exact[cause] = count[self._causes_reaching(cause)].sum(), True
-        return BlockedCounts(total, exact)
+            total[cause], exact[cause] = count[self.causes_reaching(cause)].sum(), True
+        return BlockedCounts(total, exact, count)
 
     @cached_property
     def worst_first(self) -> Indices:
         """The causes, those that block most first."""
         return np.argsort(-self.blocked_counts.count, kind="stable")
 
-    def _causes_reaching(self, cause: int) -> Indices:
+    def causes_reaching(self, cause: int) -> Indices:
+        """Itself first, then the causes whose rows lead to it."""
         from scipy.sparse.csgraph import breadth_first_order
 
         if self._behind.indptr[cause] == self._behind.indptr[cause + 1]:
@@ -117,6 +121,16 @@ class Resolution:
         earlier = np.concatenate([self.cause[source], self.cause[knotted]])
         wanted = (later != earlier) & (later != NONE)
         return adjacency(len(self.kind), np.column_stack([later[wanted], earlier[wanted]]))
+
+    @cached_property
+    def _faults(self) -> tuple[Indices, Indices, Buckets]:
+        """The rows at fault, and the cause of each. One row can serve two causes."""
+        source, target = self.chains.source, self.chains.target
+        repeated = np.flatnonzero(self.definitions[source] > 1)
+        dangling = np.flatnonzero((self.definitions[target] == 0) & (target >= len(LITERALS)))
+        cycle = self.cycles.cycle[source[self.cycles.rows]]
+        cause = np.concatenate([cycle, self.cause[source[repeated]], self.cause[target[dangling]]])
+        return np.concatenate([self.cycles.rows, repeated, dangling]), cause, Buckets(cause, len(self.kind))
 
     @cached_property
     def _nodes_by_cause(self) -> Buckets:

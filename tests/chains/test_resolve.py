@@ -1,9 +1,12 @@
 import json
 
+import networkx as nx
+import numpy as np
 import pytest
 
 from inspector.base.resources import RESOURCES
-from inspector.chains.causes import describe, rows_at_fault, text_lines
+from inspector.base.words import quoted
+from inspector.chains.causes import Wording, text_lines
 from inspector.chains.resolve import Kind
 from tests.chains.oracle import naive_causes, naive_result, random_rows, shape, state_of
 
@@ -39,20 +42,36 @@ def test_causes_and_what_they_block_agree_with_networkx():
         resolution, found = state_of(random_rows(seed)).resolution, {}
         chains = resolution.chains
         for cause, kind in enumerate(map(Kind, resolution.kind)):
-            at = resolution.cycles.members_of(cause) if kind == Kind.CYCLE else resolution.at[[cause]]
+            at = (
+                np.flatnonzero(resolution.cycles.cycle == cause)
+                if kind == Kind.CYCLE
+                else resolution.at[[cause]]
+            )
             blocked = chains.names_of(resolution.blocked_by(cause))
             found[kind.name, frozenset(chains.names_of(at))] = set(blocked)
             assert resolution.blocked_counts.count[cause] == len(blocked), seed
         assert found == naive_causes(random_rows(seed)), seed
 
 
-def test_a_cycles_rows_lead_round_it_in_order():
-    for seed in range(200):
+def test_a_cycles_rows_lead_round_it_in_order_by_the_shortest_way():
+    for seed in range(300):
         resolution = state_of(random_rows(seed)).resolution
-        for cycle in range(len(resolution.cycles.heads)):
-            loop, rows = resolution.cycles.loop(cycle).tolist(), rows_at_fault(resolution, cycle)
-            steps = zip(resolution.chains.source[rows], resolution.chains.target[rows], strict=True)
-            assert list(dict.fromkeys(steps)) == list(zip(loop, loop[1:] + loop[:1], strict=True)), seed
+        source, target = resolution.chains.source, resolution.chains.target
+        graph = nx.DiGraph(zip(source, target, strict=True))
+        for cycle, head in enumerate(resolution.cycles.heads):
+            rows = resolution.rows_at_fault(np.array([cycle]))
+            assert source[rows[0]] == head, seed
+            assert target[rows].tolist() == np.roll(source[rows], -1).tolist(), seed
+            assert len(rows) == min(len(loop) for loop in nx.simple_cycles(graph) if head in loop), seed
+
+
+def test_the_words_name_what_each_cause_blocks():
+    for seed in range(100):
+        resolution = state_of(random_rows(seed)).resolution
+        causes = resolution.worst_first
+        for cause, words in zip(causes, Wording(resolution).describe(causes), strict=True):
+            blocked = resolution.chains.names_of(resolution.blocked_by(cause))
+            assert sorted(words.blocks.split(": ", 1)[1][:-1].split(", ")) == sorted(map(quoted, blocked))
 
 
 def test_a_chain_of_100000_rows_is_ordinary():
@@ -73,7 +92,9 @@ def test_a_cycle_of_100000_rows_is_told_in_a_few_lines():
 def test_a_count_that_was_cut_short_says_so():
     resolution = state_of(shape("doubled", 20_000)).resolution
     cause = int(resolution.cause[resolution.chains.nodes_of(["E9999"])["E9999"]])
-    assert describe(resolution, cause, {}).blocks.startswith("Blocks at least 1 evaluation")
+    assert next(Wording(resolution).describe(np.array([cause]))).blocks.startswith(
+        "Blocks at least 1 evaluation"
+    )
     assert len(resolution.blocked_by(cause)) == 10_000
 
 
