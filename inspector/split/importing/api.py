@@ -1,0 +1,73 @@
+"""Import, for a notebook or a script."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import polars as pl
+
+from inspector.split.importing.options import (
+    CaseOptions,
+    Keeping,
+    LinkFormat,
+    LinkOptions,
+    Match,
+    Matching,
+    Reading,
+)
+from inspector.split.importing.steps import Input, run_import
+from inspector.split.importing.summary import ImportSummary
+
+Data = str | os.PathLike[str] | pl.DataFrame
+
+
+def import_split(
+    cases: Data,
+    output: str | os.PathLike[str],
+    *,
+    id: str | None = None,
+    partition: str | None = None,
+    label: str | None = None,
+    path: str | None = None,
+    group: str | Sequence[str] = (),
+    map: Mapping[str, str] | None = None,
+    links: Data | Sequence[Data] = (),
+    links_format: LinkFormat | None = None,
+    from_column: str | None = None,
+    to_column: str | None = None,
+    score: str | None = None,
+    min_score: float | None = None,
+    max_score: float | None = None,
+    from_prefix: str = "",
+    to_prefix: str = "",
+    match: Match = "exact",
+    drop_unknown: bool = False,
+    allow_no_links: bool = False,
+    encoding: str | None = None,
+) -> ImportSummary:
+    """Write a split file, as `inspector import` does with the options of the same names.
+
+    The cases and each source of links are a path or a polars data frame. Paths in a data frame start
+    from the working directory. Raises InputError. The result's `warnings` are reasons to doubt a pass.
+    """
+    groups = (group,) if isinstance(group, str) else tuple(group)
+    options = CaseOptions(id, partition, label, path, groups, tuple((map or {}).items()), encoding)
+    link_options = LinkOptions(
+        Reading(links_format, from_column, to_column, score, encoding),
+        Matching(match, from_prefix, to_prefix),
+        Keeping(min_score, max_score, drop_unknown, allow_no_links),
+    )
+    sources = [links] if isinstance(links, str | os.PathLike | pl.DataFrame) else links
+    link_options.check(has_files=len(sources) > 0)
+    return run_import(
+        _input(cases), options, [(_input(source), link_options) for source in sources], Path(output)
+    )
+
+
+def _input(data: Data) -> Input:
+    if not isinstance(data, str | os.PathLike | pl.DataFrame):
+        raise TypeError(
+            f"Expected a path or a polars DataFrame, not {type(data).__name__}. For pandas, "
+            "use polars.from_pandas."
+        )
+    return data if isinstance(data, pl.DataFrame) else Path(data)

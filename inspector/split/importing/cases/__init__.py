@@ -1,0 +1,1 @@
+"""Where the cases come from: one module a source."""

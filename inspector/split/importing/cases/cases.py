@@ -1,0 +1,152 @@
+"""The cases of an import: each column with its role, every id checked."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from inspector.base.errors import MOST_FAULTS, Fault, InputError, refusal
+from inspector.base.jsonfile import LONE_SURROGATE
+from inspector.base.words import counted, listed, quoted
+from inspector.split.importing import columns
+from inspector.split.importing.cases.listing import Earlier, Listing
+from inspector.split.importing.cases.partitions import Partitions, partitions_in, renamed
+from inspector.split.importing.cells import lookalikes, loosely, tidy
+from inspector.split.importing.notes import Note, warning
+from inspector.split.importing.options import CaseOptions
+from inspector.split.importing.tables.table import Table
+from inspector.split.model import BLANK
+
+_EXPONENT = r"^\d([.,]\d+)?E\+\d+$"
+_EXPONENT_HINT = "A spreadsheet seems to have turned long ids into numbers: export them again as text."
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """A case is its row. `columns` are the options with every column under its name in the table."""
+
+    listing: Listing
+    columns: CaseOptions
+    ids: pl.Series
+    partitions: Partitions
+    notes: tuple[Note, ...]
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @property
+    def table(self) -> Table:
+        return self.listing.table
+
+
+def cases_in(listing: Listing, options: CaseOptions) -> Cases:
+    table = listing.table
+    if table.cells.is_empty():
+        raise refusal(table.file, "Lists no case.", "Check that it was saved or copied whole.")
+    groups = tuple(
+        dict.fromkeys(
+            columns.named_column(table.file, table.cells.columns, name, "--group") for name in options.groups
+        )
+    )
+    options = replace(options, groups=groups)
+    if listing.earlier:
+        return _earlier_cases(listing, listing.earlier, options)
+    id_column = _column(listing, options.id, listing.id, columns.ID, "--id")
+    partition = _column(listing, options.partition, listing.partition, columns.PARTITION, "--partition")
+    label, path = _optional(table, options.label, "label"), _optional(table, options.path, "path")
+    if id_column == partition:
+        raise refusal(
+            table.file,
+            f"{quoted(partition)} cannot be both the id and the partition.",
+            "Check --id and --partition.",
+        )
+    ids = table.cells[id_column].fill_null("")
+    table.refuse_rows(ids.str.contains(BLANK), "The id is blank.", "Fill it in, or remove the row.")
+    table.refuse_rows(ids.str.contains(LONE_SURROGATE), "The id holds half a character.", "Rename it.")
+    partitions = partitions_in(table, partition, options.renames)
+    _refuse_repeats(table, ids, partitions)
+    notes = [*table.notes, *partitions.notes, *_doubts(ids)]
+    if label:
+        notes += lookalikes(table.cells[label], loosely(pl.first()), "labels")
+    chosen = replace(options, id=id_column, partition=partition, label=label, path=path)
+    return Cases(listing, chosen, ids, partitions, tuple(notes))
+
+
+def _earlier_cases(listing: Listing, earlier: Earlier, options: CaseOptions) -> Cases:
+    file, split = listing.table.file, earlier.split
+    for role in ("id", "partition", "label", "path"):
+        if options.flags().get(role, role) != role:
+            cause = f"Is a split already, so --{role} cannot choose another column."
+            raise refusal(file, cause, "Leave the option out, or import the table again.")
+    codes = np.empty_like(split.partition)
+    codes[split.rows] = split.partition
+    partitions = renamed(file, split.partitions, codes, options.renames)
+    notes = list(partitions.notes)
+    if np.count_nonzero(partitions.sizes) < 2:
+        notes.append(warning("Every case is in one partition, so no leak can show."))
+    return Cases(
+        listing,
+        replace(options, id="id", partition="partition"),
+        listing.table.cells["id"],
+        partitions,
+        tuple(notes),
+    )
+
+
+def _column(listing: Listing, given: str | None, settled: str | None, usual: columns.Usual, flag: str) -> str:
+    table = listing.table
+    return columns.required_column(
+        table.file, table.cells.columns, settled if given is None else given, usual, flag
+    )
+
+
+def _optional(table: Table, given: str | None, key: str) -> str | None:
+    """A column that has the key's own name has its role too."""
+    if given is None:
+        return key if key in table.cells.columns else None
+    return columns.named_column(table.file, table.cells.columns, given, f"--{key}")
+
+
+def _refuse_repeats(table: Table, ids: pl.Series, partitions: Partitions) -> None:
+    if ids.n_unique() == len(ids):
+        return
+    rows = pl.DataFrame({"id": ids, "partition": partitions.codes, "place": table.places})
+    repeats = (
+        rows.filter(pl.col("id").is_duplicated())
+        .group_by("id", maintain_order=True)
+        .agg(pl.col("partition").unique(maintain_order=True), pl.col("place"))
+        .with_columns(leaks=pl.col("partition").list.len() > 1)
+        .sort("leaks", descending=True, maintain_order=True)
+    )
+    faults = []
+    if leaks := int(repeats["leaks"].sum()):
+        cause = f"{counted(leaks, 'id is', 'ids are')} in more than one partition, which is itself a leak."
+        hint = (
+            "Keep each in one partition. If the partitions only number their cases alike, "
+            "make the ids distinct."
+        )
+        faults.append(Fault("", cause, hint))
+    for name, codes, places, is_leak in repeats.head(MOST_FAULTS).iter_rows():
+        where = (
+            f"is in {listed([partitions.names[code] for code in codes])}"
+            if is_leak
+            else f"is listed {len(places):,} times"
+        )
+        hint = "" if is_leak else "Keep one row, or name a column of distinct ids with --id."
+        if pl.Series([name]).str.contains(_EXPONENT)[0]:
+            hint = _EXPONENT_HINT
+        faults.append(Fault(" and ".join(places[:2]), f"{quoted(name)} {where}.", hint))
+    raise InputError(table.file, faults, repeats.height + bool(leaks))
+
+
+def _doubts(ids: pl.Series) -> list[Note]:
+    notes = (
+        lookalikes(ids, tidy(pl.first()), "ids") if ids.str.contains(r"^\s|\s$|[^\x00-\x7F]").any() else []
+    )
+    if len(odd := ids.filter(ids.str.contains(_EXPONENT))):
+        notes.append(warning(f"Some ids read like {quoted(odd[0])}. {_EXPONENT_HINT}"))
+    if len(odd := ids.filter(ids.str.contains(r"[\r\n]"))):
+        notes.append(
+            warning(f"The id {quoted(odd[0])} spans lines: a stray quote may have joined several rows.")
+        )
+    return notes

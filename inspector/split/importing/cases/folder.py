@@ -1,0 +1,161 @@
+"""A folder with one subfolder, or one table, for each partition."""
+
+import hashlib
+import os
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+
+from inspector.base import limits
+from inspector.base.errors import explained_os_errors, refusal
+from inspector.base.words import listed, shown
+from inspector.split.importing import columns
+from inspector.split.importing.cases.listing import Listing, expected_cases
+from inspector.split.importing.cases.lists import id_list
+from inspector.split.importing.cases.partitions import is_usual_partition
+from inspector.split.importing.notes import Note, warning
+from inspector.split.importing.options import CaseOptions
+from inspector.split.importing.source import Origin, Source, open_source, storable
+from inspector.split.importing.tables.formats import TABLE_SUFFIXES, read_table
+from inspector.split.importing.tables.records import holds_records
+from inspector.split.importing.tables.table import Table, counting
+
+_CLUTTER = re.compile(r"(?i)\.|~\$|(thumbs\.db|desktop\.ini|__macosx)$")
+_PROSE = re.compile(r"(?i)readme|licen[cs]e")
+_SHARD = re.compile(r"-\d+-of-\d+(-\w+)?$")
+
+
+def read_folder(folder: Path, options: CaseOptions, other_uses: Collection[Path]) -> Listing:
+    """`other_uses` are files that are no partition although they may lie here, such as link files."""
+    with explained_os_errors(folder, "read", "Check the path and its permissions."):
+        subfolders, tables = partition_entries(folder, other_uses)
+        by_tables = _weight(tables) >= _weight(subfolders)
+        if len(tables if by_tables else subfolders) < 2:
+            hint = (
+                "Give it a subfolder or a table for each partition, "
+                "or import one table with a partition column."
+            )
+            raise refusal(folder, "Holds neither two subfolders nor two tables.", hint)
+        listing = _from_tables(folder, tables, options) if by_tables else _from_subfolders(folder, subfolders)
+    if unread := [entry.name for entry in (subfolders if by_tables else tables)]:
+        note = Note(
+            f"The partitions are the {'tables' if by_tables else 'subfolders'}. Not read: {listed(unread)}."
+        )
+        listing = replace(listing, table=replace(listing.table, notes=(*listing.table.notes, note)))
+    return listing
+
+
+def partition_entries(folder: Path, other_uses: Collection[Path] = ()) -> tuple[list[Path], list[Path]]:
+    """The subfolders and the tables that could be partitions."""
+    used = {os.path.realpath(path) for path in other_uses}
+    with os.scandir(folder) as scan:
+        entries = sorted(
+            (entry for entry in scan if not _CLUTTER.match(entry.name)), key=lambda entry: entry.name
+        )
+    tables = [Path(entry) for entry in entries if entry.is_file() and _is_table_name(entry.name)]
+    subfolders = [Path(entry) for entry in entries if entry.is_dir()]
+    return subfolders, [path for path in tables if os.path.realpath(path) not in used]
+
+
+def _is_table_name(name: str) -> bool:
+    stem, _, suffix = name.lower().rpartition(".")
+    if suffix == "json":  # most JSON beside the tables is settings, or an earlier import
+        return is_usual_partition(stem)
+    return f".{suffix}" in TABLE_SUFFIXES and not _PROSE.match(name)
+
+
+def _weight(entries: list[Path]) -> tuple[bool, int]:
+    return len(entries) > 1, sum(is_usual_partition(_partition_of(entry)) for entry in entries)
+
+
+def _partition_of(table: Path) -> str:
+    return storable(_SHARD.sub("", table.stem))
+
+
+def _from_tables(folder: Path, paths: list[Path], options: CaseOptions) -> Listing:
+    parts, origins = [], []
+    for path in paths:
+        source = open_source(path, options.encoding)
+        parts.append(_partition_table(source, options))
+        origins.append(source.origin)
+        limits.check_count(folder, sum(part.cells.height for part, _ in parts), limits.MOST_CASES, "cases")
+    id_column = next((name for part, name in parts if part.has_header), "id")
+    frames = [_renamed(part.cells, name, id_column) for part, name in parts]
+    partition = columns.free_name("partition", (name for frame in frames for name in frame.columns))
+    cells = pl.concat(
+        (
+            frame.with_columns(pl.lit(_partition_of(path)).alias(partition))
+            for frame, path in zip(frames, paths, strict=True)
+        ),
+        how="diagonal",
+    )
+    places, notes = [], []
+    for (part, _), path in zip(parts, paths, strict=True):
+        name = shown(storable(path.name))
+        places.append(f"{name}, " + part.places)
+        notes += [replace(note, text=f"{name}: {note.text}") for note in part.notes]
+        if part.cells.is_empty():
+            notes.append(warning(f"{name} lists no case."))
+    table = Table(str(folder), cells, pl.concat(places), notes=tuple(notes))
+    return Listing(table, tuple(origins), folder, id_column, partition)
+
+
+def _renamed(cells: pl.DataFrame, old: str, new: str) -> pl.DataFrame:
+    if old != new and new in cells.columns:
+        cells = cells.rename({new: columns.free_name(new, cells.columns)})
+    return cells.rename({old: new})
+
+
+def _partition_table(source: Source, options: CaseOptions) -> tuple[Table, str]:
+    """The table and its id column. A bare list of ids, one a line, needs no header."""
+    file = str(source.path)
+    if source.is_json and source.starts_like(r"\[") and not holds_records(source):
+        ids = id_list(source.json, file, "")
+        return Table(file, ids.to_frame("id"), counting("item", len(ids)), has_header=False), "id"
+    expected = replace(expected_cases(options), is_wide=False)
+    table = read_table(source, replace(expected, may_lack_header=True))
+    if not table.has_header and table.cells.width > 1:
+        table = read_table(source, expected)
+    if not table.has_header:
+        return table, table.cells.columns[0]
+    return table, columns.required_column(file, table.cells.columns, options.id, columns.ID, "--id")
+
+
+def _from_subfolders(folder: Path, subfolders: list[Path]) -> Listing:
+    """A case's id is its path within the folder, since names repeat from one subfolder to the next."""
+    found: list[str] = []
+    notes = []
+    for subfolder in subfolders:
+        before = len(found)
+        for path in _files(subfolder, subfolder.name, frozenset({os.path.realpath(folder)})):
+            found.append(path)
+            limits.check_count(folder, len(found), limits.MOST_CASES, "cases")
+        if len(found) == before:
+            notes.append(warning(f"The subfolder {shown(subfolder.name)} holds no file."))
+    if broken := [path for path in found if storable(path) != path]:
+        raise refusal(folder, f"These file names are not valid text: {listed(broken)}.", "Rename the files.")
+    paths = pl.Series("id", sorted(found), dtype=pl.String)
+    steps = paths.str.split("/")
+    cells = paths.to_frame().with_columns(partition=steps.list.first(), path=paths)
+    if (steps.list.len() > 2).all():
+        cells = cells.with_columns(label=steps.list.get(1))
+    origin = Origin(storable(folder.absolute().name), hashlib.sha256("\n".join(paths).encode()).hexdigest())
+    table = Table(str(folder), cells, paths, notes=tuple(notes))
+    return Listing(table, (origin,), folder, "id", "partition", folders=tuple(subfolders))
+
+
+def _files(folder: Path, prefix: str, above: frozenset[str]) -> Iterator[str]:
+    """Links to folders are followed, as data loaders do, except back into a folder above."""
+    real = os.path.realpath(folder)
+    if real in above:
+        return
+    with os.scandir(folder) as scan:
+        entries = [entry for entry in scan if not _CLUTTER.match(entry.name)]
+    for entry in entries:
+        if entry.is_dir():
+            yield from _files(Path(entry), f"{prefix}/{entry.name}", above | {real})
+        else:
+            yield f"{prefix}/{entry.name}"

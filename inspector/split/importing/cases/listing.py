@@ -1,0 +1,38 @@
+"""The cases as their source lists them, before any column has a role."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from inspector.split.importing import columns
+from inspector.split.importing.options import CaseOptions
+from inspector.split.importing.source import Origin
+from inspector.split.importing.tables.table import Expected, Table
+from inspector.split.model import Split
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """A split that links are added to. `members` are its top-level keys, unparsed."""
+
+    members: dict[str, msgspec.Raw]
+    split: Split
+
+
+@dataclass(frozen=True)
+class Listing:
+    """`id` and `partition` name the columns where the source itself settles them."""
+
+    table: Table
+    origins: tuple[Origin, ...]
+    base: Path  # the folder that the cases' paths start from
+    id: str | None = None
+    partition: str | None = None
+    earlier: Earlier | None = None
+    # Folders whose every file is a case, so that nothing may be written into them.
+    folders: tuple[Path, ...] = ()
+
+
+def expected_cases(options: CaseOptions) -> Expected:
+    return Expected(columns.vocabulary(options.columns, columns.ID, columns.PARTITION))

@@ -1,0 +1,27 @@
+"""A split file, to add links to."""
+
+import polars as pl
+
+from inspector.base.errors import refusal
+from inspector.base.jsonfile import top_level
+from inspector.split.importing.cases.listing import Earlier, Listing
+from inspector.split.importing.source import Source
+from inspector.split.importing.tables.records import decode, records_table
+from inspector.split.importing.tables.table import numbered
+from inspector.split.read import split_from_members
+from inspector.split.stored import STORED_VERSION
+
+
+def read_split_file(source: Source, text: bytes) -> Listing:
+    file = str(source.path)
+    members = top_level(text, file)
+    split = split_from_members(members, file)
+    if split.stored.version > STORED_VERSION:
+        raise refusal(
+            file, "Was written by a newer Graph Inspector.", "Update the program.", "inspector.version"
+        )
+    cases = decode(members["cases"], file)
+    assert isinstance(cases, list)
+    table = records_table(file, cases, numbered("cases[", pl.int_range(len(cases), eager=True), "]"))
+    base = source.path.parent / split.stored.base
+    return Listing(table, (source.origin,), base, "id", "partition", Earlier(members, split))

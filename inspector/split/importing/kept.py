@@ -1,0 +1,250 @@
+"""The links that one source gives under a threshold. Nothing here reads a file."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from inspector.base.arrays import NO_PAIRS, Flags, Floats, Indices, distinct_pairs
+from inspector.base.errors import MOST_FAULTS, Fault, InputError, refusal
+from inspector.base.words import counted, listed, quoted
+from inspector.split.importing.cases.cases import Cases
+from inspector.split.importing.cells import evaluated, lookalikes, loosely, missing, tidy
+from inspector.split.importing.links.found import Found, Groups, Pairs
+from inspector.split.importing.links.scores import Scores, number
+from inspector.split.importing.matching import Endpoints, refuse_ambiguous
+from inspector.split.importing.notes import Note, warning
+from inspector.split.importing.options import Keeping
+from inspector.split.model import NONE
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Each link that is read is kept, or is left out for one of three reasons."""
+
+    kept: int
+    crossing: int  # distinct pairs
+    past_threshold: int = 0
+    unknown: int = 0
+    to_itself: int = 0
+    groups: int = 0
+
+    @property
+    def left_out(self) -> int:
+        return self.past_threshold + self.unknown + self.to_itself
+
+    @property
+    def read(self) -> int:
+        return self.kept + self.left_out
+
+
+@dataclass(frozen=True, eq=False)
+class Kept:
+    """`scores` and `groups` are parallel to `ends`, where the source has them."""
+
+    ends: Indices
+    counts: Counts
+    notes: tuple[Note, ...]
+    scores: Floats | None = None
+    groups: pl.Series | None = None
+    # The distinct unknown endpoints (name, place), and what was dropped for them as two columns of names.
+    unknown: pl.DataFrame | None = None
+    dropped: pl.DataFrame | None = None
+
+
+def keep_links(file: str, found: Found, endpoints: Endpoints, cases: Cases, keeping: Keeping) -> Kept:
+    if isinstance(found.links, Groups):
+        if keeping.has_threshold:
+            raise refusal(
+                file,
+                "Holds groups, which have no scores to compare with a threshold.",
+                "Leave --min-score and --max-score out, or import this file in a call of its own.",
+            )
+        return _keep_groups(file, found.links, endpoints, cases)
+    return _keep_pairs(file, found.links, found.reading.score_column, endpoints, cases, keeping)
+
+
+def column_groups(cases: Cases, column: str) -> Kept:
+    """The groups of `--group`."""
+    values = evaluated(tidy(pl.first()), cases.table.cells[column])
+    absent = missing(values)
+    members = pl.DataFrame({"group": values, "case": np.arange(len(cases), dtype=np.int32)}).filter(~absent)
+    ends, groups = _stars(members)
+    notes = lookalikes(members["group"], loosely(pl.first()), "values")
+    if absent.any():
+        notes.append(Note(f"{counted(int(absent.sum()), 'blank or missing value')} joined nothing."))
+    if groups.is_empty():
+        notes.append(warning("No two cases share a value, so this column gives no link."))
+    else:
+        name, links = groups.value_counts(sort=True).row(0)
+        if links >= 20 and 2 * links >= len(cases):
+            notes.append(
+                warning(
+                    f"{counted(links + 1, 'case')} share the value {quoted(name)}. If it stands for no value, "
+                    "make it blank."
+                )
+            )
+    counts = Counts(len(ends), _crossing(ends, cases), groups=groups.n_unique())
+    return Kept(ends, counts, (*notes, *_untouched(ends, cases)), groups=groups)
+
+
+def no_links_error(file: str, found: Found, kept: Kept) -> InputError:
+    counts = kept.counts
+    cause = f"Gives no link between two cases: {left_out_for(counts) or 'it lists none'}."
+    hint = "Check that it is the right file."
+    if isinstance(found.links, Pairs) and found.links.scores and (span := found.links.scores.range):
+        cause += f" Its scores run from {number(span[0])} to {number(span[1])}."
+        hint = "Check the threshold against that range." if counts.past_threshold else hint
+    return refusal(file, cause, f"{hint} If there truly are none, use --allow-no-links.")
+
+
+def left_out_for(counts: Counts) -> str:
+    reasons = (
+        (counts.past_threshold, "outside the threshold"),
+        (counts.unknown, "with an unknown endpoint"),
+        (counts.to_itself, "from a case to itself"),
+    )
+    return ", ".join(f"{count:,} {reason}" for count, reason in reasons if count)
+
+
+def _keep_pairs(
+    file: str, pairs: Pairs, column: str | None, endpoints: Endpoints, cases: Cases, keeping: Keeping
+) -> Kept:
+    passes = _passing(file, pairs, keeping)
+    used = np.tile(passes, 2)
+    refuse_ambiguous(file, endpoints, used, cases)
+    ends = endpoints.cases.reshape(2, -1).T
+    unknown = passes & (ends == NONE).any(axis=1)
+    to_itself = passes & ~unknown & (ends[:, 0] == ends[:, 1])
+    keep = passes & ~unknown & ~to_itself
+    ends = ends[keep]
+    counts = Counts(
+        len(ends), _crossing(ends, cases), int((~passes).sum()), int(unknown.sum()), int(to_itself.sum())
+    )
+    notes = [*_score_notes(pairs.scores, column, keeping, counts), *_untouched(ends, cases)]
+    first, second = endpoints.names[: len(keep)], endpoints.names[len(keep) :]
+    return Kept(
+        ends,
+        counts,
+        tuple(notes),
+        scores=None if pairs.scores is None else pairs.scores.values[keep],
+        unknown=_unknown(endpoints, used & (endpoints.cases == NONE), len(keep)),
+        dropped=pl.DataFrame({"first": first, "second": second}).filter(unknown),
+    )
+
+
+def _passing(file: str, pairs: Pairs, keeping: Keeping) -> Flags:
+    passes = np.ones(pairs.rows.height, bool)
+    if not keeping.has_threshold or not len(passes):
+        return passes
+    if pairs.scores is None:
+        raise refusal(
+            file,
+            "Has no score to compare with the threshold.",
+            "Name the column with --score, or leave --min-score and --max-score out.",
+        )
+    scores = pairs.scores
+    if len(wrong := np.flatnonzero(np.isnan(scores.values))):
+        hint = "The threshold cannot judge this link: write a plain number, such as 0.95."
+        faults = [
+            Fault(pairs.rows["place"][row], f"The score {quoted(scores.cells[row])} is not a number.", hint)
+            for row in wrong[:MOST_FAULTS].tolist()
+        ]
+        raise InputError(file, faults, len(wrong))
+    if keeping.min_score is not None:
+        passes &= scores.values >= keeping.min_score
+    if keeping.max_score is not None:
+        passes &= scores.values <= keeping.max_score
+    return passes
+
+
+def _score_notes(scores: Scores | None, column: str | None, keeping: Keeping, counts: Counts) -> list[Note]:
+    if scores is None:
+        return []
+    notes = []
+    if scores.unreadable.any():
+        example = quoted(scores.cells[int(scores.unreadable.argmax())])
+        notes.append(
+            warning(
+                f"{counted(int(scores.unreadable.sum()), 'score')} such as {example} could not be read; "
+                "the links are kept without."
+            )
+        )
+    if scores.range and not counts.past_threshold:
+        span = f"Scores run from {number(scores.range[0])} to {number(scores.range[1])}"
+        if keeping.has_threshold:
+            notes.append(warning(f"{span}, so the threshold leaves nothing out."))
+        elif column == "match_probability":
+            notes.append(
+                warning(f"{span}, and Splink lists non-matches too: without --min-score each is a link.")
+            )
+        else:
+            notes.append(Note(f"{span}; without a threshold, all count."))
+    return notes
+
+
+def _keep_groups(file: str, groups: Groups, endpoints: Endpoints, cases: Cases) -> Kept:
+    refuse_ambiguous(file, endpoints, np.ones(groups.rows.height, bool), cases)
+    rows = groups.rows.with_columns(case=pl.Series(endpoints.cases), name=endpoints.names)
+    unknown = (endpoints.cases == NONE) & ~rows["implied"].to_numpy()
+    known = rows.filter(endpoints.cases != NONE).unique(["group", "case"], keep="first", maintain_order=True)
+    ends, names = _stars(known)
+    dropped = rows.filter(unknown).select("group", "name")
+    # A group of unknown members alone would have had one link fewer than it has members.
+    lost = (
+        dropped.height - dropped["group"].filter(~dropped["group"].is_in(known["group"].implode())).n_unique()
+    )
+    repeats = int((endpoints.cases != NONE).sum()) - known.height
+    counts = Counts(
+        len(ends), _crossing(ends, cases), unknown=lost, to_itself=repeats, groups=names.n_unique()
+    )
+    return Kept(
+        ends,
+        counts,
+        tuple(_untouched(ends, cases)),
+        groups=names,
+        unknown=_unknown(endpoints, unknown, len(unknown)),
+        dropped=dropped,
+    )
+
+
+def _stars(members: pl.DataFrame) -> tuple[Indices, pl.Series]:
+    """A link from the first case of each group to each of the others."""
+    if members.is_empty():
+        return NO_PAIRS, members["group"]
+    rays = members.with_columns(centre=pl.col("case").first().over("group")).filter(
+        pl.col("centre") != pl.col("case")
+    )
+    return rays.select("centre", "case").to_numpy(order="c"), rays["group"]
+
+
+def _unknown(endpoints: Endpoints, marked: Flags, row_count: int) -> pl.DataFrame | None:
+    if not len(at := np.flatnonzero(marked)):
+        return None
+    at = at[np.argsort(at % row_count, kind="stable")]  # in the file's order
+    return pl.DataFrame({"name": endpoints.names.gather(at), "place": endpoints.places.gather(at)}).unique(
+        "name", keep="first", maintain_order=True
+    )
+
+
+def _crossing(ends: Indices, cases: Cases) -> int:
+    sides = cases.partitions.codes[ends]
+    return len(distinct_pairs(ends[sides[:, 0] != sides[:, 1]]))
+
+
+def _untouched(ends: Indices, cases: Cases) -> list[Note]:
+    partitions = cases.partitions
+    touched = np.bincount(partitions.codes[ends].ravel(), minlength=len(partitions.names))
+    names = [
+        name
+        for name, count, size in zip(partitions.names, touched, partitions.sizes, strict=True)
+        if size and not count
+    ]
+    if not names or not len(ends):
+        return []
+    return [
+        warning(
+            f"No link touches {listed(names)}. If the search for duplicates left that out, "
+            "its leaks cannot show."
+        )
+    ]

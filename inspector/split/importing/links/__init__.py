@@ -1,0 +1,1 @@
+"""Link files as their tools write them: one module a format."""

@@ -1,0 +1,77 @@
+"""A table of cluster and member: MMseqs2, text-dedup. `--from` is the cluster and `--to` the member."""
+
+from dataclasses import replace
+from pathlib import PurePath
+
+import polars as pl
+
+from inspector.base.errors import refusal
+from inspector.base.words import counted, listed
+from inspector.split.importing import columns
+from inspector.split.importing.cells import is_missing
+from inspector.split.importing.links.found import CLUSTER, MEMBER, REPRESENTATIVE, Found, Groups, LinkInput
+from inspector.split.importing.notes import Note
+
+_CLUSTER, _MEMBER = pl.col("group"), pl.col("member")
+
+
+def fits_clusters(link: LinkInput) -> bool:
+    cells = link.table.cells
+    if link.table.has_header:
+        given = link.column(link.reading.from_column, "--from")
+        return bool(columns.fitting([given] if given else link.columns, CLUSTER))
+    if cells.width != 2:
+        return False
+    # MMseqs2 lists each member once, and each representative as a member of its own cluster.
+    clusters, members = cells
+    is_mmseqs = members.n_unique() == len(members) and (clusters == members).sum() == clusters.n_unique()
+    return is_mmseqs or "cluster" in PurePath(link.file).name.lower()
+
+
+def read_clusters(link: LinkInput) -> Found:
+    table = link.table
+    cluster, member = _columns(link)
+    rows = pl.DataFrame(
+        {"place": table.places, "group": table.cells[cluster], "member": table.cells[member].fill_null("")}
+    )
+    # Clustering libraries mark what belongs nowhere with -1. A member named as its cluster is, is no mark.
+    marked = is_missing(_CLUSTER) | _CLUSTER.str.strip_chars().is_in(["-1", "-1.0"])
+    listed_rows = rows.filter(~marked | _CLUSTER.is_in(_MEMBER.filter(_MEMBER == _CLUSTER).implode()))
+    notes = list(table.notes)
+    if alone := rows.height - listed_rows.height:
+        notes.append(
+            Note(f"{counted(alone, 'row')} with a blank, missing or -1 cluster: these join nothing.")
+        )
+    rows = listed_rows.with_columns(implied=False)
+    unlisted = rows.filter(~(_CLUSTER == _MEMBER).any().over("group")).unique(
+        "group", keep="first", maintain_order=True
+    )
+    are_cases = _names_are_cases(rows, cluster)
+    if are_cases:
+        rows = pl.concat([unlisted.with_columns(member=_CLUSTER, implied=True), rows])
+    doubtful = unlisted["group"] if are_cases is None else unlisted["group"].clear()
+    groups = Groups(Groups.joining(rows.with_columns(_CLUSTER.str.strip_chars())), doubtful=doubtful)
+    return Found(groups, replace(link.reading, from_column=cluster, to_column=member), tuple(notes))
+
+
+def _names_are_cases(rows: pl.DataFrame, column: str) -> bool | None:
+    """Whether clusters are named after a member. Cluster 7 need not hold case 7; None when nothing tells."""
+    if columns.folded(column) in REPRESENTATIVE or not rows["group"].str.contains(r"^\s*\d+\s*$").all():
+        return True
+    named = rows.filter(_MEMBER.is_in(_CLUSTER.implode()))
+    return None if named.is_empty() else bool((named["group"] == named["member"]).all())
+
+
+def _columns(link: LinkInput) -> tuple[str, str]:
+    names, reading = link.columns, link.reading
+    cluster = link.column(reading.from_column, "--from") or columns.plain_choice(names, CLUSTER)
+    member = link.column(reading.to_column, "--to") or columns.plain_choice(
+        [name for name in names if name != cluster], MEMBER
+    )
+    if len(names) == 2:
+        cluster = cluster or next(name for name in names if name != member)
+        member = member or next(name for name in names if name != cluster)
+    if cluster is None or member is None or cluster == member:
+        hint = f"Name the cluster with --from and the member with --to. The columns are {listed(names, 20)}."
+        raise refusal(link.file, "It is not plain which columns hold the cluster and the member.", hint)
+    return cluster, member

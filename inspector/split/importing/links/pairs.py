@@ -1,0 +1,83 @@
+"""A table with two endpoint columns and perhaps a score: fastdup, Splink, ciFAIR."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from inspector.base.errors import refusal
+from inspector.base.words import listed, quoted
+from inspector.split.importing import columns
+from inspector.split.importing.links.found import PAIR_NAMES, SCORE, Found, LinkInput, Pairs
+from inspector.split.importing.links.scores import scores_in
+
+
+def fits_pairs(link: LinkInput) -> bool:
+    return bool(_usual_ends(link.columns))
+
+
+def read_pairs(link: LinkInput) -> Found:
+    first, second = (
+        link.column(link.reading.from_column, "--from"),
+        link.column(link.reading.to_column, "--to"),
+    )
+    assumed_header = None
+    if first is None or second is None:
+        ends = _ends(link, first, second)
+        assumed_header = ends if link.table.has_header and not link.reading.columns else None
+        first, second = ends
+    others = [name for name in link.columns if name not in (first, second)]
+    score = link.column(link.reading.score_column, "--score")
+    if score is None and link.table.has_header:
+        score = columns.plain_choice(others, SCORE)
+    elif score is None and len(others) == 1:
+        score = others[0]
+    return pairs_from(link, first, second, score, assumed_header)
+
+
+def pairs_from(
+    link: LinkInput, first: str, second: str, score: str | None, assumed_header: tuple[str, str] | None = None
+) -> Found:
+    table = link.table
+    if first == second:
+        raise refusal(
+            link.file, f"Both ends are read from the column {quoted(first)}.", "Check --from and --to."
+        )
+    rows = pl.DataFrame({"place": table.places, "first": table.cells[first], "second": table.cells[second]})
+    scores = None if score is None else scores_in(table.cells[score])
+    pairs = Pairs(rows.fill_null(""), scores, assumed_header, not table.has_header)
+    return Found(
+        pairs, replace(link.reading, from_column=first, to_column=second, score_column=score), table.notes
+    )
+
+
+def _usual_ends(names: list[str]) -> list[tuple[str, str]]:
+    by_folded = {columns.folded(name): name for name in names}
+    return [(by_folded[a], by_folded[b]) for a, b in PAIR_NAMES if a in by_folded and b in by_folded]
+
+
+def _ends(link: LinkInput, first: str | None, second: str | None) -> tuple[str, str]:
+    """By their usual names, or because no other columns are left."""
+    candidates = _usual_ends(link.columns)
+    rest = [name for name in link.columns if not columns.fitting([name], SCORE)]
+    if link.reading.score_column is not None:
+        rest = [name for name in rest if name != link.column(link.reading.score_column, "--score")]
+    if not candidates and (len(rest) == 2 or _is_bare_with_scores(link)):
+        candidates = [(rest[0], rest[1])]
+    candidates = [(a, b) for a, b in candidates if first in (None, a) and second in (None, b)]
+    if len(candidates) != 1:
+        hint = (
+            "Name them with --from and --to, or give --links-format. "
+            f"The columns are {listed(link.columns, 20)}."
+        )
+        raise refusal(link.file, "It is not plain which two columns hold the ends of a link.", hint)
+    return candidates[0]
+
+
+def _is_bare_with_scores(link: LinkInput) -> bool:
+    """Three columns without names. A third that holds no numbers may be a third endpoint."""
+    table = link.table
+    return (
+        not table.has_header
+        and table.cells.width == 3
+        and not scores_in(table.cells.to_series(2)).unreadable.any()
+    )

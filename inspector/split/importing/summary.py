@@ -1,0 +1,106 @@
+"""What an import did, for a person to check."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from inspector.base.words import counted, quoted, shown
+from inspector.split.importing.draft import Draft, LinkSource, Outcome
+from inspector.split.importing.kept import Counts, left_out_for
+from inspector.split.importing.notes import Note, warning
+from inspector.split.importing.options import CaseOptions
+from inspector.split.model import LIMITS_OF_THE_CHECK
+
+NO_LINKS = warning(
+    "There are no links, so nothing is checked and any split would pass. Add --links or --group."
+)
+
+
+@dataclass(frozen=True)
+class SourceSummary:
+    """A link file or a group column."""
+
+    name: str
+    read_as: str
+    counts: Counts
+    notes: tuple[Note, ...]
+
+    def __str__(self) -> str:
+        counts = self.counts
+        left_out = f"{counts.left_out:,} left out" + (f" ({left_out_for(counts)})" if counts.left_out else "")
+        in_groups = f" in {counted(counts.groups, 'group')}" if counts.groups else ""
+        return (
+            f"{counted(counts.read, 'link')} read, {counts.kept:,} kept{in_groups}, {left_out}, "
+            f"{counts.crossing:,} crossing."
+        )
+
+
+@dataclass(frozen=True)
+class ImportSummary:
+    path: Path
+    columns: CaseOptions
+    partitions: dict[str, int]
+    notes: tuple[Note, ...]
+    sources: tuple[SourceSummary, ...]
+    outcome: Outcome
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """Reasons to doubt the verdict."""
+        own = [note.text for note in self.notes if note.is_warning]
+        return (
+            *own,
+            *(
+                f"{shown(source.name)}: {note.text}"
+                for source in self.sources
+                for note in source.notes
+                if note.is_warning
+            ),
+        )
+
+    def __str__(self) -> str:
+        """Everything but the warnings."""
+        chosen = self.columns
+        roles = {"id": chosen.id, "partition": chosen.partition, "label": chosen.label, "path": chosen.path}
+        sizes = ", ".join(f"{shown(name)} ({size:,})" for name, size in self.partitions.items())
+        lines = [
+            f"{counted(sum(self.partitions.values()), 'case')}: {sizes}",
+            "  Columns: "
+            + ", ".join(f"{role} is {quoted(name)}" for role, name in roles.items() if name is not None)
+            + ".",
+            *(f"  {note.text}" for note in self.notes if not note.is_warning),
+        ]
+        for source in self.sources:
+            lines += [f"{shown(source.name)} ({source.read_as})", f"  {source}"]
+            lines += [f"  {note.text}" for note in source.notes if not note.is_warning]
+        lines += [
+            f"Wrote {shown(str(self.path), 500)}, with {counted(self.outcome.links, 'link')}.",
+            f"{self.outcome.headline}; the largest component has {counted(self.outcome.largest, 'case')}.",
+            LIMITS_OF_THE_CHECK,
+        ]
+        return "\n".join(lines)
+
+
+def summarise_import(draft: Draft, path: Path) -> ImportSummary:
+    cases, outcome = draft.cases, draft.outcome()
+    return ImportSummary(
+        path=path,
+        columns=cases.columns,
+        partitions=dict(zip(cases.partitions.names, cases.partitions.sizes, strict=True)),
+        notes=cases.notes if outcome.links else (*cases.notes, NO_LINKS),
+        sources=(*group_summaries(draft), *map(file_summary, draft.files)),
+        outcome=outcome,
+    )
+
+
+def group_summaries(draft: Draft) -> list[SourceSummary]:
+    columns = zip(draft.cases.columns.groups, draft.groups, strict=True)
+    return [SourceSummary(name, "group column", kept.counts, kept.notes) for name, kept in columns]
+
+
+def file_summary(source: LinkSource) -> SourceSummary:
+    reading = source.found.reading
+    roles = {"from": reading.from_column, "to": reading.to_column, "score": reading.score_column}
+    read_as = ", ".join(
+        [str(reading.format), *(f"{role} {quoted(name)}" for role, name in roles.items() if name)]
+    )
+    return SourceSummary(source.origin.name, read_as, source.kept.counts, source.notes)

@@ -1,0 +1,111 @@
+"""CSV, TSV and their kin."""
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import chain, islice
+
+import numpy as np
+import polars as pl
+
+from inspector.base import limits
+from inspector.base.errors import refusal
+from inspector.split.importing.source import Source
+from inspector.split.importing.tables.grid import HEAD_ROWS, Grid, known_names, table_in
+from inspector.split.importing.tables.table import MOST_COLUMNS, Expected, Table
+
+_SEPARATORS = "\t;,"
+_SAMPLE = 1 << 18
+_BATCH = 50_000
+
+
+def read_delimited(source: Source, expected: Expected) -> Table:
+    csv.field_size_limit(limits.MOST_BYTES - 1)
+    file, text = str(source.path), source.text.removesuffix("\x1a")
+    if told := re.match(r'"?sep=([^\s"]|\t)"?(?=[\r\n])', text):  # Excel's own first line
+        separator, text = told[1], text[told.end() :]
+    else:
+        separator = _separator(text, expected)
+    if separator == " ":
+        text = re.sub(r"(?m)^ +| +(?=\r?$)| +(?= )", "", text)
+    is_spaced = _is_spaced(text, separator)
+    if '"' not in text:
+        return table_in(_split(file, text, separator, is_spaced, expected), expected)
+    lines = csv.reader(
+        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=is_spaced, strict=True
+    )
+    widths: list[int] = []
+    batches = [pl.Series(dtype=pl.String)]
+    try:
+        while batch := [row or [""] for row in islice(lines, _BATCH)]:
+            widths.extend(map(len, batch))
+            limits.check_count(file, len(widths) - HEAD_ROWS, expected.most_rows, "rows")
+            batches.append(pl.Series(list(chain.from_iterable(batch)), dtype=pl.String))
+    except csv.Error as error:
+        if separator == "\t":  # most tools that write tabs never quote, so the marks are text
+            return table_in(_split(file, text, separator, is_spaced, expected), expected)
+        hint = 'Close the quote, and write a quote inside a cell as "".'
+        place = f"row {_first_broken_row(text, separator, is_spaced)}"
+        raise refusal(file, "A quoted cell does not end where the cell does.", hint, place) from error
+    return table_in(Grid(file, pl.concat(batches).rechunk(), np.array(widths, np.int64)), expected)
+
+
+def _split(file: str, text: str, separator: str, is_spaced: bool, expected: Expected) -> Grid:
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    limits.check_count(file, text.count("\n") - HEAD_ROWS, expected.most_rows, "rows")
+    lines = pl.Series([text]).str.split("\n").explode()
+    widths = lines.str.count_matches(separator, literal=True).cast(pl.Int64).to_numpy() + 1
+    limits.check_count(file, int(widths.max()), MOST_COLUMNS, "columns")
+    cells = lines.str.split(separator).explode()
+    return Grid(file, cells.str.strip_chars_start(" ") if is_spaced else cells, widths)
+
+
+def _first_broken_row(text: str, separator: str, is_spaced: bool) -> int:
+    lines = csv.reader(
+        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=is_spaced, strict=True
+    )
+    row = 1
+    try:
+        for _ in lines:
+            row += 1
+    except csv.Error:
+        return row
+    return row
+
+
+def _sample(text: str, separator: str, skip_spaces: bool = True) -> list[list[str]]:
+    rows = csv.reader(
+        io.StringIO(text[:_SAMPLE], newline=""), delimiter=separator, skipinitialspace=skip_spaces
+    )
+    return list(
+        islice((row for row in rows if "".join(row).strip() and not row[0].startswith("# ")), HEAD_ROWS)
+    )
+
+
+def _separator(text: str, expected: Expected) -> str:
+    """The one that brings out the most column names, and then the most rows of one width."""
+
+    def merit(separator: str) -> tuple[int, int]:
+        rows = _sample(text, separator)
+        parted = [row for row in rows if len(row) > 1]
+        known = max((known_names(row[:MOST_COLUMNS], expected) for row in parted), default=0)
+        agreeing = max(Counter(map(len, parted)).values(), default=0)
+        return known, agreeing if 2 * agreeing > len(rows) or known else 0
+
+    best = max(_SEPARATORS, key=merit)
+    if merit(best) > (0, 0):
+        return best
+    # Bars and spaces are common inside ids, so they need more to speak for them.
+    if merit("|")[0] > 1:
+        return "|"
+    if expected.is_wide:
+        return " " if merit(" ")[1] else max(_SEPARATORS, key=text[:_SAMPLE].count)
+    return "\t"
+
+
+def _is_spaced(text: str, separator: str) -> bool:
+    """Whether a space follows every separator of the first row, as in a table typed by hand."""
+    first = next((row for row in _sample(text, separator, skip_spaces=False) if len(row) > 1), None)
+    return first is not None and all(cell.startswith(" ") for cell in first[1:])

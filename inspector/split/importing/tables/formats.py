@@ -1,0 +1,24 @@
+"""Which reader a table gets. Its content decides, since a name such as `.csv` promises little."""
+
+from collections.abc import Callable
+
+from inspector.split.importing.source import Source
+from inspector.split.importing.tables.delimited import read_delimited
+from inspector.split.importing.tables.frame import read_parquet
+from inspector.split.importing.tables.records import read_records
+from inspector.split.importing.tables.table import Expected, Table
+from inspector.split.importing.tables.workbook import read_workbook
+
+TABLE_SUFFIXES = frozenset(
+    {".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".pq", ".jsonl", ".ndjson"}
+)
+_READERS: tuple[tuple[Callable[[Source], bool], Callable[[Source, Expected], Table]], ...] = (
+    (lambda source: source.is_parquet, read_parquet),
+    (lambda source: source.is_workbook, read_workbook),
+    (lambda source: source.is_json, read_records),
+)
+
+
+def read_table(source: Source, expected: Expected) -> Table:
+    reader = next((reader for fits, reader in _READERS if fits(source)), read_delimited)
+    return reader(source, expected)

@@ -1,0 +1,170 @@
+"""Rows of cells as a sheet or a text file holds them, and the table that lies among them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from inspector.base import limits
+from inspector.base.errors import MOST_FAULTS, Fault, InputError, refusal
+from inspector.base.words import counted, quoted
+from inspector.split.importing.cells import missing
+from inspector.split.importing.columns import folded, free_name
+from inspector.split.importing.notes import Note
+from inspector.split.importing.tables.table import MOST_COLUMNS, Expected, Table, numbered
+
+HEAD_ROWS = 50
+Indices = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Every cell in reading order, and how many of them each row has (one at least)."""
+
+    file: str
+    cells: pl.Series
+    widths: Indices
+
+    @cached_property
+    def starts(self) -> Indices:
+        return np.cumsum(self.widths) - self.widths
+
+    @cached_property
+    def reach(self) -> Indices:
+        """For each row, its width without the blank cells at its end."""
+        if not len(self.widths):
+            return self.widths
+        filled = (self.cells.str.strip_chars() != "").to_numpy()
+        last = np.maximum.reduceat(np.arange(1, len(filled) + 1) * filled, self.starts)
+        return np.maximum(last - self.starts, 0)
+
+    @cached_property
+    def filled_rows(self) -> Indices:
+        return np.flatnonzero(self.reach)
+
+    @cached_property
+    def head(self) -> list[list[str]]:
+        """The first rows that are not blank."""
+        limits.check_count(self.file, int(self.widths.max(initial=0)), MOST_COLUMNS, "columns")
+        rows = self.filled_rows[:HEAD_ROWS]
+        return [self.cells.slice(int(self.starts[row]), int(self.widths[row])).to_list() for row in rows]
+
+
+def known_names(row: Sequence[str], expected: Expected) -> int:
+    return len({folded(cell) for cell in row if len(cell) < 200} & expected.names)
+
+
+def table_in(grid: Grid, expected: Expected) -> Table:
+    """The table under the header, without titles, blank rows and comment lines."""
+    if not grid.head:
+        raise refusal(grid.file, "The file is empty.", "Check that it was saved or copied whole.")
+    header = _header_row(grid.head, expected)
+    rows = grid.filled_rows[0 if header is None else header + 1 :]
+    width = _usual_width(grid, rows) if header is None else len(grid.head[header])
+    # Separators after the last name promise no cell.
+    least = width if header is None else int(grid.reach[grid.filled_rows[header]])
+    rows = _whole_rows(grid, rows, least, width)
+    limits.check_count(grid.file, len(rows), expected.most_rows, "rows")
+
+    titles = [""] * width if header is None else [cell.strip() for cell in grid.head[header]]
+    columns = [(title, _column(grid, rows, index)) for index, title in enumerate(titles)]
+    cells = _named(grid.file, columns, expected)
+    places = numbered("row ", pl.Series(rows + 1))
+    notes = []
+    if header:
+        notes.append(
+            Note(f"The column names are in row {grid.filled_rows[header] + 1}; the rows above are left out.")
+        )
+    if header is not None and cells.width > 1:
+        again = _repeats_header(columns)
+        if again.any():
+            notes.append(Note(f"Left out {counted(int(again.sum()), 'repeat')} of the column names."))
+            cells, places = cells.filter(~again), places.filter(~again)
+    return Table(grid.file, cells, places, header is not None, tuple(notes))
+
+
+def _header_row(head: list[list[str]], expected: Expected) -> int | None:
+    known = [known_names(row, expected) for row in head]
+    filled = [sum(bool(cell.strip()) for cell in row) for row in head]
+    best = known.index(max(known))
+    if known[best] > 1 or (known[best] and all(count < filled[best] for count in filled[:best])):
+        return best
+    if not expected.may_lack_header:
+        return next((index for index, count in enumerate(filled) if count > 1), 0)
+    return 0 if _names_over_numbers(head) else None
+
+
+def _names_over_numbers(head: list[list[str]]) -> bool:
+    """A word on top of a column of scores. The first two columns hold ids, which may be anything."""
+    for column in list(zip(*head, strict=False))[2:]:
+        cells = pl.Series(column).str.strip_chars().str.replace(",", ".", literal=True)
+        is_number = cells.cast(pl.Float64, strict=False).is_not_null()
+        if len(cells) > 1 and is_number[1:].all() and not is_number[0] and not missing(cells)[0]:
+            return not any(letter.isdigit() for letter in column[0])
+    return False
+
+
+def _is_comment(grid: Grid, rows: Indices) -> NDArray[np.bool_]:
+    return grid.cells.gather(grid.starts[rows]).str.starts_with("#").to_numpy()
+
+
+def _usual_width(grid: Grid, rows: Indices) -> int:
+    widths = grid.widths[rows[~_is_comment(grid, rows)]][:HEAD_ROWS]
+    return Counter(widths.tolist()).most_common(1)[0][0] if len(widths) else int(grid.widths.max()) + 1
+
+
+def _whole_rows(grid: Grid, rows: Indices, least: int, most: int) -> Indices:
+    """A row of another width has its cells under the wrong names, so it is never padded or cut."""
+    odd = (grid.widths[rows] < least) | (grid.reach[rows] > most)
+    wrong = rows[odd][~_is_comment(grid, rows[odd])]
+    if len(wrong):
+        faults = [
+            Fault(
+                f"row {row + 1}",
+                (
+                    f"Has {counted(int(grid.widths[row]), 'cell')} where the table has "
+                    f"{counted(least, 'column')}."
+                ),
+                "Add the missing cells, or remove the row."
+                if grid.widths[row] < least
+                else "Put quotes around a cell that holds the separator, or name every column.",
+            )
+            for row in wrong[:MOST_FAULTS]
+        ]
+        raise InputError(grid.file, faults, len(wrong))
+    return rows[~odd]
+
+
+def _column(grid: Grid, rows: Indices, index: int) -> pl.Series:
+    absent = grid.widths[rows] <= index
+    cells = grid.cells.gather(grid.starts[rows] + np.where(absent, 0, index))
+    return cells.scatter(np.flatnonzero(absent), "") if absent.any() else cells
+
+
+def _named(file: str, columns: list[tuple[str, pl.Series]], expected: Expected) -> pl.DataFrame:
+    titles = Counter(title for title, _ in columns)
+    named: dict[str, pl.Series] = {}
+    for number, (title, cells) in enumerate(columns, start=1):
+        if not title and not (cells.str.strip_chars() != "").any():
+            continue
+        if title in named and folded(title) in expected.names and not cells.equals(named[title]):
+            raise refusal(file, f"Two different columns are named {quoted(title)}.", "Rename one of them.")
+        name = title or f"column_{number}"
+        if name in named or (not title and name in titles):
+            name = free_name(f"{name}_{number}", [*titles, *named])
+        named[name] = cells
+    return pl.DataFrame(named)
+
+
+def _repeats_header(columns: list[tuple[str, pl.Series]]) -> pl.Series:
+    """Files that were joined end to end keep their headers, and byte-order marks."""
+    again = pl.repeat(True, len(columns[0][1]), eager=True)
+    for title, cells in columns:
+        again &= cells.str.strip_chars(" \ufeff") == title
+        if not again.any():
+            break
+    return again

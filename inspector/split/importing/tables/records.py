@@ -1,0 +1,94 @@
+"""JSON values as text, and JSON Lines or an array of objects as a table."""
+
+import re
+from collections.abc import Sequence
+from itertools import chain
+
+import msgspec
+import polars as pl
+
+from inspector.base import limits
+from inspector.base.errors import InputError, refusal
+from inspector.base.jsonfile import check_length, starts_with, syntax_error, type_name
+from inspector.split.importing.source import Source
+from inspector.split.importing.tables.table import MOST_COLUMNS, Expected, Table, counting, numbered
+
+# A fraction stays as it is written, so that the id 1.10 is not 1.1.
+_DECODER = msgspec.json.Decoder(float_hook=msgspec.Raw)
+_MOST_CELLS = 500_000_000
+
+
+def decode(text: bytes | msgspec.Raw, file: str) -> object:
+    try:
+        return _DECODER.decode(text)
+    except ValueError as error:
+        raise syntax_error(bytes(text), file, error) from error
+
+
+def as_text(values: Sequence[object]) -> pl.Series:
+    """Strings as they are, null as null, and anything else as its JSON."""
+    encode = msgspec.json.encode
+    return pl.Series(
+        [value if value is None or type(value) is str else encode(value).decode() for value in values],
+        dtype=pl.String,
+    )
+
+
+def kind_of(value: object) -> str:
+    return "a number" if isinstance(value, msgspec.Raw) else type_name(value)
+
+
+def is_json_lines(source: Source) -> bool:
+    """By its name, or by a second object that starts on the line after the first one."""
+    return source.is_json and (
+        (source.suffix in (".jsonl", ".ndjson") and not source.starts_like(r"\[\s*\{"))
+        or source.starts_like(r"\{[^\r\n]*\}[ \t]*[\r\n]\s*\{")
+    )
+
+
+def holds_records(source: Source) -> bool:
+    return is_json_lines(source) or (source.is_json and source.starts_like(r"\[\s*\{"))
+
+
+def read_records(source: Source, expected: Expected) -> Table:
+    file, text = str(source.path), source.json
+    if not is_json_lines(source) and starts_with(text, b"["):
+        check_length(text, expected.most_rows, "rows", file)
+        items = decode(text, file)
+        assert isinstance(items, list)
+        return records_table(file, items, counting("item", len(items)))
+    limits.check_count(file, text.count(b"\n") - 1, expected.most_rows, "rows")
+    if not is_json_lines(source):
+        decode(text, file)
+        raise refusal(
+            file, "Is JSON, but not a table.", "Write one object for each row, in an array or one a line."
+        )
+    records: list[object] = []
+    numbers = []
+    for number, line in enumerate(text.splitlines(), start=1):
+        if line and not line.isspace():
+            try:
+                records.append(_DECODER.decode(line))
+            except ValueError as error:
+                raise _on_line(syntax_error(line, file, error), number) from error
+            numbers.append(number)
+    return records_table(file, records, numbered("line ", pl.Series(numbers)))
+
+
+def records_table(file: str, items: Sequence[object], places: pl.Series) -> Table:
+    records = [item for item in items if isinstance(item, dict)]
+    if len(records) < len(items):
+        index = next(index for index, item in enumerate(items) if not isinstance(item, dict))
+        cause = f"Is {kind_of(items[index])}, not an object."
+        raise refusal(file, cause, "Write each row as an object of column name to value.", places[index])
+    keys = dict.fromkeys(chain.from_iterable(records))
+    limits.check_count(file, len(keys), MOST_COLUMNS, "columns")
+    limits.check_count(file, len(keys) * len(records), _MOST_CELLS, "cells")
+    return Table(
+        file, pl.DataFrame({key: as_text([record.get(key) for record in records]) for key in keys}), places
+    )
+
+
+def _on_line(error: InputError, number: int) -> InputError:
+    fault = error.faults[0]
+    return refusal(error.file, fault.cause, fault.hint, re.sub(r"^(line 1)?", f"line {number}", fault.place))
