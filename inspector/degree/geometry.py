@@ -119,7 +119,7 @@ class Figure:
             offsets = self.point(edges, np.where(at_target, 1 - depth, depth)) - self.centers[nodes]
             wanted = self.reach(nodes, offsets) if self.style.edges_meet_outline else self.half_widths[nodes]
             depth = np.minimum(depth * wanted / np.maximum(np.abs(offsets), _TINY), 0.5)
-        return np.where(at_target, 1 - depth, depth)
+        return np.asarray(np.where(at_target, 1 - depth, depth))
 
     @cached_property
     def drawn_end_t(self) -> Reals:

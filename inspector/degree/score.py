@@ -64,7 +64,8 @@ class Scores:
 
     def lines(self) -> list[str]:
         def row(name: str, tally: Tally) -> str:
-            return f"{name:<42}{tally.instances:>10,}{tally.answer_accuracy:>9.1%}{tally.annotation_score:>12.3f}"
+            scores = f"{tally.answer_accuracy:>9.1%}{tally.annotation_score:>12.3f}"
+            return f"{name:<42}{tally.instances:>10,}{scores}"
 
         lines = [f"{'':<42}{'instances':>10}{'answers':>9}{'annotation':>12}", row("All", self.overall)]
         for heading, groups in self.by.items():

@@ -61,27 +61,29 @@ def _overlapping_nodes(figure: Figure) -> Iterator[Finding]:
 
 def _merged_edges(figure: Figure) -> Iterator[Finding]:
     graph, samples = figure.graph, figure.samples
-    joined = samples.edge_distances < figure.style.edge_width_px + _LEAST_GAP
-    joined &= samples.glyph_gaps.min(axis=0) > 0
-    lengths = samples.length_by_edge(joined)
-    lengths = np.minimum(lengths, lengths.T)
-    # Lines that cross, or fan out from a node, touch for a moment. They mislead once they stay joined
-    # for longer than a node is wide, because that is about as far from a node as the eye counts lines.
-    longest = 2 * figure.half_widths.mean()
-    visible = samples.length_by_edge(samples.glyph_gaps.min(axis=0) > 0)
+    gap = samples.glyph_gaps.min(axis=0)
+    joined = (samples.edge_distances < figure.style.edge_width_px + _LEAST_GAP) & (gap > 0)
+    # Lines that cross, or fan out from a node, touch for a moment. The eye counts lines within about a
+    # node's width of it, so they mislead if joined for half of that zone, or for all that length anywhere.
+    zone = 2 * figure.half_widths.mean()
+    lengths, in_zone = samples.length_by_edge(joined), samples.length_by_edge(joined & (gap < zone))
+    visible = samples.length_by_edge(gap > 0)
     # A short edge can vanish in another without being joined for long.
-    merged = (lengths > longest) | (lengths > 0.75 * np.minimum(visible, visible[:, None]))
+    merged = (
+        (lengths > zone) | (in_zone > zone / 2) | (lengths > 0.75 * np.minimum(visible, visible[:, None]))
+    )
+    merged &= merged.T
     for one, other in np.argwhere(np.triu(merged, 1)).tolist():
         stretch = joined[one] & (samples.edges == other)
         gaps = samples.glyph_gaps[:, stretch].min(axis=1)
         node = int(gaps.argmin())
-        near_node = gaps[node] < longest
+        near_node = gaps[node] < zone
         where = f" at node {node_name(graph, node)}" if near_node else ""
         message = (
             f"Edges {edge_name(graph, one)} and {edge_name(graph, other)} run as one line "
             f"for {lengths[one, other]:.0f} px{where}."
         )
-        at_question = bool(gaps[graph.queried] < longest) and (
+        at_question = bool(gaps[graph.queried] < zone) and (
             _touches_question(graph, one) or _touches_question(graph, other)
         )
         yield flaw("edges-merge", at_question, message, around(samples.points[stretch]))

@@ -24,10 +24,10 @@ _NAMED_MODES = {
 _INWARD = re.compile(
     r"\b(?:incoming|inbound|inward|receives?)\b|"
     rf"\b(?:into|enter\w*|reach\w*|(?:end|arriv|terminat|finish|land)\w* (?:at|in|on)|"
-    rf"(?:point|lead|go|com|run)\w* (?:in )?(?:at|to|towards?)){_THE_NODE}"
+    rf"from [\w ]{{1,40}} to|(?:point|lead|go|com|run)\w* (?:in )?(?:at|to|towards?)){_THE_NODE}"
 )
 _OUTWARD = re.compile(
-    r"\b(?:outgoing|outbound|outward|sends?)\b|"
+    rf"\b(?:outgoing|outbound|outward|sends?)\b|{_NODE} points? (?:to|at)\b|"
     rf"\b(?:leav\w*|exit\w*|from|out of|(?:start|begin|originat)\w* (?:at|in)){_THE_NODE}"
 )
 _EITHER_WAY = re.compile(
