@@ -55,11 +55,16 @@ class Allocation:
     def _closest(self, slack: "csr_array[np.int64]") -> Program:
         loads, wanted, slacks = self._loads(), self.wanted.ravel(), slack.shape[1]
         endless = np.full(len(wanted), np.inf)
-        farthest = int((self.weights.T @ self.count).max() + np.abs(wanted).max())
+        farthest = int(np.asarray(self.weights.T @ self.count).max() + np.abs(wanted).max())
+        blocks: list[list[csr_array[np.int64] | None]] = [
+            [self._placements(), None],
+            [loads, slack],
+            [loads, -slack],
+        ]
         return Program(
             np.repeat([0, 1], [len(self.kind), slacks]),
             np.concatenate([self.count[self.kind], np.full(slacks, farthest)]),
-            csr_array(block_array([[self._placements(), None], [loads, slack], [loads, -slack]])),
+            csr_array(block_array(blocks)),
             np.concatenate([self.count, wanted, -endless]),
             np.concatenate([self.count, endless, wanted]),
         )

@@ -1,4 +1,4 @@
-"""Pairs of cases that cannot both stay: the ends of a crossing link, or members of a group in two partitions."""
+"""Cases that cannot both stay: the ends of a crossing link, or a group's members across partitions."""
 
 from dataclasses import dataclass
 from functools import cached_property

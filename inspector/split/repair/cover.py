@@ -106,7 +106,7 @@ def _source_side(arcs: Indices, total: int, lefts: Indices, rights: Indices) -> 
     heads = np.concatenate([arcs[:, 1], lefts, np.full(len(rights), sink)]).astype(np.int32)
     capacity = np.repeat(np.array([total, 1], np.int32), [len(arcs), len(lefts) + len(rights)])
     network = csr_array((capacity, (tails, heads)), shape=(total + 2, total + 2))
-    spare = network - maximum_flow(network, source, sink).flow
+    spare = csr_array(network - maximum_flow(network, source, sink).flow)
     spare.eliminate_zeros()
     reached = np.zeros(total + 2, bool)
     reached[breadth_first_order(spare, source, return_predecessors=False)] = True

@@ -118,7 +118,7 @@ class _Pieces:
 
 
 def _program(conflicts: Conflicts) -> Program:
-    """A variable for each node, 1 if it goes, and one for each side of a group, 1 if it is the side that stays."""
+    """A variable for each node, 1 if it goes, and one for each side of a group, 1 if that side stays."""
     nodes, sides, groups = len(conflicts), len(conflicts.side_group), conflicts.group_count
     either = np.concatenate([conflicts.pairs, np.column_stack([conflicts.member, conflicts.side + nodes])])
     rows = np.concatenate([np.repeat(np.arange(len(either)), 2), conflicts.side_group + len(either)])

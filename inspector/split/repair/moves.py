@@ -14,7 +14,7 @@ from inspector.split.repair.solver import Answer, best_by, solve
 from inspector.split.repair.units import Units, alike, likewise, rows_of, scattered, units_of
 from inspector.split.summary import partition_sizes
 
-# Evening out the ties is a partition problem. Unlike the clock, a limit on nodes ends it the same way each time.
+# Evening out ties is NP-hard. Unlike the clock, a limit on nodes ends it the same way each time.
 _MOST_TIE_NODES = 2000
 
 

@@ -91,7 +91,7 @@ class _Packing:
         )
 
     def _evened_out(self, targets: Indices) -> Indices:
-        """A start that needs no search: cases without links go from where there are too many to where too few."""
+        """A start that needs no search: unlinked cases go from the overfull partitions to the others."""
         units, surplus = self.units, self._surplus(targets)
         surplus[0] -= surplus[1:].sum(axis=0)
         surplus[:, self.problem.frozen] = 0

@@ -3,9 +3,11 @@
 import math
 import multiprocessing
 import os
+import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from typing import TypeVar
@@ -37,7 +39,7 @@ class Program:
     high: Floats
 
     def allows(self, x: Indices) -> bool:
-        rows = self.matrix @ x
+        rows = np.asarray(self.matrix @ x)
         return bool((self.low <= rows).all() and (rows <= self.high).all())
 
 
@@ -79,35 +81,48 @@ def best_by(deadline: float, search: Search[Result], entries: int) -> Result | N
     if now >= deadline:
         return None
     until = now + (deadline - now) * _SHARE_FOR_SEARCH
+    in_process = entries <= _MOST_IN_PROCESS or multiprocessing.current_process().daemon
     last = None
-    for result in search(until) if entries <= _MOST_IN_PROCESS else _in_child(search, until, deadline):
+    for result in search(until) if in_process else _in_child(search, until, deadline):
         last = result
     return last
 
 
 def _in_child(search: Search[Result], until: float, deadline: float) -> Iterator[Result]:
     context = multiprocessing.get_context("spawn")
-    results, sender = context.Pipe(duplex=False)
-    child = context.Process(target=_serve, args=(search, until, sender), daemon=True)
-    with results, sender:
+    ours, theirs = context.Pipe()
+    child = context.Process(target=_serve, args=(theirs, until), daemon=True)
+    with theirs:
         child.start()
-        sender.close()
-        try:
-            while (left := deadline - time.monotonic()) > 0:
-                if results.poll(min(left, _LONGEST_WAIT)):
-                    yield results.recv()
-        except EOFError:
-            pass
-        finally:
-            child.kill()
-            child.join()
+    # Sending blocks until the child has started up, and the clock is running.
+    sending = threading.Thread(target=_send, args=(ours, search))
+    sending.start()
+    try:
+        while (left := deadline - time.monotonic()) > 0:
+            if ours.poll(min(left, _LONGEST_WAIT)):
+                yield ours.recv()
+    except (EOFError, OSError):
+        child.join(max(0.0, min(deadline - time.monotonic(), 1.0)))
+        if child.exitcode == 1:  # an exception: here it either does not arise or reaches the caller
+            yield from search(until)
+    finally:
+        child.kill()
+        child.join()
+        sending.join()
+        ours.close()
 
 
-def _serve(search: Search[Result], until: float, sender: Connection) -> None:
+def _send(connection: Connection, search: Search[Result]) -> None:
+    with suppress(OSError):  # the child was killed first
+        connection.send(search)
+
+
+def _serve(connection: Connection, until: float) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl+C
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    with sender:
-        for result in search(until):
-            sender.send(result)
+    for result in connection.recv()(until):
+        connection.send(result)
+    os._exit(0)
 
 
 def _exit_with_parent() -> None:
