@@ -1,0 +1,48 @@
+"""`inspector generate`."""
+
+from pathlib import Path
+
+import click
+
+from inspector.base.words import counted
+from inspector.cli.terminal import PATH, progress_bar
+from inspector.degree.contract import LABEL_FORMATS, LAYOUTS, QUERIES
+from inspector.degree.generate.plan import Request
+
+
+@click.command("generate", short_help="Write a data set of degree tasks.")
+@click.option("--count", type=int, required=True, metavar="N", help="How many instances to make.")
+@click.option("--seed", type=int, required=True, metavar="S", help="The same seed gives the same bytes.")
+@click.option(
+    "-o", "--output", "folder", type=PATH, required=True, metavar="DIR", help="A new or empty folder."
+)
+@click.option("--query", metavar="ID", help=f"One of {', '.join(QUERIES)}.")
+@click.option("--layout", metavar="NAME", help=f"One of {', '.join(LAYOUTS)}.")
+@click.option("--labels", metavar="FORMAT", help=f"One of {', '.join(LABEL_FORMATS)}.")
+@click.option("--degree", type=int, metavar="D", help="The answer, from 0 to 4.")
+@click.option("--nodes", type=int, metavar="N", help="Nodes in each graph, from 5 to 10.")
+@click.option(
+    "--workers", type=click.IntRange(min=1), metavar="N", help="Processes. By default, up to one a core."
+)
+def command(
+    count: int,
+    seed: int,
+    folder: Path,
+    query: str | None,
+    layout: str | None,
+    labels: str | None,
+    degree: int | None,
+    nodes: int | None,
+    workers: int | None,
+) -> None:
+    """Write a data set of degree tasks, each of which passes every check.
+
+    What an option does not fix is spread evenly.
+    """
+    request = Request(count, seed, query, layout, labels, degree, nodes)
+    # Not at the top, since `inspector --help` imports every command.
+    from inspector.degree.generate.write import generate_dataset
+
+    with progress_bar() as progress:
+        generate_dataset(request, folder, workers, progress)
+    click.echo(f"Wrote {counted(count, 'instance')} to {folder}.", err=True)

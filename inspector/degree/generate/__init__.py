@@ -1,0 +1,1 @@
+"""Making degree tasks: plan, layout, readable edges, picture, record."""

@@ -1,0 +1,112 @@
+"""What each instance is to be. An instance's seed holds its whole task, so nothing else is needed."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+from random import Random
+
+from inspector.base.errors import refusal
+from inspector.base.words import quoted
+from inspector.degree.contract import (
+    DEGREES,
+    LABEL_FORMATS,
+    LAYOUTS,
+    NODE_COUNTS,
+    QUERIES,
+    SEED_LIMIT,
+    Query,
+)
+
+# Keeps train_instances.jsonl well within the size that can be opened again.
+MOST_INSTANCES = 500_000
+
+_AXES: dict[str, Sequence[str | int]] = {
+    "query": tuple(QUERIES),
+    "layout": LAYOUTS,
+    "label format": LABEL_FORMATS,
+    "degree": DEGREES,
+    "node count": NODE_COUNTS,
+}
+_TASKS = math.prod(map(len, _AXES.values()))
+_ROUND = _TASKS // len(NODE_COUNTS)
+
+
+@dataclass(frozen=True)
+class Request:
+    """A data set to make. What is left as None is spread evenly."""
+
+    count: int
+    seed: int
+    query: str | None = None
+    layout: str | None = None
+    labels: str | None = None
+    degree: int | None = None
+    nodes: int | None = None
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.count <= MOST_INSTANCES:
+            raise refusal("", f"Cannot make {self.count:,} instances.", f"Ask for 1 to {MOST_INSTANCES:,}.")
+        for (name, values), wanted in zip(_AXES.items(), self.choices, strict=True):
+            if wanted is not None and wanted not in values:
+                hint = f"Choose one of {', '.join(map(str, values))}."
+                raise refusal("", f"No task has the {name} {quoted(str(wanted))}.", hint)
+
+    @property
+    def choices(self) -> tuple[str | int | None, ...]:
+        return astuple(self)[2:]
+
+
+@dataclass(frozen=True)
+class Task:
+    seed: int
+    query: Query
+    layout: str
+    labels: str
+    degree: int
+    nodes: int
+
+    def chance(self, purpose: str) -> Random:
+        """Random numbers that are the same whatever the degree is."""
+        return Random(f"{self.seed // _TASKS} {purpose}")
+
+
+def instance_seed(request: Request, index: int) -> int:
+    """The seed of the instance at this place in the data set, whatever its length."""
+    chance = Random(f"{request.seed} instance {index}")
+    seed = chance.randrange(SEED_LIMIT // _TASKS)
+    spread = [*_even_spread(request.seed, index), chance.randrange(len(NODE_COUNTS))]
+    for values, wanted, free in zip(_AXES.values(), request.choices, spread, strict=True):
+        seed = seed * len(values) + (free if wanted is None else values.index(wanted))
+    return seed
+
+
+def task_of(seed: int) -> Task:
+    rest, digits = seed, []
+    for values in reversed(_AXES.values()):
+        rest, digit = divmod(rest, len(values))
+        digits.append(digit)
+    nodes, degree, labels, layout, query = digits
+    return Task(
+        seed,
+        list(QUERIES.values())[query],
+        LAYOUTS[layout],
+        LABEL_FORMATS[labels],
+        DEGREES[degree],
+        NODE_COUNTS[nodes],
+    )
+
+
+def _even_spread(seed: int, index: int) -> list[int]:
+    """The query, layout, label format and degree, each as a place among its values.
+
+    The 32 pairs of query and layout, the 3 formats and the 5 degrees each turn like a wheel. Those sizes
+    share no factor, so a round of 480 holds every combination once, and a short run is nearly even too.
+    Each five are shuffled, or an instance's number would tell its answer.
+    """
+    five, within = divmod(index, len(DEGREES))
+    order = Random(f"{seed} five {five}").sample(range(len(DEGREES)), len(DEGREES))
+    turn = five * len(DEGREES) + order[within]
+    steps = [turn + turn // len(LAYOUTS), turn, turn, turn]
+    sizes = map(len, (QUERIES, LAYOUTS, LABEL_FORMATS, DEGREES))
+    chance = Random(f"{seed} round {index // _ROUND}")
+    return [chance.sample(range(size), size)[step % size] for step, size in zip(steps, sizes, strict=True)]

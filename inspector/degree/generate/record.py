@@ -1,0 +1,251 @@
+"""An instance as it is stored: its line in train_instances.jsonl, and its trace record."""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import msgspec
+
+from inspector.degree import contract
+from inspector.degree.generate.complexity import complexity
+from inspector.degree.generate.look import Look
+from inspector.degree.generate.plan import Task
+from inspector.degree.generate.prompts import write_prompts
+from inspector.degree.geometry import Figure
+from inspector.degree.graph import Graph
+from inspector.degree.hashes import bytes_hash, canonical, instance_id
+
+Json: TypeAlias = dict[str, object]
+
+SHARD_LENGTH = 10_000
+# These go into every instance's id. Raise one whenever a seed stops giving the same instance.
+VERSIONS = {
+    "code_hash": "graph-inspector-generator-1",
+    "domain_capability_version": "gi1",
+    "dsl_spec_version": "gi1",
+    "operator_bundle_version": "gi1",
+    "renderer_version": "gi1",
+    "seed_derivation_version": "gi1",
+    "template_version": "gi1",
+}
+_REWARD_CONTRACT = {
+    "reward_contract_version": "v0",
+    "answer": {"id": "answer_exact_match_v0", "type": "integer"},
+    "annotation": {"id": "segment_set_soft_distance_v0", "type": "segment_set"},
+}
+_ACTIVE_MODE = "answer_and_annotation"
+_IMAGE_ID = "img0"
+
+
+def picture_path(index: int) -> str:
+    return f"{contract.IMAGES_FOLDER}/{contract.DOMAIN}/{contract.TASK}/{index:06}.png"
+
+
+def shard_name(index: int) -> str:
+    return f"trace_shard_{index // SHARD_LENGTH + 1:04}.jsonl.zst"
+
+
+def write_records(index: int, task: Task, look: Look, figure: Figure, png: bytes) -> tuple[bytes, bytes]:
+    """The instance's line and its trace record, as RFC 8785 JSON."""
+    graph = figure.graph
+    label = contract.label_in_prompt(graph.nodes[graph.queried].label, task.labels)
+    prompts = write_prompts(task.chance("prompts"), task.query, label)
+    truth: Json = {
+        "answer_gt": {"type": "integer", "value": graph.answer},
+        "annotation_gt": {"type": "segment_set", "value": graph.annotation},
+        "reward_contract": _REWARD_CONTRACT,
+    }
+    image = {
+        "image_id": _IMAGE_ID,
+        "format": "png",
+        "image_hash": bytes_hash(png),
+        "path": picture_path(index),
+    }
+    row: Json = {
+        **truth,
+        "instance_version": "v0",
+        "instance_seed": task.seed,
+        "domain": contract.DOMAIN,
+        "scene_id": contract.SCENE,
+        "task": contract.TASK,
+        "query_id": task.query.id,
+        "prompt": prompts[_ACTIVE_MODE],
+        "prompt_variants": prompts,
+        "images": [image],
+        "versions": VERSIONS,
+    }
+    row["instance_id"] = truth["instance_id"] = instance_id(row)
+    trace = canonical(msgspec.json.encode(truth | _trace(task, look, figure, label, prompts)))
+    row["trace_ref"] = {
+        "shard_id": shard_name(index),
+        "line_index": index % SHARD_LENGTH,
+        "trace_record_hash": bytes_hash(trace),
+    }
+    return canonical(msgspec.json.encode(row)), trace
+
+
+def _trace(task: Task, look: Look, figure: Figure, label: str, prompts: dict[str, str]) -> Json:
+    graph = figure.graph
+    names: Json = {
+        "domain": contract.DOMAIN,
+        "scene_id": contract.SCENE,
+        "task_id": contract.TASK,
+        "query_id": task.query.id,
+    }
+    segments = graph.annotation
+    return {
+        "scene_ir": names | _scene(task, look, figure),
+        "query_spec": names | _query_spec(task, graph, prompts),
+        "render_spec": names | _render_spec(look, graph),
+        "render_map": {"image_id": _IMAGE_ID, "anchors": {}},
+        "execution_trace": names | _execution(task, look, graph, label),
+        "witness_symbolic": {"type": "segment_set", "count": len(segments)},
+        "projected_annotation": {
+            "type": "segment_set",
+            "segment_set": segments,
+            "pixel_segment_set": segments,
+        },
+        "taxonomy": names | {"metadata_schema_version": "v0", "public": names},
+        "complexity": complexity(figure),
+    }
+
+
+def _scene(task: Task, look: Look, figure: Figure) -> Json:
+    graph = figure.graph
+    nodes = [_node(look, graph, number) for number in range(len(graph.nodes))]
+    by_label = {
+        table: {label: node[key] for label, node in zip(look.labels, nodes, strict=True)}
+        for table, key in (
+            ("adjacency_by_label", "neighbors"),
+            ("successors_by_label", "successors"),
+            ("predecessors_by_label", "predecessors"),
+        )
+    }
+    return {
+        "scene_kind": "graph_named_node_degree_value",
+        "entities": nodes + _edges(look, figure),
+        "relations": {
+            **by_label,
+            "graph_directionality": task.query.directionality,
+            "edge_labels": [(look.labels[edge.source], look.labels[edge.target]) for edge in graph.edges],
+            "scene_id": contract.SCENE,
+            "query_id": task.query.id,
+        },
+        "frames": {
+            "pixel": {"origin": (0, 0), "x_positive": "right", "y_positive": "down"},
+            "panels": _panel(graph),
+        },
+    }
+
+
+def _node(look: Look, graph: Graph, number: int) -> Json:
+    node = graph.nodes[number]
+    successors = sorted(look.labels[edge.target] for edge in graph.edges if edge.source == number)
+    predecessors = sorted(look.labels[edge.source] for edge in graph.edges if edge.target == number)
+    neighbors = sorted(successors + predecessors)
+    return {
+        "entity_id": f"node_{node.label}",
+        "entity_kind": "graph_node",
+        "label": node.label,
+        "degree": len(neighbors),
+        "in_degree": len(predecessors) if graph.directed else None,
+        "out_degree": len(successors) if graph.directed else None,
+        "queried_degree": sum(graph.counts(edge, number) for edge in graph.edges),
+        "neighbors": neighbors,
+        "successors": successors if graph.directed else neighbors,
+        "predecessors": predecessors if graph.directed else neighbors,
+        "center_px": node.center,
+        "bbox_xyxy": node.box,
+        "fill_rgb": look.colour.fill,
+        "border_rgb": look.colour.border,
+    }
+
+
+def _edges(look: Look, figure: Figure) -> list[Json]:
+    graph = figure.graph
+    ends, heading = figure.tips(figure.end_t)
+    if graph.directed:
+        ends[: len(graph.edges)] -= heading[: len(graph.edges)] * look.style.arrow_length_px
+    points: Sequence[complex] = ends.round().tolist()
+    return [
+        {
+            "entity_id": f"edge_{look.labels[edge.source]}_{look.labels[edge.target]}",
+            "entity_kind": "graph_edge",
+            "node_u_label": look.labels[edge.source],
+            "node_v_label": look.labels[edge.target],
+            "directed": graph.directed,
+            "is_counted": graph.counts(edge),
+            "segment_px": ((start.real, start.imag), (stop.real, stop.imag)),
+            "route_variant": "arc" if edge.control else "straight",
+            "control_px": edge.control,
+            "edge_color_rgb": look.panel.edge,
+        }
+        for edge, start, stop in zip(graph.edges, points[len(graph.edges) :], points, strict=False)
+    ]
+
+
+def _query_spec(task: Task, graph: Graph, prompts: dict[str, str]) -> Json:
+    wording = {
+        "prompt_bundle_id": contract.PROMPT_BUNDLE,
+        "scene_key": contract.SCENE_KEY,
+        "task_key": contract.TASK_KEY,
+        "query_key": f"named_node_{task.query.mode}_value",
+    }
+    return {
+        "template_id": contract.PROMPT_BUNDLE,
+        "prompt_variant": wording,
+        "prompt_variant_active_key": _ACTIVE_MODE,
+        "prompt_variants": {mode: {"prompt": text, "metadata": wording} for mode, text in prompts.items()},
+        "params": {"query_id": task.query.id, **_sizes(task, graph)},
+    }
+
+
+def _render_spec(look: Look, graph: Graph) -> Json:
+    return {
+        "canvas_size": graph.size,
+        "coord_space": "pixel",
+        "panel_geometry": _panel(graph),
+        "style": {
+            **msgspec.structs.asdict(look.style),
+            "node_color_name": look.colour.name,
+            "edge_routing_variant": look.routing,
+            "panel_style_variant": look.panel.name,
+            "panel_fill_rgb": look.panel.fill,
+            "node_fill_rgb": look.colour.fill,
+            "node_border_rgb": look.colour.border,
+            "edge_color_rgb": look.panel.edge,
+            "label_color_rgb": look.colour.label,
+            "label_font_size_px": look.font_size,
+        },
+    }
+
+
+def _execution(task: Task, look: Look, graph: Graph, label: str) -> Json:
+    return {
+        **_sizes(task, graph),
+        "question_format": task.query.id,
+        "degree_mode": task.query.mode,
+        "query_label": look.labels[graph.queried],
+        "query_label_prompt": label,
+        "matching_edges": [(look.labels[edge.source], look.labels[edge.target]) for edge in graph.counted],
+        "scene_variant": task.layout,
+        "layout_variant_requested": task.layout,
+        "layout_variant_used": task.layout,
+        "layout_transform_variant": look.transform,
+        "label_variant": task.labels,
+        "edge_routing_variant": look.routing,
+        "node_shape_variant": look.style.node_shape_variant,
+        "node_color_name": look.colour.name,
+    }
+
+
+def _sizes(task: Task, graph: Graph) -> Json:
+    return {
+        "graph_directionality": task.query.directionality,
+        "node_count": len(graph.nodes),
+        "edge_count": len(graph.edges),
+        "target_degree": task.degree,
+    }
+
+
+def _panel(graph: Graph) -> Json:
+    return {"canvas_size": graph.size, "scene_panel_xyxy": graph.panel}

@@ -1,0 +1,45 @@
+"""A whole data set, written as it is made."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+
+import zstandard
+
+from inspector.base.output import staged_folder
+from inspector.base.progress import Progress, silent
+from inspector.degree.contract import ROWS_FILE, TRACES_FOLDER
+from inspector.degree.generate.make import Made, make_instance
+from inspector.degree.generate.plan import Request
+from inspector.degree.generate.record import picture_path, shard_name
+from inspector.degree.workers import map_in_order, workers_for
+
+
+def generate_dataset(
+    request: Request, folder: Path, workers: int | None = None, progress: Progress = silent
+) -> None:
+    """Fill a new or empty folder, whole or not at all. The bytes do not depend on `workers`."""
+    workers = min(workers or workers_for(request.count), request.count)
+    with (
+        staged_folder(folder) as staging,
+        closing(map_in_order(partial(make_instance, request), range(request.count), workers)) as instances,
+    ):
+        progress("Starting", 0)
+        for done in _store(instances, staging):
+            progress(f"Made {done:,} of {request.count:,} instances", done / request.count)
+
+
+def _store(instances: Iterator[Made], folder: Path) -> Iterator[int]:
+    """Yield how many are stored after each one."""
+    (folder / TRACES_FOLDER).mkdir()
+    (folder / picture_path(0)).parent.mkdir(parents=True)
+    with (folder / ROWS_FILE).open("wb") as rows:
+        for name, members in groupby(enumerate(instances), lambda numbered: shard_name(numbered[0])):
+            with zstandard.open(folder / TRACES_FOLDER / name, "wb") as shard:
+                for index, made in members:
+                    (folder / picture_path(index)).write_bytes(made.png)
+                    rows.write(made.row + b"\n")
+                    shard.write(made.trace + b"\n")
+                    yield index + 1
