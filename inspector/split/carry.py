@@ -1,0 +1,183 @@
+"""An earlier review's standing decisions, applied by id to a split that has since changed."""
+
+from dataclasses import dataclass
+
+import msgspec
+import numpy as np
+import polars as pl
+
+from inspector.base.arrays import Flags, Indices, distinct, key_pairs, pair_keys
+from inspector.base.words import counted, listed, quoted
+from inspector.split.change import SplitChange
+from inspector.split.decisions import EXCLUDED, holds
+from inspector.split.edits import assign, declare, leave_groups, lock, revoke
+from inspector.split.links import membership_keys
+from inspector.split.model import NONE, codes_in
+from inspector.split.state import SplitState
+
+_GONE = "the case is not in this split"
+_OVERRULED = "this review has decided otherwise"
+_MOST_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Lapsed:
+    """Decisions of one sort that no longer apply, for one reason."""
+
+    decision: str  # such as "revoked link"
+    reason: str
+    subjects: tuple[tuple[str, ...], ...]  # an id, the two ids of a link, or an id and its group
+
+    def __str__(self) -> str:
+        names = [" – ".join(map(quoted, subject)) for subject in self.subjects[:_MOST_SHOWN]]
+        rest = len(self.subjects) - len(names)
+        more = f" and {rest:,} more" if rest else ""
+        return f"{counted(len(self.subjects), self.decision)}, as {self.reason}: {', '.join(names)}{more}"
+
+
+@dataclass(frozen=True, eq=False)
+class Carried:
+    change: SplitChange
+    standing: int  # decisions that hold once the change is made, some perhaps without it
+    lapsed: tuple[Lapsed, ...]
+    mixed: int  # components, once the change is made
+    new_leaks: Indices  # the leads of those that the earlier review did not leave mixed
+    first_new_ids: tuple[str, ...]
+
+    def lines(self) -> list[str]:
+        lines = [f"Carried {counted(self.standing, 'decision')} forward."]
+        if self.lapsed:
+            lines += ["No longer applying:", *(f"  {lapsed}" for lapsed in self.lapsed)]
+        new = len(self.new_leaks)
+        if new:
+            names = listed(self.first_new_ids, _MOST_SHOWN, new)
+            lines.append(f"{counted(new, 'new mixed component')}, by first case: {names}")
+        else:
+            lines.append("No mixed component is new.")
+        if self.mixed > new:
+            lines.append(f"{counted(self.mixed - new, 'component')} still mixed from the earlier review.")
+        return lines
+
+
+def carry(earlier: SplitState, state: SplitState) -> Carried:
+    """A decision that `state` already holds about a case or a link outweighs an earlier one."""
+    carrier = _Carrier(earlier, state)
+    moves = carrier.moves()
+    change = msgspec.structs.replace(
+        moves,
+        revoked=carrier.revoked().revoked,
+        declared=carrier.declared().declared,
+        left=carrier.left().left,
+        locked=carrier.locks().locked,
+    )
+    after = state.after([change]) if change else state
+    new = _new_leaks(earlier, after, carrier.now)
+    return Carried(
+        change,
+        carrier.standing,
+        tuple(carrier.lapsed),
+        int(after.components.mixed.sum()),
+        new,
+        tuple(state.split.ids_of(new[:_MOST_SHOWN])),
+    )
+
+
+class _Carrier:
+    def __init__(self, earlier: SplitState, state: SplitState) -> None:
+        self._earlier, self._state = earlier, state
+        self.now = codes_in(earlier.split.ids, state.split.ids)  # each earlier case here, or NONE
+        self.standing = 0
+        self.lapsed: list[Lapsed] = []
+        renamed = codes_in(pl.Series(earlier.split.partitions), pl.Series(state.split.partitions))
+        self._target = np.where(earlier.partition == EXCLUDED, EXCLUDED, renamed[earlier.partition])
+        self._homeless = (self._target == NONE) & (earlier.partition != EXCLUDED)
+        self._placed = np.zeros(len(earlier.split), bool)
+
+    def moves(self) -> SplitChange:
+        earlier, state = self._earlier, self._state
+        decided = state.decisions.locked | (state.partition != state.split.partition)
+        out = earlier.partition == EXCLUDED
+        for decision, made in (
+            ("move", ~out & (earlier.partition != earlier.split.partition)),
+            ("exclusion", out),
+        ):
+            cases = np.flatnonzero(made)
+            faults = {
+                _GONE: self.now[cases] == NONE,
+                "the partition is not in this split": self._homeless[cases],
+                _OVERRULED: self._here(decided, cases) & self._elsewhere(cases),
+            }
+            self._placed[cases] = self._sift(decision, [earlier.split.ids.gather(cases)], faults)
+        return assign(state, self.now[self._placed], self._target[self._placed])
+
+    def locks(self) -> SplitChange:
+        """After `moves`. A lock holds a case where the reviewer saw it, and nowhere else."""
+        cases = np.flatnonzero(self._earlier.decisions.locked)
+        faults = {
+            _GONE: self.now[cases] == NONE,
+            "the case is now in another partition": self._elsewhere(cases) & ~self._placed[cases],
+        }
+        applies = self._sift("lock", [self._earlier.split.ids.gather(cases)], faults)
+        return lock(self._state, self.now[cases[applies]])
+
+    def revoked(self) -> SplitChange:
+        state, pairs = self._state, key_pairs(self._earlier.decisions.revoked)
+        keys = pair_keys(self.now[pairs])
+        faults = {
+            _OVERRULED: holds(state.decisions.declared, keys),
+            "this split has no such link": ~holds(state.index.pairs, keys),
+        }
+        return revoke(state, self._links("revoked link", pairs, faults))
+
+    def declared(self) -> SplitChange:
+        state, pairs = self._state, key_pairs(self._earlier.decisions.declared)
+        faults = {_OVERRULED: holds(state.decisions.revoked, pair_keys(self.now[pairs]))}
+        return declare(state, self._links("declared link", pairs, faults))
+
+    def left(self) -> SplitChange:
+        before, evidence = self._earlier.split.evidence, self._state.split.evidence
+        keys = self._earlier.decisions.left
+        if before is None:
+            return SplitChange()
+        cases, names = keys & 0xFFFFFFFF, before.groups.names.gather(keys >> 32)
+        groups = np.full(len(keys), NONE) if evidence is None else codes_in(names, evidence.groups.names)
+        member = holds(self._state.index.memberships, membership_keys(groups, self.now[cases]))
+        faults = {_GONE: self.now[cases] == NONE, "the case is in no group of that name": ~member}
+        applies = self._sift("revoked membership", [self._earlier.split.ids.gather(cases), names], faults)
+        return leave_groups(self._state, groups[applies], self.now[cases[applies]])
+
+    def _links(self, decision: str, pairs: Indices, faults: dict[str, Flags]) -> Indices:
+        gone = {"a case is not in this split": (self.now[pairs] == NONE).any(axis=1)}
+        applies = self._sift(
+            decision, [self._earlier.split.ids.gather(ends) for ends in pairs.T], gone | faults
+        )
+        return self.now[pairs[applies]]
+
+    def _here(self, flags: Flags, cases: Indices) -> Flags:
+        """This split's flags for earlier cases; false for those that are gone."""
+        here: Flags = np.append(flags, False)[self.now[cases]]
+        return here
+
+    def _elsewhere(self, cases: Indices) -> Flags:
+        differs: Flags = np.append(self._state.partition, EXCLUDED)[self.now[cases]] != self._target[cases]
+        return differs | self._homeless[cases]
+
+    def _sift(self, decision: str, subjects: list[pl.Series], faults: dict[str, Flags]) -> Flags:
+        """Which decisions apply. Each of the others lapses for the first fault that it has."""
+        applies = np.ones(len(subjects[0]), bool)
+        for reason, fault in faults.items():
+            if (lapses := applies & fault).any():
+                columns = (names.filter(lapses).to_list() for names in subjects)
+                self.lapsed.append(Lapsed(decision, reason, tuple(zip(*columns, strict=True))))
+                applies &= ~fault
+        self.standing += int(applies.sum())
+        return applies
+
+
+def _new_leaks(earlier: SplitState, after: SplitState, now: Indices) -> Indices:
+    """A mixed component is known only when all of it lay in one that the earlier review left mixed."""
+    known = earlier.components.mixed[earlier.components.lead] & (now != NONE)
+    was_in = np.full(len(after.split), NONE)
+    was_in[now[known]] = earlier.components.lead[known]
+    lead = after.components.lead
+    return distinct(lead[after.components.mixed[lead] & ((was_in == NONE) | (was_in != was_in[lead]))])
