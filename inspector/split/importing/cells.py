@@ -34,7 +34,9 @@ def as_parsed_number(cells: pl.Expr) -> pl.Expr:
 
 
 def loosely(cells: pl.Expr) -> pl.Expr:
-    return as_parsed_number(cells.str.normalize("NFKC").str.strip_chars().str.to_lowercase())
+    return as_parsed_number(
+        cells.str.normalize("NFKC").str.strip_chars().str.strip_chars_end(".").str.to_lowercase()
+    )
 
 
 def lookalikes(cells: pl.Series, key: pl.Expr, things: str) -> list[Note]:

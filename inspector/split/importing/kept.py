@@ -80,12 +80,14 @@ def column_groups(cases: Cases, column: str) -> Kept:
         if links >= 20 and 2 * links >= len(cases):
             notes.append(
                 warning(
-                    f"{counted(links + 1, 'case')} share the value {quoted(name)}. If it stands for no value, "
+                    f"{counted(links + 1, 'case')} share the value {quoted(name)}. If that means none, "
                     "make it blank."
                 )
             )
     counts = Counts(len(ends), _crossing(ends, cases), groups=groups.n_unique())
-    return Kept(ends, counts, (*notes, *_untouched(ends, cases)), groups=groups)
+    if blank := _partitions_without(members["case"].to_numpy(), cases):
+        notes.append(warning(f"No case of {listed(blank)} has a value, so leaks into it cannot show."))
+    return Kept(ends, counts, tuple(notes), groups=groups)
 
 
 def no_links_error(file: str, found: Found, kept: Kept) -> InputError:
@@ -232,14 +234,19 @@ def _crossing(ends: Indices, cases: Cases) -> int:
     return len(distinct_pairs(ends[sides[:, 0] != sides[:, 1]]))
 
 
-def _untouched(ends: Indices, cases: Cases) -> list[Note]:
+def _partitions_without(some: Indices, cases: Cases) -> list[str]:
+    """The partitions that have cases, but none of these."""
     partitions = cases.partitions
-    touched = np.bincount(partitions.codes[ends].ravel(), minlength=len(partitions.names))
-    names = [
+    found = np.bincount(partitions.codes[some].ravel(), minlength=len(partitions.names))
+    return [
         name
-        for name, count, size in zip(partitions.names, touched, partitions.sizes, strict=True)
+        for name, count, size in zip(partitions.names, found, partitions.sizes, strict=True)
         if size and not count
     ]
+
+
+def _untouched(ends: Indices, cases: Cases) -> list[Note]:
+    names = _partitions_without(ends, cases)
     if not names or not len(ends):
         return []
     return [

@@ -13,6 +13,7 @@ from inspector.base.words import quoted
 
 ENCODING_HINT = "Save the file as UTF-8, or name its encoding with --encoding, such as cp1252."
 PICKLE_SUFFIXES = frozenset({".pkl", ".pickle", ".joblib", ".pt", ".pth"})
+JSON_SUFFIXES = frozenset({".json", ".jsonl", ".ndjson"})
 _SAVE_AS_TABLE = "Save it as CSV, Parquet or JSON with the program that wrote it."
 _COMPRESSED = re.compile(rb"\x1f\x8b|\x28\xb5\x2f\xfd|\xfd7zXZ|BZh\d1AY")
 _OTHER_BINARY = re.compile(rb"\x93NUMPY|\x89HDF|\x89PNG|\xff\xd8\xff|%PDF-|ARROW1\0|SQLite format 3\0")
@@ -52,7 +53,8 @@ class Source:
     @cached_property
     def text(self) -> str:
         try:
-            text = decode_text(self.data, self.path, self.encoding, ENCODING_HINT)
+            hint = "" if self.suffix in JSON_SUFFIXES else ENCODING_HINT
+            text = decode_text(self.data, self.path, self.encoding, hint)
             if self.encoding:
                 text.encode()  # some codecs give lone surrogates
         except (LookupError, ValueError) as error:
@@ -71,7 +73,7 @@ class Source:
     @property
     def is_json(self) -> bool:
         """A table may start with a bracket too, as in `[id],[split]` or `{3f2a},{9b1c}`."""
-        if self.suffix in (".json", ".jsonl", ".ndjson"):
+        if self.suffix in JSON_SUFFIXES:
             return self.starts_like(r"\S")
         return self.starts_like(r'\{\s*["}]|\[\s*[\[\]{"]')
 
@@ -84,7 +86,8 @@ def open_source(path: Path, encoding: str | None = None) -> Source:
         raise refusal(path, "Is compressed.", "Unpack it first.")
     if _OTHER_BINARY.match(data):
         raise refusal(path, "Is in a binary format that import does not read.", _SAVE_AS_TABLE)
-    return Source(path, data, encoding)
+    # JSON is always Unicode, so a split can be given links that are in another encoding.
+    return Source(path, data, None if path.suffix.lower() in JSON_SUFFIXES else encoding)
 
 
 def storable(file_name: str) -> str:

@@ -1,5 +1,6 @@
 """The split file that an import writes: one case or link a line."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -29,7 +30,13 @@ Members = dict[str, bytes | msgspec.Raw]
 def write_split(draft: Draft, output: Path) -> None:
     listing = draft.cases.listing
     origins = [*listing.origins, *(source.origin for source in draft.files)]
-    inputs = [*listing.folders, *(origin.path for origin in origins if origin.path)]
+    inputs = [origin.path for origin in origins if origin.path]
+    if any(
+        Path(os.path.realpath(output)).is_relative_to(os.path.realpath(folder)) for folder in listing.folders
+    ):
+        raise refusal(
+            output, "Lies in a partition's folder, where it would count as a case.", "Choose another place."
+        )
     with staged_file(output, inputs) as staging, staging.open("wb") as stream:
         for index, (key, value) in enumerate(_members(draft, output.parent).items()):
             text = b"%b\n%b: %b" % (b"," if index else b"{", msgspec.json.encode(key), value)

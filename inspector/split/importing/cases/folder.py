@@ -16,10 +16,11 @@ from inspector.split.importing import columns
 from inspector.split.importing.cases.listing import Listing, expected_cases
 from inspector.split.importing.cases.lists import id_list
 from inspector.split.importing.cases.partitions import is_usual_partition
+from inspector.split.importing.importable import TABLE_SUFFIXES
 from inspector.split.importing.notes import Note, warning
 from inspector.split.importing.options import CaseOptions
 from inspector.split.importing.source import Origin, Source, open_source, storable
-from inspector.split.importing.tables.formats import TABLE_SUFFIXES, read_table
+from inspector.split.importing.tables.formats import read_table
 from inspector.split.importing.tables.records import holds_records
 from inspector.split.importing.tables.table import Table, counting
 
@@ -31,7 +32,7 @@ _SHARD = re.compile(r"-\d+-of-\d+(-\w+)?$")
 def read_folder(folder: Path, options: CaseOptions, other_uses: Collection[Path]) -> Listing:
     """`other_uses` are files that are no partition although they may lie here, such as link files."""
     with explained_os_errors(folder, "read", "Check the path and its permissions."):
-        subfolders, tables = partition_entries(folder, other_uses)
+        subfolders, tables = _entries(folder, other_uses)
         by_tables = _weight(tables) >= _weight(subfolders)
         if len(tables if by_tables else subfolders) < 2:
             hint = (
@@ -48,7 +49,7 @@ def read_folder(folder: Path, options: CaseOptions, other_uses: Collection[Path]
     return listing
 
 
-def partition_entries(folder: Path, other_uses: Collection[Path] = ()) -> tuple[list[Path], list[Path]]:
+def _entries(folder: Path, other_uses: Collection[Path] = ()) -> tuple[list[Path], list[Path]]:
     """The subfolders and the tables that could be partitions."""
     used = {os.path.realpath(path) for path in other_uses}
     with os.scandir(folder) as scan:
@@ -82,8 +83,8 @@ def _from_tables(folder: Path, paths: list[Path], options: CaseOptions) -> Listi
         parts.append(_partition_table(source, options))
         origins.append(source.origin)
         limits.check_count(folder, sum(part.cells.height for part, _ in parts), limits.MOST_CASES, "cases")
-    id_column = next((name for part, name in parts if part.has_header), "id")
-    frames = [_renamed(part.cells, name, id_column) for part, name in parts]
+    id_column = next((name for part, name in parts if part.has_header and name), "id")
+    frames = [_renamed(part.cells, name, id_column) if name else part.cells for part, name in parts]
     partition = columns.free_name("partition", (name for frame in frames for name in frame.columns))
     cells = pl.concat(
         (
@@ -100,7 +101,10 @@ def _from_tables(folder: Path, paths: list[Path], options: CaseOptions) -> Listi
         if part.cells.is_empty():
             notes.append(warning(f"{name} lists no case."))
     table = Table(str(folder), cells, pl.concat(places), notes=tuple(notes))
-    return Listing(table, tuple(origins), folder, id_column, partition)
+    if (unclear := [part for part, name in parts if name is None]) and len(unclear) < len(parts):
+        names = unclear[0].cells.columns
+        raise columns.unclear(unclear[0].file, names, columns.fitting(names, columns.ID), "--id")
+    return Listing(table, tuple(origins), folder, None if unclear else id_column, partition)
 
 
 def _renamed(cells: pl.DataFrame, old: str, new: str) -> pl.DataFrame:
@@ -109,8 +113,8 @@ def _renamed(cells: pl.DataFrame, old: str, new: str) -> pl.DataFrame:
     return cells.rename({old: new})
 
 
-def _partition_table(source: Source, options: CaseOptions) -> tuple[Table, str]:
-    """The table and its id column. A bare list of ids, one a line, needs no header."""
+def _partition_table(source: Source, options: CaseOptions) -> tuple[Table, str | None]:
+    """The table and its id column, if that is plain. A bare list of ids, one a line, needs no header."""
     file = str(source.path)
     if source.is_json and source.starts_like(r"\[") and not holds_records(source):
         ids = id_list(source.json, file, "")
@@ -121,7 +125,9 @@ def _partition_table(source: Source, options: CaseOptions) -> tuple[Table, str]:
         table = read_table(source, expected)
     if not table.has_header:
         return table, table.cells.columns[0]
-    return table, columns.required_column(file, table.cells.columns, options.id, columns.ID, "--id")
+    if options.id is None:
+        return table, columns.plain_choice(table.cells.columns, columns.ID)
+    return table, columns.named_column(file, table.cells.columns, options.id, "--id")
 
 
 def _from_subfolders(folder: Path, subfolders: list[Path]) -> Listing:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from inspector.base import limits
 from inspector.split.importing import columns
 from inspector.split.importing.options import CaseOptions
 from inspector.split.importing.source import Origin
@@ -20,7 +21,7 @@ class Earlier:
     split: Split
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Listing:
     """`id` and `partition` name the columns where the source itself settles them."""
 
@@ -35,4 +36,4 @@ class Listing:
 
 
 def expected_cases(options: CaseOptions) -> Expected:
-    return Expected(columns.vocabulary(options.columns, columns.ID, columns.PARTITION))
+    return Expected(columns.vocabulary(options.columns, columns.ID, columns.PARTITION), limits.MOST_CASES)

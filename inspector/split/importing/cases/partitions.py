@@ -58,7 +58,7 @@ def partitions_in(table: Table, column: str, renames: Sequence[tuple[str, str]])
 
     notes = [Note(f"{listed(alike)} are one partition.") for alike in variants.values() if len(alike) > 1]
     found = pl.Series(names, dtype=pl.String)
-    notes += lookalikes(found, loosely(pl.first().str.strip_chars_end(". ")), "partitions")
+    notes += lookalikes(found, loosely(pl.first()), "partitions")
     notes += [
         warning(f"{quoted(name)} looks like a missing value, but is taken as a partition.")
         for name in found.filter(missing(found))

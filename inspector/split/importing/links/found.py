@@ -102,6 +102,11 @@ class LinkInput:
         return read_table(self.content, expected_links(self.reading))
 
     @property
+    def parsed_table(self) -> Table | None:
+        """The table, if some format has asked for it."""
+        return self.table if "table" in vars(self) else None
+
+    @property
     def columns(self) -> list[str]:
         return self.table.cells.columns
 

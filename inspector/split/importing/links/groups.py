@@ -12,7 +12,9 @@ from inspector.base.jsonfile import check_length
 from inspector.base.words import listed
 from inspector.split.importing import columns
 from inspector.split.importing.cells import missing
+from inspector.split.importing.links.clusters import fits_clusters
 from inspector.split.importing.links.found import SETS, Found, Groups, LinkInput
+from inspector.split.importing.links.pairs import fits_pairs
 from inspector.split.importing.source import Source
 from inspector.split.importing.tables.records import as_text, decode, holds_records, kind_of
 from inspector.split.importing.tables.table import numbered
@@ -65,7 +67,8 @@ def _list_columns(link: LinkInput) -> list[str]:
     given = link.column(link.reading.to_column, "--to")
     if usual := columns.fitting([given] if given else link.columns, SETS):
         return usual
-    if link.reading.format is None and link.reading.from_column and given is None:
+    # Pairs and clusters may carry lists of their own, such as boxes or embeddings.
+    if link.reading.format is None and given is None and (fits_pairs(link) or fits_clusters(link)):
         return []
     head = link.table.cells.head(100)
     filled = {name: head[name].filter(~missing(head[name])) for name in ([given] if given else link.columns)}

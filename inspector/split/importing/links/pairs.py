@@ -74,10 +74,9 @@ def _ends(link: LinkInput, first: str | None, second: str | None) -> tuple[str, 
 
 
 def _is_bare_with_scores(link: LinkInput) -> bool:
-    """Three columns without names. A third that holds no numbers may be a third endpoint."""
-    table = link.table
-    return (
-        not table.has_header
-        and table.cells.width == 3
-        and not scores_in(table.cells.to_series(2)).unreadable.any()
-    )
+    """Three columns without names, unless the third could be an endpoint as well as the first."""
+    if link.table.has_header or link.table.cells.width != 3:
+        return False
+    first, _, third = link.table.cells
+    are_whole_numbers = pl.concat([first, third]).str.contains(r"^\d+$").all()
+    return not are_whole_numbers and not scores_in(third).unreadable.any()

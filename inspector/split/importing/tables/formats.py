@@ -9,9 +9,6 @@ from inspector.split.importing.tables.records import read_records
 from inspector.split.importing.tables.table import Expected, Table
 from inspector.split.importing.tables.workbook import read_workbook
 
-TABLE_SUFFIXES = frozenset(
-    {".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".pq", ".jsonl", ".ndjson"}
-)
 _READERS: tuple[tuple[Callable[[Source], bool], Callable[[Source, Expected], Table]], ...] = (
     (lambda source: source.is_parquet, read_parquet),
     (lambda source: source.is_workbook, read_workbook),

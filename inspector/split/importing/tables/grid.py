@@ -67,18 +67,16 @@ def table_in(grid: Grid, expected: Expected) -> Table:
     width = _usual_width(grid, rows) if header is None else len(grid.head[header])
     # Separators after the last name promise no cell.
     least = width if header is None else int(grid.reach[grid.filled_rows[header]])
-    rows = _whole_rows(grid, rows, least, width)
+    row_count, rows = len(rows), _whole_rows(grid, rows, least, width)
     limits.check_count(grid.file, len(rows), expected.most_rows, "rows")
 
     titles = [""] * width if header is None else [cell.strip() for cell in grid.head[header]]
     columns = [(title, _column(grid, rows, index)) for index, title in enumerate(titles)]
     cells = _named(grid.file, columns, expected)
     places = numbered("row ", pl.Series(rows + 1))
-    notes = []
-    if header:
-        notes.append(
-            Note(f"The column names are in row {grid.filled_rows[header] + 1}; the rows above are left out.")
-        )
+    notes = [_skipped_rows(grid, header)] if header else []
+    if len(rows) < row_count:
+        notes.append(Note(f"Left out {counted(row_count - len(rows), 'comment line')}."))
     if header is not None and cells.width > 1:
         again = _repeats_header(columns)
         if again.any():
@@ -87,15 +85,26 @@ def table_in(grid: Grid, expected: Expected) -> Table:
     return Table(grid.file, cells, places, header is not None, tuple(notes))
 
 
+def _skipped_rows(grid: Grid, header: int) -> Note:
+    """A title is harmless, but a row as full as the header may be data."""
+    filled = [_filled(row) for row in grid.head[: header + 1]]
+    text = f"The column names are in row {grid.filled_rows[header] + 1}; the rows above are left out."
+    return Note(text, is_warning=max(filled[:-1]) >= filled[-1])
+
+
+def _filled(row: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
 def _header_row(head: list[list[str]], expected: Expected) -> int | None:
     known = [known_names(row, expected) for row in head]
-    filled = [sum(bool(cell.strip()) for cell in row) for row in head]
+    filled = [_filled(row) for row in head]
     best = known.index(max(known))
     if known[best] > 1 or (known[best] and all(count < filled[best] for count in filled[:best])):
         return best
     if not expected.may_lack_header:
         return next((index for index, count in enumerate(filled) if count > 1), 0)
-    return 0 if _names_over_numbers(head) else None
+    return 0 if not head[0][0].startswith("#") and _names_over_numbers(head) else None
 
 
 def _names_over_numbers(head: list[list[str]]) -> bool:

@@ -1,16 +1,18 @@
-"""JSON values as text, and JSON Lines or an array of objects as a table."""
+"""JSON values as text, and JSON Lines or an array of rows as a table."""
 
 import re
 from collections.abc import Sequence
 from itertools import chain
 
 import msgspec
+import numpy as np
 import polars as pl
 
 from inspector.base import limits
 from inspector.base.errors import InputError, refusal
 from inspector.base.jsonfile import check_length, starts_with, syntax_error, type_name
 from inspector.split.importing.source import Source
+from inspector.split.importing.tables.grid import Grid, table_in
 from inspector.split.importing.tables.table import MOST_COLUMNS, Expected, Table, counting, numbered
 
 # A fraction stays as it is written, so that the id 1.10 is not 1.1.
@@ -56,6 +58,10 @@ def read_records(source: Source, expected: Expected) -> Table:
         check_length(text, expected.most_rows, "rows", file)
         items = decode(text, file)
         assert isinstance(items, list)
+        rows = [item or [None] for item in items if isinstance(item, list)]
+        if rows and len(rows) == len(items):
+            cells = as_text(list(chain.from_iterable(rows))).fill_null("")
+            return table_in(Grid(file, cells, np.array([len(row) for row in rows], np.int64)), expected)
         return records_table(file, items, counting("item", len(items)))
     limits.check_count(file, text.count(b"\n") - 1, expected.most_rows, "rows")
     if not is_json_lines(source):

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from inspector.base import limits
 from inspector.base.errors import MOST_FAULTS, Fault, InputError
 from inspector.split.importing.notes import Note
 
@@ -34,7 +33,7 @@ class Expected:
     """`names` are folded column names, by which the header is told from a title or from data."""
 
     names: frozenset[str]
-    most_rows: int = limits.MOST_CASES
+    most_rows: int
     may_lack_header: bool = False
     # Two columns at least, so that spaces part them where nothing else does.
     is_wide: bool = True

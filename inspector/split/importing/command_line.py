@@ -1,0 +1,54 @@
+"""The commands that do what the dialog is set to do."""
+
+import os
+import shlex
+import subprocess
+from itertools import groupby
+from pathlib import Path
+
+from inspector.split.importing.options import Flags, Request
+
+
+def command_text(request: Request, output: Path) -> str:
+    """For this system's shell, one command a line."""
+    folder = request.cases.absolute().parent
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return "\n".join(map(join, [["cd", str(folder)], *commands(request, output, folder)]))
+
+
+def commands(request: Request, output: Path, folder: Path) -> list[list[str]]:
+    """To be run in `folder`. Link options hold for a whole call, so files that differ take a call each."""
+    calls: list[tuple[list[Path], Flags]] = [
+        ([file.path for file in files], options.flags())
+        for options, files in groupby(request.links, lambda file: file.options)
+    ]
+    if not calls or calls[0][1].get("encoding") != request.options.encoding:
+        calls.insert(0, ([], {}))
+    lines, cases = [], request.cases
+    for number, (files, flags) in enumerate(calls, start=1):
+        target = output if number == len(calls) else output.with_name(f"{output.stem}.step{number}.json")
+        line = ["inspector", "import", _relative(cases, folder), "-o", _relative(target, folder)]
+        line += _arguments(request.options.flags() if number == 1 else {})
+        line += _arguments({"links": [_relative(file, folder) for file in files]})
+        lines.append(
+            line + _arguments({name: value for name, value in flags.items() if f"--{name}" not in line})
+        )
+        cases = target
+    return lines
+
+
+def _arguments(flags: Flags) -> list[str]:
+    words = []
+    for name, value in flags.items():
+        if value is True:
+            words.append(f"--{name}")
+        else:
+            for item in value if isinstance(value, list) else [value]:
+                words += [f"--{name}", item if isinstance(item, str) else repr(item).removesuffix(".0")]
+    return words
+
+
+def _relative(path: Path, folder: Path) -> str:
+    path = path.absolute()
+    text = str(path.relative_to(folder) if path.is_relative_to(folder) else path)
+    return f".{os.sep}{text}" if text.startswith("-") else text

@@ -1,0 +1,68 @@
+"""What the import dialog shows: small, plain values that pass between processes."""
+
+from dataclasses import dataclass, field
+
+from inspector.base.errors import InputError
+from inspector.split.importing.draft import Outcome
+from inspector.split.importing.kept import Counts
+from inspector.split.importing.notes import Note
+from inspector.split.importing.options import CaseOptions, Match, Reading
+from inspector.split.importing.summary import SourceSummary
+from inspector.split.importing.unknown import Unknown
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The first rows of a table, with long cells cut."""
+
+    columns: tuple[str, ...] = ()
+    rows: tuple[tuple[str, ...], ...] = ()
+    row_count: int = 0
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """Bins of one width from `low` to `high`: the links in each, and those that cross partitions."""
+
+    low: float
+    high: float
+    links: tuple[int, ...]
+    crossing: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class CasesPreview:
+    sample: Sample = Sample()
+    plain: CaseOptions = field(default_factory=CaseOptions)  # the columns that need no asking
+    is_split: bool = False
+    partitions: tuple[tuple[str, int], ...] = ()  # under their names in the source
+    groups: tuple[SourceSummary, ...] = ()
+    notes: tuple[Note, ...] = ()
+    error: InputError | None = None
+
+
+@dataclass(frozen=True)
+class FilePreview:
+    """Whatever could be found out before `error`, if there is one."""
+
+    sample: Sample = Sample()
+    reading: Reading | None = None  # with the format and the columns that were found
+    histogram: Histogram | None = None
+    counts: Counts | None = None
+    unknown: Unknown | None = None
+    fitting_match: Match | None = None
+    notes: tuple[Note, ...] = ()
+    error: InputError | None = None
+
+
+@dataclass(frozen=True)
+class Preview:
+    """`outcome` counts the links that are usable so far."""
+
+    cases: CasesPreview
+    files: tuple[FilePreview, ...]
+    outcome: Outcome | None = None
+
+    @property
+    def is_ready(self) -> bool:
+        return self.cases.error is None and all(file.error is None for file in self.files)

@@ -1,0 +1,62 @@
+import json
+from dataclasses import dataclass
+
+import pytest
+
+from inspector.split.audit import audit
+from inspector.split.read import read_split
+from tests.support import run
+
+CASES = "id,split\na,train\nb,train\nc,test\nd,test\n"
+
+
+@dataclass
+class Imported:
+    document: dict
+    result: dict
+    stdout: str
+    stderr: str
+
+    @property
+    def cases(self):
+        return [(case["id"], case["partition"]) for case in self.document["cases"]]
+
+    @property
+    def joined(self):
+        """The components of more than one case."""
+        return [members for members in self.result["components"] if len(members) > 1]
+
+
+class Desk:
+    """A folder to work in, which starts with cases.csv."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.save("cases.csv", CASES)
+
+    def save(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not isinstance(content, str | bytes):
+            content = json.dumps(content)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return name
+
+    def imports(self, *arguments, output="out.json"):
+        outcome = run("import", *arguments, "-o", output)
+        assert outcome.exit_code == 0, outcome.stderr
+        data = (self.folder / output).read_bytes()
+        result = json.loads(audit(read_split(data, output)).to_json())
+        return Imported(json.loads(data), result, outcome.stdout, outcome.stderr)
+
+    def refuses(self, *arguments):
+        outcome = run("import", *arguments, "-o", "refused.json")
+        assert outcome.exit_code == 2, outcome.stdout
+        assert not (self.folder / "refused.json").exists()
+        return outcome.stderr
+
+
+@pytest.fixture
+def desk(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Desk(tmp_path)
