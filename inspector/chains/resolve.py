@@ -54,6 +54,13 @@ class Resolution:
     def valid(self) -> bool:
         return not len(self.kind)
 
+    @property
+    def in_use(self) -> Flags:
+        """For each node: whether a row names it. Edits can leave a name behind."""
+        used = self.definitions > 0
+        used[self.chains.target] = True
+        return used
+
     @cached_property
     def evaluations(self) -> Indices:
         """In the order of their names."""

@@ -4,8 +4,10 @@ import json
 import random
 
 import networkx as nx
+import numpy as np
 
 from inspector.base.jsonfile import utf8_json
+from inspector.chains import edits
 from inspector.chains.read import read_chains
 from inspector.chains.state import ChainsState
 
@@ -69,6 +71,20 @@ def random_rows(seed):
         rows += [[chance.choice(names), chance.choice(NAMES + ends)] for _ in range(chance.randint(0, 7))]
     chance.shuffle(rows)
     return rows
+
+
+def random_edit(chance, state, rows):
+    """Makes the same edit to the plain list."""
+    at, target = chance.randrange(len(rows)), chance.choice([*NAMES, "TRUE", "false", "new"])
+    action = chance.choice(["retarget", "add", "remove"][: 3 if len(rows) > 1 else 2])
+    if action == "remove":
+        del rows[at]
+        return edits.remove(state, np.array([at]))
+    if action == "retarget":
+        rows[at] = [rows[at][0], literal(target) or target]
+        return edits.retarget(state, np.array([at]), target)
+    rows.append([chance.choice([*NAMES, "new"]), literal(target) or target])
+    return edits.add(state, rows[-1][0], target)
 
 
 def shape(name, count):

@@ -8,23 +8,9 @@ from inspector.base.errors import InputError, MisfitError
 from inspector.chains import edits
 from inspector.chains.change import ChainsChange, RowEdit
 from inspector.chains.summary import summarise
-from tests.chains.oracle import NAMES, literal, naive_result, random_rows, rows_of, state_of
+from tests.chains.oracle import naive_result, random_edit, random_rows, rows_of, state_of
 
 ROWS = [["A", "B"], ["B", "A"], ["B", "true"]]
-
-
-def random_edit(chance, state, rows):
-    """Makes the same edit to the plain list."""
-    at, target = chance.randrange(len(rows)), chance.choice([*NAMES, "TRUE", "false", "new"])
-    action = chance.choice(["retarget", "add", "remove"][: 3 if len(rows) > 1 else 2])
-    if action == "remove":
-        del rows[at]
-        return edits.remove(state, np.array([at]))
-    if action == "retarget":
-        rows[at] = [rows[at][0], literal(target) or target]
-        return edits.retarget(state, np.array([at]), target)
-    rows.append([chance.choice([*NAMES, "new"]), literal(target) or target])
-    return edits.add(state, rows[-1][0], target)
 
 
 def test_edits_agree_with_a_plain_list_and_undo_exactly():

@@ -1,0 +1,132 @@
+"""Which part of a forest is drawn, and what is folded. The outcome is small however large the chains are."""
+
+from collections import deque
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import numpy as np
+
+from inspector.chains.model import FALSE, TRUE
+from inspector.chains.resolve import Kind
+from inspector.drawing.chain_forest import Forest
+
+_MOST_LINES = 16  # as many as a small window shows with their names
+_MOST_CHILDREN = 8
+_MOST_CAUSES = 6
+_MOST_DUPLICATES = 3
+_MOST_ROWS_OF_A_DUPLICATE = 3
+_SHORTEST_FOLDED_RUN = 3
+_STEPS_FROM_A_ROOT = 4
+_STEPS_FROM_A_NAME = 2
+
+
+@dataclass(eq=False)
+class Box:
+    """One evaluation, or `folded` rows of which `place` is the nearest to the parent."""
+
+    place: int
+    folded: int = 0
+    blocked: int = 0  # among the folded rows
+    children: list["Box"] = field(default_factory=list)
+
+
+def overview(forest: Forest) -> list[Box]:
+    """The trees of the worst causes, and of the literals."""
+    resolution = forest.resolution
+    causes = resolution.worst_first[:_MOST_CAUSES]
+    duplicate = resolution.kind[causes] == Kind.DUPLICATE
+    steps: dict[int, int] = {}
+    for cause in causes[~duplicate]:
+        steps |= dict.fromkeys(_places_of(forest, resolution.at[cause]), _STEPS_FROM_A_NAME)
+    # Each duplicate can add columns, so of many only the worst is sought out.
+    for cause in causes[duplicate][: 1 if duplicate.sum() > _MOST_DUPLICATES else None]:
+        steps |= dict.fromkeys(_places_of(forest, resolution.at[cause]), 0)
+    literals = [place for place in forest.place_of_node[[TRUE, FALSE]].tolist() if forest.size[place] > 1]
+    roots = dict.fromkeys([*(forest.root(place) for place in steps), *literals], _STEPS_FROM_A_ROOT)
+    far = [place for place in steps if forest.depth[place] > _STEPS_FROM_A_ROOT + 1]
+    return _trees(forest, roots | {forest.root(place): _STEPS_FROM_A_NAME for place in far}, steps)
+
+
+def around(forest: Forest, node: int) -> list[Box]:
+    """One name: what leads to it, and its way to a literal or a cause."""
+    places = _places_of(forest, node)
+    steps = {int(forest.parent[place]): 1 for place in places if forest.parent[place]}
+    steps |= dict.fromkeys(_places_of(forest, forest.resolution.end[node]), 0)
+    roots = dict.fromkeys((forest.root(place) for place in [*places, *steps]), 0)
+    # The further a name is from its root, the less room is left behind it.
+    behind = max(_STEPS_FROM_A_ROOT + 1 - int(forest.depth[places[0]]), _STEPS_FROM_A_NAME)
+    return _trees(forest, roots, steps | dict.fromkeys(places, behind))
+
+
+def cycle_start(forest: Forest, root: int) -> int | None:
+    """The place that a root's own row leads back to, if it closes a cycle."""
+    row = forest.row[root]
+    return None if row < 0 else int(forest.place_of_node[forest.resolution.chains.target[row]])
+
+
+def _places_of(forest: Forest, node: int) -> list[int]:
+    rows = forest.resolution.rows_defining(np.array([node]))[:_MOST_ROWS_OF_A_DUPLICATE]
+    return list(dict.fromkeys([int(forest.place_of_node[node]), *forest.place_of_row[rows].tolist()]))
+
+
+def _trees(forest: Forest, roots: dict[int, int], pinned: dict[int, int]) -> list[Box]:
+    """Both map a place to how many steps back from it are worth drawing."""
+    starts = {start: 0 for root in roots if (start := cycle_start(forest, root)) is not None}
+    steps = starts | roots | {place: max(count, roots.get(place, 0)) for place, count in pinned.items()}
+    shown = {*steps, *(forest.meeting(*pair) for pair in pairwise(sorted(steps)))} - {0}
+    _unfold(forest, steps, shown, _MOST_LINES - len(roots))
+    boxes = _boxes(forest, sorted(shown))
+    return [boxes[root] for root in roots]
+
+
+def _unfold(forest: Forest, steps: dict[int, int], shown: set[int], lines: int) -> None:
+    """Breadth first, so that every tree gets its share of the lines."""
+    waiting = deque(sorted((item for item in steps.items() if item[1]), key=lambda item: -item[1]))
+    seen = set()
+    while waiting:
+        place, left = waiting.popleft()
+        end = forest.run_end(place)
+        if left <= 0 or place in seen or (end == place and lines <= 0):
+            continue
+        seen.add(place)
+        if end - place > _SHORTEST_FOLDED_RUN and place not in steps:
+            shown.add(end)
+            waiting.append((end, left - 2))
+            continue
+        rivals = sum(other >= left for _, other in waiting)
+        share = min(max(lines // (rivals + 1), 2), _MOST_CHILDREN)
+        children = forest.children(place, share + 1)
+        lines -= max(len(children) - 1, 0)
+        shown.update(children[:share])
+        waiting.extend((child, max(left - 1, steps.get(child, 0))) for child in children[:share])
+
+
+def _boxes(forest: Forest, shown: list[int]) -> dict[int, Box]:
+    is_blocked = forest.resolution.end[forest.node] > TRUE
+    boxes = {place: Box(place) for place in shown}
+
+    def blocked(place: int) -> int:
+        return int(np.count_nonzero(is_blocked[place : place + forest.size[place]]))
+
+    def fold(place: int, rows: int, blocked_rows: int, children: list[Box]) -> Box:
+        return Box(place, rows if rows > 1 else 0, blocked_rows, children)
+
+    ancestors: list[int] = []
+    for place in shown:
+        while ancestors and place >= ancestors[-1] + forest.size[ancestors[-1]]:
+            ancestors.pop()
+        if ancestors:
+            box, branch = boxes[place], forest.branch(ancestors[-1], place)
+            if branch != place:
+                rows = int(forest.size[branch] - forest.size[place])
+                box = fold(branch, rows, blocked(branch) - blocked(place), [box])
+            boxes[ancestors[-1]].children.append(box)
+        ancestors.append(place)
+
+    for place, box in boxes.items():
+        drawn = [child.place for child in box.children]
+        if rest := int(forest.size[place] - 1 - forest.size[drawn].sum()):
+            first = next(child for child in forest.children(place, len(drawn) + 1) if child not in drawn)
+            rest_blocked = blocked(place) - int(is_blocked[place]) - sum(map(blocked, drawn))
+            box.children.append(fold(first, rest, rest_blocked, []))
+    return boxes

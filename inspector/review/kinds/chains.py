@@ -1,0 +1,150 @@
+"""Reviews of evaluation chains."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+
+from inspector.base.errors import refusal
+from inspector.base.jsonfile import utf8_json
+from inspector.base.near_miss import near_misses
+from inspector.base.progress import Progress
+from inspector.base.words import counted, quoted, shown
+from inspector.chains.carry import carry, new_causes
+from inspector.chains.causes import Wording
+from inspector.chains.change import ChainsChange
+from inspector.chains.model import as_target
+from inspector.chains.read import read_chains
+from inspector.chains.resolve import Kind as CauseKind
+from inspector.chains.state import ChainsState
+from inspector.chains.summary import NOUNS, summarise
+from inspector.chains.write import corrected_json
+from inspector.drawing.chain_forest import grow_forest
+from inspector.drawing.chain_scene import draw_chains
+from inspector.drawing.scene import Scene
+from inspector.review.datafiles import compare_json
+from inspector.review.kinds.kind import Carried, Kind, Outcome, copied_source
+from inspector.review.original import ORIGINAL_FILE, Original
+from inspector.review.sections import Figure, Section, Table
+from inspector.review.source import CHAINS, Source
+
+CHAINS_FILE = "chains.json"
+RESULT_FILE = "original.result.json"
+_MOST_IN_A_REPORT = 40
+
+
+class ChainsKind(Kind[ChainsState, ChainsChange]):
+    name = CHAINS
+    change_type = ChainsChange
+    change_columns = ("change", "row", "evaluation", "from", "to")
+    limits = (
+        "Only the rows are checked: a pass shows that every evaluation has a value, not that it is right."
+    )
+
+    def read(self, source: Source, progress: Progress) -> Outcome[ChainsState]:
+        chains = read_chains(source.text(), source.path, progress)
+        progress("Resolving", 0.7)
+        state = ChainsState.of(chains)
+        return Outcome(Original.of_file(source.data), state, state, source.path.absolute().parent)
+
+    def read_copy(self, folder: Path, assets: Path | None, progress: Progress) -> Outcome[ChainsState]:
+        return self.read(copied_source(folder, CHAINS), progress)
+
+    def verdict(self, state: ChainsState) -> str:
+        return summarise(state).verdict
+
+    def needs_reason(self, change: ChainsChange) -> bool:
+        return False
+
+    def change_rows(self, change: ChainsChange) -> Iterable[tuple[str | None, ...]]:
+        return ((edit.verb, str(edit.row), edit.name, edit.before, edit.after) for edit in change.rows)
+
+    def write_files(self, outcome: Outcome[ChainsState], folder: Path, home: Path, progress: Progress) -> int:
+        progress("Writing the chains", 0.3)
+        for name, content in _files(outcome).items():
+            (folder / name).write_bytes(content)
+        return 0
+
+    def compare_files(self, outcome: Outcome[ChainsState], folder: Path, progress: Progress) -> None:
+        for name, content in _files(outcome).items():
+            compare_json(content, folder / name)
+
+    def report(self, outcome: Outcome[ChainsState]) -> Sequence[Section]:
+        first, state = outcome.first, outcome.state
+        sections = [Section("Before and after", table=_figures(first, state))]
+        if not state.valid:
+            sections.append(_causes("Causes that remain", state))
+        figures = [Figure(_scene(first), "The original", wide=True)]
+        if state.differences:
+            if not first.valid:
+                sections.append(_causes("Causes in the original", first))
+            sections.append(_differences(state))
+            figures.append(Figure(_scene(state), "After the review", wide=True))
+        return [*sections, Section("The chains", figures=figures)]
+
+    def carry(self, earlier: Outcome[ChainsState], state: ChainsState) -> Carried[ChainsChange]:
+        change, stale = carry(earlier.state, state)
+        now = state.after([change]).resolution
+        causes = new_causes([earlier.first.resolution, earlier.state.resolution], now)
+        news = [f"{cause.title}. {cause.where}" for cause in Wording(now).describe(causes)]
+        return Carried(change, stale, news, causes.tolist())
+
+    def scene(self, outcome: Outcome[ChainsState], case: str | None, index: int | None) -> Scene:
+        if index is not None:
+            raise refusal("", "--index is for degree tasks.", "For chains, name an evaluation with --case.")
+        return _scene(outcome.state, None if case is None else _node(outcome.state, as_target(case)))
+
+
+def _files(outcome: Outcome[ChainsState]) -> dict[str, bytes]:
+    original = utf8_json(outcome.original.files[ORIGINAL_FILE], ORIGINAL_FILE)
+    return {
+        RESULT_FILE: outcome.first.resolution.to_json() + b"\n",
+        CHAINS_FILE: corrected_json(outcome.state, original),
+    }
+
+
+def _node(state: ChainsState, name: str) -> int:
+    whole = name.encode(errors="replace").decode()
+    names = state.chains.names.filter(state.resolution.in_use)
+    if whole not in names:
+        hint = near_misses([whole], names).get(whole, "Give the name of an evaluation.")
+        raise refusal("", f"No row names {quoted(name)}.", hint, "--case")
+    return state.chains.nodes_of([whole])[whole]
+
+
+def _scene(state: ChainsState, node: int | None = None) -> Scene:
+    return draw_chains(grow_forest(state.resolution), node).scene
+
+
+def _figures(first: ChainsState, state: ChainsState) -> Table:
+    titles = ["Rows", "Evaluations", "Reach true", "Reach false", "Blocked"]
+    titles += [f"{NOUNS[kind].capitalize()}s" for kind in CauseKind]
+    before, after = (
+        (each.rows, each.evaluations, each.true, each.false, each.blocked, *each.causes)
+        for each in (summarise(first), summarise(state))
+    )
+    return Table(("", "Before", "After"), list(zip(titles, before, after, strict=True)))
+
+
+def _causes(title: str, state: ChainsState) -> Section:
+    resolution = state.resolution
+    causes = Wording(resolution).describe(resolution.worst_first[:_MOST_IN_A_REPORT])
+    rows = [(cause.title, cause.where, cause.blocks) for cause in causes]
+    text = f"The {len(rows)} that block most, of {len(resolution.kind):,}."
+    return Section(
+        title, text * (len(rows) < len(resolution.kind)), Table(("Cause", "Where", "Effect"), rows)
+    )
+
+
+def _differences(state: ChainsState) -> Section:
+    rows: list[tuple[str | int, ...]] = [
+        (edit.row, edit.verb, *(shown(text or "") for text in (edit.name, edit.before, edit.after)))
+        for edit in islice(state.differences.values(), _MOST_IN_A_REPORT)
+    ]
+    total = len(state.differences)
+    text = f"The first {len(rows)} of {counted(total, 'row')}; changes.csv has every edit." * (
+        len(rows) < total
+    )
+    return Section("Rows that differ", text, Table(("Row", "Change", "Evaluation", "From", "To"), rows))
+
+
+KIND = ChainsKind()
