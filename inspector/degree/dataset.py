@@ -1,13 +1,14 @@
 """Finding each instance's two records in a data set, a few at a time."""
 
 import codecs
+import errno
 import io
 import json
 from array import array
 from collections import defaultdict
-from collections.abc import Container, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Container, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO
 
@@ -28,6 +29,7 @@ from inspector.degree.records import TraceRef, decode
 # Hundreds of times the size of a real record.
 MOST_RECORD_BYTES = 16 << 20
 _TOO_LONG = "is longer than the limit of 16 MiB"
+_TRACE_TOO_LONG = error("record-unreadable", f"The trace record {_TOO_LONG}.")
 _READ_HINT = "Check the path and its permissions."
 
 
@@ -69,19 +71,33 @@ class Line:
 
 @dataclass(frozen=True)
 class Dataset:
-    """`rows` holds the instances, with `traces/` beside it. Paths of pictures start from `pictures`."""
+    """`rows` holds the instances, with `traces/` beside it. Paths of pictures start from `pictures`.
+
+    With `held`, the records are read from those bytes and not from the disk.
+    """
 
     rows: Path
     pictures: Path
+    held: Mapping[Path, bytes] | None = field(default=None, repr=False)
+
+    def in_memory(self) -> "Dataset":
+        """With its records as they are now, whatever becomes of the files."""
+        held = {self.rows: read_bytes(self.rows)}
+        lines = replace(self, held=held).lines()
+        for shard in {line.reference.shard_id for line in lines if line.reference}:
+            with suppress(Unusable, OSError):  # the checks report it
+                if (path := self._shard_path(shard)).is_file():
+                    held[path] = read_bytes(path)
+        return replace(self, held=held)
 
     def lines(self) -> Iterator[Line]:
-        with _open_rows(self.rows) as stream:
+        with self._open_rows() as stream:
             yield from _read_rows(stream, self.rows)
 
     def records(self, only: Container[int] | None = None) -> Iterator[Records]:
         """This task's instances in the order of their trace records, so that each shard is read once."""
         wanted: dict[str, array[int]] = defaultdict(lambda: array("q"))
-        with _open_rows(self.rows) as stream:
+        with self._open_rows() as stream:
             for line in _read_rows(stream, self.rows):
                 if line.other_task or (only is not None and line.index not in only):
                     continue
@@ -104,27 +120,19 @@ class Dataset:
                         index, name, row, *((trace, None) if isinstance(trace, bytes) else (b"", trace))
                     )
 
-    def shard_path(self, shard: str) -> Path:
-        path_inside(self.rows.parent / TRACES_FOLDER, shard)
-        return path_inside(self.rows.parent, f"{TRACES_FOLDER}/{shard}")
-
     def traces(self, shard: str, positions: list[int]) -> Iterator[bytes | Finding]:
         """The lines of a shard at the positions, which are in order and may repeat."""
-        done, why = 0, "cannot be opened"
+        done, count = 0, 0
         try:
-            path, count = self.shard_path(shard), 0
-            if path.is_file():
-                for count, text in enumerate(_shard_lines(path), 1):
+            path = self._shard_path(shard)
+            with self._open(path) as file:
+                for count, text in enumerate(shard_lines(file, path), 1):
                     while positions[done] == count - 1:
-                        yield (
-                            error("record-unreadable", f"The trace record {_TOO_LONG}.")
-                            if text is None
-                            else text
-                        )
+                        yield _TRACE_TOO_LONG if text is None else text
                         done += 1
                         if done == len(positions):
                             return
-            why = f"ends after {counted(count, 'whole record')}" if path.is_file() else "is not there"
+            why = f"ends after {counted(count, 'whole record')}"
         except Unusable as fault:
             yield from [fault.finding] * (len(positions) - done)
             return
@@ -133,9 +141,34 @@ class Dataset:
         except OSError as fault:
             why = f"cannot be read ({fault.strerror})"
         for position in positions[done:]:
-            yield error(
-                "trace-missing", f"The trace record is line {position} of shard {quoted(shard)}, which {why}."
-            )
+            message = f"The trace record is line {position} of shard {quoted(shard)}, which {why}."
+            yield error("trace-missing", message)
+
+    def _shard_path(self, shard: str) -> Path:
+        path_inside(self.rows.parent / TRACES_FOLDER, shard)
+        return path_inside(self.rows.parent, f"{TRACES_FOLDER}/{shard}")
+
+    def _open(self, path: Path) -> IO[bytes]:
+        if self.held is not None and path in self.held:
+            return io.BytesIO(self.held[path])
+        if self.held is not None or not path.is_file():  # a pipe would block
+            raise FileNotFoundError(errno.ENOENT, "there is no such file")
+        return path.open("rb")
+
+    @contextmanager
+    def _open_rows(self) -> Iterator[IO[bytes]]:
+        """The records as UTF-8, one a line."""
+        path = self.rows
+        with explained_os_errors(path, "read", _READ_HINT), self._open(path) as file:
+            encoding, stream = json.detect_encoding(file.read(4)), file
+            file.seek(len(codecs.BOM_UTF8) if encoding == "utf-8-sig" else 0)
+            if not encoding.startswith("utf-8"):
+                stream = io.BytesIO(decode_text(file.read(), path).encode())
+            if path.suffix.lower() != ".jsonl" and not _starts_with_whole_line(stream):
+                text = utf8_json(stream.read(), path)
+                parse_json(text, path)
+                stream = io.BytesIO(msgspec.json.format(text, indent=-1))
+            yield stream
 
 
 def open_dataset(path: Path) -> Dataset:
@@ -147,26 +180,12 @@ def open_dataset(path: Path) -> Dataset:
         limits.check_size(rows, rows.stat().st_size)
         if not rows.is_file():
             raise refusal(rows, "Is not an ordinary file.", "Save the records to a file first.")
+    if rows.suffix == ".zst":
+        raise refusal(rows, "Is a shard of trace records.", f"Give the folder that holds {ROWS_FILE}.")
     dataset = Dataset(rows, rows.parent)
     if next(dataset.lines(), None) is None:
         raise refusal(rows, "The file holds no record.", "Check that it was saved or copied whole.")
     return dataset
-
-
-@contextmanager
-def _open_rows(path: Path) -> Iterator[IO[bytes]]:
-    """The records as UTF-8, one a line."""
-    with explained_os_errors(path, "read", _READ_HINT), path.open("rb") as file:
-        encoding = json.detect_encoding(file.read(4))
-        file.seek(len(codecs.BOM_UTF8) if encoding == "utf-8-sig" else 0)
-        stream: IO[bytes] = file
-        if not encoding.startswith("utf-8"):
-            stream = io.BytesIO(decode_text(read_bytes(path), path).encode())
-        if path.suffix.lower() != ".jsonl" and not _starts_with_whole_line(stream):
-            text = utf8_json(read_bytes(path), path)
-            parse_json(text, path)
-            stream = io.BytesIO(msgspec.json.format(text, indent=-1))
-        yield stream
 
 
 def _starts_with_whole_line(stream: IO[bytes]) -> bool:
@@ -223,10 +242,10 @@ def _bounded_lines(stream: IO[bytes], file: Path | str = "") -> Iterator[bytes |
         yield None
 
 
-def _shard_lines(path: Path) -> Iterator[bytes | None]:
-    with path.open("rb") as file:
-        reader = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
-        for text in _bounded_lines(io.BufferedReader(reader, 1 << 16), path):
-            # A shard that is cut short just ends, in the middle of a record.
-            if text is None or text.endswith(b"\n") or _starts_with_whole_line(io.BytesIO(text)):
-                yield text and text.strip()
+def shard_lines(file: IO[bytes], path: Path) -> Iterator[bytes | None]:
+    """Each whole record, or None for one that is too long to hold. Raises ZstdError."""
+    reader = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+    for text in _bounded_lines(io.BufferedReader(reader, 1 << 16), path):
+        # A shard that is cut short just ends, in the middle of a record.
+        if text is None or text.endswith(b"\n") or _starts_with_whole_line(io.BytesIO(text)):
+            yield text and text.strip()

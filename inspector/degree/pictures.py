@@ -1,5 +1,6 @@
 """Reading a data set's pictures, within its folder and within the limits."""
 
+import hashlib
 import io
 import os
 import warnings
@@ -17,16 +18,24 @@ _MOST_BYTES = 5 * limits.MOST_PIXELS
 _TOO_LARGE = f"The picture is larger than the limit of {limits.MOST_PIXELS // 10**6} megapixels."
 
 
+def plain_path(name: str) -> str | None:
+    """A record's path with forward slashes, or None if it is absolute or climbs."""
+    spelled = PureWindowsPath(name)  # it knows both separators, so a data set reads the same everywhere
+    return None if spelled.anchor or ".." in spelled.parts or "\0" in name else spelled.as_posix()
+
+
 def path_inside(folder: Path, name: str) -> Path:
     """The file that a record names. Raises Unusable if the name, or a link on the way, leaves the folder."""
-    spelled = PureWindowsPath(name)  # it knows both separators, so a data set reads the same everywhere
-    if not (spelled.anchor or ".." in spelled.parts or "\0" in name):
-        path = folder.joinpath(*spelled.parts)
-        if Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder)):
-            return path
-    raise Unusable(
-        "path-outside", f"The path {quoted(name)} leaves the data set's folder, so it is not opened."
-    )
+    plain = plain_path(name)
+    if plain is None or not Path(os.path.realpath(folder / plain)).is_relative_to(os.path.realpath(folder)):
+        message = f"The path {quoted(name)} leaves the data set's folder, so it is not opened."
+        raise Unusable("path-outside", message)
+    return folder / plain
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def picture_bytes(folder: Path, name: str) -> bytes:
@@ -58,3 +67,14 @@ def decode_picture(data: bytes) -> Image.Image:
     except (OSError, SyntaxError, ValueError, EOFError) as fault:
         message = "The picture is damaged or cut short, or is not a PNG, JPEG or WebP file."
         raise Unusable("picture-unreadable", message) from fault
+
+
+def viewable(folder: Path, name: str, longest: int) -> bytes:
+    """A sound PNG or JPEG, at most `longest` pixels a side, for surfaces that decode it themselves."""
+    data = picture_bytes(folder, name)
+    picture = decode_picture(data)
+    if max(picture.size) <= longest and picture.format in ("PNG", "JPEG"):
+        return data
+    picture.thumbnail((longest, longest))
+    picture.save(smaller := io.BytesIO(), "JPEG", quality=88, subsampling=0)
+    return smaller.getvalue()

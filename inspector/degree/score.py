@@ -13,10 +13,9 @@ from inspector.base.words import counted, shown
 from inspector.degree.audit import Audit
 from inspector.degree.graph import Segment
 from inspector.degree.predictions import Prediction, Predictions
-from inspector.degree.summary import Summary
+from inspector.degree.summary import FACETS, Summary
 
 _TOLERANCE_SHARE, _LEAST_TOLERANCE, _MOST_TOLERANCE = 0.035, 20, 80
-_UNKNOWN = "unknown"
 
 
 class Mark(Struct, frozen=True, gc=False):
@@ -100,7 +99,7 @@ def score(audit: Audit, predictions: Predictions) -> Scores:
         overall=_tally(marks),
         by={
             heading: {name: _tally(members) for name, members in sorted(groups[heading].items())}
-            for heading in ("query", "layout", "degree", "finding", "status")
+            for heading in (*FACETS, "finding", "status")
         },
         missing=sum(mark.prediction is None for mark in marks),
         unreadable=sum(mark.prediction is not None and mark.prediction.answer is None for mark in marks),
@@ -121,9 +120,7 @@ def _mark(instance: Summary, prediction: Prediction | None) -> Mark:
 
 
 def _groups_of(instance: Summary) -> Iterable[tuple[str, str]]:
-    yield "query", instance.query_id or _UNKNOWN
-    yield "layout", instance.layout or _UNKNOWN
-    yield "degree", _UNKNOWN if instance.degree is None else str(instance.degree)
+    yield from ((facet, value_of(instance)) for facet, value_of in FACETS.items())
     yield from (("finding", code) for code in {finding.code for finding in instance.findings} or {"none"})
     yield "status", "flagged" if instance.flagged else "clean"
 

@@ -1,6 +1,6 @@
 """What is kept of an instance once it is checked: enough to list, filter, plot and score it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
@@ -11,6 +11,8 @@ from inspector.degree.findings import SEVERITIES, Finding, Severity
 from inspector.degree.graph import Segment
 from inspector.degree.instance import Instance
 from inspector.degree.records import Row
+
+UNKNOWN = "unknown"
 
 
 class Summary(Struct, frozen=True, gc=False):
@@ -41,6 +43,14 @@ class Summary(Struct, frozen=True, gc=False):
         """Sorts the worst first."""
         counts = (sum(finding.severity == severity for finding in self.findings) for severity in SEVERITIES)
         return (*(-count for count in counts), self.index)
+
+
+# The ways in which instances are grouped, for scores, filters and plots.
+FACETS: dict[str, Callable[[Summary], str]] = {
+    "query": lambda summary: summary.query_id or UNKNOWN,
+    "layout": lambda summary: summary.layout or UNKNOWN,
+    "degree": lambda summary: UNKNOWN if summary.degree is None else str(summary.degree),
+}
 
 
 def summarise(

@@ -1,0 +1,128 @@
+"""A data set under review: what was found, and which instances are accepted or rejected."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from inspector.base.errors import MisfitError
+from inspector.base.words import counted
+from inspector.degree.snapshot import Snapshot
+from inspector.degree.summary import Summary
+
+Verdict: TypeAlias = Literal["unreviewed", "accepted", "rejected"]
+VERDICTS: tuple[Verdict, ...] = ("unreviewed", "accepted", "rejected")
+
+
+class Decision(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Instances are named by index too, since a broken record may have no id, or another's."""
+
+    before: Verdict = msgspec.field(name="from")
+    to: Verdict
+    indices: list[int]
+    ids: list[str]
+
+
+class DegreeChange(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """No instance is named twice."""
+
+    decisions: list[Decision]
+
+    def __bool__(self) -> bool:
+        return bool(self.decisions)
+
+    def inverse(self) -> "DegreeChange":
+        return DegreeChange([Decision(d.to, d.before, d.indices, d.ids) for d in self.decisions])
+
+    def describe(self) -> str:
+        parts = []
+        for verdict, verb in zip(VERDICTS, ("reopened", "accepted", "rejected"), strict=True):
+            if indices := [index for d in self.decisions if d.to == verdict for index in d.indices]:
+                what = f"instance {indices[0]}" if len(indices) == 1 else counted(len(indices), "instance")
+                parts.append(f"{verb} {what}")
+        return (", ".join(parts) or "changed nothing").capitalize()
+
+
+@dataclass(frozen=True, eq=False)
+class DegreeState:
+    """An instance's position is its place in `instances`. Its index is its line in the data set."""
+
+    snapshot: Snapshot
+    codes: NDArray[np.uint8]  # for each position, a place in VERDICTS
+
+    @classmethod
+    def unreviewed(cls, snapshot: Snapshot) -> "DegreeState":
+        return cls(snapshot, np.zeros(len(snapshot.audit.instances), np.uint8))
+
+    @property
+    def instances(self) -> tuple[Summary, ...]:
+        return self.snapshot.audit.instances
+
+    def verdict(self, position: int) -> Verdict:
+        return VERDICTS[int(self.codes[position])]
+
+    def having(self, verdict: Verdict) -> NDArray[np.bool_]:
+        return np.asarray(self.codes == VERDICTS.index(verdict))
+
+    def count(self, verdict: Verdict) -> int:
+        return int(self.having(verdict).sum())
+
+    def position_of(self, index: int) -> int | None:
+        position = bisect_left(self.instances, index, key=lambda instance: instance.index)
+        return (
+            position if position < len(self.instances) and self.instances[position].index == index else None
+        )
+
+    @cached_property
+    def errors_kept(self) -> NDArray[np.bool_]:
+        return self.snapshot.having("error") & ~self.having("rejected")
+
+    @cached_property
+    def warnings_open(self) -> NDArray[np.bool_]:
+        return self.snapshot.having("warning") & self.having("unreviewed")
+
+    @property
+    def valid(self) -> bool:
+        return not self.errors_kept.any()
+
+    @property
+    def rejected_indices(self) -> set[int]:
+        return {self.instances[position].index for position in np.flatnonzero(self.having("rejected"))}
+
+    def after(self, changes: Sequence[DegreeChange]) -> "DegreeState":
+        codes = self.codes.copy()
+        for number, change in enumerate(changes):
+            for decision in change.decisions:
+                if len(decision.indices) != len(decision.ids):
+                    raise MisfitError(number, "It lists more indices than ids, or fewer.")
+                for index, name in zip(decision.indices, decision.ids, strict=True):
+                    position = self.position_of(index)
+                    if position is None or self.instances[position].id != name:
+                        raise MisfitError(number, f"Index {index} is not the instance that it names.")
+                    if VERDICTS[int(codes[position])] != decision.before:
+                        raise MisfitError(number, f"Instance {index} is not {decision.before}.")
+                    codes[position] = VERDICTS.index(decision.to)
+        return replace(self, codes=codes)
+
+    def deciding(self, positions: Iterable[int], verdict: Verdict) -> DegreeChange:
+        """The change that gives these instances the verdict."""
+        groups: dict[Verdict, list[Summary]] = {}
+        for position in sorted(set(positions)):
+            if (before := self.verdict(position)) != verdict:
+                groups.setdefault(before, []).append(self.instances[position])
+        return DegreeChange(
+            [
+                Decision(before, verdict, [each.index for each in group], [each.id for each in group])
+                for before, group in groups.items()
+            ]
+        )
+
+    def rejected_by(self, strategy: str) -> list[int]:
+        """The positions that a strategy rejects. A warning that a reviewer has accepted stands."""
+        chosen = self.errors_kept | self.warnings_open if strategy == "reject-warnings" else self.errors_kept
+        return np.flatnonzero(chosen).tolist()

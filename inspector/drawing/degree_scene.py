@@ -1,0 +1,102 @@
+"""One degree task: its picture, or its geometry if it has none, under overlays."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from enum import Enum
+
+import numpy as np
+
+from inspector.base.arrays import Floats
+from inspector.base.words import shown
+from inspector.degree.findings import Finding, Severity
+from inspector.degree.geometry import Figure, Points
+from inspector.degree.graph import Segment
+from inspector.degree.instance import Instance
+from inspector.drawing.palette import Colour, Ink, Shape
+from inspector.drawing.scene import Boxes, Key, Labels, Layer, Lines, Marks, Pictures, Radius, Scene
+
+SEVERITY_INKS: dict[Severity, Ink] = {"error": Ink.WRONG, "warning": Ink.WARN, "note": Ink.MUTED}
+_PREDICTED = 1  # the series that is furthest from the primary colour
+
+
+class Overlay(Enum):
+    QUERIED = "Queried node"
+    COUNTED = "Counted edges"
+    CENTRES = "Centres"
+    BOXES = "Boxes"
+    FINDINGS = "Findings"
+
+
+USUAL_OVERLAYS = frozenset({Overlay.QUERIED, Overlay.COUNTED, Overlay.FINDINGS})
+
+
+def instance_scene(
+    instance: Instance,
+    picture: bytes | None,
+    findings: Sequence[Finding] = (),
+    overlays: Collection[Overlay] = USUAL_OVERLAYS,
+    predicted: Sequence[Segment] | None = None,
+) -> Scene:
+    """With `predicted`, a model's segments are drawn beside the stored ones."""
+    graph, figure = instance.graph, Figure(instance.graph)
+    # A coordinate is the middle of a pixel.
+    bounds = -0.5, -0.5, graph.size[0] - 0.5, graph.size[1] - 0.5
+    layers: list[Layer] = [Pictures(np.array([bounds]), [picture])] if picture else [*_redrawn(figure)]
+    legend = []
+    if Overlay.COUNTED in overlays:
+        strokes = [figure.stroke(number) for number, edge in enumerate(graph.edges) if graph.counts(edge)]
+        layers += _cased(_pieces(strokes), Ink.PRIMARY, 2.4)
+        legend.append(Key("counted edge", Ink.PRIMARY))
+    if predicted is not None:
+        layers += _cased(np.array(instance.annotation, float).reshape(-1, 4), Ink.GOOD, 2)
+        layers += _cased(np.array(predicted, float).reshape(-1, 4), _PREDICTED, 2.4, dashed=True)
+        legend += [Key("true segment", Ink.GOOD), Key("predicted segment", _PREDICTED, hollow=True)]
+    if Overlay.BOXES in overlays:
+        layers.append(Boxes(np.array([node.box for node in graph.nodes], float), None, Ink.GOOD, width=1.5))
+    if Overlay.CENTRES in overlays:
+        centers = _pairs(figure.centers)
+        layers += [
+            Marks(centers, Ink.SURFACE, Radius(4, 4, 4)),
+            Marks(centers, Ink.TEXT, Radius(2, 2.5, 2.5)),
+        ]
+    if Overlay.QUERIED in overlays:
+        radius = 1.3 * figure.half_widths[graph.queried] + 16  # clear of the arrowheads
+        ring = figure.centers[graph.queried] + radius * np.exp(2j * np.pi * np.linspace(0, 1, 65))
+        layers += _cased(_pieces([ring]), Ink.PRIMARY, 1.6)
+        legend.insert(0, Key("queried node", Ink.PRIMARY, Shape.CIRCLE, hollow=True))
+    if Overlay.FINDINGS in overlays:
+        for severity, ink in reversed(SEVERITY_INKS.items()):
+            if places := [found.place for found in findings if found.place and found.severity == severity]:
+                layers.append(
+                    Boxes(np.array(places, float), None, ink, 4, 1.2 if severity == "note" else 2.2)
+                )
+                legend.append(Key(severity, ink, Shape.SQUARE, hollow=True))
+    return Scene(bounds, layers, legend, "" if picture else "Drawn from the record: there is no picture.", 3)
+
+
+def answer_caption(instance: Instance) -> str:
+    return f"{instance.question} Stored {instance.answer:g}, recomputed {instance.graph.answer}."
+
+
+def _redrawn(figure: Figure) -> Iterator[Layer]:
+    graph = figure.graph
+    yield Boxes(np.array([graph.panel], float), Ink.RAISED, Ink.BORDER, 12)
+    yield Lines(_pieces(figure.stroke(edge) for edge in range(len(graph.edges))), Ink.MUTED, 2)
+    if graph.directed:
+        yield Lines(_pieces(figure.arrowheads[:, [1, 0, 2]]), Ink.MUTED, 2)
+    yield Lines(_pieces(figure.outline(figure.nodes)[:, [*range(48), 0]]), Ink.TEXT, 2)
+    labels = [shown(node.label, 12) for node in graph.nodes]
+    yield Labels(_pairs(figure.centers), labels, size=14, bold=True)
+
+
+def _cased(segments: Floats, colour: Colour, width: float, dashed: bool = False) -> list[Layer]:
+    """On a casing, so that it shows on a picture of any colours."""
+    line = Lines(segments, colour, width, dashed=dashed)
+    return [line] if dashed else [Lines(segments, Ink.SURFACE, width + 2), line]
+
+
+def _pairs(points: Points) -> Floats:
+    return np.column_stack([points.real, points.imag])
+
+
+def _pieces(polylines: Iterable[Points]) -> Floats:
+    return np.vstack([np.empty((0, 4)), *(np.hstack([_pairs(p[:-1]), _pairs(p[1:])]) for p in polylines)])

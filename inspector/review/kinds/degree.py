@@ -1,0 +1,202 @@
+"""Reviews of degree tasks: instances are accepted or rejected, and the rest is exported."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from inspector.base.errors import refusal
+from inspector.base.progress import Progress
+from inspector.base.words import counted, shown
+from inspector.degree.carry import carried_verdicts
+from inspector.degree.checks.single import check_stored
+from inspector.degree.dataset import Dataset, open_dataset
+from inspector.degree.findings import TITLES, Unusable
+from inspector.degree.instance import Instance, read_instance
+from inspector.degree.pictures import viewable
+from inspector.degree.records import Row, Trace, decode
+from inspector.degree.snapshot import Snapshot, read_snapshot, take_snapshot
+from inspector.degree.state import DegreeChange, DegreeState
+from inspector.degree.subset import first_difference, write_subset
+from inspector.degree.summary import FACETS, Summary
+from inspector.drawing.degree_scene import answer_caption, instance_scene
+from inspector.drawing.scene import Scene
+from inspector.review.datafiles import mismatch
+from inspector.review.export import files_in
+from inspector.review.kinds.kind import Carried, Kind, Outcome
+from inspector.review.original import Original
+from inspector.review.review import Edit
+from inspector.review.sections import Bar, Figure, Section, Table
+from inspector.review.source import DEGREE, Source
+
+_ORIGINAL, _DATASET = "original", "dataset"
+_MOST_FIGURES, _MOST_ROWS = 6, 12
+_FIGURE_SIDE, _RENDERED_SIDE = 560, 4000
+STRATEGY_REASONS = {
+    "reject-errors": "The checks found an error.",
+    "reject-warnings": "The checks found an error or a warning.",
+}
+
+
+def strategy_edit(state: DegreeState, strategy: str, reason: str = "") -> Edit[DegreeChange]:
+    if strategy not in STRATEGY_REASONS:
+        raise refusal(
+            "", f"{shown(strategy)} is no strategy for degree tasks.", "Use reject-errors or reject-warnings."
+        )
+    change = state.deciding(state.rejected_by(strategy), "rejected")
+    return Edit("reject", change, reason.strip() or STRATEGY_REASONS[strategy], {"strategy": strategy})
+
+
+def plan_lines(state: DegreeState, change: DegreeChange) -> list[str]:
+    """What `repair` prints: each instance that goes, with its worst finding."""
+    indices = {index for decision in change.decisions for index in decision.indices}
+    lines = [
+        f"  index {each.index}: {each.findings[0].message}" if each.findings else f"  index {each.index}"
+        for each in state.instances
+        if each.index in indices
+    ]
+    more = [f"  and {len(lines) - 50:,} more"] if len(lines) > 50 else []
+    return [f"Rejects {len(indices):,} of {counted(len(state.instances), 'instance')}.", *lines[:50], *more]
+
+
+class DegreeKind(Kind[DegreeState, DegreeChange]):
+    name = DEGREE
+    change_type = DegreeChange
+    change_columns = ("index", "instance_id", "from", "to")
+    limits = "The checks do not read the letters of a label, nor see a line that lies wholly under another."
+
+    def read(self, source: Source, progress: Progress) -> Outcome[DegreeState]:
+        return _outcome(take_snapshot(open_dataset(source.path.absolute()), progress))
+
+    def read_copy(self, folder: Path, assets: Path | None, progress: Progress) -> Outcome[DegreeState]:
+        progress("Reading the records")
+        return _outcome(read_snapshot(folder / _ORIGINAL, assets or folder.absolute() / _DATASET))
+
+    def verdict(self, state: DegreeState) -> str:
+        rejected, accepted = state.count("rejected"), state.count("accepted")
+        done = [counted(n, noun) for n, noun in ((rejected, "rejection"), (accepted, "acceptance")) if n]
+        left = {"with errors": state.errors_kept.sum(), "with unreviewed warnings": state.warnings_open.sum()}
+        kept = [f"{counted(len(state.instances) - rejected, 'instance')} kept"]
+        kept += [f"{count:,} {what}" for what, count in left.items() if count]
+        how = f" after {', '.join(done)}" if done else ""
+        return f"{'valid' if state.valid else 'not valid'}{how}; {', '.join(kept)}"
+
+    def needs_reason(self, change: DegreeChange) -> bool:
+        return any(decision.to == "rejected" for decision in change.decisions)
+
+    def change_rows(self, change: DegreeChange) -> Iterable[tuple[str | None, ...]]:
+        for decision in change.decisions:
+            for index, name in zip(decision.indices, decision.ids, strict=True):
+                yield str(index), name, decision.before, decision.to
+
+    def write_files(self, outcome: Outcome[DegreeState], folder: Path, home: Path, progress: Progress) -> int:
+        state = outcome.state
+        write_subset(state.snapshot, state.rejected_indices, outcome.assets, folder / _DATASET, progress)
+        return 0
+
+    def compare_files(self, outcome: Outcome[DegreeState], folder: Path, progress: Progress) -> None:
+        state, dataset = outcome.state, folder / _DATASET
+        if difference := first_difference(state.snapshot, state.rejected_indices, dataset, files_in(dataset)):
+            raise mismatch(*difference)
+
+    def report(self, outcome: Outcome[DegreeState]) -> Sequence[Section]:
+        state = outcome.state
+        rejected = state.rejected_indices
+        kept = [each for each in state.instances if each.index not in rejected]
+        sections = [_findings_section(state, kept), _spread_section(state.instances, kept)]
+        flagged = sorted((each for each in state.instances if each.flagged), key=lambda each: each.rank)
+        figures = [
+            Figure(
+                _scene(outcome.assets, instance, each, _FIGURE_SIDE),
+                f"Index {each.index}, {'rejected' if each.index in rejected else 'kept'}. "
+                f"{each.findings[0].message}",
+            )
+            for each in flagged[:_MOST_FIGURES]
+            if (instance := state.snapshot.instance(each.index))
+        ]
+        return [*sections, Section("The worst instances", figures=figures)] if figures else sections
+
+    def carry(self, earlier: Outcome[DegreeState], state: DegreeState) -> Carried[DegreeChange]:
+        change, stale, new = carried_verdicts(earlier.state, state)
+        news = [
+            f"Instance {each.index}: {each.findings[0].message}"
+            for each in (state.instances[at] for at in new)
+        ]
+        return Carried(change, stale, news, new)
+
+    def scene(self, outcome: Outcome[DegreeState], case: str | None, index: int | None) -> Scene:
+        return rendered_scene(outcome.state.snapshot.dataset, case, index)
+
+
+def _outcome(snapshot: Snapshot) -> Outcome[DegreeState]:
+    files = {f"{_ORIGINAL}/{name}": data for name, data in snapshot.files().items()}
+    state = DegreeState.unreviewed(snapshot)
+    return Outcome(Original(files, snapshot.sha256), state, state, snapshot.dataset.pictures)
+
+
+def rendered_scene(dataset: Dataset, case: str | None, index: int | None) -> Scene:
+    """One instance with its overlay. Only that instance is checked, so it is quick at any size."""
+    if case is not None:
+        raise refusal(dataset.rows, "Degree tasks have no cases.", "Choose an instance with --index.")
+    if index is None:
+        index = next((line.index for line in dataset.lines() if not line.other_task), 0)
+    records = next(dataset.records({index}), None)
+    if records is None:
+        raise refusal(dataset.rows, f"No degree task has index {index}.", "Indices count lines from 0.")
+    summary = check_stored(dataset.pictures, records)
+    try:
+        instance = read_instance(
+            decode(records.row, Row, "instance"), decode(records.trace, Trace, "trace record")
+        )
+    except Unusable as fault:
+        cause = (records.fault or fault.finding).message
+        raise refusal(dataset.rows, cause, "Choose another instance.", f"index {index}") from fault
+    return _scene(dataset.pictures, instance, summary, _RENDERED_SIDE)
+
+
+def _scene(pictures: Path, instance: Instance, summary: Summary, side: int) -> Scene:
+    picture = None
+    with suppress(Unusable):
+        picture = viewable(pictures, instance.picture, side) if instance.picture else None
+    scene = instance_scene(instance, picture, summary.findings)
+    return replace(scene, caption=f"{answer_caption(instance)} {scene.caption}".strip())
+
+
+def _findings_section(state: DegreeState, kept: Sequence[Summary]) -> Section:
+    audit = state.snapshot.audit
+    after = {
+        (severity, code): count for severity, code, count in replace(audit, instances=tuple(kept)).tally()
+    }
+    rows: list[Sequence[str | int | Bar]] = [
+        (TITLES.get(code, code), severity, count, after.get((severity, code), 0))
+        for severity, code, count in audit.tally()
+    ]
+    text = f"{audit.headline()}, before the review."
+    if audit.skipped:
+        text += f" {counted(audit.skipped, 'record')} of other tasks went into the export unchecked."
+    return Section(
+        "Findings", text, Table(("Finding", "Severity", "Instances before", "Kept"), rows) if rows else None
+    )
+
+
+def _spread_section(instances: Sequence[Summary], kept: Sequence[Summary]) -> Section:
+    rows: list[Sequence[str | int | Bar]] = []
+    for facet, value_of in FACETS.items():
+        before, after = Counter(map(value_of, instances)), Counter(map(value_of, kept))
+        most = max(before.values(), default=1)
+        for value, count in sorted(before.most_common(_MOST_ROWS)):
+            rows.append(
+                (
+                    facet.capitalize(),
+                    value,
+                    Bar(count, count / most),
+                    Bar(after[value], after[value] / most, 2),
+                )
+            )
+    return Section(
+        "Spread", "Rejections can tilt a data set.", Table(("By", "Value", "Before", "Kept"), rows)
+    )
+
+
+KIND = DegreeKind()
