@@ -82,4 +82,5 @@ class Buckets:
         """The items under these keys: key by key, each key's in ascending order."""
         starts = self._starts[keys]
         sizes = self._starts[keys + 1] - starts
-        return self._items.take(np.repeat(starts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum()))
+        rows: Indices = np.repeat(starts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
+        return self._items[rows]

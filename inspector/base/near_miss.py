@@ -1,6 +1,7 @@
 """Hints for a name that is not known but is close to one that is."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import polars as pl
 
@@ -17,9 +18,19 @@ _DIFFERENCES: list[tuple[str, _Loosen]] = [
 _MOST_COMPARISONS = 5_000_000
 
 
-def near_misses(unknown: Sequence[str], known: pl.Series) -> dict[str, str]:
-    """A sentence such as `Did you mean "A"? It differs in letter case.` for the names that have one."""
-    hints: dict[str, str] = {}
+class NearMiss(NamedTuple):
+    name: str
+    sentence: str  # such as: Did you mean "A"? It differs in letter case.
+
+
+def near_misses(unknown: Sequence[str], known: pl.Series, typos: bool = True) -> dict[str, str]:
+    """The sentences of `nearest`."""
+    return {name: miss.sentence for name, miss in nearest(unknown, known, typos).items()}
+
+
+def nearest(unknown: Sequence[str], known: pl.Series, typos: bool = True) -> dict[str, NearMiss]:
+    """A known name for the unknown ones that are close to one. Programs make no typos: turn those off."""
+    hints: dict[str, NearMiss] = {}
     wanted, offered = _loose(pl.Series(list(set(unknown)), dtype=pl.String)), _loose(known.drop_nulls())
     for difference, loosen in _DIFFERENCES:
         if wanted.is_empty():
@@ -27,9 +38,9 @@ def near_misses(unknown: Sequence[str], known: pl.Series) -> dict[str, str]:
         wanted, offered = (frame.with_columns(loosen(pl.col("loose"))) for frame in (wanted, offered))
         matches = wanted.join(offered, on="loose").group_by("name").agg(pl.col("name_right").min())
         for name, match in matches.iter_rows():
-            hints[name] = f"Did you mean {quoted(match)}? It differs in {difference}."
+            hints[name] = NearMiss(match, f"Did you mean {quoted(match)}? It differs in {difference}.")
         wanted = wanted.join(matches, on="name", how="anti")
-    if not wanted.is_empty() and len(known):
+    if typos and not wanted.is_empty() and len(known):
         hints |= _typos(wanted["name"].sort().head(_MOST_COMPARISONS // len(known)).to_list(), known)
     return hints
 
@@ -38,12 +49,12 @@ def _loose(names: pl.Series) -> pl.DataFrame:
     return pl.DataFrame({"name": names, "loose": names})
 
 
-def _typos(unknown: list[str], known: pl.Series) -> dict[str, str]:
+def _typos(unknown: list[str], known: pl.Series) -> dict[str, NearMiss]:
     from rapidfuzz import distance, process
 
     candidates, hints = known.to_list(), {}
     # Any short name is one letter from some other.
     for name in (name for name in unknown if len(name) > 3):
         if found := process.extractOne(name, candidates, scorer=distance.OSA.distance, score_cutoff=1):
-            hints[name] = f"Did you mean {quoted(found[0])}?"
+            hints[name] = NearMiss(found[0], f"Did you mean {quoted(found[0])}?")
     return hints

@@ -1,0 +1,199 @@
+"""From a scene to strokes in pixels, the same for every surface.
+
+The work is bounded by the size of the view, not of the scene: what is out of view is dropped,
+and of things that fall on the same few pixels only one is drawn.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+import numpy as np
+
+from inspector.base.arrays import Flags, Floats, Indices
+from inspector.base.words import shown
+from inspector.drawing.camera import Camera
+from inspector.drawing.palette import Ink
+from inspector.drawing.scene import Boxes, Key, Labels, Lines, Marks, Pictures, Radius, Scene
+
+_MOST_LINES = 2500
+_MOST_INK = 250_000  # pixels of line in one layer
+_MOST_MARKS = 6000
+_MOST_BOXES = 3000
+_MOST_LABELS = 300
+_MOST_THUMBNAILS = 300
+_CELL = 4  # pixels; labels claim the view in cells of this size
+_LEGEND_ROW = 22
+
+Rows = TypeVar("Rows", Floats, Indices)
+
+
+class Surface(Protocol):
+    """Takes pixels. A layer is passed for its style alone."""
+
+    def lines(self, segments: Floats, style: Lines) -> None: ...
+    def arrowheads(self, triangles: Floats, style: Lines) -> None: ...
+    def marks(self, points: Floats, radius: float, style: Marks) -> None: ...
+    def boxes(self, rects: Floats, rounding: float, style: Boxes) -> None: ...
+    def picture(self, rect: Floats, source: bytes | Path) -> None: ...
+    def text(self, x: float, y: float, text: str, style: Labels) -> None: ...
+    def text_width(self, text: str, style: Labels) -> float: ...
+
+
+def paint(scene: Scene, camera: Camera, surface: Surface) -> None:
+    taken = np.zeros((camera.height // _CELL + 1, camera.width // _CELL + 1), bool)
+    for layer in scene.layers:
+        if isinstance(layer, Lines):
+            _lines(layer, camera, surface)
+        elif isinstance(layer, Marks):
+            _marks(layer, camera, surface, taken)
+        elif isinstance(layer, Boxes):
+            rects = camera.to_view(layer.rects)
+            rows = _sample(np.flatnonzero(_in_view(rects, camera, 2)), _MOST_BOXES)
+            surface.boxes(rects[rows], layer.rounding * camera.scale, layer)
+        elif isinstance(layer, Pictures):
+            rects = camera.to_view(layer.rects)
+            rows = np.flatnonzero(_in_view(rects, camera, 0) & (rects[:, 2] - rects[:, 0] >= 14))
+            for row in rows[:_MOST_THUMBNAILS]:
+                surface.picture(rects[row], layer.sources[row])
+    for layer in scene.layers:
+        if isinstance(layer, Labels):
+            _labels(layer, camera, surface, taken)
+
+
+def paint_legend(scene: Scene, width: int, top: float, surface: Surface, draw: bool = True) -> int:
+    """The legend and the caption, wrapped to the width. Returns their height."""
+    style, x, row = Labels(np.empty((0, 2)), (), Ink.MUTED), 12.0, 0
+    entries: Sequence[Key | str] = [*scene.legend, *filter(None, [scene.caption])]
+    for entry in entries:
+        indent = 0 if isinstance(entry, str) else 16 if entry.shape else 24
+        text = entry if isinstance(entry, str) else shown(entry.text, 28)
+        text, length = _fitted(text, width - 24 - indent, style, surface)
+        if x > 12 and x + indent + length > width - 12:
+            x, row = 12.0, row + 1
+        y = top + (row + 0.5) * _LEGEND_ROW + 3
+        if draw:
+            if isinstance(entry, Key):
+                _key(entry, x, y, surface)
+            surface.text(x + indent + length / 2, y, text, style)
+        x += indent + length + 16
+    return (row + 1) * _LEGEND_ROW + 6 if entries else 0
+
+
+def _key(key: Key, x: float, y: float, surface: Surface) -> None:
+    if key.shape is None:
+        segment = np.array([[x, y, x + 18, y]])
+        surface.lines(segment, Lines(segment, key.colour, 2, dashed=key.hollow))
+    else:
+        point = np.array([[x + 5, y]])
+        surface.marks(point, 5, Marks(point, key.colour, Radius(5), key.shape, key.hollow))
+
+
+def _lines(layer: Lines, camera: Camera, surface: Surface) -> None:
+    segments = camera.to_view(layer.segments)
+    segments = segments[_in_view(segments, camera, 12)]
+    if len(segments) > _MOST_LINES:
+        segments = _sample(
+            segments[np.abs(segments[:, :2] - segments[:, 2:]).sum(axis=1) > 1], 4 * _MOST_LINES
+        )
+    if layer.arrow:
+        segments = _arrows(_sample(segments, _MOST_LINES), layer, camera, surface)
+    segments = _clipped(segments, camera)
+    ink = np.abs(segments[:, :2] - segments[:, 2:]).max(axis=1, initial=0).sum()
+    most = min(_MOST_LINES, int(len(segments) * _MOST_INK / max(ink, 1)))
+    surface.lines(_sample(segments, max(most, 1)), layer)
+
+
+def _arrows(segments: Floats, layer: Lines, camera: Camera, surface: Surface) -> Floats:
+    """Draws the heads, and returns the shafts."""
+    along = segments[:, 2:] - segments[:, :2]
+    length = np.maximum(np.hypot(*along.T), 1e-9)[:, None]
+    along /= length
+    stop = np.minimum(layer.stop.pixels(camera.scale) + 1 if layer.stop else 0, length)
+    head = np.minimum(5 + 2 * layer.width, length - stop)
+    tip = segments[:, 2:] - along * stop
+    base, across = tip - along * head, along[:, ::-1] * (1, -1) * head * 0.45
+    seen = (head[:, 0] > 3) & _in_view(tip, camera, 12)
+    surface.arrowheads(np.stack([tip, base + across, base - across], axis=1)[seen], layer)
+    return np.hstack([segments[:, :2], np.where(seen[:, None], base, tip)])
+
+
+def _clipped(segments: Floats, camera: Camera) -> Floats:
+    """Cut to the view, since a far-off end makes a dashed line cost by its whole length."""
+    start, along = segments[:, :2], segments[:, 2:] - segments[:, :2]
+    along = np.where(along == 0, 1e-9, along)
+    near, far = (-20 - start) / along, ((camera.width + 20, camera.height + 20) - start) / along
+    enter = np.minimum(near, far).max(axis=1, initial=0)[:, None]
+    leave = np.maximum(near, far).min(axis=1, initial=1)[:, None]
+    return np.compress((enter < leave)[:, 0], np.hstack([start + along * enter, start + along * leave]), 0)
+
+
+def _marks(layer: Marks, camera: Camera, surface: Surface, taken: Flags) -> None:
+    points, radius = camera.to_view(layer.points), layer.radius.pixels(camera.scale)
+    points = points[_in_view(points, camera, radius)]
+    cell = 1.0
+    while len(points) > _MOST_MARKS:
+        cell *= 1.5
+        grid = ((points + radius) / cell).astype(np.int64)
+        points = points[np.unique(grid[:, 0] << 20 | grid[:, 1], return_index=True)[1]]
+    surface.marks(points, radius, layer)
+    if not layer.hollow:
+        reach = np.arange(-int(radius * 0.8 / _CELL), int(radius * 0.8 / _CELL) + 1)
+        columns, rows = (points / _CELL).astype(int).T[:, :, None, None]
+        rows, columns = rows + reach[:, None], columns + reach
+        taken[rows.clip(0, taken.shape[0] - 1), columns.clip(0, taken.shape[1] - 1)] = True
+
+
+def _labels(layer: Labels, camera: Camera, surface: Surface, taken: Flags) -> None:
+    room = 190.0 if layer.room is None else layer.room * camera.scale
+    if room < layer.size * 2.5:
+        return
+    points = camera.to_view(layer.points)
+    rows = np.flatnonzero(_in_view(points, camera, 0))
+    if layer.beside is not None and len(rows) > 2 * _MOST_LABELS:
+        return  # too dense for a name to say which mark it belongs to
+    half_height = layer.size * 0.6
+    for row in rows[:_MOST_LABELS].tolist():
+        text, width = _fitted(shown(layer.texts[row]), room, layer, surface)
+        x, y = points[row].tolist()
+        places = [(x, y)]
+        if layer.beside is not None:
+            gap = layer.beside.pixels(camera.scale) + 4
+            down, right = gap + half_height, gap + width / 2 + 2
+            places = [(x, y + down), (x, y - down), (x + right, y), (x - right, y)]
+        for x, y in places:
+            if _claim(taken, (x - width / 2, y - half_height, x + width / 2, y + half_height), layer):
+                surface.text(x, y, text, layer)
+                break
+
+
+def _claim(taken: Flags, rect: tuple[float, float, float, float], layer: Labels) -> bool:
+    left, top, right, bottom = (int(edge // _CELL) for edge in rect)
+    cells = taken[max(top, 0) : bottom + 1, max(left, 0) : right + 1]
+    is_cut = min(left, top) < 0 or right >= taken.shape[1] or bottom >= taken.shape[0]
+    # Text with a room of its own is placed by the scene, on a mark or not.
+    if layer.room is None and (is_cut or cells.any()):
+        return False
+    cells[:] = True
+    return True
+
+
+def _fitted(text: str, room: float, style: Labels, surface: Surface) -> tuple[str, float]:
+    """Cut in the middle, since ids and paths differ at their ends."""
+    whole, keep = text, len(text)
+    while (width := surface.text_width(text, style)) > room and keep > 1:
+        keep = max(1, min(keep - 1, int(keep * room / width)))
+        text = whole[: (keep + 1) // 2] + "…" + whole[len(whole) - keep // 2 :]
+    return text, width
+
+
+def _in_view(pixels: Floats, camera: Camera, margin: float) -> Flags:
+    """For points, and for segments or rectangles by their bounding box."""
+    x0, y0, x1, y1 = pixels[:, 0], pixels[:, 1], pixels[:, -2], pixels[:, -1]
+    across = (np.maximum(x0, x1) >= -margin) & (np.minimum(x0, x1) <= camera.width + margin)
+    seen: Flags = across & (np.maximum(y0, y1) >= -margin) & (np.minimum(y0, y1) <= camera.height + margin)
+    return seen
+
+
+def _sample(rows: Rows, most: int) -> Rows:
+    return rows if len(rows) <= most else rows[np.linspace(0, len(rows) - 1, most).astype(int)]

@@ -1,0 +1,121 @@
+"""A drawing as plain data: layers of like things, in scene units, with y pointing down."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from inspector.base.arrays import Floats, Indices
+from inspector.drawing.palette import Colour, Ink, Shape
+
+Rect = tuple[float, float, float, float]  # left, top, right, bottom
+
+
+class Item(NamedTuple):
+    """Something in a scene that can be pointed at, such as `Item("case", 17)`."""
+
+    kind: str
+    number: int
+
+
+@dataclass(frozen=True, eq=False)
+class Targets:
+    """What each row of a layer stands for."""
+
+    kind: str
+    numbers: Indices
+
+
+@dataclass(frozen=True)
+class Radius:
+    """A size in scene units that stays between two sizes in pixels as the view zooms."""
+
+    units: float
+    least: float = 1.5
+    most: float = 13.0
+
+    def pixels(self, scale: float) -> float:
+        return min(max(self.units * scale, self.least), self.most)
+
+
+@dataclass(frozen=True, eq=False)
+class Lines:
+    segments: Floats  # (n, 4): x0, y0, x1, y1. A curve is several segments.
+    colour: Colour
+    width: float = 1.4  # pixels
+    opacity: float = 1.0
+    dashed: bool = False
+    arrow: bool = False  # a head at (x1, y1)
+    stop: Radius | None = None  # an arrow ends this far short, at the rim of a mark
+    targets: Targets | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    points: Floats  # (n, 2)
+    colour: Colour
+    radius: Radius
+    shape: Shape = Shape.CIRCLE
+    hollow: bool = False
+    opacity: float = 1.0
+    targets: Targets | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Boxes:
+    rects: Floats  # (n, 4): left, top, right, bottom
+    fill: Colour | None
+    outline: Colour | None = None
+    rounding: float = 0.0  # scene units
+    width: float = 1.2  # pixels
+    targets: Targets | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """Text of a fixed size. Earlier labels win; one that would cover another, or a mark, is left out."""
+
+    points: Floats  # (n, 2)
+    texts: Sequence[str]
+    colour: Colour = Ink.TEXT
+    size: int = 12  # pixels
+    bold: bool = False
+    beside: Radius | None = None  # next to a mark of this size; otherwise centred on the point
+    room: float | None = None  # cut to this width in scene units, and left out when little is left
+
+
+@dataclass(frozen=True, eq=False)
+class Pictures:
+    """Each is fitted into its rectangle. Bytes are drawn at once; a path is a thumbnail, loaded later."""
+
+    rects: Floats
+    sources: Sequence[bytes | Path]
+
+
+Layer = Lines | Marks | Boxes | Labels | Pictures
+
+
+@dataclass(frozen=True)
+class Key:
+    """One entry of a legend: a mark or, without a shape, a line."""
+
+    text: str
+    colour: Colour
+    shape: Shape | None = None
+    hollow: bool = False  # a line is then dashed
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    bounds: Rect
+    layers: Sequence[Layer] = ()  # painted first to last
+    legend: Sequence[Key] = ()
+    caption: str = ""  # says what is folded or left out
+    most_fitted_scale: float = 110.0  # pixels a unit; keeps a tiny scene from filling the view
+
+
+def bounds_of(points: Floats, margin: float) -> Rect:
+    if not len(points):
+        return -margin, -margin, margin, margin
+    (left, top), (right, bottom) = points.min(axis=0) - margin, points.max(axis=0) + margin
+    return float(left), float(top), float(right), float(bottom)
