@@ -1,0 +1,1 @@
+"""Reviews, their trail and their exports: the same for all three kinds."""

@@ -1,0 +1,116 @@
+"""The contract between the review engine and a kind of graph."""
+
+import importlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, Protocol, Self, TypeVar
+
+from inspector.base.files import read_bytes
+from inspector.base.progress import Progress
+from inspector.drawing.scene import Scene
+from inspector.review.original import ORIGINAL_FILE, Original
+from inspector.review.sections import Section
+from inspector.review.source import CHAINS, DEGREE, SPLIT, Source
+
+KIND_NAMES = (SPLIT, CHAINS, DEGREE)
+
+
+class Change(Protocol):
+    """A msgspec Struct of strings, booleans, nulls and small integers under ASCII keys."""
+
+    def __bool__(self) -> bool: ...
+    def inverse(self) -> Self: ...
+    def describe(self) -> str: ...
+
+
+class State(Protocol):
+    """Immutable and picklable."""
+
+    @property
+    def valid(self) -> bool: ...
+    def after(self, changes: Sequence[Any]) -> Self:
+        """Raises MisfitError when a change's "before" is not what stands."""
+
+
+S = TypeVar("S", bound=State)
+C = TypeVar("C", bound=Change)
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome(Generic[S]):
+    """What an export is written from, and is compared with."""
+
+    original: Original
+    first: S  # before any event
+    state: S
+    assets: Path  # the folder that the paths of pictures start from
+
+
+@dataclass(frozen=True)
+class Carried(Generic[C]):
+    """An earlier review's standing decisions, held against a new original."""
+
+    change: C
+    stale: Sequence[str]  # a sentence for each decision that no longer applies
+    news: Sequence[str]  # sentences on what is wrong now and was not then
+    new_items: Sequence[int] = ()  # the same, in the numbers that the kind's page lists
+
+
+class Kind(ABC, Generic[S, C]):
+    name: str
+    change_type: type[C]
+    change_columns: tuple[str, ...]  # of changes.csv, between the event's columns and its reason
+    limits: str  # one line on what a pass does not show
+
+    @abstractmethod
+    def read(self, source: Source, progress: Progress) -> Outcome[S]:
+        """Open a user's file or folder. `state` is `first`."""
+
+    @abstractmethod
+    def read_copy(self, folder: Path, assets: Path | None, progress: Progress) -> Outcome[S]:
+        """Open the original's copy in the store or, when `assets` is None, in an export."""
+
+    @abstractmethod
+    def verdict(self, state: S) -> str:
+        """Starts with `valid` or `not valid`, and says how that was reached."""
+
+    @abstractmethod
+    def needs_reason(self, change: C) -> bool: ...
+
+    @abstractmethod
+    def change_rows(self, change: C) -> Iterable[tuple[str | None, ...]]: ...
+
+    @abstractmethod
+    def write_files(self, outcome: Outcome[S], folder: Path, home: Path, progress: Progress) -> int:
+        """Write the corrected data into `folder`, which will be renamed `home`.
+
+        The engine writes the original, changes.csv, the report and the trail. Returns how many
+        CSV cells were given an apostrophe.
+        """
+
+    @abstractmethod
+    def compare_files(self, outcome: Outcome[S], folder: Path, progress: Progress) -> None:
+        """Raise InputError, naming the file, if the parsed content of one is not the outcome."""
+
+    @abstractmethod
+    def report(self, outcome: Outcome[S]) -> Sequence[Section]:
+        """The kind's own parts of report.html. They stay small at any size of input."""
+
+    @abstractmethod
+    def carry(self, earlier: Outcome[S], state: S) -> Carried[C]: ...
+
+    @abstractmethod
+    def scene(self, outcome: Outcome[S], case: str | None, index: int | None) -> Scene:
+        """What `render` draws. Raises InputError for an option that does not fit."""
+
+
+def copied_source(folder: Path, kind: str) -> Source:
+    """The copy of an original that is one JSON file."""
+    return Source(folder / ORIGINAL_FILE, kind, read_bytes(folder / ORIGINAL_FILE))
+
+
+def kind_named(name: str) -> Kind[Any, Any]:
+    kind: Kind[Any, Any] = importlib.import_module(f"inspector.review.kinds.{name}").KIND
+    return kind

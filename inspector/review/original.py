@@ -1,0 +1,24 @@
+"""The bytes that a review starts from."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from inspector.base.output import staged_file
+
+ORIGINAL_FILE = "original.json"
+
+
+@dataclass(frozen=True, eq=False)
+class Original:
+    files: dict[str, bytes]  # by the path that each has in an export, and in the store
+    sha256: str
+
+    @classmethod
+    def of_file(cls, data: bytes) -> "Original":
+        return cls({ORIGINAL_FILE: data}, hashlib.sha256(data).hexdigest())
+
+    def write(self, folder: Path) -> None:
+        for name, data in self.files.items():
+            with staged_file(folder / name) as staging:
+                staging.write_bytes(data)

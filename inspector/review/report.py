@@ -1,0 +1,49 @@
+"""report.html: one page for whoever signs off, with no script and no network."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+import jinja2
+from markupsafe import Markup
+
+from inspector.base.resources import RESOURCES
+from inspector.base.version import VERSION
+from inspector.base.words import shown
+from inspector.drawing.palette import LIGHT, Ink
+from inspector.drawing.svg import scene_svg
+from inspector.review.events import Event
+from inspector.review.review import AnyReview
+from inspector.review.sections import Bar, Figure
+
+_MOST_EVENTS = 300
+
+
+def report_html(review: AnyReview, reviewer: str, guarded_cells: int) -> str:
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    environment.filters |= {"shown": shown, "svg": _svg}
+    environment.tests["bar"] = lambda cell: isinstance(cell, Bar)
+    template = environment.from_string((RESOURCES / "report.html").read_text(encoding="utf-8"))
+    trail = review.trail
+    return template.render(
+        review=review,
+        verdict=review.kind.verdict(review.state),
+        reviewers=list(dict.fromkeys([*trail.reviewers, reviewer.strip()])),
+        sections=review.kind.report(review.outcome),
+        events=_listed(trail.events),
+        standing=set(trail.standing),
+        guarded_cells=guarded_cells,
+        ink={ink.value: LIGHT[ink] for ink in Ink},
+        palette=LIGHT,
+        now=datetime.now(UTC),
+        version=VERSION,
+    )
+
+
+def _listed(events: Sequence[Event]) -> Sequence[Event]:
+    """All events or, of too many, the latest; those with a reason come first in the choice."""
+    chosen = sorted(events, key=lambda event: (bool(event.reason), event.seq))[-_MOST_EVENTS:]
+    return sorted(chosen, key=lambda event: event.seq)
+
+
+def _svg(figure: Figure) -> Markup:
+    return Markup(scene_svg(figure.scene, *((860, 480) if figure.wide else (420, 300))))

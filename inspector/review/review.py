@@ -1,0 +1,165 @@
+"""A review: an original, and the events that lead from it to the corrected data."""
+
+import secrets
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Generic
+
+import msgspec
+
+from inspector.base.errors import MisfitError, refusal
+from inspector.base.progress import Progress, silent
+from inspector.base.version import VERSION
+from inspector.base.words import shown
+from inspector.review import events
+from inspector.review.events import Body, BrokenTrailError, Event, Options
+from inspector.review.kinds.kind import C, Kind, Outcome, S, kind_named
+from inspector.review.source import Source
+from inspector.review.trail import Trail
+
+
+@dataclass(frozen=True)
+class Edit(Generic[C]):
+    action: str  # assign, exclude, revoke, repair, …
+    change: C
+    reason: str = ""
+    options: Options = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Review(Generic[S, C]):
+    """Immutable: each event gives a new review. The trail stays empty until the first one."""
+
+    kind: Kind[S, C]
+    name: str
+    path: Path  # where it was opened from; no output may replace that
+    outcome: Outcome[S]
+    trail: Trail = field(default_factory=Trail)
+
+    @property
+    def state(self) -> S:
+        return self.outcome.state
+
+    def change_of(self, seq: int) -> C:
+        return msgspec.json.decode(self.trail.events[seq].body().change, type=self.kind.change_type)
+
+    def edited(self, edit: Edit[C], reviewer: str) -> "Review[S, C]":
+        """An edit that changes nothing leaves no event."""
+        if not edit.change:
+            return self
+        if self.kind.needs_reason(edit.change) and not edit.reason.strip():
+            raise refusal("", "This decision needs a reason.", "Say why, for the trail.")
+        details = {"change": edit.change} | ({"options": dict(edit.options)} if edit.options else {})
+        review = self._with_event(reviewer, edit.action, edit.reason, edit.change.describe(), **details)
+        return review._after(edit.change)
+
+    def undone(self, reviewer: str) -> "Review[S, C]":
+        if not self.trail.standing:
+            return self
+        seq = self.trail.standing[-1]
+        return self._with_event(reviewer, events.UNDO, "", target=seq)._after(self.change_of(seq).inverse())
+
+    def redone(self, reviewer: str) -> "Review[S, C]":
+        if not self.trail.undone:
+            return self
+        seq = self.trail.undone[-1]
+        return self._with_event(reviewer, events.REDO, "", target=seq)._after(self.change_of(seq))
+
+    def noted(self, reviewer: str, text: str, about: str = "") -> "Review[S, C]":
+        return self._with_event(reviewer, events.NOTE, text, about=about)
+
+    def approved(self, reviewer: str, reason: str = "") -> "Review[S, C]":
+        return self._with_event(reviewer, events.APPROVE, reason)
+
+    def exported(self, reviewer: str, reason: str, files: dict[str, str]) -> "Review[S, C]":
+        return self._with_event(reviewer, events.EXPORT, reason, files=files)
+
+    def opened(self, reviewer: str) -> "Review[S, C]":
+        """With event 0, if it had none."""
+        if not reviewer.strip():
+            raise refusal("", "The trail needs the reviewer's name.", "Give a name that is not blank.")
+        if self.trail.events:
+            return self
+        line = events.write_line(
+            None,
+            reviewer,
+            events.OPEN,
+            "",
+            format=events.FORMAT,
+            program=VERSION,
+            kind=self.kind.name,
+            id=secrets.token_hex(16),
+            name=events.whole_text(self.name),
+            original_sha256=self.outcome.original.sha256,
+        )
+        return self.with_line(line)
+
+    def with_line(self, line: bytes, summary: str = "") -> "Review[S, C]":
+        """With one more event of our own making; the state is as it was."""
+        body = events.decode_body(line)
+        event = Event.of(body, summary or _summary(body), line)
+        return replace(self, trail=self.trail.extended([event]))
+
+    def replayed(self, lines: Iterable[bytes]) -> "Review[S, C]":
+        """This original with the given trail. Only recorded changes are applied. Raises BrokenTrailError."""
+        read = list(self._read(lines))
+        trail = Trail().extended(event for event, _ in read)
+        if trail.events and trail.events[0].body().original_sha256 != self.outcome.original.sha256:
+            raise BrokenTrailError(0, "It names another original than the one that is there.")
+        seqs, changes = [], []
+        for event, change in read:
+            if event.action in (events.UNDO, events.REDO) and event.target is not None:
+                change = read[event.target][1]
+            if change is not None:
+                seqs.append(event.seq)
+                changes.append(change.inverse() if event.action == events.UNDO else change)
+        try:
+            state = self.outcome.first.after(changes) if changes else self.outcome.first
+        except MisfitError as error:
+            raise BrokenTrailError(seqs[error.number], f"It cannot be replayed. {error.cause}") from error
+        return replace(self, outcome=replace(self.outcome, state=state), trail=trail)
+
+    def _read(self, lines: Iterable[bytes]) -> Iterator[tuple[Event, C | None]]:
+        decode, prev = msgspec.json.Decoder(self.kind.change_type).decode, None
+        for seq, line in enumerate(lines):
+            body = events.read_line(line, seq, prev)
+            try:
+                change = None if body.action in events.COMMON_ACTIONS else decode(body.change)
+            except msgspec.ValidationError as error:
+                raise BrokenTrailError(seq, f"Its change cannot be read ({error}).") from error
+            yield Event.of(body, _summary(body) if change is None else change.describe(), line), change
+            prev = body.hash
+
+    def _with_event(
+        self, reviewer: str, action: str, reason: str, summary: str = "", **details: object
+    ) -> "Review[S, C]":
+        review = self.opened(reviewer)
+        line = events.write_line(review.trail.last, reviewer, action, reason, **details)
+        return review.with_line(line, summary)
+
+    def _after(self, change: C) -> "Review[S, C]":
+        try:
+            return replace(self, outcome=replace(self.outcome, state=self.state.after([change])))
+        except MisfitError as error:
+            raise refusal("", f"The change no longer fits. {error.cause}", "Make it again.") from error
+
+
+AnyReview = Review[Any, Any]
+
+
+def new_review(source: Source, progress: Progress = silent) -> AnyReview:
+    kind = kind_named(source.kind)
+    path = source.path.absolute()
+    return Review(kind, path.resolve().name, path, kind.read(source, progress))
+
+
+def _summary(body: Body) -> str:
+    return {
+        events.OPEN: f"Opened {shown(body.name)}",
+        events.NOTE: f"Note on {shown(body.about, 30)}" if body.about else "Note",
+        events.UNDO: f"Undid event {body.target}",
+        events.REDO: f"Redid event {body.target}",
+        events.APPROVE: "Approved",
+        events.EXPORT: "Exported",
+    }[body.action]

@@ -1,0 +1,97 @@
+"""Checking an export folder with nothing but the folder."""
+
+from pathlib import Path
+
+from inspector.base.errors import InputError, explained_os_errors, refusal
+from inspector.base.files import read_bytes
+from inspector.base.progress import Progress, silent
+from inspector.base.words import quoted, shown
+from inspector.review import events
+from inspector.review.datafiles import compare_csv
+from inspector.review.events import Body, BrokenTrailError, NewerFormatError
+from inspector.review.export import CHANGES_FILE, REPORT_FILE, changes_table, file_digest, files_in
+from inspector.review.kinds.kind import KIND_NAMES, kind_named
+from inspector.review.review import AnyReview, Review
+from inspector.review.source import TRAIL_FILE
+
+_HINT = "Get the export again from whoever made it."
+
+
+class VerificationError(InputError):
+    """The folder is an export, and something in it is wrong."""
+
+
+def read_export(folder: Path, progress: Progress = silent) -> AnyReview:
+    """The export's review, once everything in the folder has been checked."""
+    with explained_os_errors(folder, "read"):
+        if not folder.is_dir():
+            raise refusal(folder, "Is not a folder.", "Give the folder that holds audit.jsonl.")
+    try:
+        return _checked(folder, progress)
+    except NewerFormatError as error:
+        raise refusal(folder, f"A later release made this export. {error}", "Upgrade to open it.") from error
+    except BrokenTrailError as error:
+        failure = refusal(
+            folder / TRAIL_FILE, error.cause, _HINT, f"line {error.seq + 1} (event {error.seq})"
+        )
+    except InputError as error:
+        failure = error
+    raise VerificationError(failure.file, failure.faults[:1])
+
+
+def unmet_requirements(review: AnyReview, head: str | None, valid: bool, approval: bool) -> list[str]:
+    unmet = []
+    found = review.trail.events[-1].hash
+    if head is not None and head.strip().lower() != found:
+        unmet.append(f"The head is {found}, not {quoted(head)}.")
+    if valid and not review.state.valid:
+        unmet.append("The corrected data is not valid.")
+    if approval and review.trail.approval is None:
+        approved = any(event.action == events.APPROVE for event in review.trail.events)
+        unmet.append("A later edit voided the approval." if approved else "Nobody has approved it.")
+    return unmet
+
+
+def _checked(folder: Path, progress: Progress) -> AnyReview:
+    progress("Checking the trail", 0.02)
+    lines, first, last = _chain(folder)
+    progress("Checking the digests", 0.08)
+    _check_digests(folder, last.files)
+    if first.kind not in KIND_NAMES:
+        raise BrokenTrailError(0, f"Its kind {quoted(first.kind)} is not known.")
+    kind = kind_named(first.kind)
+    outcome = kind.read_copy(folder, None, progress)
+    progress("Replaying the trail", 0.5)
+    review = Review(kind, first.name, folder.absolute(), outcome).replayed(lines)
+    progress("Comparing the files", 0.6)
+    kind.compare_files(review.outcome, folder, progress)
+    compare_csv(changes_table(review), folder / CHANGES_FILE)
+    return review
+
+
+def _chain(folder: Path) -> tuple[list[bytes], Body, Body]:
+    path = folder / TRAIL_FILE
+    if not path.is_file():
+        raise refusal(path, "Is missing.", _HINT)
+    *lines, rest = read_bytes(path).split(b"\n")
+    bodies: list[Body] = []
+    for seq, line in enumerate(lines):
+        bodies.append(events.read_line(line, seq, bodies[-1].hash if bodies else None))
+    if rest:
+        raise BrokenTrailError(len(lines), "It is cut off, or was added: the line has no end.")
+    if not bodies or bodies[-1].action != events.EXPORT:
+        raise BrokenTrailError(len(lines), "The trail is cut off: it does not end with its export event.")
+    return lines, bodies[0], bodies[-1]
+
+
+def _check_digests(folder: Path, digests: dict[str, str]) -> None:
+    present = set(files_in(folder))
+    for name in sorted({*present, *digests, CHANGES_FILE, REPORT_FILE}):
+        path, named = folder / name, folder / shown(name, 200)
+        if name not in present:
+            raise refusal(named, "Is missing.", _HINT)
+        if name not in digests:
+            raise refusal(named, "Was added after the export.", "Move it out of the folder.")
+        with explained_os_errors(named, "read"):
+            if not path.is_file() or file_digest(path) != digests[name]:
+                raise refusal(named, "Was changed: its SHA-256 is not the one in the trail.", _HINT)
