@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 from typing import IO
 
@@ -28,6 +29,7 @@ from inspector.degree.records import TraceRef, decode
 
 # Hundreds of times the size of a real record.
 MOST_RECORD_BYTES = 16 << 20
+_LINES_TO_TRY = 1000
 _TOO_LONG = "is longer than the limit of 16 MiB"
 _TRACE_TOO_LONG = error("record-unreadable", f"The trace record {_TOO_LONG}.")
 _READ_HINT = "Check the path and its permissions."
@@ -183,8 +185,13 @@ def open_dataset(path: Path) -> Dataset:
     if rows.suffix == ".zst":
         raise refusal(rows, "Is a shard of trace records.", f"Give the folder that holds {ROWS_FILE}.")
     dataset = Dataset(rows, rows.parent)
-    if next(dataset.lines(), None) is None:
+    first = next(dataset.lines(), None)
+    if first is None:
         raise refusal(rows, "The file holds no record.", "Check that it was saved or copied whole.")
+    is_one_object = first.text[:1] + first.text[-1:] == b"{}" and b"\r" not in first.text
+    if not is_one_object and all(line.fault for line in islice(dataset.lines(), _LINES_TO_TRY)):
+        hint = "Write each record as a JSON object on a line of its own, or one record in a .json file."
+        raise refusal(rows, "No line is a whole record.", hint, f"line {first.index + 1}")
     return dataset
 
 

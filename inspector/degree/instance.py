@@ -74,7 +74,8 @@ def _graph(trace: Trace) -> Graph:
         raise Unusable("query-wrong", f"The queried node {quoted(run.query_label)} is not in the graph.")
     if run.degree_mode not in QUERY_OF_MODE:
         raise Unusable("query-wrong", f"{quoted(run.degree_mode)} is not a degree mode.")
-    size = spec.canvas_size or _size_around(nodes)
+    width, height = spec.canvas_size or _size_around(nodes)
+    size = round(width), round(height)
     style = {"node_shape_variant": run.node_shape_variant or "circle", **msgspec.to_builtins(spec.style)}
     return Graph(
         nodes=nodes,

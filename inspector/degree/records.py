@@ -12,7 +12,7 @@ Coordinate: TypeAlias = Annotated[float, Meta(ge=-1e6, le=1e6)]
 Point: TypeAlias = tuple[Coordinate, Coordinate]
 Box: TypeAlias = tuple[Coordinate, Coordinate, Coordinate, Coordinate]
 Segments: TypeAlias = Annotated[tuple[tuple[Point, Point], ...], Meta(max_length=1000)]
-Side: TypeAlias = Annotated[int, Meta(ge=1, le=1_000_000)]
+Side: TypeAlias = Annotated[float, Meta(ge=1, le=1e6)]
 Thickness: TypeAlias = Annotated[float, Meta(ge=1, le=64)]
 Labels: TypeAlias = tuple[str, ...]
 Record = TypeVar("Record")

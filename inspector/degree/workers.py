@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from itertools import islice
@@ -33,7 +33,9 @@ def workers_for(count: int) -> int:
     return max(1, min(usable_cores(), count // _ITEMS_TO_EARN_A_WORKER))
 
 
-def map_in_order(work: Callable[[Item], Outcome], items: Iterable[Item], workers: int) -> Iterator[Outcome]:
+def map_in_order(
+    work: Callable[[Item], Outcome], items: Iterable[Item], workers: int
+) -> Generator[Outcome, None, None]:
     """`map`, over spawned processes if `workers` is more than 1. `work` and the items must pickle."""
     if workers <= 1:
         yield from map(work, items)

@@ -162,6 +162,8 @@ def test_a_trace_record_opens_alone_or_as_json_lines(tmp_path):
     ("name", "content", "cause"),
     [
         ("a.jsonl", b"\n", "no record"),
+        ("a.jsonl", b'[\n{"scene_ir": {}},\n]', "No line is a whole record"),
+        ("a.jsonl", b'{"scene_ir": {}}\r{"scene_ir": {}}\r', "No line is a whole record"),
         ("a.json", b'{\n"scene_ir": x}', "line 2, column 13"),
         ("", None, "holds no"),
         ("gone", None, "Cannot be read"),
