@@ -4,15 +4,17 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import msgspec
 import numpy as np
 from msgspec import Struct
 
+from inspector.base.progress import Progress
 from inspector.base.words import counted, shown
 from inspector.degree.audit import Audit
 from inspector.degree.graph import Segment
-from inspector.degree.predictions import Prediction, Predictions
+from inspector.degree.predictions import Prediction, Predictions, read_predictions
 from inspector.degree.summary import FACETS, Summary
 
 _TOLERANCE_SHARE, _LEAST_TOLERANCE, _MOST_TOLERANCE = 0.035, 20, 80
@@ -106,6 +108,11 @@ def score(audit: Audit, predictions: Predictions) -> Scores:
         unmatched=len(predictions.by_id.keys() - {instance.id for instance in audit.instances}),
         unreadable_lines=predictions.unreadable_lines,
     )
+
+
+def score_file(audit: Audit, path: Path, progress: Progress) -> Scores:
+    progress("Scoring")
+    return score(audit, read_predictions(path))
 
 
 def _mark(instance: Summary, prediction: Prediction | None) -> Mark:

@@ -60,6 +60,16 @@ class Snapshot:
         packed = self._instances.get(index)
         return None if packed is None else msgspec.msgpack.decode(packed, type=Instance)
 
+    def trace_text(self, index: int) -> str:
+        """An instance's trace record for people to read. It takes a pass over the shard."""
+        records = next(self.dataset.records({index}))
+        try:
+            keys = decode(records.trace, dict[str, msgspec.Raw], "trace record")
+        except Unusable as fault:
+            return (records.fault or fault.finding).message
+        first = {key: keys[key] for key in ("execution_trace", "answer_gt", "annotation_gt") if key in keys}
+        return msgspec.json.format(msgspec.json.encode(first | keys), indent=2).decode(errors="replace")
+
     def having(self, severity: Severity) -> NDArray[np.bool_]:
         """For each instance, whether this is its worst finding."""
         return np.asarray(self._severities == SEVERITIES.index(severity))

@@ -9,12 +9,13 @@ from inspector.base.arrays import Floats
 from inspector.base.words import shown
 from inspector.degree.findings import Finding, Severity
 from inspector.degree.geometry import Figure, Points
-from inspector.degree.graph import Segment
+from inspector.degree.graph import Box, Segment
 from inspector.degree.instance import Instance
 from inspector.drawing.palette import Colour, Ink, Shape
 from inspector.drawing.scene import Boxes, Key, Labels, Layer, Lines, Marks, Pictures, Radius, Scene
 
 SEVERITY_INKS: dict[Severity, Ink] = {"error": Ink.WRONG, "warning": Ink.WARN, "note": Ink.MUTED}
+_CLOSE_MARGIN = 16
 _PREDICTED = 1  # the series that is furthest from the primary colour
 
 
@@ -23,7 +24,8 @@ class Overlay(Enum):
     COUNTED = "Counted edges"
     CENTRES = "Centres"
     BOXES = "Boxes"
-    FINDINGS = "Findings"
+    FINDINGS = "Places of findings"
+    PREDICTED = "The model's segments"
 
 
 USUAL_OVERLAYS = frozenset({Overlay.QUERIED, Overlay.COUNTED, Overlay.FINDINGS})
@@ -46,7 +48,7 @@ def instance_scene(
         strokes = [figure.stroke(number) for number, edge in enumerate(graph.edges) if graph.counts(edge)]
         layers += _cased(_pieces(strokes), Ink.PRIMARY, 2.4)
         legend.append(Key("counted edge", Ink.PRIMARY))
-    if predicted is not None:
+    if Overlay.PREDICTED in overlays and predicted is not None:
         layers += _cased(np.array(instance.annotation, float).reshape(-1, 4), Ink.GOOD, 2)
         layers += _cased(np.array(predicted, float).reshape(-1, 4), _PREDICTED, 2.4, dashed=True)
         legend += [Key("true segment", Ink.GOOD), Key("predicted segment", _PREDICTED, hollow=True)]
@@ -71,6 +73,21 @@ def instance_scene(
                 )
                 legend.append(Key(severity, ink, Shape.SQUARE, hollow=True))
     return Scene(bounds, layers, legend, "" if picture else "Drawn from the record: there is no picture.", 3)
+
+
+def picture_scene(picture: bytes) -> Scene:
+    """For an instance whose record describes no graph."""
+    bounds = 0, 0, 4, 3
+    return Scene(
+        bounds, [Pictures(np.array([bounds], float), [picture])] if picture else [], most_fitted_scale=300
+    )
+
+
+def close_up(instance: Instance, picture: bytes | None, place: Box | None = None) -> Scene:
+    """The bare picture around a place, which by default is the queried node."""
+    left, top, right, bottom = place or instance.graph.nodes[instance.graph.queried].box
+    bounds = left - _CLOSE_MARGIN, top - _CLOSE_MARGIN, right + _CLOSE_MARGIN, bottom + _CLOSE_MARGIN
+    return Scene(bounds, instance_scene(instance, picture, overlays=()).layers, most_fitted_scale=4)
 
 
 def answer_caption(instance: Instance) -> str:

@@ -11,8 +11,8 @@ from inspector.degree.dataset import open_dataset
 from inspector.drawing.svg import scene_svg
 from inspector.review import events
 from inspector.review.export import export, file_digest, files_in
-from inspector.review.kinds.degree import KIND, rendered_scene, strategy_edit
-from inspector.review.review import Edit, new_review
+from inspector.review.kinds.degree import KIND, decision_edit, rendered_scene, strategy_edit
+from inspector.review.review import new_review
 from inspector.review.source import read_source
 from inspector.review.verify import VerificationError, read_export
 from tests.degree.tasks import make_task, mixed_tasks, write_dataset
@@ -35,7 +35,7 @@ def repaired(review, strategy="reject-warnings"):
 
 
 def decided(review, positions, verdict, reason="why"):
-    return review.edited(Edit(verdict[:-2], review.state.deciding(positions, verdict), reason), WHO)
+    return review.edited(decision_edit(review.state, positions, verdict, reason), WHO)
 
 
 def reseal(folder):

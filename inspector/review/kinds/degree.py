@@ -17,7 +17,7 @@ from inspector.degree.instance import Instance, read_instance
 from inspector.degree.pictures import viewable
 from inspector.degree.records import Row, Trace, decode
 from inspector.degree.snapshot import Snapshot, read_snapshot, take_snapshot
-from inspector.degree.state import DegreeChange, DegreeState
+from inspector.degree.state import DegreeChange, DegreeState, Verdict
 from inspector.degree.subset import first_difference, write_subset
 from inspector.degree.summary import FACETS, Summary
 from inspector.drawing.degree_scene import answer_caption, instance_scene
@@ -26,17 +26,35 @@ from inspector.review.datafiles import mismatch
 from inspector.review.export import files_in
 from inspector.review.kinds.kind import Carried, Kind, Outcome
 from inspector.review.original import Original
-from inspector.review.review import Edit
+from inspector.review.review import Edit, Review
 from inspector.review.sections import Bar, Figure, Section, Table
 from inspector.review.source import DEGREE, Source
 
 _ORIGINAL, _DATASET = "original", "dataset"
 _MOST_FIGURES, _MOST_ROWS = 6, 12
 _FIGURE_SIDE, _RENDERED_SIDE = 560, 4000
+_ACTIONS = {"accepted": "accept", "rejected": "reject", "unreviewed": "reopen"}
 STRATEGY_REASONS = {
     "reject-errors": "The checks found an error.",
     "reject-warnings": "The checks found an error or a warning.",
 }
+
+
+def decision_edit(
+    state: DegreeState, positions: Iterable[int], verdict: Verdict, reason: str = ""
+) -> Edit[DegreeChange]:
+    return Edit(_ACTIONS[verdict], state.deciding(positions, verdict), reason)
+
+
+def standing_reason(review: Review[DegreeState, DegreeChange], index: int) -> str:
+    """Who gave an instance its verdict, and why."""
+    number = str(index).encode()
+    for seq in reversed(review.trail.standing):
+        event = review.trail.events[seq]
+        # The first test spares decoding nearly every event.
+        if number in event.line and any(index in each.indices for each in review.change_of(seq).decisions):
+            return f"{event.reviewer}: {event.reason}" if event.reason else f"By {event.reviewer}"
+    return ""
 
 
 def strategy_edit(state: DegreeState, strategy: str, reason: str = "") -> Edit[DegreeChange]:

@@ -1,0 +1,83 @@
+"""Ordering, filtering and counting the instances of a data set, quickly enough for every key press."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from inspector.base.arrays import Flags, Indices
+from inspector.degree import contract
+from inspector.degree.findings import SEVERITIES, TITLES
+from inspector.degree.summary import FACETS, UNKNOWN, Summary
+
+FLAGGED, NO_FINDING = "flagged", "none"
+# A value that never occurs is as telling as one that does, so the contract's are always listed.
+_EXPECTED = {
+    "query": tuple(contract.QUERIES),
+    "layout": contract.LAYOUTS,
+    "requested": contract.LAYOUTS,
+    "degree": tuple(map(str, contract.DEGREES)),
+    "finding": (FLAGGED, *SEVERITIES, NO_FINDING),
+}
+_MOST_VALUES = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Catalogue:
+    """Everything is by position. `groups[facet][value]` tells which instances have that value."""
+
+    worst_first: Indices
+    groups: dict[str, dict[str, Flags]]
+
+    @classmethod
+    def of(cls, instances: Sequence[Summary]) -> "Catalogue":
+        def grouped(facet: str, values_of: Callable[[Summary], Iterable[str]]) -> dict[str, Flags]:
+            members: dict[str, list[int]] = defaultdict(list, {value: [] for value in _EXPECTED[facet]})
+            for position, instance in enumerate(instances):
+                for value in values_of(instance):
+                    members[value if value in members or len(members) < _MOST_VALUES else UNKNOWN].append(
+                        position
+                    )
+            return {
+                value: np.bincount(np.array(at, int), minlength=len(instances)) > 0
+                for value, at in members.items()
+            }
+
+        def single(value_of: Callable[[Summary], str]) -> Callable[[Summary], Iterable[str]]:
+            return lambda instance: [value_of(instance)]
+
+        groups = {facet: grouped(facet, single(value_of)) for facet, value_of in FACETS.items()}
+        groups["requested"] = grouped("requested", lambda instance: [instance.requested_layout or UNKNOWN])
+        groups["finding"] = grouped("finding", _finding_values)
+        order = sorted(range(len(instances)), key=lambda position: instances[position].rank)
+        return cls(np.array(order, np.int32), groups)
+
+    def listed(self, filters: Iterable[Flags]) -> Indices:
+        """The positions that pass every filter, worst first."""
+        passing = np.ones(len(self.worst_first), bool)
+        for chosen in filters:
+            passing &= chosen
+        return self.worst_first[passing[self.worst_first]]
+
+
+def value_title(facet: str, value: str) -> str:
+    """A facet's value in people's words."""
+    if facet == "query" and value in contract.QUERIES:
+        return contract.QUERIES[value].title.capitalize()
+    if facet == "finding":
+        groups = {FLAGGED: "Errors and warnings", NO_FINDING: "No finding"}
+        return groups.get(value) or TITLES.get(value) or f"{value.capitalize()}s"
+    return value.replace("_", " ").capitalize()
+
+
+def matching(instances: Sequence[Summary], text: str) -> Flags:
+    """The instance with this index or, for other text, those whose id holds it."""
+    if text.isdecimal() and len(text) < 9:
+        return np.array([instance.index == int(text) for instance in instances], bool)
+    return np.array([text in instance.id for instance in instances], bool)
+
+
+def _finding_values(instance: Summary) -> list[str]:
+    values = [value for finding in instance.findings for value in (finding.severity, finding.code)]
+    return [*values, FLAGGED] if instance.flagged else values or [NO_FINDING]

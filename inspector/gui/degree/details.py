@@ -1,0 +1,131 @@
+"""One instance in words: its question and answers, its findings, its prompts and its trace."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QPlainTextEdit, QTabWidget
+
+from inspector.base.words import shown
+from inspector.degree.instance import Instance
+from inspector.degree.score import Mark
+from inspector.degree.state import Verdict
+from inspector.degree.summary import Summary
+from inspector.drawing.degree_scene import SEVERITY_INKS
+from inspector.gui.actions import Actions
+from inspector.gui.canvas import Canvas
+from inspector.gui.theme import font, icon
+from inspector.gui.widgets import GOOD, WARN, WRONG, Line, column, label, panel, row, set_look, tooltip
+
+GUESSES = range(10)
+_GUESS_BUTTONS = range(6)
+_SIGNS = {"error": "alert-circle", "warning": "alert", "note": "information-outline"}
+_VERDICT_TONES = {"accepted": GOOD, "rejected": WRONG, "unreviewed": ""}
+_MOST_LINES, _LONGEST_LINE = 6000, 1000
+_HIDDEN = "Hidden until you have given your answer."
+
+
+@dataclass(frozen=True)
+class Viewed:
+    """The instance in view. While `hidden`, nothing may give its answer away."""
+
+    summary: Summary
+    instance: Instance | None
+    hidden: bool
+    guess: int | None
+    mark: Mark | None
+
+
+class Details(QFrame):
+    def __init__(self, commands: Actions, magnifier: Canvas) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.title, self.verdict = Line(role="heading"), label(role="chip")
+        self.question, self.reason = label(wrap=True), Line(role="small")
+        self.stored, self.recomputed, self.guess, self.model = (label(role="chip") for _ in range(4))
+        self._answers = panel(row(self.stored, self.recomputed, self.guess, None, spacing=4))
+        guesses = [commands.button(f"guess-{n}", "segment", str(n)) for n in _GUESS_BUTTONS]
+        self._asking = panel(row(label("Your answer", "strong"), *((each, 1) for each in guesses), spacing=4))
+        self.findings = QListWidget()
+        self.findings.setAccessibleName("Findings")
+        self.findings.setWordWrap(True)
+        self.findings.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.findings.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.prompts, self.trace = _reader("Prompts"), _reader("Trace record")
+        self.trace.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.tabs = QTabWidget()
+        self.tabs.setAccessibleName("About the instance")
+        for part, name in (self.findings, "Findings"), (self.prompts, "Prompts"), (self.trace, "Trace"):
+            self.tabs.addTab(part, name)
+        accept, reject = (
+            commands.button("accept", text="Accept  A"),
+            commands.button("reject", text="Reject…  R"),
+        )
+        heading = row((self.title, 1), self.model, self.verdict, spacing=4)
+        parts = heading, self.question, self._answers, self._asking, (magnifier, 2)
+        self.setLayout(
+            column(*parts, row((accept, 1), (reject, 1)), self.reason, (self.tabs, 3), margin=10, spacing=7)
+        )
+        self.setMinimumWidth(300)
+
+    def show_instance(self, viewed: Viewed | None) -> None:
+        self.findings.clear()
+        self.trace.setPlainText(_HIDDEN if viewed and viewed.hidden else "")
+        instance = viewed.instance if viewed else None
+        self.title.setText(f"Instance {viewed.summary.index}" if viewed else "No instance")
+        self.title.setToolTip(tooltip(viewed.summary.id if viewed else ""))
+        self.question.setText(
+            instance.question if instance else "Its record cannot be drawn." if viewed else ""
+        )
+        prompts = instance.prompts.items() if instance else ()
+        self.prompts.setPlainText(_bounded("\n\n".join(f"{mode}\n{text}" for mode, text in prompts)))
+        self._asking.setVisible(viewed is not None and viewed.hidden)
+        self._answers.setVisible(viewed is not None and instance is not None and not viewed.hidden)
+        self.model.setVisible(viewed is not None and viewed.mark is not None and not viewed.hidden)
+        if viewed and not viewed.hidden:
+            self._show_answers(viewed)
+            for finding in viewed.summary.findings:
+                sign = icon(_SIGNS[finding.severity], SEVERITY_INKS[finding.severity])
+                item = QListWidgetItem(sign, finding.message, self.findings)
+                item.setToolTip(tooltip(f"{finding.severity}: {finding.code}"))
+        if viewed and not self.findings.count():
+            text = _HIDDEN if viewed.hidden else "The checks found nothing."
+            QListWidgetItem(text, self.findings).setFlags(Qt.ItemFlag.NoItemFlags)
+
+    def show_verdict(self, verdict: Verdict | None, reason: str) -> None:
+        self.verdict.setVisible(verdict is not None)
+        self.verdict.setText((verdict or "").capitalize())
+        set_look(self.verdict, tone=_VERDICT_TONES[verdict or "unreviewed"])
+        self.reason.setText(reason)
+        self.reason.setVisible(bool(reason))
+
+    def show_trace(self, text: str) -> None:
+        self.trace.setPlainText(_bounded(text))
+
+    def _show_answers(self, viewed: Viewed) -> None:
+        if instance := viewed.instance:
+            self.stored.setText(f"Stored {instance.answer:g}")
+            self.recomputed.setText(f"Recomputed {instance.graph.answer}")
+            set_look(self.recomputed, tone=GOOD if instance.answer == instance.graph.answer else WRONG)
+            self.guess.setVisible(viewed.guess is not None)
+            self.guess.setText(f"Yours {viewed.guess}")
+            set_look(self.guess, tone=GOOD if viewed.guess == instance.answer else WARN)
+        if mark := viewed.mark:
+            answer = mark.prediction.answer if mark.prediction else None
+            self.model.setText(f"Model {'–' if answer is None else shown(str(answer), 6)}")
+            self.model.setToolTip(tooltip(f"Its annotation scores {mark.annotation_score:.1%}."))
+            set_look(self.model, tone=GOOD if mark.correct else WRONG)
+
+
+def _reader(name: str) -> QPlainTextEdit:
+    reader = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+    reader.setAccessibleName(name)
+    reader.setFont(font(12))
+    reader.setStyleSheet("border: none; padding: 2px 0")
+    return reader
+
+
+def _bounded(text: str) -> str:
+    """Laying out more would stall the window."""
+    lines = text.split("\n", _MOST_LINES)
+    cut = [line if len(line) <= _LONGEST_LINE else line[:_LONGEST_LINE] + "…" for line in lines[:_MOST_LINES]]
+    return "\n".join(cut + ["…"] * (len(lines) > _MOST_LINES))

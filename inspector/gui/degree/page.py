@@ -1,0 +1,346 @@
+"""The page of degree tasks: a gallery, the instance in view, and the verdicts."""
+
+from collections.abc import Sequence
+from functools import lru_cache, partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QStackedWidget
+
+from inspector.base.words import counted, shown
+from inspector.degree.catalogue import Catalogue, value_title
+from inspector.degree.findings import TITLES, Unusable
+from inspector.degree.pictures import path_inside
+from inspector.degree.score import Scores, score_file
+from inspector.degree.state import DegreeChange, DegreeState, Verdict
+from inspector.drawing.camera import Camera
+from inspector.drawing.degree_scene import SEVERITY_INKS, Overlay, instance_scene
+from inspector.drawing.palette import Ink
+from inspector.gui.actions import FILE, GO, REVIEW, VIEW, Action
+from inspector.gui.degree.details import GUESSES, Viewed
+from inspector.gui.degree.filters import Filters
+from inspector.gui.degree.gallery import Gallery, Tile
+from inspector.gui.degree.plots import ScoreSheet, Spread
+from inspector.gui.degree.viewer import Viewer
+from inspector.gui.dialogs import ask_files, ask_folder
+from inspector.gui.page import Page
+from inspector.gui.session import Session
+from inspector.gui.surface import scene_image
+from inspector.gui.theme import theme
+from inspector.gui.thumbnails import NoPicture, thumbnails
+from inspector.gui.widgets import GOOD, WARN, WRONG, Line, Segments, card, panel, row, splitter
+from inspector.review.events import REDO, UNDO
+from inspector.review.kinds.degree import decision_edit, standing_reason, strategy_edit
+
+_PICTURE, _SPREAD, _SCORES = range(3)
+
+
+class KindPage(Page[DegreeState, DegreeChange]):
+    def __init__(self, session: Session[DegreeState, DegreeChange]) -> None:
+        super().__init__(session)
+        self.is_blind = False
+        self._guesses: dict[int, int] = {}
+        self._catalogue: Catalogue | None = None
+        self._names: list[str] = []
+        self._scores: Scores | None = None
+        self._shown = session.review.outcome
+        self._thumbnail = lru_cache(maxsize=200)(self._find_thumbnail)
+        self.gallery, self.filters, self.listed = Gallery(self._tile), Filters(), Line(role="small")
+        self.commands.add([*self._verdict_actions(), *self._view_actions()])
+        self.viewer = Viewer(session, self.commands, self)
+        self.spread, self.sheet = Spread(), ScoreSheet(self.commands.button("predictions"))
+        self.views, self._stack = Segments("View", ["Picture", "Spread", "Scores"]), QStackedWidget()
+        self._build()
+        self.views.chosen.connect(self._show_view)
+        self.filters.changed.connect(self._filter_anew)
+        self.filters.search.returnPressed.connect(self.take_focus)
+        self.gallery.selection_edited.connect(self._show_current)
+        self.gallery.activated.connect(lambda: self._show_view(_PICTURE))
+        self.gallery.customContextMenuRequested.connect(
+            lambda point: self.commands.show_context_menu(self.gallery.viewport().mapToGlobal(point))
+        )
+        instances = session.state.instances
+        session.viewer.run(
+            lambda job: (Catalogue.of(instances), [f"Instance {each.index}" for each in instances]),
+            lambda made: self._take_catalogue(*made),
+            topic="catalogue",
+        )
+
+    def refresh(self) -> None:
+        review, before = self.session.review, self._shown
+        self._shown = review.outcome
+        self.show_verdict(*_verdict(review.state))
+        self._list()
+        changed = np.flatnonzero(before.state.codes != review.state.codes)
+        if len(changed) == 1 and review.trail.last and review.trail.last.action in (UNDO, REDO):
+            self.gallery.go_to(int(changed[0]))
+        if moved := before.assets != review.outcome.assets:
+            thumbnails().forget()
+            self._thumbnail.cache_clear()
+        self._show_current(reload=moved)
+
+    def take_focus(self) -> None:
+        self.gallery.setFocus()
+
+    def subject(self) -> str:
+        return "" if self.gallery.current is None else self._names[self.gallery.current].lower()
+
+    def show_new(self, items: Sequence[int]) -> None:
+        members = np.zeros(len(self.session.state.instances), bool)
+        members[list(items)] = True
+        self.filters.add("finding", "new", "New since the earlier review", members)
+        self.filters.choose("finding", "new")
+
+    def is_long_job(self) -> bool:
+        return len(self.session.state.instances) > 20
+
+    def shut(self) -> None:
+        self.viewer.traces.close()
+
+    def _build(self) -> None:
+        commands = self.commands
+        for view in (self.viewer.canvas, self.spread, self.sheet):
+            self._stack.addWidget(view)
+        toggles = [commands.icon_button(name) for name in ("bare", *(each.name.lower() for each in Overlay))]
+        self._tools = panel(row(*toggles, self.viewer.canvas.tools(), spacing=2))
+        self._middle = card(row(self.views, None, self._tools), (self._stack, 1), margin=8)
+        left = card(
+            self.filters,
+            (self.gallery, 1),
+            row((self.listed, 1), commands.icon_button("gallery")),
+            margin=8,
+            spacing=4,
+        )
+        body = splitter("degree", [(left, 372), (self._middle, 560), (self.viewer.details, 316)])
+        self.lay_out(body, [commands.button("blind"), commands.button("reject-flagged")])
+
+    def _take_catalogue(self, catalogue: Catalogue, names: list[str]) -> None:
+        self._catalogue, self._names = catalogue, names
+        self.filters.offer(catalogue)
+        self._filter_anew()
+
+    def _filter_anew(self) -> None:
+        self._list()
+        self.gallery.go_to_row(0)
+        self._show_current()
+
+    def _list(self) -> None:
+        if self._catalogue is None:
+            return
+        state = self.session.state
+        positions = self._catalogue.listed(self.filters.chosen(state))
+        if not np.array_equal(positions, self.gallery.positions):
+            self.gallery.show_positions(positions, [self._names[at] for at in positions.tolist()])
+        self.gallery.redraw()
+        self.spread.show_counts(self._catalogue, ~state.having("rejected"))
+
+    def _show_current(self, reload: bool = False) -> None:
+        review, position, selected = self.session.review, self.gallery.current, len(self.gallery.selected)
+        state = review.state
+        listed = f"{len(self.gallery.positions):,} of {len(state.instances):,}, worst first"
+        self.listed.setText(f"{listed}; {selected:,} selected" if selected > 1 else listed)
+        if position is None:
+            self.viewer.show(None)
+            self.viewer.details.show_verdict(None, "")
+        else:
+            summary, verdict = state.instances[position], state.verdict(position)
+            mark = self._scores.marks[position] if self._scores else None
+            instance = state.snapshot.instance(summary.index)
+            hidden = self._is_hidden(position) and instance is not None
+            self.viewer.show(Viewed(summary, instance, hidden, self._guesses.get(position), mark), reload)
+            reason = "" if hidden or verdict == "unreviewed" else standing_reason(review, summary.index)
+            self.viewer.details.show_verdict(verdict, reason)
+        self.commands.refresh()
+
+    def _is_hidden(self, position: int) -> bool:
+        return self.is_blind and position not in self._guesses
+
+    def _tile(self, position: int) -> Tile:
+        state = self.session.state
+        summary = state.instances[position]
+        question = value_title("query", summary.query_id).lower()
+        remark, ink = "No finding", Ink.MUTED
+        if self._is_hidden(position):
+            remark = "Not answered yet"
+        else:
+            question += "" if summary.degree is None else f" {summary.degree}"
+            if summary.findings:
+                worst = summary.findings[0]
+                remark, ink = TITLES.get(worst.code, worst.code), SEVERITY_INKS[worst.severity]
+        picture = self._thumbnail(position, theme().palette.is_dark)
+        return Tile(picture, str(summary.index), question, remark, ink, state.verdict(position))
+
+    def _find_thumbnail(self, position: int, is_dark: bool) -> Path | QImage | NoPicture:
+        """`is_dark` only keys the cache: an instance with no picture is drawn in the theme's colours."""
+        outcome = self.session.review.outcome
+        summary = outcome.state.instances[position]
+        if summary.picture:
+            try:
+                return path_inside(outcome.assets, summary.picture)
+            except Unusable:
+                return NoPicture.MISSING
+        if instance := outcome.state.snapshot.instance(summary.index):
+            scene = instance_scene(instance, None, overlays=())
+            return scene_image(scene, Camera.fitting(scene, 400, 296, 0), 1)
+        return NoPicture.MISSING
+
+    def _step(self, forward: bool = True) -> None:
+        self.gallery.step(forward)
+        self._show_current()
+
+    def _decide(self, verdict: Verdict) -> None:
+        positions = self.gallery.selected.tolist()
+
+        def decide(reason: str = "") -> None:
+            self.session.edit(lambda state: decision_edit(state, positions, verdict, reason), self._step)
+
+        if verdict == "rejected":
+            what = (
+                self._names[positions[0]].lower()
+                if len(positions) == 1
+                else counted(len(positions), "instance")
+            )
+            self.session.ask_reason(f"Reject {what}", "Reject", decide)
+        else:
+            decide()
+
+    def _reject_by(self, strategy: str) -> None:
+        def reject(reason: str) -> None:
+            self.session.edit(lambda state: strategy_edit(state, strategy, reason))
+
+        what = "errors" if strategy == "reject-errors" else "errors or unreviewed warnings"
+        count = counted(len(self.session.state.rejected_by(strategy)), "instance")
+        self.session.ask_reason(f"Reject {count} with {what}", "Reject", reject)
+
+    def _guess(self, answer: int) -> None:
+        if self.gallery.current is not None:
+            self._guesses[self.gallery.current] = answer
+            self.gallery.redraw()
+            self.take_focus()
+            self._show_current()
+
+    def _toggle_blind(self) -> None:
+        self.is_blind = not self.is_blind
+        # Filtering by degree would tell the answer.
+        self.filters.choose("degree", None)
+        self.filters.choices["degree"].setEnabled(not self.is_blind)
+        self.gallery.redraw()
+        self._show_current()
+
+    def _show_view(self, view: int) -> None:
+        self.views.current = view
+        self._stack.setCurrentIndex(view)
+        self._tools.setVisible(view == _PICTURE)
+        self._middle.show()
+        self.commands.refresh()
+
+    def _open_predictions(self, paths: Sequence[Path]) -> None:
+        audit = self.session.state.snapshot.audit
+
+        def show(scores: Scores) -> None:
+            self._scores = scores
+            self.sheet.show_scores(shown(paths[0].name), scores)
+            wrong = np.array([not mark.correct for mark in scores.marks], bool)
+            self.filters.add("finding", "model-wrong", "The model is wrong", wrong)
+            self._show_view(_SCORES)
+            self.refresh()
+
+        self.session.writer.run(
+            lambda job: job.call(score_file, audit, paths[0], long=self.is_long_job()),
+            show,
+            title="Scoring the predictions",
+            topic="scores",
+        )
+
+    def _verdict_actions(self) -> list[Action]:
+        def has_current() -> bool:
+            return self.gallery.current is not None
+
+        def is_asking() -> bool:
+            return self.viewer.viewed is not None and self.viewer.viewed.hidden
+
+        def deciding(name: str, text: str, verdict: Verdict, key: str, icon: str) -> Action:
+            run = partial(self._decide, verdict)
+            return Action(name, text, REVIEW, run, [key], icon, has_current, in_context_menu=True)
+
+        def rejecting(name: str, text: str, strategy: str, key: str) -> Action:
+            def has_work() -> bool:
+                return bool(self.session.state.rejected_by(strategy))
+
+            return Action(name, text, REVIEW, partial(self._reject_by, strategy), [key], "auto-fix", has_work)
+
+        return [
+            deciding("accept", "Accept", "accepted", "A", "check"),
+            deciding("reject", "Reject…", "rejected", "R", "close"),
+            deciding("reopen", "Mark as unreviewed", "unreviewed", "Backspace", "restore"),
+            rejecting("reject-errors", "Reject all errors…", "reject-errors", "Ctrl+Shift+R"),
+            rejecting("reject-flagged", "Reject flagged…", "reject-warnings", "Ctrl+R"),
+            Action(
+                "blind",
+                "Blind mode",
+                REVIEW,
+                self._toggle_blind,
+                ["B"],
+                "eye-off-outline",
+                checked=lambda: self.is_blind,
+                starts_group=True,
+            ),
+            *(
+                Action(
+                    f"guess-{n}", f"Answer {n}", REVIEW, partial(self._guess, n), [str(n)], enabled=is_asking
+                )
+                for n in GUESSES
+            ),
+        ]
+
+    def _view_actions(self) -> list[Action]:
+        def open_predictions() -> None:
+            ask_files(self, "Open predictions", self._open_predictions)
+
+        def locate() -> None:
+            ask_folder(self, "The data set's folder", self.session.locate)
+
+        def viewing(view: int, text: str) -> Action:
+            return Action(f"view-{view}", text, GO, partial(self._show_view, view), [f"Ctrl+{view + 1}"])
+
+        return [
+            Action("predictions", "Open predictions…", FILE, open_predictions, ["Ctrl+P"], "robot-outline"),
+            Action("locate", "Locate the pictures…", FILE, locate, icon="folder-image"),
+            Action("next", "Next instance", GO, self._step, ["J"], "arrow-right"),
+            Action("previous", "Previous instance", GO, partial(self._step, False), ["K"], "arrow-left"),
+            Action(
+                "search", "Find an instance", GO, self.filters.search.setFocus, ["Ctrl+F", "/"], "magnify"
+            ),
+            *(viewing(*view) for view in enumerate(("Picture", "Spread", "Scores"))),
+            Action(
+                "gallery",
+                "Wide gallery",
+                VIEW,
+                lambda: self._middle.setVisible(self._middle.isHidden()),
+                ["G"],
+                "view-grid-outline",
+                checked=lambda: self._middle.isHidden(),
+            ),
+        ]
+
+
+def _verdict(state: DegreeState) -> tuple[str, str, str]:
+    """The headline, the detail and the tone."""
+    total, errors, warnings = (
+        len(state.instances),
+        int(state.errors_kept.sum()),
+        int(state.warnings_open.sum()),
+    )
+    parts = [f"{state.count(verdict):,} {verdict}" for verdict in ("accepted", "rejected", "unreviewed")]
+    detail = ", ".join(parts) + "."
+    if skipped := state.snapshot.audit.skipped:
+        detail += f" Skipped {counted(skipped, 'record')} of other tasks."
+    of_all = f"of {counted(total, 'instance')}"
+    if errors:
+        more = f", and {warnings:,} more may mislead" if warnings else ""
+        return f"{errors:,} {of_all} {'has an error' if errors == 1 else 'have errors'}{more}", detail, WRONG
+    if warnings:
+        return f"No errors, but {warnings:,} {of_all} may mislead", detail, WARN
+    kept = counted(total - state.count("rejected"), "instance")
+    return f"{kept} with no error and no open warning", detail, GOOD
