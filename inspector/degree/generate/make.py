@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from PIL import Image
 
@@ -17,14 +18,14 @@ from inspector.degree.generate.stage import stages
 from inspector.degree.geometry import Figure
 from inspector.degree.graph import Graph
 
+_MOST_DRAFTS = 20
+
 
 @dataclass(frozen=True)
 class Made:
     row: bytes
     trace: bytes
     png: bytes
-    rejected: int
-    """How many drafts the checks turned down first."""
 
 
 def drafts(task: Task) -> Iterator[tuple[Look, Graph]]:
@@ -37,11 +38,11 @@ def drafts(task: Task) -> Iterator[tuple[Look, Graph]]:
 def make_instance(request: Request, index: int) -> Made:
     """The first draft on which the checks find nothing at all."""
     task = task_of(instance_seed(request, index))
-    for rejected, (look, graph) in enumerate(drafts(task)):
+    for look, graph in islice(drafts(task), _MOST_DRAFTS):
         figure = Figure(graph)
         pixels = paint(figure, look)
         png = encode_png(pixels)
         row, trace = write_records(index, task, look, figure, png)
         if not check_instance(row, trace, Image.fromarray(pixels)):
-            return Made(row, trace, png, rejected)
+            return Made(row, trace, png)
     raise refusal("", "No readable picture was found.", "Try another seed.", place=f"instance {index}")

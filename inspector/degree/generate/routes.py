@@ -11,7 +11,7 @@ from random import Random
 
 import numpy as np
 
-from inspector.degree.generate.layouts import Pair
+from inspector.degree.generate.layouts import Arrangement, Pair
 from inspector.degree.generate.look import PANEL, Look
 from inspector.degree.geometry import Flags, Points, Reals, as_pair
 from inspector.degree.graph import Edge
@@ -44,6 +44,8 @@ class Routes:
 
     routes: list[Route]
     clash: Flags
+    clash_either_way: Flags
+    """For a row's route whose direction is not yet settled."""
     clash_at_queried: Flags
     """For two routes that meet at the queried node, which gets more room."""
 
@@ -72,9 +74,8 @@ class _Arcs:
         return t, (local.imag - height * t * (1 - t)) * np.abs(self.chord) / np.sqrt(1 + slope * slope)
 
 
-def find_routes(
-    chance: Random, look: Look, centers: Points, backbone: frozenset[Pair], directed: bool
-) -> Routes:
+def find_routes(chance: Random, look: Look, arrangement: Arrangement, directed: bool) -> Routes:
+    centers = np.array(arrangement.points)
     pairs = list(combinations(range(len(centers)), 2))
     ends = np.array([pair if chance.random() < 0.5 else pair[::-1] for pair in pairs])
     start, stop = centers[ends.T]
@@ -88,7 +89,7 @@ def find_routes(
     passing[np.arange(len(pairs))[:, None], :, ends] = np.inf
     usable = (passing.min(axis=2) >= _PAST_NODE) & _in_panel(options.point(np.linspace(0.2, 0.8, 5)))
 
-    liking = np.array([_liking(chance, pair in backbone)[: bends.shape[1]] for pair in pairs])
+    liking = np.array([_liking(chance, pair in arrangement.backbone)[: bends.shape[1]] for pair in pairs])
     kept = np.flatnonzero(usable.any(axis=1))
     best = np.where(usable, liking, -1).argmax(axis=1)[kept]
     arcs = _Arcs(start[kept, None], (stop - start)[kept, None], bends[kept, best, None])
@@ -127,7 +128,7 @@ def _in_panel(points: Points) -> Flags:
     )
 
 
-def _clashes(arcs: _Arcs, adjacent: Flags, look: Look, directed: bool) -> tuple[Flags, Flags]:
+def _clashes(arcs: _Arcs, adjacent: Flags, look: Look, directed: bool) -> tuple[Flags, Flags, Flags]:
     """Tables of route by route. In between, the axes are: the route walked, the other route, the sample."""
     style, speed = look.style, np.abs(arcs.velocity(np.zeros(1)))
     rim, base = look.reach[0] / speed, (look.reach[0] + style.arrow_length_px) / speed
@@ -137,15 +138,13 @@ def _clashes(arcs: _Arcs, adjacent: Flags, look: Look, directed: bool) -> tuple[
     gap = np.where(beside, np.abs(aside), np.inf)
 
     # Routes from one node fan out, leave room for each other's heads, and never cross.
-    ink = np.full(_SAMPLES, style.edge_width_px / 2)
-    needed = ink + ink + _BETWEEN_INK
-    if directed:
-        barb = style.arrow_half_width_px - style.edge_width_px / 2
-        needed[-2] += barb
-        needed = needed + barb * ((along > 1 - 1.6 * base) & (t != rim)[:, None] & (t != 1 - rim)[:, None])
+    barb = style.arrow_half_width_px - style.edge_width_px / 2 if directed else 0
+    spare = gap - (style.edge_width_px + _BETWEEN_INK)
+    spare[..., 1:-1] -= barb * (along[..., 1:-1] > 1 - 1.6 * base)  # beside the other's head
+    spare[..., -2] -= barb  # beside its own
     side = aside > 0
     crossing = ((side[..., 1:] != side[..., :-1]) & beside[..., 1:] & beside[..., :-1]).any(axis=2)
-    clash = adjacent & ((gap < needed).any(axis=2) | crossing)
+    clash = adjacent & ((spare < 0).any(axis=2) | crossing)
 
     # Other routes keep apart, or cross steeply.
     walked, other, sample = np.nonzero((gap < _BETWEEN_LINES) & ~adjacent[..., None])
@@ -155,4 +154,5 @@ def _clashes(arcs: _Arcs, adjacent: Flags, look: Look, directed: bool) -> tuple[
     clash[walked[shallow], other[shallow]] = True
 
     close = gap[..., 1:-1].min(axis=2) < _BETWEEN_AT_QUERIED
-    return clash | clash.T, close | close.T
+    clash |= clash.T
+    return clash, clash | (adjacent & (spare[..., 1] < barb)), clash | close | close.T

@@ -6,7 +6,7 @@ rejected, and nothing on the stage can tell which one was asked for.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from random import Random
 
@@ -52,29 +52,32 @@ def stages(chance: Random, query: Query, layout: str, look: Look) -> Iterator[St
     """One stage after another, all in this layout and look."""
     nodes = len(look.labels)
     wanted = nodes + round(chance.uniform(*LAYOUTS[layout].density) * (MOST_EDGES[nodes] - nodes))
-    left, top, right, bottom = PANEL
-    box = complex(right - left, bottom - top) - (2 + 2j) * (look.half_width + _FROM_PANEL)
     for attempt in range(_MOST_TRIES):
-        give = min(attempt / _TRIES_TO_GIVE_WAY, chance.uniform(0.5, 1))
-        arrangement = arrange(layout, look.transform, chance, nodes, box * chance.uniform(0.94, 1), give)
-        centers = (np.array(arrangement.points) + complex(left + right, top + bottom) / 2).round()
-        points = centers.tolist()
-        if min(abs(a - b) for a, b in combinations(points, 2)) < 2 * look.reach[1] + _SHORTEST_EDGE:
+        arrangement = _placed(chance, layout, look, min(attempt / _TRIES_TO_GIVE_WAY, chance.uniform(0.5, 1)))
+        shortest = min(abs(one - other) for one, other in combinations(arrangement.points, 2))
+        if shortest < 2 * look.reach[1] + _SHORTEST_EDGE:
             continue
-        routes = find_routes(chance, look, centers, arrangement.backbone, query.directed)
-        picker = _Picker(routes, arrangement, _ranked(chance, routes, arrangement, LAYOUTS[layout].looseness))
-        loner = _loner(chance, arrangement)
-        found = (
-            picker.stage(points, node, loner, query, wanted) for node in chance.sample(range(nodes), nodes)
-        )
-        fullest = None
-        for stage in found:
+        routes = find_routes(chance, look, arrangement, query.directed)
+        ranked = _ranked(chance, routes, arrangement, LAYOUTS[layout].looseness)
+        picker = _Picker(routes, arrangement, ranked, _loner(chance, arrangement))
+        found = []
+        for queried in chance.sample(range(nodes), nodes):
+            stage = picker.stage(queried, query, wanted)
             if stage and (look.routing == "straight" or stage.others[0].control):
-                fullest = stage if not fullest or stage.edge_count > fullest.edge_count else fullest
+                found.append(stage)
                 if stage.edge_count == wanted:
                     break
-        if fullest:
-            yield fullest
+        if found:
+            yield max(found, key=lambda stage: stage.edge_count)
+
+
+def _placed(chance: Random, layout: str, look: Look, give: float) -> Arrangement:
+    """On whole pixels of the panel."""
+    left, top, right, bottom = PANEL
+    box = complex(right - left, bottom - top) - (2 + 2j) * (look.half_width + _FROM_PANEL)
+    centred = arrange(layout, look.transform, chance, len(look.labels), box * chance.uniform(0.94, 1), give)
+    points = np.array(centred.points) + complex(left + right, top + bottom) / 2
+    return replace(centred, points=points.round().tolist())
 
 
 def _loner(chance: Random, arrangement: Arrangement) -> int | None:
@@ -103,46 +106,49 @@ def _ranked(chance: Random, routes: Routes, arrangement: Arrangement, looseness:
 class _Picker:
     """Takes routes in order of rank, as long as they clash with none that are taken."""
 
-    def __init__(self, routes: Routes, arrangement: Arrangement, ranked: list[int]) -> None:
-        self._routes, self._arrangement, self._ranked = routes.routes, arrangement, ranked
+    def __init__(
+        self, routes: Routes, arrangement: Arrangement, ranked: list[int], loner: int | None
+    ) -> None:
+        self._routes, self._arrangement, self._ranked, self._loner = routes.routes, arrangement, ranked, loner
         self._clash: list[list[bool]] = routes.clash.tolist()
-        self._clash_at_queried: list[list[bool]] = (routes.clash | routes.clash_at_queried).tolist()
+        self._either_way: list[list[bool]] = routes.clash_either_way.tolist()
+        self._at_queried: list[list[bool]] = routes.clash_at_queried.tolist()
 
-    def stage(
-        self, centers: Sequence[complex], queried: int, loner: int | None, query: Query, wanted: int
-    ) -> Stage | None:
-        routes, nodes = self._routes, len(centers)
+    def stage(self, queried: int, query: Query, wanted: int) -> Stage | None:
+        routes, centers = self._routes, self._arrangement.points
         # One more than the largest answer, so that in- or out-degree 4 need not be the total as well.
-        needed = min(max(DEGREES) + is_one_way(query), nodes - 1)
-        fewest = FEWEST_ONE_WAY_SPOKES if is_one_way(query) else 0
-        free = [
-            number
-            for number in self._ranked
-            if queried not in routes[number].crowds and (loner == queried or loner not in routes[number].pair)
-        ]
-        at_queried = [number for number in free if queried in routes[number].pair]
-        elsewhere = [number for number in free if number not in at_queried]
-        backbone = [number for number in elsewhere if routes[number].pair in self._arrangement.backbone]
-        backbone = _compatible(backbone, self._clash, [])
-        spokes = _compatible(_compatible(at_queried, self._clash, backbone), self._clash_at_queried, [])
-        if len(spokes) < needed:
-            return None
-        spokes = spokes[: _MOST_SPOKES if is_one_way(query) else needed]
-        others = _compatible(elsewhere, self._clash, spokes)
-        if len(others) + fewest < nodes:
+        needed = min(max(DEGREES) + is_one_way(query), len(centers) - 1)
+        most, fewest = (_MOST_SPOKES, FEWEST_ONE_WAY_SPOKES) if is_one_way(query) else (needed, 0)
+        spokes, others = self._pick(queried, most)
+        if len(spokes) < needed or len(others) + fewest < len(centers):
             return None
         own = sum(routes[number].pair not in self._arrangement.foreign for number in others)
-        edge_count = max(nodes, min(wanted, min(own + _FOREIGN_EDGES, len(others)) + fewest))
+        edge_count = max(len(centers), min(wanted, min(own + _FOREIGN_EDGES, len(others)) + fewest))
         edges = [routes[number].edge for number in others[: edge_count - fewest]]
         # One arc goes first, so that a picture with arcs has one however few edges it uses.
         arc = next((place for place, edge in enumerate(edges) if edge.control), 0)
         edges.insert(0, edges.pop(arc))
         return Stage(centers, queried, [routes[number].edge for number in spokes], edges, edge_count)
 
+    def _pick(self, queried: int, most_spokes: int) -> tuple[list[int], list[int]]:
+        """The backbone has first claim, then the queried node's edges, then the rest."""
+        at_queried: list[int] = []
+        elsewhere: list[int] = []
+        for number in self._ranked:
+            route = self._routes[number]
+            if queried not in route.crowds and (self._loner == queried or self._loner not in route.pair):
+                (at_queried if queried in route.pair else elsewhere).append(number)
+        backbone = [number for number in elsewhere if self._routes[number].pair in self._arrangement.backbone]
+        backbone = _compatible(backbone, self._clash)
+        free = [spoke for spoke in at_queried if not any(self._either_way[spoke][n] for n in backbone)]
+        spokes = _compatible(free, self._at_queried)[:most_spokes]
+        free = [number for number in elsewhere if not any(self._either_way[s][number] for s in spokes)]
+        return spokes, _compatible(free, self._clash)
 
-def _compatible(candidates: list[int], clash: list[list[bool]], fixed: list[int]) -> list[int]:
-    taken = list(fixed)
+
+def _compatible(candidates: list[int], clash: list[list[bool]]) -> list[int]:
+    taken: list[int] = []
     for number in candidates:
         if not any(map(clash[number].__getitem__, taken)):
             taken.append(number)
-    return taken[len(fixed) :]
+    return taken

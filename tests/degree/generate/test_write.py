@@ -1,0 +1,188 @@
+import json
+import subprocess
+import sys
+
+import pytest
+import rfc8785
+from blake3 import blake3
+
+from inspector.base.errors import InputError
+from inspector.base.resources import RESOURCES
+from inspector.degree.audit import check_dataset
+from inspector.degree.contract import COMPLEXITY_COMPONENTS
+from inspector.degree.dataset import open_dataset
+from inspector.degree.findings import error
+from inspector.degree.generate import make, record
+from inspector.degree.generate.plan import Request
+from inspector.degree.generate.write import generate_dataset
+from tests.degree.generate.stored import entities, files, networkx_degree, read_pairs
+from tests.support import SAMPLES, real_data, run
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    target = tmp_path_factory.mktemp("generated")
+    generate_dataset(Request(40, 3), target, workers=1)
+    return target
+
+
+def findings(folder):
+    return json.loads(check_dataset(open_dataset(folder), workers=1).json())["findings"]
+
+
+def test_the_checks_find_nothing(folder):
+    assert findings(folder) == []
+
+
+@pytest.mark.parametrize("stored", [SAMPLES / "degree-tasks-1", RESOURCES / "examples" / "degree-tasks"])
+def test_stored_sets_still_open_and_pass(stored):
+    assert read_pairs(stored)
+    assert findings(stored) == []
+
+
+def test_a_seed_gives_the_instances_it_gave_before(tmp_path):
+    """If this fails on purpose, raise `record.VERSIONS` and add a sample."""
+    generate_dataset(Request(2, 1), tmp_path)
+    for (_, new), (_, old) in zip(read_pairs(tmp_path), read_pairs(SAMPLES / "degree-tasks-1"), strict=True):
+        assert new | {"instance_id": ""} == old | {"instance_id": ""}  # the id hangs on zlib's bytes
+
+
+def test_degrees_and_annotations_agree_with_networkx(folder):
+    for row, trace in read_pairs(folder):
+        run_, nodes = trace["execution_trace"], {node["label"]: node for node in entities(trace, "node")}
+        assert row["answer_gt"]["value"] == run_["target_degree"] == networkx_degree(trace)
+        counted = [(e["node_u_label"], e["node_v_label"]) for e in entities(trace, "edge") if e["is_counted"]]
+        assert len(counted) == networkx_degree(trace)
+        assert row["annotation_gt"]["value"] == [
+            [nodes[end]["center_px"] for end in edge] for edge in counted
+        ]
+        for label, node in nodes.items():
+            assert node["queried_degree"] == networkx_degree(trace, label)
+            for mode in ("in_degree", "out_degree"):
+                directed = run_["graph_directionality"] == "directed"
+                assert node[mode] == (networkx_degree(trace, label, mode) if directed else None)
+
+
+def test_hashes_are_those_of_the_reference_libraries(folder):
+    for row, trace in read_pairs(folder):
+        (image,) = row["images"]
+        assert (
+            image["image_hash"] == f"blake3:{blake3((folder / image.pop('path')).read_bytes()).hexdigest()}"
+        )
+        assert row["trace_ref"]["trace_record_hash"] == f"blake3:{blake3(rfc8785.dumps(trace)).hexdigest()}"
+        identity = {
+            key: row[key] for key in row.keys() - {"instance_id", "trace_ref", "query_id", "scene_id"}
+        }
+        assert (
+            row["instance_id"]
+            == trace["instance_id"]
+            == f"blake3:{blake3(rfc8785.dumps(identity)).hexdigest()}"
+        )
+
+
+def test_the_whole_contract_is_recorded(folder):
+    pairs = read_pairs(folder)
+    for row, trace in pairs:
+        run_ = trace["execution_trace"]
+        assert run_["scene_variant"] == run_["layout_variant_used"] == run_["layout_variant_requested"]
+        assert run_["query_label_prompt"].startswith('"') == (run_["label_variant"] == "named")
+        assert set(trace["complexity"]) == set(COMPLEXITY_COMPONENTS)
+        assert all(0 <= value <= 1 for value in trace["complexity"].values())
+        for prompt in row["prompt_variants"].values():
+            assert f"node {run_['query_label_prompt']}" in prompt
+        example = json.loads(row["prompt_variants"]["answer_and_annotation"].splitlines()[-1])
+        assert example["answer"] == len(example["annotation"])
+    assert len({row["prompt"][:8] for row, _ in pairs}) > 2
+
+
+def test_the_keys_are_traces(folder):
+    (row, trace), (real_row, real_trace) = read_pairs(folder)[0], read_pairs(real_data("trace"))[0]
+    assert row.keys() == real_row.keys()
+    assert row["versions"].keys() == real_row["versions"].keys()
+    assert row["images"][0]["path"] == real_row["images"][0]["path"]
+    assert trace.keys() == {*real_trace, "complexity"}
+    for part in ("scene_ir", "projected_annotation", "render_map"):
+        assert trace[part].keys() == real_trace[part].keys()
+
+
+def test_two_workers_give_the_same_bytes_without_qt(folder, tmp_path):
+    command = "generate", "--count", "40", "--seed", "3", "--workers", "2", "-o", tmp_path
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "inspector", *command], capture_output=True
+    )
+    assert (done.returncode, done.stdout) == (0, b"")
+    assert b"PySide6" not in done.stderr
+    assert files(tmp_path) == files(folder)
+
+
+def test_an_instance_does_not_depend_on_the_count(folder, tmp_path):
+    generate_dataset(Request(3, 3), tmp_path)
+    assert read_pairs(tmp_path) == read_pairs(folder)[:3]
+
+
+def test_a_long_set_is_divided_into_shards(tmp_path, monkeypatch):
+    monkeypatch.setattr(record, "SHARD_LENGTH", 2)
+    generate_dataset(Request(5, 3), tmp_path, workers=1)
+    assert len(list((tmp_path / "traces").iterdir())) == 3
+    assert findings(tmp_path) == []
+
+
+def test_options_are_obeyed(tmp_path):
+    query = "directed_named_node_in_degree_value"
+    options = "--query", query, "--layout", "path_spine", "--labels", "named", "--degree", 4, "--nodes", 5
+    assert run("generate", "--count", 3, "--seed", 0, "-o", tmp_path, *options).exit_code == 0
+    keys = "query_id", "scene_variant", "label_variant", "target_degree", "node_count"
+    made = {tuple(trace["execution_trace"][key] for key in keys) for _, trace in read_pairs(tmp_path)}
+    assert made == {options[1::2]}
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "told"),
+    [
+        ("--degree", 5, "0, 1, 2, 3, 4"),
+        ("--degree", -1, "0, 1, 2, 3, 4"),
+        ("--nodes", 4, "5, 6, 7, 8, 9, 10"),
+        ("--nodes", 11, "5, 6, 7, 8, 9, 10"),
+        ("--layout", "spiral", "radial_tree"),
+        ("--labels", "", "letters"),
+        ("--query", "degree", "undirected_named_node_degree_value"),
+        ("--count", 0, "1 to 500,000"),
+        ("--count", 10**9, "1 to 500,000"),
+        ("--workers", 0, "--workers"),
+    ],
+)
+def test_a_request_that_cannot_be_realised_is_refused(tmp_path, option, value, told):
+    result = run("generate", "--count", 1, "--seed", 0, "-o", tmp_path / "set", option, value)
+    assert result.exit_code == 2
+    assert told in result.stderr
+    assert not any(tmp_path.iterdir())
+
+
+def test_a_folder_with_something_in_it_is_left_alone(tmp_path):
+    (tmp_path / "notes.txt").write_bytes(b"mine")
+    assert run("generate", "--count", 1, "--seed", 0, "-o", tmp_path).exit_code == 2
+    assert list(files(tmp_path).values()) == [b"mine"]
+
+
+def test_an_interrupted_run_leaves_nothing(tmp_path):
+    def progress(stage, fraction=None):
+        if fraction > 0.5:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        generate_dataset(Request(4, 0), tmp_path / "set", progress=progress)
+    assert not any(tmp_path.iterdir())
+
+
+def test_a_draft_with_a_finding_is_never_written(monkeypatch):
+    first, verdicts = make.make_instance(Request(1, 0), 0), [[error("edge-not-drawn", "")], []]
+    monkeypatch.setattr(make, "check_instance", lambda *_: verdicts.pop(0))
+    second = make.make_instance(Request(1, 0), 0)
+    assert second.png != first.png
+    assert json.loads(second.row)["answer_gt"] == json.loads(first.row)["answer_gt"]
+
+
+def test_it_gives_up_when_no_draft_passes(monkeypatch):
+    monkeypatch.setattr(make, "check_instance", lambda *_: [error("edge-not-drawn", "")])
+    with pytest.raises(InputError, match="instance 0: No readable picture"):
+        make.make_instance(Request(1, 0), 0)
