@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from inspector.base.arrays import Buckets, Flags, Indices, stable_order
-from inspector.base.near_miss import near_misses
+from inspector.base.near_miss import NearMiss, nearest
 from inspector.base.words import counted, listed, quoted, shown
 from inspector.chains.model import LITERALS, NONE
 from inspector.chains.resolve import Kind, Resolution
@@ -58,7 +58,8 @@ class Wording:
                 places = [f"{number:,} (→ {shown(target)})" for number, _, target in rows]
             else:
                 title = f"Undefined: no row defines {quoted(rows[0][2])}"
-                hint = self.near_misses.get(rows[0][2], "Add a row for it, or retarget what points at it.")
+                miss = self.near_misses.get(rows[0][2])
+                hint = miss.sentence if miss else "Add a row for it, or retarget what points at it."
             where = f"{'Row' if count == 1 else 'Rows'} {', '.join(_elided(places, count))}."
             yield Cause(kind, title, where, hint, blocks)
 
@@ -94,13 +95,13 @@ def text_lines(state: ChainsState) -> Iterator[str]:
     yield f"INVALID: {summary.headline} by {summary.causes_in_words}."
 
 
-def _near_misses(resolution: Resolution) -> dict[str, str]:
+def _near_misses(resolution: Resolution) -> dict[str, NearMiss]:
     chains, undefined = resolution.chains, resolution.at[resolution.kind == Kind.UNDEFINED]
     if not len(undefined):
         return {}
     known = resolution.definitions > 0
     known[: len(LITERALS)] = True
-    return near_misses(chains.names_of(undefined), chains.names.filter(known))
+    return nearest(chains.names_of(undefined), chains.names.filter(known))
 
 
 def _among_first(sizes: Indices, most: int = _MOST_NAMED) -> Flags:

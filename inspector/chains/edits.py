@@ -11,6 +11,11 @@ from inspector.chains.read import name_fault, target_fault
 from inspector.chains.state import ChainsState
 
 
+def as_typed(state: ChainsState, text: str) -> str:
+    """A name from the keyboard. Spaces around it are a slip, unless a name has them."""
+    return text if text == text.strip() or text in state.chains.names else text.strip()
+
+
 def retarget(state: ChainsState, rows: Indices, target: str) -> ChainsChange:
     """Point these rows, given by where they stand, at a name or a literal."""
     _refuse(target_fault(target))

@@ -44,12 +44,10 @@ class Chains:
         nodes = self.names.is_in(list(names)).arg_true()
         return dict(zip(self.names.gather(nodes).to_list(), nodes.to_list(), strict=True))
 
-    def row(self, number: int) -> int | None:
-        """Where the row with this number stands."""
-        if not 0 < number <= int(self.number[-1]):
-            return None
-        row = int(np.searchsorted(self.number, np.int32(number)))
-        return row if self.number[row] == number else None
+    def rows_numbered(self, numbers: Indices) -> Indices:
+        """Where the rows with these numbers stand, leaving out those that are gone."""
+        rows = np.searchsorted(self.number, numbers.astype(np.int32)).clip(max=len(self) - 1)
+        return np.compress(self.number[rows] == numbers, rows)
 
 
 def as_target(text: str) -> str:

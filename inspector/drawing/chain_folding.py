@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from inspector.base.arrays import Indices
 from inspector.chains.model import FALSE, TRUE
 from inspector.chains.resolve import Kind
 from inspector.drawing.chain_forest import Forest
@@ -22,12 +23,20 @@ _STEPS_FROM_A_NAME = 2
 
 @dataclass(eq=False)
 class Box:
-    """One evaluation, or `folded` rows of which `place` is the nearest to the parent."""
+    """One place or a fold of several, of which `place` is the nearest to the parent."""
 
     place: int
-    folded: int = 0
-    blocked: int = 0  # among the folded rows
+    spans: list[tuple[int, int]] = field(default_factory=list)  # the places of a fold: start, stop
     children: list["Box"] = field(default_factory=list)
+
+    @property
+    def folded(self) -> int:
+        """How many rows it hides. A fold of one is drawn as that row."""
+        rows = sum(stop - start for start, stop in self.spans)
+        return rows if rows > 1 else 0
+
+    def folded_rows(self, forest: Forest) -> Indices:
+        return np.concatenate([forest.row[start:stop] for start, stop in self.spans])
 
 
 def overview(forest: Forest) -> list[Box]:
@@ -53,6 +62,8 @@ def around(forest: Forest, node: int) -> list[Box]:
     steps = {int(forest.parent[place]): 1 for place in places if forest.parent[place]}
     steps |= dict.fromkeys(_places_of(forest, forest.resolution.end[node]), 0)
     roots = dict.fromkeys((forest.root(place) for place in [*places, *steps]), 0)
+    if node in forest.resolution.cycles.heads:
+        roots[forest.root(places[0])] = _STEPS_FROM_A_ROOT
     # The further a name is from its root, the less room is left behind it.
     behind = max(_STEPS_FROM_A_ROOT + 1 - int(forest.depth[places[0]]), _STEPS_FROM_A_NAME)
     return _trees(forest, roots, steps | dict.fromkeys(places, behind))
@@ -95,38 +106,31 @@ def _unfold(forest: Forest, steps: dict[int, int], shown: set[int], lines: int) 
             continue
         rivals = sum(other >= left for _, other in waiting)
         share = min(max(lines // (rivals + 1), 2), _MOST_CHILDREN)
-        children = forest.children(place, share + 1)
-        lines -= max(len(children) - 1, 0)
-        shown.update(children[:share])
-        waiting.extend((child, max(left - 1, steps.get(child, 0))) for child in children[:share])
+        children = forest.children(place, share + 2)
+        lines -= min(max(len(children) - 1, 0), share)
+        if len(children) > share + 1:
+            del children[share:]  # the last line goes to their fold
+        shown.update(children)
+        waiting.extend((child, max(left - 1, steps.get(child, 0))) for child in children)
 
 
 def _boxes(forest: Forest, shown: list[int]) -> dict[int, Box]:
-    is_blocked = forest.resolution.end[forest.node] > TRUE
+    """Two shown places always meet in a shown one, so what lies between neighbours is one fold."""
     boxes = {place: Box(place) for place in shown}
-
-    def blocked(place: int) -> int:
-        return int(np.count_nonzero(is_blocked[place : place + forest.size[place]]))
-
-    def fold(place: int, rows: int, blocked_rows: int, children: list[Box]) -> Box:
-        return Box(place, rows if rows > 1 else 0, blocked_rows, children)
-
     ancestors: list[int] = []
     for place in shown:
-        while ancestors and place >= ancestors[-1] + forest.size[ancestors[-1]]:
+        while ancestors and place >= forest.stop(ancestors[-1]):
             ancestors.pop()
         if ancestors:
             box, branch = boxes[place], forest.branch(ancestors[-1], place)
             if branch != place:
-                rows = int(forest.size[branch] - forest.size[place])
-                box = fold(branch, rows, blocked(branch) - blocked(place), [box])
+                box = Box(branch, [(branch, place), (forest.stop(place), forest.stop(branch))], [box])
             boxes[ancestors[-1]].children.append(box)
         ancestors.append(place)
 
     for place, box in boxes.items():
         drawn = [child.place for child in box.children]
-        if rest := int(forest.size[place] - 1 - forest.size[drawn].sum()):
-            first = next(child for child in forest.children(place, len(drawn) + 1) if child not in drawn)
-            rest_blocked = blocked(place) - int(is_blocked[place]) - sum(map(blocked, drawn))
-            box.children.append(fold(first, rest, rest_blocked, []))
+        gaps = zip([place + 1, *map(forest.stop, drawn)], [*drawn, forest.stop(place)], strict=True)
+        if spans := [(start, stop) for start, stop in gaps if start < stop]:
+            box.children.append(Box(spans[0][0], spans))
     return boxes

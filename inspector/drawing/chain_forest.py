@@ -30,12 +30,15 @@ class Forest:
     place_of_row: Indices
     forks: Indices  # the places with no child or several, ascending
 
+    def stop(self, place: int) -> int:
+        return place + int(self.size[place])
+
     def children(self, place: int, most: int) -> list[int]:
         found: list[int] = []
         child = place + 1
-        while child < place + self.size[place] and len(found) < most:
+        while child < self.stop(place) and len(found) < most:
             found.append(child)
-            child += int(self.size[child])
+            child = self.stop(child)
         return found
 
     def run_end(self, place: int) -> int:
@@ -52,6 +55,11 @@ class Forest:
 
     def root(self, place: int) -> int:
         return self.branch(0, place)
+
+    def passes_through(self, node: int, others: Indices) -> bool:
+        """Whether the way from a name to its root passes through one of the others, or starts at it."""
+        place, starts = self.place_of_node[node], self.place_of_node[others]
+        return bool(((starts <= place) & (place < starts + self.size[starts])).any())
 
 
 def grow_forest(resolution: Resolution) -> Forest:

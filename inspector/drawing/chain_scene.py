@@ -38,17 +38,10 @@ _AT_FAULT = _Look(Ink.WRONG_SOFT, Ink.WRONG, Ink.WRONG)
 _UNDEFINED = _Look(Ink.WRONG, Ink.WRONG, Ink.ON_PRIMARY, True)
 
 
-@dataclass(frozen=True)
-class Fold:
-    node: int  # the folded evaluation that is nearest to the root
-    rows: int
-    blocked: int
-
-
 @dataclass(frozen=True, eq=False)
 class ChainDrawing:
     scene: Scene
-    folds: list[Fold]
+    folds: list[Box]  # by the number of their Item
 
 
 def draw_chains(forest: Forest, node: int | None = None) -> ChainDrawing:
@@ -57,10 +50,15 @@ def draw_chains(forest: Forest, node: int | None = None) -> ChainDrawing:
     trees = [Tree(root, _title(forest, root), cycle_start(forest, root.place) is not None) for root in roots]
     layout = lay_out(trees, lambda box: _label(forest, box))
     folded = [box for box in layout.rects if box.folded]
+    looks = {box: _look(forest, box) for box in layout.rects}
     layers = [
         *_cards(forest, trees, layout),
-        *_arrows(forest, trees, layout),
-        *(layer for box, rect in layout.rects.items() for layer in _box(forest, box, rect, folded)),
+        *_arrows(forest, trees, layout, looks),
+        *(
+            layer
+            for box, rect in layout.rects.items()
+            for layer in _box(forest, box, rect, looks[box], folded)
+        ),
     ]
     legend = [Key("true", Ink.GOOD, Shape.SQUARE), Key("false", Ink.MUTED, Shape.SQUARE)]
     if not forest.resolution.valid:
@@ -68,7 +66,7 @@ def draw_chains(forest: Forest, node: int | None = None) -> ChainDrawing:
     scene = Scene(
         layout.bounds, layers, legend, _caption(forest, trees, layout, node), most_fitted_scale=1.25
     )
-    return ChainDrawing(scene, [Fold(int(forest.node[box.place]), box.folded, box.blocked) for box in folded])
+    return ChainDrawing(scene, folded)
 
 
 def _title(forest: Forest, root: Box) -> str:
@@ -103,7 +101,8 @@ def _look(forest: Forest, box: Box) -> _Look:
     if box.folded:
         if _on_cycle(forest, box) and box.children:
             return _AT_FAULT
-        return _BLOCKED if box.blocked else _BY_VALUE[end]
+        ends = resolution.end[resolution.chains.source[box.folded_rows(forest)]]
+        return _BY_VALUE.get(int(ends.max()), _BLOCKED)
     if forest.row[box.place] == NONE:
         return _LITERAL.get(node, _UNDEFINED)
     return _AT_FAULT if end == node else _BY_VALUE.get(end, _BLOCKED)
@@ -123,8 +122,8 @@ def _cards(forest: Forest, trees: list[Tree], layout: Layout) -> Iterator[Layer]
         yield Labels(middle, [tree.title], colour, bold=True, room=right - left)
 
 
-def _box(forest: Forest, box: Box, rect: Rect, folded: list[Box]) -> Iterator[Layer]:
-    look, rects, row = _look(forest, box), np.array([rect]), forest.row[box.place]
+def _box(forest: Forest, box: Box, rect: Rect, look: _Look, folded: list[Box]) -> Iterator[Layer]:
+    rects, row = np.array([rect]), forest.row[box.place]
     kind, number = (NAME, forest.node[box.place]) if row == NONE else (ROW, row)
     if box.folded:
         kind, number = FOLD, folded.index(box)
@@ -136,13 +135,13 @@ def _box(forest: Forest, box: Box, rect: Rect, folded: list[Box]) -> Iterator[La
     yield Labels(middle, [_label(forest, box)], look.text, 11, look.bold, room=rect[2] - rect[0] - 4)
 
 
-def _arrows(forest: Forest, trees: list[Tree], layout: Layout) -> Iterator[Layer]:
+def _arrows(forest: Forest, trees: list[Tree], layout: Layout, looks: dict[Box, _Look]) -> Iterator[Layer]:
     paths: dict[bool, list[Floats]] = {False: [], True: []}
     for tree in trees:
         start = cycle_start(forest, tree.root.place)
         for box, _ in walk(tree.root):
             for child in box.children:
-                at_fault = _look(forest, child) == _AT_FAULT or _look(forest, box) == _UNDEFINED
+                at_fault = looks[child] == _AT_FAULT or looks[box] == _UNDEFINED
                 paths[at_fault].append(_onward(layout.rects[child], layout.rects[box]))
             if box.place == start and not box.folded:
                 paths[True].append(_back(layout.rects[tree.root], layout.rects[box]))

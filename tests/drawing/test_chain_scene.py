@@ -59,7 +59,7 @@ def test_every_row_is_drawn_once_or_counted_in_a_fold_and_no_boxes_overlap():
             if name:
                 assert name in [rows[row][0] for row in shown], seed
             elif "causes drawn" not in drawing.scene.caption:
-                assert len(shown) + sum(fold.rows for fold in drawing.folds) == len(rows), seed
+                assert len(shown) + sum(fold.folded for fold in drawing.folds) == len(rows), seed
             for a, b in combinations([box.rects[0] for box in boxes(drawing, ROW, NAME, FOLD)], 2):
                 assert (a[2:] <= b[:2]).any() or (b[2:] <= a[:2]).any(), seed
 

@@ -1,0 +1,127 @@
+"""The list of causes, worst first, with the chosen one in words and its likely fixes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QPushButton
+
+from inspector.base.arrays import NO_INDICES, Indices
+from inspector.base.words import shown
+from inspector.chains.resolve import Kind
+from inspector.drawing.palette import Ink
+from inspector.gui.chains.view import CauseDetail, View, cause_keys
+from inspector.gui.table import Cell, Column, Table
+from inspector.gui.theme import icon
+from inspector.gui.widgets import WRONG, Segments, column, label, literal, row, tooltip
+
+_SIGNS = {
+    Kind.CYCLE: ("Cycle", "sync"),
+    Kind.DUPLICATE: ("Duplicate", "content-copy"),
+    Kind.UNDEFINED: ("Undefined", "help-circle-outline"),
+}
+_COLUMNS = [Column("Cause", 108), Column("Name"), Column("Blocks", 62, True)]
+_MOST_LETTERS = 130
+
+
+class Causes(QFrame):
+    chosen = Signal()  # see `cause`
+
+    def __init__(self, fix_buttons: Sequence[QPushButton]) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.table = Table("Causes", _COLUMNS, "No new cause is left.")
+        self.which = Segments("Which causes", ["All", "New"])
+        self.title, self.text = label(role="strong", tone=WRONG, wrap=True), label(role="muted", wrap=True)
+        self._fix_buttons, self._count = fix_buttons, label(role="chip")
+        self._view: View | None = None
+        self._listed, self._new_keys, self._key = NO_INDICES, NO_INDICES, -1
+        heading = row(label("Causes", "heading"), self._count, None, self.which)
+        self.setLayout(
+            column(heading, (self.table, 1), self.title, self.text, *fix_buttons, margin=10, spacing=6)
+        )
+        self.which.hide()
+        self._count.setFixedHeight(22)
+        self.which.chosen.connect(self._switch)
+        self.table.selection_edited.connect(self._picked)
+
+    @property
+    def cause(self) -> int | None:
+        rows = self.table.selected_rows()
+        return int(self._listed[rows[0]]) if len(rows) else None
+
+    def show_view(self, view: View) -> None:
+        """The chosen cause stays chosen; once it is fixed, the next takes its place."""
+        rows, self._view = self.table.selected_rows(), view
+        self._list()
+        if len(rows) and len(self._listed):
+            same = np.flatnonzero(cause_keys(view.resolution)[self._listed] == self._key)
+            self._select(int(same[0] if len(same) else min(rows[0], len(self._listed) - 1)))
+
+    def show_only(self, keys: Indices) -> None:
+        """Takes effect with the next view."""
+        self._new_keys, self.which.current = keys, int(len(keys) > 0)
+        self.which.setVisible(len(keys) > 0)
+
+    def step(self, by: int) -> None:
+        rows = self.table.selected_rows()
+        if len(self._listed):
+            self.choose(int(rows[0] + by if len(rows) else min(by, 0)) % len(self._listed))
+
+    def choose(self, position: int | None) -> None:
+        self._select(position)
+        self.chosen.emit()
+
+    def show_detail(self, detail: CauseDetail | None) -> None:
+        fixes = [] if detail is None else detail.fixes
+        for number, button in enumerate(self._fix_buttons):
+            button.setVisible(number < len(fixes))
+            if number < len(fixes):
+                button.setText(literal(f"{number + 1}   {fixes[number].text}"))
+        self.title.setVisible(detail is not None)
+        if detail is None:
+            self.text.setText(
+                "Choose a cause to see what it blocks and how to fix it." * (self.table.count > 0)
+            )
+            self.text.setToolTip("")
+            return
+        words = detail.words
+        self.title.setText(shown(words.title, _MOST_LETTERS))
+        self.title.setToolTip(tooltip(words.title))
+        self.text.setText(f"{shown(words.where, _MOST_LETTERS)} {shown(words.hint, _MOST_LETTERS)}")
+        self.text.setToolTip(tooltip(f"{words.where} {words.hint}\n{words.blocks}"))
+
+    def _switch(self) -> None:
+        self._list()
+        self.choose(None)
+
+    def _picked(self) -> None:
+        rows = self.table.selected_rows()
+        self.choose(int(rows[0]) if len(rows) else None)
+
+    def _select(self, position: int | None) -> None:
+        self.table.select([] if position is None else [position])
+        if position is not None and self._view is not None:
+            self._key = int(cause_keys(self._view.resolution)[self._listed[position]])
+
+    def _list(self) -> None:
+        if self._view is None:
+            return
+        resolution = self._view.resolution
+        listed, counts = resolution.worst_first, resolution.blocked_counts
+        if self.which.current:
+            listed = listed[np.isin(cause_keys(resolution)[listed], self._new_keys, kind="table")]
+
+        def cells(position: int) -> list[Cell | str]:
+            cause = listed[position]
+            text, sign = _SIGNS[Kind(resolution.kind[cause])]
+            blocks = f"{counts.count[cause]:,}{'' if counts.exact[cause] else '+'}"
+            return [
+                Cell(text, icon=icon(sign, Ink.WRONG)),
+                resolution.chains.name(resolution.at[cause]),
+                blocks,
+            ]
+
+        self._listed = listed
+        self._count.setText(f"{len(listed):,}")
+        self.table.set_rows(len(listed), cells)
