@@ -32,7 +32,7 @@ TITLES = {
     "edges-merge": "Edges merge",
     "arrowhead-hidden": "Arrowhead is hidden",
     "arrowheads-overlap": "Arrowheads overlap",
-    "arrowhead-shared": "Arrowhead lies on two edges",
+    "arrowhead-shared": "Arrowhead is shared",
     "edge-through-node": "Edge passes through a node",
     "node-clipped": "Node is clipped",
     "nodes-overlap": "Nodes overlap",

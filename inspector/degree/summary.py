@@ -39,6 +39,11 @@ class Summary(Struct, frozen=True, gc=False):
         return self.severity in ("error", "warning")
 
     @property
+    def gravest(self) -> list[Finding]:
+        """The errors and warnings or, with none, the notes: what is worth marking on the picture."""
+        return [finding for finding in self.findings if finding.severity != "note" or not self.flagged]
+
+    @property
     def rank(self) -> tuple[int, ...]:
         """Sorts the worst first."""
         counts = (sum(finding.severity == severity for finding in self.findings) for severity in SEVERITIES)

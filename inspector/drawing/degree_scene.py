@@ -15,8 +15,8 @@ from inspector.drawing.palette import Colour, Ink, Shape
 from inspector.drawing.scene import Boxes, Key, Labels, Layer, Lines, Marks, Pictures, Radius, Scene
 
 SEVERITY_INKS: dict[Severity, Ink] = {"error": Ink.WRONG, "warning": Ink.WARN, "note": Ink.MUTED}
-_CLOSE_MARGIN = 16
-_PREDICTED = 1  # the series that is furthest from the primary colour
+_CLOSE_MARGIN = 22
+_PREDICTED = 3  # a series whose colour means nothing else here
 
 
 class Overlay(Enum):

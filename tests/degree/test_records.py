@@ -2,6 +2,8 @@ import random
 
 import pytest
 
+from inspector.base.resources import RESOURCES
+from inspector.degree.findings import TITLES
 from tests.degree.tasks import EDGES, QUESTIONS, RING, make_task, restate
 
 
@@ -165,3 +167,8 @@ def test_no_value_anywhere_in_a_record_causes_a_crash():
         assert all(0 < len(finding.message) < 500 for finding in findings)
         caught += bool(findings)
     assert caught > 200
+
+
+def test_the_manual_lists_every_code():
+    manual = (RESOURCES / "manual" / "degree-tasks.md").read_text("utf-8")
+    assert [code for code in TITLES if f"`{code}`" not in manual] == []

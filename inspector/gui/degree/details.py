@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QFont, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QPlainTextEdit, QTabWidget
 
 from inspector.base.words import shown
@@ -14,13 +15,14 @@ from inspector.drawing.degree_scene import SEVERITY_INKS
 from inspector.gui.actions import Actions
 from inspector.gui.canvas import Canvas
 from inspector.gui.theme import font, icon
-from inspector.gui.widgets import GOOD, WARN, WRONG, Line, column, label, panel, row, set_look, tooltip
+from inspector.gui.widgets import GOOD, WARN, WRONG, Line, card, column, label, panel, row, set_look, tooltip
 
-GUESSES = range(10)
-_GUESS_BUTTONS = range(6)
+GUESSES = range(7)  # beyond the contract's 4, since a spoiled picture can show more
 _SIGNS = {"error": "alert-circle", "warning": "alert", "note": "information-outline"}
 _VERDICT_TONES = {"accepted": GOOD, "rejected": WRONG, "unreviewed": ""}
 _MOST_LINES, _LONGEST_LINE = 6000, 1000
+_MOST_PROMPTS, _LONGEST_PROMPT = 4, 8000
+_MOST_FINDINGS = 100
 _HIDDEN = "Hidden until you have given your answer."
 
 
@@ -43,7 +45,10 @@ class Details(QFrame):
         self.question, self.reason = label(wrap=True), Line(role="small")
         self.stored, self.recomputed, self.guess, self.model = (label(role="chip") for _ in range(4))
         self._answers = panel(row(self.stored, self.recomputed, self.guess, None, spacing=4))
-        guesses = [commands.button(f"guess-{n}", "segment", str(n)) for n in _GUESS_BUTTONS]
+        guesses = [commands.button(f"guess-{n}", text=str(n)) for n in GUESSES]
+        for guess in guesses:
+            guess.setStyleSheet("padding: 2px 0")
+            guess.setMinimumWidth(22)
         self._asking = panel(row(label("Your answer", "strong"), *((each, 1) for each in guesses), spacing=4))
         self.findings = QListWidget()
         self.findings.setAccessibleName("Findings")
@@ -57,15 +62,16 @@ class Details(QFrame):
         for part, name in (self.findings, "Findings"), (self.prompts, "Prompts"), (self.trace, "Trace"):
             self.tabs.addTab(part, name)
         accept, reject = (
-            commands.button("accept", text="Accept  A"),
-            commands.button("reject", text="Reject…  R"),
+            commands.button("accept", text="Accept (A)"),
+            commands.button("reject", text="Reject… (R)"),
         )
         heading = row((self.title, 1), self.model, self.verdict, spacing=4)
-        parts = heading, self.question, self._answers, self._asking, (magnifier, 2)
+        parts = heading, self.question, self._answers, self._asking, (card(magnifier, margin=3), 2)
         self.setLayout(
             column(*parts, row((accept, 1), (reject, 1)), self.reason, (self.tabs, 3), margin=10, spacing=7)
         )
         self.setMinimumWidth(300)
+        self.setMaximumWidth(480)
 
     def show_instance(self, viewed: Viewed | None) -> None:
         self.findings.clear()
@@ -76,14 +82,13 @@ class Details(QFrame):
         self.question.setText(
             instance.question if instance else "Its record cannot be drawn." if viewed else ""
         )
-        prompts = instance.prompts.items() if instance else ()
-        self.prompts.setPlainText(_bounded("\n\n".join(f"{mode}\n{text}" for mode, text in prompts)))
+        self._show_prompts(instance.prompts if instance else {})
         self._asking.setVisible(viewed is not None and viewed.hidden)
         self._answers.setVisible(viewed is not None and instance is not None and not viewed.hidden)
         self.model.setVisible(viewed is not None and viewed.mark is not None and not viewed.hidden)
         if viewed and not viewed.hidden:
             self._show_answers(viewed)
-            for finding in viewed.summary.findings:
+            for finding in viewed.summary.findings[:_MOST_FINDINGS]:
                 sign = icon(_SIGNS[finding.severity], SEVERITY_INKS[finding.severity])
                 item = QListWidgetItem(sign, finding.message, self.findings)
                 item.setToolTip(tooltip(f"{finding.severity}: {finding.code}"))
@@ -100,6 +105,15 @@ class Details(QFrame):
 
     def show_trace(self, text: str) -> None:
         self.trace.setPlainText(_bounded(text))
+
+    def _show_prompts(self, prompts: dict[str, str]) -> None:
+        self.prompts.clear()
+        cursor, heading, plain = QTextCursor(self.prompts.document()), QTextCharFormat(), QTextCharFormat()
+        heading.setFontWeight(QFont.Weight.Bold)
+        for mode, text in list(prompts.items())[:_MOST_PROMPTS]:
+            cursor.insertText(shown(mode.replace("_", " ").capitalize()) + "\n", heading)
+            cursor.insertText(_bounded(text[:_LONGEST_PROMPT]) + "\n\n", plain)
+        self.prompts.moveCursor(QTextCursor.MoveOperation.Start)
 
     def _show_answers(self, viewed: Viewed) -> None:
         if instance := viewed.instance:

@@ -1,5 +1,6 @@
 """Thumbnails of any number of instances. Only those in view are painted or loaded."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +20,7 @@ from inspector.gui.thumbnails import NoPicture, thumbnails
 
 _NARROWEST, _CAPTION = 150, 42
 _PICTURE_SHAPE = 0.74
-_THUMBNAIL_SIDE = 400  # sharp at twice the scale
+_SIDE_STEP = 64  # thumbnails come in a few sizes, so that resizing the window seldom loads them anew
 _STAMPS = {"accepted": ("check-circle", Ink.GOOD), "rejected": ("close-circle", Ink.WRONG)}
 
 
@@ -150,11 +151,8 @@ class _Tiles(QStyledItemDelegate):
         painter.setBrush(colour(Ink.PRIMARY_SOFT if is_selected else Ink.SURFACE))
         painter.drawRoundedRect(frame, 7, 7)
         room = frame.adjusted(5, 5, -5, -_CAPTION + 1)
-        picture = (
-            thumbnails().get(tile.picture, _THUMBNAIL_SIDE)
-            if isinstance(tile.picture, Path)
-            else tile.picture
-        )
+        side = _SIDE_STEP * math.ceil(room.width() * self._gallery.devicePixelRatioF() / _SIDE_STEP)
+        picture = thumbnails().get(tile.picture, side) if isinstance(tile.picture, Path) else tile.picture
         painter.setOpacity(0.4 if tile.verdict == "rejected" else 1)
         draw_picture(painter, room, picture)
         painter.setOpacity(1)

@@ -15,7 +15,7 @@ from inspector.gui.table import Cell, Column, Table
 from inspector.gui.theme import colour, font
 from inspector.gui.widgets import Part, column, label, panel, row
 
-_BAR, _BETWEEN, _HEAD, _NUMBER = 12, 8, 30, 46
+_BAR, _BETWEEN, _HEAD, _NUMBER = 11, 7, 28, 46
 
 
 class Bars(QWidget):

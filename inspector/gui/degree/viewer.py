@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
-from inspector.degree.findings import Unusable
+from inspector.degree.findings import Finding, Unusable
 from inspector.degree.pictures import viewable
 from inspector.degree.state import DegreeChange, DegreeState
 from inspector.drawing.degree_scene import USUAL_OVERLAYS, Overlay, close_up, instance_scene, picture_scene
@@ -44,7 +44,7 @@ class Viewer(QObject):
         commands.add([*canvas_actions(self.canvas), *self._actions()])
         self.details = Details(commands, self.magnifier)
         self.details.tabs.currentChanged.connect(self._load_trace)
-        self.details.findings.currentRowChanged.connect(self._magnify)
+        self.details.findings.currentRowChanged.connect(self._show_finding)
         self.canvas.menu_requested.connect(commands.show_context_menu)
 
     def show(self, viewed: Viewed | None, reload: bool = False) -> None:
@@ -82,17 +82,28 @@ class Viewer(QObject):
         overlays = set() if self.is_bare else self.overlays & _HARMLESS if viewed.hidden else self.overlays
         prediction = viewed.mark.prediction if viewed.mark else None
         predicted = (prediction.annotation or ()) if prediction else None
-        scene = instance_scene(viewed.instance, self._picture, viewed.summary.findings, overlays, predicted)
+        chosen = self._chosen_finding()
+        findings = [chosen] if chosen else viewed.summary.gravest
+        scene = instance_scene(viewed.instance, self._picture, findings, overlays, predicted)
         self.canvas.show_scene(scene, keep_view)
 
+    def _show_finding(self) -> None:
+        self._draw(keep_view=True)
+        self._magnify()
+
+    def _chosen_finding(self) -> Finding | None:
+        findings = self.viewed.summary.findings if self.viewed and not self.viewed.hidden else ()
+        row = self.details.findings.currentRow()
+        return findings[row] if 0 <= row < len(findings) else None
+
     def _magnify(self) -> None:
-        viewed, row = self.viewed, self.details.findings.currentRow()
+        viewed, chosen = self.viewed, self._chosen_finding()
         if viewed is None or viewed.instance is None:
             self.magnifier.show_scene(_NOTHING)
         elif self._is_loaded:
-            findings = () if viewed.hidden else viewed.summary.findings
-            place = findings[row].place if 0 <= row < len(findings) else None
-            self.magnifier.show_scene(close_up(viewed.instance, self._picture, place))
+            self.magnifier.show_scene(
+                close_up(viewed.instance, self._picture, chosen.place if chosen else None)
+            )
 
     def _load_trace(self) -> None:
         self.traces.cancel_all()

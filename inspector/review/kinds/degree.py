@@ -177,7 +177,7 @@ def _scene(pictures: Path, instance: Instance, summary: Summary, side: int) -> S
     picture = None
     with suppress(Unusable):
         picture = viewable(pictures, instance.picture, side) if instance.picture else None
-    scene = instance_scene(instance, picture, summary.findings)
+    scene = instance_scene(instance, picture, summary.gravest)
     return replace(scene, caption=f"{answer_caption(instance)} {scene.caption}".strip())
 
 
