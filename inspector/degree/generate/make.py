@@ -26,6 +26,7 @@ class Made:
     row: bytes
     trace: bytes
     png: bytes
+    graph: Graph
 
 
 def drafts(task: Task) -> Iterator[tuple[Look, Graph]]:
@@ -44,5 +45,5 @@ def make_instance(request: Request, index: int) -> Made:
         png = encode_png(pixels)
         row, trace = write_records(index, task, look, figure, png)
         if not check_instance(row, trace, Image.fromarray(pixels)):
-            return Made(row, trace, png)
+            return Made(row, trace, png, graph)
     raise refusal("", "No readable picture was found.", "Try another seed.", place=f"instance {index}")

@@ -29,7 +29,7 @@ _SHORTEST_EDGE = 40
 _FOREIGN_EDGES = 1
 _LONER_CHANCE = 0.15
 _TRIES_TO_GIVE_WAY = 4
-# The hardest tasks succeed about one time in ten.
+# The hardest tasks succeed about one time in forty.
 _MOST_TRIES = 2000
 
 

@@ -21,12 +21,15 @@ def generate_dataset(
     request: Request, folder: Path, workers: int | None = None, progress: Progress = silent
 ) -> None:
     """Fill a new or empty folder, whole or not at all. The bytes do not depend on `workers`."""
+    with staged_folder(folder) as staging:
+        fill_dataset(request, staging, workers, progress)
+
+
+def fill_dataset(request: Request, staging: Path, workers: int | None, progress: Progress) -> None:
+    """The work of `generate_dataset`, for a caller that stages the folder itself."""
     workers = min(workers or workers_for(request.count), request.count)
-    with (
-        staged_folder(folder) as staging,
-        closing(map_in_order(partial(make_instance, request), range(request.count), workers)) as instances,
-    ):
-        progress("Starting", 0)
+    with closing(map_in_order(partial(make_instance, request), range(request.count), workers)) as instances:
+        progress("Starting")
         for done in _store(instances, staging):
             progress(f"Made {done:,} of {request.count:,} instances", done / request.count)
 

@@ -166,7 +166,7 @@ def test_a_folder_with_something_in_it_is_left_alone(tmp_path):
 
 def test_an_interrupted_run_leaves_nothing(tmp_path):
     def progress(stage, fraction=None):
-        if fraction > 0.5:
+        if fraction == 0.5:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
