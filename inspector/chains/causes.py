@@ -25,14 +25,14 @@ class Cause:
     where: str
     hint: str
     blocks: str
+    near_miss: str  # the name that an undefined one is close to, if any
 
 
 class Wording:
-    """Describes the causes of one resolution. Making it takes a pass over the rows; describing does not."""
+    """Describes the causes of one resolution. Describe many in one call: each looks through all names."""
 
     def __init__(self, resolution: Resolution) -> None:
         self._resolution = resolution
-        self.near_misses = _near_misses(resolution)
         blocked = np.flatnonzero((resolution.cause != NONE) & (resolution.definitions > 0))
         blocked = blocked[stable_order(resolution.cause[blocked])]
         self._named = blocked[_among_first(resolution.blocked_counts.direct)]
@@ -40,7 +40,7 @@ class Wording:
 
     def describe(self, causes: Indices) -> Iterator[Cause]:
         resolution, chains = self._resolution, self._resolution.chains
-        counts = resolution.fault_row_counts[causes]
+        counts, misses = resolution.fault_row_counts[causes], _near_misses(resolution, causes)
         # The last row stands in for the last of those named, since it closes a cycle.
         wanted = _among_first(counts, _MOST_NAMED - 1)
         wanted[np.cumsum(counts) - 1] = True
@@ -49,7 +49,7 @@ class Wording:
         all_rows = zip(chains.number[at].tolist(), sources, targets, strict=True)
         for cause, count, blocks in zip(causes.tolist(), counts.tolist(), self._blocks(causes), strict=True):
             rows, kind = list(islice(all_rows, min(count, _MOST_NAMED))), Kind(resolution.kind[cause])
-            places = [f"{number:,}" for number, _, _ in rows]
+            places, miss = [f"{number:,}" for number, _, _ in rows], None
             if kind == Kind.CYCLE:
                 title, hint = _cycle(rows, count, int(resolution.cycles.size[cause]))
             elif kind == Kind.DUPLICATE:
@@ -58,10 +58,10 @@ class Wording:
                 places = [f"{number:,} (→ {shown(target)})" for number, _, target in rows]
             else:
                 title = f"Undefined: no row defines {quoted(rows[0][2])}"
-                miss = self.near_misses.get(rows[0][2])
+                miss = misses.get(rows[0][2])
                 hint = miss.sentence if miss else "Add a row for it, or retarget what points at it."
             where = f"{'Row' if count == 1 else 'Rows'} {', '.join(_elided(places, count))}."
-            yield Cause(kind, title, where, hint, blocks)
+            yield Cause(kind, title, where, hint, blocks, miss.name if miss else "")
 
     def _blocks(self, causes: Indices) -> Iterator[str]:
         counts = self._resolution.blocked_counts
@@ -95,8 +95,8 @@ def text_lines(state: ChainsState) -> Iterator[str]:
     yield f"INVALID: {summary.headline} by {summary.causes_in_words}."
 
 
-def _near_misses(resolution: Resolution) -> dict[str, NearMiss]:
-    chains, undefined = resolution.chains, resolution.at[resolution.kind == Kind.UNDEFINED]
+def _near_misses(resolution: Resolution, causes: Indices) -> dict[str, NearMiss]:
+    chains, undefined = resolution.chains, resolution.at[causes[resolution.kind[causes] == Kind.UNDEFINED]]
     if not len(undefined):
         return {}
     known = resolution.definitions > 0

@@ -7,7 +7,6 @@ import numpy as np
 
 from inspector.base.arrays import NO_INDICES, Indices
 from inspector.base.words import counted, shown
-from inspector.chains.causes import Wording
 from inspector.chains.resolve import Kind, Resolution
 
 RETARGET, ADD, REMOVE = "retarget", "add", "remove"
@@ -22,10 +21,10 @@ class Fix:
     name: str = ""  # to add a row for, or to retarget to; a target is asked for where none is given
 
 
-def fixes(resolution: Resolution, wording: Wording, cause: int) -> list[Fix]:
+def fixes(resolution: Resolution, cause: int, near_miss: str) -> list[Fix]:
     rows = resolution.rows_at_fault(np.array([cause]))
     if resolution.kind[cause] == Kind.UNDEFINED:
-        return list(_for_undefined(resolution, wording, cause, rows))
+        return list(_for_undefined(resolution, cause, near_miss, rows))
     chains = resolution.chains
     if resolution.kind[cause] == Kind.CYCLE:
         return [
@@ -43,12 +42,11 @@ def fixes(resolution: Resolution, wording: Wording, cause: int) -> list[Fix]:
     ]
 
 
-def _for_undefined(resolution: Resolution, wording: Wording, cause: int, rows: Indices) -> Iterator[Fix]:
+def _for_undefined(resolution: Resolution, cause: int, near_miss: str, rows: Indices) -> Iterator[Fix]:
     chains = resolution.chains
     name, numbers = chains.name(resolution.at[cause]), chains.number[rows]
-    miss = wording.near_misses.get(name)
     # A name that leads here would only make a cycle.
-    if miss and chains.nodes_of([miss.name])[miss.name] not in resolution.blocked_by(cause):
-        yield Fix(f"Retarget to {shown(miss.name, 20)}", RETARGET, numbers, miss.name)
+    if near_miss and chains.nodes_of([near_miss])[near_miss] not in resolution.blocked_by(cause):
+        yield Fix(f"Retarget to {shown(near_miss, 20)}", RETARGET, numbers, near_miss)
     yield Fix(f"Define {shown(name, 22)}…", ADD, NO_INDICES, name)
     yield Fix(f"Retarget {'its row' if len(rows) == 1 else counted(len(rows), 'row')}…", RETARGET, numbers)

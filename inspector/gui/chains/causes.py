@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QPushButton
 
 from inspector.base.arrays import NO_INDICES, Indices
@@ -20,8 +20,8 @@ _SIGNS = {
     Kind.DUPLICATE: ("Duplicate", "content-copy"),
     Kind.UNDEFINED: ("Undefined", "help-circle-outline"),
 }
-_COLUMNS = [Column("Cause", 108), Column("Name"), Column("Blocks", 62, True)]
-_MOST_LETTERS = 130
+_COLUMNS = [Column("Cause", 102), Column("Name"), Column("Blocks", 56, True)]
+_MOST_LETTERS, _LONGEST_WORD = 130, 32
 
 
 class Causes(QFrame):
@@ -40,6 +40,7 @@ class Causes(QFrame):
         self.setLayout(
             column(heading, (self.table, 1), self.title, self.text, *fix_buttons, margin=10, spacing=6)
         )
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # names differ at their ends
         self.which.hide()
         self._count.setFixedHeight(22)
         self.which.chosen.connect(self._switch)
@@ -68,6 +69,13 @@ class Causes(QFrame):
         if len(self._listed):
             self.choose(int(rows[0] + by if len(rows) else min(by, 0)) % len(self._listed))
 
+    def go_to(self, cause: int) -> None:
+        if cause not in self._listed:
+            self.which.current = 0
+            self._list()
+        for position in np.flatnonzero(self._listed == cause).tolist():
+            self.choose(position)
+
     def choose(self, position: int | None) -> None:
         self._select(position)
         self.chosen.emit()
@@ -86,9 +94,9 @@ class Causes(QFrame):
             self.text.setToolTip("")
             return
         words = detail.words
-        self.title.setText(shown(words.title, _MOST_LETTERS))
+        self.title.setText(_brief(words.title))
         self.title.setToolTip(tooltip(words.title))
-        self.text.setText(f"{shown(words.where, _MOST_LETTERS)} {shown(words.hint, _MOST_LETTERS)}")
+        self.text.setText(f"{_brief(words.where)} {_brief(words.hint)}")
         self.text.setToolTip(tooltip(f"{words.where} {words.hint}\n{words.blocks}"))
 
     def _switch(self) -> None:
@@ -124,4 +132,11 @@ class Causes(QFrame):
 
         self._listed = listed
         self._count.setText(f"{len(listed):,}")
+        widest = self.fontMetrics().horizontalAdvance(f"{counts.count.max(initial=0):,}+")
+        self.table.setColumnWidth(2, max(_COLUMNS[2].width, widest + 18))
         self.table.set_rows(len(listed), cells)
+
+
+def _brief(text: str) -> str:
+    """A label wraps only between words, so a long name is cut."""
+    return shown(" ".join(shown(word, _LONGEST_WORD) for word in text.split(" ")), _MOST_LETTERS)

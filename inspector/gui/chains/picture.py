@@ -18,6 +18,7 @@ _MOST_MARKED = 500
 
 class Picture(QFrame):
     rows_picked = Signal(object)  # their numbers
+    cause_picked = Signal(int)
     fold_picked = Signal(object)  # the Scope of its rows
 
     def __init__(self, viewer: Worker, overview: QPushButton) -> None:
@@ -80,7 +81,11 @@ class Picture(QFrame):
         (view, drawing), items = self._shown, self.canvas.selection
         self._marked = view.state.chains.number[[item.number for item in items if item.kind == ROW]]
         self.rows_picked.emit(self._marked)
-        if len(items) == 1 and items[0].kind == FOLD and view is self._view:
+        if len(items) != 1 or view is not self._view:
+            return
+        if items[0].kind == NAME and items[0].number >= len(LITERALS):
+            self.cause_picked.emit(int(view.resolution.cause[items[0].number]))
+        elif items[0].kind == FOLD:
             rows = drawing.folds[items[0].number].folded_rows(view.forest)
             self.fold_picked.emit(Scope(f"A fold of {counted(len(rows), 'row')}", rows, NO_INDICES))
 
@@ -100,10 +105,7 @@ class Picture(QFrame):
         if item.kind == ROW:
             target = shown(chains.name(chains.target[item.number]), 200)
             return f"{name} → {target}\nRow {chains.number[item.number]:,}: {view.outcome_of(node)}"
-        if node < len(LITERALS):
-            return f"The literal {name}"
-        miss = view.wording.near_misses.get(chains.name(node))
-        return f"No row defines {name}." + (f"\n{miss.sentence}" if miss else "")
+        return f"The literal {name}" if node < len(LITERALS) else f"No row defines {name}\nClick to fix it."
 
 
 def _node(view: View, drawing: ChainDrawing, item: Item) -> int:

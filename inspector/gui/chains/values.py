@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QPushButton
 
 from inspector.base.arrays import NO_INDICES, Indices
@@ -45,6 +45,7 @@ class Values(QFrame):
         self.setLayout(
             column(heading, self.filter, self._scope_bar, (self.table, 1), footer, margin=10, spacing=6)
         )
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self._scope_bar.hide()
         self._count.setFixedHeight(22)
         self.table.make_sortable(*self._order)

@@ -38,7 +38,6 @@ class Query:
 
 @dataclass(frozen=True, eq=False)
 class CauseDetail:
-    cause: int
     words: Cause
     fixes: list[Fix]
     scope: Scope
@@ -88,9 +87,8 @@ class View:
         first = resolution.rows_at_fault(causes)
         rows = resolution.rows_defining(resolution.blocked_by(cause))
         scope = Scope(f"Blocked by {self.title_of(cause)}", rows, first)
-        return CauseDetail(
-            cause, next(self.wording.describe(causes)), fixes(resolution, self.wording, cause), scope
-        )
+        words = next(self.wording.describe(causes))
+        return CauseDetail(words, fixes(resolution, cause, words.near_miss), scope)
 
     def matching(self, text: str) -> Flags:
         """For each node: whether its name holds the text, in any letter case."""

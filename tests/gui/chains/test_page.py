@@ -145,8 +145,8 @@ def test_a_cycle_of_100000_rows_is_drawn_and_broken(user, opened):
 def test_an_undefined_name_is_explained_and_defined(user, opened):
     page = opened([["a", "A"], ["b", "a"]])
     node = page.session.state.chains.nodes_of(["A"])["A"]
-    assert page.picture.canvas.describe(Item(NAME, node)).startswith('No row defines A.\nDid you mean "a"?')
-    user.click_row(page.causes.table, 0)
+    user.click_item(page.picture.canvas, Item(NAME, node))
+    assert page.causes.text.text() == 'Row 1. Did you mean "a"? It differs in letter case.'
     user.press("1")  # not the near miss, which would make a cycle
     assert user.dialog.name.text() == "A"
     user.answer("false")
