@@ -37,12 +37,12 @@ TITLES = {
     "node-clipped": "Node is clipped",
     "nodes-overlap": "Nodes overlap",
     "label-unreadable": "Label is unreadable",
-    "layout-fallback": "Layout is not the one requested",
+    "layout-fallback": "Layout was swapped",
     "picture-repeated": "Picture is repeated",
 }
 
 
-class Finding(Struct, frozen=True):
+class Finding(Struct, frozen=True, gc=False):
     """`place` is a box in the picture, or None for what concerns the instance as a whole."""
 
     code: str

@@ -49,9 +49,9 @@ def instance_scene(
         layers += _cased(_pieces(strokes), Ink.PRIMARY, 2.4)
         legend.append(Key("counted edge", Ink.PRIMARY))
     if Overlay.PREDICTED in overlays and predicted is not None:
-        layers += _cased(np.array(instance.annotation, float).reshape(-1, 4), Ink.GOOD, 2)
+        layers += _cased(np.array(instance.annotation, float).reshape(-1, 4), Ink.TEXT, 2)
         layers += _cased(np.array(predicted, float).reshape(-1, 4), _PREDICTED, 2.4, dashed=True)
-        legend += [Key("true segment", Ink.GOOD), Key("predicted segment", _PREDICTED, hollow=True)]
+        legend += [Key("true segment", Ink.TEXT), Key("predicted segment", _PREDICTED, hollow=True)]
     if Overlay.BOXES in overlays:
         layers.append(Boxes(np.array([node.box for node in graph.nodes], float), None, Ink.GOOD, width=1.5))
     if Overlay.CENTRES in overlays:

@@ -100,8 +100,7 @@ class KindPage(Page[DegreeState, DegreeChange]):
 
     def _build(self) -> None:
         commands = self.commands
-        for view in (self.viewer.canvas, self.spread, self.sheet):
-            self._stack.addWidget(view)
+        self._stack.addWidget(self.viewer.canvas)
         toggles = [commands.icon_button(name) for name in ("bare", *(each.name.lower() for each in Overlay))]
         self._tools = panel(row(*toggles, self.viewer.canvas.tools(), spacing=2))
         self._middle = card(row(self.views, None, self._tools), (self._stack, 1), margin=8)
@@ -230,7 +229,11 @@ class KindPage(Page[DegreeState, DegreeChange]):
 
     def _show_view(self, view: int) -> None:
         self.views.current = view
-        self._stack.setCurrentIndex(view)
+        # Added at first use: styling a widget is the slow part of opening the page.
+        widget = (self.viewer.canvas, self.spread, self.sheet)[view]
+        if self._stack.indexOf(widget) < 0:
+            self._stack.addWidget(widget)
+        self._stack.setCurrentWidget(widget)
         self._tools.setVisible(view == _PICTURE)
         self._middle.show()
         self.commands.refresh()
