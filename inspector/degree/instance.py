@@ -12,7 +12,7 @@ from inspector.degree.graph import Box, Edge, Graph, Node, Segment, Style
 from inspector.degree.records import Row, Trace
 
 # Far beyond the contract. A larger graph is not worth drawing, and would make the checks slow.
-_MOST_NODES, _MOST_EDGES = 30, 100
+_MOST_NODES, _MOST_EDGES = 20, 60
 _MARGIN = 40
 
 

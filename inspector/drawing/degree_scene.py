@@ -45,7 +45,9 @@ def instance_scene(
     layers: list[Layer] = [Pictures(np.array([bounds]), [picture])] if picture else [*_redrawn(figure)]
     legend = []
     if Overlay.COUNTED in overlays:
-        strokes = [figure.stroke(number) for number, edge in enumerate(graph.edges) if graph.counts(edge)]
+        counted = [number for number, edge in enumerate(graph.edges) if graph.counts(edge)]
+        strokes = [figure.stroke(number) for number in counted]
+        strokes += [figure.arrowheads[number, [1, 0, 2]] for number in counted if graph.directed]
         layers += _cased(_pieces(strokes), Ink.PRIMARY, 2.4)
         legend.append(Key("counted edge", Ink.PRIMARY))
     if Overlay.PREDICTED in overlays and predicted is not None:

@@ -126,3 +126,9 @@ def test_another_picture_is_one_finding():
     for picture in (turned, Image.new("RGB", turned.size, "white"), task.picture.resize((300, 240))):
         task.picture = picture
         assert task.found() == {("error", "picture-mismatch")}
+
+
+def test_a_blot_over_the_graph_is_an_error():
+    task = make_task()
+    ImageDraw.Draw(task.picture).rectangle((150, 0, 420, 480), "black")
+    assert "error" in {severity for severity, _ in task.found()}

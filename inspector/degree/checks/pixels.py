@@ -21,6 +21,8 @@ _LEAST_LENGTH = 9.0
 _LONGEST_GAP = 24.0
 # Arcs are tried with their middle up to this share of their span off the straight line.
 _MOST_BOW = 0.3
+# Over a dark blot every curve is inked. This many, the least explained first, bound the work.
+_MOST_CURVES = 500
 # An edge may stop this far short of its node, as Trace's arcs do.
 _END_GAP = 14.0
 # Past this many faults, a list of them says less than that the picture is of something else.
@@ -123,7 +125,9 @@ def _undeclared_edges(ink: Ink, figure: Figure) -> Iterator[Finding]:
         t = margin + (1 - 2 * margin) * (np.arange(count) + 0.5) / count
         points = start + t * chord + 4j * t * (1 - t) * bows[:, None] * unit(chord)
         inked = ink.strength(points) > _INKED
-        whole = (inked | ink.is_covered(points)).mean(axis=1) >= least
+        whole = np.flatnonzero((inked | ink.is_covered(points)).mean(axis=1) >= least)
+        promise = (inked[whole] & ink.is_clear(points[whole])).sum(axis=1)
+        whole = whole[np.argsort(-promise, kind="stable")[:_MOST_CURVES]]
         pairs, bows, points, inked = pairs[whole], bows[whole], points[whole], inked[whole]
     loose: Flags = inked & ink.is_clear(points)
     # Not the fringe of a stroke that is drawn wider than declared.
