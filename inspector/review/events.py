@@ -12,6 +12,7 @@ FORMAT = 1
 OPEN, NOTE, UNDO, REDO, APPROVE, EXPORT = "open", "note", "undo", "redo", "approve", "export"
 # Any other action is an edit, and holds a `change`.
 COMMON_ACTIONS = (OPEN, NOTE, UNDO, REDO, APPROVE, EXPORT)
+CARRY = "carry"
 
 Options = Mapping[str, str | bool | int | list[str] | None]
 

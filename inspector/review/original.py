@@ -1,6 +1,7 @@
 """The bytes that a review starts from."""
 
 import hashlib
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +20,10 @@ class Original:
         return cls({ORIGINAL_FILE: data}, hashlib.sha256(data).hexdigest())
 
     def write(self, folder: Path) -> None:
+        """Files that are already there, with the right bytes, are left alone."""
         for name, data in self.files.items():
+            with suppress(OSError):
+                if (folder / name).read_bytes() == data:
+                    continue
             with staged_file(folder / name) as staging:
                 staging.write_bytes(data)

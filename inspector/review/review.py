@@ -45,8 +45,8 @@ class Review(Generic[S, C]):
         return msgspec.json.decode(self.trail.events[seq].body().change, type=self.kind.change_type)
 
     def edited(self, edit: Edit[C], reviewer: str) -> "Review[S, C]":
-        """An edit that changes nothing leaves no event."""
-        if not edit.change:
+        """An edit that changes nothing leaves no event, except that a carry records the earlier head."""
+        if not edit.change and edit.action != events.CARRY:
             return self
         if self.kind.needs_reason(edit.change) and not edit.reason.strip():
             raise refusal("", "This decision needs a reason.", "Say why, for the trail.")

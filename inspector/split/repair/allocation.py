@@ -3,14 +3,18 @@
 Units with the same figures are interchangeable, so a million cases take a few hundred variables.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import block_array, csr_array, eye_array, vstack
 
 from inspector.base.arrays import Indices, stable_order
-from inspector.split.repair.solver import Program
+from inspector.split.repair.solver import Answer, Program, relax, solve
 from inspector.split.repair.units import rows_of, scattered, tally
+
+_FEW_CHOICES = 1500
+_MOST_NEAR_NODES = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +48,31 @@ class Allocation:
     def closest_at_worst(self) -> Program:
         """Its last variable is the smallest tolerance that can be kept."""
         return self._closest(csr_array(np.ones((self.wanted.size, 1), np.int64)))
+
+    def search(self, program: Program, until: float, most_nodes: int | None = None) -> Iterator[Answer]:
+        """Better and better answers to one of this allocation's programs.
+
+        A large one is first solved in fractions. That settles all but a few units, and the commonest
+        kinds are enough to make up the difference, so a small program usually reaches the same bound.
+        With `most_nodes`, which asks for limited effort, that is the end of it.
+        """
+        if len(self.kind) <= _FEW_CHOICES:
+            yield solve(program, until, most_nodes)
+            return
+        relaxed = relax(program, until)
+        yield replace(relaxed, x=None)
+        if relaxed.x is None:
+            return
+        free = np.ones(len(program.cost), bool)
+        free[: len(self.kind)] = False
+        free[np.argsort(-self.count[self.kind], kind="stable")[:_FEW_CHOICES]] = True
+        near = solve(program, until, most_nodes or _MOST_NEAR_NODES, np.where(free, 0, relaxed.x))
+        yield Answer(near.x, relaxed.bound, near.finished)
+        if most_nodes is None and program.value(near.x) > relaxed.bound:
+            full = solve(program, until)
+            yield replace(
+                full, x=min(full.x, near.x, key=program.value), bound=max(full.bound, relaxed.bound)
+            )
 
     def targets(self, kind_of_unit: Indices, x: Indices) -> Indices:
         """Each unit's partition under a solution."""

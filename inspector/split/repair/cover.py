@@ -38,6 +38,20 @@ def greedy_cover(conflicts: Conflicts) -> tuple[Indices, Indices]:
     return np.concatenate(dropped), np.concatenate(matched)
 
 
+def lost_in_groups(conflicts: Conflicts) -> Indices:
+    """As many nodes as must go from the groups alone, with each node counted in its largest group only.
+
+    A group can keep one side at most, so this is a bound, and for a lone group it is exact.
+    """
+    group = conflicts.group
+    order = np.lexsort([-np.bincount(group)[group], conflicts.member])
+    rows = order[np.diff(conflicts.member[order], prepend=-1) > 0]
+    counts = np.bincount(conflicts.side[rows], minlength=len(conflicts.side_group))
+    by_count = np.lexsort([-counts, conflicts.side_group])
+    largest = by_count[np.searchsorted(conflicts.side_group, group[rows])]
+    return conflicts.member[rows[conflicts.side[rows] != largest]]
+
+
 def _least_rival(conflicts: Conflicts, values: Indices) -> Indices:
     """For each node, the least value among the nodes that it conflicts with."""
     least = np.full(len(conflicts), _LAST)
@@ -53,7 +67,7 @@ def _least_rival(conflicts: Conflicts, values: Indices) -> Indices:
     return least
 
 
-def decided_by_matching(conflicts: Conflicts, sizes: Indices) -> tuple[Flags, Flags]:
+def decided_by_matching(conflicts: Conflicts, sizes: Indices, *, only_bipartite: bool) -> tuple[Flags, Flags]:
     """The nodes that some smallest cover drops, and those left open, of which at least half must go.
 
     Each node has a left and a right copy, and a maximum matching between them gives their smallest cover.
@@ -67,10 +81,11 @@ def decided_by_matching(conflicts: Conflicts, sizes: Indices) -> tuple[Flags, Fl
     # Among equal covers the cut takes left copies, so the image with the larger partition there is chosen.
     weight = np.zeros(total, np.int64)
     np.maximum.at(weight, left, sizes[conflicts.partition].astype(np.int64) * total + np.arange(count))
-    has_left, has_right = weight[left] >= weight[right], weight[right] >= weight[left]
+    both = (left == right) & (not only_bipartite)
+    has_left, has_right = both | (weight[left] > weight[right]), both | (weight[right] > weight[left])
     reached = _source_side(arcs, total, np.flatnonzero(has_left), np.flatnonzero(has_right) + count)
     left_goes, right_goes = has_left & ~reached[:count], has_right & reached[count : 2 * count]
-    undecided = (left == right) & (left_goes != right_goes)
+    undecided = (left == right) & ((left_goes != right_goes) | only_bipartite)
     return (left_goes | right_goes) & ~undecided, undecided
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from inspector.base.arrays import NO_INDICES, Buckets, Flags, Indices, distinct, positions
 from inspector.split.decisions import EXCLUDED
 from inspector.split.repair.conflicts import Conflicts, conflicts_of
-from inspector.split.repair.cover import Cover, decided_by_matching, greedy_cover
+from inspector.split.repair.cover import Cover, decided_by_matching, greedy_cover, lost_in_groups
 from inspector.split.repair.problem import Obstacle, Problem, Solution
 from inspector.split.repair.solver import Program, best_by, solve
 from inspector.split.repair.units import likewise, tally
@@ -29,7 +29,7 @@ def fewest_drops(problem: Problem) -> Solution | Obstacle:
         return _both_pinned(problem, conflicts.among(pinned))
     rest = conflicts.among(~forced)
     dropped, matched = greedy_cover(rest)
-    cover = Cover(dropped, len(matched))
+    cover = Cover(dropped, max(len(matched), len(lost_in_groups(rest))))
     settled = not len(rest)
     if len(rest):
         search = partial(_smallest_cover, rest, partition_sizes(state.split, state.partition))
@@ -80,12 +80,11 @@ def _smallest_cover(conflicts: Conflicts, sizes: Indices, until: float) -> Itera
 def _reduced(conflicts: Conflicts, sizes: Indices) -> tuple[Indices, Conflicts]:
     """Cases that a smallest cover drops, and the conflicts that no matching decides."""
     certain = [NO_INDICES]
-    while len(conflicts):
-        goes, undecided = decided_by_matching(conflicts, sizes)
-        if undecided.all():
-            break
-        certain.append(conflicts.cases[goes])
-        conflicts = conflicts.among(undecided)
+    for only_bipartite in (False, True):  # the first round can leave such pieces behind
+        if len(conflicts):
+            goes, undecided = decided_by_matching(conflicts, sizes, only_bipartite=only_bipartite)
+            certain.append(conflicts.cases[goes])
+            conflicts = conflicts.among(undecided)
     return np.concatenate(certain), conflicts
 
 
@@ -98,12 +97,11 @@ class _Pieces:
         piece, count = positions(leads, conflicts.lead), len(leads)
         of_pair, of_row = piece[conflicts.pairs[:, 0]], piece[conflicts.member]
         self._pairs, self._rows = Buckets(of_pair, count), Buckets(of_row, count)
-        self._size, pairs, rows, cost = (
-            np.bincount(pieces, minlength=count) for pieces in (piece, of_pair, of_row, piece[goes])
+        self._size, cost, lost = (
+            np.bincount(pieces, minlength=count)
+            for pieces in (piece, piece[goes], piece[lost_in_groups(conflicts)])
         )
-        # Of a lone group the greedy cover keeps the largest side, which is the best there is.
-        lone_group = (pairs == 0) & (rows == self._size)
-        self.gap: Indices = np.where(lone_group, 0, cost - (self._size + 1) // 2)
+        self.gap: Indices = cost - np.maximum(lost, (self._size + 1) // 2)
 
     def open_batches(self) -> list[Indices]:
         """The pieces with a gap, the smallest first."""

@@ -10,7 +10,7 @@ from inspector.base.arrays import Indices
 from inspector.split.model import NONE
 from inspector.split.repair.allocation import Allocation
 from inspector.split.repair.problem import Obstacle, Problem, Solution
-from inspector.split.repair.solver import Answer, best_by, solve
+from inspector.split.repair.solver import Answer, best_by
 from inspector.split.repair.units import Units, alike, likewise, rows_of, scattered, units_of
 from inspector.split.summary import partition_sizes
 
@@ -83,4 +83,4 @@ def _settle(
 
 
 def _closest(allocation: Allocation, until: float) -> Iterator[Answer]:
-    yield solve(allocation.closest_in_sum(), until, _MOST_TIE_NODES)
+    return allocation.search(allocation.closest_in_sum(), until, _MOST_TIE_NODES)

@@ -13,7 +13,7 @@ from inspector.split.model import NONE
 from inspector.split.repair.allocation import Allocation
 from inspector.split.repair.moves import any_of, best_targets
 from inspector.split.repair.problem import Obstacle, Problem, Solution
-from inspector.split.repair.solver import Answer, best_by, solve
+from inspector.split.repair.solver import Answer, best_by
 from inspector.split.repair.units import Units, alike, ranks, scattered, tally, units_of
 from inspector.split.summary import label_counts, partition_sizes
 
@@ -158,8 +158,8 @@ class _Packing:
 
 
 def _cheapest(allocation: Allocation, tolerance: int, cost: Indices, until: float) -> Iterator[Answer]:
-    yield solve(allocation.within(tolerance, cost), until)
+    return allocation.search(allocation.within(tolerance, cost), until)
 
 
 def _tightest(allocation: Allocation, until: float) -> Iterator[Answer]:
-    yield solve(allocation.closest_at_worst(), until)
+    return allocation.search(allocation.closest_at_worst(), until)

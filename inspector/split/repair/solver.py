@@ -10,12 +10,15 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from inspector.base.arrays import Floats, Indices
+
+if TYPE_CHECKING:
+    from scipy.optimize._milp import OptimizeResult
 
 Result = TypeVar("Result")
 # Given the moment at which to stop, it yields better and better results.
@@ -25,6 +28,7 @@ Search = Callable[[float], Iterator[Result]]
 _MOST_IN_PROCESS = 30_000
 _SHARE_FOR_SEARCH = 0.9
 _LONGEST_WAIT = 3600.0
+_NOISE = 1e-3
 _INFEASIBLE, _OUT_OF_TIME = 2, 1
 
 
@@ -37,6 +41,9 @@ class Program:
     matrix: "csr_array[np.int64]"
     low: Floats
     high: Floats
+
+    def value(self, x: Indices | None) -> float:
+        return math.inf if x is None else int(self.cost @ x)
 
     def allows(self, x: Indices) -> bool:
         rows = np.asarray(self.matrix @ x)
@@ -51,28 +58,48 @@ class Answer:
     impossible: bool = False
 
 
-def solve(program: Program, until: float, most_nodes: int | None = None) -> Answer:
+def solve(program: Program, until: float, most_nodes: int | None = None, least: Indices | int = 0) -> Answer:
     """The solver works in floating point, so its answer is checked in whole numbers."""
-    from scipy.optimize import Bounds, LinearConstraint, milp  # slow to import, and often not needed
-
-    seconds = until - time.monotonic()
-    if seconds <= 0:
+    if (seconds := until - time.monotonic()) <= 0:
         return Answer()
-    result = milp(
-        program.cost,
-        integrality=np.ones(len(program.cost), np.int8),
-        bounds=Bounds(0, program.most),
-        constraints=LinearConstraint(program.matrix, program.low, program.high),
-        options={"mip_rel_gap": 0, "time_limit": seconds, "node_limit": most_nodes or 2**31 - 1},
-    )
+    result = _milp(program, seconds, whole=True, least=least, most_nodes=most_nodes)
     if result.status == _INFEASIBLE:
         return Answer(finished=True, impossible=True)
     x = None if result.x is None else np.rint(result.x).astype(np.int64)
-    dual = result.mip_dual_bound
-    bound = math.ceil(dual - 1e-4) if dual is not None and math.isfinite(dual) else 0
+    finished = result.status != _OUT_OF_TIME
     if x is None or not program.allows(x):
-        return Answer(bound=bound)
-    return Answer(x, int(program.cost @ x) if result.success else bound, result.status != _OUT_OF_TIME)
+        return Answer(bound=_whole_bound(result.mip_dual_bound), finished=finished)
+    return Answer(
+        x, int(program.cost @ x) if result.success else _whole_bound(result.mip_dual_bound), finished
+    )
+
+
+def relax(program: Program, until: float) -> Answer:
+    """The best solution in fractions, rounded down, which need not be a solution, and the bound that it gives."""
+    if (seconds := until - time.monotonic()) <= 0:
+        return Answer()
+    result = _milp(program, seconds, whole=False)
+    if not result.success or result.x is None:
+        return Answer(impossible=result.status == _INFEASIBLE)
+    return Answer(np.floor(result.x + _NOISE).astype(np.int64), _whole_bound(result.fun))
+
+
+def _milp(
+    program: Program, seconds: float, *, whole: bool, least: Indices | int = 0, most_nodes: int | None = None
+) -> "OptimizeResult":
+    from scipy.optimize import Bounds, LinearConstraint, milp  # slow to import, and often not needed
+
+    return milp(
+        program.cost,
+        integrality=np.full(len(program.cost), whole, np.int8),
+        bounds=Bounds(least, program.most),
+        constraints=LinearConstraint(program.matrix, program.low, program.high),
+        options={"mip_rel_gap": 0, "time_limit": seconds, "node_limit": most_nodes or 2**31 - 1},
+    )
+
+
+def _whole_bound(bound: float | None) -> int:
+    return math.ceil(bound - _NOISE) if bound is not None and math.isfinite(bound) else 0
 
 
 def best_by(deadline: float, search: Search[Result], entries: int) -> Result | None:

@@ -86,7 +86,9 @@ def test_ties_are_settled_over_the_whole_plan(seed):
 
 
 @pytest.mark.parametrize("seed", range(200))
-def test_keep_sizes_is_least_or_offers_the_smallest_tolerance(seed):
+def test_keep_sizes_is_least_or_offers_the_smallest_tolerance(seed, monkeypatch):
+    if seed % 2:  # the way of a large split, by fractions first
+        monkeypatch.setattr("inspector.split.repair.allocation._FEW_CHOICES", 3)
     state, options, brute_for = scene(seed, "keep-sizes", 8)
     outcome, brute = plan_repair(state, options), brute_for(options)
     after, best = checked(state, outcome, brute_for), brute.keep_sizes()

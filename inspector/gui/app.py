@@ -1,0 +1,63 @@
+"""Starting Qt: for the window, and for pictures made without one."""
+
+import gc
+import os
+import signal
+import sys
+import traceback
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import QBuffer
+from PySide6.QtWidgets import QApplication
+
+from inspector.drawing.scene import Scene
+from inspector.gui.surface import whole_image
+
+
+def run_window(path: Path | None) -> int:
+    from inspector.gui.page import page_class
+    from inspector.gui.widgets import WRONG
+    from inspector.gui.window import Window
+    from inspector.review.kinds.kind import KIND_NAMES
+
+    application = QApplication(["inspector"])
+    application.setApplicationName("Graph Inspector")
+    application.setDesktopFileName("graph-inspector")
+    window = Window()
+    window.writer.warm_up()
+    for kind in KIND_NAMES:
+        page_class(kind)  # importing later would stall the window
+    prepare_for_threads()
+
+    def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        traceback.print_exception(error)
+        last_line = str(error).strip().rpartition("\n")[2]
+        window.notice.say(
+            f"A fault in the program: {kind.__name__}: {last_line} Your decisions are saved.", WRONG
+        )
+
+    sys.excepthook = report
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    window.show()
+    if path is not None:
+        window.open_paths([path])
+    return application.exec()
+
+
+def prepare_for_threads() -> None:
+    """Keep the window's thread from waiting on Python itself."""
+    import scipy.sparse.csgraph  # noqa: F401 (loading it holds the GIL)
+
+    sys.setswitchinterval(0.0005)  # a repaint takes the GIL hundreds of times
+    gc.freeze()  # a full collection need not walk the libraries
+
+
+def png_bytes(scene: Scene, width: int, height: int) -> bytes:
+    """Needs no display."""
+    if QApplication.instance() is None:
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        QApplication(["inspector"])
+    buffer = QBuffer()
+    whole_image(scene, width, height, 2).save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())

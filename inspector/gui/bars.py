@@ -1,0 +1,66 @@
+"""The strips that tell what is going on: a notice, and a job's progress."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
+
+from inspector.gui.widgets import Line, button, icon_button, label, row, set_look
+from inspector.gui.worker import Worker
+
+Offer = tuple[str, Callable[[], object]]
+
+
+class Notice(QFrame):
+    """One message, with buttons for what can be done about it. Hidden until there is one."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "notice")
+        self.message = label(wrap=True)
+        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._offers = row(spacing=2)
+        self._buttons: list[QWidget] = []
+        layout = row((self.message, 1), self._offers, icon_button("close", "Dismiss", self.hide))
+        layout.setContentsMargins(12, 3, 4, 3)
+        self.setLayout(layout)
+        self.hide()
+
+    def say(self, text: str, tone: str = "", offers: Sequence[Offer] = ()) -> None:
+        for old in self._buttons:
+            old.hide()
+            old.deleteLater()
+        self._buttons = [button(name, run, "quiet") for name, run in offers]
+        for offer in self._buttons:
+            self._offers.addWidget(offer)
+        self.message.setText(text if len(text) < 700 else text[:700] + "…")
+        set_look(self, tone=tone)
+        self.show()
+
+
+class Busy(QFrame):
+    """The title and progress of a worker's job, with Cancel. Hidden while it has none."""
+
+    def __init__(self, worker: Worker) -> None:
+        super().__init__()
+        self.setProperty("role", "notice")
+        self._title, self._stage, self._bar = Line(role="strong"), Line(role="muted"), QProgressBar()
+        self._bar.setAccessibleName("Progress")
+        self._bar.setFixedWidth(220)
+        self.cancel = button("Cancel", worker.cancel_all, "quiet")
+        layout = row(self._title, (self._stage, 1), self._bar, self.cancel, spacing=12)
+        layout.setContentsMargins(12, 3, 4, 3)
+        self.setLayout(layout)
+        self.hide()
+        worker.busy_changed.connect(self._show_title)
+        worker.progressed.connect(self._show_progress)
+
+    def _show_title(self, title: str) -> None:
+        self._title.setText(title)
+        self._show_progress("", None)
+        self.setVisible(bool(title))
+
+    def _show_progress(self, stage: str, fraction: float | None) -> None:
+        self._stage.setText(stage)
+        self._bar.setRange(0, 0 if fraction is None else 1000)
+        self._bar.setValue(round((fraction or 0) * 1000))

@@ -1,0 +1,50 @@
+"""Showing what an earlier export's decisions would do here, before they are applied."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from inspector.drawing.palette import Ink
+from inspector.gui.dialogs import Dialog, ask_folder
+from inspector.gui.session import AnySession
+from inspector.gui.table import Cell, Column, Table
+from inspector.gui.widgets import card, label
+from inspector.review.carry import Carry, plan_carry
+
+ShowNew = Callable[[Sequence[int]], object]
+
+
+class CarryDialog(Dialog):
+    def __init__(self, session: AnySession, carry: Carry) -> None:
+        super().__init__(session.window, "Carry decisions forward", "Apply")
+        stale, news = carry.carried.stale, carry.carried.news
+        self.stale = Table(
+            "No longer apply", [Column(f"No longer apply ({len(stale):,})")], "Every decision still applies."
+        )
+        self.stale.set_rows(len(stale), lambda row: [Cell(stale[row], Ink.WARN)])
+        self.news = Table("New", [Column("New since then")], "Nothing new is wrong.")
+        self.news.set_rows(len(news), lambda row: [news[row]])
+        self.set_body(
+            label(f"{carry.summary}.", "strong", wrap=True),
+            label(f"{carry.edit.reason} It is recorded as one event.", "muted", wrap=True),
+            card(self.stale, margin=4),
+            card(self.news, margin=4),
+        )
+        self.resize(720, 480)
+
+
+def ask_carry(session: AnySession, show_new: ShowNew) -> None:
+    def offer(carry: Carry) -> None:
+        dialog = CarryDialog(session, carry)
+        dialog.accepted.connect(
+            lambda: session.edit(lambda _: carry.edit, lambda: show_new(carry.carried.new_items))
+        )
+        dialog.open()
+
+    def plan(folder: Path) -> None:
+        session.writer.run(
+            lambda job: job.in_child(plan_carry, session.keeper.review, folder),
+            offer,
+            title="Reading the export",
+        )
+
+    ask_folder(session.window, "Choose the earlier export", plan)

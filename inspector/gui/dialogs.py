@@ -1,0 +1,84 @@
+"""Dialogs. None blocks: each is opened, and calls back when it is accepted."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
+
+from inspector.gui import settings
+from inspector.gui.widgets import Line, Part, button, column, field, label, row
+
+
+class Dialog(QDialog):
+    """A heading, a body, and a row that ends in Cancel and the main button, `confirm`."""
+
+    def __init__(self, parent: QWidget, title: str, confirm: str, cancel: str = "Cancel") -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(title)
+        self.cancel, self.confirm = button(cancel, self.reject), button(confirm, self.accept, "primary")
+        if not cancel:
+            self.cancel.hide()
+
+    def set_body(self, *parts: Part, footer: Part = None) -> None:
+        buttons = row(footer, self.cancel, self.confirm)
+        self.setLayout(column(Line(self.windowTitle(), "heading"), *parts, buttons, margin=16, spacing=10))
+        self.confirm.setDefault(True)
+
+
+class TextDialog(Dialog):
+    """Asks for one line, which `required` keeps from being blank."""
+
+    def __init__(
+        self, parent: QWidget, title: str, prompt: str, confirm: str, start: str, required: bool
+    ) -> None:
+        super().__init__(parent, title, confirm)
+        self.text = field(prompt)
+        self.text.textChanged.connect(
+            lambda text: self.confirm.setEnabled(bool(text.strip()) or not required)
+        )
+        self.text.setText(start)
+        self.text.selectAll()
+        self.confirm.setEnabled(bool(start.strip()) or not required)
+        self.set_body(label(prompt, "muted", wrap=True), self.text)
+        self.setFixedWidth(460)
+        self.text.setFocus()
+
+
+def ask_text(
+    parent: QWidget,
+    title: str,
+    prompt: str,
+    confirm: str,
+    then: Callable[[str], object],
+    start: str = "",
+    required: bool = True,
+) -> None:
+    dialog = TextDialog(parent, title, prompt, confirm, start, required)
+    dialog.accepted.connect(lambda: then(dialog.text.text()))
+    dialog.open()
+
+
+def ask_paths(
+    parent: QWidget, title: str, then: Callable[[list[Path]], object], mode: QFileDialog.FileMode
+) -> None:
+    dialog = QFileDialog(parent, title, settings.text("folder"))
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setFileMode(mode)
+
+    def chosen() -> None:
+        paths = [Path(name) for name in dialog.selectedFiles()]
+        settings.remember("folder", str(paths[0].parent))
+        then(paths)
+
+    dialog.accepted.connect(chosen)
+    dialog.open()
+
+
+def ask_files(parent: QWidget, title: str, then: Callable[[list[Path]], object]) -> None:
+    ask_paths(parent, title, then, QFileDialog.FileMode.ExistingFiles)
+
+
+def ask_folder(parent: QWidget, title: str, then: Callable[[Path], object]) -> None:
+    ask_paths(parent, title, lambda paths: then(paths[0]), QFileDialog.FileMode.Directory)

@@ -1,0 +1,102 @@
+"""Asking where an export goes, and making it."""
+
+import itertools
+import os
+import re
+from pathlib import Path
+
+from PySide6.QtCore import QStandardPaths, QUrl
+from PySide6.QtGui import QDesktopServices, QGuiApplication
+
+from inspector.base.errors import InputError
+from inspector.base.output import check_free_folder, staged_folder
+from inspector.gui import settings
+from inspector.gui.dialogs import Dialog, ask_folder
+from inspector.gui.session import AnySession
+from inspector.gui.widgets import GOOD, WARN, WRONG, button, field, label, row
+from inspector.gui.worker import Job
+from inspector.review.export import REPORT_FILE, Written, fill_folder
+
+
+class ExportDialog(Dialog):
+    def __init__(self, session: AnySession) -> None:
+        review = session.review
+        super().__init__(
+            session.window, "Export the review", "Export" if review.state.valid else "Export anyway"
+        )
+        self._review = review
+        self.folder, self.problem = field("Export folder"), label(tone=WRONG, wrap=True)
+        verdict = f"The data is {review.kind.verdict(review.state)}."
+        if not review.state.valid:
+            verdict += " The report will say so on top."
+        self.verdict = label(verdict, "strong", GOOD if review.state.valid else WARN, wrap=True)
+        contents = "A new folder gets the corrected data, the original, the changes, a report and the trail."
+        browse = button("Browse…", lambda: ask_folder(self, "Export into", self._propose))
+        self.set_body(
+            self.verdict,
+            label(review.kind.limits, "small", wrap=True),
+            label(contents, "muted", wrap=True),
+            row((self.folder, 1), browse),
+            self.problem,
+        )
+        self.setFixedWidth(600)
+        self.folder.textChanged.connect(self._check)
+        documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+        self._propose(Path(settings.text("export_folder", documents)))
+        self.folder.setFocus()
+        self.folder.selectAll()
+
+    @property
+    def target(self) -> Path:
+        return Path(os.path.expanduser(self.folder.text().strip())).absolute()  # noqa: PTH111 (it raises on ~nobody)
+
+    def _propose(self, parent: Path) -> None:
+        stem = re.sub(r"[^\w.-]+", "-", Path(self._review.name).stem)[:60]
+        names = (f"{stem}-reviewed{f'-{number}' if number > 1 else ''}" for number in itertools.count(1))
+        self.folder.setText(str(next(parent / name for name in names if not os.path.lexists(parent / name))))
+
+    def _check(self) -> None:
+        problem = "" if self.folder.text().strip() else "Name a folder."
+        try:
+            check_free_folder(self.target, [self._review.path])
+        except InputError as error:
+            problem = problem or str(error.faults[0])
+        self.problem.setText(problem)
+        self.confirm.setEnabled(not problem)
+
+
+def ask_export(session: AnySession, long: bool) -> None:
+    def ask(reviewer: str) -> None:
+        dialog = ExportDialog(session)
+        dialog.accepted.connect(lambda: _export(session, dialog.target, reviewer, long))
+        dialog.open()
+
+    session.with_reviewer(ask)
+
+
+def _export(session: AnySession, folder: Path, reviewer: str, long: bool) -> None:
+    def work(job: Job) -> None:
+        review = session.keeper.review.opened(reviewer)
+        with staged_folder(folder, [review.path]) as staging:
+            written = job.call(fill_folder, review, staging, folder, reviewer, long=long)
+            job.check()
+        # From here on the folder is there, so that is said even if Cancel came meanwhile.
+        unsaved = ""
+        try:
+            session.keeper.commit(review.with_line(written.line))
+        except InputError as error:
+            unsaved = f"The export is whole, but the stored review does not list it. {error}"
+        session.publish()
+        session.writer.post(lambda: _announce(session, folder, written, unsaved))
+
+    settings.remember("export_folder", str(folder.parent))
+    session.writer.run(work, lambda _: None, title="Exporting")
+
+
+def _announce(session: AnySession, folder: Path, written: Written, unsaved: str) -> None:
+    text = f"Exported to {folder}. Keep its head, {written.head[:12]}…, somewhere else, such as a commit."
+    offers = [
+        ("Copy head", lambda: QGuiApplication.clipboard().setText(written.head)),
+        ("Open report", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(folder / REPORT_FILE))),
+    ]
+    session.notice.say(" ".join([text, *written.notes, unsaved]).strip(), WARN if unsaved else GOOD, offers)

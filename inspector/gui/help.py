@@ -1,0 +1,94 @@
+"""The manual and the shortcut sheet."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QImage, QTextBlockFormat, QTextCursor, QTextDocument, QTextTable
+from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
+
+from inspector.base.resources import RESOURCES
+from inspector.drawing.palette import Ink
+from inspector.gui.actions import MENUS
+from inspector.gui.dialogs import Dialog
+from inspector.gui.table import Cell, Column, Table
+from inspector.gui.theme import colour, font
+from inspector.gui.widgets import card, row
+
+_MANUAL = RESOURCES / "manual"
+_PICTURE_WIDTH = 680
+
+
+class Manual(Dialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, "Manual", "Close", cancel="")
+        index = _MANUAL / "README.md"
+        linked = re.findall(r"\]\(([\w-]+\.md)\)", index.read_text(encoding="utf-8"))
+        self._paths = [index, *(_MANUAL / name for name in dict.fromkeys(linked))]
+        self.pages, self.browser = QListWidget(), _Browser()
+        self.pages.setAccessibleName("Pages")
+        self.pages.addItems([_title(path) for path in self._paths])
+        self.pages.setFixedWidth(210)
+        self.pages.currentRowChanged.connect(lambda number: self.browser.show_page(self._paths[number]))
+        self.browser.anchorClicked.connect(self._follow)
+        self.pages.setCurrentRow(0)
+        self.set_body((row(card(self.pages, margin=6), (self.browser, 1)), 1))
+        self.resize(1040, 660)
+
+    def _follow(self, link: QUrl) -> None:
+        if (path := _MANUAL / link.path()) in self._paths:
+            self.pages.setCurrentRow(self._paths.index(path))
+
+
+class _Browser(QTextBrowser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Manual page")
+        self.setOpenLinks(False)
+        self.setFont(font(14))
+        self.document().setDocumentMargin(14)
+
+    def loadResource(self, kind: int, name: QUrl | str) -> object:
+        if kind != QTextDocument.ResourceType.ImageResource:
+            return None
+        picture = QImage(str(_MANUAL / QUrl(name).path()))
+        picture.setDevicePixelRatio(max(1, picture.width() / _PICTURE_WIDTH))
+        return picture
+
+    def show_page(self, path: Path) -> None:
+        self.setMarkdown(path.read_text(encoding="utf-8"))
+        for frame in self.document().rootFrame().childFrames():
+            if isinstance(frame, QTextTable):
+                look = frame.format()
+                look.setBorderBrush(colour(Ink.BORDER))
+                look.setCellPadding(5)
+                look.setBottomMargin(10)
+                frame.setFormat(look)
+        block = self.document().begin()
+        while block.isValid():
+            spacing = block.blockFormat()
+            if spacing.headingLevel():
+                spacing.setTopMargin(14)
+                spacing.setBottomMargin(6)
+            elif spacing.hasProperty(QTextBlockFormat.Property.BlockCodeFence):
+                spacing.setBackground(colour(Ink.RAISED))
+                spacing.setNonBreakableLines(False)
+            QTextCursor(block).setBlockFormat(spacing)
+            block = block.next()
+
+
+class ShortcutSheet(Dialog):
+    def __init__(self, parent: QWidget, shortcuts: Sequence[tuple[str, str, str]]) -> None:
+        super().__init__(parent, "Keyboard shortcuts", "Close", cancel="")
+        rows = sorted(shortcuts, key=lambda entry: MENUS.index(entry[0]))
+        self.table = Table("Shortcuts", [Column("Menu", 80), Column("Action"), Column("Keys", 210)])
+        self.table.set_rows(
+            len(rows), lambda at: [Cell(rows[at][0], Ink.MUTED), rows[at][1], Cell(rows[at][2], Ink.PRIMARY)]
+        )
+        self.set_body((card(self.table, margin=4), 1))
+        self.resize(660, 620)
+
+
+def _title(path: Path) -> str:
+    return path.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ")

@@ -1,0 +1,63 @@
+"""The trail of the open review: who, when, what, why."""
+
+from PySide6.QtWidgets import QFrame
+
+from inspector.base.words import counted
+from inspector.drawing.palette import Ink
+from inspector.gui import settings
+from inspector.gui.actions import Actions
+from inspector.gui.table import Cell, Column, Table
+from inspector.gui.widgets import Line, column, label, row
+from inspector.review.trail import Trail
+
+_COLUMNS = [Column("Event", 56, True), Column("When", 130), Column("Who", 130), Column("What"), Column("Why")]
+
+
+class History(QFrame):
+    """One line with the latest event, which opens into the whole trail."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.latest, self.progress = Line(role="muted"), label(role="strong")
+        self.table = Table("History", _COLUMNS, "Every decision is saved at once, and listed here.")
+        self.table.setFixedHeight(132)
+        self.table.setHidden(settings.text("history") != "open")
+        self._trail = Trail()
+
+    def lay_out(self, actions: Actions) -> None:
+        undo, redo, note = (actions.icon_button(name) for name in ("undo", "redo", "note"))
+        bar = row(
+            actions.button("history", "quiet"), (self.latest, 1), self.progress, note, undo, redo, spacing=6
+        )
+        self.setLayout(column(bar, self.table, margin=4, spacing=2))
+
+    @property
+    def is_open(self) -> bool:
+        return not self.table.isHidden()
+
+    def toggle(self) -> None:
+        self.table.setHidden(self.is_open)
+        settings.remember("history", "open" if self.is_open else "closed")
+
+    def show_trail(self, trail: Trail) -> None:
+        self._trail = trail
+        self.table.set_rows(len(trail.events), self._cells)
+        last = trail.last
+        if last is None:
+            self.latest.setText("No decisions yet. The original is never changed.")
+        else:
+            why = f": {last.reason}" if last.reason else ""
+            self.latest.setText(f"{last.summary}{why}  ·  {counted(len(trail.events), 'event')} saved")
+
+    def _cells(self, row: int) -> list[Cell]:
+        event = self._trail.events[-1 - row]
+        is_undone = event.is_edit and event.seq not in self._trail.standing
+        ink = Ink.MUTED if is_undone else None
+        return [
+            Cell(str(event.seq), Ink.MUTED, tip=event.hash),
+            Cell(f"{event.time.astimezone():%Y-%m-%d %H:%M}", Ink.MUTED),
+            Cell(event.reviewer, ink),
+            Cell(event.summary + (" (undone)" if is_undone else ""), ink),
+            Cell(" ".join(event.reason.split()), ink),
+        ]

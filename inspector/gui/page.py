@@ -1,0 +1,160 @@
+"""What the page of every kind has: the verdict on top, the history below, and the review's actions."""
+
+import importlib
+from collections.abc import Sequence
+from typing import Any, Generic
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QToolButton, QWidget
+
+from inspector.drawing.palette import Ink
+from inspector.gui.actions import EDIT, FILE, REVIEW, VIEW, Action, Actions
+from inspector.gui.carry_dialog import ask_carry
+from inspector.gui.dialogs import ask_text
+from inspector.gui.export_dialog import ask_export
+from inspector.gui.history import History
+from inspector.gui.session import Session
+from inspector.gui.theme import icon
+from inspector.gui.widgets import GOOD, WARN, WRONG, Line, Part, column, label, panel, row, set_look, tooltip
+from inspector.review.kinds.kind import C, S
+
+_SIGNS = {
+    GOOD: ("check-circle", Ink.GOOD),
+    WARN: ("alert", Ink.WARN),
+    WRONG: ("alert-circle", Ink.WRONG),
+    "": ("dots-horizontal-circle", Ink.MUTED),
+}
+
+
+class Page(QWidget, Generic[S, C]):
+    """A kind's page is the class `KindPage` in gui/<kind>/page.py.
+
+    It adds its actions to `commands`, calls `lay_out`, and shows the session in `refresh`.
+    """
+
+    def __init__(self, session: Session[S, C]) -> None:
+        super().__init__()
+        self.session, self.commands, self.history = session, Actions(self), History()
+        self.headline, self.detail = Line(role="title"), Line(role="muted")
+        self._sign, self._approval = QToolButton(), label("Approved", "chip", GOOD)
+        self.commands.add(self._review_actions())
+        session.changed.connect(self.show_review)
+
+    def lay_out(self, body: QWidget, header_parts: Sequence[Part] = ()) -> None:
+        """`header_parts` stand between the verdict and the Export button."""
+        self._sign.setIconSize(QSize(40, 40))
+        self._sign.setStyleSheet("border: none; background: transparent; padding: 0")
+        self._sign.setAccessibleName("Verdict")
+        self._sign.setFocusPolicy(self.focusPolicy())
+        limits = Line(self.session.review.kind.limits, "small")
+        verdict = column(row(self.headline, self._approval, None), self.detail, limits, spacing=1)
+        self.export_button = self.commands.button("export")
+        header = row(self._sign, (verdict, 1), *header_parts, self.export_button, spacing=12)
+        header.setContentsMargins(12, 8, 14, 8)
+        self.history.lay_out(self.commands)
+        self.setLayout(column(panel(header, "card"), (body, 1), self.history))
+
+    def show_verdict(self, headline: str, detail: str, tone: str) -> None:
+        """The tone is GOOD, WARN, WRONG, or empty while the verdict is not known."""
+        self.headline.setText(headline)
+        self.detail.setText(detail)
+        if self._sign.property("tone") != tone:
+            self._sign.setProperty("tone", tone)
+            self._sign.setIcon(icon(*_SIGNS[tone]))
+            set_look(self.export_button, role="primary" if tone == GOOD else "")
+            self.export_button.setIcon(icon("export-variant", Ink.ON_PRIMARY if tone == GOOD else Ink.MUTED))
+
+    def show_review(self) -> None:
+        trail = self.session.review.trail
+        self.history.show_trail(trail)
+        self._approval.setVisible(trail.approval is not None)
+        self._approval.setToolTip(tooltip(trail.approval_text()))
+        self.refresh()
+        self.commands.refresh()
+
+    def refresh(self) -> None:
+        """Show `session.state`. Called at first and after every event."""
+        raise NotImplementedError
+
+    def take_focus(self) -> None:
+        """Give the keyboard to the widget where work starts."""
+
+    def subject(self) -> str:
+        """The id that a new note is about; empty for the whole review."""
+        return ""
+
+    def show_new(self, items: Sequence[int]) -> None:
+        """After decisions were carried over: list only `Carried.new_items`."""
+
+    def is_long_job(self) -> bool:
+        """Whether work on the whole review belongs in the child process."""
+        return sum(map(len, self.session.review.outcome.original.files.values())) > 200_000
+
+    def shut(self) -> None:
+        """The page is about to go: close any workers of its own."""
+
+    def _review_actions(self) -> list[Action]:
+        session = self.session
+        return [
+            Action(
+                "export",
+                "Export…",
+                FILE,
+                lambda: ask_export(session, self.is_long_job()),
+                ["Ctrl+E"],
+                "export-variant",
+            ),
+            # Never disabled: the edit to undo may still be on its way to the journal.
+            Action("undo", "Undo", EDIT, session.undo, ["Ctrl+Z", "U"], "undo"),
+            Action("redo", "Redo", EDIT, session.redo, ["Ctrl+Shift+Z", "Ctrl+Y"], "redo"),
+            Action(
+                "note",
+                "Add a note…",
+                REVIEW,
+                self._ask_note,
+                ["M"],
+                "comment-text-outline",
+                in_context_menu=True,
+            ),
+            Action("approve", "Approve…", REVIEW, self._ask_approval, icon="check-decagram-outline"),
+            Action(
+                "carry",
+                "Carry decisions from an export…",
+                REVIEW,
+                lambda: ask_carry(session, self.show_new),
+                icon="transfer-right",
+            ),
+            Action(
+                "history",
+                "History",
+                VIEW,
+                self.history.toggle,
+                ["H"],
+                "history",
+                checked=lambda: self.history.is_open,
+            ),
+        ]
+
+    def _ask_note(self) -> None:
+        about = self.subject()
+        title = f"Note on {about[:60]}" if about else "Note on this review"
+        prompt = "It goes into the trail and the report, and changes no data."
+        ask_text(self, title, prompt, "Add note", lambda text: self.session.note(text, about))
+
+    def _ask_approval(self) -> None:
+        review = self.session.review
+        verdict = review.kind.verdict(review.state)
+
+        def ask(name: str) -> None:
+            prompt = f"The data is {verdict}. Any later edit voids the approval. Add a remark if you like."
+            ask_text(self, f"Approve as {name[:60]}", prompt, "Approve", self.session.approve, required=False)
+
+        self.session.with_reviewer(ask)
+
+
+AnyPage = Page[Any, Any]
+
+
+def page_class(kind: str) -> type[AnyPage]:
+    found: type[AnyPage] = importlib.import_module(f"inspector.gui.{kind}.page").KindPage
+    return found

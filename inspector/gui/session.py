@@ -1,0 +1,122 @@
+"""The open review, as the window sees it: edits go to the writer's thread, and come back stored."""
+
+import getpass
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Generic
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from inspector.gui import settings
+from inspector.gui.bars import Notice
+from inspector.gui.dialogs import ask_text
+from inspector.gui.worker import Job, Worker
+from inspector.review.kinds.kind import C, S
+from inspector.review.review import Edit, Review
+from inspector.review.store import Keeper
+
+
+class _Signals(QObject):
+    changed = Signal()
+
+
+class Session(Generic[S, C]):
+    """`review` is what is on disk and may be shown. Edits are made in order, each on the latest state."""
+
+    def __init__(
+        self, keeper: Keeper, window: QWidget, notice: Notice, writer: Worker, viewer: Worker
+    ) -> None:
+        self.keeper, self.window, self.notice = keeper, window, notice
+        self.writer = writer  # edits, opening and export
+        self.viewer = viewer  # scenes, searching and sorting: give each job a topic
+        self.review: Review[S, C] = keeper.review
+        self._signals = _Signals()
+        self.changed = self._signals.changed
+        self._last_reason = ""
+
+    @property
+    def state(self) -> S:
+        return self.review.state
+
+    def edit(self, make: Callable[[S], Edit[C]], queued: Callable[[], object] = lambda: None) -> None:
+        """`make` runs in the writer's thread. `queued` is the moment to go on to the next item."""
+        self.record(lambda review, name: review.edited(make(review.state), name), queued)
+
+    def ask_reason(self, title: str, confirm: str, then: Callable[[str], object]) -> None:
+        """The last reason is offered again."""
+
+        def given(reason: str) -> None:
+            self._last_reason = reason
+            then(reason)
+
+        prompt = "Why? The reason goes into the trail."
+        self.with_reviewer(lambda _: ask_text(self.window, title, prompt, confirm, given, self._last_reason))
+
+    def undo(self) -> None:
+        self.record(Review.undone)
+
+    def redo(self) -> None:
+        self.record(Review.redone)
+
+    def note(self, text: str, about: str) -> None:
+        self.record(lambda review, name: review.noted(name, text, about))
+
+    def approve(self, remark: str) -> None:
+        self.record(lambda review, name: review.approved(name, remark))
+
+    def locate(self, assets: Path) -> None:
+        """Say where the pictures are now."""
+        self.commit(lambda review, job: replace(review, outcome=replace(review.outcome, assets=assets)))
+
+    def record(
+        self, step: Callable[[Review[S, C], str], Review[S, C]], queued: Callable[[], object] = lambda: None
+    ) -> None:
+        self.with_reviewer(lambda name: (self.commit(lambda review, job: step(review, name)), queued()))
+
+    def commit(self, step: Callable[[Review[S, C], Job], Review[S, C]]) -> None:
+        def work(job: Job) -> None:
+            self.keeper.commit(step(self.keeper.review, job))
+            self.publish()
+
+        self.writer.run(work, lambda _: None)
+
+    def publish(self) -> None:
+        """From the writer's thread: show what the keeper has stored."""
+        review = self.keeper.review
+
+        def show() -> None:
+            self.review = review
+            self.changed.emit()
+
+        self.writer.post(show)
+
+    def with_reviewer(self, then: Callable[[str], object]) -> None:
+        """The name is asked once."""
+        if name := settings.text("reviewer"):
+            then(name)
+        else:
+            ask_reviewer(self.window, then)
+
+
+AnySession = Session[Any, Any]
+
+
+def ask_reviewer(parent: QWidget, then: Callable[[str], object]) -> None:
+    def given(name: str) -> None:
+        settings.remember("reviewer", name.strip())
+        then(name.strip())
+
+    start = settings.text("reviewer")
+    with suppress(OSError, KeyError):
+        start = start or getpass.getuser()
+    ask_text(
+        parent,
+        "Who is reviewing?",
+        "Your name goes into the trail with each decision.",
+        "Continue",
+        given,
+        start,
+    )

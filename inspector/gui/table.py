@@ -1,0 +1,194 @@
+"""A table of any length: a cell is asked for only when it is seen."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QIcon, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from inspector.base.arrays import NO_INDICES, Indices
+from inspector.base.words import shown
+from inspector.drawing.palette import Colour, Ink
+from inspector.gui.theme import colour
+from inspector.gui.widgets import tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+_Role = Qt.ItemDataRole
+_DISPLAY, _FOREGROUND, _DECORATION = (
+    int(_Role.DisplayRole),
+    int(_Role.ForegroundRole),
+    int(_Role.DecorationRole),
+)
+_ALIGNMENT, _TOOLTIP = int(_Role.TextAlignmentRole), int(_Role.ToolTipRole)
+_LEFT, _RIGHT = (
+    side | Qt.AlignmentFlag.AlignVCenter for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
+)
+_ROOT = QModelIndex()
+
+
+class Column(NamedTuple):
+    title: str
+    width: int = 0  # 0 shares the spare room
+    numeric: bool = False
+
+
+class Cell(NamedTuple):
+    text: str
+    colour: Colour | None = None
+    icon: QIcon | None = None
+    tip: str = ""  # the text itself when empty
+
+
+RowCells = Callable[[int], Sequence[Cell | str]]
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self, columns: Sequence[Column]) -> None:
+        super().__init__()
+        self.columns, self.count = columns, 0
+        self.cells: RowCells = lambda row: ()
+        self.seen: dict[int, list[Cell]] = {}
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else self.count
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(self.columns)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> object:
+        if role in (_DISPLAY, _ALIGNMENT) and orientation == Qt.Orientation.Horizontal:
+            column = self.columns[section]
+            return column.title if role == _DISPLAY else _RIGHT if column.numeric else _LEFT
+        return None
+
+    def data(self, index: Index, role: int = _DISPLAY) -> object:
+        if role == _DISPLAY:
+            return shown(self._cell(index).text, 300)
+        if role == _FOREGROUND:
+            ink = self._cell(index).colour
+            return None if ink is None else colour(ink)
+        if role == _DECORATION:
+            return self._cell(index).icon
+        if role == _ALIGNMENT:
+            return _RIGHT if self.columns[index.column()].numeric else None
+        if role == _TOOLTIP:
+            return tooltip(self._cell(index).tip or self._cell(index).text)
+        return None
+
+    def _cell(self, index: Index) -> Cell:
+        row = index.row()
+        if row not in self.seen:
+            if len(self.seen) > 500:
+                self.seen.clear()
+            self.seen[row] = [Cell(cell) if isinstance(cell, str) else cell for cell in self.cells(row)]
+        return self.seen[row][index.column()]
+
+
+class Table(QTableView):
+    """Its signals tell what the user did; the setters emit none."""
+
+    selection_edited = Signal()
+    row_activated = Signal(int)  # double click or Return
+    sort_requested = Signal(int, bool)  # column, descending
+
+    def __init__(self, name: str, columns: Sequence[Column], empty: str = "", many: bool = False) -> None:
+        super().__init__()
+        self.empty_text = empty
+        self._model, self._is_setting = _Model(columns), False
+        self.setModel(self._model)
+        self.setAccessibleName(name)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
+        self.setSelectionMode(
+            self.SelectionMode.ExtendedSelection if many else self.SelectionMode.SingleSelection
+        )
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(26)
+        header = self.horizontalHeader()
+        # To highlight a section the header would ask every row whether it is selected.
+        header.setSelectionModel(QItemSelectionModel(self._model, self))
+        header.setHighlightSections(False)
+        header.setSectionsClickable(False)
+        for number, column in enumerate(columns):
+            if column.width:
+                header.resizeSection(number, column.width)
+            else:
+                header.setSectionResizeMode(number, QHeaderView.ResizeMode.Stretch)
+        self.selectionModel().selectionChanged.connect(
+            lambda: self._is_setting or self.selection_edited.emit()
+        )
+        self.doubleClicked.connect(lambda index: self.row_activated.emit(index.row()))
+
+    @property
+    def count(self) -> int:
+        return self._model.count
+
+    def make_sortable(self, column: int, descending: bool) -> None:
+        header = self.horizontalHeader()
+        header.setSectionsClickable(True)
+        header.setSortIndicatorShown(True)
+        header.sectionPressed.disconnect()  # it would select the column
+        self.sort_by(column, descending)
+        header.sortIndicatorChanged.connect(
+            lambda by, order: self.sort_requested.emit(by, order == Qt.SortOrder.DescendingOrder)
+        )
+
+    def sort_by(self, column: int, descending: bool) -> None:
+        """As a click on the header does."""
+        order = Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder
+        self.horizontalHeader().setSortIndicator(column, order)
+
+    def set_rows(self, count: int, cells: RowCells) -> None:
+        """Clears the selection, and keeps the scroll position where it can."""
+        scrolled = self.verticalScrollBar().value()
+        self._is_setting = True
+        self._model.beginResetModel()
+        self._model.count, self._model.cells, self._model.seen = count, cells, {}
+        self._model.endResetModel()
+        self._is_setting = False
+        self.verticalScrollBar().setValue(scrolled)
+
+    def select(self, rows: Sequence[int]) -> None:
+        self._is_setting = True
+        self.selectionModel().clear()
+        flags = QItemSelectionModel.SelectionFlag.Select | QItemSelectionModel.SelectionFlag.Rows
+        for row in rows[1:]:
+            self.selectionModel().select(self._model.index(row, 0), flags)
+        if rows:
+            self.selectionModel().setCurrentIndex(self._model.index(rows[0], 0), flags)
+        self._is_setting = False
+
+    def selected_rows(self) -> Indices:
+        spans = [np.arange(span.top(), span.bottom() + 1) for span in self.selectionModel().selection()]
+        return np.unique(np.concatenate(spans)) if spans else NO_INDICES
+
+    def text(self, row: int, column: int = 0) -> str:
+        return str(self._model.index(row, column).data())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
+            self.row_activated.emit(self.currentIndex().row())
+        else:
+            super().keyPressEvent(event)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Off: it would read every row."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.count:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(colour(Ink.MUTED))
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.viewport().rect().adjusted(12, 0, -12, 0), flags, self.empty_text)

@@ -1,0 +1,88 @@
+"""The empty window: open or drop a file, go on with a review, or try an example."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QLabel, QWidget
+
+from inspector.base.resources import RESOURCES
+from inspector.base.words import counted
+from inspector.drawing.palette import Ink
+from inspector.gui.actions import Actions
+from inspector.gui.illustrations import Illustration
+from inspector.gui.table import Cell, Column, Table
+from inspector.gui.theme import application_icon, icon
+from inspector.gui.widgets import button, card, column, label, panel, row
+from inspector.review.journal import Heading
+from inspector.review.source import CHAINS, DEGREE, SPLIT
+
+_EXAMPLES = {
+    SPLIT: ("Splits", "Find near-duplicates that leak between partitions, and fix them.", "split/split.json"),
+    CHAINS: ("Chains", "See the cycles and gaps that keep evaluations from a value.", "chains.json"),
+    DEGREE: ("Degree tasks", "Hold graph questions against their own pictures.", "degree-tasks"),
+}
+
+
+class RecentTable(Table):
+    """Reviews under way, then files that were only looked at."""
+
+    chosen = Signal(object)  # a Heading or a Path
+
+    def __init__(self, empty: str) -> None:
+        columns = [Column("Name", 210), Column("Review", 250), Column("When", 130), Column("Folder")]
+        super().__init__("Recent reviews and files", columns, empty)
+        self._entries: list[Heading | Path] = []
+        self.row_activated.connect(lambda row: self.chosen.emit(self._entries[row]))
+
+    def show_recent(self, reviews: Sequence[Heading], paths: Sequence[Path] = ()) -> None:
+        reviewed = {review.path for review in reviews}
+        self._entries = [*reviews, *(path for path in paths if path not in reviewed)]
+        self.set_rows(len(self._entries), self._cells)
+
+    def _cells(self, row: int) -> list[Cell | str]:
+        entry = self._entries[row]
+        if isinstance(entry, Path):
+            name = Cell(entry.name, icon=icon("file-outline"))
+            return [name, Cell("No decisions", Ink.MUTED), "", Cell(str(entry.parent), Ink.MUTED)]
+        return [
+            Cell(entry.name, icon=icon("file-edit-outline", Ink.PRIMARY)),
+            f"{counted(entry.events, 'event')}, last by {entry.reviewer}",
+            Cell(f"{entry.time.astimezone():%Y-%m-%d %H:%M}", Ink.MUTED),
+            Cell(str(entry.path.parent), Ink.MUTED),
+        ]
+
+
+class Welcome(QWidget):
+    chosen = Signal(object)  # a Heading or a Path
+
+    def __init__(self, actions: Actions) -> None:
+        super().__init__()
+        logo = QLabel()
+        logo.setPixmap(application_icon().pixmap(64, 64))
+        promise = label("See what is wrong in your evaluation data, fix it, and hand on the trail.", "muted")
+        title = row(logo, column(label("Graph Inspector", "hero"), promise, spacing=0), None, spacing=16)
+        starts = row(
+            actions.button("open", "primary"),
+            *(actions.button(name) for name in ("open-folder", "import", "generate")),
+            label("or drop files here", "muted"),
+            None,
+        )
+        self.recent = RecentTable("Reviews under way will be listed here.")
+        self.recent.chosen.connect(self.chosen)
+        self.recent.clicked.connect(lambda index: self.recent.row_activated.emit(index.row()))
+        self.recent.setCursor(Qt.CursorShape.PointingHandCursor)
+        recent = card(label("Recent", "heading"), self.recent, margin=14, spacing=4)
+        recent.setMaximumHeight(330)
+        examples = row(*((self._example(kind), 1) for kind in _EXAMPLES), spacing=12)
+        content = panel(column(None, title, starts, examples, (recent, 8), None, spacing=14))
+        content.setMaximumWidth(980)
+        self.setLayout(row(None, (content, 100), None))
+
+    def _example(self, kind: str) -> QFrame:
+        title, text, path = _EXAMPLES[kind]
+        opener = button("Open example", lambda: self.chosen.emit(RESOURCES / "examples" / path), "quiet")
+        opener.setObjectName(f"example-{kind}")
+        opener.setAccessibleName(f"Open the example of {title.lower()}")
+        heading = row(label(title, "heading"), None, opener)
+        return card(Illustration(kind), heading, label(text, "muted", wrap=True), margin=14, spacing=4)

@@ -1,0 +1,321 @@
+"""The main window: the welcome page, a review's page, or the faults of a file."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QWidget
+
+from inspector.base.errors import InputError
+from inspector.base.version import VERSION
+from inspector.base.words import shown
+from inspector.gui import opener, settings
+from inspector.gui.actions import FILE, HELP, MENUS, REVIEW, VIEW, Action, Actions
+from inspector.gui.bars import Busy, Notice, Offer
+from inspector.gui.dialogs import Dialog, ask_files, ask_folder
+from inspector.gui.faults import FaultsPage
+from inspector.gui.help import Manual, ShortcutSheet
+from inspector.gui.page import AnyPage, page_class
+from inspector.gui.session import Session, ask_reviewer
+from inspector.gui.theme import DARK_MODE, LIGHT_MODE, SYSTEM, application_icon, theme
+from inspector.gui.thumbnails import thumbnails
+from inspector.gui.welcome import RecentTable, Welcome
+from inspector.gui.widgets import WARN, WRONG, card, column, label, literal, panel
+from inspector.gui.worker import Job, Worker
+from inspector.review import store
+from inspector.review.journal import Heading
+from inspector.review.opening import Opened, afresh
+from inspector.review.store import Keeper
+
+_TITLE = "Graph Inspector"
+
+
+class Window(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        theme().use(settings.text("theme", SYSTEM))
+        self.writer, self.viewer = Worker(self), Worker(self)
+        self.page: AnyPage | None = None
+        self.faults: FaultsPage | None = None
+        self._keeper: Keeper | None = None  # belongs to the writer's thread
+        self.commands = Actions(self)
+        self.commands.add([*self._file_actions(), *self._other_actions()])
+        self.notice, self.busy, self.welcome = Notice(), Busy(self.writer), Welcome(self.commands)
+        self.stack = QStackedWidget()
+        self.stack.addWidget(self.welcome)
+        layout = column((self.stack, 1), self.notice, self.busy)
+        layout.setContentsMargins(8, 4, 8, 8)
+        self.setCentralWidget(panel(layout))
+        self._menus = {name: self.menuBar().addMenu(f"&{name}") for name in MENUS}
+        self._recent_menu = QMenu("Open recent", self)
+        self.welcome.chosen.connect(self.open)
+        for worker in (self.writer, self.viewer):
+            worker.failed.connect(lambda error: self.notice.say(str(error), WRONG))
+        self.setWindowIcon(application_icon())
+        self.setAcceptDrops(True)
+        self.resize(1280, 720)
+        self.restoreGeometry(settings.layout("window"))
+        self._show_current()
+
+    def open_paths(self, paths: Sequence[Path]) -> None:
+        """Tables, and several files at once, go to the import dialog."""
+        from inspector.split.importing.api import is_importable
+
+        if len(paths) > 1:
+            self._import(paths)
+        else:
+            self.viewer.run(
+                lambda job: is_importable(paths[0]),
+                lambda importable: self._import(paths) if importable else self.open(paths[0]),
+                topic="open",
+            )
+
+    def open(self, what: Path | Heading) -> None:
+        """What is on show stays until the new review is ready, and is unharmed if it never is."""
+        name = what.name or str(what)
+        self._switch(
+            lambda job: opener.read(job, what, self._keeper),
+            f"Opening {shown(name, 60)}",
+            lambda error: self._show_faults(error, name, lambda: self.open(what)),
+        )
+
+    def close_review(self) -> None:
+        def release(job: Job) -> None:
+            if self._keeper is not None:
+                self._keeper.close()
+            self._keeper = None
+
+        self.writer.cancel_all()
+        self.stack.setEnabled(False)
+        self.writer.run(release, lambda _: self._set_page(None))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open_paths([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        settings.remember_layout("window", self.saveGeometry())
+        if self.page is not None:
+            self.page.shut()
+        for worker in self.findChildren(Worker):
+            worker.close()
+        if self._keeper is not None:
+            self._keeper.close()
+
+    def _switch(
+        self, read: Callable[[Job], Opened], title: str, failed: Callable[[InputError], object]
+    ) -> None:
+        def take_over(opened: Opened) -> None:
+            def work(job: Job) -> Keeper:
+                self._keeper = opener.take_over(opened, self._keeper)
+                return self._keeper
+
+            # No edit may reach the old review once its journal is given up.
+            self.stack.setEnabled(False)
+            self.writer.run(work, partial(self._show_review, opened), failed=failed)
+
+        self.writer.run(read, take_over, title=title, topic="open", failed=failed)
+
+    def _show_review(self, opened: Opened, keeper: Keeper) -> None:
+        thumbnails().forget()
+        self.notice.hide()
+        self.viewer.cancel_all()
+        review = opened.review
+        page = page_class(review.kind.name)(Session(keeper, self, self.notice, self.writer, self.viewer))
+        self._set_page(page)
+        if opened.warnings or opened.notices:
+            offers: list[Offer] = [("Start a new review", self._start_afresh)] if review.trail.events else []
+            offers.append(("Other reviews…", self._choose_review))
+            self.notice.say(
+                " ".join([*opened.warnings, *opened.notices]), WARN if opened.warnings else "", offers
+            )
+        page.show_review()
+        settings.remember_path(review.path)
+
+    def _set_page(self, page: AnyPage | None) -> None:
+        if self.page is not None:
+            self.page.shut()
+            self._discard(self.page)
+        self.page = page
+        if page is None:
+            self.viewer.cancel_all()
+            self.notice.hide()
+        else:
+            self.stack.addWidget(page)
+        self._show_current()
+
+    def _show_faults(self, error: InputError, name: str, retry: Callable[[], object]) -> None:
+        self._show_current()
+        back = "Back" if self.page is None else f"Back to {shown(self.page.session.review.name, 40)}"
+        self.faults = FaultsPage(error, name, back, self._show_current, retry)
+        self.stack.addWidget(self.faults)
+        self.stack.setCurrentWidget(self.faults)
+        self.notice.hide()
+        self.faults.back.setFocus()
+        self._fill_menus()
+
+    def _show_current(self) -> None:
+        if self.faults is not None:
+            self._discard(self.faults)
+            self.faults = None
+        self.stack.setEnabled(True)
+        self.stack.setCurrentWidget(self.page or self.welcome)
+        if self.page is None:
+            self.setWindowTitle(_TITLE)
+            show = self.welcome.recent.show_recent
+            self.viewer.run(
+                lambda job: store.recent_reviews(),
+                lambda found: show(found, settings.recent_paths()),
+                topic="recent",
+            )
+        else:
+            # Qt reads [*] in a title as a placeholder, and the doubled one as text.
+            self.setWindowTitle(f"{shown(self.page.session.review.name).replace('[*]', '[*][*]')} – {_TITLE}")
+            self.page.take_focus()
+        self._fill_menus()
+
+    def _discard(self, widget: QWidget) -> None:
+        self.stack.removeWidget(widget)
+        # Results that are already on their way may still refer to it.
+        self.viewer.run(lambda job: None, lambda _: widget.deleteLater())
+
+    def _action_sets(self) -> list[Actions]:
+        return [self.commands] if self.page is None or self.faults else [self.page.commands, self.commands]
+
+    def _fill_menus(self) -> None:
+        self.commands.refresh()
+        for name, menu in self._menus.items():
+            menu.clear()
+            for actions in self._action_sets():
+                actions.fill_menu(menu, name)
+            menu.menuAction().setVisible(any(not action.isSeparator() for action in menu.actions()))
+        self._recent_menu.clear()
+        for path in settings.recent_paths():
+            self._recent_menu.addAction(literal(shown(str(path))), partial(self.open, path))
+        self._recent_menu.setEnabled(not self._recent_menu.isEmpty())
+        self._menus[FILE].insertMenu(self.commands["import"], self._recent_menu)
+
+    def _start_afresh(self) -> None:
+        if self.page is not None:
+            keeper = self.page.session.keeper
+            self._switch(lambda job: afresh(keeper.review), "Starting a new review", self.writer.failed.emit)
+
+    def _choose_review(self) -> None:
+        def offer(reviews: list[Heading]) -> None:
+            dialog = Dialog(self, "Reviews of this original", "Close", cancel="")
+            table = RecentTable("No review of it is stored yet.")
+            table.show_recent(reviews)
+            table.chosen.connect(lambda heading: (dialog.accept(), self.open(heading)))
+            dialog.set_body(
+                card(table, margin=4), footer=(label("Double-click a review to go on with it.", "muted"), 1)
+            )
+            dialog.resize(860, 340)
+            dialog.open()
+
+        if self.page is not None:
+            digest = self.page.session.review.outcome.original.sha256
+            self.viewer.run(lambda job: store.headings(store.journals_of(digest)), offer, topic="recent")
+
+    def _import(self, paths: Sequence[Path] = ()) -> None:
+        from inspector.gui.importing.dialog import ImportDialog
+
+        dialog = ImportDialog(self, paths)
+        dialog.created.connect(self.open)
+        dialog.open()
+
+    def _generate(self) -> None:
+        from inspector.gui.degree.generate_dialog import GenerateDialog
+
+        dialog = GenerateDialog(self)
+        dialog.created.connect(self.open)
+        dialog.open()
+
+    def _use_theme(self, mode: str) -> None:
+        settings.remember("theme", mode)
+        theme().use(mode)
+
+    def _show_shortcuts(self) -> None:
+        ShortcutSheet(
+            self, [entry for actions in self._action_sets() for entry in actions.shortcuts()]
+        ).open()
+
+    def _has_review(self) -> bool:
+        return self.page is not None
+
+    def _file_actions(self) -> list[Action]:
+        return [
+            Action(
+                "open",
+                "Open…",
+                FILE,
+                lambda: ask_files(self, "Open", self.open_paths),
+                ["Ctrl+O"],
+                "folder-open-outline",
+            ),
+            Action(
+                "open-folder",
+                "Open a folder…",
+                FILE,
+                lambda: ask_folder(
+                    self, "Open an export or a data set", lambda path: self.open_paths([path])
+                ),
+                ["Ctrl+Shift+O"],
+                "folder-outline",
+            ),
+            Action("import", "Import tables…", FILE, self._import, ["Ctrl+I"], "table-arrow-right"),
+            Action("generate", "Generate degree tasks…", FILE, self._generate, ["Ctrl+G"], "creation"),
+            Action(
+                "close",
+                "Close",
+                FILE,
+                self.close_review,
+                ["Ctrl+W"],
+                enabled=self._has_review,
+                starts_group=True,
+            ),
+            Action("quit", "Quit", FILE, self.close, ["Ctrl+Q"]),
+        ]
+
+    def _other_actions(self) -> list[Action]:
+        themes = {SYSTEM: "The system's theme", LIGHT_MODE: "Light theme", DARK_MODE: "Dark theme"}
+        about = f"{_TITLE} {VERSION}, under the MIT licence. It uses Qt through PySide6, under the LGPL."
+        return [
+            Action("afresh", "Start a new review", REVIEW, self._start_afresh, enabled=self._has_review),
+            Action(
+                "reviews",
+                "Other reviews of this original…",
+                REVIEW,
+                self._choose_review,
+                enabled=self._has_review,
+            ),
+            Action(
+                "reviewer",
+                "Change the reviewer's name…",
+                REVIEW,
+                lambda: ask_reviewer(self, lambda name: None),
+                icon="account-outline",
+            ),
+            *(
+                Action(mode, text, VIEW, partial(self._use_theme, mode), checked=partial(_is_theme, mode))
+                for mode, text in themes.items()
+            ),
+            Action(
+                "cancel",
+                "Cancel the running job",
+                VIEW,
+                self.writer.cancel_all,
+                ["Ctrl+."],
+                starts_group=True,
+            ),
+            Action("manual", "Manual", HELP, lambda: Manual(self).show(), ["F1"], "book-open-outline"),
+            Action("shortcuts", "Keyboard shortcuts", HELP, self._show_shortcuts, ["?"], "keyboard-outline"),
+            Action("about", "About", HELP, lambda: self.notice.say(about)),
+        ]
+
+
+def _is_theme(mode: str) -> bool:
+    return theme().mode == mode

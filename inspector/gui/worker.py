@@ -1,0 +1,182 @@
+"""A thread that runs jobs in order, and hands their results to the window's thread."""
+
+import queue
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from inspector.base.errors import InputError, refusal
+from inspector.gui.child import Child
+
+T = TypeVar("T")
+
+
+class _CancelledError(Exception):
+    pass
+
+
+class Job:
+    """Given to the work, which runs in the worker's thread and must not touch a widget."""
+
+    def __init__(self, worker: "Worker", title: str, topic: str) -> None:
+        self.title, self.topic, self.is_cancelled = title, topic, False
+        self._worker = worker
+
+    def progress(self, stage: str, fraction: float | None = None, /) -> None:
+        """A `Progress`, and the point where a cancelled job in the thread stops."""
+        self.check()
+        self.post(partial(self._worker.progressed.emit, stage, fraction))
+
+    def check(self) -> None:
+        if self.is_cancelled:
+            raise _CancelledError
+
+    def post(self, show: Callable[[], object]) -> None:
+        """Call `show` in the window's thread, unless the job is cancelled by then."""
+        self._worker.post(lambda: self.is_cancelled or show())
+
+    def in_child(self, function: Callable[..., T], *arguments: object) -> T:
+        """`function(*arguments, progress)` in the worker's child process, which Cancel kills."""
+        result: T = self._worker.call_child(self, function, arguments)
+        return result
+
+    def call(self, function: Callable[..., T], *arguments: object, long: bool) -> T:
+        """The same, but a short job is spared the trip."""
+        return self.in_child(function, *arguments) if long else function(*arguments, self.progress)
+
+
+class Worker(QObject):
+    progressed = Signal(str, object)  # stage, fraction or None
+    busy_changed = Signal(str)  # the title of the job that is waited for; empty when there is none
+    failed = Signal(object)  # an InputError that its job has no handler for
+    _posted = Signal(object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._queue: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
+        self._jobs: list[Job] = []
+        self._guard = threading.Lock()
+        self._child: Child | None = None
+        self._child_job: Job | None = None
+        self._is_closed = False
+        self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._thread = threading.Thread(target=self._serve, daemon=True)
+        self._thread.start()
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._jobs
+
+    def run(
+        self,
+        work: Callable[[Job], T],
+        done: Callable[[T], object],
+        *,
+        title: str = "",
+        topic: str = "",
+        failed: Callable[[InputError], object] | None = None,
+    ) -> Job:
+        """A job with a `title` is shown as busy, and can be cancelled by the user.
+
+        A job overtakes the earlier ones of its `topic`: their results are never shown.
+        """
+        for earlier in [job for job in self._jobs if topic and job.topic == topic]:
+            self.cancel(earlier)
+        job = Job(self, title, topic)
+        if not self._is_closed:
+            self._jobs.append(job)
+            self._queue.put(partial(self._work, job, work, done, failed or self.failed.emit))
+            self._announce(job)
+        return job
+
+    def cancel(self, job: Job) -> None:
+        with self._guard:
+            job.is_cancelled = True
+            if self._child_job is job and self._child is not None:
+                self._child.kill()
+        self._finish(job)
+
+    def cancel_all(self) -> None:
+        """All that have a title or a topic. The others are edits, which are never dropped."""
+        for job in [job for job in self._jobs if job.title or job.topic]:
+            self.cancel(job)
+
+    def warm_up(self) -> None:
+        """Start the child process ahead of its first job."""
+        self._queue.put(self._ensure_child)
+
+    def close(self) -> None:
+        """Call it before the worker's owner goes away."""
+        if self._is_closed:
+            return
+        self.cancel_all()
+        self._is_closed = True
+        self._queue.put(None)
+        self._thread.join(None if self._jobs else 0.3)
+
+    def post(self, show: Callable[[], object]) -> None:
+        if not self._is_closed:
+            self._posted.emit(show)
+
+    def call_child(self, job: Job, function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
+        self._ensure_child()
+        with self._guard:
+            job.check()
+            self._child_job, child = job, self._child
+        assert child is not None
+        try:
+            return child.call(function, arguments, job.progress)
+        finally:
+            with self._guard:
+                self._child_job = None
+            if not child.is_alive:
+                child.close()
+
+    def _ensure_child(self) -> None:
+        if self._child is None or not self._child.is_alive:
+            self._child = Child()
+
+    def _serve(self) -> None:
+        while (step := self._queue.get()) is not None:
+            step()
+            del step  # or it would keep a review alive while the queue is empty
+        if self._child is not None:
+            self._child.close()
+
+    def _work(
+        self,
+        job: Job,
+        work: Callable[[Job], T],
+        done: Callable[[T], object],
+        failed: Callable[[InputError], object],
+    ) -> None:
+        try:
+            job.check()
+            outcome = partial(done, work(job))
+        except InputError as error:
+            outcome = partial(failed, error)
+        except MemoryError:
+            outcome = partial(failed, refusal("", "There is not enough memory.", "Free some, and try again."))
+        except Exception as error:
+            outcome = partial(_raise, error)
+        job.post(lambda: (self._finish(job), outcome()))
+
+    def _deliver(self, show: Callable[[], object]) -> None:
+        if not self._is_closed:
+            show()
+
+    def _finish(self, job: Job) -> None:
+        if job in self._jobs:
+            self._jobs.remove(job)
+            self._announce(job)
+
+    def _announce(self, changed: Job) -> None:
+        if changed.title:
+            self.busy_changed.emit(next((job.title for job in self._jobs if job.title), ""))
+
+
+def _raise(error: Exception) -> None:
+    raise error

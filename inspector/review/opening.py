@@ -1,0 +1,156 @@
+"""What opening a path gives the window: a new review, or a stored one where it stopped."""
+
+from contextlib import closing, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from inspector.base.errors import InputError, refusal
+from inspector.base.progress import Progress, silent
+from inspector.base.words import counted, shown
+from inspector.review import events, store
+from inspector.review.events import BrokenTrailError, NewerFormatError
+from inspector.review.journal import DamagedJournalError, Heading, Journal
+from inspector.review.kinds.kind import KIND_NAMES, kind_named
+from inspector.review.review import AnyReview, Review, new_review
+from inspector.review.source import is_export, read_source
+from inspector.review.verify import read_export
+
+
+@dataclass(frozen=True, eq=False)
+class Opened:
+    review: AnyReview
+    journal: Journal | None = None
+    notices: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def read_review(path: Path, progress: Progress = silent) -> AnyReview:
+    """An export's review, or a new one of a file. The store is not touched."""
+    progress("Reading the file", 0.0)
+    return read_export(path, progress) if is_export(path) else new_review(read_source(path), progress)
+
+
+def open_path(path: Path, ours: Journal | None, progress: Progress = silent) -> Opened:
+    """`ours` is the journal that the asking window holds; it counts as free."""
+    review = read_review(path, progress)
+    progress("Looking for earlier reviews", 0.9)
+    opened = Opened(review)
+    trails = _sound_trails(opened, ours)
+    if review.trail.events:
+        return _meet_stored(opened, trails, ours)
+    for heading in store.headings(list(trails)):
+        if heading.journal == ours or not heading.journal.is_in_use():
+            return _resumed(opened, heading, trails[heading.journal])
+    if trails:
+        opened.warnings.append("Another window has this file's review open. Edits here start a separate one.")
+    return opened
+
+
+def open_stored(journal: Journal, ours: Journal | None, progress: Progress = silent) -> Opened:
+    """From the store's own copy of the original, whatever has become of the user's."""
+    heading, folder = journal.heading(), journal.path.parent
+    if journal != ours and journal.is_in_use():
+        raise refusal(heading.name, "Another window has this review open.", "Go on there, or close it.")
+    if heading.kind not in KIND_NAMES:
+        raise refusal(journal.path, "The journal is damaged.", "Open the original to recover it.")
+    kind = kind_named(heading.kind)
+    outcome = kind.read_copy(folder, heading.assets, progress)
+    if outcome.original.sha256 != folder.name:
+        raise refusal(folder, "The stored copy of the original is damaged.", "Open the original to mend it.")
+    opened = Opened(Review(kind, heading.name, heading.path, outcome))
+    trails = _sound_trails(opened, ours)
+    if journal not in trails:
+        return opened
+    return _resumed(opened, heading, trails[journal])
+
+
+def afresh(review: AnyReview) -> Opened:
+    """Another review of the same original. The one given stays in the store."""
+    return Opened(review.replayed([]))
+
+
+def _resumed(opened: Opened, heading: Heading, lines: list[bytes]) -> Opened:
+    review = opened.review
+    try:
+        review = review.replayed(lines)
+    except BrokenTrailError as error:
+        opened.warnings.append(f"A stored review cannot be resumed at event {error.seq}. {error.cause}")
+        return opened
+    if review.path == heading.path:  # the pictures may have been located by hand
+        review = replace(review, outcome=replace(review.outcome, assets=heading.assets))
+    with suppress(InputError):  # mends a damaged copy; a store that cannot be written is reported later
+        review.outcome.original.write(heading.journal.path.parent)
+    last = review.trail.events[-1]
+    decisions = counted(len(review.trail.standing), "decision")
+    when = f"{last.time.astimezone():%Y-%m-%d %H:%M}"
+    opened.notices.append(f"Resumed where {shown(last.reviewer, 40)} stopped on {when}, with {decisions}.")
+    return replace(opened, review=review, journal=heading.journal)
+
+
+def _meet_stored(opened: Opened, trails: dict[Journal, list[bytes]], ours: Journal | None) -> Opened:
+    """An export moves its stored review forward, or falls in behind it, or is kept beside it."""
+    exported = [event.line for event in opened.review.trail.events]
+    related = [
+        heading for heading in store.headings(list(trails)) if trails[heading.journal][0] == exported[0]
+    ]
+    opened.notices.append(f"The export verifies. {opened.review.trail.approval_text()}")
+    for heading in related:
+        stored = trails[heading.journal]
+        if stored[: len(exported)] != exported[: len(stored)]:
+            continue
+        if heading.journal != ours and heading.journal.is_in_use():
+            opened.warnings.append("Another window has this review open. Edits here start a separate copy.")
+            return opened
+        if len(stored) > len(exported):
+            opened.warnings.append(
+                "The stored review has gone on since this export, and is shown as it is now."
+            )
+            return _resumed(opened, heading, stored)
+        return replace(opened, journal=heading.journal)
+    if related:
+        opened.warnings.append("This export and the stored review have diverged. Both are kept.")
+    return opened
+
+
+def _sound_trails(opened: Opened, ours: Journal | None) -> dict[Journal, list[bytes]]:
+    """The lines of each stored review of this original. A damaged one is recovered as far as it is sound."""
+    trails = {}
+    for journal in store.journals_of(opened.review.outcome.original.sha256):
+        lines: list[bytes] = []
+        try:
+            if _read_into(lines, journal):
+                trails[journal] = lines
+            elif journal != ours and not journal.is_in_use() and _recover(opened, journal, lines):
+                trails[journal] = lines
+        except NewerFormatError as error:
+            opened.warnings.append(
+                f"A later release stored a review of this file. {error} Upgrade to open it."
+            )
+        except (InputError, BrokenTrailError) as error:
+            opened.warnings.append(f"A stored review cannot be read. {error}")
+    return trails
+
+
+def _read_into(lines: list[bytes], journal: Journal) -> bool:
+    """Whether the whole journal is sound."""
+    prev = None
+    try:
+        with closing(journal.lines()) as stored:
+            for seq, line in enumerate(stored):
+                prev = events.read_line(line, seq, prev).hash
+                lines.append(line)
+        return journal.heading().events == len(lines)
+    except (BrokenTrailError, DamagedJournalError):
+        return False
+
+
+def _recover(opened: Opened, journal: Journal, lines: list[bytes]) -> bool:
+    review = opened.review.replayed(lines)
+    kept = store.set_aside(journal)
+    if lines:
+        journal.create(review.trail.events, review.path, review.outcome.assets)
+    recovered = (
+        f"Recovered: its first {counted(len(lines), 'event')}." if lines else "No event could be read."
+    )
+    opened.warnings.append(f"A review's journal is damaged. {recovered} The damaged file is kept as {kept}.")
+    return bool(lines)
