@@ -6,13 +6,11 @@ import click
 import msgspec
 import numpy as np
 
-from inspector.base.errors import Fault, InputError
 from inspector.base.files import read_bytes
-from inspector.base.near_miss import near_misses
 from inspector.base.words import quoted
 from inspector.cli.terminal import PATH, print_json, progress_bar
-from inspector.split.explain.paths import shortest_path
-from inspector.split.model import LIMITS_OF_THE_CHECK, NONE, Split
+from inspector.split.explain.paths import cases_named, shortest_path
+from inspector.split.model import LIMITS_OF_THE_CHECK
 from inspector.split.read import read_split
 from inspector.split.state import SplitState
 
@@ -29,7 +27,9 @@ def command(file: Path, start: str, end: str, as_json: bool) -> None:
     """
     with progress_bar() as progress:
         state = SplitState.of(read_split(read_bytes(file), file, progress))
-    path = shortest_path(state, *_cases(state.split, file, [start, end]))
+    # A shell can pass any bytes.
+    names = [text.encode(errors="backslashreplace").decode() for text in (start, end)]
+    path = shortest_path(state, *cases_named(state.split, names, file))
     if as_json:
         ids = None if path is None else state.split.ids_of(np.array(path.cases))
         print_json(msgspec.json.encode({"path": ids}))
@@ -39,18 +39,3 @@ def command(file: Path, start: str, end: str, as_json: bool) -> None:
         click.echo("\n".join(path.lines(state)))
     if path is None:
         raise click.exceptions.Exit(1)
-
-
-def _cases(split: Split, file: Path, arguments: list[str]) -> list[int]:
-    ids = [
-        text.encode(errors="backslashreplace").decode() for text in arguments
-    ]  # a shell can pass any bytes
-    cases: list[int] = split.cases_of(ids).tolist()
-    unknown = list(dict.fromkeys(name for name, case in zip(ids, cases, strict=True) if case == NONE))
-    if unknown:
-        hints, exact = near_misses(unknown, split.ids), "Write it exactly as the file does."
-        faults = [
-            Fault("", f"{quoted(name)} is not the id of a case.", hints.get(name, exact)) for name in unknown
-        ]
-        raise InputError(file, faults)
-    return cases

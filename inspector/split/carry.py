@@ -159,8 +159,9 @@ class _Carrier:
         return here
 
     def _elsewhere(self, cases: Indices) -> Flags:
-        differs: Flags = np.append(self._state.partition, EXCLUDED)[self.now[cases]] != self._target[cases]
-        return differs | self._homeless[cases]
+        here = np.append(self._state.partition, EXCLUDED)[self.now[cases]]
+        elsewhere: Flags = (here != self._target[cases]) | self._homeless[cases]
+        return elsewhere
 
     def _sift(self, decision: str, subjects: list[pl.Series], faults: dict[str, Flags]) -> Flags:
         """Which decisions apply. Each of the others lapses for the first fault that it has."""

@@ -44,8 +44,12 @@ class Sweep:
     largest: Indices
 
     def step(self, score: float) -> int:
-        sign = 1 if self.keep_high else -1
-        return int(np.searchsorted(self.scores * sign, score * sign))
+        return int(self.steps(np.array([score]))[0])
+
+    def steps(self, scores: Floats) -> Indices:
+        if self.keep_high:
+            return np.searchsorted(self.scores, scores)
+        return np.searchsorted(-self.scores, -scores)
 
 
 def has_scores(split: Split) -> bool:

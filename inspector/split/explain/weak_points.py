@@ -22,12 +22,20 @@ class Bridge:
     saved: int
     evidence: LinkEvidence
 
+    @property
+    def cases(self) -> tuple[int, ...]:
+        return self.ends
+
 
 @dataclass(frozen=True)
 class Hub:
     case: int
     pieces: int  # that the rest of its component falls into
     saved: int
+
+    @property
+    def cases(self) -> tuple[int, ...]:
+        return (self.case,)
 
 
 @dataclass(frozen=True)
@@ -36,6 +44,11 @@ class WeakPoints:
 
     bridges: tuple[Bridge, ...] = ()
     hubs: tuple[Hub, ...] = ()
+
+    def ranked(self) -> list[Bridge | Hub]:
+        """Among equals a bridge comes first, since revoking it keeps every case."""
+        points: list[Bridge | Hub] = [*self.bridges, *self.hubs]
+        return sorted(points, key=lambda point: -point.saved)
 
 
 def weak_points(state: SplitState, case: int | None = None, most: int = 50) -> WeakPoints:

@@ -49,7 +49,8 @@ def lost_in_groups(conflicts: Conflicts) -> Indices:
     counts = np.bincount(conflicts.side[rows], minlength=len(conflicts.side_group))
     by_count = np.lexsort([-counts, conflicts.side_group])
     largest = by_count[np.searchsorted(conflicts.side_group, group[rows])]
-    return conflicts.member[rows[conflicts.side[rows] != largest]]
+    lost: Indices = conflicts.member[rows[conflicts.side[rows] != largest]]
+    return lost
 
 
 def _least_rival(conflicts: Conflicts, values: Indices) -> Indices:

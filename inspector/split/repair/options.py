@@ -58,7 +58,7 @@ class RepairOptions:
         return {name: value for name, value in options.items() if value}
 
     def flags(self) -> list[str]:
-        """The arguments of `inspector repair` that ask for this, apart from locks and the time limit."""
+        """The arguments of `inspector repair` that ask for this, apart from locks."""
         flags = ["--strategy", self.strategy]
         if self.tolerance:
             flags += ["--tolerance", str(self.tolerance)]
@@ -68,4 +68,6 @@ class RepairOptions:
             flags += ["--into", self.into]
         for flag, names in (("--protect", self.protect), ("--freeze", self.freeze)):
             flags += [word for name in names for word in (flag, name)]
+        if self.time_limit != DEFAULT_TIME_LIMIT:
+            flags += ["--time-limit", f"{self.time_limit:g}"]
         return flags

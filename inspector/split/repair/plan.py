@@ -2,6 +2,7 @@
 
 import shlex
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -15,8 +16,26 @@ from inspector.split.repair.problem import Problem, Solution
 from inspector.split.state import SplitState
 from inspector.split.summary import label_counts, partition_sizes
 
-_NOTABLE_PERCENT = 10
+NOTABLE_PERCENT = 10
 _MOST_LINES = 20
+
+
+@dataclass(frozen=True)
+class LabelShift:
+    """One label's share of one partition's labelled cases, before and after."""
+
+    label: str
+    partition: str
+    before: float
+    after: float
+
+    @property
+    def points(self) -> float:
+        return abs(self.after - self.before) * 100
+
+    def __str__(self) -> str:
+        shares = f"from {self.before:.1%} to {self.after:.1%}"
+        return f"{quoted(self.label)} goes {shares} of {quoted(self.partition)}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +48,10 @@ class Plan:
     partitions: tuple[str, ...]
     sizes_before: tuple[int, ...]
     sizes: tuple[int, ...]
+    moved_out: tuple[int, ...]  # of each partition
+    dropped: tuple[int, ...]  # from each partition
     labels: Indices  # afterwards: a row for each label and a column for each partition
+    label_shift: LabelShift | None  # the largest; None when no share changes
     optimal: bool
     bound: int | None  # no plan under these options changes fewer cases; None where nothing is minimised
     warnings: tuple[str, ...]
@@ -38,6 +60,19 @@ class Plan:
     def gap(self) -> int | None:
         """How many cases a better plan could spare, at most."""
         return None if self.bound is None else self.moved + self.excluded - self.bound
+
+    def lost(self, partition: int) -> int:
+        """The cases that leave it. A size that is kept can hide many."""
+        return self.moved_out[partition] + self.dropped[partition]
+
+    def gained(self, partition: int) -> int:
+        return self.sizes[partition] - self.sizes_before[partition] + self.lost(partition)
+
+    @property
+    def hardest_hit(self) -> int | None:
+        """The partition that loses the largest share of its cases."""
+        losers = [partition for partition in range(len(self.partitions)) if self.lost(partition)]
+        return max(losers, key=lambda at: self.lost(at) / self.sizes_before[at], default=None)
 
     @property
     def headline(self) -> str:
@@ -86,6 +121,8 @@ class Plan:
 class NoPlan:
     """No plan exists under `options` or, when that is not `proved`, none was found in time."""
 
+    ADVICE: ClassVar = "Unlock cases on one side, or revoke a link that is wrong."
+
     options: RepairOptions
     reason: str
     proved: bool
@@ -98,7 +135,7 @@ class NoPlan:
     def lines(self) -> list[str]:
         lines = [f"{self.headline}. {self.reason}"]
         if self.nearest is None:
-            return [*lines, "Unlock cases on one side, or revoke a link that is wrong."]
+            return [*lines, self.ADVICE]
         flags = shown(shlex.join(self.nearest.options.flags()), 400)
         if self.options.locked and not self.nearest.options.locked:
             flags += ", without --lock"
@@ -109,23 +146,38 @@ class NoPlan:
 def plan_of(problem: Problem, solution: Solution) -> Plan:
     state, after = problem.state, solution.partition
     changed = np.flatnonzero(after != state.partition)
-    excluded = int(np.count_nonzero(after[changed] == EXCLUDED))
+    out = after[changed] == EXCLUDED
+    moved_out, dropped = (partition_sizes(state.split, state.partition[changed[how]]) for how in (~out, out))
     before, sizes = (partition_sizes(state.split, column) for column in (state.partition, after))
-    labels = label_counts(state.split, after)
+    labels_before, labels = (label_counts(state.split, column) for column in (state.partition, after))
+    warnings = [*_size_warnings(state, before, sizes), *_label_warnings(state, labels_before, labels, sizes)]
     return Plan(
         options=problem.options,
         partition=after,
         change=assign(state, changed, after[changed]),
-        moved=len(changed) - excluded,
-        excluded=excluded,
+        moved=int(moved_out.sum()),
+        excluded=int(dropped.sum()),
         partitions=state.split.partitions,
         sizes_before=tuple(before.tolist()),
         sizes=tuple(sizes.tolist()),
+        moved_out=tuple(moved_out.tolist()),
+        dropped=tuple(dropped.tolist()),
         labels=labels,
+        label_shift=_label_shift(state, labels_before, labels),
         optimal=solution.settled and solution.bound == len(changed),
         bound=solution.bound,
-        warnings=tuple(_cut([*_size_warnings(state, before, sizes), *_label_warnings(state, labels, sizes)])),
+        warnings=tuple(_cut(warnings)),
     )
+
+
+def _label_shift(state: SplitState, before: Indices, after: Indices) -> LabelShift | None:
+    first, last = (counts / np.maximum(counts.sum(axis=0), 1) for counts in (before, after))
+    shift = np.abs(last - first)
+    if state.split.labels is None or not shift.any():
+        return None
+    label, partition = divmod(int(shift.argmax()), shift.shape[1])
+    shares = float(first[label, partition]), float(last[label, partition])
+    return LabelShift(state.split.labels.names[label], state.split.partitions[partition], *shares)
 
 
 def _size_warnings(state: SplitState, before: Indices, after: Indices) -> list[str]:
@@ -139,7 +191,7 @@ def _size_warnings(state: SplitState, before: Indices, after: Indices) -> list[s
             warnings.append(f"It leaves {quoted(name)} empty.")
         elif first == 0:
             warnings.append(f"It puts {counted(size, 'case')} in {quoted(name)}, which was empty.")
-        elif abs(size - first) * 100 > first * _NOTABLE_PERCENT:
+        elif abs(size - first) * 100 > first * NOTABLE_PERCENT:
             verb = "grows" if size > first else "shrinks"
             share = abs(size - first) / first
             warnings.append(
@@ -148,10 +200,10 @@ def _size_warnings(state: SplitState, before: Indices, after: Indices) -> list[s
     return warnings
 
 
-def _label_warnings(state: SplitState, after: Indices, sizes: Indices) -> list[str]:
+def _label_warnings(state: SplitState, before: Indices, after: Indices, sizes: Indices) -> list[str]:
     if state.split.labels is None:
         return []
-    lost = (label_counts(state.split, state.partition) > 0) & (after == 0) & (sizes > 0)
+    lost = (before > 0) & (after == 0) & (sizes > 0)
     warnings = []
     for partition in np.flatnonzero(lost.any(axis=0)):
         labels = np.flatnonzero(lost[:, partition])

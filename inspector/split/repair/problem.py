@@ -76,6 +76,16 @@ class Problem:
         return np.array([name in names for name in self.state.split.partitions])
 
 
+def has_labels(split: Split) -> bool:
+    return split.labels is not None and len(split.labels.names) > 0
+
+
+def unlocked_moves(state: SplitState) -> Indices:
+    """The cases that the review has moved and that a plan may move again. It never brings one back in."""
+    moved = (state.partition != state.split.partition) & (state.partition != EXCLUDED)
+    return np.flatnonzero(moved & ~state.decisions.locked)
+
+
 def check_options(split: Split, options: RepairOptions) -> None:
     """Raises InputError with every option that makes no sense for this split."""
     faults = [*_misused(split, options), *_unknown_partitions(split, options)]
@@ -105,7 +115,7 @@ def _misused(split: Split, options: RepairOptions) -> list[Fault]:
         (options.tolerance > 0 and not sized, Fault("--tolerance", *only_sized)),
         (options.balance and not sized, Fault("--balance", *only_sized)),
         (
-            options.balance and (split.labels is None or not len(split.labels.names)),
+            options.balance and not has_labels(split),
             Fault("--balance", "No case has a label.", "Import the split with --label, or leave this out."),
         ),
         (

@@ -10,15 +10,12 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
-from typing import TYPE_CHECKING, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from inspector.base.arrays import Floats, Indices
-
-if TYPE_CHECKING:
-    from scipy.optimize._milp import OptimizeResult
 
 Result = TypeVar("Result")
 # Given the moment at which to stop, it yields better and better results.
@@ -75,7 +72,7 @@ def solve(program: Program, until: float, most_nodes: int | None = None, least: 
 
 
 def relax(program: Program, until: float) -> Answer:
-    """The best solution in fractions, rounded down, which need not be a solution, and the bound that it gives."""
+    """The best solution in fractions, rounded down (so perhaps no solution), and its bound."""
     if (seconds := until - time.monotonic()) <= 0:
         return Answer()
     result = _milp(program, seconds, whole=False)
@@ -86,7 +83,7 @@ def relax(program: Program, until: float) -> Answer:
 
 def _milp(
     program: Program, seconds: float, *, whole: bool, least: Indices | int = 0, most_nodes: int | None = None
-) -> "OptimizeResult":
+) -> Any:
     from scipy.optimize import Bounds, LinearConstraint, milp  # slow to import, and often not needed
 
     return milp(

@@ -1,0 +1,1 @@
+"""The dialog that compares the strategies of repair."""

@@ -1,0 +1,141 @@
+"""The strategies of repair side by side. It chooses a plan; the page previews and applies it."""
+
+import shlex
+
+import numpy as np
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtWidgets import QApplication, QScrollArea
+
+from inspector.gui.dialogs import Dialog
+from inspector.gui.session import Session
+from inspector.gui.split.repair import wording
+from inspector.gui.split.repair.chart import Chart
+from inspector.gui.split.repair.comparison import COMPARED, Comparison, Entry
+from inspector.gui.split.repair.form import OptionsForm
+from inspector.gui.table import Table
+from inspector.gui.widgets import WARN, Line, button, card, column, field, icon_button, label, panel, row
+from inspector.review.review import Edit
+from inspector.split import edits
+from inspector.split.change import SplitChange
+from inspector.split.repair.plan import NoPlan
+from inspector.split.repair.problem import has_labels, unlocked_moves
+from inspector.split.state import SplitState
+
+_SIZE = QSize(1220, 660)
+
+
+class RepairDialog(Dialog):
+    chosen = Signal(object)  # a Plan, made for `session.state` as it is at that moment
+
+    def __init__(self, session: Session[SplitState, SplitChange]) -> None:
+        super().__init__(session.window, "Repair the split", "Preview")
+        self._session, self._comparison = session, Comparison(self)
+        self.entries: list[Entry] = []
+        self._key = COMPARED[0], False
+        self.table, self.chart = Table("Plans", wording.COLUMNS), Chart()
+        self.heading, self.text = Line(role="strong"), label(role="muted", wrap=True)
+        self.warnings = label(tone=WARN, wrap=True)
+        self.nearest = button("Select the nearest plan", self._select_nearest, "quiet")
+        self.form = OptionsForm(session.state.split)
+        self.flags = field("The same plan on the command line")
+        self._lay_out()
+
+        self._comparison.changed.connect(self._show_entries)
+        self.form.changed.connect(self._plan)
+        self.form.lock_requested.connect(self._lock)
+        self.table.selection_edited.connect(self._row_picked)
+        self.table.row_activated.connect(lambda: self.confirm.click())
+        self.chart.picked.connect(self._select)
+        session.changed.connect(self._show_state)
+        self.finished.connect(self._comparison.worker.close)
+        self._show_state()
+        self.table.setFocus()
+
+    @property
+    def selected(self) -> Entry:
+        """A nearest plan that is gone leaves its strategy selected."""
+        same = [entry for entry in self.entries if entry.asked.strategy == self._key[0]]
+        return next((entry for entry in same if entry.key == self._key), same[0])
+
+    def accept(self) -> None:
+        if plan := self.selected.plan:
+            super().accept()
+            self.chosen.emit(plan)
+
+    def _lay_out(self) -> None:
+        self.table.setColumnHidden(wording.LABELS_COLUMN, not has_labels(self._session.state.split))
+        self.flags.setReadOnly(True)
+        account = QScrollArea()
+        account.setAccessibleName("About the selected plan")
+        account.setWidgetResizable(True)
+        account.setWidget(panel(column(self.text, self.warnings, row(self.nearest, None), None, spacing=3)))
+        account.setMinimumHeight(40)
+        plans = column(
+            card(self.table, margin=6),
+            (card(self.chart, margin=8), 3),
+            (card(self.heading, account, spacing=3), 1),
+        )
+        copy = icon_button(
+            "content-copy", "Copy the flags", lambda: QApplication.clipboard().setText(self.flags.text())
+        )
+        footer = row(label("Flags for inspector repair", "muted"), (self.flags, 1), copy)
+        footer.setContentsMargins(0, 0, 24, 0)
+        self.set_body((row(self.form, (plans, 1)), 1), footer=(footer, 1))
+        self.resize(_SIZE)
+
+    def _show_state(self) -> None:
+        state = self._session.state
+        self.form.show_locks(len(unlocked_moves(state)), int(np.count_nonzero(state.decisions.locked)))
+        self._plan()
+
+    def _plan(self) -> None:
+        self._comparison.ask(self._session.state, self.form.options)
+
+    def _lock(self) -> None:
+        self.table.setFocus()
+        self._session.edit(lambda state: Edit("lock", edits.lock(state, unlocked_moves(state))))
+
+    def _show_entries(self) -> None:
+        entries = self.entries = self._comparison.entries
+        self.table.set_rows(len(entries), lambda number: wording.cells(entries[number]))
+        header = self.table.horizontalHeader().sizeHint().height()
+        self.table.setFixedHeight(header + self.table.verticalHeader().length() + 2)
+        self._show_selected()
+
+    def _row_picked(self) -> None:
+        rows = self.table.selected_rows()
+        self._select(self.entries[rows[0]] if len(rows) else self.selected)
+
+    def _select(self, entry: Entry) -> None:
+        self._key = entry.key
+        self._show_selected()
+
+    def _nearest_entry(self) -> Entry | None:
+        outcome = self.selected.outcome
+        if not isinstance(outcome, NoPlan) or outcome.nearest is None:
+            return None
+        return next(
+            entry for entry in self.entries if entry.plan and entry.options == outcome.nearest.options
+        )
+
+    def _select_nearest(self) -> None:
+        if entry := self._nearest_entry():
+            self.table.setFocus()
+            self._select(entry)
+
+    def _show_selected(self) -> None:
+        entry, nearest = self.selected, self._nearest_entry()
+        if self.table.selected_rows().tolist() != [self.entries.index(entry)]:
+            self.table.select([self.entries.index(entry)])
+        self.chart.show_entries(self.entries, entry)
+        heading, text = wording.account(entry)
+        if nearest:
+            text += f" The nearest that exists: {wording.concession(Entry(entry.asked, nearest.plan))}."
+        self.heading.setText(heading)
+        self.text.setText(text)
+        self.warnings.setText(" ".join(entry.plan.warnings) if entry.plan else "")
+        self.warnings.setVisible(bool(self.warnings.text()))
+        self.nearest.setVisible(nearest is not None)
+        self.flags.setText(shlex.join(entry.options.flags()))
+        self.flags.setCursorPosition(0)
+        self.confirm.setEnabled(entry.plan is not None and bool(entry.plan.change))

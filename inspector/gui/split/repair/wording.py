@@ -1,0 +1,121 @@
+"""A compared plan in words: its name, its row of the table, and its account."""
+
+from inspector.base.errors import InputError
+from inspector.base.words import counted, listed, quoted, shown
+from inspector.drawing.palette import Ink
+from inspector.gui.split.repair.comparison import Entry
+from inspector.gui.table import Cell, Column
+from inspector.gui.theme import icon
+from inspector.split.repair.options import STRATEGIES
+from inspector.split.repair.plan import NOTABLE_PERCENT, NoPlan, Plan
+
+COLUMNS = [
+    Column("Strategy", 168),
+    Column("Moved", 68, numeric=True),
+    Column("Excluded", 72, numeric=True),
+    Column("Largest loss"),
+    Column("Sizes after", 140),
+    Column("Label shift", 80, numeric=True),
+    Column("Proof", 104),
+    Column("Warnings", 72),
+]
+LABELS_COLUMN = 5
+_MOST_SIZES = 3
+
+
+def title(entry: Entry) -> str:
+    options = entry.options
+    if entry.is_nearest:
+        return f"Nearest: {concession(entry)}"
+    return STRATEGIES[options.strategy].title if options.into is None else f"Into {shown(options.into, 30)}"
+
+
+def concession(entry: Entry) -> str:
+    """How its options differ from those that were asked for."""
+    asked, eased = entry.asked, entry.options
+    kept = {*eased.protect, *eased.freeze}
+    lifted = [name for name in (*asked.protect, *asked.freeze) if name not in kept]
+    parts = [
+        STRATEGIES[eased.strategy].title.lower() * (eased.strategy != asked.strategy),
+        f"tolerance {eased.tolerance:,}" * (eased.tolerance > asked.tolerance),
+        f"{listed(lifted, 2)} unprotected" * bool(lifted),
+    ]
+    return ", ".join(filter(None, parts)) or "the best found"
+
+
+def cells(entry: Entry) -> list[Cell | str]:
+    outcome = entry.outcome
+    name = Cell(title(entry), icon=icon("arrow-right-bottom") if entry.is_nearest else None)
+    if isinstance(outcome, Plan):
+        counts = [Cell(f"{n:,}", None if n else Ink.MUTED) for n in (outcome.moved, outcome.excluded)]
+        return [name, *counts, *(cell(outcome) for cell in (_loss, _sizes, _labels, _proof, _warnings))]
+    if outcome is None:
+        status = Cell("Planning…", Ink.MUTED, icon("timer-sand"))
+    elif isinstance(outcome, NoPlan):
+        status = Cell(outcome.headline, Ink.WRONG, icon("cancel", Ink.WRONG), outcome.reason)
+    else:
+        status = Cell("Planning failed", Ink.WRONG, icon("alert-circle", Ink.WRONG), str(outcome))
+    return [name._replace(colour=Ink.MUTED), "", "", status, "", "", "", ""]
+
+
+def account(entry: Entry) -> tuple[str, str]:
+    """A heading and a few sentences."""
+    outcome, purpose = entry.outcome, STRATEGIES[entry.options.strategy].purpose
+    if outcome is None:
+        return f"{title(entry)}: planning…", purpose
+    if isinstance(outcome, InputError):
+        return f"{title(entry)}: planning failed", str(outcome)
+    if isinstance(outcome, NoPlan):
+        advice = "" if outcome.nearest else f" {NoPlan.ADVICE}"
+        return f"{title(entry)}: {outcome.headline.lower()}", outcome.reason + advice
+    heading = f"{title(entry)}{',' * entry.is_nearest} {outcome.headline}"
+    if (hit := outcome.hardest_hit) is not None:
+        size, name = outcome.sizes_before[hit], quoted(outcome.partitions[hit], 30)
+        heading += f", and takes {outcome.lost(hit):,} of the {counted(size, 'case')} of {name} away"
+    shift = f" The label that shifts most: {outcome.label_shift}." if outcome.label_shift else ""
+    return heading, f"{purpose} {outcome.proof}{shift}"
+
+
+def is_notable(plan: Plan, partition: int) -> bool:
+    return plan.lost(partition) * 100 > plan.sizes_before[partition] * NOTABLE_PERCENT
+
+
+def _loss(plan: Plan) -> Cell:
+    hit = plan.hardest_hit
+    if hit is None:
+        return Cell("none", Ink.MUTED)
+    lost, size, name = plan.lost(hit), plan.sizes_before[hit], plan.partitions[hit]
+    share = f"{lost / size:.0%}" if lost * 100 >= size else "<1%"
+    return Cell(f"{lost:,} of {size:,} {name} ({share})", Ink.WRONG if is_notable(plan, hit) else None)
+
+
+def _sizes(plan: Plan) -> Cell:
+    rows = list(zip(plan.partitions, plan.sizes_before, plan.sizes, strict=True))
+    tip = "\n".join(f"{shown(name, 40)}: {before:,} → {after:,}" for name, before, after in rows)
+    if plan.sizes == plan.sizes_before:
+        return Cell("unchanged", Ink.MUTED, tip=tip)
+    if len(rows) > _MOST_SIZES:
+        return Cell(f"{min(plan.sizes):,} to {max(plan.sizes):,}", tip=tip)
+    return Cell(" / ".join(f"{size:,}" for size in plan.sizes), tip=tip)
+
+
+def _labels(plan: Plan) -> Cell:
+    shift = plan.label_shift
+    if shift is None:
+        return Cell("none", Ink.MUTED, tip="Every label keeps its share of every partition.")
+    points = f"{shift.points:.1f}" if shift.points >= 0.05 else "<0.1"
+    return Cell(f"{points} pts", tip=f"The largest change in a label's share: {shift}.")
+
+
+def _proof(plan: Plan) -> Cell:
+    if plan.optimal:
+        return Cell("optimal", Ink.GOOD, icon("check-decagram", Ink.GOOD), plan.proof)
+    if plan.gap is None:
+        return Cell("no search", Ink.MUTED, tip=plan.proof)
+    return Cell(f"gap {plan.gap:,}", Ink.WARN, icon("timer-alert-outline", Ink.WARN), plan.proof)
+
+
+def _warnings(plan: Plan) -> Cell:
+    if not plan.warnings:
+        return Cell("none", Ink.MUTED)
+    return Cell(f"{len(plan.warnings)}", Ink.WARN, icon("alert", Ink.WARN), "\n".join(plan.warnings))
