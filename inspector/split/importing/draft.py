@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -87,6 +88,11 @@ class Draft:
     @property
     def new_links(self) -> list[Kept]:
         return [*self.groups, *(source.kept for source in self.files)]
+
+    @property
+    def inputs(self) -> list[Path]:
+        origins = [*self.cases.listing.origins, *(source.origin for source in self.files)]
+        return [origin.path for origin in origins if origin.path]
 
     def outcome(self) -> Outcome:
         ends = np.concatenate([self._earlier_links(), *(kept.ends for kept in self.new_links)])

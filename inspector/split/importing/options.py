@@ -1,7 +1,8 @@
 """What the user asks of an import. The command, the dialog and the API all fill these."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -144,6 +145,15 @@ class Request:
     cases: Path
     options: CaseOptions = CaseOptions()
     links: tuple[LinkFile, ...] = ()
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return self.cases, *(file.path for file in self.links)
+
+    def with_links(self, paths: Sequence[Path]) -> "Request":
+        """A file that is there already stays as it is."""
+        new = (LinkFile(path) for path in dict.fromkeys(paths) if path not in self.paths)
+        return replace(self, links=(*self.links, *new))
 
 
 def _given(flags: dict[str, str | float | bool | list[str] | None]) -> Flags:

@@ -1,13 +1,14 @@
 """What the import dialog shows: small, plain values that pass between processes."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from inspector.base.errors import InputError
+from inspector.base.words import shown
 from inspector.split.importing.draft import Outcome
 from inspector.split.importing.kept import Counts
 from inspector.split.importing.notes import Note
 from inspector.split.importing.options import CaseOptions, Match, Reading
-from inspector.split.importing.summary import SourceSummary
+from inspector.split.importing.summary import NO_LINKS, SourceSummary
 from inspector.split.importing.unknown import Unknown
 
 
@@ -18,6 +19,7 @@ class Sample:
     columns: tuple[str, ...] = ()
     rows: tuple[tuple[str, ...], ...] = ()
     row_count: int = 0
+    has_header: bool = True
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,9 @@ class CasesPreview:
 class FilePreview:
     """Whatever could be found out before `error`, if there is one."""
 
+    name: str = ""
     sample: Sample = Sample()
+    is_table: bool = False  # so that it has columns to choose from
     reading: Reading | None = None  # with the format and the columns that were found
     histogram: Histogram | None = None
     counts: Counts | None = None
@@ -66,3 +70,26 @@ class Preview:
     @property
     def is_ready(self) -> bool:
         return self.cases.error is None and all(file.error is None for file in self.files)
+
+    @property
+    def sources(self) -> tuple[SourceSummary | FilePreview, ...]:
+        """Of links: the group columns, and the files."""
+        return *self.cases.groups, *self.files
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        """Those of every source, each after the source's name."""
+        notes = list(self.cases.notes)
+        if self.is_ready and self.outcome and not self.outcome.links:
+            notes.append(NO_LINKS)
+        for source in self.sources:
+            notes += [replace(note, text=f"{shown(source.name)}: {note.text}") for note in source.notes]
+        return tuple(notes)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(note.text for note in self.notes if note.is_warning)
+
+    @property
+    def is_doubtful_pass(self) -> bool:
+        return self.is_ready and self.outcome is not None and not self.outcome.mixed and bool(self.warnings)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
+from inspector.base.output import staged_file
 from inspector.base.progress import Progress, silent
 from inspector.split.importing.cases.cases import Cases, cases_in
 from inspector.split.importing.cases.sources import read_listing
@@ -42,9 +43,11 @@ def run_import(
         if error := files[-1].error:
             raise error
     progress("Writing", 0.7)
-    return finish(
-        Draft(chosen, [column_groups(chosen, name) for name in chosen.columns.groups], files), output
-    )
+    draft = Draft(chosen, [column_groups(chosen, name) for name in chosen.columns.groups], files)
+    summary = summarise_import(draft, output)
+    with staged_file(output, draft.inputs) as staging:
+        write_split(draft, summary, staging)
+    return summary
 
 
 def link_source(
@@ -53,9 +56,3 @@ def link_source(
     kept = keep_links(file, found, endpoints, cases, options.keeping)
     unknown = None if kept.unknown is None else explain_unknown(kept.unknown, found, cases, options.matching)
     return LinkSource(file, origin, options, found, kept, unknown, endpoints.notes)
-
-
-def finish(draft: Draft, output: Path) -> ImportSummary:
-    summary = summarise_import(draft, output)
-    write_split(draft, output)
-    return summary

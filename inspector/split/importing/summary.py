@@ -25,13 +25,16 @@ class SourceSummary:
     notes: tuple[Note, ...]
 
     def __str__(self) -> str:
-        counts = self.counts
-        left_out = f"{counts.left_out:,} left out" + (f" ({left_out_for(counts)})" if counts.left_out else "")
-        in_groups = f" in {counted(counts.groups, 'group')}" if counts.groups else ""
-        return (
-            f"{counted(counts.read, 'link')} read, {counts.kept:,} kept{in_groups}, {left_out}, "
-            f"{counts.crossing:,} crossing."
-        )
+        return counts_text(self.counts)
+
+
+def counts_text(counts: Counts) -> str:
+    left_out = f"{counts.left_out:,} left out" + (f" ({left_out_for(counts)})" if counts.left_out else "")
+    in_groups = f" in {counted(counts.groups, 'group')}" if counts.groups else ""
+    return (
+        f"{counted(counts.read, 'link')} read, {counts.kept:,} kept{in_groups}, {left_out}, "
+        f"{counts.crossing:,} crossing."
+    )
 
 
 @dataclass(frozen=True)

@@ -3,33 +3,31 @@
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TypeVar, cast
 
-import numpy as np
-import polars as pl
-
-from inspector.base.errors import InputError
+from inspector.base.errors import InputError, refusal
 from inspector.split.importing import columns
 from inspector.split.importing.cases.cases import Cases, cases_in
 from inspector.split.importing.cases.listing import Listing
 from inspector.split.importing.cases.partitions import is_usual_partition
 from inspector.split.importing.cases.sources import read_listing
 from inspector.split.importing.draft import Draft, LinkSource
+from inspector.split.importing.glance import link_sample, plain_columns, sample_of, score_histogram
 from inspector.split.importing.importable import LINK_SUFFIXES
 from inspector.split.importing.kept import column_groups
 from inspector.split.importing.links.formats import open_links, read_links
-from inspector.split.importing.links.found import Found, Groups, LinkInput, Pairs
-from inspector.split.importing.matching import Endpoints, match_endpoints
+from inspector.split.importing.links.found import Groups
+from inspector.split.importing.matching import match_endpoints
 from inspector.split.importing.options import CaseOptions, LinkFile, Request
-from inspector.split.importing.preview import CasesPreview, FilePreview, Histogram, Preview, Sample
-from inspector.split.importing.steps import finish, link_source
-from inspector.split.importing.summary import ImportSummary, group_summaries
+from inspector.split.importing.preview import CasesPreview, FilePreview, Preview
+from inspector.split.importing.source import storable
+from inspector.split.importing.steps import link_source
+from inspector.split.importing.summary import group_summaries, summarise_import
+from inspector.split.importing.write import write_split
 
 Result = TypeVar("Result")
-_SAMPLE_ROWS, _SAMPLE_COLUMNS, _SAMPLE_LETTERS = 100, 200, 200
-_BINS = 48
 
 
 class Workbench:
@@ -37,28 +35,53 @@ class Workbench:
         self._known: dict[Hashable, object] = {}
         self._used: set[Hashable] = set()
 
-    def arrange(self, paths: Sequence[Path]) -> Request:
-        """Tell the cases from the link files, among files that were opened together."""
-        tables = [
-            path for path in paths if is_usual_partition(path.stem) and self._merit(path)[:2] == (False, True)
-        ]
-        if len(tables) > 1 and len({path.parent for path in tables}) == 1:
-            return Request(
-                tables[0].parent, links=tuple(LinkFile(path) for path in paths if path not in tables)
-            )
-        cases = max(paths, key=self._merit) if len(paths) > 1 else paths[0]
-        return Request(cases, links=tuple(LinkFile(path) for path in paths if path != cases))
+    def __reduce__(self) -> tuple[Callable[[], "Workbench"], tuple[()]]:
+        """Sent to another process, it is that process's own workbench, with what that remembers."""
+        return _resident, ()
+
+    def add(self, request: Request | None, paths: Sequence[Path]) -> Request:
+        """More link files; but until the cases are usable, any of the files may be the cases."""
+        if request and self._cases(request.with_links(paths))[1] is not None:
+            return request.with_links(paths)
+        cases, links = self._arranged(list(dict.fromkeys([*(request.paths if request else ()), *paths])))
+        earlier = {file.path: file for file in request.links} if request else {}
+        files = tuple(earlier.get(path, LinkFile(path)) for path in links)
+        if request and request.cases == cases:
+            return replace(request, links=files)
+        return self.with_cases(Request(cases, links=files), cases)
+
+    def with_cases(self, request: Request | None, cases: Path) -> Request:
+        """Other cases for the same link files, with the label and path columns that are plain."""
+        fresh = Request(cases, links=tuple(f for f in (request.links if request else ()) if f.path != cases))
+        with suppress(InputError):
+            plain = plain_columns(self._listing(fresh))
+            return replace(fresh, options=CaseOptions(label=plain.label, path=plain.path))
+        return fresh
 
     def preview(self, request: Request) -> Preview:
         return self._work(request)[0]
 
-    def write(self, request: Request, output: Path) -> ImportSummary:
+    def write(self, request: Request, seen: Preview, output: Path, staging: Path) -> None:
+        """Only what the user has `seen` is written, to `staging`, for the caller to move to `output`."""
         preview, draft = self._work(request)
         for error in (preview.cases.error, *(file.error for file in preview.files)):
             if error:
                 raise error
+        if (preview.outcome, preview.warnings) != (seen.outcome, seen.warnings):
+            raise refusal(
+                "", "A file has changed since it was read.", "Check the new result, and import again."
+            )
         assert draft is not None
-        return finish(draft, output)
+        write_split(draft, summarise_import(draft, output), staging)
+
+    def _arranged(self, paths: Sequence[Path]) -> tuple[Path, list[Path]]:
+        """The cases and the link files, among files that were opened together."""
+        named = [path for path in paths if is_usual_partition(path.stem)] if len(paths) > 1 else []
+        tables = [path for path in named if self._merit(path)[:2] == (False, True)]
+        if len(tables) > 1 and len({path.parent for path in tables}) == 1:
+            return tables[0].parent, [path for path in paths if path not in tables]
+        cases = max(paths, key=self._merit) if len(paths) > 1 else paths[0]
+        return cases, [path for path in paths if path != cases]
 
     def _work(self, request: Request) -> tuple[Preview, Draft | None]:
         self._used = set()
@@ -97,6 +120,8 @@ class Workbench:
         if path.suffix.lower() not in LINK_SUFFIXES:
             with suppress(InputError):
                 listing = self._listing(Request(path))
+                if listing.earlier:
+                    return True, True, True
                 is_listing = True
                 has_ids = listing.id is None and bool(
                     columns.fitting(listing.table.cells.columns, columns.ID)
@@ -110,7 +135,7 @@ class Workbench:
         try:
             listing = self._listing(request)
             shown = CasesPreview(
-                _sample(listing.table.cells), _plain_columns(listing), listing.earlier is not None
+                sample_of(listing.table.cells), plain_columns(listing), listing.earlier is not None
             )
             # The partitions are shown before they are renamed, so that a bad new name can be put right.
             as_written = replace(request.options, renames=())
@@ -124,7 +149,7 @@ class Workbench:
         return replace(shown, notes=cases.notes), cases
 
     def _file(self, file: LinkFile, cases: Cases | None) -> tuple[FilePreview, LinkSource | None]:
-        shown, options = FilePreview(), file.options
+        shown, options = FilePreview(storable(file.path.name)), file.options
         try:
             link, origin = self._once(
                 (_version(file.path), options.reading), partial(open_links, file.path, options.reading)
@@ -132,13 +157,13 @@ class Workbench:
             try:
                 found = self._once(link, partial(read_links, link))
             finally:
-                shown = FilePreview(_link_sample(link))
+                shown = replace(shown, sample=link_sample(link), is_table=link.parsed_table is not None)
             shown = replace(
                 shown,
                 reading=found.reading,
                 sample=shown.sample
                 if shown.sample.columns
-                else _sample(found.links.rows.drop("place", "implied", strict=False)),
+                else sample_of(found.links.rows.drop("place", "implied", strict=False)),
             )
             if isinstance(found.links, Groups) and found.links.are_rows and options.matching.match != "row":
                 shown = replace(shown, fitting_match="row")
@@ -150,7 +175,7 @@ class Workbench:
             )
             shown = replace(
                 shown,
-                histogram=self._once(endpoints, partial(_histogram, found, endpoints, cases)),
+                histogram=self._once(endpoints, partial(score_histogram, found, endpoints, cases)),
                 fitting_match=None,
             )
             options.check(has_files=True)
@@ -171,6 +196,11 @@ class Workbench:
         ), source
 
 
+@cache
+def _resident() -> Workbench:
+    return Workbench()
+
+
 def _version(path: Path) -> Hashable:
     """Changes when the user saves the file again."""
     try:
@@ -181,55 +211,3 @@ def _version(path: Path) -> Hashable:
         )
     except OSError:
         return path
-
-
-def _sample(cells: pl.DataFrame) -> Sample:
-    head = cells[:_SAMPLE_ROWS, :_SAMPLE_COLUMNS].select(pl.all().fill_null("").str.slice(0, _SAMPLE_LETTERS))
-    return Sample(tuple(cells.columns), tuple(head.rows()), cells.height)
-
-
-def _link_sample(link: LinkInput) -> Sample:
-    return Sample() if link.parsed_table is None else _sample(link.parsed_table.cells)
-
-
-def _plain_columns(listing: Listing) -> CaseOptions:
-    if listing.earlier:
-        return CaseOptions()
-    cells = listing.table.cells
-    path = columns.plain_choice(cells.columns, columns.PATH)
-    if path not in (None, "path") and not any(
-        _is_file(listing.base, name) for name in cells[str(path)].drop_nulls()[:5]
-    ):
-        path = None
-    return CaseOptions(
-        id=listing.id or columns.plain_choice(cells.columns, columns.ID),
-        partition=listing.partition or columns.plain_choice(cells.columns, columns.PARTITION),
-        label=columns.plain_choice(cells.columns, columns.LABEL),
-        path=path,
-    )
-
-
-def _is_file(base: Path, name: str) -> bool:
-    """A path in a cell that leads to another machine is not followed."""
-    with suppress(OSError):
-        return not name.startswith(("//", "\\\\")) and (base / name).is_file()
-    return False
-
-
-def _histogram(found: Found, endpoints: Endpoints, cases: Cases) -> Histogram | None:
-    if not isinstance(found.links, Pairs) or found.links.scores is None or found.links.scores.range is None:
-        return None
-    scores, (low, high) = found.links.scores.values, found.links.scores.range
-    first, second = endpoints.cases.reshape(2, -1)
-    counted = np.isfinite(scores) & ((first != second) | (first < 0))
-    sides = cases.partitions.codes
-    crossing = (first >= 0) & (second >= 0) & (sides[np.maximum(first, 0)] != sides[np.maximum(second, 0)])
-    # In halves, since the range of two huge scores can overflow.
-    shares = (scores[counted] / 2 - low / 2) / ((high / 2 - low / 2) or 1)
-    bins = np.minimum((shares * _BINS).astype(np.int64), _BINS - 1)
-    return Histogram(
-        low,
-        high,
-        tuple(np.bincount(bins, minlength=_BINS).tolist()),
-        tuple(np.bincount(bins[crossing[counted]], minlength=_BINS).tolist()),
-    )

@@ -12,12 +12,12 @@ import polars as pl
 from inspector.base import limits
 from inspector.base.errors import refusal
 from inspector.base.jsonfile import LONE_SURROGATE, starts_with, unmasked
-from inspector.base.output import staged_file
 from inspector.split.importing.cases.cases import Cases
 from inspector.split.importing.columns import free_name
 from inspector.split.importing.draft import Draft, LinkSource
 from inspector.split.importing.kept import Kept
 from inspector.split.importing.options import Flags
+from inspector.split.importing.summary import NO_LINKS, ImportSummary
 from inspector.split.model import DEFAULT_PARTITIONS
 from inspector.split.stored import STORED_KEY, STORED_VERSION, Column, base_from
 
@@ -27,18 +27,17 @@ _DECODED_SURROGATE = re.compile(re.escape(LONE_SURROGATE).encode() + rb"(?=[dD][
 Members = dict[str, bytes | msgspec.Raw]
 
 
-def write_split(draft: Draft, output: Path) -> None:
-    listing = draft.cases.listing
-    origins = [*listing.origins, *(source.origin for source in draft.files)]
-    inputs = [origin.path for origin in origins if origin.path]
+def write_split(draft: Draft, summary: ImportSummary, staging: Path) -> None:
+    """Fill `staging`, which the caller then moves to the summary's path."""
+    listing, output = draft.cases.listing, summary.path
     if any(
         Path(os.path.realpath(output)).is_relative_to(os.path.realpath(folder)) for folder in listing.folders
     ):
         raise refusal(
             output, "Lies in a partition's folder, where it would count as a case.", "Choose another place."
         )
-    with staged_file(output, inputs) as staging, staging.open("wb") as stream:
-        for index, (key, value) in enumerate(_members(draft, output.parent).items()):
+    with staging.open("wb") as stream:
+        for index, (key, value) in enumerate(_members(draft, summary).items()):
             text = b"%b\n%b: %b" % (b"," if index else b"{", msgspec.json.encode(key), value)
             stream.write(_DECODED_SURROGATE.sub(rb"\\u", unmasked(text)))
         stream.write(b"\n}\n")
@@ -50,7 +49,7 @@ def write_split(draft: Draft, output: Path) -> None:
             )
 
 
-def _members(draft: Draft, folder: Path) -> Members:
+def _members(draft: Draft, summary: ImportSummary) -> Members:
     cases, earlier = draft.cases, draft.cases.listing.earlier
     before: Members = (
         {key: value for key, value in earlier.members.items() if key not in _COMPUTED} if earlier else {}
@@ -69,7 +68,7 @@ def _members(draft: Draft, folder: Path) -> Members:
         before.get("link_evidence", nothing_known),
         pl.concat([pl.Series(dtype=pl.String), *_evidence_lines(draft)]),
     )
-    members[STORED_KEY] = _stored(draft, before.get(STORED_KEY), folder)
+    members[STORED_KEY] = _stored(draft, before.get(STORED_KEY), summary)
     return members | {key: value for key, value in before.items() if key not in members}
 
 
@@ -134,7 +133,7 @@ def _free_source(name: str, kept: Kept, sources: list[str], groups: pl.Series) -
     return source
 
 
-def _stored(draft: Draft, before: bytes | msgspec.Raw | None, folder: Path) -> bytes:
+def _stored(draft: Draft, before: bytes | msgspec.Raw | None, summary: ImportSummary) -> bytes:
     listing = draft.cases.listing
     stored: dict[str, object] = {"version": STORED_VERSION}
     imports: list[object] = []
@@ -143,10 +142,12 @@ def _stored(draft: Draft, before: bytes | msgspec.Raw | None, folder: Path) -> b
         stored |= earlier
         if starts_with(earlier.get("imports", b""), b"["):
             imports += msgspec.json.decode(earlier["imports"], type=list[msgspec.Raw])
-    stored["base"] = base_from(folder, listing.base)
+    stored["base"] = base_from(summary.path.parent, listing.base)
     if listing.earlier is None:
         stored["columns"] = _columns(draft.cases)
-    stored["imports"] = [*imports, _import_record(draft)]
+    # A later import may add the links that this one lacks.
+    warnings = [text for text in summary.warnings if text != NO_LINKS.text]
+    stored["imports"] = [*imports, _import_record(draft) | {"warnings": warnings}]
     return msgspec.json.encode(stored)
 
 

@@ -9,6 +9,7 @@ from inspector.base.jsonfile import check_length
 from inspector.base.words import quoted
 from inspector.split.importing import columns
 from inspector.split.importing.cases.listing import Listing
+from inspector.split.importing.cases.partitions import MOST_PARTITIONS
 from inspector.split.importing.notes import warning
 from inspector.split.importing.source import Source
 from inspector.split.importing.tables.records import as_text, decode, kind_of
@@ -20,6 +21,7 @@ _SHAPE = 'Write {"train": ["a", "b"], "test": ["c"]}, or save a table with one r
 def read_lists(source: Source, members: list[tuple[str, msgspec.Raw]]) -> Listing:
     """A repeated key adds to its list."""
     file = str(source.path)
+    limits.check_count(file, len(members), MOST_PARTITIONS, "partitions")
     lists = [(name, id_list(raw, file, quoted(name))) for name, raw in members]
     limits.check_count(file, sum(len(ids) for _, ids in lists), limits.MOST_CASES, "cases")
     if not lists:

@@ -33,6 +33,12 @@ def scores_in(cells: pl.Series) -> Scores:
     return Scores(text, values.fill_null(np.nan).to_numpy(), (values.is_null() & ~missing(text)).to_numpy())
 
 
+def typed_score(text: str) -> float:
+    """Read as a cell is. What is no number becomes infinity, which no threshold may be."""
+    score = float(scores_in(pl.Series([text])).values[0])
+    return score if np.isfinite(score) else np.inf
+
+
 def number(score: float) -> str:
     return f"{score:.6g}"
 

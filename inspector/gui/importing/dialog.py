@@ -1,0 +1,169 @@
+"""From the user's own tables and link files to a split."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
+
+from inspector.base.words import counted
+from inspector.gui.dialogs import Dialog, ask_files, ask_folder, ask_paths
+from inspector.gui.importing.cases_page import CasesPage
+from inspector.gui.importing.destination import Destination
+from inspector.gui.importing.links_page import LinksPage
+from inspector.gui.importing.result import Result
+from inspector.gui.importing.setup import Setup
+from inspector.gui.importing.sources import Invitation, Sources
+from inspector.gui.widgets import WRONG, Line, button, card, column, panel, row
+from inspector.split.importing.options import LinkFile
+
+_SIZE = 1220, 664
+
+
+class ImportDialog(Dialog):
+    created = Signal(object)  # the Path of the split that was written
+
+    def __init__(self, parent: QWidget, paths: Sequence[Path] = ()) -> None:
+        super().__init__(parent, "Import tables", "Import")
+        self.setup, self.sources, self.result_card = Setup(self), Sources(), Result()
+        self.cases, self.links, self.destination = CasesPage(), LinksPage(), Destination()
+        self.invitation, self.problem = Invitation(self._ask_files, self._ask_folder), Line()
+        self.problem.setProperty("tone", WRONG)
+        self._pages, self._stages, self._failure = QStackedWidget(), QStackedWidget(), ""
+        self._arrange()
+        self._connect()
+        self.setAcceptDrops(True)
+        room = self.screen().availableSize()
+        self.resize(min(_SIZE[0], max(room.width() - 20, 1000)), min(_SIZE[1], max(room.height() - 40, 560)))
+        self.setup.add(paths)
+        self._show()
+
+    def accept(self) -> None:
+        """Start writing. The dialog closes once the file is there."""
+        self._show()
+        if self.confirm.isEnabled():
+            self._failure = ""
+            self.setup.write(self.destination.target)
+            self.cancel.setFocus()
+
+    def reject(self) -> None:
+        """While the file is written, Cancel stops that and keeps the choices."""
+        if self.setup.is_writing:
+            self.setup.stop_writing()
+        else:
+            super().reject()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Return after an option ends that option, not the import."""
+        is_return = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if not (is_return and self._pages.isAncestorOf(self.focusWidget())):
+            super().keyPressEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if not self.setup.is_writing and any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.setup.add([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+
+    def _arrange(self) -> None:
+        add = button("Add link files…", self._ask_files, "quiet", "plus")
+        again = button("Read again", self.setup.refresh, "quiet", "refresh")
+        files = card(self.sources, row(add, None, again), margin=6, spacing=2)
+        side = panel(column(files, (self.result_card, 1)))
+        side.setFixedWidth(330)
+        for page in (self.cases, self.links):
+            self._pages.addWidget(page)
+        top = row(side, (card(self._pages, margin=12), 1))
+        for stage in (self.invitation, panel(column((top, 1), self.destination))):
+            self._stages.addWidget(stage)
+        self.set_body((self._stages, 1), footer=(self.problem, 1))
+        for box in self.findChildren(QWidget):  # or a file dropped on a field would be typed into it
+            box.setAcceptDrops(False)
+
+    def _connect(self) -> None:
+        setup = self.setup
+        setup.changed.connect(self._show)
+        setup.arranged.connect(self._go_to_next_step)
+        setup.written.connect(self._finish)
+        setup.failed.connect(self._fail)
+        self.finished.connect(setup.worker.close)
+        self.sources.selection_edited.connect(self._show)
+        self.sources.row_activated.connect(lambda: self._page.next_step.setFocus())
+        self.cases.edited.connect(setup.set_case_options)
+        self.cases.file_wanted.connect(self._ask_cases)
+        self.cases.folder_wanted.connect(self._ask_folder)
+        self.links.edited.connect(lambda options: setup.set_link_options(self._file.path, options))
+        self.links.removal_wanted.connect(lambda: setup.set_link_options(self._file.path, None))
+        self.links.swap_wanted.connect(lambda: setup.swap_cases(self._file.path))
+        self.destination.edited.connect(self._show)
+        self.result_card.accepted.clicked.connect(self._show)
+
+    @property
+    def _page(self) -> CasesPage | LinksPage:
+        return self.links if self.sources.current else self.cases
+
+    @property
+    def _file(self) -> LinkFile:
+        assert self.setup.request
+        return self.setup.request.links[self.sources.current - 1]
+
+    def _show(self) -> None:
+        setup, request, preview = self.setup, self.setup.request, self.setup.preview
+        self._stages.setCurrentIndex(int(request is not None))
+        self._stages.setEnabled(not setup.is_writing)
+        self.invitation.show_work(setup.is_busy)
+        problem, is_ready = "", False
+        if request and preview:
+            self.sources.show_sources(setup)
+            if self.sources.current:
+                self.links.show_file(self._file, setup.file(self._file.path))
+            else:
+                self.cases.show_cases(request.cases, request.options, setup.cases)
+            self._pages.setCurrentWidget(self._page)
+            self.destination.show_request(request)
+            if setup.is_writing:
+                self.result_card.show_work("Writing the split…")
+            elif setup.is_current:
+                self.result_card.show_preview(preview, request.cases.name)
+            elif setup.is_busy:
+                self.result_card.expect_change()
+            else:
+                self.result_card.show_work("Not ready to import", is_running=False)
+            problem = self.destination.problem
+            is_accepted = not preview.is_doubtful_pass or self.result_card.accepted.isChecked()
+            is_ready = setup.is_current and preview.is_ready and is_accepted and not setup.is_writing
+        self.problem.setText(problem or self._failure)
+        self.confirm.setEnabled(is_ready and not problem)
+        warnings = len(preview.warnings) if preview and preview.is_ready else 0
+        self.confirm.setText(f"Import with {counted(warnings, 'warning')}" if warnings else "Import")
+
+    def _go_to_next_step(self) -> None:
+        """The first source with a fault, else the last one."""
+        preview = self.setup.preview
+        assert preview
+        errors = [preview.cases.error, *(file.error for file in preview.files)]
+        self.sources.select([next((at for at, error in enumerate(errors) if error), len(errors) - 1)])
+        self._show()
+        (self.confirm if self.confirm.isEnabled() else self._page.next_step).setFocus()
+
+    def _fail(self, error: Exception) -> None:
+        self._failure = str(error)
+        self._show()
+
+    def _finish(self, path: Path) -> None:
+        super().accept()
+        self.created.emit(path)
+
+    def _ask_files(self) -> None:
+        ask_files(
+            self, "Add link files" if self.setup.request else "Choose tables and link files", self.setup.add
+        )
+
+    def _ask_cases(self) -> None:
+        mode = QFileDialog.FileMode.ExistingFile
+        ask_paths(self, "Choose the cases", lambda paths: self.setup.use_cases(paths[0]), mode)
+
+    def _ask_folder(self) -> None:
+        ask_folder(self, "A folder with a subfolder or a table for each partition", self.setup.use_cases)

@@ -1,0 +1,53 @@
+"""The import dialog's jobs, as functions that a child process can run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from inspector.base.progress import Progress
+from inspector.split.importing.options import Request
+from inspector.split.importing.preview import Preview
+from inspector.split.importing.workbench import Workbench
+
+_LONG = 100_000  # bytes
+_UNPACKED = frozenset({".csv", ".tsv", ".txt", ".json", ".jsonl", ".m8", ".clstr"})
+
+
+@dataclass(frozen=True)
+class Change:
+    """Files that must be read before it is known what request they make."""
+
+    cases: Path | None = None
+    more: tuple[Path, ...] = ()
+
+
+def preview_after(
+    bench: Workbench, request: Request | None, changes: Sequence[Change], progress: Progress
+) -> tuple[Request, Preview]:
+    for change in changes:
+        if change.cases:
+            request = bench.with_cases(request, change.cases)
+            request = request.with_links(change.more)
+        else:
+            request = bench.add(request, change.more)
+    assert request is not None
+    return request, bench.preview(request)
+
+
+def write_seen(
+    bench: Workbench, request: Request, seen: Preview, output: Path, staging: Path, progress: Progress
+) -> None:
+    bench.write(request, seen, output, staging)
+
+
+def is_long(request: Request | None, changes: Sequence[Change] = ()) -> bool:
+    """Whether reading may hold the interpreter for long. The size of a packed file promises nothing."""
+    paths = [path for change in changes for path in (change.cases, *change.more) if path]
+    paths += request.paths if request else ()
+    try:
+        return (
+            not all(path.suffix.lower() in _UNPACKED and path.is_file() for path in paths)
+            or sum(path.stat().st_size for path in paths) > _LONG
+        )
+    except OSError:
+        return True
