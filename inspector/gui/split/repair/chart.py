@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QWidget
 from inspector.base.words import shown
 from inspector.drawing.palette import Colour, Ink
 from inspector.gui.split.repair.comparison import Entry
-from inspector.gui.split.repair.wording import is_notable, title
+from inspector.gui.split.repair.wording import concession, is_notable, title
 from inspector.gui.surface import series_icon
 from inspector.gui.theme import colour, font
 from inspector.split.repair.plan import Plan
 
 _NAMES, _LEGEND, _HEAD, _GAP = 150, 24, 22, 12
 _LEAST_ROW, _MOST_ROW, _LEAST_COLUMN = 34, 58, 68
-_MOVED_OUT, _EXCLUDED, _STAYS, _MOVED_IN = Ink.WRONG, Ink.TEXT, Ink.BORDER, Ink.PRIMARY
+_MOVED_OUT, _EXCLUDED, _STAYS, _MOVED_IN = Ink.WRONG, Ink.TEXT, Ink.LINK, Ink.PRIMARY
 _KEYS = ("stay", _STAYS), ("move out", _MOVED_OUT), ("are excluded", _EXCLUDED), ("move in", _MOVED_IN)
 _LEFT, _RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
 
@@ -70,7 +70,11 @@ class Chart(QWidget):
                 rect = self.row_rect(number)
                 if entry is self._selected:
                     _fill(painter, rect, Ink.PRIMARY_SOFT, 6)
-                _write(painter, QRectF(8, rect.top(), _NAMES - 16, rect.height()), title(entry), size=13)
+                name = QRectF(8, rect.center().y() - 8 - 7 * entry.is_nearest, _NAMES - 16, 16)
+                _write(painter, name, title(entry), size=13)
+                if entry.is_nearest:
+                    eased = concession(entry.asked, entry.options)
+                    _write(painter, name.translated(0, 15), eased, Ink.MUTED, size=11)
             width = (self.width() - _NAMES) / len(columns)
             for place, partition in enumerate(columns):
                 self._paint_column(painter, partition, _NAMES + place * width, width - _GAP)
@@ -103,7 +107,7 @@ class Chart(QWidget):
         series_icon(at).paint(painter, int(left) - 2, _LEGEND + 2, 14, 14)
         name = shown(first.partitions[at]) + f", {before:,} now" * is_wide
         _write(painter, QRectF(left + 14, _LEGEND, width - 6, 18), name, bold=True)
-        scale = width / max(1, *(before + plan.gained(at) for _, plan in self._rows))
+        scale = (width - _GAP * is_wide) / max(1, *(before + plan.gained(at) for _, plan in self._rows))
         for number, (_, plan) in enumerate(self._rows):
             middle, lost, gained = self.row_rect(number).center().y(), plan.lost(at), plan.gained(at)
             x = left
@@ -116,6 +120,7 @@ class Chart(QWidget):
             text, notable = QRectF(left, middle - 15, width, 16), is_notable(plan, at)
             ink = Ink.WRONG if notable else Ink.TEXT if lost or gained else Ink.MUTED
             if is_wide:
+                text.adjust(0, 0, -_GAP, 0)
                 after = _write(painter, text, f"{plan.sizes[at]:,} after", Ink.MUTED, _RIGHT)
                 parts = [f"loses {lost:,}"] * bool(lost) + [f"gains {gained:,}"] * bool(gained)
                 words = ", ".join(parts) or "untouched"
@@ -131,7 +136,7 @@ def _short(count: int) -> str:
 
 def _fill(painter: QPainter, rect: QRectF, ink: Colour, rounding: int) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(colour(ink))
+    painter.setBrush(colour(ink, 0.5 if ink is _STAYS else 1))
     painter.drawRoundedRect(rect, rounding, rounding)
 
 

@@ -13,7 +13,20 @@ from inspector.gui.split.repair.chart import Chart
 from inspector.gui.split.repair.comparison import COMPARED, Comparison, Entry
 from inspector.gui.split.repair.form import OptionsForm
 from inspector.gui.table import Table
-from inspector.gui.widgets import WARN, Line, button, card, column, field, icon_button, label, panel, row
+from inspector.gui.widgets import (
+    WARN,
+    WRONG,
+    Line,
+    button,
+    card,
+    column,
+    field,
+    icon_button,
+    label,
+    panel,
+    row,
+    set_look,
+)
 from inspector.review.review import Edit
 from inspector.split import edits
 from inspector.split.change import SplitChange
@@ -21,7 +34,7 @@ from inspector.split.repair.plan import NoPlan
 from inspector.split.repair.problem import has_labels, unlocked_moves
 from inspector.split.state import SplitState
 
-_SIZE = QSize(1220, 660)
+_SIZE, _LEAST_WIDTH = QSize(1220, 660), 1100
 
 
 class RepairDialog(Dialog):
@@ -33,7 +46,7 @@ class RepairDialog(Dialog):
         self.entries: list[Entry] = []
         self._key = COMPARED[0], False
         self.table, self.chart = Table("Plans", wording.COLUMNS), Chart()
-        self.heading, self.text = Line(role="strong"), label(role="muted", wrap=True)
+        self.heading, self.text = Line(role="heading"), label(role="muted", wrap=True)
         self.warnings = label(tone=WARN, wrap=True)
         self.nearest = button("Select the nearest plan", self._select_nearest, "quiet")
         self.form = OptionsForm(session.state.split)
@@ -68,12 +81,12 @@ class RepairDialog(Dialog):
         account = QScrollArea()
         account.setAccessibleName("About the selected plan")
         account.setWidgetResizable(True)
-        account.setWidget(panel(column(self.text, self.warnings, row(self.nearest, None), None, spacing=3)))
+        account.setWidget(panel(column(self.text, self.warnings, None, spacing=3)))
         account.setMinimumHeight(40)
         plans = column(
             card(self.table, margin=6),
-            (card(self.chart, margin=8), 3),
-            (card(self.heading, account, spacing=3), 1),
+            (card(self.chart, margin=8), 2),
+            (card(row((self.heading, 1), self.nearest), account, spacing=3), 1),
         )
         copy = icon_button(
             "content-copy", "Copy the flags", lambda: QApplication.clipboard().setText(self.flags.text())
@@ -81,6 +94,7 @@ class RepairDialog(Dialog):
         footer = row(label("Flags for inspector repair", "muted"), (self.flags, 1), copy)
         footer.setContentsMargins(0, 0, 24, 0)
         self.set_body((row(self.form, (plans, 1)), 1), footer=(footer, 1))
+        self.setMinimumWidth(_LEAST_WIDTH)
         self.resize(_SIZE)
 
     def _show_state(self) -> None:
@@ -98,6 +112,9 @@ class RepairDialog(Dialog):
     def _show_entries(self) -> None:
         entries = self.entries = self._comparison.entries
         self.table.set_rows(len(entries), lambda number: wording.cells(entries[number]))
+        self.table.clearSpans()
+        for number in (number for number, entry in enumerate(entries) if entry.plan is None):
+            self.table.setSpan(number, wording.STATUS_COLUMN, 1, len(wording.COLUMNS) - wording.STATUS_COLUMN)
         header = self.table.horizontalHeader().sizeHint().height()
         self.table.setFixedHeight(header + self.table.verticalHeader().length() + 2)
         self._show_selected()
@@ -129,9 +146,9 @@ class RepairDialog(Dialog):
             self.table.select([self.entries.index(entry)])
         self.chart.show_entries(self.entries, entry)
         heading, text = wording.account(entry)
-        if nearest:
-            text += f" The nearest that exists: {wording.concession(Entry(entry.asked, nearest.plan))}."
+        is_costly = entry.plan is not None and wording.is_notable(entry.plan, entry.plan.hardest_hit)
         self.heading.setText(heading)
+        set_look(self.heading, tone=WRONG if is_costly else "")
         self.text.setText(text)
         self.warnings.setText(" ".join(entry.plan.warnings) if entry.plan else "")
         self.warnings.setVisible(bool(self.warnings.text()))

@@ -24,7 +24,7 @@ from inspector.split.repair.problem import has_labels
 from inspector.split.summary import partition_sizes
 
 PROTECT, FREEZE = 1, 2
-_DAY = 24 * 3600
+_DAY, _ROW = 24 * 3600, 24
 
 
 class OptionsForm(QFrame):
@@ -131,12 +131,12 @@ def _partition_table(names: tuple[str, ...]) -> QTableWidget:
     table.setTabKeyNavigation(False)
     table.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
     table.verticalHeader().hide()
-    table.verticalHeader().setDefaultSectionSize(26)
+    table.verticalHeader().setMinimumSectionSize(_ROW)
+    table.verticalHeader().setDefaultSectionSize(_ROW)
     header = table.horizontalHeader()
     header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
     header.setSectionsClickable(False)
     header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-    table.setMaximumHeight(30 + 26 * len(names))
     for number, name in enumerate(names):
         item = QTableWidgetItem(series_icon(number), shown(name))
         item.setFlags(Qt.ItemFlag.ItemIsEnabled)
@@ -149,5 +149,7 @@ def _partition_table(names: tuple[str, ...]) -> QTableWidget:
             box.setData(Qt.ItemDataRole.AccessibleTextRole, f"{verb} {shown(name)}")
             table.setItem(number, place, box)
             header.resizeSection(place, 56)
+    header.setFixedHeight(_ROW)
+    table.setMaximumHeight(_ROW * (len(names) + 1) + 2)
     table.setCurrentCell(0, PROTECT)
     return table

@@ -6,33 +6,30 @@ from inspector.drawing.palette import Ink
 from inspector.gui.split.repair.comparison import Entry
 from inspector.gui.table import Cell, Column
 from inspector.gui.theme import icon
-from inspector.split.repair.options import STRATEGIES
+from inspector.split.repair.options import STRATEGIES, RepairOptions
 from inspector.split.repair.plan import NOTABLE_PERCENT, NoPlan, Plan
 
 COLUMNS = [
-    Column("Strategy", 168),
+    Column("Strategy", 150),
     Column("Moved", 68, numeric=True),
     Column("Excluded", 72, numeric=True),
     Column("Largest loss"),
-    Column("Sizes after", 140),
+    Column("Sizes after", 150),
     Column("Label shift", 80, numeric=True),
-    Column("Proof", 104),
+    Column("Proof", 108),
     Column("Warnings", 72),
 ]
-LABELS_COLUMN = 5
+STATUS_COLUMN, LABELS_COLUMN = 3, 5
 _MOST_SIZES = 3
 
 
 def title(entry: Entry) -> str:
     options = entry.options
-    if entry.is_nearest:
-        return f"Nearest: {concession(entry)}"
     return STRATEGIES[options.strategy].title if options.into is None else f"Into {shown(options.into, 30)}"
 
 
-def concession(entry: Entry) -> str:
-    """How its options differ from those that were asked for."""
-    asked, eased = entry.asked, entry.options
+def concession(asked: RepairOptions, eased: RepairOptions) -> str:
+    """What the nearest plan gives up."""
     kept = {*eased.protect, *eased.freeze}
     lifted = [name for name in (*asked.protect, *asked.freeze) if name not in kept]
     parts = [
@@ -44,6 +41,7 @@ def concession(entry: Entry) -> str:
 
 
 def cells(entry: Entry) -> list[Cell | str]:
+    """Without a plan, the cell of the largest loss is meant to span the rest."""
     outcome = entry.outcome
     name = Cell(title(entry), icon=icon("arrow-right-bottom") if entry.is_nearest else None)
     if isinstance(outcome, Plan):
@@ -52,9 +50,9 @@ def cells(entry: Entry) -> list[Cell | str]:
     if outcome is None:
         status = Cell("Planning…", Ink.MUTED, icon("timer-sand"))
     elif isinstance(outcome, NoPlan):
-        status = Cell(outcome.headline, Ink.WRONG, icon("cancel", Ink.WRONG), outcome.reason)
+        status = Cell(f"{outcome.headline}. {_way_out(outcome)}", Ink.MUTED, icon("cancel", Ink.WRONG))
     else:
-        status = Cell("Planning failed", Ink.WRONG, icon("alert-circle", Ink.WRONG), str(outcome))
+        status = Cell(str(outcome), Ink.WRONG, icon("alert-circle", Ink.WRONG))
     return [name._replace(colour=Ink.MUTED), "", "", status, "", "", "", ""]
 
 
@@ -66,9 +64,10 @@ def account(entry: Entry) -> tuple[str, str]:
     if isinstance(outcome, InputError):
         return f"{title(entry)}: planning failed", str(outcome)
     if isinstance(outcome, NoPlan):
-        advice = "" if outcome.nearest else f" {NoPlan.ADVICE}"
-        return f"{title(entry)}: {outcome.headline.lower()}", outcome.reason + advice
-    heading = f"{title(entry)}{',' * entry.is_nearest} {outcome.headline}"
+        return f"{title(entry)}: {outcome.headline.lower()}", f"{outcome.reason} {_way_out(outcome)}"
+    if entry.is_nearest:
+        purpose = f"The nearest to what you asked for: {concession(entry.asked, outcome.options)}."
+    heading = f"{title(entry)}: {outcome.headline}"
     if (hit := outcome.hardest_hit) is not None:
         size, name = outcome.sizes_before[hit], quoted(outcome.partitions[hit], 30)
         heading += f", and takes {outcome.lost(hit):,} of the {counted(size, 'case')} of {name} away"
@@ -76,8 +75,16 @@ def account(entry: Entry) -> tuple[str, str]:
     return heading, f"{purpose} {outcome.proof}{shift}"
 
 
-def is_notable(plan: Plan, partition: int) -> bool:
-    return plan.lost(partition) * 100 > plan.sizes_before[partition] * NOTABLE_PERCENT
+def _way_out(outcome: NoPlan) -> str:
+    if outcome.nearest is None:
+        return outcome.ADVICE
+    return f"Nearest: {concession(outcome.options, outcome.nearest.options)}."
+
+
+def is_notable(plan: Plan, partition: int | None) -> bool:
+    return (
+        partition is not None and plan.lost(partition) * 100 > plan.sizes_before[partition] * NOTABLE_PERCENT
+    )
 
 
 def _loss(plan: Plan) -> Cell:
@@ -86,7 +93,8 @@ def _loss(plan: Plan) -> Cell:
         return Cell("none", Ink.MUTED)
     lost, size, name = plan.lost(hit), plan.sizes_before[hit], plan.partitions[hit]
     share = f"{lost / size:.0%}" if lost * 100 >= size else "<1%"
-    return Cell(f"{lost:,} of {size:,} {name} ({share})", Ink.WRONG if is_notable(plan, hit) else None)
+    text = f"{lost:,} of {size:,} ({share}) from {name}"
+    return Cell(text, Ink.WRONG, icon("alert-circle", Ink.WRONG)) if is_notable(plan, hit) else Cell(text)
 
 
 def _sizes(plan: Plan) -> Cell:

@@ -23,9 +23,11 @@ from inspector.split import edits
 from inspector.split.change import SplitChange
 from inspector.split.explain.paths import LinkPath, cases_named, nearest_elsewhere, shortest_path
 from inspector.split.explain.weak_points import WeakPoints, weak_points
+from inspector.split.model import NONE
 from inspector.split.state import SplitState
 
 T = TypeVar("T")
+_Found = tuple[list[int], LinkPath | None]  # the ends that were named, and their path
 _MOST_IN_THREAD = 50_000  # cases to search; more would hold the GIL, and could not be cancelled
 
 
@@ -37,7 +39,8 @@ class WhyPanel(QWidget):
         self._session, self._state = session, session.state
         self._selection: list[int] = []
         self._scope: int | None = None  # the lead of the component whose weak points are wanted
-        self._pointing: list[int] = []
+        self._is_pointing = False
+        self._visited: int | None = None  # the last case that the page was sent to, while it stays there
         self._names: tuple[str, ...] = ()  # the ends of the path that is asked for
         self._is_typed = False
         self._answered: object = None
@@ -51,7 +54,8 @@ class WhyPanel(QWidget):
         self.weak.exclude_requested.connect(self._exclude)
         for box in self.start, self.end:
             box.setClearButtonEnabled(True)
-            box.textEdited.connect(self._typed)
+            box.textEdited.connect(lambda: self._read_fields(is_finished=False))
+            box.editingFinished.connect(lambda: self._read_fields(is_finished=True))
         # After the page's own jobs for the same change, since the viewer works in order.
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._answer)
@@ -63,7 +67,9 @@ class WhyPanel(QWidget):
         lead = state.components.lead
         selection = cases.tolist() if len(cases) <= 2 else []
         # Where the page has only followed our pointing, the question stays.
-        followed = case is not None and lead[case] in lead[self._pointing]
+        followed = case is not None and self._visited is not None and lead[case] == lead[self._visited]
+        if not followed:
+            self._visited = None
         scope = None if case is None or (followed and self._scope is None) else int(lead[case])
         moved_on = scope != self._scope and not followed and state is self._state
         if (selection != self._selection and (selection or not (followed and self._is_typed))) or moved_on:
@@ -85,9 +91,12 @@ class WhyPanel(QWidget):
         for box, name in zip((self.start, self.end), (*self._names, "", ""), strict=False):
             box.setText(name)
 
-    def _typed(self) -> None:
-        self._names, self._is_typed = tuple(filter(None, (self.start.text(), self.end.text()))), True
-        self._soon.start()
+    def _read_fields(self, is_finished: bool) -> None:
+        """Half an id is no mistake yet."""
+        names = tuple(filter(None, (self.start.text(), self.end.text())))
+        if names != self._names and (is_finished or NONE not in self._state.split.cases_of(names)):
+            self._names, self._is_typed = names, True
+            self._soon.start()
 
     def _drop_answer(self) -> None:
         if self._job is not None:
@@ -104,7 +113,7 @@ class WhyPanel(QWidget):
         self.stack.setCurrentWidget(self.path if names else self.weak)
         if names:
             self.path.show_message("Looking…", "")
-            self._run(lambda job: _path(state, names), partial(self._show_path, state))
+            self._run(partial(_path, state, names), partial(self._show_path, state))
             return
         self._point([])
         components = state.components
@@ -120,7 +129,7 @@ class WhyPanel(QWidget):
     def _run(self, work: Callable[[Job], T], done: Callable[[T], object]) -> None:
         self._job = self._session.viewer.run(work, done, topic="why", failed=self._show_failure)
 
-    def _show_path(self, state: SplitState, found: tuple[list[int], LinkPath | None]) -> None:
+    def _show_path(self, state: SplitState, found: _Found) -> None:
         ends, path = found
         self.path.show_path(state, ends, path)
         self._point([] if path is None else list(path.cases))
@@ -131,8 +140,10 @@ class WhyPanel(QWidget):
         self._point([])
 
     def _point(self, cases: list[int]) -> None:
-        if cases or self._pointing:
-            self._pointing = cases
+        if cases:
+            self._visited = cases[0]
+        if cases or self._is_pointing:
+            self._is_pointing = bool(cases)
             self.pointed.emit(cases)
 
     def _revoke(self, first: int, second: int) -> None:
@@ -152,7 +163,14 @@ class WhyPanel(QWidget):
         return shown(self._state.split.id(case), 30)
 
 
-def _path(state: SplitState, names: tuple[str, ...]) -> tuple[list[int], LinkPath | None]:
+def _path(state: SplitState, names: tuple[str, ...], job: Job) -> _Found:
+    ends, components = state.split.cases_of(names), state.components
+    # The search for a near miss reads every id.
+    cases = len(state.split) if NONE in ends else components.size[components.lead[ends[0]]]
+    return job.call(_search_path, state, names, long=bool(cases > _MOST_IN_THREAD))
+
+
+def _search_path(state: SplitState, names: tuple[str, ...], progress: Progress) -> _Found:
     ends = cases_named(state.split, names)
     if len(ends) == 1:
         return ends, nearest_elsewhere(state, ends[0])
@@ -162,8 +180,8 @@ def _path(state: SplitState, names: tuple[str, ...]) -> tuple[list[int], LinkPat
 def _weak_points(state: SplitState, scope: int | None, job: Job) -> WeakPoints:
     size, mixed = state.components.size, state.components.mixed
     cases = size[mixed].sum() if scope is None else size[scope] * mixed[scope]
-    return job.call(_search, state, scope, long=bool(cases > _MOST_IN_THREAD))
+    return job.call(_search_weak_points, state, scope, long=bool(cases > _MOST_IN_THREAD))
 
 
-def _search(state: SplitState, scope: int | None, progress: Progress) -> WeakPoints:
+def _search_weak_points(state: SplitState, scope: int | None, progress: Progress) -> WeakPoints:
     return weak_points(state, scope)

@@ -9,7 +9,7 @@ from inspector.drawing.palette import Ink
 from inspector.gui.surface import series_icon
 from inspector.gui.table import Cell, Column, Table
 from inspector.gui.theme import icon
-from inspector.gui.widgets import Line, button, column, row
+from inspector.gui.widgets import Line, button, column, label, row
 from inspector.split.decisions import EXCLUDED
 from inspector.split.explain.paths import LinkPath
 from inspector.split.state import SplitState
@@ -24,19 +24,21 @@ class PathView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.path: LinkPath | None = None
-        self.heading, self.table = Line(role="strong"), Table("Path", [Column("Case or link")])
+        self.heading, self.table = (
+            Line(role="strong"),
+            Table("Path", [Column("Case or link"), Column("Partition", 96)]),
+        )
         self.table.horizontalHeader().hide()
         self.table.verticalHeader().setDefaultSectionSize(24)
+        self.about = label(role="small", wrap=True)
         self.revoke = button("Revoke link…", self._revoke, icon_name="link-variant-off")
-        self.setLayout(column(self.heading, (self.table, 1), row(None, self.revoke), spacing=6))
+        self.setLayout(column(self.heading, (self.table, 1), row((self.about, 1), self.revoke), spacing=6))
         self.table.selection_edited.connect(self._picked)
         self.table.row_activated.connect(lambda: self.revoke.click())
 
     def show_path(self, state: SplitState, ends: list[int], path: LinkPath | None) -> None:
         """With one end, the path leads to the nearest case in another partition."""
         self.path = path
-        self.revoke.setEnabled(False)
-        self.revoke.setVisible(path is not None)
         if path is None:
             self.show_message("No path", _why_none(state, ends))
             return
@@ -54,26 +56,34 @@ class PathView(QWidget):
             if is_link:
                 ink = Ink.WRONG if crosses[at] else Ink.MUTED
                 sign = icon("swap-vertical-bold" if crosses[at] else "dots-vertical", ink)
-                return [Cell(f"{'crossing; ' * bool(crosses[at])}{path.steps[at]}", ink, sign)]
+                return [Cell(str(path.steps[at]), ink, sign), Cell("crossing" * bool(crosses[at]), ink)]
             name, code = state.split.id(path.cases[at]), int(partition[at])
-            return [Cell(f"{name}  ·  {shown(state.split.partitions[code])}", icon=series_icon(code))]
+            return [Cell(name, icon=series_icon(code)), Cell(state.split.partitions[code])]
 
         self.table.set_rows(2 * len(path.steps) + 1, cells)
+        self._show_link()
 
     def show_message(self, heading: str, text: str) -> None:
         self.path, self.table.empty_text = None, text
         self.heading.setText(heading)
         self.table.set_rows(0, lambda number: ())
-        self.revoke.hide()
+        self._show_link()
 
     def _link(self) -> int | None:
         rows = self.table.selected_rows()
         return int(rows[0]) // 2 if len(rows) and rows[0] % 2 else None
 
+    def _show_link(self) -> None:
+        link = self._link()
+        step = None if self.path is None or link is None else self.path.steps[link]
+        self.about.setText(shown(f"This link: {step}.", 120) if step else "")
+        self.revoke.setVisible(self.path is not None)
+        self.revoke.setEnabled(step is not None and step.revocable)
+
     def _picked(self) -> None:
         if self.path is not None:
             link = self._link()
-            self.revoke.setEnabled(link is not None and self.path.steps[link].revocable)
+            self._show_link()
             self.pointed.emit(list(self.path.cases if link is None else self.path.cases[link : link + 2]))
 
     def _revoke(self) -> None:
