@@ -1,1 +1,51 @@
-"""Graph Inspector."""
+"""Graph Inspector: find, explain and repair leaks in evaluation data.
+
+Only the names in `__all__` are public. They load on first use, so that the command starts quickly.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from inspector.api import (
+        Export,
+        Repair,
+        evaluate_chains,
+        evaluate_split,
+        export,
+        generate,
+        repair,
+        verify,
+    )
+    from inspector.base.errors import InputError, NoPlanError, VerificationError
+    from inspector.split.importing.api import import_split
+
+__all__ = [
+    "Export",
+    "InputError",
+    "NoPlanError",
+    "Repair",
+    "VerificationError",
+    "evaluate_chains",
+    "evaluate_split",
+    "export",
+    "generate",
+    "import_split",
+    "repair",
+    "verify",
+]
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        if name not in __all__:
+            raise AttributeError(f"module 'inspector' has no attribute {name!r}")
+        home = "base.errors" if name.endswith("Error") else "api"
+        if name == "import_split":
+            home = "split.importing.api"
+        return getattr(importlib.import_module(f"inspector.{home}"), name)

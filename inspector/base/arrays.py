@@ -24,13 +24,22 @@ def adjacency(count: int, pairs: Indices) -> "csr_array[np.float64]":
 
 
 def leads(count: int, pairs: Indices) -> Indices:
-    """For each of `count` nodes, the smallest node of its connected component. Linear."""
-    from scipy.sparse.csgraph import connected_components
+    """For each of `count` nodes, the smallest node of its connected component.
 
-    found, label = connected_components(adjacency(count, pairs), directed=False)
-    smallest = np.full(found, count, np.int32)
-    np.minimum.at(smallest, label, np.arange(count, dtype=np.int32))
-    return smallest[label]
+    Each round hooks every root to its smallest neighbour, and two rounds at least halve the roots that
+    have one (Shiloach and Vishkin). That is as fast as scipy's search, and spares its import.
+    """
+    lead = np.arange(count, dtype=np.int32)
+    first, second = pairs[:, 0].astype(np.int32), pairs[:, 1].astype(np.int32)
+    while len(first):
+        low, high = np.minimum(first, second), np.maximum(first, second)
+        np.minimum.at(lead, high, low)
+        while not np.array_equal(up := lead.take(lead), lead):
+            lead = up
+        first, second = lead.take(low), lead.take(high)
+        apart = first != second
+        first, second = first[apart], second[apart]
+    return lead
 
 
 def pair_keys(pairs: Indices) -> Indices:

@@ -39,6 +39,14 @@ class InputError(Exception):
         return "\n".join(lines)
 
 
+class VerificationError(InputError):
+    """The folder is an export, and something in it is wrong, or is not as required."""
+
+
+class NoPlanError(Exception):
+    """No repair meets the constraints. The message says why, and gives the nearest that exists."""
+
+
 class MisfitError(Exception):
     """A recorded change whose "before" is not what stands. `number` is its place among those applied."""
 

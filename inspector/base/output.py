@@ -5,6 +5,7 @@ import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 
 from inspector.base.errors import explained_os_errors, refusal
@@ -33,7 +34,7 @@ def staged_folder(target: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
     with explained_os_errors(target, "written", _WRITE_HINT), _staging(target) as (staging, final):
         staging.mkdir()
         yield staging
-        for path in [*staging.rglob("*"), staging]:
+        for path in chain(staging.rglob("*"), [staging]):
             _flush(path)
         if final.exists():
             final.rmdir()  # fails if something was put there meanwhile

@@ -1,11 +1,15 @@
 """Small pieces of the sentences that people read."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     """`1 case`, `2,000 cases`."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:]}."
 
 
 def shown(text: str, most: int = 80) -> str:
@@ -25,3 +29,11 @@ def listed(names: Sequence[str], most: int = 5, total: int = 0) -> str:
     first = [quoted(name) for name in names[:most]]
     rest = max(total, len(names)) - len(first)
     return ", ".join(first) + (f" and {rest:,} more" if rest else "")
+
+
+def free_name(wanted: str, taken: Container[str]) -> str:
+    name, number = wanted, 1
+    while name in taken:
+        number += 1
+        name = f"{wanted}_{number}"
+    return name

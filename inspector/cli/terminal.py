@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from inspector.base.errors import refusal
 from inspector.base.progress import Progress, silent
 
 # Whether it exists is for the reader to say, in the same words as in the window.
@@ -16,6 +17,15 @@ PATH = click.Path(path_type=Path, readable=False)
 def print_json(encoded: bytes) -> None:
     """UTF-8 whatever the console's encoding is."""
     click.echo(encoded)
+
+
+@contextmanager
+def explained_qt_imports() -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        hint = "Install Qt's system libraries: the manual lists them under Installing."
+        raise refusal("", f"Qt cannot be loaded: {error}.", hint) from error
 
 
 @contextmanager

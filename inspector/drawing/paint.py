@@ -56,6 +56,9 @@ def paint(scene: Scene, camera: Camera, surface: Surface) -> None:
             rows = np.flatnonzero(_in_view(rects, camera, 0) & (rects[:, 2] - rects[:, 0] >= 14))
             for row in rows[:_MOST_THUMBNAILS]:
                 surface.picture(rects[row], layer.sources[row])
+                if isinstance(layer.sources[row], Path):
+                    left, top, right, bottom = (rects[row] // _CELL).clip(0).astype(int).tolist()
+                    taken[top:bottom, left:right] = True
     for layer in scene.layers:
         if isinstance(layer, Labels):
             _labels(layer, camera, surface, taken)
@@ -146,7 +149,7 @@ def _marks(layer: Marks, camera: Camera, surface: Surface, taken: Flags) -> None
 
 def _labels(layer: Labels, camera: Camera, surface: Surface, taken: Flags) -> None:
     room = 190.0 if layer.room is None else layer.room * camera.scale
-    if room < layer.size * 2.5:
+    if room < layer.least_room:
         return
     points = camera.to_view(layer.points)
     rows = np.flatnonzero(_in_view(points, camera, 0))

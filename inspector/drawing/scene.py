@@ -81,7 +81,8 @@ class Labels:
     size: int = 12  # pixels
     bold: bool = False
     beside: Radius | None = None  # next to a mark of this size; otherwise centred on the point
-    room: float | None = None  # cut to this width in scene units, and left out when little is left
+    room: float | None = None  # cut to this width in scene units
+    least_room: int = 28  # pixels; with less, the text is left out
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,7 +20,7 @@ def scene_svg(scene: Scene, width: int, height: int) -> str:
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" '
         f'height="{height}" font-family="Roboto, Helvetica, Arial, sans-serif" text-anchor="middle" '
-        f'stroke-linejoin="round"><rect width="100%" height="100%" fill="{LIGHT[Ink.SURFACE]}"/>'
+        f'stroke-linejoin="round"><rect width="{width}" height="{height}" fill="{LIGHT[Ink.SURFACE]}"/>'
         f"{''.join(surface.parts)}</svg>"
     )
 

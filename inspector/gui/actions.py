@@ -46,7 +46,8 @@ class Actions:
             made.setCheckable(action.checked is not None)
             if action.icon:
                 made.setIcon(icon(action.icon))
-            made.triggered.connect(lambda _=False, run=action.run: (run(), self.refresh()))
+            made.triggered.connect(lambda _=False, run=action.run: run())
+            made.triggered.connect(lambda: self.refresh())
             self._owner.addAction(made)
             self._made[action.name] = action, made
 

@@ -5,23 +5,25 @@ import os
 import signal
 import sys
 import traceback
+from collections.abc import Sequence
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QBuffer
+from PySide6.QtCore import QBuffer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from inspector.drawing.scene import Scene
 from inspector.gui.surface import whole_image
 
 
-def run_window(path: Path | None) -> int:
+def run_window(paths: Sequence[Path], without_a_window: str) -> int:
+    """`without_a_window` is the advice for when Qt cannot start."""
     from inspector.gui.page import page_class
     from inspector.gui.widgets import WRONG
     from inspector.gui.window import Window
     from inspector.review.kinds.kind import KIND_NAMES
 
-    application = QApplication(["inspector"])
+    application = _start_qt(without_a_window)
     application.setApplicationName("Graph Inspector")
     application.setDesktopFileName("graph-inspector")
     window = Window()
@@ -40,9 +42,31 @@ def run_window(path: Path | None) -> int:
     sys.excepthook = report
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     window.show()
-    if path is not None:
-        window.open_paths([path])
+    if paths:
+        window.open_paths(paths)
     return application.exec()
+
+
+def _start_qt(advice: str) -> QApplication:
+    """Qt aborts when it cannot reach a display, so its last words are caught."""
+    said: list[str] = []
+
+    def listen(kind: QtMsgType, context: object, message: str) -> None:
+        if kind == QtMsgType.QtFatalMsg:
+            print(
+                "The window cannot open: Qt found no display that it can use.",
+                *said,
+                advice,
+                sep="\n",
+                file=sys.stderr,
+            )
+            os._exit(2)
+        said.append(f"  {message.strip()}")
+
+    qInstallMessageHandler(listen)
+    application = QApplication(["inspector"])
+    qInstallMessageHandler(None)
+    return application
 
 
 def prepare_for_threads() -> None:

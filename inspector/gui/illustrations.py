@@ -28,7 +28,7 @@ class Illustration(QWidget):
 
 
 def _between(points: Floats, *pairs: tuple[int, int]) -> Floats:
-    return points[np.array(pairs)].reshape(-1, 4)
+    return points.take(pairs, axis=0).reshape(-1, 4)
 
 
 def _split() -> tuple[Floats, list[Layer]]:

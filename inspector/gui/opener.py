@@ -1,4 +1,4 @@
-"""Opening a path or a stored review in the writer's thread, and holding the journal of the one that is open."""
+"""Opening a path or a stored review, in the writer's thread, and taking over its journal."""
 
 from pathlib import Path
 

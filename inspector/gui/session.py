@@ -74,7 +74,11 @@ class Session(Generic[S, C]):
     def record(
         self, step: Callable[[Review[S, C], str], Review[S, C]], queued: Callable[[], object] = lambda: None
     ) -> None:
-        self.with_reviewer(lambda name: (self.commit(lambda review, job: step(review, name)), queued()))
+        def queue(name: str) -> None:
+            self.commit(lambda review, job: step(review, name))
+            queued()
+
+        self.with_reviewer(queue)
 
     def commit(self, step: Callable[[Review[S, C], Job], Review[S, C]]) -> None:
         def work(job: Job) -> None:

@@ -15,7 +15,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QIcon, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from inspector.base.arrays import NO_INDICES, Indices
+from inspector.base.arrays import NO_INDICES, Indices, distinct
 from inspector.base.words import shown
 from inspector.drawing.palette import Colour, Ink
 from inspector.gui.theme import colour
@@ -125,9 +125,7 @@ class Table(QTableView):
                 header.resizeSection(number, column.width)
             else:
                 header.setSectionResizeMode(number, QHeaderView.ResizeMode.Stretch)
-        self.selectionModel().selectionChanged.connect(
-            lambda: self._is_setting or self.selection_edited.emit()
-        )
+        self.selectionModel().selectionChanged.connect(self._selection_changed)
         self.doubleClicked.connect(lambda index: self.row_activated.emit(index.row()))
 
     @property
@@ -170,11 +168,16 @@ class Table(QTableView):
         self._is_setting = False
 
     def selected_rows(self) -> Indices:
-        spans = [np.arange(span.top(), span.bottom() + 1) for span in self.selectionModel().selection()]
-        return np.unique(np.concatenate(spans)) if spans else NO_INDICES
+        selection = self.selectionModel().selection()
+        spans = [np.arange(span.top(), span.bottom() + 1) for span in selection.toList()]
+        return distinct(np.concatenate(spans)) if spans else NO_INDICES
 
     def text(self, row: int, column: int = 0) -> str:
         return str(self._model.index(row, column).data())
+
+    def _selection_changed(self) -> None:
+        if not self._is_setting:
+            self.selection_edited.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():

@@ -27,6 +27,7 @@ from inspector.review import store
 from inspector.review.journal import Heading
 from inspector.review.opening import Opened, afresh
 from inspector.review.store import Keeper
+from inspector.split.importing.importable import is_importable
 
 _TITLE = "Graph Inspector"
 
@@ -60,8 +61,6 @@ class Window(QMainWindow):
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         """Tables, and several files at once, go to the import dialog."""
-        from inspector.split.importing.api import is_importable
-
         if len(paths) > 1:
             self._import(paths)
         else:
@@ -209,7 +208,8 @@ class Window(QMainWindow):
             dialog = Dialog(self, "Reviews of this original", "Close", cancel="")
             table = RecentTable("No review of it is stored yet.")
             table.show_recent(reviews)
-            table.chosen.connect(lambda heading: (dialog.accept(), self.open(heading)))
+            table.chosen.connect(self.open)
+            table.chosen.connect(dialog.accept)
             dialog.set_body(
                 card(table, margin=4), footer=(label("Double-click a review to go on with it.", "muted"), 1)
             )

@@ -153,6 +153,7 @@ class Worker(QObject):
         done: Callable[[T], object],
         failed: Callable[[InputError], object],
     ) -> None:
+        outcome: Callable[[], object]
         try:
             job.check()
             outcome = partial(done, work(job))
@@ -162,7 +163,11 @@ class Worker(QObject):
             outcome = partial(failed, refusal("", "There is not enough memory.", "Free some, and try again."))
         except Exception as error:
             outcome = partial(_raise, error)
-        job.post(lambda: (self._finish(job), outcome()))
+        job.post(partial(self._conclude, job, outcome))
+
+    def _conclude(self, job: Job, outcome: Callable[[], object]) -> None:
+        self._finish(job)
+        outcome()
 
     def _deliver(self, show: Callable[[], object]) -> None:
         if not self._is_closed:

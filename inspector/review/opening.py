@@ -118,9 +118,9 @@ def _sound_trails(opened: Opened, ours: Journal | None) -> dict[Journal, list[by
     for journal in store.journals_of(opened.review.outcome.original.sha256):
         lines: list[bytes] = []
         try:
-            if _read_into(lines, journal):
-                trails[journal] = lines
-            elif journal != ours and not journal.is_in_use() and _recover(opened, journal, lines):
+            if _read_into(lines, journal) or (
+                journal != ours and not journal.is_in_use() and _recover(opened, journal, lines)
+            ):
                 trails[journal] = lines
         except NewerFormatError as error:
             opened.warnings.append(

@@ -12,6 +12,8 @@ from inspector.base.jsonfile import starts_with, top_level, utf8_json
 
 SPLIT, CHAINS, DEGREE = "split", "chains", "degree"
 TRAIL_FILE = "audit.jsonl"
+# What `check --json` prints for input that cannot be used.
+ERROR_RESULTS = {SPLIT: b'{"error":"split-input"}', CHAINS: b'["INVALID"]'}
 _IMPORT_HINT = "For a table or a list of ids for each partition, use `inspector import`."
 
 

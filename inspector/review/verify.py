@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from inspector.base.errors import InputError, explained_os_errors, refusal
+from inspector.base.errors import Fault, InputError, VerificationError, explained_os_errors, refusal
 from inspector.base.files import read_bytes
 from inspector.base.progress import Progress, silent
 from inspector.base.words import quoted, shown
@@ -15,10 +15,6 @@ from inspector.review.review import AnyReview, Review
 from inspector.review.source import TRAIL_FILE
 
 _HINT = "Get the export again from whoever made it."
-
-
-class VerificationError(InputError):
-    """The folder is an export, and something in it is wrong."""
 
 
 def read_export(folder: Path, progress: Progress = silent) -> AnyReview:
@@ -39,7 +35,7 @@ def read_export(folder: Path, progress: Progress = silent) -> AnyReview:
     raise VerificationError(failure.file, failure.faults[:1])
 
 
-def unmet_requirements(review: AnyReview, head: str | None, valid: bool, approval: bool) -> list[str]:
+def check_requirements(review: AnyReview, head: str | None, valid: bool, approval: bool) -> None:
     unmet = []
     found = review.trail.events[-1].hash
     if head is not None and head.strip().lower() != found:
@@ -49,7 +45,8 @@ def unmet_requirements(review: AnyReview, head: str | None, valid: bool, approva
     if approval and review.trail.approval is None:
         approved = any(event.action == events.APPROVE for event in review.trail.events)
         unmet.append("A later edit voided the approval." if approved else "Nobody has approved it.")
-    return unmet
+    if unmet:
+        raise VerificationError(review.path, [Fault("", cause) for cause in unmet])
 
 
 def _checked(folder: Path, progress: Progress) -> AnyReview:

@@ -9,8 +9,6 @@ import polars as pl
 from inspector.base.arrays import Flags, Indices, leads, stable_order
 from inspector.split.model import NONE, Split
 
-ERROR_RESULT = b'{"error":"split-input"}'
-
 
 @dataclass(frozen=True, eq=False)
 class Audit:
@@ -46,7 +44,6 @@ class Audit:
 
 
 def audit(split: Split) -> Audit:
-    """Linear in cases and links."""
     lead = leads(len(split), split.links)
     return Audit(split.ids, lead, mixed_leads(lead, split.partition), split.partition)
 

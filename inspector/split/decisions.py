@@ -25,6 +25,7 @@ class Index:
         group = np.full(count, NONE, np.int32) if split.evidence is None else split.evidence.groups.codes
         self.links = Links(split.links, np.arange(count, dtype=np.int32), group)
         self.lead = leads(len(split), split.links)
+        self.size = np.bincount(self.lead, minlength=len(split)).astype(np.int32)  # at the leads
         self.cases_by_lead = Buckets(self.lead, len(split))
         self.links_by_lead = Buckets(self.lead[split.links[:, 0]], len(split))
         self.pairs = distinct(pair_keys(split.links[group == NONE]))

@@ -24,7 +24,8 @@ class Stored(msgspec.Struct, frozen=True):
     """The parts that a review reads. The rest is carried as it was written."""
 
     version: int = STORED_VERSION
-    base: str = "."
+    base: str = "."  # the folder that paths start from, as seen from the split file
+    absolute_base: str = ""  # the same folder, for when an export has been moved and its pictures have not
     columns: tuple[Column, ...] = ()
     imports: tuple[ImportRecord, ...] = ()
 

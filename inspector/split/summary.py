@@ -86,14 +86,18 @@ def label_counts(split: Split, partition: Indices) -> Indices:
     return np.bincount(cells, minlength=len(split.labels.names) * width).reshape(-1, width)
 
 
-def leak_matrix(state: SplitState) -> Indices:
-    """At [a, b], how many cases of partition a share a component with some case of partition b."""
-    from scipy.sparse import csr_array
+def leak_matrix(state: SplitState, most: int) -> Indices:
+    """At [a, b], how many cases of partition a share a component with some case of partition b.
 
-    cases = np.flatnonzero(state.components.mixed[state.components.lead])
-    shape = len(state.split), len(state.split.partitions)
-    ones = np.ones(len(cases), np.int64)
-    counts = csr_array((ones, (state.components.lead[cases], state.partition[cases])), shape=shape)
-    matrix: Indices = (counts.T @ counts.sign()).toarray()
+    For the first `most` partitions.
+    """
+    width, lead = min(len(state.split.partitions), most), state.components.lead
+    cases = np.flatnonzero(state.components.mixed[lead] & (state.partition < width))
+    lead, partition = lead[cases], state.partition[cases]
+    matrix = np.zeros((width, width), np.int64)
+    for code in range(width):
+        reached = np.zeros(len(state.split), bool)
+        reached[lead[partition == code]] = True
+        matrix[:, code] = np.bincount(partition[reached[lead]], minlength=width)
     np.fill_diagonal(matrix, 0)
     return matrix

@@ -109,5 +109,5 @@ def test_leaks_and_labels_are_counted_for_each_partition():
     for case, label in zip(document["cases"], [1, 1, "z", "z", None], strict=True):
         case["label"] = label
     state = state_of(document)
-    assert leak_matrix(state).tolist() == [[0, 2, 1], [1, 0, 0], [1, 0, 0]]
+    assert leak_matrix(state, 10).tolist() == [[0, 2, 1], [1, 0, 0], [1, 0, 0]]
     assert label_counts(state.split, state.partition).tolist() == [[2, 0, 0], [1, 1, 0]]

@@ -22,13 +22,12 @@ from inspector.drawing.chain_forest import grow_forest
 from inspector.drawing.chain_scene import draw_chains
 from inspector.drawing.scene import Scene
 from inspector.review.datafiles import compare_json
-from inspector.review.kinds.kind import Carried, Kind, Outcome, copied_source
+from inspector.review.kinds.kind import RESULT_FILE, Carried, Kind, Outcome, copied_source
 from inspector.review.original import ORIGINAL_FILE, Original
 from inspector.review.sections import Figure, Section, Table
 from inspector.review.source import CHAINS, Source
 
 CHAINS_FILE = "chains.json"
-RESULT_FILE = "original.result.json"
 _MOST_IN_A_REPORT = 40
 
 

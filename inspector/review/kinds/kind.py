@@ -15,6 +15,7 @@ from inspector.review.sections import Section
 from inspector.review.source import CHAINS, DEGREE, SPLIT, Source
 
 KIND_NAMES = (SPLIT, CHAINS, DEGREE)
+RESULT_FILE = "original.result.json"
 
 
 class Change(Protocol):

@@ -1,0 +1,135 @@
+"""The commands as functions, for a notebook or a script. Import them from `inspector`."""
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from inspector.base.errors import InputError
+from inspector.base.jsonfile import dump_json, utf8_json
+from inspector.base.progress import silent
+from inspector.chains.read import read_chains
+from inspector.chains.state import ChainsState
+from inspector.degree.generate.plan import Request
+from inspector.degree.generate.write import generate_dataset
+from inspector.review.repairing import Proposal, carry_out, propose
+from inspector.review.source import CHAINS, ERROR_RESULTS, SPLIT
+from inspector.review.verify import check_requirements, read_export
+from inspector.split.audit import audit
+from inspector.split.read import read_split
+from inspector.split.repair.options import DEFAULT_TIME_LIMIT, RepairOptions
+
+PathLike = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Repair:
+    """A plan that has changed nothing yet. Print it to read it; pass it to `export` to carry it out."""
+
+    verdict: str
+    valid: bool
+    moved: int  # this and the next three: of a split
+    excluded: int
+    optimal: bool
+    bound: int | None
+    warnings: tuple[str, ...]
+    _proposal: Proposal = field(repr=False, compare=False)
+
+    def __str__(self) -> str:
+        return "\n".join(
+            [*self._proposal.lines, *self.warnings, self.verdict, self._proposal.review.kind.limits]
+        )
+
+
+@dataclass(frozen=True)
+class Export:
+    """An export folder. Keep `head` somewhere else: it covers every file."""
+
+    folder: Path
+    head: str
+    verdict: str
+    valid: bool
+
+
+def evaluate_split(document: dict[str, Any]) -> dict[str, Any]:
+    """What `inspector check --json` prints for this split, `{"error": "split-input"}` included."""
+    try:
+        text = audit(read_split(dump_json(document), "")).to_json()
+    except InputError:
+        text = ERROR_RESULTS[SPLIT]
+    result: dict[str, Any] = json.loads(text)
+    return result
+
+
+def evaluate_chains(rows: list[Any]) -> list[str]:
+    """What `inspector check --json` prints for these chains, `["INVALID"]` included."""
+    try:
+        text = ChainsState.of(read_chains(utf8_json(dump_json(rows), ""), "", silent)).resolution.to_json()
+    except InputError:
+        text = ERROR_RESULTS[CHAINS]
+    result: list[str] = json.loads(text)
+    return result
+
+
+def repair(
+    path: PathLike,
+    *,
+    strategy: str | None = None,
+    tolerance: int = 0,
+    balance: bool = False,
+    into: str | None = None,
+    protect: str | Sequence[str] = (),
+    freeze: str | Sequence[str] = (),
+    lock: str | Sequence[str] = (),
+    carry: PathLike | None = None,
+    time_limit: float = DEFAULT_TIME_LIMIT,
+) -> Repair:
+    """Plan as `inspector repair --dry-run` does; `lock` takes ids. Raises InputError or NoPlanError."""
+    protected, frozen, locked = (
+        (names,) if isinstance(names, str) else tuple(names) for names in (protect, freeze, lock)
+    )
+    options = RepairOptions(strategy or "", tolerance, balance, into, protected, frozen, locked, time_limit)
+    proposal = propose(Path(path), options, None, None if carry is None else Path(carry), silent)
+    plan = proposal.plan
+    figures = (plan.moved, plan.excluded, plan.optimal, plan.bound) if plan else (0, 0, False, None)
+    return Repair(proposal.verdict, proposal.state.valid, *figures, tuple(proposal.warnings), proposal)
+
+
+def export(plan: Repair, folder: PathLike, *, reviewer: str, reason: str = "") -> Export:
+    """Record the plan in the trail, and write the export into a new or empty folder. Raises InputError."""
+    written = carry_out(plan._proposal, Path(folder), reviewer, reason, silent)
+    return Export(Path(folder), written.head, plan.verdict, plan.valid)
+
+
+def verify(
+    folder: PathLike, *, head: str | None = None, require_valid: bool = False, require_approval: bool = False
+) -> Export:
+    """Check as `inspector verify` does. Raises VerificationError, an InputError, where that fails."""
+    review = read_export(Path(folder))
+    check_requirements(review, head, require_valid, require_approval)
+    return Export(
+        Path(folder), review.trail.events[-1].hash, review.kind.verdict(review.state), review.state.valid
+    )
+
+
+def generate(
+    folder: PathLike,
+    *,
+    count: int,
+    seed: int,
+    query: str | None = None,
+    layout: str | None = None,
+    labels: str | None = None,
+    degree: int | None = None,
+    nodes: int | None = None,
+    workers: int = 1,
+) -> None:
+    """Write degree tasks as `inspector generate` does. Raises InputError.
+
+    With more than one worker, a script needs the usual `if __name__ == "__main__":` guard.
+    """
+    generate_dataset(
+        Request(count, seed, query, layout, labels, degree, nodes), Path(folder), max(workers, 1)
+    )

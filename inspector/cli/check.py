@@ -1,0 +1,73 @@
+"""`inspector check`. Each kind is imported only when it is met, to keep start-up light."""
+
+from pathlib import Path
+
+import click
+
+from inspector.base.errors import InputError
+from inspector.base.progress import Progress
+from inspector.cli.terminal import PATH, print_json, progress_bar
+from inspector.review.source import CHAINS, DEGREE, ERROR_RESULTS, SPLIT, Source, read_source
+
+
+@click.command("check")
+@click.argument("path", type=PATH)
+@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON, and nothing else.")
+@click.option("--kind", type=click.Choice([SPLIT, CHAINS, DEGREE]), help="By default, the content tells.")
+def command(path: Path, as_json: bool, kind: str | None) -> None:
+    """Solve a split, chains or degree tasks, and report.
+
+    Exits with 0 when there is no finding, 1 when there is one, and 2 when the input cannot be used.
+    """
+    try:
+        with progress_bar() as progress:
+            progress("Reading the file", 0.0)
+            source = read_source(path, kind)
+            kind = source.kind
+            is_clean, result = _CHECKS[kind](source, as_json, progress)
+    except InputError:
+        if as_json and kind in ERROR_RESULTS:
+            print_json(ERROR_RESULTS[kind])
+        raise
+    if isinstance(result, bytes):
+        print_json(result)
+    else:
+        click.echo("\n".join(result))
+    raise click.exceptions.Exit(0 if is_clean else 1)
+
+
+def _split(source: Source, as_json: bool, progress: Progress) -> tuple[bool, bytes | list[str]]:
+    from inspector.split.audit import audit
+    from inspector.split.read import split_from_members
+
+    split = split_from_members(source.members(), source.path, progress)
+    progress("Finding components", 0.7)
+    if as_json:
+        result = audit(split)
+        return result.valid, result.to_json()
+
+    from inspector.split.state import SplitState
+    from inspector.split.verdict import text_lines
+
+    state = SplitState.of(split)
+    return state.valid, text_lines(state)
+
+
+def _chains(source: Source, as_json: bool, progress: Progress) -> tuple[bool, bytes | list[str]]:
+    from inspector.chains.causes import text_lines
+    from inspector.chains.read import read_chains
+    from inspector.chains.state import ChainsState
+
+    state = ChainsState.of(read_chains(source.text(), source.path, progress))
+    return state.valid, state.resolution.to_json() if as_json else list(text_lines(state))
+
+
+def _degree(source: Source, as_json: bool, progress: Progress) -> tuple[bool, bytes | list[str]]:
+    from inspector.degree.audit import check_dataset
+    from inspector.degree.dataset import open_dataset
+
+    audit = check_dataset(open_dataset(source.path), progress)
+    return not audit.has_findings, audit.json() if as_json else audit.lines()
+
+
+_CHECKS = {SPLIT: _split, CHAINS: _chains, DEGREE: _degree}

@@ -1,0 +1,77 @@
+"""`inspector repair`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from inspector.base.errors import NoPlanError
+from inspector.base.output import check_free_folder
+from inspector.base.words import sentence
+from inspector.cli.terminal import PATH, progress_bar
+from inspector.split.repair.options import DEFAULT_TIME_LIMIT, STRATEGIES, RepairOptions
+
+
+@click.command("repair")
+@click.argument("path", type=PATH)
+@click.option(
+    "-o", "--output", "folder", type=PATH, metavar="DIR", help="A new or empty folder for the export."
+)
+@click.option("--reviewer", metavar="NAME", default="", help="Who answers for this, in the trail.")
+@click.option("--reason", metavar="TEXT", default="", help="Why, in the trail.")
+@click.option(
+    "--strategy",
+    metavar="S",
+    default="",
+    help=f"For a split, one of {', '.join(STRATEGIES)}. For degree tasks, reject-errors or reject-warnings. "
+    "The first is the default.",
+)
+@click.option(
+    "--tolerance", type=int, default=0, metavar="N", help="keep-sizes: cases that a size may differ by."
+)
+@click.option("--balance", is_flag=True, help="keep-sizes: keep each label's count in each partition too.")
+@click.option("--into", metavar="PARTITION", help="into: where mixed components go.")
+@click.option("--protect", multiple=True, metavar="PARTITION", help="None of its cases is moved or excluded.")
+@click.option("--freeze", multiple=True, metavar="PARTITION", help="Nothing leaves it, and nothing enters.")
+@click.option("--lock", type=PATH, metavar="FILE", help="Ids, one a line, of cases that stay as they are.")
+@click.option("--time-limit", type=float, default=DEFAULT_TIME_LIMIT, metavar="SECONDS", show_default=True)
+@click.option("--carry", type=PATH, metavar="EXPORT_DIR", help="First apply an earlier review's decisions.")
+@click.option("--dry-run", is_flag=True, help="Print the plan, and write nothing.")
+def command(
+    path: Path,
+    folder: Path | None,
+    reviewer: str,
+    reason: str,
+    lock: Path | None,
+    carry: Path | None,
+    dry_run: bool,
+    **options: Any,
+) -> None:
+    """Apply a strategy, and write an export folder.
+
+    On a file it starts a new review; on an export folder it continues that one. Exits with 1 when no
+    plan meets the constraints.
+    """
+    from inspector.review.repairing import carry_out, propose
+
+    if dry_run:
+        folder = None
+    elif folder is None or not reviewer.strip():
+        raise click.UsageError("Give -o DIR and --reviewer NAME, or --dry-run to see the plan.")
+    else:
+        check_free_folder(folder, [path])  # before the search, which can take a minute
+    try:
+        with progress_bar() as progress:
+            proposal = propose(path, RepairOptions(**options), lock, carry, progress)
+            written = None if folder is None else carry_out(proposal, folder, reviewer, reason, progress)
+    except NoPlanError as error:
+        click.echo(str(error))
+        raise click.exceptions.Exit(1) from error
+    click.echo("\n".join([*proposal.lines, sentence(proposal.verdict), proposal.review.kind.limits]))
+    for warning in proposal.warnings:
+        click.echo(f"Warning: {warning}", err=True)
+    if written is None:
+        click.echo("Nothing was written.", err=True)
+    else:
+        click.echo(f"Head: {written.head}")
+        click.echo(" ".join([f"Exported to {folder}.", *written.notes]), err=True)

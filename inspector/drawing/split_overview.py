@@ -1,0 +1,144 @@
+"""Components side by side, each on a card. A large one is summarised, never drawn as a hairball."""
+
+import math
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import numpy as np
+
+from inspector.base.arrays import NO_INDICES, Flags, Floats, Indices
+from inspector.base.words import counted
+from inspector.drawing.palette import Ink
+from inspector.drawing.scene import Boxes, Labels, Radius, Scene, Targets
+from inspector.drawing.split_excerpt import Excerpt
+from inspector.drawing.split_ink import COMPONENT, Sheet
+from inspector.split.family import Family, Standing
+from inspector.split.state import SplitState
+from inspector.split.summary import partition_sizes
+
+_MOST_DRAWN = 24  # cases of one component
+_MOST_AREA = 900.0
+_MOST_PARTITIONS = 6
+_MARGIN, _TITLE, _GUTTER = 0.5, 0.42, 0.14
+_ASPECT = 1.35
+_DISCS = [Radius(units, 3, 60) for units in (0.26, 0.38, 0.5)]
+
+
+def _no_points() -> Floats:
+    return np.empty((0, 2))
+
+
+@dataclass(frozen=True, eq=False)
+class _Card:
+    """Points are about its middle. A drawn card has cases and groups; a summary has discs."""
+
+    case: int
+    width: float
+    height: float
+    segments: Floats
+    stands: Flags
+    crossing: Flags
+    cases: Indices = field(default_factory=lambda: NO_INDICES)
+    points: Floats = field(default_factory=_no_points)  # the cases', then the groups'
+    discs: list[tuple[float, float, int, int]] = field(default_factory=list)  # x, y, partition, cases
+
+
+def draw_overview(state: SplitState, rows: Indices, noun: str = "component") -> Scene:
+    """As many of the listed components as can be told apart, in their order."""
+    cards: list[_Card] = []
+    area = 0.0
+    for case in rows[:1000].tolist():
+        if area > _MOST_AREA:
+            break
+        small = state.index.size[state.index.lead[case]] <= _MOST_DRAWN
+        family = Family.of(state, case) if small else None
+        cards.append(
+            _drawn(state, family, case)
+            if family and family.nodes <= 2 * _MOST_DRAWN
+            else _summary(state, case)
+        )
+        area += cards[-1].width * cards[-1].height
+    if not cards:
+        return Scene((0, 0, 1, 1))
+    rects = _shelves(cards, math.sqrt(area * _ASPECT * 1.15))
+    middles = (rects[:, :2] + rects[:, 2:]) / 2 + (0, _TITLE / 2)
+    placed = list(zip(cards, middles, strict=True))
+    named = np.array([card.case for card in cards])
+
+    sheet = Sheet(state, pickable=False)
+    sheet.layers.append(Boxes(rects, Ink.RAISED, rounding=0.2, targets=Targets(COMPONENT, named)))
+    segments = np.concatenate([card.segments + np.tile(middle, 2) for card, middle in placed])
+    stands, crossing = np.concatenate([c.stands for c in cards]), np.concatenate([c.crossing for c in cards])
+    sheet.ties(segments, np.arange(len(segments)), stands, crossing)
+    groups = np.concatenate([card.points[len(card.cases) :] + middle for card, middle in placed])
+    sheet.groups(groups, np.arange(len(groups)))
+    points = np.concatenate([card.points[: len(card.cases)] + middle for card, middle in placed])
+    sheet.cases(points, np.concatenate([card.cases for card in cards]))
+    _add_discs(sheet, placed)
+    titles = np.column_stack([middles[:, 0], rects[:, 1] + _TITLE * 0.7])
+    room = float((rects[:, 2] - rects[:, 0]).min()) * 0.85
+    sheet.layers.append(Labels(titles, state.split.ids_of(named), Ink.MUTED, 11, room=room, least_room=62))
+    caption = f"The first {len(cards):,} of {counted(len(rows), noun)}" if len(cards) < len(rows) else ""
+    bounds = 0, 0, float(rects[:, 2].max()), float(rects[:, 3].max())
+    return Scene(bounds, sheet.layers, sheet.legend, caption, most_fitted_scale=64)
+
+
+def _drawn(state: SplitState, family: Family, case: int) -> _Card:
+    excerpt, standing = Excerpt.of(state, family), Standing.of(state, family)
+    points = excerpt.points * (0.75 if len(family.groups) else 0.9)
+    width, height = (np.ptp(points, axis=0) + 2 * _MARGIN + (0, _TITLE)).tolist()
+    segments = points[excerpt.ends].reshape(-1, 4)
+    return _Card(
+        case, max(width, 1.9), height, segments, standing.stands, standing.crossing, family.cases, points
+    )
+
+
+def _summary(state: SplitState, case: int) -> _Card:
+    """A disc for each of its largest partitions, with a line from each to the next where it is mixed."""
+    counts = partition_sizes(state.split, state.partition[state.members(case)])
+    codes = np.sort(np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), _MOST_PARTITIONS)])
+    across = (np.arange(len(codes)) - (len(codes) - 1) / 2) * (1.8 if len(codes) < 3 else 1.35)
+    discs = [
+        (x, -0.3, code, int(counts[code])) for x, code in zip(across.tolist(), codes.tolist(), strict=True)
+    ]
+    segments = np.array([[*a[:2], *b[:2]] for a, b in pairwise(discs)]).reshape(-1, 4)
+    every = np.ones(len(segments), bool)
+    return _Card(
+        case, float(np.ptp(across) if len(codes) else 0) + 2.2, 3.0, segments, every, every, discs=discs
+    )
+
+
+def _add_discs(sheet: Sheet, placed: list[tuple[_Card, Floats]]) -> None:
+    by_look: dict[tuple[int, int], list[Floats]] = {}
+    points, texts = [], []
+    for card, middle in placed:
+        total = sum(disc[3] for disc in card.discs)
+        for x, y, code, count in card.discs:
+            size = min(int(math.sqrt(count / total) * len(_DISCS)), len(_DISCS) - 1)
+            by_look.setdefault((code, size), []).append(middle + np.array([x, y]))
+            points.append(middle + np.array([x, y + 1.02]))
+            texts.append(f"{count:,}")
+    for (code, size), places in by_look.items():
+        sheet.partition(np.array(places), code, _DISCS[size])
+    sheet.layers.append(Labels(np.array(points).reshape(-1, 2), texts, Ink.TEXT, 11, room=1.9))
+
+
+def _shelves(cards: list[_Card], width: float) -> Floats:
+    """Left to right in rows. The cards of a row share its height, and a full row's spare width."""
+    width = max(width, *(card.width for card in cards))
+    shelves: list[list[_Card]] = [[]]
+    for card in cards:
+        if sum(each.width for each in shelves[-1]) + card.width > width:
+            shelves.append([])
+        shelves[-1].append(card)
+    rects, top = [], 0.0
+    for shelf in shelves:
+        edges = np.cumsum([0, *(card.width for card in shelf)])
+        if shelf is not shelves[-1] or edges[-1] > width * 0.8:
+            edges = edges * width / edges[-1]
+        height = max(card.height for card in shelf)
+        rects += [
+            (edges[at], top, edges[at + 1] - _GUTTER, top + height - _GUTTER) for at in range(len(shelf))
+        ]
+        top += height
+    return np.array(rects)

@@ -1,0 +1,121 @@
+"""What report.html says of a split."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from inspector.base.arrays import Indices, distinct, key_pairs
+from inspector.base.words import counted, shown
+from inspector.drawing.split_component import draw_case
+from inspector.drawing.split_overview import draw_overview
+from inspector.review.sections import Bar, Figure, Section, Table
+from inspector.split.listing import Query, listing
+from inspector.split.state import SplitState
+from inspector.split.summary import Summary, label_counts, leak_matrix, summarise
+
+_MOST_PARTITIONS, _MOST_COLUMNS, _MOST_LABEL_ROWS = 30, 10, 90
+_MOST_CHANGES, _MOST_CARDS = 4, 60
+Row = Sequence[str | int | Bar]
+
+
+def sections(first: SplitState, state: SplitState) -> list[Section]:
+    before, after = summarise(first), summarise(state)
+    parts = [_totals(before, after), _sizes(first, before, after)]
+    if not state.valid:
+        rows = listing(state, Query())
+        figure = Figure(draw_overview(state, rows[:_MOST_CARDS]), "The worst first.", wide=True)
+        text = f"{counted(len(rows), 'component')} still mixed."
+        parts += [Section("Leaks that remain", text, figures=[figure]), _matrix("Where they are", state)]
+    if not first.valid and after != before:
+        parts.append(_matrix("Leaks in the original", first))
+    if first.split.labels is not None:
+        parts.append(_labels(first, state))
+    if figures := _largest_changes(first, state):
+        parts.append(Section("The largest changes", figures=figures))
+    return parts
+
+
+def _totals(before: Summary, after: Summary) -> Section:
+    titles = "Cases", "Components", "Mixed components", "Crossing links"
+    columns = ((sum(each.sizes), each.components, each.mixed, each.crossing) for each in (before, after))
+    return Section(
+        "Before and after", table=Table(("", "Before", "After"), list(zip(titles, *columns, strict=True)))
+    )
+
+
+def _sizes(first: SplitState, before: Summary, after: Summary) -> Section:
+    most = max(*before.sizes, *after.sizes, 1)
+    sizes = list(zip(first.split.partitions, before.sizes, after.sizes, strict=True))
+    rows: list[Row] = [
+        (name, Bar(old, old / most, code), Bar(new, new / most, code), _difference(old, new))
+        for code, (name, old, new) in enumerate(sizes[:_MOST_PARTITIONS])
+    ]
+    header = "Partition", "Before", "After", "Change"
+    return Section("Sizes", _cut_note(len(rows), len(sizes), "partition"), Table(header, rows))
+
+
+def _matrix(title: str, state: SplitState) -> Section:
+    names = state.split.partitions[:_MOST_COLUMNS]
+    matrix = leak_matrix(state, len(names)).tolist()
+    rows: list[Row] = [
+        (name, *("–" if row == column else count for column, count in enumerate(matrix[row])))
+        for row, name in enumerate(names)
+    ]
+    text = "How many cases of the row's partition share a component with the column's. "
+    text += _cut_note(len(names), len(state.split.partitions), "partition")
+    return Section(title, text, Table(("", *names), rows))
+
+
+def _labels(first: SplitState, state: SplitState) -> Section:
+    split = first.split
+    assert split.labels is not None
+    before, after = label_counts(split, first.partition), label_counts(split, state.partition)
+    most = np.maximum(np.maximum(before, after).max(axis=0), 1)
+    width = min(len(split.partitions), _MOST_COLUMNS)
+    changed_most = np.argsort(-np.abs(after - before).sum(axis=1), kind="stable")[: _MOST_LABEL_ROWS // width]
+    rows: list[Row] = [
+        (
+            split.labels.names[label] if code == 0 else "",
+            split.partitions[code],
+            *(
+                Bar(int(counts[label, code]), counts[label, code] / most[code], code)
+                for counts in (before, after)
+            ),
+            _difference(int(before[label, code]), int(after[label, code])),
+        )
+        for label in np.sort(changed_most).tolist()
+        for code in range(width)
+    ]
+    text = "Bars compare the labels within a partition."
+    if len(changed_most) < len(before):
+        text += f" These are the {len(changed_most)} that changed most, of {len(before):,}."
+    return Section("Labels", text, Table(("Label", "Partition", "Before", "After", "Change"), rows))
+
+
+def _largest_changes(first: SplitState, state: SplitState) -> list[Figure]:
+    decisions = state.decisions
+    links = key_pairs(np.concatenate([decisions.revoked, decisions.declared]))[:, 0]
+    touched: Indices = np.concatenate(
+        [np.flatnonzero(state.partition != first.partition), links, decisions.left & 0xFFFFFFFF]
+    )
+    roots = first.index.lead[touched]
+    changes, figures = np.bincount(roots), []
+    changed = distinct(roots)
+    for root in changed[np.argsort(-changes[changed], kind="stable")[:_MOST_CHANGES]].tolist():
+        case = int(touched[roots == root][0])
+        name = f"{shown(first.split.id(root), 40)}, {counted(int(first.index.size[root]), 'case')}"
+        figures += [
+            Figure(draw_case(first, case), f"Before: {name}"),
+            Figure(draw_case(state, case), f"After {counted(int(changes[root]), 'change')}"),
+        ]
+    return figures
+
+
+def _difference(old: int, new: int) -> str:
+    if old == new:
+        return "none"
+    return f"{new - old:+,} ({(new - old) / old:+.1%})" if old else f"{new:+,}"
+
+
+def _cut_note(listed: int, total: int, noun: str) -> str:
+    return f"The first {listed} of {counted(total, noun)}." if listed < total else ""

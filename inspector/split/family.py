@@ -1,0 +1,128 @@
+"""A component of the original with all its links, standing or not: what a reviewer looks at.
+
+Edits can break a component up or take cases out of it. Its family stays, so its drawing does too.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from inspector.base.arrays import Buckets, Flags, Indices, distinct, key_pairs, pair_keys, positions
+from inspector.split.decisions import EXCLUDED, holds
+from inspector.split.links import Links, membership_keys, memberships
+from inspector.split.model import NONE
+from inspector.split.state import SplitState
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    """Its nodes are the cases, by position, and then the groups, so that no member is a group's centre.
+
+    Its ties are the links, each once, and then the memberships, from case to group.
+    """
+
+    cases: Indices
+    groups: Indices  # the code of each one's name
+    ties: Indices  # (ties, 2) nodes
+    link_count: int
+    declared: Indices  # the review's declared links when it was made
+    _links: Links  # sorted by pair
+    _starts: Indices  # where each link's repeats begin
+
+    @classmethod
+    def of(cls, state: SplitState, case: int) -> "Family":
+        cases = state.family(np.array([case]))
+        ever = state.links_ever(cases)
+        links = ever[(ever.group == NONE) & (ever.ends[:, 0] != ever.ends[:, 1])]
+        links = links[np.argsort(pair_keys(links.ends))]
+        keys = pair_keys(links.ends)
+        starts = np.flatnonzero(np.diff(keys, prepend=-1, append=-1))
+        members = memberships(ever)
+        firsts = distinct(members.group)
+        spokes = np.column_stack([positions(cases, members.case), positions(firsts, members.group)])
+        ties = np.concatenate(
+            [positions(cases, key_pairs(keys[starts[:-1]])), spokes + np.array([0, len(cases)])]
+        )
+        return cls(
+            cases, members.name[firsts], ties, len(starts) - 1, state.decisions.declared, links, starts
+        )
+
+    @property
+    def nodes(self) -> int:
+        return len(self.cases) + len(self.groups)
+
+    def serves(self, state: SplitState, case: int) -> bool:
+        """Whether it is also this case's family in a later state."""
+        same_links = np.array_equal(self.declared, state.decisions.declared)
+        return same_links and bool(holds(self.cases, np.array([case], self.cases.dtype))[0])
+
+    def node_of(self, case: int) -> int:
+        return int(np.searchsorted(self.cases, self.cases.dtype.type(case)))
+
+    def repeats(self, link: int) -> Links:
+        return self._links[np.arange(self._starts[link], self._starts[link + 1])]
+
+    def pairs(self, ties: Indices) -> Indices:
+        """The two cases of each link among these ties."""
+        return self.cases.take(self.ties[ties[ties < self.link_count]])
+
+    def members(self, ties: Indices) -> tuple[Indices, Indices]:
+        """The group's name and the case of each membership among these ties."""
+        cases, groups = self.ties[ties[ties >= self.link_count]].T
+        return self.groups[groups - len(self.cases)], self.cases[cases]
+
+    def ties_at(self, node: int) -> Indices:
+        return self._ends_by_node.take(np.array([node])) // 2
+
+    @cached_property
+    def degrees(self) -> Indices:
+        return np.bincount(self.ties.ravel(), minlength=self.nodes)
+
+    @cached_property
+    def is_declared(self) -> Flags:
+        """For each tie."""
+        flags = np.zeros(len(self.ties), bool)
+        flags[: self.link_count] = self._links.origin[self._starts[:-1]] == NONE
+        return flags
+
+    @cached_property
+    def _ends_by_node(self) -> Buckets:
+        return Buckets(self.ties.ravel(), self.nodes)
+
+
+@dataclass(frozen=True, eq=False)
+class Standing:
+    """How each of a family's ties fares in one state."""
+
+    revoked: Flags
+    stands: Flags  # not revoked, and no end is excluded
+    crossing: Flags  # of a membership: its case is not where most of the group is
+
+    @classmethod
+    def of(cls, state: SplitState, family: Family) -> "Standing":
+        decisions, count = state.decisions, family.link_count
+        every = np.arange(len(family.ties))
+        revoked = np.zeros(len(every), bool)
+        if len(decisions.revoked):
+            revoked[:count] = holds(decisions.revoked, pair_keys(family.pairs(every)))
+        if len(decisions.left):
+            revoked[count:] = holds(decisions.left, membership_keys(*family.members(every)))
+        partition = np.concatenate([state.partition[family.cases], np.zeros(len(family.groups), np.int32)])
+        first, second = family.ties.T
+        stands = ~revoked & (partition[first] != EXCLUDED) & (partition[second] != EXCLUDED)
+        spokes = family.ties[count:][stands[count:]]
+        _place_groups(partition, spokes)
+        return cls(revoked, stands, stands & (partition[first] != partition[second]))
+
+
+def _place_groups(partition: Indices, spokes: Indices) -> None:
+    """Each in the partition that has most of it; where two are level, in none."""
+    keys, counts = np.unique(
+        spokes[:, 1].astype(np.int64) << 32 | partition[spokes[:, 0]], return_counts=True
+    )
+    group, most = keys >> 32, np.zeros(len(partition), np.int64)
+    np.maximum.at(most, group, counts)
+    leading = counts == most[group]
+    partition[group[leading]] = keys[leading] & 0xFFFFFFFF
+    partition[np.bincount(group[leading], minlength=len(partition)) > 1] = NONE

@@ -1,0 +1,41 @@
+"""The pictures and texts that cases name under `path`."""
+
+import os
+from pathlib import Path
+
+from inspector.split.model import Split
+from inspector.split.stored import Stored
+
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm", ".avif")
+_PROBES = 12
+
+
+def file_of(split: Split, case: int, base: Path) -> Path | None:
+    name = None if split.paths is None else split.paths[int(case)]
+    return _under(base, name) if name else None
+
+
+def is_picture(path: Path) -> bool:
+    return path.suffix.lower() in _PICTURES
+
+
+def files_are_in(split: Split, base: Path) -> bool:
+    """Whether any of a few files, from all over the split, is there. True where no case has one."""
+    if split.paths is None:
+        return True
+    names = split.paths.drop_nulls()
+    paths = (_under(base, name) for name in names.gather_every(len(names) // _PROBES + 1))
+    return any(path is not None and os.path.isfile(path) for path in paths)  # noqa: PTH113 (never raises)
+
+
+def base_folder(split: Split, stored: Stored, folder: Path) -> Path:
+    """Where paths start from, for a split file in `folder` that holds `stored`."""
+    near = _under(Path(os.path.realpath(folder)), stored.base) or folder
+    far = _under(folder, stored.absolute_base) if stored.absolute_base else None
+    return far if far and not files_are_in(split, near) and files_are_in(split, far) else near
+
+
+def _under(base: Path, name: str) -> Path | None:
+    """A name that leads to another machine is not followed."""
+    name = name.replace("\\", "/")
+    return None if name.startswith("//") or "\0" in name else Path(os.path.normpath(base / name))

@@ -1,0 +1,80 @@
+"""Which components to list, and in what order. Each is named by one of its cases."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+import numpy as np
+import polars as pl
+
+from inspector.base.arrays import Flags, Indices, key_pairs, stable_order
+from inspector.split.model import Split
+from inspector.split.state import SplitState
+
+
+class Show(Enum):
+    MIXED, FIXED, ALL = range(3)
+
+
+class Order(Enum):
+    NAME, SIZE, CROSSING = range(3)
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    """By default: the mixed components, the worst first."""
+
+    show: Show = Show.MIXED
+    order: Order = Order.CROSSING
+    descending: bool = True
+    among: Indices | None = None  # only components that hold one of these cases
+
+
+def listing(state: SplitState, query: Query) -> Indices:
+    components = state.components
+    lead = state.index.lead if query.show is Show.FIXED else components.lead
+    if query.show is Show.MIXED:
+        wanted = components.mixed
+    elif query.show is Show.FIXED:
+        wanted = fixed_leads(state)
+    else:  # an excluded case can be searched for
+        wanted = components.size >= (query.among is None)
+    if query.among is not None:
+        holding = np.zeros(len(wanted), bool)
+        holding[lead[query.among]] = True
+        wanted = wanted & holding
+    rows = np.flatnonzero(wanted)
+    if query.order is Order.NAME:
+        return rows[::-1] if query.descending else rows
+    size = state.index.size if query.show is Show.FIXED else components.size
+    for key in [size, components.crossing] if query.order is Order.CROSSING else [size]:
+        values = key[rows]
+        rows = rows[stable_order(values.max(initial=0) - values if query.descending else values)]
+    return rows
+
+
+def fixed_leads(state: SplitState) -> Flags:
+    """True at the lead of each mixed component of the original that has no case in a mixed one now."""
+    components = state.components
+    fixed = state.was_mixed & (state.index.size > 0)
+    # A component reaches beyond its lead's original one only by a declared link.
+    joined = key_pairs(state.decisions.declared).ravel()
+    fixed[state.index.lead[joined[components.mixed[components.lead[joined]]]]] = False
+    fixed[state.index.lead[components.mixed]] = False
+    return fixed
+
+
+def search(split: Split, text: str) -> Indices:
+    """The cases whose id, label or group holds the text, in any letter case. An exact id comes first."""
+    pattern = f"(?i){pl.escape_regex(text[:300])}"
+    found = split.ids.str.contains(pattern).to_numpy(writable=True)
+    if split.labels is not None:
+        found |= np.append(split.labels.names.str.contains(pattern).to_numpy(), False)[split.labels.codes]
+    if split.evidence is not None:
+        groups = split.evidence.groups
+        found[split.links[np.append(groups.names.str.contains(pattern).to_numpy(), False)[groups.codes]]] = (
+            True
+        )
+    exact = split.cases_of([text])
+    exact = exact[exact >= 0]
+    found[exact] = False
+    return np.concatenate([exact, np.flatnonzero(found)])
