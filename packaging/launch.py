@@ -68,9 +68,9 @@ def main() -> int:
         return error.returncode
     except KeyboardInterrupt:
         return 130
-    if sys.platform == "win32":  # its exec does not wait
-        return subprocess.call(command)
-    os.execv(command[0], command)
+    if sys.platform != "win32":  # where exec does not wait
+        os.execv(command[0], command)
+    return subprocess.call(command)
 
 
 if __name__ == "__main__":
