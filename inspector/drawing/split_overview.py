@@ -1,6 +1,7 @@
 """Components side by side, each on a card. A large one is summarised, never drawn as a hairball."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -43,13 +44,16 @@ class _Card:
     discs: list[tuple[float, float, int, int]] = field(default_factory=list)  # x, y, partition, cases
 
 
-def draw_overview(state: SplitState, rows: Indices, noun: str = "component") -> Scene:
-    """As many of the listed components as can be told apart, in their order."""
+def draw_overview(
+    state: SplitState, rows: Indices, noun: str = "component", check: Callable[[], object] = lambda: None
+) -> Scene:
+    """As many of the listed components as can be told apart, in their order. `check` may cancel."""
     cards: list[_Card] = []
     area = 0.0
     for case in rows[:1000].tolist():
         if area > _MOST_AREA:
             break
+        check()
         small = state.index.size[state.index.lead[case]] <= _MOST_DRAWN
         family = Family.of(state, case) if small else None
         cards.append(

@@ -1,6 +1,7 @@
 """Starting Qt: for the window, and for pictures made without one."""
 
 import gc
+import importlib
 import os
 import signal
 import sys
@@ -30,6 +31,7 @@ def run_window(paths: Sequence[Path], without_a_window: str) -> int:
     window.writer.warm_up()
     for kind in KIND_NAMES:
         page_class(kind)  # importing later would stall the window
+    importlib.import_module("inspector.gui.importing.dialog")
     prepare_for_threads()
 
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:

@@ -35,7 +35,7 @@ class Session(Generic[S, C]):
         self.review: Review[S, C] = keeper.review
         self._signals = _Signals()
         self.changed = self._signals.changed
-        self._last_reason = ""
+        self.last_reason = ""
 
     @property
     def state(self) -> S:
@@ -49,11 +49,11 @@ class Session(Generic[S, C]):
         """The last reason is offered again."""
 
         def given(reason: str) -> None:
-            self._last_reason = reason
+            self.last_reason = reason
             then(reason)
 
         prompt = "Why? The reason goes into the trail."
-        self.with_reviewer(lambda _: ask_text(self.window, title, prompt, confirm, given, self._last_reason))
+        self.with_reviewer(lambda _: ask_text(self.window, title, prompt, confirm, given, self.last_reason))
 
     def undo(self) -> None:
         self.record(Review.undone)

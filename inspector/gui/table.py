@@ -9,11 +9,12 @@ from PySide6.QtCore import (
     QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
+    QRectF,
     Qt,
     Signal,
 )
 from PySide6.QtGui import QIcon, QKeyEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from inspector.base.arrays import NO_INDICES, Indices, distinct
 from inspector.base.words import shown
@@ -46,6 +47,7 @@ class Cell(NamedTuple):
     colour: Colour | None = None
     icon: QIcon | None = None
     tip: str = ""  # the text itself when empty
+    plot: Callable[[QPainter, QRectF], None] | None = None  # painted over the cell; see `plot_in`
 
 
 RowCells = Callable[[int], Sequence[Cell | str]]
@@ -72,25 +74,40 @@ class _Model(QAbstractTableModel):
 
     def data(self, index: Index, role: int = _DISPLAY) -> object:
         if role == _DISPLAY:
-            return shown(self._cell(index).text, 300)
+            return shown(self.cell(index).text, 300)
         if role == _FOREGROUND:
-            ink = self._cell(index).colour
+            ink = self.cell(index).colour
             return None if ink is None else colour(ink)
         if role == _DECORATION:
-            return self._cell(index).icon
+            return self.cell(index).icon
         if role == _ALIGNMENT:
             return _RIGHT if self.columns[index.column()].numeric else None
         if role == _TOOLTIP:
-            return tooltip(self._cell(index).tip or self._cell(index).text)
+            return tooltip(self.cell(index).tip or self.cell(index).text)
         return None
 
-    def _cell(self, index: Index) -> Cell:
+    def cell(self, index: Index) -> Cell:
         row = index.row()
         if row not in self.seen:
             if len(self.seen) > 500:
                 self.seen.clear()
             self.seen[row] = [Cell(cell) if isinstance(cell, str) else cell for cell in self.cells(row)]
         return self.seen[row][index.column()]
+
+
+class _Plotter(QStyledItemDelegate):
+    def __init__(self, model: _Model) -> None:
+        super().__init__(model)
+        self._model = model
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        if (plot := self._model.cell(index).plot) is not None:
+            painter.save()
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            plot(painter, QRectF(option.rect))
+            painter.restore()
 
 
 class Table(QTableView):
@@ -131,6 +148,11 @@ class Table(QTableView):
     @property
     def count(self) -> int:
         return self._model.count
+
+    def plot_in(self, *columns: int) -> None:
+        plotter = _Plotter(self._model)
+        for column in columns:
+            self.setItemDelegateForColumn(column, plotter)
 
     def make_sortable(self, column: int, descending: bool) -> None:
         header = self.horizontalHeader()

@@ -19,6 +19,7 @@ _MOST_BYTES = 192 << 20
 
 class NoPicture(Enum):
     LOADING = "Loading…"
+    NO_PATH = "The case names no file"
     MISSING = "Missing file"
     BROKEN = "Not a readable picture"
     TOO_LARGE = "Over 50 megapixels"
@@ -54,7 +55,7 @@ class Thumbnails(QObject):
     def _serve(self) -> None:
         while True:
             key = self._wanted.get()
-            picture = _load(*key)
+            picture = load_picture(*key)
             with self._guard:
                 self._known[key] = picture
                 self._bytes += _size(picture)
@@ -72,7 +73,7 @@ def _size(picture: QImage | NoPicture) -> int:
     return picture.sizeInBytes() if isinstance(picture, QImage) else 0
 
 
-def _load(path: Path, side: int) -> QImage | NoPicture:
+def load_picture(path: Path, side: int) -> QImage | NoPicture:
     try:
         if not path.is_file():
             return NoPicture.MISSING

@@ -83,8 +83,7 @@ class Worker(QObject):
 
         A job overtakes the earlier ones of its `topic`: their results are never shown.
         """
-        for earlier in [job for job in self._jobs if topic and job.topic == topic]:
-            self.cancel(earlier)
+        self.cancel_topic(topic)
         job = Job(self, title, topic)
         if not self._is_closed:
             self._jobs.append(job)
@@ -98,6 +97,10 @@ class Worker(QObject):
             if self._child_job is job and self._child is not None:
                 self._child.kill()
         self._finish(job)
+
+    def cancel_topic(self, topic: str) -> None:
+        for job in [job for job in self._jobs if topic and job.topic == topic]:
+            self.cancel(job)
 
     def cancel_all(self) -> None:
         """All that have a title or a topic. The others are edits, which are never dropped."""

@@ -37,7 +37,7 @@ class Family:
         links = ever[(ever.group == NONE) & (ever.ends[:, 0] != ever.ends[:, 1])]
         links = links[np.argsort(pair_keys(links.ends))]
         keys = pair_keys(links.ends)
-        starts = np.flatnonzero(np.diff(keys, prepend=-1, append=-1))
+        starts = np.flatnonzero(np.diff(keys, prepend=-1, append=-2))
         members = memberships(ever)
         firsts = distinct(members.group)
         spokes = np.column_stack([positions(cases, members.case), positions(firsts, members.group)])
@@ -61,7 +61,10 @@ class Family:
         return int(np.searchsorted(self.cases, self.cases.dtype.type(case)))
 
     def repeats(self, link: int) -> Links:
-        return self._links[np.arange(self._starts[link], self._starts[link + 1])]
+        """The first few hundred, which are enough to show its evidence."""
+        return self._links[
+            np.arange(self._starts[link], min(self._starts[link + 1], self._starts[link] + 300))
+        ]
 
     def pairs(self, ties: Indices) -> Indices:
         """The two cases of each link among these ties."""

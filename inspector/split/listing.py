@@ -12,7 +12,12 @@ from inspector.split.state import SplitState
 
 
 class Show(Enum):
-    MIXED, FIXED, ALL = range(3)
+    MIXED, FIXED, ALL, ORIGINAL = range(4)
+
+    @property
+    def lists_originals(self) -> bool:
+        """Edits can break a component up or empty it; these lists keep it as one row."""
+        return self in (Show.FIXED, Show.ORIGINAL)
 
 
 class Order(Enum):
@@ -31,13 +36,14 @@ class Query:
 
 def listing(state: SplitState, query: Query) -> Indices:
     components = state.components
-    lead = state.index.lead if query.show is Show.FIXED else components.lead
+    solved = state.index if query.show.lists_originals else components
+    lead, size = solved.lead, solved.size
     if query.show is Show.MIXED:
         wanted = components.mixed
     elif query.show is Show.FIXED:
         wanted = fixed_leads(state)
     else:  # an excluded case can be searched for
-        wanted = components.size >= (query.among is None)
+        wanted = size >= (query.among is None)
     if query.among is not None:
         holding = np.zeros(len(wanted), bool)
         holding[lead[query.among]] = True
@@ -45,7 +51,6 @@ def listing(state: SplitState, query: Query) -> Indices:
     rows = np.flatnonzero(wanted)
     if query.order is Order.NAME:
         return rows[::-1] if query.descending else rows
-    size = state.index.size if query.show is Show.FIXED else components.size
     for key in [size, components.crossing] if query.order is Order.CROSSING else [size]:
         values = key[rows]
         rows = rows[stable_order(values.max(initial=0) - values if query.descending else values)]

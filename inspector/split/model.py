@@ -14,6 +14,7 @@ DEFAULT_PARTITIONS = ("development", "reserved")
 # Nothing but what JavaScript's `trim` removes.
 BLANK = r"^[\t-\r\x{FEFF}\x{2028}\x{2029}\p{Zs}]*$"
 LIMITS_OF_THE_CHECK = "Only declared links are checked: a pass is no proof of independence."
+NO_LINKS = "No link is declared, so nothing could be found."
 NONE = -1
 
 

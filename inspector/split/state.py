@@ -63,6 +63,11 @@ class SplitState:
     def valid(self) -> bool:
         return not self.components.mixed.any()
 
+    @property
+    def has_links(self) -> bool:
+        """Whether there ever were any."""
+        return bool(len(self.split.links) or len(self.decisions.declared))
+
     def after(self, changes: Sequence[SplitChange]) -> "SplitState":
         """Solves again only the families that the changes touch."""
         decisions, touched = decide(self.split, self.index, self.decisions, changes)

@@ -5,6 +5,8 @@ from pathlib import Path, PurePath
 
 import msgspec
 
+from inspector.base.words import shown
+
 STORED_KEY = "inspector"
 STORED_VERSION = 1
 
@@ -18,6 +20,7 @@ class Column(msgspec.Struct, frozen=True):
 
 class ImportRecord(msgspec.Struct, frozen=True):
     links_left_out: int = 0
+    warnings: tuple[str, ...] = ()
 
 
 class Stored(msgspec.Struct, frozen=True):
@@ -32,6 +35,12 @@ class Stored(msgspec.Struct, frozen=True):
     @property
     def links_left_out(self) -> int:
         return sum(record.links_left_out for record in self.imports)
+
+    @property
+    def warnings(self) -> list[str]:
+        """Reasons to doubt a pass, which go with the split wherever its verdict is shown."""
+        distinct = list(dict.fromkeys(warning for record in self.imports for warning in record.warnings))
+        return [f"Warning at import: {shown(warning, 300)}" for warning in distinct[:10]]
 
 
 def read_stored(raw: msgspec.Raw | None) -> Stored:

@@ -1,11 +1,12 @@
 """The figures and the verdict of a split under review, for the window, the commands and the report."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from inspector.base.arrays import Indices
-from inspector.base.words import counted
+from inspector.base.words import counted, shown
 from inspector.split.decisions import EXCLUDED
 from inspector.split.model import NONE, Split
 from inspector.split.state import SplitState
@@ -33,6 +34,17 @@ class Summary:
     @property
     def verdict(self) -> str:
         """Such as `valid after 12 moves, 2 revoked links; 5 links left out at import`."""
+        return (f"not valid: {self.headline}" if self.mixed else "valid") + self._how
+
+    def detail(self, partitions: Sequence[str]) -> str:
+        """What to add to the headline. It names the partition with the largest share in mixed components."""
+        if not self.mixed:
+            return self.verdict
+        code = max(range(len(partitions)), key=lambda code: self.affected[code] / max(self.sizes[code], 1))
+        return f"{counted(self.affected[code], 'case')} of {shown(partitions[code], 30)} affected{self._how}"
+
+    @property
+    def _how(self) -> str:
         edits = [
             counted(count, noun)
             for count, noun in (
@@ -43,9 +55,7 @@ class Summary:
             )
             if count
         ]
-        text = f"not valid: {self.headline}" if self.mixed else "valid"
-        if edits:
-            text += f" after {', '.join(edits)}"
+        text = f" after {', '.join(edits)}" if edits else ""
         if self.left_out:
             text += f"; {counted(self.left_out, 'link')} left out at import"
         return text

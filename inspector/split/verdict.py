@@ -4,7 +4,7 @@ import numpy as np
 
 from inspector.base.words import counted, listed, sentence, shown
 from inspector.split.listing import Query, listing
-from inspector.split.model import LIMITS_OF_THE_CHECK
+from inspector.split.model import LIMITS_OF_THE_CHECK, NO_LINKS
 from inspector.split.state import SplitState
 from inspector.split.summary import partition_sizes, summarise
 
@@ -22,8 +22,8 @@ def text_lines(state: SplitState) -> list[str]:
         for name, size, affected in sizes[:_MOST_LISTED]
     ]
     lines += [f"  and {len(sizes) - _MOST_LISTED:,} more partitions"] * (len(sizes) > _MOST_LISTED)
-    if not len(split.links):
-        lines.append("No link is declared, so nothing could be found.")
+    if not state.has_links:
+        lines.append(NO_LINKS)
     if len(mixed := listing(state, Query())):
         lines += [
             "Mixed components, the worst first:",
@@ -31,7 +31,7 @@ def text_lines(state: SplitState) -> list[str]:
         ]
         if len(mixed) > _MOST_LISTED:
             lines.append(f"  and {len(mixed) - _MOST_LISTED:,} more; --json lists them all.")
-    return [*lines, LIMITS_OF_THE_CHECK]
+    return [*lines, *split.stored.warnings, LIMITS_OF_THE_CHECK]
 
 
 def _component(state: SplitState, case: int) -> str:

@@ -1,0 +1,216 @@
+"""The list of components: searchable, sortable, and the thread of a review by keyboard."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QRectF, Signal
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QFrame
+
+from inspector.base.arrays import NO_INDICES, Indices
+from inspector.base.words import counted, shown
+from inspector.drawing.palette import Ink
+from inspector.gui.table import Cell, Column, Table
+from inspector.gui.theme import colour
+from inspector.gui.widgets import Segments, button, column, field
+from inspector.gui.worker import Job, Worker
+from inspector.split.listing import Order, Query, Show, fixed_leads, listing, search
+from inspector.split.state import SplitState
+from inspector.split.summary import partition_sizes
+
+_COLUMNS = [Column("Component"), Column("Cases", 84, True), Column("Crossing", 70, True)]
+_EMPTY = {Show.MIXED: "No component is mixed.", Show.FIXED: "Nothing is fixed yet."}
+_QUICK_FAMILY, _FIRST_ROWS = 20_000, 30
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    state: SplitState
+    query: Query
+    rows: Indices
+    mixed: int
+    fixed: int
+    found: Indices  # the cases that the search matches
+    _shares: dict[int, Indices]  # of the first large components, which the window cannot count in time
+
+    @classmethod
+    def of(cls, state: SplitState, query: Query, found: Indices | None) -> "Listing":
+        if found is not None:
+            query = replace(
+                query, among=found if query.among is None else found[_listed(state, query, found)]
+            )
+        mixed, fixed = (
+            int(np.count_nonzero(flags)) for flags in (state.components.mixed, fixed_leads(state))
+        )
+        made = cls(
+            state, query, listing(state, query), mixed, fixed, NO_INDICES if found is None else found, {}
+        )
+        first = made.rows[:_FIRST_ROWS]
+        large = first[state.index.size[state.index.lead[first]] > _QUICK_FAMILY]
+        for case in large[np.unique(state.index.lead[large], return_index=True)[1]].tolist():
+            made._shares[case] = made._count(case)
+        return made
+
+    def row_of(self, case: int) -> int | None:
+        solved = self.state.index if self.query.show.lists_originals else self.state.components
+        rows = np.flatnonzero(self.rows == solved.lead[case])
+        return int(rows[0]) if len(rows) else None
+
+    def cells(self, row: int) -> list[Cell]:
+        state, case = self.state, int(self.rows[row])
+        is_quick = state.index.size[state.index.lead[case]] <= _QUICK_FAMILY
+        counts = self._count(case) if is_quick else self._shares.get(case, NO_INDICES)
+        size = int(counts.sum() if len(counts) else state.components.size[case])
+        shares = [
+            f"{counts[code]:,} {shown(state.split.partitions[code])}" for code in np.flatnonzero(counts)[:20]
+        ]
+        crossing = int(state.components.crossing[case])
+        return [
+            Cell(state.split.id(case), None if size else Ink.MUTED),
+            Cell(f"{size:,}", tip="\n".join(shares), plot=partial(_plot_shares, counts)),
+            Cell(
+                f"{crossing:,}", Ink.WRONG if crossing else Ink.MUTED, tip=counted(crossing, "crossing link")
+            ),
+        ]
+
+    def _count(self, case: int) -> Indices:
+        state = self.state
+        if self.query.show.lists_originals:
+            return partition_sizes(
+                state.split, state.partition[state.index.cases_by_lead.take(np.array([case]))]
+            )
+        return partition_sizes(state.split, state.partition[state.members(case)])
+
+
+class Components(QFrame):
+    chosen = Signal(object)  # a case, or None for the overview
+    sought = Signal(int)  # the case that a search has led to
+    listed = Signal()
+
+    def __init__(self, viewer: Worker) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.listing: Listing | None = None
+        self.search = field("Search", "Search ids, labels, groups", "magnify")
+        self.filter = Segments("Components to list", ["Mixed", "Fixed", "All"])
+        self.table = Table("Components", _COLUMNS)
+        self.widen = button("", lambda: self.narrow(None), "quiet", "close")
+        self.widen.hide()
+        self.setLayout(column(self.search, self.filter, self.widen, (self.table, 1), margin=6, spacing=6))
+        self._viewer, self._query = viewer, Query()
+        self._state: SplitState | None = None
+        self._case: int | None = None
+        self._place = 0  # of the case's row, or of the one that followed it
+        self._found: tuple[str, Indices | None] = "", None  # belongs to the viewer's thread
+        self._wants_first = False
+        self.table.plot_in(1)
+        self.table.make_sortable(Order.CROSSING.value, True)
+        self.table.sort_requested.connect(lambda by, down: self._ask(order=Order(by), descending=down))
+        self.table.selection_edited.connect(self._row_picked)
+        self.filter.chosen.connect(lambda show: self._ask(show=Show(show)))
+        self.search.textChanged.connect(lambda: self._ask())
+        self.search.returnPressed.connect(self._go_to_match)
+
+    def show_state(self, state: SplitState) -> None:
+        """When the last leak goes, the list turns to what was fixed; when one comes back, to that."""
+        was_valid, self._state = self._state is not None and self._state.valid, state
+        show = self._query.show
+        if show is not Show.ORIGINAL and state.valid != was_valid:
+            show = Show.MIXED if not state.valid else Show.FIXED if state.was_mixed.any() else Show.ALL
+        self._ask(show=show)
+
+    def narrow(self, cases: Indices | None, text: str = "", show: Show | None = None) -> None:
+        """To the components that hold these cases. With a text, a button lifts that."""
+        self.widen.setText(text)
+        self.widen.setVisible(bool(text))
+        self.filter.setVisible(show is not Show.ORIGINAL)
+        self._ask(among=cases, show=show or Show(self.filter.current))
+
+    def start_search(self) -> None:
+        self.search.setFocus()
+        self.search.selectAll()
+
+    def mark(self, case: int | None) -> None:
+        self._case = case
+        row = None if case is None or self.listing is None else self.listing.row_of(case)
+        self.table.select([] if row is None else [row])
+        self._place = 0 if case is None else self._place if row is None else row
+
+    def step(self, by: int) -> None:
+        """Past either end lies the overview."""
+        if self.listing is None:
+            return
+        count = len(self.listing.rows)
+        if self._case is None:
+            row = 0 if by > 0 else count - 1
+        else:
+            row = self._place + (by if len(self.table.selected_rows()) else min(by, 0))
+        self.chosen.emit(int(self.listing.rows[row]) if 0 <= row < count else None)
+
+    def _ask(self, **changes: object) -> None:
+        self._query = query = replace(self._query, **changes)  # type: ignore[arg-type]
+        state, text = self._state, self.search.text()
+        if query.show is not Show.ORIGINAL:
+            self.filter.current = query.show.value
+
+        def work(job: Job) -> Listing:
+            assert state is not None
+            if self._found[0] != text:
+                self._found = text, search(state.split, text.strip()) if text.strip() else None
+            return Listing.of(state, query, self._found[1])
+
+        if state is not None:
+            self._viewer.run(work, self._show, topic="listing")
+
+    def _show(self, made: Listing) -> None:
+        self.listing, show = made, made.query.show
+        for choice, text in zip(
+            self.filter.buttons, (f"Mixed {made.mixed:,}", f"Fixed {made.fixed:,}"), strict=False
+        ):
+            choice.setText(text)
+        self.table.empty_text = _EMPTY.get(show, "There is no case.")
+        if self.search.text().strip():
+            self.table.empty_text = "No match here. Return looks in all." if len(made.found) else "No match."
+        self.table.set_rows(len(made.rows), made.cells)
+        self.mark(self._case)
+        self.listed.emit()
+        if self._wants_first:
+            self._wants_first = False
+            self._show_first(made)
+
+    def _go_to_match(self) -> None:
+        self._wants_first = True
+        self._ask()
+
+    def _show_first(self, made: Listing) -> None:
+        is_exact = len(made.found) > 0 and made.state.split.id(made.found[0]) == self.search.text().strip()
+        if is_exact and made.row_of(made.found[0]) is not None:
+            self.sought.emit(int(made.found[0]))
+        elif len(made.found) and (is_exact or not len(made.rows)) and made.query.show.value < Show.ALL.value:
+            self._wants_first = True
+            self._ask(show=Show.ALL)
+        elif len(made.rows):
+            self.chosen.emit(int(made.rows[0]))
+        self.table.setFocus()
+
+    def _row_picked(self) -> None:
+        if self.listing is not None:
+            rows = self.table.selected_rows()
+            self.chosen.emit(int(self.listing.rows[rows[0]]) if len(rows) else None)
+
+
+def _listed(state: SplitState, query: Query, cases: Indices) -> Indices:
+    lead = (state.index if query.show.lists_originals else state.components).lead
+    return np.flatnonzero(np.isin(lead[cases], lead[query.among], kind="table"))
+
+
+def _plot_shares(counts: Indices, painter: QPainter, cell: QRectF) -> None:
+    total = int(counts.sum())
+    left, room = cell.left() + 4, min(42.0, cell.width() - 14 - 7.5 * len(f"{total:,}"))
+    codes = np.flatnonzero(counts)[:12].tolist()
+    for code in codes:
+        width = 2 + max(room - 3 * len(codes), 0) * counts[code] / total
+        painter.setBrush(colour(code))
+        painter.drawRoundedRect(QRectF(left, cell.center().y() - 3, width, 6), 1.5, 1.5)
+        left += width + 1

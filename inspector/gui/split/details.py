@@ -1,0 +1,244 @@
+"""The right of the page: what can be decided, and the members and links in detail."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QTabWidget, QWidget
+
+from inspector.base.arrays import Indices
+from inspector.base.words import counted, shown
+from inspector.drawing.palette import Ink, series_shape
+from inspector.gui.actions import Actions
+from inspector.gui.split.focus import Focus, Picked, whereabouts
+from inspector.gui.split.tiles import difference
+from inspector.gui.surface import mark_icon, series_icon
+from inspector.gui.table import Cell, Column, Table
+from inspector.gui.theme import icon, theme
+from inspector.gui.widgets import GOOD, WRONG, Line, column, field, label, literal, panel, row, set_look
+from inspector.split.decisions import EXCLUDED
+from inspector.split.explain.threshold import has_scores
+from inspector.split.model import Split
+from inspector.split.summary import Summary, partition_sizes
+
+CASES, LINKS, WHY = range(3)
+KEYED_PARTITIONS = 10
+_MOST_SELECTED = 200
+
+
+class Details(QFrame):
+    picked = Signal(object)  # a Picked
+
+    def __init__(self, split: Split, commands: Actions, why: QWidget) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self._split = split
+        self._focus: Focus | None = None
+        self._scope, self._status, self.about = (
+            Line(role="strong"),
+            label(role="chip"),
+            label("", "small", wrap=True),
+        )
+        self.reason = field("Reason for moves and exclusions", "Reason for your next moves (optional)")
+        self._choices = [
+            commands.button(f"assign-{code + 1}", "choice")
+            for code in range(len(split.partitions))[:KEYED_PARTITIONS]
+        ]
+        self._lock = commands.button("lock", text="Lock")
+        self._deciding = self._deciding_panel(commands)
+        columns = [
+            Column("Partition"),
+            Column("Cases", 76, True),
+            Column("Change", 62, True),
+            Column("Affected", 64, True),
+        ]
+        self.partitions = Table("Partitions", columns)
+        self._whole = self._whole_panel(commands)
+
+        label_column = [Column("Label", 70)] * (split.labels is not None)
+        self.cases = Table("Cases", [Column("Case"), Column("Partition"), *label_column], many=True)
+        self.links = Table("Links", [Column("Link"), Column("Evidence", 112)], "No link.", many=True)
+        self.tabs = QTabWidget()
+        self.tabs.tabBar().setAccessibleName("Details")
+        for tab, title in ((self.cases, "Cases"), (self.links, "Links"), (why, "Why")):
+            self.tabs.addTab(tab, title)
+        self._tab = CASES
+        self.about.setMaximumHeight(48)
+        self.about.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.setLayout(column(self._whole, self._deciding, (self.tabs, 1), self.about, margin=8, spacing=4))
+        self.cases.selection_edited.connect(self._cases_picked)
+        self.links.selection_edited.connect(self._links_picked)
+        for table in (self.cases, self.links):
+            table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+            table.customContextMenuRequested.connect(
+                lambda at, table=table: commands.show_context_menu(table.viewport().mapToGlobal(at))
+            )
+        theme().changed.connect(self._show_marks)
+        self._show_marks()
+        self._show_panels(is_overview=True)
+
+    def show_summary(self, original: tuple[int, ...], summary: Summary) -> None:
+        def cells(code: int) -> list[Cell | str]:
+            affected = summary.affected[code]
+            return [
+                Cell(self._split.partitions[code], icon=series_icon(code)),
+                f"{summary.sizes[code]:,}",
+                Cell(difference(original[code], summary.sizes[code]), Ink.PRIMARY),
+                Cell(f"{affected:,}", Ink.WRONG if affected else Ink.MUTED, tip="Cases in mixed components"),
+            ]
+
+        self.partitions.set_rows(len(original), cells)
+
+    def show_focus(self, focus: Focus | None) -> None:
+        last, self._focus = self._focus, focus
+        if (last is None) != (focus is None):
+            self._show_panels(is_overview=focus is None)
+        if focus is None:
+            return
+        for tab, table, title, count, cells in (
+            (CASES, self.cases, "Cases", len(focus.family.cases), _case_cells),
+            (LINKS, self.links, "Links", len(focus.tie_order), _tie_cells),
+        ):
+            if last is None or last.family is not focus.family:
+                table.scrollToTop()
+            table.set_rows(count, partial(cells, focus))
+            self.tabs.setTabText(tab, f"{title} {count:,}")
+        is_mixed = np.count_nonzero(focus.counts) > 1
+        self._status.setText("Mixed" if is_mixed else "Not mixed" if focus.counts.any() else "Excluded")
+        set_look(self._status, tone=WRONG if is_mixed else GOOD if focus.counts.any() else "")
+
+    def show_picked(self, picked: Picked) -> None:
+        if (focus := self._focus) is None:
+            return
+        rows = [focus.family.node_of(case) for case in picked.cases[:_MOST_SELECTED]]
+        _select(self.cases, rows, len(picked.cases))
+        ties = picked.ties[:_MOST_SELECTED]
+        rows = np.flatnonzero(np.isin(focus.tie_order, ties)).tolist() if len(ties) else []
+        _select(self.links, rows, len(picked.ties))
+        if len(picked.cases):
+            counts = partition_sizes(self._split, focus.state.partition[picked.cases])
+            self._show_choices(
+                f"Assign {counted(len(picked.cases), 'selected case')} to", counts, len(picked.cases)
+            )
+        else:
+            self._show_choices("Assign the whole component to", focus.counts, int(focus.counts.sum()))
+        locks = focus.state.decisions.locked[picked.cases if len(picked.cases) else focus.case]
+        self._lock.setText("Unlock" if locks.all() else "Lock")
+        if len(picked.cases) + len(picked.ties) == 1:
+            self.about.setText(
+                focus.about_case(picked.cases[0]) if len(picked.cases) else focus.about_tie(picked.ties[0])
+            )
+        self.about.setVisible(len(picked.cases) + len(picked.ties) == 1)
+
+    def go_to(self, tab: int) -> None:
+        self.tabs.setCurrentIndex(tab)
+        widget = self.tabs.currentWidget()
+        widget.setFocus()
+        if isinstance(widget, Table) and widget.count and not len(widget.selected_rows()):
+            widget.selectRow(0)
+
+    def keep_tab(self, tab: int) -> None:
+        """For when the overview next gives way to a component."""
+        self._tab = tab
+
+    def _show_panels(self, is_overview: bool) -> None:
+        if is_overview and self.tabs.isTabVisible(CASES):
+            self._tab = self.tabs.currentIndex()
+        (self._deciding if is_overview else self._whole).hide()
+        (self._whole if is_overview else self._deciding).show()
+        self.about.hide()
+        for tab in (CASES, LINKS):
+            self.tabs.setTabVisible(tab, not is_overview)
+        self.tabs.setCurrentIndex(WHY if is_overview else self._tab)
+
+    def _show_choices(self, scope: str, counts: Indices, total: int) -> None:
+        self._scope.setText(scope)
+        is_roomy = len(self._choices) <= 4
+        for code, choice in enumerate(self._choices):
+            moves = total - int(counts[code])
+            name = choice.fontMetrics().elidedText(
+                shown(self._split.partitions[code]), Qt.TextElideMode.ElideMiddle, 150 if is_roomy else 56
+            )
+            effect = (f"moves {moves:,}" if moves else "no change") if is_roomy else f"{moves:,}"
+            choice.setText(literal(f"{name}  ·  {effect}"))
+
+    def _show_marks(self) -> None:
+        for code, choice in enumerate(self._choices):
+            choice.setIcon(series_icon(code))
+
+    def _deciding_panel(self, commands: Actions) -> QFrame:
+        grid, across = QGridLayout(), 1 if len(self._choices) <= 4 else 2
+        grid.setSpacing(4)
+        for code, choice in enumerate(self._choices):
+            _add_key(choice, str((code + 1) % 10))
+            grid.addWidget(choice, *divmod(code, across))
+        others = (
+            [commands.button("assign-other", "quiet")]
+            if len(self._split.partitions) > KEYED_PARTITIONS
+            else []
+        )
+        buttons = [
+            commands.button(name, text=text)
+            for name, text in (("exclude", "Exclude"), ("revoke", "Revoke"), ("declare", "Link"))
+        ]
+        for each in (*buttons, self._lock):
+            set_look(each, role="choice")
+        rest = row(*buttons, self._lock, spacing=4)
+        return panel(column(row((self._scope, 1), self._status), grid, *others, rest, self.reason, spacing=6))
+
+    def _whole_panel(self, commands: Actions) -> QFrame:
+        self.partitions.setSelectionMode(Table.SelectionMode.NoSelection)
+        self.partitions.setFixedHeight(26 * min(len(self._split.partitions), 5) + 32)
+        steps = [("next", "Review one by one", "J"), ("fewest-moves", "Preview the fewest moves", "A")]
+        steps += [("threshold", "Try a threshold on the scores…", "T")] * has_scores(self._split)
+        buttons = [_add_key(commands.button(name, "choice", text), key) for name, text, key in steps]
+        return panel(column(self.partitions, *buttons, spacing=4))
+
+    def _cases_picked(self) -> None:
+        if self._focus is not None:
+            self.picked.emit(Picked(cases=self._focus.family.cases[self.cases.selected_rows()]))
+
+    def _links_picked(self) -> None:
+        if self._focus is not None:
+            self.picked.emit(Picked(ties=self._focus.tie_order[self.links.selected_rows()]))
+
+
+def _add_key(button: QPushButton, key: str) -> QPushButton:
+    """Shows its key at the right end."""
+    layout = row(None, label(key, "key"))
+    layout.setContentsMargins(0, 5, 6, 5)
+    button.setLayout(layout)
+    return button
+
+
+def _select(table: Table, rows: list[int], count: int) -> None:
+    """A selection that was made in the table itself is left alone, and keeps its anchor."""
+    selected = table.selected_rows()
+    if len(selected) != count or not np.isin(rows, selected).all():
+        table.select(rows)
+
+
+def _case_cells(focus: Focus, row: int) -> list[Cell]:
+    state, case = focus.state, int(focus.family.cases[row])
+    now, first = int(state.partition[case]), int(state.split.partition[case])
+    ink = None if state.components.lead[case] == state.components.lead[focus.case] else Ink.MUTED
+    mark = mark_icon(first, series_shape(first), hollow=True) if now == EXCLUDED else series_icon(now)
+    lock = icon("lock-outline") if state.decisions.locked[case] else None
+    cells = [
+        Cell(state.split.id(case), ink, mark),
+        Cell(whereabouts(state, case), Ink.MUTED if now == first else Ink.PRIMARY, lock),
+    ]
+    return cells + ([Cell(state.split.labels.name(case), ink)] if state.split.labels else [])
+
+
+def _tie_cells(focus: Focus, row: int) -> list[Cell]:
+    tie = int(focus.tie_order[row])
+    facts = ["group"]
+    if tie < focus.family.link_count:
+        evidence = focus.evidence(tie)
+        facts = ["declared"] * evidence.declared + [f"{score:.4g}" for score in evidence.scores[:3]]
+        facts += evidence.sources[:2]
+    stands, tip = focus.standing.stands[tie], focus.about_tie(tie)
+    ink = Ink.WRONG if focus.standing.crossing[tie] else None if stands else Ink.MUTED
+    text = " · ".join(facts) or focus.tie_status(tie) if stands else focus.tie_status(tie)
+    return [Cell(focus.tie_name(tie), ink, tip=tip), Cell(text, Ink.MUTED, tip=tip)]

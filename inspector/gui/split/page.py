@@ -1,0 +1,337 @@
+"""The page of a split: the verdict, the list of components, the drawing, and the details."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from inspector.base.words import shown
+from inspector.drawing.palette import Ink
+from inspector.drawing.split_overview import draw_overview
+from inspector.gui.actions import FILE, GO, REVIEW, VIEW, Action, canvas_actions
+from inspector.gui.dialogs import ask_folder
+from inspector.gui.page import Page
+from inspector.gui.session import Session
+from inspector.gui.split.components import Components
+from inspector.gui.split.decisions import Decisions
+from inspector.gui.split.details import CASES, LINKS, WHY, Details
+from inspector.gui.split.focus import Focus, Picked
+from inspector.gui.split.preview import PreviewBar
+from inspector.gui.split.repair.dialog import RepairDialog
+from inspector.gui.split.stage import DRAWING, LABELS, LEAKS, Stage
+from inspector.gui.split.tiles import Tiles
+from inspector.gui.split.why.panel import WhyPanel
+from inspector.gui.split.why.threshold_dialog import ThresholdDialog
+from inspector.gui.theme import icon
+from inspector.gui.widgets import GOOD, WARN, WRONG, column, panel, set_look, splitter
+from inspector.review.review import Review
+from inspector.split.change import SplitChange
+from inspector.split.explain.threshold import has_scores
+from inspector.split.files import files_are_in
+from inspector.split.listing import Show
+from inspector.split.model import NO_LINKS
+from inspector.split.state import SplitState
+from inspector.split.summary import Summary, partition_sizes, summarise
+
+
+class KindPage(Page[SplitState, SplitChange]):
+    def __init__(self, session: Session[SplitState, SplitChange]) -> None:
+        super().__init__(session)
+        split = session.state.split
+        self.case: int | None = None
+        self.focus: Focus | None = None
+        self.picked = Picked()
+        self._pointed: Sequence[int] = ()
+        self._state: SplitState | None = None  # the one on show
+        self._base: Path | None = None
+        self._original_sizes = tuple(partition_sizes(split, split.partition).tolist())
+        self._has_scores = has_scores(split)
+
+        self.bar, self.components, self.why = (
+            PreviewBar(session),
+            Components(session.viewer),
+            WhyPanel(session),
+        )
+        self.commands.add([*Decisions(self).actions(), *self._repair_actions(), *self._go_actions()])
+        button = self.commands.button
+        self.stage = Stage(
+            split, session.viewer, self.commands.icon_button("overview"), button("locate", "quiet", "Locate…")
+        )
+        self.details, self.tiles = Details(split, self.commands, self.why), Tiles(split.partitions)
+        self.commands.add(canvas_actions(self.stage.canvas))
+        self.bar.lay_out(self.commands)
+        self._repair = button("repair", text="Repair…")
+        parts = splitter("split", [(self.components, 290), (self.stage, 608), (self.details, 350)])
+        self.lay_out(panel(column(self.bar, (parts, 1))), [self.tiles, self._repair])
+        self.show_verdict("Counting…", "", "")
+        self._connect()
+
+    @property
+    def is_previewing(self) -> bool:
+        return self.bar.preview is not None
+
+    @property
+    def reason(self) -> str:
+        return self.details.reason.text()
+
+    def refresh(self) -> None:
+        if self.bar.preview is not None and self.bar.preview.before is not self.session.state:
+            self.bar.discard()
+        state = self.session.state if self.bar.preview is None else self.bar.preview.after
+        base, viewer = self.session.review.outcome.assets, self.session.viewer
+        if base != self._base:
+            lost = self.stage.show_lost
+            viewer.run(lambda job: None if files_are_in(state.split, base) else base, lost, topic="files")
+        elif state is self._state:
+            return
+        is_step_back = self._state is not None and not self.is_previewing
+        self._state, self._base = state, base
+        viewer.run(lambda job: summarise(state), self._show_summary, topic="summary")
+        self._draw_focus()
+        self.components.show_state(state)
+        self.stage.show_state(state)
+        if is_step_back and (last := self.session.review.trail.last) and last.target is not None:
+            review = self.session.review
+            viewer.run(lambda job: _only_case(review, last.target or 0), self._revisit, topic="revisit")
+
+    def take_focus(self) -> None:
+        self.components.table.setFocus()
+
+    def subject(self) -> str:
+        case = self.picked.cases[0] if len(self.picked.cases) == 1 else self.case
+        return "" if case is None else self.session.state.split.id(case)
+
+    def show_new(self, items: Sequence[int]) -> None:
+        if len(items):
+            self.components.narrow(np.array(items), "Only what is new", Show.MIXED)
+        self.go_to(None)
+
+    def shut(self) -> None:
+        self.stage.compare.shut()
+
+    def go_on(self) -> None:
+        self.components.step(1)
+
+    def go_to(self, case: int | None, picked: Picked | None = None, pointed: Sequence[int] = ()) -> None:
+        self.case, self.picked, self._pointed = case, picked or Picked(), pointed
+        self.session.viewer.cancel_topic("revisit")
+        self.components.mark(case)
+        if self.stage.views.current != DRAWING:
+            self.stage.show_view(DRAWING)
+        self._draw_focus(pointed or self.picked.cases[:1].tolist())
+        self._draw_overview()
+        self.commands.refresh()
+
+    def _connect(self) -> None:
+        self.components.chosen.connect(self.go_to)
+        self.components.sought.connect(lambda case: self.go_to(case, Picked(np.array([case]))))
+        self.components.listed.connect(self._listed)
+        self.stage.chosen.connect(self.go_to)
+        self.stage.picked.connect(self._pick)
+        self.stage.centred.connect(self._draw_focus)
+        self.stage.canvas.menu_requested.connect(self.commands.show_context_menu)
+        self.details.picked.connect(self._pick)
+        self.details.reason.returnPressed.connect(self.take_focus)
+        self.why.pointed.connect(self._point)
+        self.bar.changed.connect(self._preview_changed)
+
+    def _show_summary(self, summary: Summary) -> None:
+        state = self.session.state
+        doubts = state.split.stored.warnings + [NO_LINKS] * (not state.has_links)
+        facts = [shown(self.session.review.name, 50), summary.detail(state.split.partitions), *doubts]
+        headline, tone = summary.headline, WRONG if summary.mixed else WARN if doubts else GOOD
+        if self.is_previewing:
+            headline, tone = f"After the plan: {headline.lower()}", ""
+        self.show_verdict(headline, "  ·  ".join(facts), tone)
+        is_next = bool(summary.mixed)
+        if (self._repair.property("role") == "primary") != is_next:
+            set_look(self._repair, role="primary" if is_next else "")
+            self._repair.setIcon(icon("auto-fix", Ink.ON_PRIMARY if is_next else Ink.MUTED))
+        self.tiles.show_sizes(self._original_sizes, summary.sizes)
+        self.details.show_summary(self._original_sizes, summary)
+
+    def _listed(self) -> None:
+        if (made := self.components.listing) is not None and not self.is_previewing:
+            self.history.progress.setText(f"{made.fixed:,} fixed, {made.mixed:,} to go" if made.fixed else "")
+        self._draw_overview()
+
+    def _draw_overview(self) -> None:
+        if self.case is not None or (made := self.components.listing) is None:
+            return
+        self.focus = None
+        self.details.show_focus(None)
+        self.why.show_for(made.state, self.picked.cases, None)
+        noun = "mixed component" if made.query.show is Show.MIXED else "component"
+        self.session.viewer.run(
+            lambda job: draw_overview(made.state, made.rows, noun, job.check),
+            self.stage.show_overview,
+            topic="drawing",
+        )
+
+    def _draw_focus(self, around: Sequence[int] = ()) -> None:
+        state, case, base, last = self._state, self.case, self._base, self.focus
+        if state is not None and case is not None and base is not None:
+            self.session.viewer.run(
+                lambda job: Focus.of(state, case, around, base, last), self._show_focus, topic="drawing"
+            )
+
+    def _show_focus(self, focus: Focus) -> None:
+        if self.focus is not None and self.focus.family is not focus.family:
+            self.picked = Picked(
+                self.picked.cases[np.isin(self.picked.cases, focus.family.cases, kind="table")]
+            )
+        if self.case != focus.case:
+            self.components.mark(focus.case)
+        self.focus, self.case = focus, focus.case
+        self.stage.show_focus(focus)
+        self.details.show_focus(focus)
+        self._show_picked()
+
+    def _pick(self, picked: Picked) -> None:
+        if (focus := self.focus) is None or focus.case != self.case:
+            return
+        self.picked, self._pointed = picked, ()
+        self._show_picked()
+        if len(picked.cases) + len(picked.ties) == 1:
+            self._bring_into_view(picked.cases.tolist() or focus.ends(picked.ties[0]))
+
+    def _point(self, cases: Sequence[int]) -> None:
+        if self.focus is not None and (not cases or self.focus.family.serves(self.focus.state, cases[0])):
+            self._pointed = cases
+            self.stage.show_picked(self.picked, cases, self.session.review.outcome.assets)
+            self._bring_into_view(cases)
+        elif cases:
+            self.details.keep_tab(WHY)
+            self.go_to(cases[0], pointed=cases)
+
+    def _bring_into_view(self, cases: Sequence[int]) -> None:
+        if self.focus is not None and not np.isin(cases[:100], self.focus.excerpt.cases).all():
+            self._draw_focus(cases)
+
+    def _show_picked(self) -> None:
+        if self.focus is not None:
+            self.stage.show_picked(self.picked, self._pointed, self.session.review.outcome.assets)
+            self.details.show_picked(self.picked)
+            self.why.show_for(self.focus.state, self.picked.cases, self.focus.case)
+        self.commands.refresh()
+
+    def _revisit(self, case: int | None) -> None:
+        """Undo and redo show what they have changed."""
+        if case is not None and not (self.focus and self.focus.family.serves(self.session.state, case)):
+            self.go_to(case)
+
+    def _preview_changed(self) -> None:
+        preview = self.bar.preview
+        self.case, self.picked = None, Picked()
+        self.components.mark(None)
+        self.components.narrow(*((None,) if preview is None else (preview.changed, "", Show.ORIGINAL)))
+        self.refresh()
+        self.commands.refresh()
+
+    def _back(self) -> None:
+        if self.picked or self._pointed:
+            self._pick(Picked())
+        elif self.case is None and self.stage.views.current == DRAWING:
+            self.bar.discard()
+        else:
+            self.go_to(None)
+        self.take_focus()
+
+    def _compare_repairs(self) -> None:
+        self.bar.discard()
+        dialog = RepairDialog(self.session)
+        dialog.chosen.connect(self.bar.show_plan)
+        dialog.open()
+
+    def _repair_actions(self) -> list[Action]:
+        session, bar = self.session, self.bar
+        planning = partial(Action, enabled=lambda: not session.state.valid and not self.is_previewing)
+        previewing = partial(Action, enabled=lambda: self.is_previewing)
+        return [
+            planning(
+                "repair",
+                "Compare repairs…",
+                REVIEW,
+                self._compare_repairs,
+                ["Ctrl+R"],
+                "auto-fix",
+                starts_group=True,
+            ),
+            planning(
+                "fewest-moves",
+                "Preview the fewest moves",
+                REVIEW,
+                bar.plan_fewest_moves,
+                ["A"],
+                "swap-horizontal",
+            ),
+            previewing(
+                "apply",
+                "Apply the plan",
+                REVIEW,
+                lambda: bar.apply(self.reason),
+                ["Ctrl+Return", "A"],
+                "check",
+            ),
+            previewing("discard", "Discard the plan", REVIEW, bar.discard),
+            Action(
+                "threshold",
+                "Try a threshold on the scores…",
+                REVIEW,
+                lambda: ThresholdDialog(session).open(),
+                ["T"],
+                "tune-vertical",
+                lambda: self._has_scores and not self.is_previewing,
+            ),
+            Action(
+                "locate",
+                "Locate the cases' files…",
+                FILE,
+                lambda: ask_folder(self, "The folder that paths start from", session.locate),
+                enabled=lambda: session.state.split.paths is not None,
+            ),
+        ]
+
+    def _go_actions(self) -> list[Action]:
+        in_detail = partial(Action, enabled=lambda: self.case is not None)
+        has_labels = self.session.state.split.labels is not None
+        return [
+            Action("next", "Next component", GO, self.go_on, ["J", "N"], "arrow-down"),
+            Action(
+                "previous", "Previous component", GO, lambda: self.components.step(-1), ["K", "P"], "arrow-up"
+            ),
+            Action("overview", "Overview", GO, lambda: self.go_to(None), ["O"], "view-grid-outline"),
+            Action("back", "Clear the selection, or go back", GO, self._back, ["Esc"]),
+            Action("search", "Search", GO, self.components.start_search, ["Ctrl+F", "/"], "magnify"),
+            in_detail(
+                "cases",
+                "The component's cases",
+                GO,
+                lambda: self.details.go_to(CASES),
+                ["C"],
+                starts_group=True,
+            ),
+            in_detail("links", "The component's links", GO, lambda: self.details.go_to(LINKS), ["E"]),
+            Action(
+                "why", "Why is it mixed?", GO, lambda: self.details.go_to(WHY), ["W"], in_context_menu=True
+            ),
+            Action("leaks", "Leaks between partitions", VIEW, lambda: self.stage.show_view(LEAKS), ["G"]),
+            Action(
+                "labels",
+                "Labels before and after",
+                VIEW,
+                lambda: self.stage.show_view(LABELS),
+                ["B"],
+                enabled=lambda: has_labels,
+            ),
+        ]
+
+
+def _only_case(review: Review[SplitState, SplitChange], seq: int) -> int | None:
+    """A case of the one component that an edit touches; None where it touches more."""
+    if len(review.trail.events[seq].line) > 100_000:
+        return None
+    cases = review.state.split.cases_of([name for ids in review.change_of(seq).id_lists() for name in ids])
+    roots = review.state.index.lead[cases]
+    return int(cases[0]) if len(cases) and (len(cases) == 2 or (roots == roots[0]).all()) else None

@@ -1,0 +1,97 @@
+"""A plan on show before it is applied."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame
+
+from inspector.base.arrays import Indices
+from inspector.gui.actions import Actions
+from inspector.gui.session import Session
+from inspector.gui.widgets import WARN, Line, column, row, set_look
+from inspector.gui.worker import Job
+from inspector.review.kinds.split import plan_edit
+from inspector.split.change import SplitChange
+from inspector.split.repair.options import STRATEGIES, RepairOptions
+from inspector.split.repair.plan import NoPlan, Plan
+from inspector.split.repair.planner import plan_repair
+from inspector.split.state import SplitState
+
+_QUICK_CASES = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    plan: Plan
+    before: SplitState
+    after: SplitState
+    changed: Indices
+
+    @classmethod
+    def of(cls, state: SplitState, plan: Plan) -> "Preview":
+        return cls(plan, state, state.after([plan.change]), np.flatnonzero(plan.partition != state.partition))
+
+
+class PreviewBar(QFrame):
+    changed = Signal()
+
+    def __init__(self, session: Session[SplitState, SplitChange]) -> None:
+        super().__init__()
+        self.setProperty("role", "notice")
+        self.preview: Preview | None = None
+        self.headline, self.detail = Line(role="strong"), Line()
+        self._session = session
+
+    def lay_out(self, commands: Actions) -> None:
+        buttons = commands.button("discard", text="Discard"), commands.button("apply", "primary", "Apply")
+        layout = row((column(self.headline, self.detail, spacing=0), 1), *buttons)
+        layout.setContentsMargins(12, 5, 14, 5)
+        self.setLayout(layout)
+        self.hide()
+
+    def plan_fewest_moves(self) -> None:
+        session = self._session
+
+        def work(job: Job) -> Preview | NoPlan:
+            state = session.keeper.review.state
+            plan = job.call(plan_repair, state, RepairOptions(), long=len(state.split) > _QUICK_CASES)
+            return plan if isinstance(plan, NoPlan) else Preview.of(state, plan)
+
+        session.writer.run(work, self._offer, title="Planning", topic="plan")
+
+    def show_plan(self, plan: Plan) -> None:
+        state = self._session.state
+        self._session.writer.run(
+            lambda job: Preview.of(state, plan), self._offer, title="Previewing", topic="plan"
+        )
+
+    def apply(self, reason: str) -> None:
+        """The preview stays until the edit is stored, so that the leaks do not flash back."""
+        if (preview := self.preview) is not None:
+            edit = plan_edit(preview.plan, reason)
+            # A second press finds the state changed, and records nothing.
+            self._session.record(
+                lambda review, name: review.edited(edit, name) if review.state is preview.before else review
+            )
+
+    def discard(self) -> None:
+        if self.preview is not None:
+            self.preview = None
+            self.hide()
+            self.changed.emit()
+
+    def _offer(self, outcome: Preview | NoPlan) -> None:
+        if isinstance(outcome, NoPlan):
+            self._session.notice.say(
+                f"{outcome.headline}. {outcome.reason} Repair… offers the nearest.", WARN
+            )
+        elif outcome.before is self._session.state:
+            self.preview, plan = outcome, outcome.plan
+            title = STRATEGIES[plan.options.strategy].title.lower()
+            self.headline.setText(f"Preview: {title} {plan.headline}. Nothing is changed yet.")
+            self.detail.setText(" ".join([*plan.warnings, plan.proof]))
+            set_look(self, tone=WARN if plan.warnings else "")
+            self._session.notice.hide()
+            self.show()
+            self.changed.emit()

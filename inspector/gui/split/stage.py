@@ -1,0 +1,146 @@
+"""The middle of the page: the overview or one component, or a plot of the whole split."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
+
+from inspector.base.words import counted, shown
+from inspector.drawing.scene import Item, Scene
+from inspector.drawing.split_ink import CASE, COMPONENT, GROUP, TIE
+from inspector.gui.canvas import Canvas
+from inspector.gui.split.compare import Compare
+from inspector.gui.split.focus import Focus, Picked
+from inspector.gui.split.plots import LabelBars, LeakMatrix, Plot
+from inspector.gui.widgets import WARN, Line, Segments, column, panel, row, set_look, splitter
+from inspector.gui.worker import Worker
+from inspector.split.model import Split
+from inspector.split.state import SplitState
+
+DRAWING, LEAKS, LABELS = range(3)
+
+
+class Stage(QFrame):
+    picked = Signal(object)  # a Picked
+    chosen = Signal(int)  # the case of a card in the overview
+    centred = Signal(object)  # the cases to draw around
+
+    def __init__(self, split: Split, viewer: Worker, overview: QWidget, locate: QWidget) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.canvas, self.title = Canvas("Drawing of the split", viewer), Line(role="heading")
+        self.compare = Compare()
+        self.plots: dict[int, Plot] = {LEAKS: LeakMatrix(split, viewer)}
+        if split.labels is not None:
+            self.plots[LABELS] = LabelBars(split, viewer)
+        self.views = Segments("View", ["Drawing", "Leaks", "Labels"][: len(self.plots) + 1])
+        self._overview, self._tools, self._stack = overview, self.canvas.tools(), QStackedWidget()
+        self._lost = Line()
+        self.lost_bar = panel(row((self._lost, 1), locate), "notice")
+        self.lost_bar.setContentsMargins(10, 0, 2, 0)
+        set_look(self.lost_bar, tone=WARN)
+        self._state: SplitState | None = None
+        self._focus: Focus | None = None
+        for page in (
+            splitter("compare", [(self.canvas, 330), (self.compare, 170)], True),
+            *self.plots.values(),
+        ):
+            self._stack.addWidget(page)
+        bar = row(overview, (self.title, 1), self._tools, self.views, spacing=6)
+        bar.setContentsMargins(6, 2, 2, 0)
+        self.setLayout(column(bar, self.lost_bar, (self._stack, 1), margin=4, spacing=2))
+        for hidden in (self.lost_bar, self.compare, overview):
+            hidden.hide()
+        self.canvas.describe = self._describe
+        self.canvas.selection_edited.connect(self._canvas_picked)
+        self.canvas.activated.connect(self._activated)
+        self.views.chosen.connect(self.show_view)
+
+    def show_view(self, view: int) -> None:
+        self.views.current = view
+        self._stack.setCurrentIndex(view)
+        self._tools.setVisible(view == DRAWING)
+        self._show_title()
+        if self._state is not None:
+            self.show_state(self._state)
+
+    def show_state(self, state: SplitState) -> None:
+        self._state = state
+        if self.views.current != DRAWING:
+            self.plots[self.views.current].show_state(state)
+
+    def show_overview(self, scene: Scene) -> None:
+        self._focus = None
+        self.compare.hide()
+        self.canvas.select([])
+        self.canvas.show_scene(scene)
+        self._show_title()
+
+    def show_focus(self, focus: Focus) -> None:
+        last, self._focus = self._focus, focus
+        self.compare.setVisible(focus.state.split.paths is not None)
+        stays = last is not None and np.array_equal(last.excerpt.cases, focus.excerpt.cases)
+        self.canvas.show_scene(focus.scene, keep_view=stays)
+        self._show_title()
+
+    def show_picked(self, picked: Picked, pointed: Sequence[int], base: Path) -> None:
+        """`pointed` is a path or a weak point that the reviewer has asked about."""
+        if (focus := self._focus) is None:
+            return
+        cases = np.intersect1d(focus.excerpt.cases, picked.cases[:5000]).tolist()
+        ties = np.intersect1d(focus.excerpt.ties, picked.ties[:5000]).tolist()
+        pointed = pointed[:300]
+        items = [Item(CASE, case) for case in dict.fromkeys([*cases, *pointed])]
+        self.canvas.select(items + [Item(TIE, tie) for tie in [*ties, *focus.ties_along(pointed)]])
+        if len(self.canvas.selection) == 1:
+            self.canvas.reveal(self.canvas.selection[0])
+        if focus.state.split.paths is not None:
+            self.compare.show_cases(focus.state, pointed if len(pointed) == 2 else focus.pair(picked), base)
+
+    def show_lost(self, base: Path | None) -> None:
+        """`base` is where the cases' files were looked for in vain."""
+        self._lost.setText(f"The cases' files are not in {base}")
+        self.lost_bar.setVisible(base is not None)
+
+    def _show_title(self) -> None:
+        drawing = "Overview" if self._focus is None else self._focus.title
+        self.title.setText((drawing, "Leaks between partitions", "Labels")[self.views.current])
+        self._overview.setVisible(self._focus is not None and self.views.current == DRAWING)
+
+    def _canvas_picked(self) -> None:
+        numbers: dict[str, list[int]] = {kind: [] for kind in (CASE, TIE, GROUP, COMPONENT)}
+        for item in self.canvas.selection:
+            numbers[item.kind].append(item.number)
+        if numbers[COMPONENT]:
+            self.chosen.emit(numbers[COMPONENT][0])
+        elif self._focus is not None:
+            family = self._focus.family
+            for group in numbers[GROUP]:
+                numbers[CASE] += family.members(family.ties_at(len(family.cases) + group))[1].tolist()
+            cases = list(dict.fromkeys(numbers[CASE]))
+            self.picked.emit(Picked(np.array(cases, np.int32), np.array(numbers[TIE], np.int32)))
+
+    def _activated(self, item: Item) -> None:
+        if self._focus is not None and item.kind in (CASE, TIE):
+            self.centred.emit([item.number] if item.kind == CASE else self._focus.ends(item.number))
+
+    def _describe(self, item: Item) -> str:
+        if (focus := self._focus) is None:
+            return "" if self._state is None else _about_card(self._state, item.number)
+        if item.kind == GROUP:
+            members = int(focus.family.degrees[len(focus.family.cases) + item.number])
+            return f"{shown(focus.group_name(item.number), 200)}\na group of {counted(members, 'case')}"
+        if item.kind == TIE:
+            return focus.about_tie(item.number)
+        return focus.about_case(item.number) + "\nDouble-click to draw around it." * (
+            not focus.excerpt.is_whole
+        )
+
+
+def _about_card(state: SplitState, case: int) -> str:
+    size, crossing = int(state.components.size[case]), int(state.components.crossing[case])
+    return (
+        f"{shown(state.split.id(case), 200)}\n{counted(size, 'case')}, {counted(crossing, 'crossing link')}"
+    )

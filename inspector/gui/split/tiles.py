@@ -1,0 +1,73 @@
+"""Each partition's size, live, in the page's header."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from inspector.base.words import shown
+from inspector.drawing.palette import Ink
+from inspector.gui.surface import series_icon
+from inspector.gui.theme import colour, font
+from inspector.gui.widgets import tooltip
+
+_MOST_TILES = 10
+_WIDE, _NARROW = 128, 54
+
+
+def difference(before: int, after: int) -> str:
+    return f"{after - before:+,}".replace("-", "−") if after != before else ""
+
+
+class Tiles(QWidget):
+    def __init__(self, names: Sequence[str]) -> None:
+        super().__init__()
+        self._names = [shown(name, 40) for name in names[:_MOST_TILES]]
+        self._sizes: list[tuple[int, int]] = []
+        self.setAccessibleName("Partition sizes")
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+
+    def sizeHint(self) -> QSize:
+        count = len(self._names)
+        return QSize(min(_WIDE * count, max(_WIDE * 3, _NARROW * count)), 54)
+
+    def show_sizes(self, before: Sequence[int], after: Sequence[int]) -> None:
+        self._sizes = list(zip(before, after, strict=True))[:_MOST_TILES]
+        lines = [f"{name}: {new:,} {difference(old, new)}".rstrip() for name, (old, new) in self._tiles()]
+        self.setAccessibleDescription("; ".join(lines))
+        self.setToolTip(tooltip("\n".join(lines)))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        width = self.width() // len(self._names)
+        most = max((max(sizes) for sizes in self._sizes), default=0) or 1
+        is_wide = width >= _WIDE
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for code, (name, (before, after)) in enumerate(self._tiles()):
+                left, room = code * width, width - (14 if is_wide else 5)
+                series_icon(code).paint(painter, QRect(left - 2, 1, 14, 14))
+                _write(painter, QRect(left + 14, 0, room - 14, 16), name, 12, Ink.MUTED)
+                size = _write(
+                    painter, QRect(left, 16, room, 22), f"{after:,}", 17 if is_wide else 12, Ink.TEXT
+                )
+                place = QRect(left + size + 6, 18, room - size, 20) if is_wide else QRect(left, 42, room, 12)
+                _write(painter, place, difference(before, after), 12 if is_wide else 11, Ink.PRIMARY)
+                painter.setPen(Qt.PenStyle.NoPen)
+                for ink, length in ((Ink.BORDER, room), (code, room * after / most)):
+                    painter.setBrush(colour(ink))
+                    painter.drawRoundedRect(QRectF(left, 41 if is_wide else 36, length, 4), 2, 2)
+
+    def _tiles(self) -> list[tuple[str, tuple[int, int]]]:
+        return list(zip(self._names, self._sizes, strict=False))
+
+
+def _write(painter: QPainter, place: QRect, text: str, size: int, ink: Ink) -> int:
+    """Returns the width that it took."""
+    painter.setFont(font(size, bold=ink is not Ink.MUTED))
+    painter.setPen(colour(ink))
+    metrics = painter.fontMetrics()
+    text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, place.width() + 4)
+    painter.drawText(place, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, text)
+    return metrics.horizontalAdvance(text)
