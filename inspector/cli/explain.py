@@ -9,7 +9,8 @@ import numpy as np
 from inspector.base.files import read_bytes
 from inspector.base.words import quoted
 from inspector.cli.terminal import PATH, print_json, progress_bar
-from inspector.split.explain.paths import cases_named, shortest_path
+from inspector.split.explain.paths import shortest_path
+from inspector.split.lookup import named_cases
 from inspector.split.model import LIMITS_OF_THE_CHECK
 from inspector.split.read import read_split
 from inspector.split.state import SplitState
@@ -27,9 +28,7 @@ def command(file: Path, start: str, end: str, as_json: bool) -> None:
     """
     with progress_bar() as progress:
         state = SplitState.of(read_split(read_bytes(file), file, progress))
-    # A shell can pass any bytes.
-    names = [text.encode(errors="backslashreplace").decode() for text in (start, end)]
-    path = shortest_path(state, *cases_named(state.split, names, file))
+    path = shortest_path(state, *named_cases(state.split, [start, end], file).tolist())
     if as_json:
         ids = None if path is None else state.split.ids_of(np.array(path.cases))
         print_json(msgspec.json.encode({"path": ids}))

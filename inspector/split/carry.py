@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from inspector.base.arrays import Flags, Indices, distinct, key_pairs, pair_keys
-from inspector.base.words import counted, listed, quoted
+from inspector.base.words import counted, quoted
 from inspector.split.change import SplitChange
 from inspector.split.decisions import EXCLUDED, holds
 from inspector.split.edits import assign, declare, leave_groups, lock, revoke
@@ -38,25 +38,8 @@ class Lapsed:
 @dataclass(frozen=True, eq=False)
 class Carried:
     change: SplitChange
-    standing: int  # decisions that hold once the change is made, some perhaps without it
     lapsed: tuple[Lapsed, ...]
-    mixed: int  # components, once the change is made
-    new_leaks: Indices  # the leads of those that the earlier review did not leave mixed
-    first_new_ids: tuple[str, ...]
-
-    def lines(self) -> list[str]:
-        lines = [f"Carried {counted(self.standing, 'decision')} forward."]
-        if self.lapsed:
-            lines += ["No longer applying:", *(f"  {lapsed}" for lapsed in self.lapsed)]
-        new = len(self.new_leaks)
-        if new:
-            names = listed(self.first_new_ids, _MOST_SHOWN, new)
-            lines.append(f"{counted(new, 'new mixed component')}, by first case: {names}")
-        else:
-            lines.append("No mixed component is new.")
-        if self.mixed > new:
-            lines.append(f"{counted(self.mixed - new, 'component')} still mixed from the earlier review.")
-        return lines
+    new_leaks: Indices  # once the change is made: the leads of mixed components that were not known
 
 
 def carry(earlier: SplitState, state: SplitState) -> Carried:
@@ -71,22 +54,13 @@ def carry(earlier: SplitState, state: SplitState) -> Carried:
         locked=carrier.locks().locked,
     )
     after = state.after([change]) if change else state
-    new = _new_leaks(earlier, after, carrier.now)
-    return Carried(
-        change,
-        carrier.standing,
-        tuple(carrier.lapsed),
-        int(after.components.mixed.sum()),
-        new,
-        tuple(state.split.ids_of(new[:_MOST_SHOWN])),
-    )
+    return Carried(change, tuple(carrier.lapsed), _new_leaks(earlier, after, carrier.now))
 
 
 class _Carrier:
     def __init__(self, earlier: SplitState, state: SplitState) -> None:
         self._earlier, self._state = earlier, state
         self.now = codes_in(earlier.split.ids, state.split.ids)  # each earlier case here, or NONE
-        self.standing = 0
         self.lapsed: list[Lapsed] = []
         renamed = codes_in(pl.Series(earlier.split.partitions), pl.Series(state.split.partitions))
         self._target = np.where(earlier.partition == EXCLUDED, EXCLUDED, renamed[earlier.partition])
@@ -171,7 +145,6 @@ class _Carrier:
                 columns = (names.filter(lapses).to_list() for names in subjects)
                 self.lapsed.append(Lapsed(decision, reason, tuple(zip(*columns, strict=True))))
                 applies &= ~fault
-        self.standing += int(applies.sum())
         return applies
 
 

@@ -42,15 +42,11 @@ def test_every_decision_holds_in_a_larger_split_and_only_the_new_leak_is_new():
     assert sorted(carried.change.moves, key=str) == sorted(DECISIONS.moves, key=str)
     assert (carried.change.revoked, carried.change.locked) == ([("A", "C")], ["C", "D"])
     assert after.split.ids_of(np.flatnonzero(after.components.mixed)) == ["0", "K"]
-    assert carried.lines() == [
-        "Carried 7 decisions forward.",
-        '1 new mixed component, by first case: "0"',
-        "1 component still mixed from the earlier review.",
-    ]
+    assert (after.split.ids_of(carried.new_leaks), carried.lapsed) == (["0"], ())
 
 
 def test_a_known_leak_that_has_gained_a_case_is_new():
-    assert carried_to(document_of({"train": "K M", "test": "L"}, ["K L", "L M"])).first_new_ids == ("K",)
+    assert carried_to(document_of({"train": "K M", "test": "L"}, ["K L", "L M"])).new_leaks.tolist() == [0]
 
 
 def test_decisions_that_no_longer_apply_are_listed_with_the_reason():
@@ -64,7 +60,7 @@ def test_decisions_that_no_longer_apply_are_listed_with_the_reason():
         ("revoked membership", "the case is in no group of that name"): (("H", "patient=1"),),
         ("lock", "the case is now in another partition"): (("C",), ("D",)),
     }
-    assert '  1 revoked link, as this split has no such link: "A" – "C"' in carried.lines()
+    assert '1 revoked link, as this split has no such link: "A" – "C"' in map(str, carried.lapsed)
 
 
 def test_this_reviews_own_decisions_outweigh_the_earlier_ones():
@@ -76,7 +72,7 @@ def test_this_reviews_own_decisions_outweigh_the_earlier_ones():
 
 def test_nothing_applies_to_an_empty_split():
     carried = carried_to(document_of({"train": "", "test": ""}))
-    assert (carried.standing, sum(map(len, lapses(carried).values()))) == (0, 7)
+    assert (bool(carried.change), sum(map(len, lapses(carried).values()))) == (False, 7)
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -1,17 +1,14 @@
 """Shortest paths. Every step is a link that stands, so a path can be checked against the file."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 from scipy.sparse.csgraph import breadth_first_order, dijkstra
 
 from inspector.base.arrays import Buckets, Indices, adjacency, distinct_pairs, pair_keys, positions
-from inspector.base.errors import Fault, InputError
-from inspector.base.near_miss import near_misses
 from inspector.base.words import counted, quoted, shown
 from inspector.split.decisions import holds
 from inspector.split.explain.graph import GroupGraph
@@ -65,19 +62,6 @@ class LinkPath:
         for step, crosses, place in zip(self.steps, crossing, places[1:], strict=True):
             lines += [f"    x crossing; {step}" if crosses else f"    | {step}", f"  {place}"]
         return lines
-
-
-def cases_named(split: Split, ids: Sequence[str], file: Path | str = "") -> list[int]:
-    """Raises InputError, with any near miss, for an id that is no case's."""
-    cases: list[int] = split.cases_of(ids).tolist()
-    unknown = list(dict.fromkeys(name for name, case in zip(ids, cases, strict=True) if case == NONE))
-    if unknown:
-        hints, exact = near_misses(unknown, split.ids), "Write it exactly as the file does."
-        faults = [
-            Fault("", f"{quoted(name)} is not the id of a case.", hints.get(name, exact)) for name in unknown
-        ]
-        raise InputError(file, faults)
-    return cases
 
 
 def shortest_path(state: SplitState, start: int, end: int) -> LinkPath | None:

@@ -1,9 +1,11 @@
 """Integer programs through scipy's `milp`, and searches that end on time."""
 
+import ctypes
 import math
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -26,6 +28,7 @@ _MOST_IN_PROCESS = 30_000
 _SHARE_FOR_SEARCH = 0.9
 _LONGEST_WAIT = 3600.0
 _NOISE = 1e-3
+_PR_SET_PDEATHSIG = 1
 _INFEASIBLE, _OUT_OF_TIME = 2, 1
 
 
@@ -143,6 +146,8 @@ def _send(connection: Connection, search: Search[Result]) -> None:
 
 def _serve(connection: Connection, until: float) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl+C
+    if sys.platform == "linux":  # the thread below must wait while a step of the search holds the GIL
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     for result in connection.recv()(until):
         connection.send(result)

@@ -53,6 +53,9 @@ def checked(state, outcome, brute_for):
     assert (repaired.partition == plan.partition).all()
     assert plan.moved + plan.excluded == len(brute.changed(after))
     assert plan.sizes == tuple(list(after.values()).count(name) for name in plan.partitions)
+    for at, name in enumerate(plan.partitions):
+        assert plan.lost(at) == sum(brute.now[i] == name for i in brute.changed(after))
+        assert plan.gained(at) == sum(after[i] == name for i in brute.changed(after))
     assert (plan.moved if plan.options.strategy == "fewest-drops" else plan.excluded) == 0
     return after
 

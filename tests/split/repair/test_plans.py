@@ -46,9 +46,10 @@ def test_a_label_that_vanishes_is_warned_of_and_balance_keeps_it():
     document = document_of({"train": "A B C F", "test": "D E"}, ["A D", "A B"])
     document = labelled(document, rare="A D F", common="B C E")
     assert 'It takes the label "rare" out of "test".' in plan(document).warnings
+    assert str(plan(document).label_shift) == '"common" goes from 50.0% to 100.0% of "test"'
     balanced = plan(document, "keep-sizes", balance=True)
     assert balanced.labels.tolist() == [[2, 1], [2, 1]]
-    assert (balanced.moved, balanced.warnings) == (2, ())
+    assert (balanced.moved, balanced.warnings, balanced.label_shift) == (2, (), None)
 
 
 def test_sizes_are_counted_in_cases_and_not_in_groups():

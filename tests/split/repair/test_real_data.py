@@ -60,3 +60,9 @@ def test_the_known_optimum_is_reached_and_proved(tmp_path_factory, name, options
     plan = plan_repair(state, options)
     assert (plan.moved + plan.excluded, plan.optimal) == (least, True)
     assert state.after([plan.change]).valid
+
+
+@pytest.mark.parametrize("options", [MOVES, DROPS])
+def test_the_smallest_repair_of_pdbbind_shows_what_it_takes_from_the_test_set(options):
+    plan = plan_repair(real_state("pdbbind", None), options)
+    assert (plan.partitions[plan.hardest_hit], plan.lost(plan.hardest_hit)) == ("reserved", 53)

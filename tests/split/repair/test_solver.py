@@ -26,7 +26,7 @@ def failing(until):
 
 def test_a_search_that_ignores_the_clock_is_ended_and_its_last_result_kept():
     before = set(multiprocessing.active_children())
-    assert best_by(time.monotonic() + 8, overrunning, LARGE) == "better"
+    assert best_by(time.monotonic() + 6, overrunning, LARGE) == "better"
     assert set(multiprocessing.active_children()) <= before
 
 

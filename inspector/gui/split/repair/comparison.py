@@ -13,7 +13,7 @@ from inspector.split.repair.planner import plan_repair
 from inspector.split.state import SplitState
 
 COMPARED = FEWEST_MOVES, KEEP_SIZES, FEWEST_DROPS, INTO
-_QUICKEST_FIRST = FEWEST_MOVES, INTO, FEWEST_DROPS, KEEP_SIZES
+_QUICKEST_FIRST = INTO, FEWEST_MOVES, KEEP_SIZES, FEWEST_DROPS
 
 Outcome = Plan | NoPlan | InputError | None  # None while it is being planned
 
@@ -61,12 +61,15 @@ class Comparison(QObject):
         return entries
 
     def ask(self, state: SplitState, options: RepairOptions) -> None:
-        """Plans again only for the strategies that the difference concerns."""
+        """Plans again for the strategies that the difference concerns, ahead of any slower search."""
         if state is not self._state:
             self._state, self._entries = state, {}
+        has_started = False
         for asked in map(options.for_strategy, _QUICKEST_FIRST):
-            if asked.strategy not in self._entries or self._entries[asked.strategy].asked != asked:
+            known = self._entries.get(asked.strategy)
+            if known is None or known.asked != asked or (has_started and known.outcome is None):
                 self._start(state, asked)
+                has_started = True
         self.changed.emit()
 
     def _start(self, state: SplitState, asked: RepairOptions) -> None:

@@ -21,8 +21,9 @@ from inspector.gui.worker import Job
 from inspector.review.review import Edit
 from inspector.split import edits
 from inspector.split.change import SplitChange
-from inspector.split.explain.paths import LinkPath, cases_named, nearest_elsewhere, shortest_path
+from inspector.split.explain.paths import LinkPath, nearest_elsewhere, shortest_path
 from inspector.split.explain.weak_points import WeakPoints, weak_points
+from inspector.split.lookup import named_cases
 from inspector.split.model import NONE
 from inspector.split.state import SplitState
 
@@ -171,7 +172,7 @@ def _path(state: SplitState, names: tuple[str, ...], job: Job) -> _Found:
 
 
 def _search_path(state: SplitState, names: tuple[str, ...], progress: Progress) -> _Found:
-    ends = cases_named(state.split, names)
+    ends = named_cases(state.split, names, "").tolist()
     if len(ends) == 1:
         return ends, nearest_elsewhere(state, ends[0])
     return ends, shortest_path(state, *ends) if ends[0] != ends[1] else None

@@ -1,0 +1,186 @@
+import shlex
+import socket
+import sys
+import time
+from functools import partial
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QApplication, QToolButton
+
+from inspector.gui.split.repair.dialog import RepairDialog
+from inspector.gui.split.repair.form import FREEZE, PROTECT
+from inspector.review.review import Edit
+from inspector.split import edits
+from inspector.split.repair.solver import best_by
+from tests.split.oracle import document_of
+from tests.support import real_data, run, write_json
+
+LEAKY = document_of({"train": "A B C F G H", "test": "D E I"}, ["A D", "A B", "E F", "E I"])
+MOVED, EXCLUDED, LOSS, SIZES, LABELS, PROOF, WARNINGS = range(1, 8)
+
+
+@pytest.fixture
+def opened(user, tmp_path):
+    def open_dialog(source=LEAKY, wait=True):
+        path = write_json(tmp_path / "split.json", source) if isinstance(source, dict) else source
+        user.window.open(path)
+        user.settle()
+        dialog = RepairDialog(user.page.session)
+        dialog.open()
+        if wait:
+            user.settle()
+        return dialog
+
+    return open_dialog
+
+
+def cells(dialog, column):
+    return [dialog.table.text(row, column) for row in range(dialog.table.count)]
+
+
+def tick(user, dialog, partition, column):
+    table = dialog.form.partitions
+    box = table.visualRect(table.model().index(partition, column))
+    user.click(table.viewport(), QPoint(box.left() + 12, box.center().y()))
+
+
+def chosen_by(dialog):
+    plans = []
+    dialog.chosen.connect(plans.append)
+    return plans
+
+
+def test_plans_fill_in_and_the_chosen_one_is_handed_over_unapplied(user, opened, tmp_path):
+    dialog = opened(wait=False)
+    plans = chosen_by(dialog)
+    assert cells(dialog, LOSS) == ["Planning…"] * 4
+    assert not dialog.confirm.isEnabled()
+    user.settle()
+    assert cells(dialog, 0) == ["Fewest moves", "Keep sizes", "Fewest drops", "Into train"]
+    assert (cells(dialog, MOVED), cells(dialog, EXCLUDED)) == (["2", "2", "0", "3"], ["0", "0", "2", "0"])
+    assert cells(dialog, SIZES) == ["unchanged", "unchanged", "4 / 3", "9 / 0"]
+    assert cells(dialog, PROOF) == ["optimal"] * 3 + ["no search"]
+    assert dialog.table.isColumnHidden(LABELS)
+    assert not dialog.form.balance.isEnabled()
+
+    user.click(dialog.chart, dialog.chart.row_rect(3).center().toPoint())
+    assert 'It leaves "test" empty.' in dialog.warnings.text()
+    user.press("Up")
+    assert dialog.flags.text() == "--strategy fewest-drops"
+    user.press("Return")
+    assert [plan.headline for plan in plans] == ["excludes 2 cases"]
+    assert user.dialog is None
+    assert not user.page.session.state.valid
+
+
+def test_the_flags_give_the_same_plan_on_the_command_line(user, opened, tmp_path):
+    dialog = opened(document_of({"it's <b>": "A B C", "a & b": "D E"}, ["A D", "A B"]))
+    dialog.form.partitions.setFocus()
+    user.press("Down", "Space", "Tab")
+    user.type(2)
+    dialog.form.time_limit.setFocus()
+    user.type(5)
+    user.click_row(dialog.table, 1)
+    (copy,) = [each for each in dialog.findChildren(QToolButton) if each.accessibleName() == "Copy the flags"]
+    user.click(copy)
+    flags = QApplication.clipboard().text()
+    assert flags == "--strategy keep-sizes --tolerance 2 --protect 'a & b' --time-limit 5"
+    printed = run("repair", tmp_path / "split.json", "--dry-run", *shlex.split(flags)).stdout
+    assert printed.startswith("\n".join(dialog.selected.plan.lines()))
+    assert dialog.selected.plan.moved == 2
+
+
+def test_without_a_plan_the_reason_is_told_and_the_nearest_can_be_chosen(user, opened):
+    dialog = opened(document_of({"train": "A B C", "test": "D E F"}, ["A B", "B C", "C D", "D E"]))
+    plans = chosen_by(dialog)
+    user.press("Down", "Return")
+    assert cells(dialog, LOSS)[1] == "No plan exists. Nearest: tolerance 2."
+    assert 'The component of "A" has 5 cases' in dialog.text.text()
+    assert not dialog.confirm.isEnabled()
+    assert not plans
+    user.click("Select the nearest plan")
+    assert dialog.table.selected_rows().tolist() == [2]
+    user.click("Preview")
+    assert plans[0].options.flags() == ["--strategy", "keep-sizes", "--tolerance", "2"]
+
+
+def test_a_nearest_plan_that_is_another_strategys_is_listed_once(user, opened):
+    dialog = opened()
+    tick(user, dialog, 1, FREEZE)
+    assert cells(dialog, LOSS).count("No plan exists. Nearest: fewest drops.") == dialog.table.count - 1 == 3
+    user.click("Select the nearest plan")
+    assert dialog.flags.text() == "--strategy fewest-drops --freeze test"
+
+
+def test_an_option_replaces_the_plans_that_it_concerns_at_once(user, opened):
+    labels = dict(zip("ABCFDE", "rccrrc", strict=True))
+    document = document_of({"train": "A B C F", "test": "D E"}, ["A D", "A B"])
+    dialog = opened(
+        document | {"cases": [case | {"label": labels[case["id"]]} for case in document["cases"]]}
+    )
+    assert cells(dialog, LABELS)[0] == "50.0 pts"
+    dialog.form.balance.setFocus()
+    user.press("Space", wait=False)
+    assert [text == "Planning…" for text in cells(dialog, LOSS)] == [False, True, False, False]
+    user.press("Tab", "Down", wait=False)
+    user.settle()
+    assert (cells(dialog, LABELS)[1], cells(dialog, 0)[3]) == ("none", "Into test")
+
+
+def test_locking_is_an_event_and_the_plans_then_respect_it(user, opened):
+    dialog = opened(document_of({"train": "A B C D", "test": "E"}, ["A B", "B C"]))
+    session = user.page.session
+    assert not dialog.form.lock.isEnabled()
+    assert not dialog.confirm.isEnabled()  # there is nothing to repair
+    session.edit(lambda state: Edit("assign", edits.assign(state, np.array([0]), 1)))
+    user.settle()
+    assert dialog.selected.plan.change.describe() == "Moved A to train"
+    user.click("Lock the 1 case moved so far")
+    assert session.review.trail.events[-1].action == "lock"
+    assert dialog.selected.plan.change.describe() == "Moved 2 cases to test"
+    assert not dialog.form.lock.isEnabled()
+
+
+def test_ten_partitions_and_every_nearest_plan_fit_a_small_screen(user, opened):
+    folds = {f"fold-{n}": f"a{n} b{n} c{n}" for n in range(10)}
+    dialog = opened(document_of(folds, [f"a{n} b{(n + 1) % 10}" for n in range(10)]))
+    for partition in 8, 9:
+        tick(user, dialog, partition, PROTECT)
+    assert dialog.table.count > 4
+    assert (dialog.width() <= 1280, dialog.height() <= 690) == (True, True)
+    assert not dialog.table.horizontalScrollBar().isVisible()
+    assert all(f"fold-{n} loses" in dialog.chart.accessibleDescription() for n in range(10))
+
+
+def test_pdbbind_shows_what_the_smallest_repair_costs_and_the_way_to_spare_the_test_set(user, opened):
+    dialog = opened(real_data("pdbbind/split.json"))
+    assert dialog.heading.text().endswith('moves 87 cases, and takes 53 of the 285 cases of "reserved" away')
+    assert cells(dialog, LOSS)[0] == "53 of 285 (19%) from reserved"
+    tick(user, dialog, 1, FREEZE)
+    assert (cells(dialog, EXCLUDED)[2], cells(dialog, SIZES)[2]) == ("388", "18,682 / 285")
+
+
+def endless_search(address, until):
+    """Holds a connection for as long as its process lives, and the GIL, as a solver can."""
+    with socket.create_connection(address) as connection:
+        connection.sendall(b"!")
+        yield sum(range(4 * 10**9)) if sys.platform == "linux" else time.sleep(60)
+
+
+def endless_plan(address, state, options, progress):
+    return best_by(time.monotonic() + 600, partial(endless_search, address), 10**9)
+
+
+def test_cancel_ends_the_solvers_process_too(user, opened, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        planner = partial(endless_plan, server.getsockname())
+        monkeypatch.setattr("inspector.gui.split.repair.comparison.plan_repair", planner)
+        dialog = opened(wait=False)
+        server.settimeout(60)
+        with server.accept()[0] as solver:
+            solver.settimeout(10)
+            assert solver.recv(1) == b"!"
+            user.click(dialog.cancel)
+            assert solver.recv(1) == b""
