@@ -1,11 +1,13 @@
 """Checking a whole data set, on all cores."""
 
 from collections import Counter
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
 import msgspec
 
+from inspector.base.errors import refusal
 from inspector.base.progress import Progress, silent
 from inspector.base.words import counted
 from inspector.degree.checks.single import check_stored
@@ -88,17 +90,30 @@ class Audit:
         return lines
 
 
-def check_dataset(dataset: Dataset, progress: Progress = silent, workers: int | None = None) -> Audit:
+def check_dataset(
+    dataset: Dataset, progress: Progress = silent, workers: int | None = None, *, for_review: bool = False
+) -> Audit:
+    """A picture past the limit is refused. In a review it is an error, so that it can be rejected."""
     progress("Reading the instances")
     kinds = Counter(line.other_task for line in dataset.lines())
     total, checked = kinds[False], []
     work = partial(check_stored, dataset.pictures)
-    for summary in map_in_order(work, dataset.records(), workers or workers_for(total // 2)):
-        checked.append(summary)
-        if len(checked) % 8 == 0:
-            progress("Checking records and pictures", min(len(checked) / max(total, 1), 1))
+    with closing(map_in_order(work, dataset.records(), workers or workers_for(total // 2))) as summaries:
+        for summary in summaries:
+            if not for_review:
+                refuse_huge_picture(dataset, summary)
+            checked.append(summary)
+            if len(checked) % 8 == 0:
+                progress("Checking records and pictures", min(len(checked) / max(total, 1), 1))
     checked.sort(key=lambda summary: summary.index)
     return Audit(tuple(_with_repeats_noted(checked)), kinds[True])
+
+
+def refuse_huge_picture(dataset: Dataset, summary: Summary) -> None:
+    for finding in summary.findings:
+        if finding.code == "picture-too-large":
+            hint = "Reject the instance in the window, or with `inspector repair`."
+            raise refusal(dataset.rows, finding.message, hint, f"index {summary.index}")
 
 
 def _with_repeats_noted(checked: list[Summary]) -> list[Summary]:

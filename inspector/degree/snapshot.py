@@ -87,7 +87,7 @@ class Snapshot:
 
 def take_snapshot(opened: Dataset, progress: Progress) -> Snapshot:
     dataset = opened.in_memory()
-    audit = check_dataset(dataset, progress)
+    audit = check_dataset(dataset, progress, for_review=True)
     progress("Taking the files' digests", 1)
     digests = {name: hashlib.sha256(data).hexdigest() for name, data in _record_files(dataset).items()}
     for name in {name for line in dataset.lines() for name in picture_names(line)}:

@@ -91,6 +91,11 @@ class DegreeState:
         return not self.errors_kept.any()
 
     @property
+    def keeps_nothing(self) -> bool:
+        """Records of other tasks are always kept."""
+        return not self.snapshot.audit.skipped and self.count("rejected") == len(self.instances)
+
+    @property
     def rejected_indices(self) -> set[int]:
         return {self.instances[position].index for position in np.flatnonzero(self.having("rejected"))}
 

@@ -5,6 +5,8 @@ import copy
 import io
 import json
 import math
+import struct
+import zlib
 from dataclasses import dataclass
 
 import zstandard
@@ -207,6 +209,13 @@ def write_dataset(folder, tasks):
     (folder / contract.ROWS_FILE).write_bytes("".join(rows).encode())
     (folder / "traces" / SHARD).write_bytes(zstandard.compress("".join(traces).encode()))
     return folder
+
+
+def claim_size(path, side):
+    """Change only a PNG's header, so that decoding it would fail."""
+    data = path.read_bytes()
+    header = b"IHDR" + struct.pack(">II", side, side) + data[24:29]
+    path.write_bytes(data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:])
 
 
 def mixed_tasks():

@@ -1,7 +1,5 @@
 import json
 import random
-import struct
-import zlib
 
 import pytest
 import zstandard
@@ -11,7 +9,7 @@ from inspector.base.errors import InputError
 from inspector.degree.audit import check_dataset
 from inspector.degree.contract import ROWS_FILE
 from inspector.degree.dataset import MOST_RECORD_BYTES, open_dataset
-from tests.degree.tasks import SHARD, make_task, mixed_tasks, write_dataset
+from tests.degree.tasks import SHARD, claim_size, make_task, mixed_tasks, write_dataset
 from tests.support import write_json
 
 
@@ -120,12 +118,10 @@ def test_a_shard_past_the_limit_once_decompressed_is_refused(folder, monkeypatch
 
 
 @pytest.mark.parametrize("side", [7100, 10_000, 60_000])
-def test_a_huge_picture_is_not_decoded(folder, side):
-    path = folder / "images/000001.png"
-    data = path.read_bytes()
-    header = b"IHDR" + struct.pack(">II", side, side) + data[24:29]
-    path.write_bytes(data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:])
-    assert found(folder) == [(1, "hash-wrong"), (1, "picture-too-large")]
+def test_a_huge_picture_is_refused_without_being_decoded(folder, side):
+    claim_size(folder / "images/000001.png", side)
+    with pytest.raises(InputError, match="index 1: The picture is larger than the limit of 50 megapixels"):
+        found(folder)
 
 
 def test_a_picture_cut_short_is_a_finding(folder):

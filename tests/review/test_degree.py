@@ -140,12 +140,11 @@ def test_broken_lines_can_be_kept_or_rejected_and_other_tasks_are_kept(folder, t
     assert (tmp_path / "out/dataset/images/000000.png").exists()
 
 
-@pytest.mark.parametrize("verdict", ["accepted", "rejected"])
-def test_a_lone_record_is_exported_too(tmp_path, verdict):
+def test_a_lone_record_is_exported_too(tmp_path):
     (tmp_path / "one.json").write_text(json.dumps(make_task().trace, indent=1), "utf-8")
-    export(decided(opened(tmp_path / "one.json"), [0], verdict), tmp_path / "out", WHO)
-    assert read_export(tmp_path / "out").state.count(verdict) == 1
-    assert len((tmp_path / "out/dataset" / ROWS_FILE).read_bytes().splitlines()) == (verdict == "accepted")
+    export(decided(opened(tmp_path / "one.json"), [0], "accepted"), tmp_path / "out", WHO)
+    assert read_export(tmp_path / "out").state.count("accepted") == 1
+    assert len((tmp_path / "out/dataset" / ROWS_FILE).read_bytes().splitlines()) == 1
 
 
 def test_labels_and_reasons_stay_text(tmp_path):

@@ -345,5 +345,7 @@ def _verdict(state: DegreeState) -> tuple[str, str, str]:
         return f"{errors:,} {of_all} {'has an error' if errors == 1 else 'have errors'}{more}", detail, WRONG
     if warnings:
         return f"No errors, but {warnings:,} {of_all} may mislead", detail, WARN
+    if state.keeps_nothing:
+        return "Every instance is rejected, so there is nothing to export", detail, WARN
     kept = counted(total - state.count("rejected"), "instance")
     return f"{kept} with no error and no open warning", detail, GOOD

@@ -9,6 +9,7 @@ from pathlib import Path
 from inspector.base.errors import refusal
 from inspector.base.progress import Progress
 from inspector.base.words import counted, shown
+from inspector.degree.audit import refuse_huge_picture
 from inspector.degree.carry import carried_verdicts
 from inspector.degree.checks.single import check_stored
 from inspector.degree.dataset import Dataset, open_dataset
@@ -75,6 +76,8 @@ def plan_lines(state: DegreeState, change: DegreeChange) -> list[str]:
         if each.index in indices
     ]
     more = [f"  and {len(lines) - 50:,} more"] if len(lines) > 50 else []
+    if state.after([change]).keeps_nothing:
+        more.append("That leaves nothing to export.")
     return [f"Rejects {len(indices):,} of {counted(len(state.instances), 'instance')}.", *lines[:50], *more]
 
 
@@ -110,6 +113,9 @@ class DegreeKind(Kind[DegreeState, DegreeChange]):
 
     def write_files(self, outcome: Outcome[DegreeState], folder: Path, home: Path, progress: Progress) -> int:
         state = outcome.state
+        if state.keeps_nothing:
+            hint = "Keep an instance, or mend the data set and open it again."
+            raise refusal("", "Every instance is rejected, so there is no data set to export.", hint)
         write_subset(state.snapshot, state.rejected_indices, outcome.assets, folder / _DATASET, progress)
         return 0
 
@@ -163,6 +169,7 @@ def rendered_scene(dataset: Dataset, case: str | None, index: int | None) -> Sce
     if records is None:
         raise refusal(dataset.rows, f"No degree task has index {index}.", "Indices count lines from 0.")
     summary = check_stored(dataset.pictures, records)
+    refuse_huge_picture(dataset, summary)
     try:
         instance = read_instance(
             decode(records.row, Row, "instance"), decode(records.trace, Trace, "trace record")

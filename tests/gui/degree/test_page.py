@@ -100,6 +100,12 @@ def test_one_button_rejects_all_that_is_flagged(user, page):
     assert not page.commands["reject-flagged"].isEnabled()
 
 
+def test_rejecting_everything_is_not_shown_as_a_clean_set(user, page):
+    user.press("Ctrl+A", "R")
+    user.answer("wrong generator")
+    assert page.headline.text() == "Every instance is rejected, so there is nothing to export"
+
+
 def test_filters_narrow_the_gallery_together(user, page):
     assert choose(user, "layout", "Circular") == [1, 2, 3, 0, 4]
     assert choose(user, "finding", "Edges merge") == [2]
