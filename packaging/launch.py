@@ -22,7 +22,7 @@ def libraries_for(arguments: list[str]) -> dict[str, str]:
         return {}
     if first == "render":
         return QT if any(argument.lower().endswith(".png") for argument in arguments) else {}
-    if first in (module.stem.rstrip("_") for module in ROOT.glob("inspector/cli/*.py")):
+    if first in {module.stem.rstrip("_") for module in ROOT.glob("inspector/cli/*.py")} - {"", "window"}:
         return {}
     if os.environ.get("QT_QPA_PLATFORM") == "offscreen":
         return QT
