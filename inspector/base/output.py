@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain
@@ -11,6 +12,8 @@ from pathlib import Path
 from inspector.base.errors import explained_os_errors, refusal
 
 _WRITE_HINT = "Choose a place that you can write to and that has room."
+_UNFINISHED = ".unfinished-"
+_DAY = 24 * 3600
 
 
 @contextmanager
@@ -45,8 +48,27 @@ def check_free_folder(target: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuse a place where a new folder would replace something, or change an input."""
     with explained_os_errors(target, "written", _WRITE_HINT):
         _refuse_inputs(target, inputs)
-        if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        if not target.exists():
+            return
+        if not target.is_dir() or not _is_empty(target):
             raise refusal(target, "Exists, and is not an empty folder.", "Choose a new or empty folder.")
+        # The finished folder takes the empty one's place, which a shell that stands in it would not see.
+        if target.samefile(".") or os.path.ismount(_real(target)):
+            cause = "Is the current folder or a mounted one, so it cannot be filled in one step."
+            raise refusal(target, cause, "Name a new folder inside it.")
+
+
+def remove_leftovers(folder: Path) -> None:
+    """Files that a killed process left unfinished in a folder of our own. Recent ones may be in use."""
+    for path in folder.rglob(f"{_UNFINISHED}*"):
+        with suppress(OSError):
+            if path.stat().st_mtime < time.time() - _DAY:
+                path.unlink()
+
+
+def _is_empty(folder: Path) -> bool:
+    with os.scandir(folder) as entries:
+        return next(entries, None) is None
 
 
 def _refuse_inputs(target: Path, inputs: Iterable[Path]) -> None:
@@ -68,7 +90,7 @@ def _staging(target: Path) -> Iterator[tuple[Path, Path]]:
     final = _real(target)
     final.parent.mkdir(parents=True, exist_ok=True)
     # The name says what it is, should a kill leave it behind.
-    staging = final.parent / f".unfinished-{secrets.token_hex(6)}{final.suffix[:16]}"
+    staging = final.parent / f"{_UNFINISHED}{secrets.token_hex(6)}{final.suffix[:16]}"
     try:
         yield staging, final
         _flush(final.parent)

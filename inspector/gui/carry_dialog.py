@@ -21,7 +21,9 @@ class CarryDialog(Dialog):
             "No longer apply", [Column(f"No longer apply ({len(stale):,})")], "Every decision still applies."
         )
         self.stale.set_rows(len(stale), lambda row: [Cell(stale[row], Ink.WARN)])
-        self.news = Table("New", [Column("New since then")], "Nothing new is wrong.")
+        total = len(carry.carried.new_items)
+        count = f"the first {len(news):,} of {total:,}" if len(news) < total else f"{total:,}"
+        self.news = Table("New", [Column(f"New since then ({count})")], "Nothing new is wrong.")
         self.news.set_rows(len(news), lambda row: [news[row]])
         self.set_body(
             label(f"{carry.summary}.", "strong", wrap=True),

@@ -13,7 +13,7 @@ from inspector.base.output import check_free_folder, staged_folder
 from inspector.gui import settings
 from inspector.gui.dialogs import Dialog, ask_folder
 from inspector.gui.session import AnySession
-from inspector.gui.widgets import GOOD, WARN, WRONG, button, field, label, row
+from inspector.gui.widgets import GOOD, WARN, WRONG, button, field, label, row, set_look
 from inspector.gui.worker import Job
 from inspector.review.export import REPORT_FILE, Written, fill_folder
 
@@ -21,15 +21,12 @@ from inspector.review.export import REPORT_FILE, Written, fill_folder
 class ExportDialog(Dialog):
     def __init__(self, session: AnySession) -> None:
         review = session.review
-        super().__init__(
-            session.window, "Export the review", "Export" if review.state.valid else "Export anyway"
-        )
-        self._review = review
+        super().__init__(session.window, "Export the review", "Export")
+        self._session, self._review = session, review
         self.folder, self.problem = field("Export folder"), label(tone=WRONG, wrap=True)
-        verdict = f"The data is {review.kind.verdict(review.state)}."
-        if not review.state.valid:
-            verdict += " The report will say so on top."
-        self.verdict = label(verdict, "strong", GOOD if review.state.valid else WARN, wrap=True)
+        self.verdict = label(role="strong", wrap=True)
+        self._show_verdict()
+        session.changed.connect(self._show_verdict)  # an edit may still be on its way to the journal
         contents = "A new folder gets the corrected data, the original, the changes, a report and the trail."
         browse = button("Browse…", lambda: ask_folder(self, "Export into", self._propose))
         self.set_body(
@@ -49,6 +46,13 @@ class ExportDialog(Dialog):
     @property
     def target(self) -> Path:
         return Path(os.path.expanduser(self.folder.text().strip())).absolute()  # noqa: PTH111 (it raises on ~nobody)
+
+    def _show_verdict(self) -> None:
+        kind, state = self._review.kind, self._session.state
+        warning = "" if state.valid else " The report will say so on top."
+        self.verdict.setText(f"The data is {kind.verdict(state)}.{warning}")
+        set_look(self.verdict, tone=GOOD if state.valid else WARN)
+        self.confirm.setText("Export" if state.valid else "Export anyway")
 
     def _propose(self, parent: Path) -> None:
         stem = re.sub(r"[^\w.-]+", "-", Path(self._review.name).stem)[:60]

@@ -13,7 +13,10 @@ _LONG_FILE = 200_000  # bytes
 
 
 def read(job: Job, what: Path | Heading, current: Keeper | None) -> Opened:
-    ours = None if current is None else current.journal
+    ours = None
+    if current is not None:
+        current.mend()
+        ours = current.journal
     if isinstance(what, Heading):
         return job.call(
             opening.open_stored, what.journal, ours, long=_is_long(what.journal.path.parent / "original.json")

@@ -1,13 +1,17 @@
 """Writing an export's tables, and holding its files against what they should be."""
 
+import csv
+import io
 import json
+from itertools import zip_longest
 from pathlib import Path
 
 import polars as pl
 
 from inspector.base.errors import InputError, refusal
 from inspector.base.files import read_bytes
-from inspector.base.jsonfile import parse_json, utf8_json
+from inspector.base.jsonfile import utf8_json
+from inspector.base.words import counted, quoted
 
 _FORMULA = r"^[\t\r]|^\s*[=+\-@＝＋－＠]"
 _NUMBER = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
@@ -16,25 +20,30 @@ _NUMBER = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
 def write_csv(table: pl.DataFrame, path: Path) -> int:
     """Write a table of strings. Returns how many cells got an apostrophe, so as not to run as formulas."""
     cells, guarded = _guarded(table)
-    with path.open("wb") as stream:
-        cells.write_csv(stream, include_header=False)
+    path.write_bytes(_csv_bytes(cells))
     return guarded
 
 
 def compare_csv(table: pl.DataFrame, path: Path) -> None:
-    expected = _guarded(table)[0]
+    cells, data = _guarded(table)[0], read_bytes(path)
+    if data == _csv_bytes(cells):
+        return
+    csv.field_size_limit(2**31 - 1)
     try:
-        found = pl.read_csv(read_bytes(path), has_header=False, infer_schema=False)
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        found = csv.reader(io.StringIO(data.decode(), newline=""), strict=True)
+        for number, (wanted, row) in enumerate(
+            zip_longest(map(list, cells.fill_null("").iter_rows()), found)
+        ):
+            if wanted != row:
+                raise mismatch(path, f"Row {number + 1} {_how_it_differs(wanted, row)}.")
+    except (csv.Error, UnicodeDecodeError) as error:
         raise mismatch(path, "It cannot be read as CSV.") from error
-    if found.width == expected.width:
-        found.columns = expected.columns
-    _compare_tables(expected.fill_null(""), found.fill_null(""), path)
 
 
 def write_parquet(table: pl.DataFrame, path: Path) -> None:
-    with path.open("wb") as stream:
-        table.write_parquet(stream)
+    stream = io.BytesIO()  # polars would report a full disk as an error of its own
+    table.write_parquet(stream)
+    path.write_bytes(stream.getbuffer())
 
 
 def compare_parquet(table: pl.DataFrame, path: Path) -> None:
@@ -42,19 +51,25 @@ def compare_parquet(table: pl.DataFrame, path: Path) -> None:
         found = pl.read_parquet(read_bytes(path), n_rows=table.height + 1)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise mismatch(path, "It cannot be read as Parquet.") from error
-    _compare_tables(table, found, path)
+    if table.schema != found.schema:
+        raise mismatch(path, "Its columns differ.")
+    if table.height != found.height:
+        raise mismatch(path, f"It does not have {counted(table.height, 'row')}.")
+    for wanted, column in zip(table, found, strict=True):
+        if len(rows := wanted.ne_missing(column).arg_true()):
+            raise mismatch(path, f"Row {rows[0] + 1} differs.")
 
 
 def compare_json(expected: bytes, path: Path) -> None:
     data = read_bytes(path)
     if data == expected:
         return
-    wanted, found = (parse_json(utf8_json(text, path), path) for text in (expected, data))
+    wanted, found = _content(expected, path), _content(data, path)
     if isinstance(wanted, dict) and isinstance(found, dict):
-        for key in {**wanted, **found}:
-            if key not in wanted or key not in found or _spelled(wanted[key]) != _spelled(found[key]):
-                raise mismatch(path, f"The key {json.dumps(key)} differs.")
-    elif _spelled(wanted) != _spelled(found):
+        for key in wanted | found:
+            if wanted.get(key) != found.get(key):
+                raise mismatch(path, f"The key {quoted(key)} differs.")
+    elif wanted != found:
         raise mismatch(path, "Its content differs.")
 
 
@@ -62,19 +77,32 @@ def mismatch(path: Path, detail: str) -> InputError:
     return refusal(path, f"Is not what replaying the trail on the original gives. {detail}")
 
 
-def _spelled(value: object) -> str:
-    """Compared as text, because in Python `1 == True`."""
-    return json.dumps(value, sort_keys=True)
+def _content(data: bytes, path: Path) -> object:
+    """JSON in a form where 1 is not true, and where a repeated key, which readers differ on, is kept."""
+
+    def by_key(pairs: list[tuple[str, object]]) -> dict[str, list[object]]:
+        members: dict[str, list[object]] = {}
+        for key, value in pairs:
+            members.setdefault(key, []).append(value)
+        return members
+
+    text = utf8_json(data, path)
+    try:
+        return json.loads(
+            text, object_pairs_hook=by_key, parse_int=str.encode, parse_float=lambda digits: (float(digits),)
+        )
+    except ValueError as error:
+        raise mismatch(path, f"It cannot be read as JSON ({error}).") from error
 
 
-def _compare_tables(expected: pl.DataFrame, found: pl.DataFrame, path: Path) -> None:
-    if expected.schema != found.schema:
-        raise mismatch(path, "Its columns differ.")
-    if expected.height != found.height:
-        raise mismatch(path, f"It has {found.height:,} rows, not {expected.height:,}.")
-    for wanted, column in zip(expected, found, strict=True):
-        if (row := wanted.ne_missing(column).arg_true().first()) is not None:
-            raise mismatch(path, f"Row {int(str(row)) + 1} differs.")
+def _how_it_differs(wanted: object, found: object) -> str:
+    return "is missing" if found is None else "was added" if wanted is None else "differs"
+
+
+def _csv_bytes(cells: pl.DataFrame) -> bytes:
+    stream = io.BytesIO()
+    cells.write_csv(stream, include_header=False)
+    return stream.getvalue()
 
 
 def _guarded(table: pl.DataFrame) -> tuple[pl.DataFrame, int]:

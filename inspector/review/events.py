@@ -3,10 +3,12 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import MAXYEAR, MINYEAR, UTC, datetime
 from typing import Annotated, Any
 
 import msgspec
+
+from inspector.base.words import shown
 
 FORMAT = 1
 OPEN, NOTE, UNDO, REDO, APPROVE, EXPORT = "open", "note", "undo", "redo", "approve", "export"
@@ -17,7 +19,7 @@ CARRY = "carry"
 Options = Mapping[str, str | bool | int | list[str] | None]
 
 # Sorted keys give the RFC 8785 bytes, because events hold only ASCII keys and no floats.
-_canonical = msgspec.json.Encoder(order="sorted").encode
+_sorted_json = msgspec.json.Encoder(order="sorted").encode
 _ABSENT = msgspec.Raw(b"null")
 
 
@@ -27,6 +29,9 @@ class BrokenTrailError(Exception):
     def __init__(self, seq: int, cause: str) -> None:
         self.seq, self.cause = seq, cause
         super().__init__(seq, cause)
+
+    def __str__(self) -> str:
+        return f"Event {self.seq}: {self.cause}"
 
 
 class NewerFormatError(Exception):
@@ -81,7 +86,17 @@ class Event:
         return decode_body(self.line)
 
 
+class _Versioned(msgspec.Struct):
+    format: int | None = None
+
+
+def _refuse_fraction(text: str) -> None:
+    raise ValueError("it holds a fraction")
+
+
 decode_body = msgspec.json.Decoder(Body).decode
+_decode_format = msgspec.json.Decoder(_Versioned).decode
+_decode_fields = msgspec.json.Decoder(dict[str, Any], float_hook=_refuse_fraction).decode
 
 
 def write_line(before: Event | None, reviewer: str, action: str, reason: str, **details: object) -> bytes:
@@ -92,21 +107,25 @@ def write_line(before: Event | None, reviewer: str, action: str, reason: str, **
         "action": action,
         "reason": whole_text(reason.strip()),
         "prev": None if before is None else before.hash,
-        **{key: msgspec.Raw(_canonical(value)) for key, value in details.items()},
+        **{key: _encoded(key, value) for key, value in details.items()},
     }
-    return _canonical(fields | {"hash": _hash(fields)})
+    return _sorted_json(fields | {"hash": _hash(_sorted_json(fields))})
 
 
 def read_line(line: bytes, seq: int, prev: str | None) -> Body:
     """The event, if it is whole and belongs at this place in the chain."""
     try:
-        fields = msgspec.json.decode(line, type=dict[str, Any])
-        if seq == 0:
-            _check_format(fields.get("format"))
-        body = decode_body(line)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise BrokenTrailError(seq, f"It is cut off, or is not an event ({error}).") from error
-    if _hash({key: value for key, value in fields.items() if key != "hash"}) != body.hash:
+        if seq == 0 or b'"format"' in line:
+            _check_format(_decode_format(line).format, seq)
+        body, fields = decode_body(line), _decode_fields(line)
+        canonical = _sorted_json(fields | {"files": _encoded("files", body.files)} if body.files else fields)
+    except (ValueError, RecursionError) as error:
+        detail = shown(str(error), 200)
+        raise BrokenTrailError(seq, f"It is cut off, or is not an event ({detail}).") from error
+    if canonical != line:
+        raise BrokenTrailError(seq, "It was edited: its spacing, line ending or order of keys has changed.")
+    # Canonical JSON less one member is canonical still.
+    if _hash(line.replace(b'"hash":"%b",' % body.hash.encode(), b"", 1)) != body.hash:
         raise BrokenTrailError(seq, "It was edited: its hash is not that of its content.")
     if body.seq != seq:
         raise BrokenTrailError(
@@ -114,8 +133,10 @@ def read_line(line: bytes, seq: int, prev: str | None) -> Body:
         )
     if body.prev != prev:
         raise BrokenTrailError(seq, "It does not follow the event before it, which was edited or replaced.")
-    if _canonical(fields) != line:
-        raise BrokenTrailError(seq, "It was edited: its spacing, line ending or order of keys has changed.")
+    if not body.reviewer.strip():
+        raise BrokenTrailError(seq, "It names no reviewer.")
+    if body.time.utcoffset() or not MINYEAR < body.time.year < MAXYEAR:
+        raise BrokenTrailError(seq, "Its time is not a date in UTC.")
     return body
 
 
@@ -124,12 +145,23 @@ def whole_text(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _check_format(version: object) -> None:
-    if type(version) is int and version > FORMAT:
+def _encoded(key: str, value: object) -> msgspec.Raw:
+    """The names of files are the only keys that may not be ASCII. RFC 8785 sorts by UTF-16 code unit."""
+    if key == "files" and isinstance(value, dict):
+        names = sorted(value, key=lambda name: name.encode("utf-16-be"))
+        return msgspec.Raw(msgspec.json.encode({name: value[name] for name in names}))
+    return msgspec.Raw(_sorted_json(value))
+
+
+def _check_format(version: int | None, seq: int) -> None:
+    """Any event can name one, since a later release may go on with a review that this one began."""
+    if version is not None and version > FORMAT:
         raise NewerFormatError(f"It has format version {version}, and this release reads up to {FORMAT}.")
-    if version != FORMAT:
-        raise BrokenTrailError(0, "It is not the event that opens a review: it has no format version.")
+    if seq == 0 and version != FORMAT:
+        raise BrokenTrailError(
+            0, "It has no format version: it was edited, or events were removed or reordered."
+        )
 
 
-def _hash(fields: Mapping[str, object]) -> str:
-    return hashlib.sha256(_canonical(fields)).hexdigest()
+def _hash(canonical: bytes) -> str:
+    return hashlib.sha256(canonical).hexdigest()

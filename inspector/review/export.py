@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from inspector.base.errors import explained_os_errors
+from inspector.base.errors import explained_os_errors, refusal
 from inspector.base.output import staged_folder
 from inspector.base.progress import Progress, silent
 from inspector.base.words import counted
@@ -76,7 +76,7 @@ def changes_table(review: AnyReview) -> pl.DataFrame:
 def files_in(folder: Path) -> list[str]:
     """Everything but the trail and a file manager's own files. A link to a folder counts as a file."""
     names = []
-    for parent, folders, files in os.walk(folder):
+    for parent, folders, files in os.walk(folder, onerror=_refuse_unreadable):
         links = [name for name in folders if Path(parent, name).is_symlink()]
         names += [
             Path(parent, name).relative_to(folder).as_posix()
@@ -84,6 +84,12 @@ def files_in(folder: Path) -> list[str]:
             if name.lower() not in _FILE_MANAGERS_OWN and not name.startswith("._")
         ]
     return sorted(name for name in names if name != TRAIL_FILE)
+
+
+def _refuse_unreadable(error: OSError) -> None:
+    """A folder that cannot be listed could hide an added file."""
+    if not isinstance(error, FileNotFoundError):
+        raise refusal(error.filename, f"Cannot be read: {error.strerror}.", "Check its permissions.")
 
 
 def file_digest(path: Path) -> str:

@@ -9,20 +9,21 @@ from datetime import datetime
 from pathlib import Path
 
 import filelock
-import msgspec
 
 from inspector.base.errors import InputError, refusal
 from inspector.base.output import staged_file
-from inspector.review.events import Event, NewerFormatError, decode_body
+from inspector.base.words import shown
+from inspector.review.events import Body, Event, NewerFormatError, decode_body
 
 JOURNAL_VERSION = 1
 _SCHEMA = f"""
+BEGIN;
 PRAGMA user_version = {JOURNAL_VERSION};
 CREATE TABLE events (seq INTEGER PRIMARY KEY, line BLOB NOT NULL);
-CREATE TABLE places (path BLOB NOT NULL, assets BLOB NOT NULL);
-INSERT INTO places VALUES (x'', x'');
+CREATE TABLE heading (events INTEGER NOT NULL, path BLOB NOT NULL, assets BLOB NOT NULL);
+INSERT INTO heading VALUES (0, x'', x'');
 """
-_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_CONSTRAINT")
 _HINT = "Free some room there, or check its permissions, and try again."
 
 
@@ -66,37 +67,45 @@ class Journal:
             staging.touch()
             with Journal(staging)._connection("written") as database:
                 database.executescript(_SCHEMA)
-                _insert(database, events, path, assets)
+                _insert(database, events, 0, path, assets)
+            # SQLite would roll the new file back with what is left of the old one.
+            Path(f"{self.path}-journal").unlink(missing_ok=True)
 
-    def append(self, events: Sequence[Event], path: Path, assets: Path) -> None:
-        """All of them or none, and on disk when it returns."""
+    def append(self, events: Sequence[Event], start: int, path: Path, assets: Path) -> None:
+        """Those from `start` on: all of them or none, and on disk when it returns."""
         with self._connection("written") as database:
-            _insert(database, events, path, assets)
+            _insert(database, events, start, path, assets)
 
     def lines(self) -> Generator[bytes]:
         """Yields as far as the file can be read, then raises."""
+        count = 0
         with self._readable() as database:
             for (line,) in database.execute("SELECT CAST(line AS BLOB) FROM events ORDER BY seq"):
+                count += 1
                 yield line or b""
+            if count != self._heading_row(database)[0]:
+                raise self._damaged("events are missing")
 
     def heading(self) -> Heading:
+        """A journal whose end is damaged still has one, so that it is listed and can be recovered."""
         with self._readable() as database:
-            query = "SELECT line FROM events ORDER BY seq {} LIMIT 1"
-            try:
-                first, last = (
-                    decode_body(database.execute(query.format(order)).fetchone()[0])
-                    for order in ("ASC", "DESC")
-                )
-                path, assets = (
-                    Path(os.fsdecode(p)) for p in database.execute("SELECT * FROM places").fetchone()
-                )
-            except (msgspec.DecodeError, TypeError, UnicodeDecodeError) as error:
-                raise self._damaged(error) from error
-        return Heading(self, first.name, first.kind, last.reviewer, last.time, last.seq + 1, path, assets)
+            if (first := _end_event(database, "ASC")) is None:
+                raise self._damaged("its first event cannot be read")
+            last = _end_event(database, "DESC") or first
+            events, path, assets = self._heading_row(database)
+        return Heading(self, first.name, first.kind, last.reviewer, last.time, events, path, assets)
+
+    def _heading_row(self, database: sqlite3.Connection) -> tuple[int, Path, Path]:
+        match database.execute("SELECT events, path, assets FROM heading").fetchone():
+            case (int(events), bytes(path), bytes(assets)) if b"\0" not in path + assets:
+                return events, Path(os.fsdecode(path)), Path(os.fsdecode(assets))
+        raise self._damaged("its heading cannot be read")
 
     @contextmanager
     def _readable(self) -> Iterator[sqlite3.Connection]:
         with self._connection("read") as database:
+            database.execute("PRAGMA writable_schema = ON")  # or a file that is cut off gives no row at all
+            database.execute("BEGIN")  # one view, though another window may be writing
             (version,) = database.execute("PRAGMA user_version").fetchone()
             if version > JOURNAL_VERSION:
                 raise NewerFormatError(f"Its journal has version {version}.")
@@ -116,11 +125,26 @@ class Journal:
                 raise self._damaged(error) from error
             raise refusal(self.path.parent, f"The journal cannot be {doing}: {error}.", _HINT) from error
 
-    def _damaged(self, error: Exception) -> DamagedJournalError:
-        fault = refusal(self.path, f"The journal is damaged ({error}).", "Open the original to recover it.")
+    def _damaged(self, error: Exception | str) -> DamagedJournalError:
+        fault = refusal(
+            self.path, f"The journal is damaged ({shown(str(error))}).", "Open the original to recover it."
+        )
         return DamagedJournalError(fault.file, fault.faults)
 
 
-def _insert(database: sqlite3.Connection, events: Sequence[Event], path: Path, assets: Path) -> None:
-    database.executemany("INSERT INTO events VALUES (?, ?)", [(event.seq, event.line) for event in events])
-    database.execute("UPDATE places SET path = ?, assets = ?", (os.fsencode(path), os.fsencode(assets)))
+def _end_event(database: sqlite3.Connection, order: str) -> Body | None:
+    try:
+        query = f"SELECT CAST(line AS BLOB) FROM events ORDER BY seq {order} LIMIT 1"
+        return decode_body(database.execute(query).fetchone()[0])
+    except (ValueError, TypeError, sqlite3.DatabaseError):
+        return None
+
+
+def _insert(
+    database: sqlite3.Connection, events: Sequence[Event], start: int, path: Path, assets: Path
+) -> None:
+    database.executemany(
+        "INSERT INTO events VALUES (?, ?)", [(each.seq, each.line) for each in events[start:]]
+    )
+    heading = len(events), os.fsencode(path), os.fsencode(assets)
+    database.execute("UPDATE heading SET events = ?, path = ?, assets = ?", heading)

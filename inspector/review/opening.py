@@ -2,6 +2,8 @@
 
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
+from datetime import datetime
+from operator import eq
 from pathlib import Path
 
 from inspector.base.errors import InputError, refusal
@@ -39,24 +41,33 @@ def open_path(path: Path, ours: Journal | None, progress: Progress = silent) -> 
     if review.trail.events:
         return _meet_stored(opened, trails, ours)
     for heading in store.headings(list(trails)):
-        if heading.journal == ours or not heading.journal.is_in_use():
+        if _is_free(heading.journal, ours):
             return _resumed(opened, heading, trails[heading.journal])
     if trails:
         opened.warnings.append("Another window has this file's review open. Edits here start a separate one.")
+    elif earlier := _review_before_a_change(review):
+        opened.warnings.append(
+            f"This file has changed since its review of {_when(earlier.time)}. That review is kept, on the "
+            "welcome page: export it, then carry its decisions here."
+        )
     return opened
 
 
 def open_stored(journal: Journal, ours: Journal | None, progress: Progress = silent) -> Opened:
     """From the store's own copy of the original, whatever has become of the user's."""
     heading, folder = journal.heading(), journal.path.parent
-    if journal != ours and journal.is_in_use():
+    if not _is_free(journal, ours):
         raise refusal(heading.name, "Another window has this review open.", "Go on there, or close it.")
     if heading.kind not in KIND_NAMES:
         raise refusal(journal.path, "The journal is damaged.", "Open the original to recover it.")
     kind = kind_named(heading.kind)
-    outcome = kind.read_copy(folder, heading.assets, progress)
+    damaged = refusal(folder, "The stored copy of the original is damaged.", "Open the original to mend it.")
+    try:
+        outcome = kind.read_copy(folder, heading.assets, progress)
+    except InputError as error:
+        raise damaged from error
     if outcome.original.sha256 != folder.name:
-        raise refusal(folder, "The stored copy of the original is damaged.", "Open the original to mend it.")
+        raise damaged
     opened = Opened(Review(kind, heading.name, heading.path, outcome))
     trails = _sound_trails(opened, ours)
     if journal not in trails:
@@ -67,6 +78,22 @@ def open_stored(journal: Journal, ours: Journal | None, progress: Progress = sil
 def afresh(review: AnyReview) -> Opened:
     """Another review of the same original. The one given stays in the store."""
     return Opened(review.replayed([]))
+
+
+def _is_free(journal: Journal, ours: Journal | None) -> bool:
+    return journal == ours or not journal.is_in_use()
+
+
+def _when(time: datetime) -> str:
+    return f"{time.astimezone():%Y-%m-%d %H:%M}"
+
+
+def _review_before_a_change(review: AnyReview) -> Heading | None:
+    """The latest review of other bytes at the same path."""
+    others = (each for each in store.recent_reviews() if each.path == review.path)
+    return next(
+        (each for each in others if each.journal.path.parent.name != review.outcome.original.sha256), None
+    )
 
 
 def _resumed(opened: Opened, heading: Heading, lines: list[bytes]) -> Opened:
@@ -82,7 +109,7 @@ def _resumed(opened: Opened, heading: Heading, lines: list[bytes]) -> Opened:
         review.outcome.original.write(heading.journal.path.parent)
     last = review.trail.events[-1]
     decisions = counted(len(review.trail.standing), "decision")
-    when = f"{last.time.astimezone():%Y-%m-%d %H:%M}"
+    when = _when(last.time)
     opened.notices.append(f"Resumed where {shown(last.reviewer, 40)} stopped on {when}, with {decisions}.")
     return replace(opened, review=review, journal=heading.journal)
 
@@ -94,20 +121,18 @@ def _meet_stored(opened: Opened, trails: dict[Journal, list[bytes]], ours: Journ
         heading for heading in store.headings(list(trails)) if trails[heading.journal][0] == exported[0]
     ]
     opened.notices.append(f"The export verifies. {opened.review.trail.approval_text()}")
-    for heading in related:
+    in_line = [each for each in related if all(map(eq, trails[each.journal], exported))]
+    if heading := next((each for each in in_line if _is_free(each.journal, ours)), None):
         stored = trails[heading.journal]
-        if stored[: len(exported)] != exported[: len(stored)]:
-            continue
-        if heading.journal != ours and heading.journal.is_in_use():
-            opened.warnings.append("Another window has this review open. Edits here start a separate copy.")
-            return opened
         if len(stored) > len(exported):
             opened.warnings.append(
                 "The stored review has gone on since this export, and is shown as it is now."
             )
             return _resumed(opened, heading, stored)
         return replace(opened, journal=heading.journal)
-    if related:
+    if in_line:
+        opened.warnings.append("Another window has this review open. This one works on a separate copy.")
+    elif related:
         opened.warnings.append("This export and the stored review have diverged. Both are kept.")
     return opened
 
@@ -118,9 +143,7 @@ def _sound_trails(opened: Opened, ours: Journal | None) -> dict[Journal, list[by
     for journal in store.journals_of(opened.review.outcome.original.sha256):
         lines: list[bytes] = []
         try:
-            if _read_into(lines, journal) or (
-                journal != ours and not journal.is_in_use() and _recover(opened, journal, lines)
-            ):
+            if _read_into(lines, journal) or _recover(opened, journal, lines, ours):
                 trails[journal] = lines
         except NewerFormatError as error:
             opened.warnings.append(
@@ -139,16 +162,15 @@ def _read_into(lines: list[bytes], journal: Journal) -> bool:
             for seq, line in enumerate(stored):
                 prev = events.read_line(line, seq, prev).hash
                 lines.append(line)
-        return journal.heading().events == len(lines)
+        return bool(lines)
     except (BrokenTrailError, DamagedJournalError):
         return False
 
 
-def _recover(opened: Opened, journal: Journal, lines: list[bytes]) -> bool:
-    review = opened.review.replayed(lines)
-    kept = store.set_aside(journal)
-    if lines:
-        journal.create(review.trail.events, review.path, review.outcome.assets)
+def _recover(opened: Opened, journal: Journal, lines: list[bytes], ours: Journal | None) -> bool:
+    if not _is_free(journal, ours):
+        raise refusal(journal.path, "The journal is damaged.", "Close the window that has it, to mend it.")
+    kept = store.replace_damaged(journal, opened.review.replayed(lines))
     recovered = (
         f"Recovered: its first {counted(len(lines), 'event')}." if lines else "No event could be read."
     )

@@ -67,13 +67,15 @@ class Review(Generic[S, C]):
         return self._with_event(reviewer, events.REDO, "", target=seq)._after(self.change_of(seq))
 
     def noted(self, reviewer: str, text: str, about: str = "") -> "Review[S, C]":
-        return self._with_event(reviewer, events.NOTE, text, about=about)
+        return self._with_event(reviewer, events.NOTE, text, about=events.whole_text(about))
 
     def approved(self, reviewer: str, reason: str = "") -> "Review[S, C]":
         return self._with_event(reviewer, events.APPROVE, reason)
 
     def exported(self, reviewer: str, reason: str, files: dict[str, str]) -> "Review[S, C]":
-        return self._with_event(reviewer, events.EXPORT, reason, files=files)
+        """The folder has a format of its own: the release that writes it may not be the one that began."""
+        versions = {"format": events.FORMAT, "program": VERSION}
+        return self._with_event(reviewer, events.EXPORT, reason, "", files=files, **versions)
 
     def opened(self, reviewer: str) -> "Review[S, C]":
         """With event 0, if it had none."""
@@ -127,7 +129,11 @@ class Review(Generic[S, C]):
             try:
                 change = None if body.action in events.COMMON_ACTIONS else decode(body.change)
             except msgspec.ValidationError as error:
-                raise BrokenTrailError(seq, f"Its change cannot be read ({error}).") from error
+                raise BrokenTrailError(
+                    seq, f"Its change cannot be read ({shown(str(error), 200)})."
+                ) from error
+            if change is not None and self.kind.needs_reason(change) and not body.reason.strip():
+                raise BrokenTrailError(seq, "It lacks the reason that such a decision needs.")
             yield Event.of(body, _summary(body) if change is None else change.describe(), line), change
             prev = body.hash
 

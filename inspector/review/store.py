@@ -1,13 +1,15 @@
 """Reviews under way. Each original has a folder, named by its digest, with its copy and its journals."""
 
 import itertools
-from contextlib import suppress
+import shutil
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import filelock
 
 from inspector.base.errors import InputError, explained_os_errors, refusal
 from inspector.base.folders import reviews_folder
+from inspector.base.output import remove_leftovers, staged_file
 from inspector.review.events import NewerFormatError
 from inspector.review.journal import DamagedJournalError, Heading, Journal
 from inspector.review.review import AnyReview
@@ -32,11 +34,17 @@ def recent_reviews() -> list[Heading]:
     return headings([Journal(path) for path in reviews_folder().glob("*/[!.]*.sqlite")])
 
 
-def set_aside(journal: Journal) -> Path:
-    """Keep a damaged journal where no review is looked for."""
+def replace_damaged(journal: Journal, review: AnyReview) -> Path:
+    """Write the journal anew from the review. Returns the copy that is kept of the damaged file."""
     names = (journal.path.with_suffix(f".damaged-{number}") for number in itertools.count(1))
-    with explained_os_errors(journal.path, "renamed", _HINT):
-        return journal.path.rename(next(path for path in names if not path.exists()))
+    kept = next(path for path in names if not path.exists())
+    with explained_os_errors(journal.path, "mended", _HINT):
+        if not review.trail.events:
+            return journal.path.rename(kept)
+        with staged_file(kept) as staging:  # a copy, so that no kill finds the review without a journal
+            shutil.copyfile(journal.path, staging)
+        journal.create(review.trail.events, review.path, review.outcome.assets)
+    return kept
 
 
 class Keeper:
@@ -59,7 +67,7 @@ class Keeper:
 
     def commit(self, review: AnyReview) -> None:
         """Store the review's new events, then adopt it. If that fails, nothing has changed."""
-        events, places = review.trail.events, (review.path, review.outcome.assets)
+        events = review.trail.events
         if events:
             with explained_os_errors(reviews_folder(), "written", _HINT):
                 if self.journal is None or not self.journal.path.exists():
@@ -67,22 +75,32 @@ class Keeper:
                 else:
                     self._take(self.journal)
                     try:
-                        self.journal.append(events[self._stored :], *places)
+                        self.journal.append(events, self._stored, review.path, review.outcome.assets)
                     except DamagedJournalError:
-                        set_aside(self.journal)
-                        self._begin(review)
+                        replace_damaged(self.journal, review)
         self.review, self._stored = review, len(events)
 
+    def mend(self) -> None:
+        """Undo damage that the journal took meanwhile, while all its events are still at hand."""
+        if self._lock is None or self.journal is None:
+            return
+        with suppress(InputError):
+            if not self.journal.path.exists():
+                self.commit(self.review)
+            elif not self._agrees(self.journal):
+                replace_damaged(self.journal, self.review)
+                self._stored = len(self.review.trail.events)
+
     def close(self) -> None:
-        if self._lock is not None:
-            self._lock.release()
-            self._lock = None
+        self.mend()
+        self._release()
 
     def _begin(self, review: AnyReview) -> None:
         """A new journal with the whole trail. Diverged copies of one review are numbered."""
-        self.close()
+        self._release()
         self.journal = None
         folder = reviews_folder() / review.outcome.original.sha256
+        remove_leftovers(folder)
         review.outcome.original.write(folder)
         for number in itertools.count(1):
             journal = Journal(folder / f"{review.trail.events[0].hash[:32]}-{number}.sqlite")
@@ -97,11 +115,24 @@ class Keeper:
             return
         lock = journal.lock()
         try:
-            lock.acquire()
+            lock.acquire(timeout=0.2)  # another window takes it for a moment to see whether it is free
         except filelock.Timeout:
             raise refusal(self.review.name, "Another window has this review open.", "Go on there.") from None
+        with ExitStack() as undo:
+            undo.callback(lock.release)
+            if journal.path.exists() and not self._agrees(journal):
+                raise refusal(self.review.name, "The stored review has changed meanwhile.", "Open it again.")
+            undo.pop_all()
         self._lock = lock
+
+    def _agrees(self, journal: Journal) -> bool:
         ours = [event.line for event in self.review.trail.events[: self._stored]]
-        if journal.path.exists() and list(journal.lines()) != ours:
-            self.close()
-            raise refusal(self.review.name, "Another window has changed this review.", "Open it again.")
+        try:
+            return list(journal.lines()) == ours
+        except (DamagedJournalError, NewerFormatError):
+            return False
+
+    def _release(self) -> None:
+        if self._lock is not None:
+            self._lock.release()
+            self._lock = None

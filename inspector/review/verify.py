@@ -1,5 +1,7 @@
 """Checking an export folder with nothing but the folder."""
 
+import io
+from collections.abc import Iterable
 from pathlib import Path
 
 from inspector.base.errors import Fault, InputError, VerificationError, explained_os_errors, refusal
@@ -10,11 +12,17 @@ from inspector.review import events
 from inspector.review.datafiles import compare_csv
 from inspector.review.events import Body, BrokenTrailError, NewerFormatError
 from inspector.review.export import CHANGES_FILE, REPORT_FILE, changes_table, file_digest, files_in
-from inspector.review.kinds.kind import KIND_NAMES, kind_named
+from inspector.review.kinds.kind import KIND_NAMES, RESULT_FILE, kind_named
 from inspector.review.review import AnyReview, Review
-from inspector.review.source import TRAIL_FILE
+from inspector.review.source import CHAINS, DEGREE, SPLIT, TRAIL_FILE
 
 _HINT = "Get the export again from whoever made it."
+# What each kind writes in format 1. A name that ends in / stands for a folder, which the kind checks.
+_KINDS_FILES = {
+    SPLIT: (RESULT_FILE, "split.json", "split.csv", "split.parquet"),
+    CHAINS: (RESULT_FILE, "chains.json"),
+    DEGREE: ("dataset/",),
+}
 
 
 def read_export(folder: Path, progress: Progress = silent) -> AnyReview:
@@ -58,6 +66,7 @@ def _checked(folder: Path, progress: Progress) -> AnyReview:
         raise BrokenTrailError(0, f"Its kind {quoted(first.kind)} is not known.")
     kind = kind_named(first.kind)
     outcome = kind.read_copy(folder, None, progress)
+    _refuse_strangers(folder, last.files, [*outcome.original.files, *_KINDS_FILES[first.kind]])
     progress("Replaying the trail", 0.5)
     review = Review(kind, first.name, folder.absolute(), outcome).replayed(lines)
     progress("Comparing the files", 0.6)
@@ -70,15 +79,26 @@ def _chain(folder: Path) -> tuple[list[bytes], Body, Body]:
     path = folder / TRAIL_FILE
     if not path.is_file():
         raise refusal(path, "Is missing.", _HINT)
-    *lines, rest = read_bytes(path).split(b"\n")
+    lines: list[bytes] = []
     bodies: list[Body] = []
-    for seq, line in enumerate(lines):
-        bodies.append(events.read_line(line, seq, bodies[-1].hash if bodies else None))
-    if rest:
-        raise BrokenTrailError(len(lines), "It is cut off, or was added: the line has no end.")
+    for seq, line in enumerate(io.BytesIO(read_bytes(path))):
+        if not line.endswith(b"\n"):
+            raise BrokenTrailError(seq, "It is cut off, or was added: the line has no end.")
+        lines.append(line[:-1])
+        bodies.append(events.read_line(lines[-1], seq, bodies[-1].hash if bodies else None))
     if not bodies or bodies[-1].action != events.EXPORT:
         raise BrokenTrailError(len(lines), "The trail is cut off: it does not end with its export event.")
     return lines, bodies[0], bodies[-1]
+
+
+def _refuse_strangers(folder: Path, names: Iterable[str], data_files: list[str]) -> None:
+    """Even with its digest in the trail, a file that replay does not give would pass as checked."""
+    known = {*data_files, CHANGES_FILE, REPORT_FILE}
+    for name in names:
+        if name not in known and name[: name.find("/") + 1] not in known:
+            raise refusal(
+                folder / shown(name, 200), "Is no part of an export, though the trail lists it.", _HINT
+            )
 
 
 def _check_digests(folder: Path, digests: dict[str, str]) -> None:
