@@ -36,6 +36,7 @@ class Destination(QWidget):
         self.command.setFixedHeight(64)
         self.copy = button("Copy", self._copy, icon_name="content-copy")
         browse = button("Browse…", lambda: ask_folder(self, "Save the split in", self._propose))
+        self.controls = self.command, self.copy, self.path, browse
         titles = label("Command"), label("Save as")
         for title, action in zip(titles, (self.copy, browse), strict=True):
             title.setFixedWidth(64)

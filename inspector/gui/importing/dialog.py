@@ -1,9 +1,11 @@
 """From the user's own tables and link files to a split."""
 
 from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
 
@@ -27,10 +29,10 @@ class ImportDialog(Dialog):
     def __init__(self, parent: QWidget, paths: Sequence[Path] = ()) -> None:
         super().__init__(parent, "Import tables", "Import")
         self.setup, self.sources, self.result_card = Setup(self), Sources(), Result()
-        self.cases, self.links, self.destination = CasesPage(), LinksPage(), Destination()
+        self.destination = Destination()
         self.invitation, self.problem = Invitation(self._ask_files, self._ask_folder), Line()
         self.problem.setProperty("tone", WRONG)
-        self._pages, self._stages, self._failure = QStackedWidget(), QStackedWidget(), ""
+        self._pages, self._failure = QStackedWidget(), ""
         self._arrange()
         self._connect()
         self.setAcceptDrops(True)
@@ -38,6 +40,26 @@ class ImportDialog(Dialog):
         self.resize(min(_SIZE[0], max(room.width() - 20, 1000)), min(_SIZE[1], max(room.height() - 40, 560)))
         self.setup.add(paths)
         self._show()
+        # Built in one go, the dialog would stall the window.
+        QTimer.singleShot(10, self, lambda: (self.cases, QTimer.singleShot(10, self, lambda: self.links)))
+
+    @cached_property
+    def cases(self) -> CasesPage:
+        page = CasesPage()
+        page.edited.connect(self.setup.set_case_options)
+        page.file_wanted.connect(self._ask_cases)
+        page.folder_wanted.connect(self._ask_folder)
+        self._add_page(page)
+        return page
+
+    @cached_property
+    def links(self) -> LinksPage:
+        page, setup = LinksPage(), self.setup
+        page.edited.connect(lambda options: setup.set_link_options(self._file.path, options))
+        page.removal_wanted.connect(lambda: setup.set_link_options(self._file.path, None))
+        page.swap_wanted.connect(lambda: setup.swap_cases(self._file.path))
+        self._add_page(page)
+        return page
 
     def accept(self) -> None:
         """Start writing. The dialog closes once the file is there."""
@@ -69,18 +91,20 @@ class ImportDialog(Dialog):
 
     def _arrange(self) -> None:
         add = button("Add link files…", self._ask_files, "quiet", "plus")
-        again = button("Read again", self.setup.refresh, "quiet", "refresh")
+        again = button("Read again", self._read_again, "quiet", "refresh")
         files = card(self.sources, row(add, None, again), margin=6, spacing=2)
         side = panel(column(files, (self.result_card, 1)))
         side.setFixedWidth(330)
-        for page in (self.cases, self.links):
-            self._pages.addWidget(page)
-        top = row(side, (card(self._pages, margin=12), 1))
-        for stage in (self.invitation, panel(column((top, 1), self.destination))):
-            self._stages.addWidget(stage)
-        self.set_body((self._stages, 1), footer=(self.problem, 1))
+        self._work = panel(column((row(side, (card(self._pages, margin=12), 1)), 1), self.destination))
+        self.set_body((self.invitation, 1), (self._work, 1), footer=(self.problem, 1))
+
+    def _add_page(self, page: CasesPage | LinksPage) -> None:
+        self._pages.addWidget(page)
         for box in self.findChildren(QWidget):  # or a file dropped on a field would be typed into it
             box.setAcceptDrops(False)
+        last = page.rename if isinstance(page, CasesPage) else page.contents.faults
+        for before, after in pairwise([last, *self.destination.controls, self.cancel, self.confirm]):
+            self.setTabOrder(before, after)
 
     def _connect(self) -> None:
         setup = self.setup
@@ -91,12 +115,6 @@ class ImportDialog(Dialog):
         self.finished.connect(setup.worker.close)
         self.sources.selection_edited.connect(self._show)
         self.sources.row_activated.connect(lambda: self._page.next_step.setFocus())
-        self.cases.edited.connect(setup.set_case_options)
-        self.cases.file_wanted.connect(self._ask_cases)
-        self.cases.folder_wanted.connect(self._ask_folder)
-        self.links.edited.connect(lambda options: setup.set_link_options(self._file.path, options))
-        self.links.removal_wanted.connect(lambda: setup.set_link_options(self._file.path, None))
-        self.links.swap_wanted.connect(lambda: setup.swap_cases(self._file.path))
         self.destination.edited.connect(self._show)
         self.result_card.accepted.clicked.connect(self._show)
 
@@ -111,8 +129,9 @@ class ImportDialog(Dialog):
 
     def _show(self) -> None:
         setup, request, preview = self.setup, self.setup.request, self.setup.preview
-        self._stages.setCurrentIndex(int(request is not None))
-        self._stages.setEnabled(not setup.is_writing)
+        self.invitation.setVisible(request is None)
+        self._work.setVisible(request is not None)
+        self._work.setEnabled(not setup.is_writing)
         self.invitation.show_work(setup.is_busy)
         problem, is_ready = "", False
         if request and preview:
@@ -147,6 +166,10 @@ class ImportDialog(Dialog):
         self.sources.select([next((at for at, error in enumerate(errors) if error), len(errors) - 1)])
         self._show()
         (self.confirm if self.confirm.isEnabled() else self._page.next_step).setFocus()
+
+    def _read_again(self) -> None:
+        self._failure = ""
+        self.setup.refresh()
 
     def _fail(self, error: Exception) -> None:
         self._failure = str(error)

@@ -127,7 +127,8 @@ class LinksPage(QWidget):
     def _show_columns(self) -> None:
         sample, found = self._preview.sample, self._preview.reading or Reading()
         # A first row that was taken for data may be names after all; choosing one says so.
-        first_row = () if sample.has_header or not sample.rows else tuple(filter(None, sample.rows[0]))
+        may_be_names = not sample.has_header and (self._preview.unknown or not self._preview.reading)
+        first_row = tuple(filter(None, sample.rows[0])) if sample.rows and may_be_names else ()
         is_table = self._preview.is_table or bool(self._options.reading.columns)
         roles: dict[str, str] = {}
         for role, choice in self.columns.items():

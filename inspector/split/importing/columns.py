@@ -76,12 +76,5 @@ def unclear(file: str, columns: Sequence[str], candidates: Sequence[str], flag: 
     )
 
 
-def free_name(name: str, taken: Iterable[str]) -> str:
-    """`name`, or `name_2`, `name_3` and so on."""
-    used = set(taken)
-    choices = (name if number == 1 else f"{name}_{number}" for number in range(1, len(used) + 2))
-    return next(choice for choice in choices if choice not in used)
-
-
 def _all_columns(columns: Sequence[str]) -> str:
     return f"The columns are {listed(columns, 20)}."

@@ -12,8 +12,8 @@ import polars as pl
 from inspector.base import limits
 from inspector.base.errors import refusal
 from inspector.base.jsonfile import LONE_SURROGATE, starts_with, unmasked
+from inspector.base.words import free_name
 from inspector.split.importing.cases.cases import Cases
-from inspector.split.importing.columns import free_name
 from inspector.split.importing.draft import Draft, LinkSource
 from inspector.split.importing.kept import Kept
 from inspector.split.importing.options import Flags

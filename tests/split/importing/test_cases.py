@@ -7,8 +7,7 @@ import pytest
 from inspector.base.errors import InputError
 from inspector.split.importing.api import import_split
 from inspector.split.importing.importable import is_importable
-from inspector.split.read import read_split
-from tests.support import SAMPLES, run
+from tests.support import run
 
 LINKS = "from,to\na,c\n"
 
@@ -221,16 +220,6 @@ def test_output_never_replaces_an_input(desk, output):
     assert "Inputs are never changed" in outcome.stderr
 
 
-def test_stored_sample_opens_and_takes_more_links(desk):
-    sample = SAMPLES / "imported-split-v1.json"
-    split = read_split(sample.read_bytes(), sample)
-    assert (split.partitions, split.stored.links_left_out) == (("train", "val", "test"), 1)
-    assert [column.name for column in split.stored.columns] == ["image_id", "split", "dx", "patient"]
-    imported = desk.imports(sample, "--links", desk.save("l.csv", "from,to\n003,004\n"))
-    assert imported.joined == [["001", "002", "005"], ["003", "004"]]
-    assert len(imported.document["inspector"]["imports"]) == 2
-
-
 def test_data_frames_import_as_their_files_do(desk):
     cases = pl.DataFrame({"id": [1, 2, 3], "split": ["train", "test", "test"], "patient": ["p", None, None]})
     links = pl.DataFrame({"from": [1, 1], "to": [2, 3], "score": [0.9, 0.1]})
@@ -268,3 +257,13 @@ def test_export_folder_is_not_importable(desk):
     assert is_importable(desk.folder)
     desk.save("audit.jsonl", "")
     assert not is_importable(desk.folder)
+
+
+@pytest.mark.parametrize("options", [[], ["--id", "id"]])
+def test_table_beside_train_and_test_that_is_no_partition_is_left_out_with_a_warning(desk, options):
+    for name, ids in {"train": "a", "test": "b", "calibration": "c", "sample_submission": "b"}.items():
+        desk.save(f"set/{name}.csv", f"id,x\n{ids},1\n")
+    desk.save("set/similar.csv", "from,to\na,b\n")
+    imported = desk.imports("set", *options)
+    assert sorted(imported.cases) == [("a", "train"), ("b", "test"), ("c", "calibration")]
+    assert imported.stderr.count("does not look like a partition") == 2

@@ -209,3 +209,22 @@ def test_unknown_endpoint_outside_the_threshold_is_no_fault(desk):
 def test_more_links_than_the_limit_are_refused(desk, monkeypatch, name, content):
     monkeypatch.setattr(limits, "MOST_LINKS", 2)
     assert "limit of 2" in desk.refuses("cases.csv", "--links", desk.save(name, content))
+
+
+@pytest.mark.parametrize("title", ["Duplicates\n", "Duplicates\t\t\nof March\t\t\n\t\t\n"])
+def test_title_above_links_without_column_names_is_left_out(desk, title):
+    links = desk.save("l.tsv", title + "a\tc\t0.9\nb\td\t0.1\nb\tc\t0.2\n")
+    imported = desk.imports("cases.csv", "--links", links, "--min-score", "0.5")
+    assert imported.joined == [["a", "c"]]
+    assert "as a title" in imported.stdout
+
+
+def test_one_bad_score_among_bare_rows_is_named(desk):
+    links = desk.save("l.tsv", "a\tc\t0.9\nb\td\t#DIV/0!\nb\tc\t0.2\n")
+    assert 'row 2: The score "#DIV/0!"' in desk.refuses("cases.csv", "--links", links, "--min-score", "0.5")
+
+
+def test_next_column_never_stands_in_for_a_blank_identity(desk):
+    assert "Column 3 is blank" in desk.refuses(
+        "cases.csv", "--links", desk.save("l.m8", "a\tc\t" + "\t1" * 10)
+    )

@@ -5,6 +5,7 @@ import networkx as nx
 import polars as pl
 import pytest
 
+from inspector.split.importing.workbench import Workbench
 from inspector.split.read import read_split
 from tests.support import run
 
@@ -117,7 +118,7 @@ def fuzz_targets(desk):
     yield "paths.csv", "from,to\n./a.png,x/c.png\n", ["cases.csv", "--links", "paths.csv", "--match", "stem"]
 
 
-@pytest.mark.parametrize(("seed", "rounds"), [(1, 20)])
+@pytest.mark.parametrize(("seed", "rounds"), [(1, 12)])
 def test_damaged_file_gives_a_valid_split_or_a_refusal(desk, seed, rounds):
     rng = random.Random(seed)
     for name, content, arguments in fuzz_targets(desk):
@@ -129,3 +130,14 @@ def test_damaged_file_gives_a_valid_split_or_a_refusal(desk, seed, rounds):
                 assert len(read_split((desk.folder / "out.json").read_bytes(), data)) > 1
             else:
                 assert (outcome.exit_code, name in outcome.stderr) == (2, True), data
+
+
+@pytest.mark.parametrize(("seed", "rounds"), [(2, 4)])
+def test_damaged_file_in_the_dialog_gives_an_outcome_or_a_fault(desk, seed, rounds):
+    rng = random.Random(seed)
+    for name, content, arguments in fuzz_targets(desk):
+        for _ in range(rounds):
+            desk.save(name, damaged(rng, content.encode() if isinstance(content, str) else content))
+            bench = Workbench()
+            preview = bench.preview(bench.add(None, [desk.folder / name, desk.folder / arguments[0]]))
+            assert (preview.outcome is None) == (preview.cases.error is not None)

@@ -6,6 +6,7 @@ import pytest
 import xlsxwriter
 
 from inspector.base import limits
+from inspector.split.importing.tables import marks
 
 CLEAN = "id,split,patient\né1,train,p\nb,train,q\nc,test,p\n"
 EXPECTED = [("é1", "train"), ("b", "train"), ("c", "test")]
@@ -23,6 +24,7 @@ SAVED = {
     "quoted": '"' + CLEAN.strip().replace(",", '","').replace("\n", '"\n"') + '"',
     "title": "My split, second try\n\n" + CLEAN,
     "padded title": "My split,,\n,,\n" + CLEAN,
+    "pasted from a chat": f"```csv\n{CLEAN}```\n",
     "powershell": "#TYPE System.Management.Automation.PSCustomObject\r\n" + CLEAN,
     "blank rows": CLEAN.replace("q\n", "q\n\n  \n,,\n") + ",,\n\n",
     "trailing separators": CLEAN.replace("\n", ",,\n"),
@@ -172,3 +174,15 @@ def test_more_cases_than_the_limit_are_refused(desk, monkeypatch, name):
     desk.save("lists.json", {"x": ["a", "b"], "y": ["c", "d"]})
     monkeypatch.setattr(limits, "MOST_CASES", 3)
     assert "limit of 3" in desk.refuses(name)
+
+
+def test_rows_past_the_limit_are_counted_without_parsing_and_blank_or_quoted_lines_are_none(
+    desk, monkeypatch
+):
+    monkeypatch.setattr(limits, "MOST_CASES", 100)
+    monkeypatch.setattr(marks, "_CHUNK", 7)
+    assert "limit of 100" in desk.refuses(desk.save("t.csv", "id,split\n" + '"a"b,x\n' * 200))
+    rows = "".join(f'{n},{n % 2},"x\ny\nz"\r\r\n' for n in range(100))
+    assert len(desk.imports(desk.save("t.csv", "id,split,text\n" + rows)).cases) == 100
+    lines = "".join(f'{{"id": {n}, "split": {n % 2}}}\n\n' for n in range(100))
+    assert len(desk.imports(desk.save("t.jsonl", lines)).cases) == 100

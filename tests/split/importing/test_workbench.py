@@ -21,6 +21,11 @@ def at_least(desk, score):
     )
 
 
+def write(bench, request, output):
+    bench.write(request, bench.preview(request), output, output)
+    return json.loads(output.read_bytes())
+
+
 def test_new_threshold_reads_and_matches_nothing_again(desk, monkeypatch):
     desk.save("l.csv", SCORED)
     bench = Workbench()
@@ -37,9 +42,9 @@ def test_file_that_was_saved_again_is_read_again(desk):
     desk.save("l.csv", SCORED + "a,gone,1\n")
     bench = Workbench()
     with pytest.raises(InputError, match="gone"):
-        bench.write(at_least(desk, 0), desk.folder / "out.json")
+        write(bench, at_least(desk, 0), desk.folder / "out.json")
     desk.save("l.csv", SCORED)
-    assert bench.write(at_least(desk, 0), desk.folder / "out.json").outcome.links == 3
+    assert len(write(bench, at_least(desk, 0), desk.folder / "out.json")["links"]) == 3
 
 
 def test_commands_give_what_the_dialog_writes(desk):
@@ -57,7 +62,7 @@ def test_commands_give_what_the_dialog_writes(desk):
             ),
         ),
     )
-    Workbench().write(request, desk.folder / "dialog.json")
+    write(Workbench(), request, desk.folder / "dialog.json")
     for command in commands(request, desk.folder / "commands.json", desk.folder):
         assert run(*command[1:]).exit_code == 0
     by_dialog, by_commands = (
@@ -86,9 +91,9 @@ def test_cases_are_told_from_link_files_in_any_order(desk):
     lists = desk.folder / desk.save("lists.json", {"train": ["a"], "test": ["b"]})
     unusual = desk.folder / desk.save("unusual.csv", "AC,cluster\na,1\n")
     for cases in (desk.folder / "cases.csv", lists, unusual):
-        assert Workbench().arrange([*links, cases]) == Request(cases, links=tuple(map(LinkFile, links)))
+        assert Workbench().add(None, [*links, cases]) == Request(cases, links=tuple(map(LinkFile, links)))
 
 
 def test_tables_named_after_partitions_are_taken_as_their_folder(desk):
     paths = [desk.folder / desk.save(f"set/{name}.csv", f"id\n{name}\n") for name in ("train", "test")]
-    assert Workbench().arrange(paths) == Request(desk.folder / "set")
+    assert Workbench().add(None, paths) == Request(desk.folder / "set")

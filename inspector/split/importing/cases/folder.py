@@ -11,7 +11,7 @@ import polars as pl
 
 from inspector.base import limits
 from inspector.base.errors import explained_os_errors, refusal
-from inspector.base.words import listed, shown
+from inspector.base.words import free_name, listed, shown
 from inspector.split.importing import columns
 from inspector.split.importing.cases.listing import Listing, expected_cases
 from inspector.split.importing.cases.lists import id_list
@@ -76,16 +76,32 @@ def _partition_of(table: Path) -> str:
     return storable(_SHARD.sub("", table.stem))
 
 
-def _from_tables(folder: Path, paths: list[Path], options: CaseOptions) -> Listing:
-    parts, origins = [], []
-    for path in paths:
+def _from_tables(folder: Path, tables: list[Path], options: CaseOptions) -> Listing:
+    """Beside `train` and `test`, a table without ids is taken for something else, such as a link file."""
+    usual = [path for path in tables if is_usual_partition(_partition_of(path))]
+    odd = set(tables).difference(usual) if len(usual) > 1 else set()
+    parts: list[tuple[Table, str | None]] = []
+    origins, paths, notes = [], [], []
+    for path in sorted(tables, key=odd.__contains__):
         source = open_source(path, options.encoding)
-        parts.append(_partition_table(source, options))
+        is_odd = path in odd
+        part, name = _partition_table(source, options, is_odd)
+        if is_odd and (
+            "submission" in path.stem.lower() or (name is None and any(known for _, known in parts))
+        ):
+            notes.append(
+                warning(
+                    f"{shown(storable(path.name))} does not look like a partition, and is not read as one."
+                )
+            )
+            continue
+        parts.append((part, name))
         origins.append(source.origin)
+        paths.append(path)
         limits.check_count(folder, sum(part.cells.height for part, _ in parts), limits.MOST_CASES, "cases")
     id_column = next((name for part, name in parts if part.has_header and name), "id")
     frames = [_renamed(part.cells, name, id_column) if name else part.cells for part, name in parts]
-    partition = columns.free_name("partition", (name for frame in frames for name in frame.columns))
+    partition = free_name("partition", {name for frame in frames for name in frame.columns})
     cells = pl.concat(
         (
             frame.with_columns(pl.lit(_partition_of(path)).alias(partition))
@@ -93,7 +109,7 @@ def _from_tables(folder: Path, paths: list[Path], options: CaseOptions) -> Listi
         ),
         how="diagonal",
     )
-    places, notes = [], []
+    places = []
     for (part, _), path in zip(parts, paths, strict=True):
         name = shown(storable(path.name))
         places.append(f"{name}, " + part.places)
@@ -109,11 +125,11 @@ def _from_tables(folder: Path, paths: list[Path], options: CaseOptions) -> Listi
 
 def _renamed(cells: pl.DataFrame, old: str, new: str) -> pl.DataFrame:
     if old != new and new in cells.columns:
-        cells = cells.rename({new: columns.free_name(new, cells.columns)})
+        cells = cells.rename({new: free_name(new, cells.columns)})
     return cells.rename({old: new})
 
 
-def _partition_table(source: Source, options: CaseOptions) -> tuple[Table, str | None]:
+def _partition_table(source: Source, options: CaseOptions, may_be_other: bool) -> tuple[Table, str | None]:
     """The table and its id column, if that is plain. A bare list of ids, one a line, needs no header."""
     file = str(source.path)
     if source.is_json and source.starts_like(r"\[") and not holds_records(source):
@@ -127,6 +143,9 @@ def _partition_table(source: Source, options: CaseOptions) -> tuple[Table, str |
         return table, table.cells.columns[0]
     if options.id is None:
         return table, columns.plain_choice(table.cells.columns, columns.ID)
+    is_there = columns.fitting(table.cells.columns, [frozenset({columns.folded(options.id)})])
+    if not is_there and may_be_other:
+        return table, None
     return table, columns.named_column(file, table.cells.columns, options.id, "--id")
 
 

@@ -8,7 +8,6 @@ import polars as pl
 
 from inspector.base import limits
 from inspector.base.errors import refusal
-from inspector.base.jsonfile import check_length
 from inspector.base.words import listed
 from inspector.split.importing import columns
 from inspector.split.importing.cells import missing
@@ -16,6 +15,7 @@ from inspector.split.importing.links.clusters import fits_clusters
 from inspector.split.importing.links.found import SETS, Found, Groups, LinkInput
 from inspector.split.importing.links.pairs import fits_pairs
 from inspector.split.importing.source import Source
+from inspector.split.importing.tables.marks import count_unquoted
 from inspector.split.importing.tables.records import as_text, decode, holds_records, kind_of
 from inspector.split.importing.tables.table import numbered
 
@@ -48,7 +48,9 @@ def _json_list(link: LinkInput) -> Source | None:
 
 def _from_json(source: Source) -> Groups:
     file, text = str(source.path), source.json
-    check_length(text, limits.MOST_LINKS, "sets", file)
+    if len(text) > limits.MOST_LINKS:
+        commas = count_unquoted(text.replace(b"\\\\", b"").replace(b'\\"', b""), b",")
+        limits.check_count(file, commas + 1, limits.MOST_LINKS, "members")
     items = decode(text, file)
     assert isinstance(items, list)
     for index, item in enumerate(items):
@@ -57,7 +59,6 @@ def _from_json(source: Source) -> Groups:
         if not {list, dict}.isdisjoint(map(type, item)):
             raise refusal(file, "Holds a list or an object where an id belongs.", _SHAPE, f"set {index + 1}")
     sizes = [len(item) for item in items]
-    limits.check_count(file, sum(sizes), limits.MOST_LINKS, "members")
     names = numbered("set ", pl.Series(np.repeat(np.arange(1, len(sizes) + 1), sizes)))
     members = as_text(list(chain.from_iterable(items))).fill_null("")
     return Groups(Groups.joining(pl.DataFrame({"place": names, "group": names, "member": members})))

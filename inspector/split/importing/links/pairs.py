@@ -79,4 +79,4 @@ def _is_bare_with_scores(link: LinkInput) -> bool:
         return False
     first, _, third = link.table.cells
     are_whole_numbers = pl.concat([first, third]).str.contains(r"^\d+$").all()
-    return not are_whole_numbers and not scores_in(third).unreadable.any()
+    return not are_whole_numbers and 2 * int(scores_in(third).unreadable.sum()) < len(third)

@@ -13,6 +13,7 @@ from inspector.base import limits
 from inspector.base.errors import refusal
 from inspector.split.importing.source import Source
 from inspector.split.importing.tables.grid import HEAD_ROWS, Grid, known_names, table_in
+from inspector.split.importing.tables.marks import count_unquoted
 from inspector.split.importing.tables.table import MOST_COLUMNS, Expected, Table
 
 _SEPARATORS = "\t;,"
@@ -23,6 +24,9 @@ _BATCH = 50_000
 def read_delimited(source: Source, expected: Expected) -> Table:
     csv.field_size_limit(limits.MOST_BYTES - 1)
     file, text = str(source.path), source.text.removesuffix("\x1a")
+    if max(text.count("\n"), text.count("\r")) > expected.most_rows:
+        rows = count_unquoted(text.encode(), b"\r\n")
+        limits.check_count(file, rows - HEAD_ROWS, expected.most_rows, "rows")
     if told := re.match(r'"?sep=([^\s"]|\t)"?(?=[\r\n])', text):  # Excel's own first line
         separator, text = told[1], text[told.end() :]
     else:
@@ -40,7 +44,7 @@ def read_delimited(source: Source, expected: Expected) -> Table:
     try:
         while batch := [row or [""] for row in islice(lines, _BATCH)]:
             widths.extend(map(len, batch))
-            limits.check_count(file, len(widths) - HEAD_ROWS, expected.most_rows, "rows")
+            limits.check_count(file, len(widths) - HEAD_ROWS, 2 * expected.most_rows, "lines")
             batches.append(pl.Series(list(chain.from_iterable(batch)), dtype=pl.String))
     except csv.Error as error:
         if separator == "\t":  # most tools that write tabs never quote, so the marks are text
@@ -54,7 +58,7 @@ def read_delimited(source: Source, expected: Expected) -> Table:
 def _split(file: str, text: str, separator: str, is_spaced: bool, expected: Expected) -> Grid:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    limits.check_count(file, text.count("\n") - HEAD_ROWS, expected.most_rows, "rows")
+    limits.check_count(file, text.count("\n") - HEAD_ROWS, 2 * expected.most_rows, "lines")
     lines = pl.Series([text]).str.split("\n").explode()
     widths = lines.str.count_matches(separator, literal=True).cast(pl.Int64).to_numpy() + 1
     limits.check_count(file, int(widths.max()), MOST_COLUMNS, "columns")

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from inspector.base import limits
 from inspector.base.errors import MOST_FAULTS, Fault, InputError, refusal
-from inspector.base.words import counted, quoted
+from inspector.base.words import counted, free_name, quoted
 from inspector.split.importing.cells import missing
-from inspector.split.importing.columns import folded, free_name
+from inspector.split.importing.columns import folded
 from inspector.split.importing.notes import Note
 from inspector.split.importing.tables.table import MOST_COLUMNS, Expected, Table, numbered
 
@@ -63,7 +63,8 @@ def table_in(grid: Grid, expected: Expected) -> Table:
     if not grid.head:
         raise refusal(grid.file, "The file is empty.", "Check that it was saved or copied whole.")
     header = _header_row(grid.head, expected)
-    rows = grid.filled_rows[0 if header is None else header + 1 :]
+    start = _title_count(grid) if header is None else header + 1
+    rows = grid.filled_rows[start:]
     width = _usual_width(grid, rows) if header is None else len(grid.head[header])
     # Separators after the last name promise no cell.
     least = width if header is None else int(grid.reach[grid.filled_rows[header]])
@@ -75,6 +76,8 @@ def table_in(grid: Grid, expected: Expected) -> Table:
     cells = _named(grid.file, columns, expected)
     places = numbered("row ", pl.Series(rows + 1))
     notes = [_skipped_rows(grid, header)] if header else []
+    if header is None and start:
+        notes.append(Note(f"The rows above row {grid.filled_rows[start] + 1} are left out as a title."))
     if len(rows) < row_count:
         notes.append(Note(f"Left out {counted(row_count - len(rows), 'comment line')}."))
     if header is not None and cells.width > 1:
@@ -83,6 +86,11 @@ def table_in(grid: Grid, expected: Expected) -> Table:
             notes.append(Note(f"Left out {counted(int(again.sum()), 'repeat')} of the column names."))
             cells, places = cells.filter(~again), places.filter(~again)
     return Table(grid.file, cells, places, header is not None, tuple(notes))
+
+
+def _title_count(grid: Grid) -> int:
+    """The rows of one cell above a table without names. They can hold no link."""
+    return next((index for index, row in enumerate(grid.head) if _filled(row) > 1), 0)
 
 
 def _skipped_rows(grid: Grid, header: int) -> Note:
@@ -118,7 +126,7 @@ def _names_over_numbers(head: list[list[str]]) -> bool:
 
 
 def _is_comment(grid: Grid, rows: Indices) -> NDArray[np.bool_]:
-    return grid.cells.gather(grid.starts[rows]).str.starts_with("#").to_numpy()
+    return grid.cells.gather(grid.starts[rows]).str.contains("^(#|```)").to_numpy()
 
 
 def _usual_width(grid: Grid, rows: Indices) -> int:

@@ -13,6 +13,7 @@ from inspector.base.errors import InputError, refusal
 from inspector.base.jsonfile import check_length, starts_with, syntax_error, type_name
 from inspector.split.importing.source import Source
 from inspector.split.importing.tables.grid import Grid, table_in
+from inspector.split.importing.tables.marks import count_unquoted
 from inspector.split.importing.tables.table import MOST_COLUMNS, Expected, Table, counting, numbered
 
 # A fraction stays as it is written, so that the id 1.10 is not 1.1.
@@ -63,12 +64,14 @@ def read_records(source: Source, expected: Expected) -> Table:
             cells = as_text(list(chain.from_iterable(rows))).fill_null("")
             return table_in(Grid(file, cells, np.array([len(row) for row in rows], np.int64)), expected)
         return records_table(file, items, counting("item", len(items)))
-    limits.check_count(file, text.count(b"\n") - 1, expected.most_rows, "rows")
     if not is_json_lines(source):
         decode(text, file)
         raise refusal(
             file, "Is JSON, but not a table.", "Write one object for each row, in an array or one a line."
         )
+    if len(text) > expected.most_rows:
+        lines = count_unquoted(text.rstrip(), b"\r\n", quote=b"") + 1
+        limits.check_count(file, lines, expected.most_rows, "rows")
     records: list[object] = []
     numbers = []
     for number, line in enumerate(text.splitlines(), start=1):
