@@ -1,6 +1,5 @@
 """Reading a data set's pictures, within its folder and within the limits."""
 
-import hashlib
 import io
 import os
 import warnings
@@ -31,11 +30,6 @@ def path_inside(folder: Path, name: str) -> Path:
         message = f"The path {quoted(name)} leaves the data set's folder, so it is not opened."
         raise Unusable("path-outside", message)
     return folder / plain
-
-
-def file_sha256(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def picture_bytes(folder: Path, name: str) -> bytes:

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inspector.base.errors import refusal
-from inspector.base.files import read_bytes
+from inspector.base.files import file_digest, read_bytes
 from inspector.base.progress import Progress
 from inspector.base.words import quoted, shown
 from inspector.degree.audit import Audit, check_dataset
@@ -24,7 +24,7 @@ from inspector.degree.contract import ROWS_FILE, TRACES_FOLDER
 from inspector.degree.dataset import Dataset, Line
 from inspector.degree.findings import SEVERITIES, Finding, Severity, Unusable
 from inspector.degree.instance import Instance, read_instance
-from inspector.degree.pictures import file_sha256, path_inside, plain_path
+from inspector.degree.pictures import path_inside, plain_path
 from inspector.degree.records import ImageRef, Row, Trace, decode
 from inspector.degree.summary import summarise
 
@@ -93,7 +93,7 @@ def take_snapshot(opened: Dataset, progress: Progress) -> Snapshot:
     for name in {name for line in dataset.lines() for name in picture_names(line)}:
         with suppress(Unusable, OSError):  # the checks report it
             if (path := path_inside(dataset.pictures, name)).is_file():
-                digests[name] = file_sha256(path)
+                digests[name] = file_digest(path)
     return _snapshot(dataset, digests, {each.index: each.findings for each in audit.instances})
 
 

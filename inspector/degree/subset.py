@@ -15,12 +15,11 @@ import msgspec
 import zstandard
 
 from inspector.base.errors import explained_os_errors, refusal
-from inspector.base.files import read_bytes
+from inspector.base.files import file_digest, read_bytes
 from inspector.base.progress import Progress
 from inspector.degree.contract import ROWS_FILE, TRACES_FOLDER
 from inspector.degree.dataset import Dataset, shard_lines
 from inspector.degree.hashes import canonical
-from inspector.degree.pictures import file_sha256
 from inspector.degree.snapshot import Snapshot, picture_names
 
 _PICTURE_HINT = "Open the data set where its pictures are as they were checked, or reject the instance."
@@ -47,7 +46,7 @@ def write_subset(
         if not (source / name).is_file():
             raise refusal(source / name, "The picture is no longer there.", _PICTURE_HINT)
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        if file_sha256(shutil.copyfile(source / name, folder / name)) != digest:
+        if file_digest(shutil.copyfile(source / name, folder / name)) != digest:
             raise refusal(source / name, "The picture has changed since it was checked.", _PICTURE_HINT)
 
 
@@ -57,7 +56,7 @@ def first_difference(
     """A file under `folder` that is not as `write_subset` leaves it, and how. `present` names them all."""
     pictures = _kept_pictures(snapshot, rejected)
     for name, digest in pictures.items():
-        if not (folder / name).is_file() or file_sha256(folder / name) != digest:
+        if not (folder / name).is_file() or file_digest(folder / name) != digest:
             return folder / name, "It is not the picture that was reviewed."
     expected = set(pictures)
     for name, lines in groupby(_kept_lines(snapshot.dataset, rejected), itemgetter(0)):

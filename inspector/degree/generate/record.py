@@ -34,6 +34,21 @@ _REWARD_CONTRACT = {
 }
 _ACTIVE_MODE = "answer_and_annotation"
 _IMAGE_ID = "img0"
+# Trace writes these for its other tasks' sake. They never vary here, but a loader may ask for them.
+_UNUSED_OF_NODES = {
+    "node_color_name": None,
+    "is_removed_query_node": False,
+    "is_post_removal_isolated": False,
+}
+_UNUSED_OF_EDGES = {
+    "edge_color_name": None,
+    "edge_text_label": None,
+    "edge_weight": None,
+    "label_bbox_xyxy": None,
+    "label_center_px": None,
+    "weight_label_bbox_xyxy": None,
+    "weight_label_center_px": None,
+}
 
 
 def picture_path(index: int) -> str:
@@ -157,6 +172,7 @@ def _node(look: Look, graph: Graph, number: int) -> Json:
         "bbox_xyxy": node.box,
         "fill_rgb": look.colour.fill,
         "border_rgb": look.colour.border,
+        **_UNUSED_OF_NODES,
     }
 
 
@@ -178,6 +194,7 @@ def _edges(look: Look, figure: Figure) -> list[Json]:
             "route_variant": "arc" if edge.control else "straight",
             "control_px": edge.control,
             "edge_color_rgb": look.panel.edge,
+            **_UNUSED_OF_EDGES,
         }
         for edge, start, stop in zip(graph.edges, points[len(graph.edges) :], points, strict=False)
     ]

@@ -30,11 +30,11 @@ def fill_dataset(request: Request, staging: Path, workers: int | None, progress:
     workers = min(workers or workers_for(request.count), request.count)
     with closing(map_in_order(partial(make_instance, request), range(request.count), workers)) as instances:
         progress("Starting")
-        for done in _store(instances, staging):
+        for done in store(instances, staging):
             progress(f"Made {done:,} of {request.count:,} instances", done / request.count)
 
 
-def _store(instances: Iterator[Made], folder: Path) -> Iterator[int]:
+def store(instances: Iterator[Made], folder: Path) -> Iterator[int]:
     """Yield how many are stored after each one."""
     (folder / TRACES_FOLDER).mkdir()
     (folder / picture_path(0)).parent.mkdir(parents=True)

@@ -34,10 +34,18 @@ def test_the_checks_find_nothing(folder):
     assert findings(folder) == []
 
 
-@pytest.mark.parametrize("stored", [SAMPLES / "degree-tasks-1", RESOURCES / "examples" / "degree-tasks"])
-def test_stored_sets_still_open_and_pass(stored):
-    assert read_pairs(stored)
-    assert findings(stored) == []
+def test_a_stored_set_still_opens_and_passes():
+    assert read_pairs(SAMPLES / "degree-tasks-1")
+    assert findings(SAMPLES / "degree-tasks-1") == []
+
+
+def test_the_example_shows_its_planted_faults_and_no_other():
+    found = findings(RESOURCES / "examples" / "degree-tasks")
+    assert {(finding["index"], finding["severity"], finding["code"]) for finding in found} == {
+        (2, "error", "edge-not-drawn"),
+        (5, "error", "arrowhead-wrong"),
+        (7, "warning", "edge-through-node"),
+    }
 
 
 def test_a_seed_gives_the_instances_it_gave_before(tmp_path):
@@ -103,6 +111,8 @@ def test_the_keys_are_traces(folder):
     assert trace.keys() == {*real_trace, "complexity"}
     for part in ("scene_ir", "projected_annotation", "render_map"):
         assert trace[part].keys() == real_trace[part].keys()
+    for kind in ("node", "edge"):
+        assert entities(trace, kind)[0].keys() >= entities(real_trace, kind)[0].keys()
 
 
 def test_two_workers_give_the_same_bytes_without_qt(folder, tmp_path):
