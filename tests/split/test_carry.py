@@ -1,12 +1,18 @@
+import json
 import random
 
 import numpy as np
 import pytest
 
+from inspector.base.progress import silent
+from inspector.review.export import export
+from inspector.review.opening import read_review
+from inspector.review.review import Edit
 from inspector.split import edits
 from inspector.split.carry import carry
 from inspector.split.change import Membership, Move, SplitChange
 from tests.split.oracle import document_of, random_document, state_of
+from tests.support import run, write_json
 
 GROUP = {"group": "patient=1"}
 FIRST = document_of(
@@ -95,3 +101,16 @@ def test_carrying_to_the_same_split_gives_the_same_state_and_twice_changes_nothi
     assert (carried.lapsed, len(carried.new_leaks)) == ((), 0)
     again = carry(earlier, after)
     assert (bool(again.change), again.lapsed) == (False, ())
+
+
+def test_a_link_revoked_in_an_export_stays_revoked_on_the_command_line(tmp_path):
+    first = write_json(tmp_path / "first.json", document_of({"train": "A", "test": "B"}, ["A B"]))
+    review = read_review(first, silent).opened("R")
+    review = review.edited(Edit("revoke", SplitChange(revoked=[("A", "B")]), "not alike"), "R")
+    export(review, tmp_path / "one", "R", silent)
+    larger = document_of({"train": "A C", "test": "B D"}, ["B A", "C D"])
+    arguments = "--carry", tmp_path / "one", "-o", tmp_path / "two", "--reviewer", "R"
+    printed = run("repair", write_json(tmp_path / "larger.json", larger), *arguments).stdout
+    assert "The component of C is mixed." in printed
+    assert json.loads((tmp_path / "two" / "split.json").read_bytes())["links"] == [["C", "D"]]
+    assert run("verify", tmp_path / "two", "--require-valid").exit_code == 0

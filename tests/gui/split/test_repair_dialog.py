@@ -9,7 +9,6 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication, QToolButton
 
-from inspector.gui.split.repair.dialog import RepairDialog
 from inspector.gui.split.repair.form import FREEZE, PROTECT
 from inspector.review.review import Edit
 from inspector.split import edits
@@ -27,11 +26,8 @@ def opened(user, tmp_path):
         path = write_json(tmp_path / "split.json", source) if isinstance(source, dict) else source
         user.window.open(path)
         user.settle()
-        dialog = RepairDialog(user.page.session)
-        dialog.open()
-        if wait:
-            user.settle()
-        return dialog
+        user.press("Ctrl+R", wait=wait)
+        return user.dialog
 
     return open_dialog
 
@@ -52,7 +48,7 @@ def chosen_by(dialog):
     return plans
 
 
-def test_plans_fill_in_and_the_chosen_one_is_handed_over_unapplied(user, opened, tmp_path):
+def test_plans_fill_in_and_the_chosen_one_is_previewed_applied_and_undone_as_one(user, opened, tmp_path):
     dialog = opened(wait=False)
     plans = chosen_by(dialog)
     assert cells(dialog, LOSS) == ["Planning…"] * 4
@@ -72,7 +68,13 @@ def test_plans_fill_in_and_the_chosen_one_is_handed_over_unapplied(user, opened,
     user.press("Return")
     assert [plan.headline for plan in plans] == ["excludes 2 cases"]
     assert user.dialog is None
-    assert not user.page.session.state.valid
+    session = user.page.session
+    assert (user.page.is_previewing, session.state.valid) == (True, False)
+    user.click("Apply")
+    assert (session.review.trail.events[-1].action, session.state.valid) == ("repair", True)
+    assert run("verify", user.export(tmp_path / "export"), "--require-valid").exit_code == 0
+    user.menu("Edit", "Undo")
+    assert (session.state.partition == session.state.split.partition).all()
 
 
 def test_the_flags_give_the_same_plan_on_the_command_line(user, opened, tmp_path):
@@ -130,16 +132,15 @@ def test_an_option_replaces_the_plans_that_it_concerns_at_once(user, opened):
 
 
 def test_locking_is_an_event_and_the_plans_then_respect_it(user, opened):
-    dialog = opened(document_of({"train": "A B C D", "test": "E"}, ["A B", "B C"]))
+    dialog = opened(document_of({"train": "A B C D", "test": "E"}, ["A B", "B C", "C D", "D E"]))
     session = user.page.session
     assert not dialog.form.lock.isEnabled()
-    assert not dialog.confirm.isEnabled()  # there is nothing to repair
     session.edit(lambda state: Edit("assign", edits.assign(state, np.array([0]), 1)))
     user.settle()
-    assert dialog.selected.plan.change.describe() == "Moved A to train"
+    assert dialog.selected.plan.change.describe() == "Moved 2 cases to train"
     user.click("Lock the 1 case moved so far")
     assert session.review.trail.events[-1].action == "lock"
-    assert dialog.selected.plan.change.describe() == "Moved 2 cases to test"
+    assert dialog.selected.plan.change.describe() == "Moved 3 cases to test"
     assert not dialog.form.lock.isEnabled()
 
 
@@ -157,7 +158,7 @@ def test_ten_partitions_and_every_nearest_plan_fit_a_small_screen(user, opened):
 def test_pdbbind_shows_what_the_smallest_repair_costs_and_the_way_to_spare_the_test_set(user, opened):
     dialog = opened(real_data("pdbbind/split.json"))
     assert dialog.heading.text().endswith('moves 87 cases, and takes 53 of the 285 cases of "reserved" away')
-    assert cells(dialog, LOSS)[0] == "53 of 285 (19%) from reserved"
+    assert cells(dialog, LOSS)[0] == "53 of 285 in reserved"
     tick(user, dialog, 1, FREEZE)
     assert (cells(dialog, EXCLUDED)[2], cells(dialog, SIZES)[2]) == ("388", "18,682 / 285")
 

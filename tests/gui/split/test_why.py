@@ -1,12 +1,11 @@
 import json
 
-import numpy as np
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from inspector.gui.split.why.panel import WhyPanel
-from inspector.gui.split.why.threshold_dialog import ThresholdDialog
+from inspector.drawing.scene import Item
+from inspector.drawing.split_ink import CASE
 from tests.gui.driver import LEFT, PLAIN
 from tests.split.oracle import document_of
 from tests.support import write_json
@@ -30,33 +29,37 @@ def opened(user, tmp_path):
     return open_split
 
 
-class Host:
-    """Stands in for the page: it chooses cases, and remembers what is pointed at."""
+class Reviewer:
+    """Works the page with its Why tab open, and remembers what the panel points at."""
 
     def __init__(self, user, session):
-        self.user, self.session, self.pointed, self._last = user, session, [], ((), None)
-        self.panel = WhyPanel(session)
-        self.panel.pointed.connect(
-            lambda cases: self.pointed.append("".join(map(session.state.split.id, cases)))
-        )
-        user.page.layout().addWidget(self.panel)
-        session.changed.connect(lambda: self._tell(*self._last))
-        self.choose()
+        self.user, self.session, self.panel, self.pointed = user, session, user.page.why, []
+        name = session.state.split.id
+        self.panel.pointed.connect(lambda cases: self.pointed.append("".join(map(name, cases))))
 
-    def choose(self, *ids, within=None):
-        self._last = ids, within or next(iter(ids), None)
-        self._tell(*self._last)
+    def visit(self, name):
+        self.user.page.go_to(self._case(name))
         self.user.settle()
+        self.user.page.take_focus()
+        self.user.press("W")
 
-    def _tell(self, ids, within):
-        state = self.session.state
-        case = int(state.split.cases_of([within])[0]) if within else None
-        self.panel.show_for(state, np.sort(state.split.cases_of(ids)), case)
+    def choose(self, first, *more):
+        self.visit(first)
+        for name in first, *more:
+            modifiers = PLAIN if name == first else Qt.KeyboardModifier.ControlModifier
+            self.user.click_item(self.user.page.stage.canvas, Item(CASE, self._case(name)), modifiers)
+
+    def highlighted(self):
+        chosen = self.user.page.stage.canvas.traced
+        return "".join(sorted(self.session.state.split.id(at) for kind, at in chosen if kind == CASE))
+
+    def _case(self, name):
+        return int(self.session.state.split.cases_of([name])[0])
 
 
 @pytest.fixture
 def host(user, opened):
-    return Host(user, opened())
+    return Reviewer(user, opened())
 
 
 def rows(table):
@@ -74,6 +77,7 @@ def test_two_cases_give_their_path_from_the_one_chosen_first(host, monkeypatch, 
     assert host.panel.path.heading.text() == "Nearest in another partition: 2 links away"
     host.choose("E", "A")
     assert host.panel.path.heading.text() == "A path of 3 links, 1 crossing"
+    assert host.highlighted() == "ACDE"
     assert rows(host.panel.path.table)[:5] == [
         ("E", "test"),
         ("score 0.7; from finder", ""),
@@ -81,19 +85,20 @@ def test_two_cases_give_their_path_from_the_one_chosen_first(host, monkeypatch, 
         ("score 0.3; from finder", "crossing"),
         ("C", "train"),
     ]
-    host.choose(within="A")
+    host.visit("A")
     assert rows(host.panel.weak.table)[0] == ("C – D", "3")
-    assert host.pointed == ["EDC", "EDCA", ""]
+    assert host.pointed[-2:] == ["EDCA", ""]
 
 
-def test_no_path_is_no_proof(host):
-    host.choose("A", "P")
+def test_no_path_is_no_proof(user, host):
+    for box, name in (host.panel.start, "A"), (host.panel.end, "P"):
+        user.click(box)
+        user.type(name)
     assert host.panel.path.table.empty_text == (
         'No declared links lead from "A" to "P". That is no proof of independence.'
     )
     host.choose("<b>Z")
     assert 'from "<b>Z" to another partition' in host.panel.path.table.empty_text
-    assert not host.pointed
 
 
 def test_ends_can_be_typed_and_stay_while_the_page_follows(user, host):
@@ -104,10 +109,9 @@ def test_ends_can_be_typed_and_stay_while_the_page_follows(user, host):
     user.type("A")
     user.press("Tab")
     user.type("F")
-    assert host.pointed[-1] == "ACDF"
-    host.choose(within="A")
+    assert (host.highlighted(), panel.end.hasFocus()) == ("ACDF", True)
     assert (panel.end.text(), panel.path.table.count) == ("F", 7)
-    host.choose(within="P")
+    host.visit("P")
     assert (panel.start.text(), panel.weak.isVisible(), host.pointed[-1]) == ("", True, "")
 
 
@@ -127,9 +131,10 @@ def test_a_link_of_a_path_can_be_revoked_but_not_a_groups(user, host):
 def test_weak_points_are_ranked_and_removed_with_a_reason(user, host):
     weak = host.panel.weak
     assert rows(weak.table) == [("C – D", "3"), ("C", "3"), ("D", "3"), ("P – Q", "1")]
-    user.click_row(weak.table, 0)
-    host.choose(within="C")  # as the page follows
-    assert (host.pointed, weak.table.count) == (["CD"], 4)
+    user.press("W", "Down", "Down", "Down", "Down")
+    assert host.highlighted() == "PQ"
+    user.press("Up", "Up", "Up")
+    assert (host.highlighted(), weak.table.count) == ("CD", 4)
     assert weak.about.text() == "The only link between 3 cases and 3 more; score 0.3; from finder."
     user.press("Return")
     user.answer("a chance match")
@@ -144,25 +149,23 @@ def test_weak_points_are_ranked_and_removed_with_a_reason(user, host):
     assert host.session.review.change_of(last_event(host.session).seq).describe() == "Excluded D"
     assert last_event(host.session).action == "exclude"
 
-    host.choose(within="G")
+    host.visit("G")
     assert weak.table.empty_text == "No single link or case holds a leak of this component together."
     assert weak.table.count == 0
 
 
 def test_a_hidden_panel_does_nothing_and_catches_up(user, host):
     host.choose("P")
-    host.panel.hide()
-    host.choose("A", "B")
-    assert (host.pointed, host.panel.path.table.text(0)) == (["PQ", ""], "P")
-    host.panel.show()
-    user.settle()
-    assert host.pointed[-1] == "AB"
+    user.press("C")
+    user.click_row(user.page.details.cases, 1)
+    assert (host.pointed[-2:], host.panel.path.table.text(0)) == (["PQ", ""], "P")
+    user.press("W")
+    assert host.pointed[-1] == "QP"
 
 
-def threshold_dialog(user, session, direction):
-    dialog = ThresholdDialog(session)
-    dialog.open()
-    user.settle()
+def threshold_dialog(user, direction):
+    user.press("T")
+    dialog = user.dialog
     assert (dialog.high.isChecked(), dialog.low.isChecked(), dialog.threshold) == (False, False, None)
     user.click(getattr(dialog, direction), QPoint(8, 8))
     return dialog
@@ -170,7 +173,7 @@ def threshold_dialog(user, session, direction):
 
 def test_a_threshold_is_dragged_and_revokes_as_one_reasoned_event(user, opened):
     session = opened()
-    dialog = threshold_dialog(user, session, "high")
+    dialog = threshold_dialog(user, "high")
     start, end = (QPoint(round(dialog.plot.x_of(score)), 80) for score in (0.3, 0.72))
     QTest.mousePress(dialog.plot, LEFT, PLAIN, start)
     QTest.mouseMove(dialog.plot, end)
@@ -191,7 +194,8 @@ def test_a_threshold_is_dragged_and_revokes_as_one_reasoned_event(user, opened):
 
 
 def test_a_threshold_on_distances_by_keyboard(user, opened):
-    dialog = threshold_dialog(user, opened(), "low")
+    opened()
+    dialog = threshold_dialog(user, "low")
     user.press("Tab")
     for key, score, revoked in (
         ("Left", "0.8", 4),
@@ -214,8 +218,8 @@ def test_a_threshold_on_distances_by_keyboard(user, opened):
 def test_any_spread_of_scores_can_be_reached_by_pointer(user, opened, scores):
     ends = {side: " ".join(f"{side}{n}" for n in range(len(scores))) for side in "pq"}
     links = [f"p{n} q{n}" for n in range(len(scores))]
-    session = opened(document_of(ends, links, link_evidence=[{"score": score} for score in scores]))
-    dialog = threshold_dialog(user, session, "low")
+    opened(document_of(ends, links, link_evidence=[{"score": score} for score in scores]))
+    dialog = threshold_dialog(user, "low")
     for score in scores[:8]:
         user.click(dialog.plot, QPoint(round(dialog.plot.x_of(score)), 80))
         assert dialog.threshold.score == score

@@ -43,7 +43,7 @@ OPTIMA = [
 
 
 @cache
-def real_state(name, folder):
+def real_file(name, folder):
     if name in IMPORTS:
         path = folder / f"{name}.json"
         arguments = [real_data(word) if "/" in word else word for word in IMPORTS[name].split()]
@@ -51,6 +51,12 @@ def real_state(name, folder):
         assert path.exists(), result.stderr
     else:
         path = real_data(f"{name}/split.json")
+    return path
+
+
+@cache
+def real_state(name, folder):
+    path = real_file(name, folder)
     return SplitState.of(read_split(path.read_bytes(), path))
 
 
@@ -60,6 +66,14 @@ def test_the_known_optimum_is_reached_and_proved(tmp_path_factory, name, options
     plan = plan_repair(state, options)
     assert (plan.moved + plan.excluded, plan.optimal) == (least, True)
     assert state.after([plan.change]).valid
+
+
+@pytest.mark.parametrize(("name", "options"), [OPTIMA[at][:2] for at in (6, 9, 10, 12)])
+def test_an_exported_plan_is_valid_and_verifies(tmp_path_factory, tmp_path, name, options):
+    path, export = real_file(name, tmp_path_factory.getbasetemp()), tmp_path / "export"
+    assert run("repair", path, "-o", export, "--reviewer", "R", *options.flags()).exit_code == 0
+    assert run("check", export / "split.json").exit_code == 0
+    assert run("verify", export, "--require-valid").exit_code == 0
 
 
 @pytest.mark.parametrize("options", [MOVES, DROPS])

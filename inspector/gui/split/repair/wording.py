@@ -14,9 +14,9 @@ COLUMNS = [
     Column("Moved", 68, numeric=True),
     Column("Excluded", 72, numeric=True),
     Column("Largest loss"),
-    Column("Sizes after", 150),
+    Column("Sizes after", 140),
     Column("Label shift", 80, numeric=True),
-    Column("Proof", 108),
+    Column("Proof", 104),
     Column("Warnings", 72),
 ]
 STATUS_COLUMN, LABELS_COLUMN = 3, 5
@@ -92,9 +92,14 @@ def _loss(plan: Plan) -> Cell:
     if hit is None:
         return Cell("none", Ink.MUTED)
     lost, size, name = plan.lost(hit), plan.sizes_before[hit], plan.partitions[hit]
-    share = f"{lost / size:.0%}" if lost * 100 >= size else "<1%"
-    text = f"{lost:,} of {size:,} ({share}) from {name}"
-    return Cell(text, Ink.WRONG, icon("alert-circle", Ink.WRONG)) if is_notable(plan, hit) else Cell(text)
+    cell = Cell(
+        f"{lost:,} of {size:,} in {name}", tip=f"{quoted(name)} loses {lost / size:.2%} of its cases."
+    )
+    return (
+        cell._replace(colour=Ink.WRONG, icon=icon("alert-circle", Ink.WRONG))
+        if is_notable(plan, hit)
+        else cell
+    )
 
 
 def _sizes(plan: Plan) -> Cell:

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from inspector.base.arrays import Indices
 from inspector.base.errors import InputError
@@ -17,7 +17,7 @@ from inspector.gui.session import Session
 from inspector.gui.split.why.path_view import PathView
 from inspector.gui.split.why.weak_view import WeakView
 from inspector.gui.widgets import column, field, row
-from inspector.gui.worker import Job
+from inspector.gui.worker import Worker
 from inspector.review.review import Edit
 from inspector.split import edits
 from inspector.split.change import SplitChange
@@ -29,6 +29,7 @@ from inspector.split.state import SplitState
 
 T = TypeVar("T")
 _Found = tuple[list[int], LinkPath | None]  # the ends that were named, and their path
+_TOPIC = "why"
 _MOST_IN_THREAD = 50_000  # cases to search; more would hold the GIL, and could not be cancelled
 
 
@@ -39,17 +40,23 @@ class WhyPanel(QWidget):
         super().__init__()
         self._session, self._state = session, session.state
         self._selection: list[int] = []
+        self._case: int | None = None
         self._scope: int | None = None  # the lead of the component whose weak points are wanted
         self._is_pointing = False
         self._visited: int | None = None  # the last case that the page was sent to, while it stays there
         self._names: tuple[str, ...] = ()  # the ends of the path that is asked for
         self._is_typed = False
-        self._answered: object = None
-        self._job: Job | None = None
+        self._question: object = None  # that is answered, or about to be
+        # In the viewer, a search of seconds would hold up the drawing.
+        worker = self._long_worker = Worker(self)
+        self.destroyed.connect(lambda: worker.close())
         self.start, self.end = field("From case", "From id"), field("To case", "To id (optional)")
         self.path, self.weak, self.stack = PathView(), WeakView(), QStackedWidget()
         for view in self.weak, self.path:
             self.stack.addWidget(view)
+            # The list gives way, so that the button below it stays in sight in a low window.
+            view.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+            view.table.setMinimumHeight(80)
             view.pointed.connect(self._point)
             view.revoke_requested.connect(self._revoke)
         self.weak.exclude_requested.connect(self._exclude)
@@ -60,30 +67,33 @@ class WhyPanel(QWidget):
         # After the page's own jobs for the same change, since the viewer works in order.
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._answer)
+        self._show_view(self.weak)
         self.setAccessibleName("Why is this mixed?")
-        self.setLayout(column(row(self.start, self.end, spacing=6), (self.stack, 1), margin=8))
+        self.setLayout(column(row(self.start, self.end, spacing=6), (self.stack, 1), spacing=6))
+        self.setContentsMargins(0, 6, 0, 0)
 
     def show_for(self, state: SplitState, cases: Indices, case: int | None) -> None:
         """`cases` are selected, and `case` is in the component on show; None in the overview."""
-        lead = state.components.lead
-        selection = cases.tolist() if len(cases) <= 2 else []
+        selection, lead = cases.tolist() if len(cases) <= 2 else [], _lead(state, case)
         # Where the page has only followed our pointing, the question stays.
-        followed = case is not None and self._visited is not None and lead[case] == lead[self._visited]
+        followed = _are_or_were_joined(state, case, self._visited)
         if not followed:
             self._visited = None
-        scope = None if case is None or (followed and self._scope is None) else int(lead[case])
-        moved_on = scope != self._scope and not followed and state is self._state
-        if (selection != self._selection and (selection or not (followed and self._is_typed))) or moved_on:
+        keeps_typed = followed and self._is_typed and not selection
+        moved_on = not followed and lead != _lead(state, self._case)
+        if moved_on or (selection != self._selection and not keeps_typed):
             self._fill_in(state, selection)
-        self._state, self._selection, self._scope = state, selection, scope
-        self._soon.start()
+        self._scope = None if followed and self._scope is None else lead
+        self._state, self._selection, self._case = state, selection, case
+        self._ask()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._soon.start()
+        self._ask()
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():  # not a minimised window
-            self._drop_answer()
+            self._drop_question()
+            self._point([])
 
     def _fill_in(self, state: SplitState, selection: list[int]) -> None:
         """The case that was chosen first stays the start."""
@@ -97,38 +107,53 @@ class WhyPanel(QWidget):
         names = tuple(filter(None, (self.start.text(), self.end.text())))
         if names != self._names and (is_finished or NONE not in self._state.split.cases_of(names)):
             self._names, self._is_typed = names, True
+            self._ask()
+
+    def _ask(self) -> None:
+        question = self._state, self._names or self._scope
+        if self.isVisible() and question != self._question:
+            self._drop_question()
+            self._question = question
             self._soon.start()
 
-    def _drop_answer(self) -> None:
-        if self._job is not None:
-            self._session.viewer.cancel(self._job)
-        self._answered = self._job = None
-        self._point([])
+    def _drop_question(self) -> None:
+        self._question = None
+        self._soon.stop()
+        for worker in self._session.viewer, self._long_worker:
+            worker.cancel_topic(_TOPIC)
 
     def _answer(self) -> None:
-        state, scope, names = self._state, self._scope, self._names
-        question = state, names or scope
-        if not self.isVisible() or question == self._answered:
-            return
-        self._answered = question
-        self.stack.setCurrentWidget(self.path if names else self.weak)
-        if names:
-            self.path.show_message("Looking…", "")
-            self._run(partial(_path, state, names), partial(self._show_path, state))
-            return
-        self._point([])
-        components = state.components
-        mixed = not state.valid if scope is None else components.mixed[scope]
+        self._show_view(self.path if self._names else self.weak)
+        (self._find_path if self._names else self._find_weak_points)(self._state)
+
+    def _find_path(self, state: SplitState) -> None:
+        ends, components = state.split.cases_of(self._names), state.components
+        # The search for a near miss reads every id.
+        cases = len(state.split) if NONE in ends else components.size[components.lead[ends[0]]]
+        self.path.show_message("Looking…", "")
+        self._run(partial(_path, state, self._names), partial(self._show_path, state), cases)
+
+    def _find_weak_points(self, state: SplitState) -> None:
+        scope, size, mixed = self._scope, state.components.size, state.components.mixed
+        cases = size.sum(where=mixed) if scope is None else size[scope] * mixed[scope]
         where = "the whole split" if scope is None else "this component"
-        empty = (
-            f"No single link or case holds a leak of {where} together." if mixed else "Nothing is mixed here."
-        )
+        empty = f"No single link or case holds a leak of {where} together." if cases else "Nothing is mixed."
         show = partial(self.weak.show_points, state.split, heading=f"Weak points of {where}", empty=empty)
         show(None)
-        self._run(partial(_weak_points, state, scope), show)
+        self._point([])
+        self._run(partial(_weak_points, state, scope), show, cases)
 
-    def _run(self, work: Callable[[Job], T], done: Callable[[T], object]) -> None:
-        self._job = self._session.viewer.run(work, done, topic="why", failed=self._show_failure)
+    def _run(self, search: Callable[[Progress], T], done: Callable[[T], object], cases: int) -> None:
+        long = cases > _MOST_IN_THREAD
+        worker = self._long_worker if long else self._session.viewer
+        worker.run(lambda job: job.call(search, long=long), done, topic=_TOPIC, failed=self._show_failure)
+
+    def _show_view(self, view: PathView | WeakView) -> None:
+        had_focus = self.path.table.hasFocus() or self.weak.table.hasFocus()
+        self.stack.setCurrentWidget(view)
+        self.setFocusProxy(view.table)
+        if had_focus:
+            view.table.setFocus()
 
     def _show_path(self, state: SplitState, found: _Found) -> None:
         ends, path = found
@@ -136,7 +161,7 @@ class WhyPanel(QWidget):
         self._point([] if path is None else list(path.cases))
 
     def _show_failure(self, error: InputError) -> None:
-        self.stack.setCurrentWidget(self.path)
+        self._show_view(self.path)
         self.path.show_message("No answer", str(error))
         self._point([])
 
@@ -164,25 +189,22 @@ class WhyPanel(QWidget):
         return shown(self._state.split.id(case), 30)
 
 
-def _path(state: SplitState, names: tuple[str, ...], job: Job) -> _Found:
-    ends, components = state.split.cases_of(names), state.components
-    # The search for a near miss reads every id.
-    cases = len(state.split) if NONE in ends else components.size[components.lead[ends[0]]]
-    return job.call(_search_path, state, names, long=bool(cases > _MOST_IN_THREAD))
+def _lead(state: SplitState, case: int | None) -> int | None:
+    return None if case is None else int(state.components.lead[case])
 
 
-def _search_path(state: SplitState, names: tuple[str, ...], progress: Progress) -> _Found:
+def _are_or_were_joined(state: SplitState, first: int | None, second: int | None) -> bool:
+    if first is None or second is None:
+        return False
+    return any(lead[first] == lead[second] for lead in (state.components.lead, state.index.lead))
+
+
+def _path(state: SplitState, names: tuple[str, ...], progress: Progress) -> _Found:
     ends = named_cases(state.split, names, "").tolist()
     if len(ends) == 1:
         return ends, nearest_elsewhere(state, ends[0])
     return ends, shortest_path(state, *ends) if ends[0] != ends[1] else None
 
 
-def _weak_points(state: SplitState, scope: int | None, job: Job) -> WeakPoints:
-    size, mixed = state.components.size, state.components.mixed
-    cases = size[mixed].sum() if scope is None else size[scope] * mixed[scope]
-    return job.call(_search_weak_points, state, scope, long=bool(cases > _MOST_IN_THREAD))
-
-
-def _search_weak_points(state: SplitState, scope: int | None, progress: Progress) -> WeakPoints:
+def _weak_points(state: SplitState, scope: int | None, progress: Progress) -> WeakPoints:
     return weak_points(state, scope)

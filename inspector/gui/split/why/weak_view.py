@@ -1,6 +1,7 @@
 """Bridges and hubs in one list, those that save the most moves first."""
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 from inspector.base.words import counted
@@ -14,6 +15,15 @@ _COLUMNS = [Column("Bridge or hub"), Column("Moves saved", 88, numeric=True)]
 _INVITATION = "Choose one to see it."
 
 
+class _List(Table):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """The focus makes the best row current without choosing it, so Down would skip it."""
+        if event.key() == Qt.Key.Key_Down and self.count and not len(self.selected_rows()):
+            self.selectRow(0)
+        else:
+            super().keyPressEvent(event)
+
+
 class WeakView(QWidget):
     pointed = Signal(object)
     revoke_requested = Signal(int, int)
@@ -22,7 +32,7 @@ class WeakView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.points: list[Bridge | Hub] = []
-        self.heading, self.table = Line(role="strong"), Table("Bridges and hubs", _COLUMNS)
+        self.heading, self.table = Line(role="strong"), _List("Bridges and hubs", _COLUMNS)
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.about = label(role="small", wrap=True)
         self.remove = button("", self._remove)
