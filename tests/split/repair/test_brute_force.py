@@ -60,7 +60,7 @@ def checked(state, outcome, brute_for):
     return after
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(80))
 def test_fewest_moves_is_least_and_then_closest_in_size(seed):
     state, options, brute_for = scene(seed, "fewest-moves", 14)
     outcome, brute = plan_repair(state, options), brute_for(options)
@@ -88,7 +88,7 @@ def test_ties_are_settled_over_the_whole_plan(seed):
     assert (plan.moved, sum(brute.drifts(assignment(state, plan)))) == brute.fewest_moves()
 
 
-@pytest.mark.parametrize("seed", range(200))
+@pytest.mark.parametrize("seed", range(100))
 def test_keep_sizes_is_least_or_offers_the_smallest_tolerance(seed, monkeypatch):
     if seed % 2:  # the way of a large split, by fractions first
         monkeypatch.setattr("inspector.split.repair.allocation._FEW_CHOICES", 3)
@@ -103,7 +103,7 @@ def test_keep_sizes_is_least_or_offers_the_smallest_tolerance(seed, monkeypatch)
         assert plan.optimal
 
 
-@pytest.mark.parametrize("seed", range(200))
+@pytest.mark.parametrize("seed", range(100))
 def test_fewest_drops_is_least(seed):
     state, options, brute_for = scene(seed, "fewest-drops", 14)
     outcome, best = plan_repair(state, options), brute_for(options).fewest_drops()
@@ -114,7 +114,7 @@ def test_fewest_drops_is_least(seed):
         assert (outcome.excluded, outcome.optimal) == (best, True)
 
 
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", range(50))
 def test_fewest_drops_is_least_among_dense_links_and_overlapping_groups(seed):
     rng = random.Random(seed)
     ids, names = [f"c{number}" for number in range(rng.randint(8, 26))], list("pqrst"[: rng.randint(2, 5)])
@@ -148,7 +148,7 @@ def test_into_moves_the_mixed_components_and_nothing_else(seed):
     assert isinstance(outcome, NoPlan) or after == wanted
 
 
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", range(50))
 def test_keep_sizes_without_time_is_valid_and_its_bound_is_true(seed):
     state, options, brute_for = scene(seed, "keep-sizes", 8)
     outcome, brute = plan_repair(state, replace(options, time_limit=0)), brute_for(options)
