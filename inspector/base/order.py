@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from inspector.base.arrays import Indices
+
 
 def sort_keys(names: pl.Series) -> pl.Series:
     """Strings whose order by code point is the names' order by UTF-16 code unit.
@@ -13,3 +15,18 @@ def sort_keys(names: pl.Series) -> pl.Series:
         return names
     high_last = names.str.replace_all(r"[\x{E000}-\x{FFFF}]", "\ue000b${0}")
     return high_last.str.replace_all(r"[\x{10000}-\x{10FFFF}]", "\ue000a${0}")
+
+
+def sorted_rows(keys: pl.Series) -> Indices:
+    """The order of strings by code point.
+
+    Ids tend to start alike, which makes comparing them slow. Where their next eight bytes vary, those,
+    read as a number, settle nearly every comparison.
+    """
+    first, last = str(keys.min()).encode(), str(keys.max()).encode()
+    shared = next((at for at, byte in enumerate(first) if last[at : at + 1] != bytes([byte])), len(first))
+    head = (pl.col("key").cast(pl.Binary).bin.slice(shared, 8) + pl.lit(bytes(8))).bin.slice(0, 8)
+    number = head.bin.reinterpret(dtype=pl.UInt64, endianness="big")
+    columns = keys.to_frame("key").with_columns(number=number)
+    by = ["number", "key"] if columns["number"].head(4000).n_unique() > 1000 else ["key"]
+    return columns.select(pl.arg_sort_by(by)).to_series().cast(pl.Int32).to_numpy()

@@ -18,6 +18,7 @@ from inspector.split.state import SplitState
 
 _THUMBNAIL = 0.3  # half its side
 _MOST_SCORES = 40
+_MOST_SURELY_DRAWN = 1000  # links; painting thins out more than a view can hold
 
 
 def draw_case(state: SplitState, case: int) -> Scene:
@@ -71,7 +72,7 @@ def draw_component(
         order = np.flatnonzero(rows)[np.argsort(-leaking[rows], kind="stable")]
         sheet.layers.append(Labels(points[order], [names[row] for row in order], ink, beside=beside))
     sheet.layers.append(_scores(state.split, family, ties, points[ends].mean(axis=1)))
-    caption = ""
+    caption = "Dense: zoom in for every link" * (len(ties) > _MOST_SURELY_DRAWN)
     if not excerpt.is_whole:
         caption = (
             f"{len(cases):,} of {counted(len(family.cases), 'case')}; +n counts links that are not drawn"

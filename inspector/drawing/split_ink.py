@@ -38,7 +38,7 @@ class Sheet:
         ):
             if count := int(rows.sum()):
                 crowded = self._pickable and count > 60
-                opacity = max(0.3, (60 / count) ** 0.3) if crowded else 1.0
+                opacity = max(0.1, (60 / count) ** 0.55) if crowded else 1.0
                 targets = self._targets(TIE, numbers[rows])
                 width = min(width, 1.5) if crowded or not self._pickable else width
                 self.layers.append(

@@ -17,11 +17,12 @@ from inspector.split.family import Family, Standing
 from inspector.split.state import SplitState
 from inspector.split.summary import partition_sizes
 
-_MOST_DRAWN = 24  # cases of one component
-_MOST_AREA = 900.0
+_MOST_DRAWN, _MOST_TIES = 24, 36  # cases and links of one component
+_MOST_AREA = 820.0
+_MOST_SPAN = 3.4  # of one drawing; a larger one is shrunk
 _MOST_PARTITIONS = 6
 _MARGIN, _TITLE, _GUTTER = 0.5, 0.42, 0.14
-_ASPECT = 1.35
+_ASPECT = 1.3
 _DISCS = [Radius(units, 3, 60) for units in (0.26, 0.38, 0.5)]
 
 
@@ -58,13 +59,14 @@ def draw_overview(
         family = Family.of(state, case) if small else None
         cards.append(
             _drawn(state, family, case)
-            if family and family.nodes <= 2 * _MOST_DRAWN
+            if family and len(family.ties) <= _MOST_TIES
             else _summary(state, case)
         )
         area += cards[-1].width * cards[-1].height
     if not cards:
         return Scene((0, 0, 1, 1))
-    rects = _shelves(cards, math.sqrt(area * _ASPECT * 1.15))
+    packings = [_shelves(cards, math.sqrt(area * _ASPECT * slack)) for slack in (1.0, 1.15, 1.3, 1.5, 1.8)]
+    rects = min(packings, key=lambda each: max(each[:, 2].max() / _ASPECT, each[:, 3].max()))
     middles = (rects[:, :2] + rects[:, 2:]) / 2 + (0, _TITLE / 2)
     placed = list(zip(cards, middles, strict=True))
     named = np.array([card.case for card in cards])
@@ -90,6 +92,7 @@ def draw_overview(
 def _drawn(state: SplitState, family: Family, case: int) -> _Card:
     excerpt, standing = Excerpt.of(state, family), Standing.of(state, family)
     points = excerpt.points * (0.75 if len(family.groups) else 0.9)
+    points *= min(1, _MOST_SPAN / max(np.ptp(points[:, 1]), 1e-9))
     width, height = (np.ptp(points, axis=0) + 2 * _MARGIN + (0, _TITLE)).tolist()
     segments = points[excerpt.ends].reshape(-1, 4)
     return _Card(
@@ -101,7 +104,7 @@ def _summary(state: SplitState, case: int) -> _Card:
     """A disc for each of its largest partitions, with a line from each to the next where it is mixed."""
     counts = partition_sizes(state.split, state.partition[state.members(case)])
     codes = np.sort(np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), _MOST_PARTITIONS)])
-    across = (np.arange(len(codes)) - (len(codes) - 1) / 2) * (1.8 if len(codes) < 3 else 1.35)
+    across = (np.arange(len(codes)) - (len(codes) - 1) / 2) * (1.8 if len(codes) < 3 else 1.3)
     discs = [
         (x, -0.3, code, int(counts[code])) for x, code in zip(across.tolist(), codes.tolist(), strict=True)
     ]
@@ -124,7 +127,7 @@ def _add_discs(sheet: Sheet, placed: list[tuple[_Card, Floats]]) -> None:
             texts.append(f"{count:,}")
     for (code, size), places in by_look.items():
         sheet.partition(np.array(places), code, _DISCS[size])
-    sheet.layers.append(Labels(np.array(points).reshape(-1, 2), texts, Ink.TEXT, 11, room=1.9))
+    sheet.layers.append(Labels(np.array(points).reshape(-1, 2), texts, Ink.TEXT, 11, room=2.2, least_room=36))
 
 
 def _shelves(cards: list[_Card], width: float) -> Floats:

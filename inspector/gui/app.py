@@ -9,30 +9,29 @@ import traceback
 from collections.abc import Sequence
 from pathlib import Path
 from types import TracebackType
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QBuffer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from inspector.drawing.scene import Scene
 from inspector.gui.surface import whole_image
+from inspector.review.kinds.kind import KIND_NAMES
+
+if TYPE_CHECKING:
+    from inspector.gui.window import Window
 
 
 def run_window(paths: Sequence[Path], without_a_window: str) -> int:
     """`without_a_window` is the advice for when Qt cannot start."""
-    from inspector.gui.page import page_class
     from inspector.gui.widgets import WRONG
     from inspector.gui.window import Window
-    from inspector.review.kinds.kind import KIND_NAMES
 
     application = _start_qt(without_a_window)
     application.setApplicationName("Graph Inspector")
     application.setDesktopFileName("graph-inspector")
     window = Window()
-    window.writer.warm_up()
-    for kind in KIND_NAMES:
-        page_class(kind)  # importing later would stall the window
-    importlib.import_module("inspector.gui.importing.dialog")
-    prepare_for_threads()
+    prepare(window)
 
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         traceback.print_exception(error)
@@ -71,10 +70,13 @@ def _start_qt(advice: str) -> QApplication:
     return application
 
 
-def prepare_for_threads() -> None:
+def prepare(window: "Window") -> None:
     """Keep the window's thread from waiting on Python itself."""
-    import scipy.sparse.csgraph  # noqa: F401 (loading it holds the GIL)
-
+    window.writer.warm_up()
+    for kind in KIND_NAMES:  # an import holds the GIL, so none is left for later
+        importlib.import_module(f"inspector.gui.{kind}.page")
+    for module in ("inspector.gui.importing.dialog", "scipy.sparse.csgraph"):
+        importlib.import_module(module)
     sys.setswitchinterval(0.0005)  # a repaint takes the GIL hundreds of times
     gc.freeze()  # a full collection need not walk the libraries
 

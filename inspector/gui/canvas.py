@@ -43,6 +43,7 @@ class Canvas(QWidget):
         super().__init__()
         self.scene, self.camera = Scene((0, 0, 1, 1)), Camera(1, 1)
         self.selection: list[Item] = []
+        self.traced: list[Item] = []
         self.describe: Callable[[Item], str] = lambda item: ""  # for the tooltip
         self._worker, self._is_fitted, self._is_stale, self._is_painting = worker, True, True, False
         self._picture: tuple[QImage, Camera] | None = None
@@ -59,6 +60,11 @@ class Canvas(QWidget):
         self.setMinimumSize(200, 140)
         theme().changed.connect(self._refresh)
         thumbnails().loaded.connect(self._thumbnail_arrived)
+
+    @property
+    def is_current(self) -> bool:
+        """Whether what is seen is the scene as it is now."""
+        return not (self._is_stale or self._is_painting)
 
     def tools(self) -> QWidget:
         """Buttons to zoom and fit, for the bar above the canvas."""
@@ -77,8 +83,9 @@ class Canvas(QWidget):
         self._mark()
         self._resize_view()
 
-    def select(self, items: Sequence[Item]) -> None:
-        self.selection = list(items)
+    def select(self, items: Sequence[Item], traced: Sequence[Item] = ()) -> None:
+        """`traced` are highlighted too, and are no part of the selection."""
+        self.selection, self.traced = list(items), list(traced)
         self._mark()
 
     def fit(self) -> None:
@@ -92,6 +99,9 @@ class Canvas(QWidget):
             max(self.camera.scale * factor, fitted / 2), max(fitted, self.scene.most_fitted_scale) * 6
         )
         self._look(self.camera.zoomed(scale / self.camera.scale, about.x(), about.y()))
+
+    def pan(self, right: float, down: float) -> None:
+        self._look(self.camera.panned(right, down))
 
     def reveal(self, item: Item) -> None:
         """Pan to an item that is out of view."""
@@ -146,7 +156,7 @@ class Canvas(QWidget):
             if self._is_banding:
                 self.update()
             else:
-                self._look(self.camera.panned(step.x(), step.y()))
+                self.pan(step.x(), step.y())
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         press, drag, self._press, self._drag = self._press, self._drag, None, None
@@ -179,7 +189,7 @@ class Canvas(QWidget):
         if (pan := _PANS.get(Qt.Key(event.key()))) is None:
             super().keyPressEvent(event)
         else:
-            self._look(self.camera.panned(pan[0] * 60, pan[1] * 60))
+            self.pan(pan[0] * 60, pan[1] * 60)
 
     def _item_at(self, point: QPointF) -> Item | None:
         if point.y() > self.camera.height:
@@ -203,7 +213,7 @@ class Canvas(QWidget):
         hovered = [] if self._hovered is None else [self._hovered]
         self._highlights = [
             pick.highlight(self.scene, hovered, 0.5),
-            pick.highlight(self.scene, self.selection, 1),
+            pick.highlight(self.scene, self.selection + self.traced, 1),
         ]
         self.update()
 

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QLineEdit,
     QPushButton,
+    QScrollArea,
     QSplitter,
     QToolButton,
     QVBoxLayout,
@@ -133,6 +134,21 @@ def panel(layout: QLayout, role: str = "") -> QFrame:
 
 def card(*parts: Part, margin: int = 10, spacing: int = 8) -> QFrame:
     return panel(column(*parts, margin=margin, spacing=spacing), "card")
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    """For a panel that must not make the window taller than a small screen."""
+    area = _Scrolling(widgetResizable=True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(content)
+    return area
+
+
+class _Scrolling(QScrollArea):
+    def minimumSizeHint(self) -> QSize:
+        content = self.widget()
+        return QSize(0 if content is None else content.minimumSizeHint().width(), 80)
 
 
 def splitter(name: str, parts: Sequence[tuple[QWidget, int]], vertical: bool = False) -> QSplitter:

@@ -111,14 +111,14 @@ class Worker(QObject):
         """Start the child process ahead of its first job."""
         self._queue.put(self._ensure_child)
 
-    def close(self) -> None:
-        """Call it before the worker's owner goes away."""
+    def close(self, patience: float = 0.0) -> None:
+        """Call it before the worker's owner goes away. It waits for edits, and this long for the rest."""
         if self._is_closed:
             return
         self.cancel_all()
         self._is_closed = True
         self._queue.put(None)
-        self._thread.join(None if self._jobs else 0.3)
+        self._thread.join(None if self._jobs else patience)
 
     def post(self, show: Callable[[], object]) -> None:
         if not self._is_closed:

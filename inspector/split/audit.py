@@ -1,5 +1,6 @@
 """The audit: which cases the links join, and which of those components span partitions."""
 
+import io
 from dataclasses import dataclass
 
 import msgspec
@@ -37,10 +38,10 @@ class Audit:
         return msgspec.json.encode(self.members())
 
     def _encode(self, cases: Indices) -> msgspec.Raw:
-        starts = np.flatnonzero(self.lead[cases] == cases).tolist()
-        ids = self.ids.gather(cases).to_list()
-        ends = [*starts[1:], len(ids)]
-        return msgspec.Raw(msgspec.json.encode([ids[a:b] for a, b in zip(starts, ends, strict=False)]))
+        members = pl.DataFrame({"lead": self.lead[cases], "id": self.ids.gather(cases)}).set_sorted("lead")
+        components = members.group_by("lead", maintain_order=True).agg("id").select(pl.col("id").implode())
+        components.write_ndjson(text := io.BytesIO())
+        return msgspec.Raw(text.getbuffer()[len(b'{"id":') : -len(b"}\n")].tobytes())
 
 
 def audit(split: Split) -> Audit:

@@ -12,7 +12,7 @@ from inspector.base.arrays import Flags, Indices
 from inspector.base.errors import MOST_FAULTS, InputError
 from inspector.base.jsonfile import LONE_SURROGATE, check_length, starts_with, top_level, utf8_json
 from inspector.base.near_miss import near_misses
-from inspector.base.order import sort_keys
+from inspector.base.order import sort_keys, sorted_rows
 from inspector.base.progress import Progress, silent
 from inspector.base.words import listed, quoted
 from inspector.split import shapes
@@ -34,18 +34,20 @@ def split_from_members(members: Members, file: str | Path, progress: Progress = 
     progress("Reading cases", 0.15)
     cases = shapes.case_columns(members["cases"], faults)
     keys = sort_keys(cases.ids)
-    rows = keys.arg_sort().to_numpy().astype(np.int32)
+    rows = sorted_rows(keys)
     ids = cases.ids.gather(rows)
     _check_ids(cases, ids, faults)
     partition = _partition_codes(cases.partitions, partitions, faults) if partitions else rows
 
     progress("Reading links", 0.35)
     ends = shapes.link_ends(members["links"], faults)
-    links = codes_in(ends, ids.unique() if faults.total else ids)
-    _check_known(ends, links, ids, lambda at: f"links[{at // 2}][{at % 2}]", "the id of a case", faults)
+    links = codes_in(ends, ids.unique() if faults.total else ids).reshape(2, -1).T.copy()
+    if (links == NONE).any():
+        ends = ends.gather(np.arange(len(ends)).reshape(2, -1).T.ravel())
+        _check_known(ends, links.ravel(), ids, _end_place, "the id of a case", faults)
     evidence = None
     if "link_evidence" in members:
-        evidence = shapes.evidence_columns(members["link_evidence"], len(ends) // 2, faults)
+        evidence = shapes.evidence_columns(members["link_evidence"], len(links), faults)
     if faults.total or partitions is None:
         raise InputError(file, faults.kept, faults.total)
     return Split(
@@ -54,7 +56,7 @@ def split_from_members(members: Members, file: str | Path, progress: Progress = 
         rows=rows,
         partitions=partitions,
         partition=partition[rows],
-        links=links.reshape(-1, 2),
+        links=links,
         evidence=None if evidence is None else _evidence(evidence),
         labels=None if cases.labels is None else Categories.of(cases.labels.gather(rows)),
         paths=None if cases.paths is None else cases.paths.gather(rows),
@@ -115,6 +117,10 @@ def _check_known(
         hints = near_misses(names, known)
         for row, name in zip(rows, names, strict=True):
             faults.add(place(row), f"{quoted(name)} is not {wanted}.", hints.get(name, hint))
+
+
+def _end_place(end: int) -> str:
+    return f"links[{end // 2}][{end % 2}]"
 
 
 def _flags(values: pl.Series) -> Flags:

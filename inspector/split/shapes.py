@@ -7,7 +7,6 @@ in Python, to list every fault; what is wrong becomes null, so that the other ch
 import json
 from collections import Counter
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any
 
 import msgspec
@@ -39,6 +38,11 @@ class _Case(msgspec.Struct, gc=False):
     path: Any = None
 
 
+class _Link(msgspec.Struct, gc=False, array_like=True, forbid_unknown_fields=True):
+    first: str
+    second: str
+
+
 class _Evidence(msgspec.Struct, gc=False):
     score: float | None = None
     source: str | None = None
@@ -67,12 +71,12 @@ def case_columns(raw: msgspec.Raw, faults: Faults) -> CaseColumns:
 
 
 def link_ends(raw: msgspec.Raw, faults: Faults) -> pl.Series:
-    """Both ends of the first link, both of the second, and so on."""
+    """The first end of every link, and then the second."""
     try:
-        links = msgspec.json.decode(raw, type=list[tuple[str, str]])
+        links = msgspec.json.decode(raw, type=list[_Link])
     except msgspec.ValidationError:
-        links = [_link(item, f"links[{row}]", faults) for row, item in enumerate(_plain(raw))]
-    return _strings(list(chain.from_iterable(links)))
+        links = [_Link(*_link(item, f"links[{row}]", faults)) for row, item in enumerate(_plain(raw))]
+    return _strings([link.first for link in links] + [link.second for link in links])
 
 
 def evidence_columns(raw: msgspec.Raw, link_count: int, faults: Faults) -> pl.DataFrame:

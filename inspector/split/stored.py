@@ -1,10 +1,12 @@
 """The `inspector` key of a split file: what an import or an export left there."""
 
 import os
+from contextlib import suppress
 from pathlib import Path, PurePath
 
 import msgspec
 
+from inspector.base.jsonfile import starts_with
 from inspector.base.words import shown
 
 STORED_KEY = "inspector"
@@ -44,11 +46,14 @@ class Stored(msgspec.Struct, frozen=True):
 
 
 def read_stored(raw: msgspec.Raw | None) -> Stored:
-    """Never a fault: the audit does not depend on this key."""
-    try:
-        return Stored() if raw is None else msgspec.json.decode(raw, type=Stored)
-    except msgspec.ValidationError:
-        return Stored()
+    """Never a fault: the audit does not depend on this key. A part of the wrong shape is passed over."""
+    parts = {}
+    if raw is not None and starts_with(raw, b"{"):
+        members = msgspec.json.decode(raw, type=dict[str, msgspec.Raw])
+        for field in msgspec.structs.fields(Stored):
+            with suppress(KeyError, msgspec.ValidationError):
+                parts[field.name] = msgspec.json.decode(members[field.name], type=field.type)
+    return Stored(**parts)
 
 
 def base_from(folder: Path, base: Path) -> str:

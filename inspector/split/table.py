@@ -66,6 +66,7 @@ def _column(values: list[Any]) -> tuple[pl.Series, pl.Series]:
     with suppress(msgspec.ValidationError):
         strings = _strings(msgspec.json.decode(array, type=list[str | None]))
         return strings, strings
+    array = msgspec.json.format(array, indent=-1)  # numbers and strings keep their spelling
     written = [unmasked(bytes(raw)).decode() for raw in msgspec.json.decode(array, type=list[msgspec.Raw])]
     as_json = _strings([None if value == "null" else value for value in written])
     for wanted, dtype in _TYPES:

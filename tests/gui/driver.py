@@ -1,6 +1,6 @@
 """Working the window as a person does: clicks, keys, and waiting for it to settle."""
 
-from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLineEdit
@@ -59,7 +59,7 @@ class Driver:
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(path) for path in paths])
         details = Qt.DropAction.CopyAction, data, LEFT, PLAIN
-        QApplication.sendEvent(self.window, QDragEnterEvent(QPoint(9, 9), *details))
+        QApplication.sendEvent(self.window, QDragEnterEvent(QPointF(9, 9), *details))
         QApplication.sendEvent(self.window, QDropEvent(QPointF(9, 9), *details))
         if wait:
             self.settle()

@@ -15,7 +15,19 @@ from inspector.gui.split.tiles import difference
 from inspector.gui.surface import mark_icon, series_icon
 from inspector.gui.table import Cell, Column, Table
 from inspector.gui.theme import icon, theme
-from inspector.gui.widgets import GOOD, WRONG, Line, column, field, label, literal, panel, row, set_look
+from inspector.gui.widgets import (
+    GOOD,
+    WRONG,
+    Line,
+    column,
+    field,
+    label,
+    literal,
+    panel,
+    row,
+    scrolling,
+    set_look,
+)
 from inspector.split.decisions import EXCLUDED
 from inspector.split.explain.threshold import has_scores
 from inspector.split.model import Split
@@ -65,7 +77,9 @@ class Details(QFrame):
         self._tab = CASES
         self.about.setMaximumHeight(48)
         self.about.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.setLayout(column(self._whole, self._deciding, (self.tabs, 1), self.about, margin=8, spacing=4))
+        self.tabs.setMinimumHeight(130)
+        content = panel(column(self._whole, self._deciding, (self.tabs, 1), self.about, margin=5, spacing=4))
+        self.setLayout(column(scrolling(content), margin=3))
         self.cases.selection_edited.connect(self._cases_picked)
         self.links.selection_edited.connect(self._links_picked)
         for table in (self.cases, self.links):
@@ -159,8 +173,8 @@ class Details(QFrame):
             name = choice.fontMetrics().elidedText(
                 shown(self._split.partitions[code]), Qt.TextElideMode.ElideMiddle, 150 if is_roomy else 56
             )
-            effect = (f"moves {moves:,}" if moves else "no change") if is_roomy else f"{moves:,}"
-            choice.setText(literal(f"{name}  ·  {effect}"))
+            effect = f"·  moves {moves:,}" if moves else "·  no change"
+            choice.setText(literal(f"{name}  {effect if is_roomy else difference(0, moves)}"))
 
     def _show_marks(self) -> None:
         for code, choice in enumerate(self._choices):
@@ -192,7 +206,7 @@ class Details(QFrame):
         steps = [("next", "Review one by one", "J"), ("fewest-moves", "Preview the fewest moves", "A")]
         steps += [("threshold", "Try a threshold on the scores…", "T")] * has_scores(self._split)
         buttons = [_add_key(commands.button(name, "choice", text), key) for name, text, key in steps]
-        return panel(column(self.partitions, *buttons, spacing=4))
+        return panel(column(self.partitions, *buttons, spacing=5))
 
     def _cases_picked(self) -> None:
         if self._focus is not None:

@@ -228,6 +228,7 @@ class KindPage(Page[SplitState, SplitChange]):
         self.components.narrow(*((None,) if preview is None else (preview.changed, "", Show.ORIGINAL)))
         self.refresh()
         self.commands.refresh()
+        self.take_focus()
 
     def _back(self) -> None:
         if self.picked or self._pointed:

@@ -73,7 +73,8 @@ class LeakMatrix(Plot):
 class LabelBars(Plot):
     def __init__(self, split: Split, viewer: Worker) -> None:
         text = "Cases with each label: grey in the original, coloured now. Each partition has its own scale."
-        super().__init__(split, viewer, "Label", text, 150)
+        super().__init__(split, viewer, "Label", text, 92)
+        self.table.verticalHeader().setDefaultSectionSize(42)
 
     def show_state(self, state: SplitState) -> None:
         split = state.split
@@ -108,10 +109,11 @@ def _shade(share: float, painter: QPainter, cell: QRectF) -> None:
 
 
 def _bars(before: float, after: float, code: int, painter: QPainter, cell: QRectF) -> None:
-    room = cell.width() - 96
-    for ink, share, top, height in ((Ink.LINK, before, -9, 5), (code, after, -2, 11)):
+    """They grow leftwards from under the number."""
+    for ink, share, rise, height in ((Ink.LINK, before, 12, 3), (code, after, 8, 7)):
         if share:
+            length = max(share * (cell.width() - 16), 1.5)
             painter.setBrush(colour(ink))
             painter.drawRoundedRect(
-                QRectF(cell.left() + 12, cell.center().y() + top, max(share * room, 1.5), height), 2, 2
+                QRectF(cell.right() - 6 - length, cell.bottom() - rise, length, height), 1.5, 1.5
             )

@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
 from inspector.base.arrays import Indices
+from inspector.base.words import counted, shown
 from inspector.gui.actions import Actions
 from inspector.gui.session import Session
 from inspector.gui.widgets import WARN, Line, column, row, set_look
@@ -88,10 +89,19 @@ class PreviewBar(QFrame):
             )
         elif outcome.before is self._session.state:
             self.preview, plan = outcome, outcome.plan
-            title = STRATEGIES[plan.options.strategy].title.lower()
-            self.headline.setText(f"Preview: {title} {plan.headline}. Nothing is changed yet.")
-            self.detail.setText(" ".join([*plan.warnings, plan.proof]))
+            title = STRATEGIES[plan.options.strategy].title
+            self.headline.setText(
+                f"{title}: the plan {plan.headline}. This is a preview; nothing is changed yet."
+            )
+            self.detail.setText(" ".join([*plan.warnings, *_largest_loss(plan), plan.proof]))
             set_look(self, tone=WARN if plan.warnings else "")
             self._session.notice.hide()
             self.show()
             self.changed.emit()
+
+
+def _largest_loss(plan: Plan) -> list[str]:
+    if (code := plan.hardest_hit) is None:
+        return []
+    name, size = shown(plan.partitions[code], 30), counted(plan.sizes_before[code], "case")
+    return [f"It takes {plan.lost(code):,} of the {size} out of {name}."]

@@ -20,6 +20,7 @@ from inspector.split.model import Split
 from inspector.split.state import SplitState
 
 DRAWING, LEAKS, LABELS = range(3)
+_CROWDED = 120  # links; among more, those of a picked case are traced
 
 
 class Stage(QFrame):
@@ -91,9 +92,15 @@ class Stage(QFrame):
             return
         cases = np.intersect1d(focus.excerpt.cases, picked.cases[:5000]).tolist()
         ties = np.intersect1d(focus.excerpt.ties, picked.ties[:5000]).tolist()
+        traced: list[int] = []
+        if len(cases) == 1 and len(focus.excerpt.ties) > _CROWDED and not pointed:
+            traced = np.intersect1d(
+                focus.excerpt.ties, focus.family.ties_at(focus.family.node_of(cases[0]))
+            ).tolist()
         pointed = pointed[:300]
-        items = [Item(CASE, case) for case in dict.fromkeys([*cases, *pointed])]
-        self.canvas.select(items + [Item(TIE, tie) for tie in [*ties, *focus.ties_along(pointed)]])
+        items = [Item(CASE, case) for case in cases] + [Item(TIE, tie) for tie in ties]
+        traced += focus.ties_along(pointed)
+        self.canvas.select(items, [Item(CASE, case) for case in pointed] + [Item(TIE, tie) for tie in traced])
         if len(self.canvas.selection) == 1:
             self.canvas.reveal(self.canvas.selection[0])
         if focus.state.split.paths is not None:

@@ -1,0 +1,203 @@
+"""How the window keeps up. A stall is the longest gap between the ticks of a 4 ms timer.
+
+xvfb-run -s "-screen 0 1920x1080x24" python -m tests.benchmarks.window [million|shapes|chains|reopen]
+"""
+
+import json
+import os
+import statistics
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from inspector.gui import settings
+from inspector.gui.app import prepare
+from tests.benchmarks.inputs import split_file
+from tests.gui.driver import Driver
+
+
+class Clock:
+    """Stands in for qtbot, with a real event loop."""
+
+    def __init__(self):
+        self.last, self.longest = time.perf_counter(), 0.0
+        self.timer = QTimer(interval=4, timerType=Qt.TimerType.PreciseTimer)
+        self.timer.timeout.connect(self.tick)
+        self.timer.start()
+
+    def tick(self):
+        now = time.perf_counter()
+        self.last, self.longest = now, max(self.longest, now - self.last)
+
+    def waitUntil(self, condition, timeout=None):
+        loop, pause = QEventLoop(), QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
+        pause.timeout.connect(loop.quit)
+        pause.start()
+        while not condition():
+            loop.exec()
+
+    def wait(self, seconds):
+        end = time.perf_counter() + seconds
+        self.waitUntil(lambda: time.perf_counter() > end)
+
+    @contextmanager
+    def phase(self, name):
+        start = self.last = time.perf_counter()
+        self.longest = 0.0
+        yield
+        self.tick()
+        seconds = time.perf_counter() - start
+        print(f"{name:<44} {seconds:7.2f} s, longest stall {self.longest * 1000:4.0f} ms", flush=True)
+
+
+def million(clock, user, folder):
+    path = split_file("usual", 1_000_000)
+    user.drop(path, wait=False)
+    clock.wait(1.0)
+    with clock.phase("Cancel while opening"):
+        user.click("Cancel")
+    assert user.page is None
+    with clock.phase("Open a million cases"):
+        user.drop(path)
+    with clock.phase("Search"):
+        user.press("Ctrl+F")
+        user.type("00a1")
+        user.type("")
+        user.press("Esc")
+    with clock.phase("List all, and sort by each column"):
+        user.click("All")
+        for column in (0, 1, 2):
+            user.page.components.table.sort_by(column, True)
+            user.settle()
+        user.click(user.page.components.filter.buttons[0])
+    user.page.take_focus()
+    user.press("J", "1", "Ctrl+Z")  # the first edit copies the original
+    with clock.phase("Assign and undo, 30 times each"):
+        _edits(clock, user)
+    with clock.phase("Preview the fewest moves"):
+        user.press("O", "A")
+    with clock.phase("Apply them"):
+        user.press("A")
+    with clock.phase("Undo and redo that"):
+        user.press("Ctrl+Z", "Ctrl+Y")
+    user.press("Ctrl+E")
+    user.type(folder / "cancelled")
+    user.press("Return", wait=False)
+    clock.wait(2.0)
+    with clock.phase("Cancel while exporting"):
+        user.click("Cancel")
+    with clock.phase("Export"):
+        user.export(folder / "export")
+    user.press("Ctrl+Z")
+    with clock.phase("Compare all repairs"):
+        user.press("Ctrl+R")
+    user.press("Esc")
+    user.drop(path, wait=False)
+    clock.wait(1.0)
+    with clock.phase("Quit while opening"):
+        user.window.close()
+    user.restart()
+
+
+def _edits(clock, user):
+    """From the key until the verdict, the list and the drawing are all painted anew."""
+    page = user.page
+    for key, name in (("1", "Assign"), ("Ctrl+Z", "Undo")):
+        waits = []
+        for _ in range(30):
+            start, before = time.perf_counter(), page.session.state
+            user.press(key, wait=False)
+            clock.waitUntil(
+                lambda before=before: (
+                    before is not page.session.state is page.components.listing.state
+                    and page.focus.state is page.session.state
+                    and page.stage.canvas.is_current
+                )
+            )
+            QApplication.processEvents()
+            waits.append((time.perf_counter() - start) * 1000)
+            user.settle()
+            clock.wait(0.25)  # a quick reviewer's pace
+        print(
+            f"  {name} shows after {statistics.median(waits):.0f} ms (median), {max(waits):.0f} ms at worst"
+        )
+
+
+def shapes(clock, user, folder):
+    for shape, size in (
+        *((shape, 100_000) for shape in ("giant", "path", "star")),
+        ("giant", 500),
+        ("hub and chain", 20_000),
+        ("pairs", 82_000),
+        ("no links", 1),
+        *((shape, 1_000_000) for shape in ("path", "star", "dense", "no links")),
+    ):
+        path = split_file(shape, size)
+        with clock.phase(f"{shape}, {size:,}: open"):
+            user.drop(path)
+        with clock.phase("  first picture of a component"):
+            user.press("J")
+        assert user.page.focus is not None
+        _frames(clock, user.page.stage.canvas)
+        with clock.phase("  assign it, and undo"):
+            user.press("2", "Ctrl+Z")
+
+
+def _frames(clock, canvas):
+    start = time.perf_counter()
+    for frame in range(60):
+        canvas.zoom(1.04 if frame < 30 else 1 / 1.04)
+        canvas.pan(6 if frame < 30 else -6, 0)
+        canvas.repaint()
+        QApplication.processEvents()
+    print(f"  pans and zooms at {60 / (time.perf_counter() - start):.0f} frames a second")
+
+
+def chains(clock, user, folder):
+    for name, size in (("chain", 100_000), ("cycle", 100_000), ("chain", 1_000_000)):
+        path, end = folder / f"{name}-{size}.json", "true" if name == "chain" else "E0"
+        path.write_text(json.dumps([[f"E{n}", f"E{n + 1}" if n + 1 < size else end] for n in range(size)]))
+        with clock.phase(f"A {name} of {size:,} rows: open and draw"):
+            user.drop(path)
+
+
+def reopen(clock, user, folder):
+    from tests.benchmarks.long_review import store_review
+
+    path = split_file("usual", 1_000_000)
+    os.environ["INSPECTOR_HOME"] = str(folder / "another home")
+    user.restart()  # so that its child process has that home too
+    for name in ("A million cases, bare", "The same with 10,000 events"):
+        user.window.writer.warm_up()
+        clock.wait(3)
+        with clock.phase(name):
+            user.drop(path, wait=False)
+            clock.waitUntil(lambda: user.page is not None and user.page.components.listing is not None)
+        if not user.page.session.review.trail.events:
+            user.press("Ctrl+W")
+            store_review(path, 10_000)
+    assert len(user.page.session.review.trail.events) >= 10_000
+
+
+def main():
+    parts = {part.__name__: part for part in (million, shapes, chains, reopen)}
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["INSPECTOR_HOME"] = folder
+        QApplication(["benchmark"])
+        settings.remember("reviewer", "benchmark")
+        clock = Clock()
+        user = Driver(clock)
+        for name in sys.argv[1:] or parts:
+            prepare(user.window)
+            clock.wait(2)
+            parts[name](clock, user, Path(folder))
+        user.close()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,95 @@
+import json
+import random
+
+import networkx as nx
+import numpy as np
+import polars as pl
+import pytest
+
+from inspector import evaluate_split
+from inspector.base.arrays import leads
+from inspector.base.order import sort_keys, sorted_rows
+from inspector.split.model import NONE, codes_in
+from tests.split.oracle import ALPHABET, PlainReview, document_of, random_document, utf16
+
+
+def test_a_leak_is_found_through_a_case_between():
+    document = {
+        "cases": [
+            {"id": "A", "partition": "development"},
+            {"id": "B", "partition": "development"},
+            {"id": "C", "partition": "reserved"},
+        ],
+        "links": [["A", "B"], ["B", "C"]],
+    }
+    assert evaluate_split(document) == {
+        "components": [["A", "B", "C"]],
+        "mixed": [["A", "B", "C"]],
+        "valid": False,
+    }
+
+
+def test_nothing_is_valid():
+    assert evaluate_split({"cases": [], "links": []}) == {"components": [], "mixed": [], "valid": True}
+
+
+def test_self_links_and_repeats_join_nothing_new():
+    result = evaluate_split(document_of({"x": "A B", "y": "C"}, ["A A", "A B", "B A", "C C"]))
+    assert result == {"components": [["A", "B"], ["C"]], "mixed": [], "valid": True}
+
+
+def test_ids_sort_as_javascript_does():
+    result = evaluate_split(document_of({"x": "\uff5e \U0001f600 a B", "y": ""}))
+    assert result["components"] == [["B"], ["a"], ["\U0001f600"], ["\uff5e"]]
+
+
+def test_a_stored_verdict_is_not_trusted():
+    assert not evaluate_split(document_of({"x": "A", "y": "B"}, ["A B"], valid=True, mixed=[]))["valid"]
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_the_result_is_that_of_networkx(seed):
+    document = random_document(random.Random(seed), most_cases=40)
+    assert evaluate_split(document) == PlainReview(document).result()
+
+
+@pytest.mark.parametrize("prefix", ["", "case-", "\U0001f600\x00"])
+def test_a_large_split_gives_the_result_of_networkx(prefix):
+    """Large enough for the sort by leading bytes and the join by hashes."""
+    rng = random.Random(prefix)
+    ids = list({prefix + "".join(rng.choices(ALPHABET, k=rng.randint(1, 9))) for _ in range(9000)})
+    document = {
+        "cases": [{"id": i, "partition": rng.choice(["development", "reserved"])} for i in ids],
+        "links": [rng.choices(ids, k=2) for _ in range(4000)],
+    }
+    assert evaluate_split(document) == PlainReview(document).result()
+    keys = sort_keys(pl.Series(ids))
+    assert [ids[row] for row in sorted_rows(keys)] == sorted(ids, key=utf16)
+
+
+def test_names_whose_hashes_collide_are_still_told_apart(monkeypatch):
+    monkeypatch.setattr(pl.Series, "hash", lambda names: names.str.len_bytes().fill_null(0))
+    names = pl.Series([str(number) for number in range(2000)])
+    assert codes_in(pl.Series(["1999", "x", None, "7"]), names).tolist() == [1999, NONE, NONE, 7]
+
+
+@pytest.mark.parametrize(
+    "shape", [nx.path_graph, nx.star_graph, nx.wheel_graph, nx.empty_graph, nx.ladder_graph]
+)
+@pytest.mark.parametrize("numbering", ["as made", "reversed", "shuffled"])
+def test_leads_are_the_smallest_nodes_in_hard_shapes(shape, numbering):
+    graph = nx.disjoint_union(shape(700), shape(3))
+    order = list(graph)[:: -1 if numbering == "reversed" else 1]
+    if numbering == "shuffled":
+        random.Random(1).shuffle(order)
+    graph = nx.relabel_nodes(graph, dict(enumerate(order)))
+    expected = {node: min(members) for members in nx.connected_components(graph) for node in members}
+    found = leads(len(graph), np.array(graph.edges, int).reshape(-1, 2))
+    assert dict(enumerate(found.tolist())) == expected
+
+
+def test_the_callers_document_is_left_as_it_was():
+    document = random_document(random.Random(3))
+    before = json.dumps(document)
+    evaluate_split(document)
+    assert json.dumps(document) == before
