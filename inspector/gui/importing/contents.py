@@ -35,7 +35,9 @@ class Contents(QTabWidget):
             return
         self._sample = sample, roles
         names = sample.columns[: len(sample.rows[0]) if sample.rows else 0]
-        titles = [shown(name, 40) + (f" · {roles[name]}" if name in roles else "") for name in names]
+        titles = [
+            shown(name, 40) + (f" · {roles[name]}" if roles.get(name, name) != name else "") for name in names
+        ]
         widths = [
             self.fontMetrics().horizontalAdvance(
                 max([title, *(row[at] for row in sample.rows)], key=len)[:40]

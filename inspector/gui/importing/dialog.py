@@ -115,7 +115,7 @@ class ImportDialog(Dialog):
         self.finished.connect(setup.worker.close)
         self.sources.selection_edited.connect(self._show)
         self.sources.row_activated.connect(lambda: self._page.next_step.setFocus())
-        self.destination.edited.connect(self._show)
+        self.destination.edited.connect(lambda: self._fail(""))
         self.result_card.accepted.clicked.connect(self._show)
 
     @property
@@ -171,7 +171,7 @@ class ImportDialog(Dialog):
         self._failure = ""
         self.setup.refresh()
 
-    def _fail(self, error: Exception) -> None:
+    def _fail(self, error: Exception | str) -> None:
         self._failure = str(error)
         self._show()
 
