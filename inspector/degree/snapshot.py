@@ -7,7 +7,6 @@ whose checks may differ, must reach the same verdict from it.
 import hashlib
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -50,6 +49,7 @@ class Snapshot:
     audit: Audit
     # Packed, as ten thousand unpacked instances are slow to pass between processes.
     _instances: dict[int, bytes]
+    _severities: NDArray[np.uint8]  # each instance's worst, as a place in SEVERITIES
 
     @property
     def sha256(self) -> str:
@@ -73,10 +73,6 @@ class Snapshot:
     def having(self, severity: Severity) -> NDArray[np.bool_]:
         """For each instance, whether this is its worst finding."""
         return np.asarray(self._severities == SEVERITIES.index(severity))
-
-    @cached_property
-    def _severities(self) -> NDArray[np.uint8]:
-        return np.array([(*SEVERITIES, None).index(each.severity) for each in self.audit.instances], np.uint8)
 
     def files(self) -> dict[str, bytes]:
         """All that `read_snapshot` needs."""
@@ -146,4 +142,5 @@ def _snapshot(
         summaries.append(summarise(records, row, instance, "", findings.get(records.index, ())))
     summaries.sort(key=lambda summary: summary.index)
     audit = Audit(tuple(summaries), sum(line.other_task for line in dataset.lines()))
-    return Snapshot(dataset, digests, audit, instances)
+    severities = np.array([(*SEVERITIES, None).index(each.severity) for each in summaries], np.uint8)
+    return Snapshot(dataset, digests, audit, instances, severities)

@@ -70,8 +70,6 @@ class Details(QFrame):
         self.setLayout(
             column(*parts, row((accept, 1), (reject, 1)), self.reason, (self.tabs, 3), margin=10, spacing=7)
         )
-        self.setMinimumWidth(300)
-        self.setMaximumWidth(480)
 
     def show_instance(self, viewed: Viewed | None) -> None:
         self.findings.clear()
