@@ -17,6 +17,7 @@ from inspector.drawing.scene import Boxes, Key, Labels, Layer, Lines, Marks, Pic
 SEVERITY_INKS: dict[Severity, Ink] = {"error": Ink.WRONG, "warning": Ink.WARN, "note": Ink.MUTED}
 _CLOSE_MARGIN = 22
 _PREDICTED = 3  # a series whose colour means nothing else here
+_UNLIKE_THE_RECORD = {"edge-not-drawn", "arrowhead-wrong", "picture-mismatch"}
 
 
 class Overlay(Enum):
@@ -45,11 +46,9 @@ def instance_scene(
     layers: list[Layer] = [Pictures(np.array([bounds]), [picture])] if picture else [*_redrawn(figure)]
     legend = []
     if Overlay.COUNTED in overlays:
-        counted = [number for number, edge in enumerate(graph.edges) if graph.counts(edge)]
-        strokes = [figure.stroke(number) for number in counted]
-        strokes += [figure.arrowheads[number, [1, 0, 2]] for number in counted if graph.directed]
-        layers += _cased(_pieces(strokes), Ink.PRIMARY, 2.4)
-        legend.append(Key("counted edge", Ink.PRIMARY))
+        is_disputed = any(finding.code in _UNLIKE_THE_RECORD for finding in findings)
+        layers += _counted(figure, is_disputed)
+        legend.append(Key("counted edge", Ink.PRIMARY, hollow=is_disputed))
     if Overlay.PREDICTED in overlays and predicted is not None:
         layers += _cased(np.array(instance.annotation, float).reshape(-1, 4), Ink.TEXT, 2)
         layers += _cased(np.array(predicted, float).reshape(-1, 4), _PREDICTED, 2.4, dashed=True)
@@ -94,6 +93,19 @@ def close_up(instance: Instance, picture: bytes | None, place: Box | None = None
 
 def answer_caption(instance: Instance) -> str:
     return f"{instance.question} Stored {instance.answer:g}, recomputed {instance.graph.answer}."
+
+
+def _counted(figure: Figure, is_disputed: bool) -> list[Layer]:
+    """Where the picture disputes the record, dashes with no head: a whole line would paint the fault over."""
+    graph = figure.graph
+    counted = [number for number, edge in enumerate(graph.edges) if graph.counts(edge)]
+    strokes = [figure.stroke(number) for number in counted]
+    if is_disputed:
+        return _cased(
+            _pieces(line[at : at + 2] for line in strokes for at in (6, 12, 18, 24)), Ink.PRIMARY, 2.4
+        )
+    strokes += [figure.arrowheads[number, [1, 0, 2]] for number in counted if graph.directed]
+    return _cased(_pieces(strokes), Ink.PRIMARY, 2.4)
 
 
 def _redrawn(figure: Figure) -> Iterator[Layer]:

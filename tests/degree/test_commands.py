@@ -2,11 +2,17 @@
 
 import json
 
+import msgspec
+import numpy as np
 import pytest
 from PIL import Image
 
 from inspector.degree.contract import ROWS_FILE
-from tests.degree.tasks import SHARD, claim_size, mixed_tasks, write_dataset
+from inspector.degree.findings import error
+from inspector.degree.instance import read_instance
+from inspector.degree.records import Row, Trace
+from inspector.drawing.degree_scene import Overlay, instance_scene
+from tests.degree.tasks import SHARD, claim_size, make_task, mixed_tasks, write_dataset
 from tests.support import real_data, run
 
 WHO = "--reviewer", "first reviewer"
@@ -116,6 +122,16 @@ def test_render_draws_the_instance_that_is_asked_for(folder, tmp_path, qapp):
     with Image.open(tmp_path / "1.png") as picture:
         counts = {colour: count for count, colour in picture.convert("RGB").getcolors(1 << 24)}
     assert counts[0x90, 0x30, 0x50] > 1000  # the fill that only this instance's nodes have
+
+
+def test_the_overlay_does_not_paint_over_a_missing_edge():
+    def overlay_length(findings):
+        lines = instance_scene(instance, b"picture", findings, {Overlay.COUNTED}).layers[-1].segments
+        return np.hypot(*(lines[:, 2:] - lines[:, :2]).T).sum()
+
+    task = make_task()
+    instance = read_instance(msgspec.convert(task.row, Row), msgspec.convert(task.trace, Trace))
+    assert 0 < overlay_length([error("edge-not-drawn", "")]) < overlay_length([]) / 5
 
 
 @pytest.mark.parametrize(("options", "cause"), [(("--index", 5), "index 5"), (("--case", "A"), "no cases")])
