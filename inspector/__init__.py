@@ -18,10 +18,11 @@ if TYPE_CHECKING:
         verify,
     )
     from inspector.base.errors import InputError, NoPlanError, VerificationError
-    from inspector.split.importing.api import import_split
+    from inspector.split.importing.api import Imported, import_split
 
 __all__ = [
     "Export",
+    "Imported",
     "InputError",
     "NoPlanError",
     "Repair",
@@ -46,6 +47,6 @@ if not TYPE_CHECKING:
         if name not in __all__:
             raise AttributeError(f"module 'inspector' has no attribute {name!r}")
         home = "base.errors" if name.endswith("Error") else "api"
-        if name == "import_split":
+        if name in ("Imported", "import_split"):
             home = "split.importing.api"
         return getattr(importlib.import_module(f"inspector.{home}"), name)

@@ -3,6 +3,7 @@
 import importlib
 import io
 import multiprocessing
+import os
 import sys
 
 import click
@@ -65,6 +66,7 @@ def inspector() -> None:
 
 def main() -> None:
     multiprocessing.freeze_support()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and nothing here needs them
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # ids can hold what the console cannot
     inspector(prog_name="inspector")

@@ -1,4 +1,7 @@
-"""Places for the nodes of a small connected graph. The same graph always gets the same places."""
+"""Places for the nodes of a small connected graph. The same graph always gets the same places.
+
+Nothing here goes through BLAS, whose threads make small products a hundred times slower on a busy machine.
+"""
 
 from functools import lru_cache
 
@@ -7,8 +10,12 @@ import numpy as np
 from inspector.base.arrays import Floats, Indices
 
 MOST_NODES = 500  # the cost is cubic
-_ROUNDS = 120
+_ROUNDS = 70
+_MOMENTUM = 0.7
 _GAP = 0.9
+
+# Points are two rows, x and y.
+Matrix = np.typing.NDArray[np.float32]
 
 
 def lay_out(count: int, pairs: Indices) -> Floats:
@@ -21,14 +28,14 @@ def _places(count: int, pair_bytes: bytes) -> Floats:
     if count <= 2:
         return np.column_stack([np.arange(count) - (count - 1) / 2, np.zeros(count)])
     wanted = _distances(count, np.frombuffer(pair_bytes, np.int32).reshape(-1, 2))
-    points = _spread(_relaxed(_start(wanted), wanted))
-    points -= points.mean()
+    x, y = _spread(_relaxed(_start(wanted), wanted)).astype(np.float64)
+    points = x - x.mean() + 1j * (y - y.mean())
     points *= np.exp(-0.5j * np.angle((points**2).sum()))  # the long axis lies flat
-    places = np.column_stack([points.real, points.imag]).astype(np.float64)
+    places = np.column_stack([points.real, points.imag])
     return np.asarray(places - (places.min(axis=0) + places.max(axis=0)) / 2)
 
 
-def _distances(count: int, pairs: Indices) -> Floats:
+def _distances(count: int, pairs: Indices) -> Matrix:
     """Shortest paths (Floyd and Warshall). A busy node's links are longer, to make room around it."""
     degree = np.bincount(pairs.ravel(), minlength=count)
     lengths = np.maximum(1, 0.62 * np.sqrt(degree[pairs].max(axis=1)))
@@ -37,46 +44,49 @@ def _distances(count: int, pairs: Indices) -> Floats:
     np.fill_diagonal(distances, 0)
     for node in range(count):
         np.minimum(distances, distances[node, :, None] + distances[node], out=distances)
-    return np.asarray(np.where(np.isinf(distances), distances[np.isfinite(distances)].max() + 1, distances))
+    distances[np.isinf(distances)] = distances[np.isfinite(distances)].max() + 1
+    return distances
 
 
-# A point is a complex number from here on.
-Points = np.typing.NDArray[np.complex64]
+def _start(wanted: Matrix) -> Matrix:
+    """Classical scaling, by power iteration. Twins would share a place, so some seeded noise stays."""
+    squares = wanted**2
+    products = (squares.mean(axis=0) + squares.mean(axis=1)[:, None] - squares.mean() - squares) / 2
+    noise = np.random.default_rng(0).standard_normal((2, len(wanted)), np.float32)
+    axes = noise
+    for _ in range(12):
+        axes = np.einsum("ij,kj->ki", products, axes)
+        axes[1] -= axes[0] * (axes[0] * axes[1]).sum() / (axes[0] ** 2).sum()
+        values = np.sqrt((axes**2).sum(axis=1, keepdims=True)) + 1e-9
+        axes /= values
+    return np.asarray(axes * np.sqrt(values) + noise * 0.15)
 
 
-def _start(wanted: Floats) -> Points:
-    """Classical scaling. Twins would share a place, so a little seeded noise is added."""
-    squares = wanted.astype(np.float64) ** 2
-    squares = squares - squares.mean(axis=0) - squares.mean(axis=1)[:, None] + squares.mean()
-    values, vectors = np.linalg.eigh(-squares / 2)
-    places = vectors[:, :-3:-1] * np.sqrt(values[:-3:-1].clip(0))
-    places += np.random.default_rng(0).normal(0, 0.15, places.shape)
-    return np.asarray(places[:, 0] + 1j * places[:, 1], np.complex64)
-
-
-def _relaxed(points: Points, wanted: Floats) -> Points:
-    """Stress majorisation (Gansner, Koren and North)."""
+def _relaxed(points: Matrix, wanted: Matrix) -> Matrix:
+    """Stress majorisation (Gansner, Koren and North), node by node, with momentum."""
     weight = np.divide(1, wanted**2, out=np.zeros_like(wanted), where=wanted > 0)
-    solve = np.linalg.inv(np.diag(weight.sum(axis=1)) - weight + 1 / len(points)).astype(np.complex64)
-    pull = weight * wanted
+    weight /= weight.sum(axis=1, keepdims=True)
+    pull, step = weight * wanted, np.zeros_like(points)
     for _ in range(_ROUNDS):
-        apart = points[:, None] - points
-        moved = solve @ (apart * (pull / np.maximum(np.abs(apart), 1e-4))).sum(axis=1)
-        points, step = moved, np.abs(moved - points).max()
-        if step < 0.004:
+        apart, distance = _between(points)
+        step = _MOMENTUM * step + np.einsum("kij,ij->ki", apart, pull / distance - weight)
+        points = points + step
+        if np.abs(step).max() < 0.004:
             break
     return points
 
 
-def _spread(points: Points) -> Points:
+def _spread(points: Matrix) -> Matrix:
     """Nodes that are too close push each other away."""
     for _ in range(_ROUNDS):
-        apart = points[:, None] - points
-        distance = np.abs(apart)
+        apart, distance = _between(points)
         np.fill_diagonal(distance, _GAP)
-        if distance.min() > _GAP * 0.85:
+        if distance.min() > _GAP * 0.8:
             break
-        points = (
-            points + (apart * ((_GAP - distance).clip(0) / np.maximum(distance, 1e-4))).sum(axis=1) * 0.45
-        )
+        points = points + 0.55 * np.einsum("kij,ij->ki", apart, (_GAP / distance - 1).clip(0))
     return points
+
+
+def _between(points: Matrix) -> tuple[Matrix, Matrix]:
+    apart = points[:, :, None] - points[:, None]
+    return apart, np.sqrt(np.einsum("kij,kij->ij", apart, apart) + np.float32(1e-6))

@@ -18,6 +18,7 @@ from inspector.split.state import SplitState
 
 _THUMBNAIL = 0.3  # half its side
 _MOST_SCORES = 40
+_DENSE = 6  # links at both ends of a link
 _MOST_SURELY_DRAWN = 1000  # links; painting thins out more than a view can hold
 
 
@@ -47,7 +48,8 @@ def draw_component(
     at_cases, at_groups, framed = points[: len(cases)], points[len(cases) :], pictured[: len(cases)]
 
     sheet = Sheet(state, pickable=True)
-    sheet.ties(_segments(points, ends, pictured), ties, standing.stands[ties], standing.crossing[ties])
+    dense = np.bincount(ends.ravel())[ends].min(axis=1, initial=_DENSE) >= _DENSE
+    sheet.ties(_segments(points, ends, pictured), ties, standing.stands[ties], standing.crossing[ties], dense)
     groups = excerpt.nodes[len(cases) :] - len(family.cases)
     sheet.groups(at_groups, groups)
     if framed.any():

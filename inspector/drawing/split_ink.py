@@ -1,5 +1,7 @@
 """How cases, groups and links look, in the overview and in one component alike."""
 
+import math
+
 import numpy as np
 
 from inspector.base.arrays import Flags, Floats, Indices, distinct
@@ -29,22 +31,22 @@ class Sheet:
         shown = sorted(self._partitions)[:_MOST_KEYS]
         return [*(Key(names[code], code, series_shape(code)) for code in shown), *self._keys.values()]
 
-    def ties(self, segments: Floats, numbers: Indices, stands: Flags, crossing: Flags) -> None:
-        """The more lines there are, the fainter each is."""
-        for rows, key, width in (
+    def ties(self, segments: Floats, numbers: Indices, stands: Flags, crossing: Flags, dense: Flags) -> None:
+        """Lines in a dense cluster are faint, so that those which hold clusters together can be seen."""
+        faint = min(0.6, max(0.12, 9 / math.sqrt(dense.sum() + 1)))
+        is_plain = self._pickable and len(segments) <= 60
+        for wanted, key, width in (
             (~stands, Key("no longer linked", Ink.LINK, hollow=True), 1.2),
-            (stands & ~crossing, Key("link", Ink.LINK), 1.4),
-            (crossing, Key("crossing link", Ink.WRONG), 2.2),
+            (stands & ~crossing, Key("link", Ink.LINK), 1.4 if is_plain else 1.1),
+            (crossing, Key("crossing link", Ink.WRONG), 2.2 if is_plain else 1.4),
         ):
-            if count := int(rows.sum()):
-                crowded = self._pickable and count > 60
-                opacity = max(0.1, (60 / count) ** 0.55) if crowded else 1.0
-                targets = self._targets(TIE, numbers[rows])
-                width = min(width, 1.5) if crowded or not self._pickable else width
-                self.layers.append(
-                    Lines(segments[rows], key.colour, width, opacity, key.hollow, targets=targets)
-                )
-                self._keys[key.text] = key
+            for rows, opacity in ((wanted & dense, faint), (wanted & ~dense, 1.0)):
+                if rows.any():
+                    targets = self._targets(TIE, numbers[rows])
+                    self.layers.append(
+                        Lines(segments[rows], key.colour, width, opacity, key.hollow, targets=targets)
+                    )
+                    self._keys[key.text] = key
 
     def groups(self, points: Floats, numbers: Indices) -> None:
         if len(points):

@@ -75,7 +75,7 @@ def draw_overview(
     sheet.layers.append(Boxes(rects, Ink.RAISED, rounding=0.2, targets=Targets(COMPONENT, named)))
     segments = np.concatenate([card.segments + np.tile(middle, 2) for card, middle in placed])
     stands, crossing = np.concatenate([c.stands for c in cards]), np.concatenate([c.crossing for c in cards])
-    sheet.ties(segments, np.arange(len(segments)), stands, crossing)
+    sheet.ties(segments, np.arange(len(segments)), stands, crossing, np.zeros(len(segments), bool))
     groups = np.concatenate([card.points[len(card.cases) :] + middle for card, middle in placed])
     sheet.groups(groups, np.arange(len(groups)))
     points = np.concatenate([card.points[: len(card.cases)] + middle for card, middle in placed])

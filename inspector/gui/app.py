@@ -21,6 +21,8 @@ from inspector.review.kinds.kind import KIND_NAMES
 if TYPE_CHECKING:
     from inspector.gui.window import Window
 
+_TITLE_BAR = 40  # pixels; the real height is known only once the window is shown
+
 
 def run_window(paths: Sequence[Path], without_a_window: str) -> int:
     """`without_a_window` is the advice for when Qt cannot start."""
@@ -42,7 +44,11 @@ def run_window(paths: Sequence[Path], without_a_window: str) -> int:
 
     sys.excepthook = report
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    window.show()
+    room = window.screen().availableSize()
+    if window.width() >= room.width() or window.height() + _TITLE_BAR > room.height():
+        window.showMaximized()
+    else:
+        window.show()
     if paths:
         window.open_paths(paths)
     return application.exec()

@@ -17,19 +17,20 @@ from inspector.gui.theme import colour, font, theme
 from inspector.gui.thumbnails import NoPicture, thumbnails
 
 _SMOOTH = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
-_MOST_WIDE_LINES = 600  # past this, hairlines: Qt draws them some twenty times as fast
+_MOST_WIDE_INK = 24_000  # pixels of line; past this, hairlines: Qt draws them some twenty times as fast
 
 
 class QtSurface:
-    def __init__(self, painter: QPainter) -> None:
-        self._painter = painter
+    def __init__(self, painter: QPainter, is_hurried: bool = True) -> None:
+        self._painter, self._is_hurried = painter, is_hurried
         self._ratio = painter.device().devicePixelRatio()
         painter.setRenderHints(_SMOOTH)
 
     def lines(self, segments: Floats, style: Lines) -> None:
-        pen = QPen(
-            colour(style.colour, style.opacity), style.width if len(segments) <= _MOST_WIDE_LINES else 0
-        )
+        ink = np.abs(segments[:, :2] - segments[:, 2:]).sum() + 20 * len(segments)
+        is_light = ink <= _MOST_WIDE_INK or not self._is_hurried
+        opacity = style.opacity if is_light else min(style.opacity * style.width * self._ratio, 1)
+        pen = QPen(colour(style.colour, opacity), style.width if is_light else 0)
         pen.setCapStyle(Qt.PenCapStyle.FlatCap if style.dashed else Qt.PenCapStyle.RoundCap)
         if style.dashed:
             pen.setDashPattern([5 / style.width, 4 / style.width])
@@ -122,8 +123,9 @@ def whole_image(scene: Scene, width: int, height: int, ratio: float) -> QImage:
     """The scene fitted above its legend."""
     top, image = height - legend_height(scene, width), _blank(width, height, ratio)
     with QPainter(image) as painter:
-        painter.drawImage(0, 0, scene_image(scene, Camera.fitting(scene, width, top), ratio))
-        paint_legend(scene, width, top, QtSurface(painter))
+        surface = QtSurface(painter, is_hurried=False)
+        paint(scene, Camera.fitting(scene, width, top), surface)
+        paint_legend(scene, width, top, surface)
     return image
 
 

@@ -51,10 +51,12 @@ def listing(state: SplitState, query: Query) -> Indices:
     rows = np.flatnonzero(wanted)
     if query.order is Order.NAME:
         return rows[::-1] if query.descending else rows
-    for key in [size, components.crossing] if query.order is Order.CROSSING else [size]:
-        values = key[rows]
-        rows = rows[stable_order(values.max(initial=0) - values if query.descending else values)]
-    return rows
+    keys = size[rows].astype(np.int64)
+    if query.order is Order.CROSSING:
+        keys += components.crossing[rows] * (keys.max(initial=0) + 1)
+    if query.descending:
+        keys = keys.max(initial=0) - keys
+    return rows[stable_order(keys) if keys.max(initial=0) < 2**31 else np.argsort(keys, kind="stable")]
 
 
 def fixed_leads(state: SplitState) -> Flags:
@@ -64,7 +66,7 @@ def fixed_leads(state: SplitState) -> Flags:
     # A component reaches beyond its lead's original one only by a declared link.
     joined = key_pairs(state.decisions.declared).ravel()
     fixed[state.index.lead[joined[components.mixed[components.lead[joined]]]]] = False
-    fixed[state.index.lead[components.mixed]] = False
+    fixed[state.index.lead[np.flatnonzero(components.mixed)]] = False
     return fixed
 
 

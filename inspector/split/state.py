@@ -37,6 +37,7 @@ class Components:
     size: Indices
     mixed: Flags
     crossing: Indices  # distinct links between partitions
+    tally: Indices  # cases in clean and in mixed components: a row for the excluded, then each partition's
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,7 @@ class SplitState:
     @classmethod
     def of(cls, split: Split) -> "SplitState":
         index = Index(split)
-        components = _solve(index.lead, split.links, split.partition)
+        components = _solve(index.lead, split.links, split.partition, len(split.partitions))
         return cls(split, index, Decisions.none(split), components, components.mixed[index.lead])
 
     @property
@@ -74,13 +75,14 @@ class SplitState:
         unsolved = SplitState(self.split, self.index, decisions, self.components, self.was_mixed)
         cases = unsolved.family(touched)
         ends = positions(cases, unsolved.links(cases).ends)
-        solved = _solve(leads(len(cases), ends), ends, decisions.partition[cases])
-        now = self.components
+        now, width = self.components, len(self.split.partitions)
+        solved = _solve(leads(len(cases), ends), ends, decisions.partition[cases], width)
         components = Components(
             _replaced(now.lead, cases, cases[solved.lead]),
             _replaced(now.size, cases, solved.size),
             _replaced(now.mixed, cases, solved.mixed),
             _replaced(now.crossing, cases, solved.crossing),
+            now.tally + solved.tally - _tally(self.partition[cases], now.mixed[now.lead[cases]], width),
         )
         return SplitState(self.split, self.index, decisions, components, self.was_mixed)
 
@@ -128,15 +130,20 @@ class SplitState:
         return np.where(links.group == NONE, holds(self.decisions.revoked, pair_keys(links.ends)), False)
 
 
-def _solve(lead: Indices, ends: Indices, partition: Indices) -> Components:
-    count = len(lead)
+def _solve(lead: Indices, ends: Indices, partition: Indices, width: int) -> Components:
+    count, mixed = len(lead), mixed_leads(lead, partition)
     crossing = distinct_pairs(ends[partition[ends[:, 0]] != partition[ends[:, 1]]])
     return Components(
         lead,
         np.bincount(lead[partition != EXCLUDED], minlength=count).astype(np.int32),
-        mixed_leads(lead, partition),
+        mixed,
         np.bincount(lead[crossing[:, 0]], minlength=count).astype(np.int32),
+        _tally(partition, mixed[lead], width),
     )
+
+
+def _tally(partition: Indices, is_mixed: Flags, width: int) -> Indices:
+    return np.bincount((partition + 1) * 2 + is_mixed, minlength=2 * width + 2).reshape(-1, 2)
 
 
 def _replaced(array: Column, cases: Indices, values: Column) -> Column:

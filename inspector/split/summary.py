@@ -63,10 +63,7 @@ class Summary:
 
 def summarise(state: SplitState) -> Summary:
     split, components, decisions = state.split, state.components, state.decisions
-    excluded = int(np.count_nonzero(state.partition == EXCLUDED))
-    # One pass counts each partition's cases in clean and in mixed components.
-    cells = (state.partition + 1) * 2 + components.mixed.take(components.lead)
-    counts = np.bincount(cells, minlength=2 * len(split.partitions) + 2)[2:].reshape(-1, 2)
+    excluded, counts = int(components.tally[0].sum()), components.tally[1:]
     return Summary(
         components=int(np.count_nonzero(components.size)),
         mixed=int(np.count_nonzero(components.mixed)),

@@ -51,7 +51,7 @@ class Driver:
 
         self.qtbot.waitUntil(is_idle, timeout=PATIENCE)
         top = self.dialog or self.window
-        if not top.isActiveWindow():  # no window manager does it here
+        if QApplication.activeWindow() is not top:  # no window manager does it here
             top.activateWindow()
             QTest.qWaitForWindowActive(top)
 

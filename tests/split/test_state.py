@@ -1,5 +1,6 @@
 import json
 import random
+from itertools import chain
 
 import numpy as np
 import pytest
@@ -49,6 +50,12 @@ def test_edits_and_their_inverses_agree_with_networkx(seed):
         expected, summary = plain.result(), summarise(state)
         assert result(state) == expected
         assert (summary.components, summary.mixed) == (len(expected["components"]), len(expected["mixed"]))
+        for cases, counts in (
+            (plain.partition, summary.sizes),
+            (chain(*expected["mixed"]), summary.affected),
+        ):
+            placed = [plain.partition[i] for i in cases]
+            assert counts == tuple(placed.count(name) for name in document["partitions"])
         assert result(state.after([changes[-1].inverse()])) == before
         for members in expected["components"]:
             assert state.split.ids_of(state.members(state.split.cases_of(members)[-1])) == members

@@ -138,15 +138,17 @@ class Components(QFrame):
         self._place = 0 if case is None else self._place if row is None else row
 
     def step(self, by: int) -> None:
-        """Past either end lies the overview."""
-        if self.listing is None:
-            return
-        count = len(self.listing.rows)
+        if self.listing is not None:
+            self.chosen.emit(self.case_at(by))
+
+    def case_at(self, by: int) -> int | None:
+        """Of the row that many from the marked one. Past either end lies the overview."""
+        rows = NO_INDICES if self.listing is None else self.listing.rows
         if self._case is None:
-            row = 0 if by > 0 else count - 1
+            row = 0 if by > 0 else len(rows) - 1
         else:
             row = self._place + (by if len(self.table.selected_rows()) else min(by, 0))
-        self.chosen.emit(int(self.listing.rows[row]) if 0 <= row < count else None)
+        return int(rows[row]) if 0 <= row < len(rows) else None
 
     def _ask(self, **changes: object) -> None:
         self._query = query = replace(self._query, **changes)  # type: ignore[arg-type]

@@ -5,9 +5,12 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from PySide6.QtCore import QTimer
 
 from inspector.base.words import shown
+from inspector.drawing.layout import MOST_NODES
 from inspector.drawing.palette import Ink
+from inspector.drawing.split_excerpt import Excerpt
 from inspector.drawing.split_overview import draw_overview
 from inspector.gui.actions import FILE, GO, REVIEW, VIEW, Action, canvas_actions
 from inspector.gui.dialogs import ask_folder
@@ -28,6 +31,7 @@ from inspector.gui.widgets import GOOD, WARN, WRONG, column, panel, set_look, sp
 from inspector.review.review import Review
 from inspector.split.change import SplitChange
 from inspector.split.explain.threshold import has_scores
+from inspector.split.family import Family
 from inspector.split.files import files_are_in
 from inspector.split.listing import Show
 from inspector.split.model import NO_LINKS
@@ -46,6 +50,7 @@ class KindPage(Page[SplitState, SplitChange]):
         self._state: SplitState | None = None  # the one on show
         self._base: Path | None = None
         self._original_sizes = tuple(partition_sizes(split, split.partition).tolist())
+        self._lull = QTimer(self, singleShot=True, interval=100)
         self._has_scores = has_scores(split)
 
         self.bar, self.components, self.why = (
@@ -135,6 +140,7 @@ class KindPage(Page[SplitState, SplitChange]):
         self.details.reason.returnPressed.connect(self.take_focus)
         self.why.pointed.connect(self._point)
         self.bar.changed.connect(self._preview_changed)
+        self._lull.timeout.connect(self._look_ahead)
 
     def _show_summary(self, summary: Summary) -> None:
         state = self.session.state
@@ -187,6 +193,15 @@ class KindPage(Page[SplitState, SplitChange]):
         self.stage.show_focus(focus)
         self.details.show_focus(focus)
         self._show_picked()
+        self._lull.start()
+
+    def _look_ahead(self) -> None:
+        """Layouts are cached, so the next component is ready when its key comes."""
+        state, case = self.session.state, self.components.case_at(1)
+        if case is not None and state.index.size[state.index.lead[case]] <= MOST_NODES:
+            self.session.viewer.run(
+                lambda job: Excerpt.of(state, Family.of(state, case)), lambda _: None, topic="ahead"
+            )
 
     def _pick(self, picked: Picked) -> None:
         if (focus := self.focus) is None or focus.case != self.case:

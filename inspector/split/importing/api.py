@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import polars as pl
@@ -16,9 +17,20 @@ from inspector.split.importing.options import (
     Reading,
 )
 from inspector.split.importing.steps import Input, run_import
-from inspector.split.importing.summary import ImportSummary
 
 Data = str | os.PathLike[str] | pl.DataFrame
+
+
+@dataclass(frozen=True)
+class Imported:
+    """A split file that was written. `warnings` are reasons to doubt a pass. Print it for the summary."""
+
+    path: Path
+    warnings: tuple[str, ...]
+    _summary: str = field(repr=False)
+
+    def __str__(self) -> str:
+        return "\n".join([self._summary, *(f"Warning: {warning}" for warning in self.warnings)])
 
 
 def import_split(
@@ -44,11 +56,11 @@ def import_split(
     drop_unknown: bool = False,
     allow_no_links: bool = False,
     encoding: str | None = None,
-) -> ImportSummary:
+) -> Imported:
     """Write a split file, as `inspector import` does with the options of the same names.
 
     The cases and each source of links are a path or a polars data frame. Paths in a data frame start
-    from the working directory. Raises InputError. The result's `warnings` are reasons to doubt a pass.
+    from the working directory. Raises InputError.
     """
     groups = (group,) if isinstance(group, str) else tuple(group)
     options = CaseOptions(id, partition, label, path, groups, tuple((map or {}).items()), encoding)
@@ -59,9 +71,10 @@ def import_split(
     )
     sources = [links] if isinstance(links, str | os.PathLike | pl.DataFrame) else links
     link_options.check(has_files=len(sources) > 0)
-    return run_import(
+    summary = run_import(
         _input(cases), options, [(_input(source), link_options) for source in sources], Path(output)
     )
+    return Imported(summary.path, summary.warnings, str(summary))
 
 
 def _input(data: Data) -> Input:

@@ -224,11 +224,8 @@ def test_data_frames_import_as_their_files_do(desk):
     cases = pl.DataFrame({"id": [1, 2, 3], "split": ["train", "test", "test"], "patient": ["p", None, None]})
     links = pl.DataFrame({"from": [1, 1], "to": [2, 3], "score": [0.9, 0.1]})
     summary = import_split(cases, "frames.json", links=links, min_score=0.5, group="patient")
-    assert (summary.outcome.mixed, summary.outcome.components, summary.partitions) == (
-        1,
-        2,
-        {"train": 1, "test": 2},
-    )
+    assert "3 cases: train (1), test (2)" in str(summary)
+    assert "1 of 2 components mixed" in str(summary)
     assert "gives no link" in summary.warnings[0]
     assert json.loads((desk.folder / "frames.json").read_text())["links"] == [["1", "2"]]
     with pytest.raises(InputError, match="--match cannot be"):

@@ -1,0 +1,190 @@
+"""Opening, cancelling, faults, help, and what the window remembers."""
+
+import os
+import threading
+import time
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QHeaderView,
+    QLabel,
+    QLineEdit,
+    QPlainTextEdit,
+    QSlider,
+    QSplitter,
+    QWidget,
+)
+
+from inspector.base.resources import RESOURCES
+from inspector.gui.canvas import Canvas
+from inspector.gui.theme import theme
+from inspector.gui.worker import Worker
+from tests.split.oracle import document_of
+from tests.support import write_json
+
+KINDS = ["split", "chains", "degree"]
+SPLIT = RESOURCES / "examples" / "split" / "split.json"
+CONTROLS = QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit, QPlainTextEdit, QSlider, Canvas
+
+
+def never_ends(progress):
+    progress(str(os.getpid()))
+    time.sleep(600)
+
+
+def unnamed(top):
+    def is_named(widget):
+        is_part = isinstance(widget, QHeaderView) or isinstance(widget.parent(), CONTROLS)
+        is_arrow = widget.objectName().startswith(("Scroll", "qt_"))
+        return (
+            is_part
+            or is_arrow
+            or widget.accessibleName()
+            or (isinstance(widget, QAbstractButton) and widget.text())
+        )
+
+    controls = [each for each in top.findChildren(QWidget) if isinstance(each, (QAbstractButton, *CONTROLS))]
+    return [each for each in controls if each.isVisible() and not is_named(each)]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_example_opens_as_its_kind_with_every_control_named(user, kind):
+    assert not unnamed(user.window)
+    user.click(f"example-{kind}")
+    assert user.page.session.review.kind.name == kind
+    assert not unnamed(user.window)
+    user.press("J", "H")
+    assert not unnamed(user.window)
+    assert user.window.size().toTuple() == (1280, 720)
+
+
+@pytest.mark.parametrize("keys", ["Ctrl+R", "T", "D", "M", "Ctrl+E", "Ctrl+I", "Ctrl+G", "F1", "?"])
+def test_each_dialog_opens_by_key_fits_a_small_screen_and_closes_by_key(user, keys):
+    user.drop(SPLIT)
+    user.press(keys)
+    assert user.dialog.width() <= 1280
+    assert user.dialog.height() <= 700
+    assert not unnamed(user.dialog)
+    user.press("Esc")
+    assert user.dialog is None
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_tab_reaches_every_control(user, kind):
+    user.click(f"example-{kind}")
+    user.press("J")
+    reached = set()
+    for _ in range(80):
+        user.press("Tab", wait=False)
+        reached.add(QApplication.focusWidget())
+    wanted = [
+        each
+        for each in user.page.findChildren(QWidget)
+        if isinstance(each, (QAbstractItemView, QLineEdit, Canvas)) and not isinstance(each, QHeaderView)
+    ]
+    assert {each for each in wanted if each.isVisible()} <= reached
+
+
+def test_a_file_opens_from_the_menu_and_again_from_the_recent_list(user):
+    user.menu("File", "Open…")
+    user.choose_path(SPLIT)
+    user.press("J", "1", "Ctrl+W")
+    assert user.page is None
+    assert "2 events, last by first reviewer" in user.window.welcome.recent.text(0, 1)
+    user.click_row(user.window.welcome.recent, 0)
+    assert user.page.history.progress.text() == "1 fixed, 8 to go"
+
+
+def test_a_bad_file_lists_its_faults_and_harms_no_review(user, tmp_path):
+    page = user.drop(SPLIT)
+    user.press("J", "1")
+    bad = write_json(tmp_path / "bad.json", document_of({"x": "A", "y": "B"}, ["A b", "A B A"]))
+    user.drop(bad)
+    shown = [label.text() for label in user.window.faults.findChildren(QLabel)]
+    assert {"links[0][1]", "links[1]", '"b" is not the id of a case.'} <= set(shown)
+    user.press("1")
+    user.click("Back to split.json")
+    user.press("1")
+    assert (user.page, len(page.session.review.trail.standing)) == (page, 2)
+
+
+def test_an_open_that_is_overtaken_is_never_shown(user, tmp_path):
+    shown = []
+    user.window.windowTitleChanged.connect(shown.append)
+    user.window.open(write_json(tmp_path / "first.json", document_of({"x": "A", "y": "B"})))
+    user.window.open(write_json(tmp_path / "second.json", [["A", "true"]]))
+    user.settle()
+    assert shown == ["second.json – Graph Inspector"]
+
+
+def test_cancel_ends_the_process_that_does_the_work(user, qtbot):
+    results = []
+    with qtbot.waitSignal(user.window.writer.progressed, timeout=120_000) as started:
+        user.window.writer.run(lambda job: job.in_child(never_ends), results.append, title="Working")
+    user.click("Cancel")
+    user.drop(SPLIT)  # waits behind the job, and would for ten minutes
+    assert (results, user.notice, user.window.busy.isVisible()) == ([], "", False)
+    if os.name == "posix":
+        with pytest.raises(ProcessLookupError):
+            os.kill(int(started.args[0]), 0)
+
+
+def test_a_result_that_is_overtaken_while_on_its_way_is_dropped(qtbot):
+    worker, results, made = Worker(), [], threading.Event()
+    worker.run(lambda job: made.set() or "old", results.append, topic="drawing")
+    made.wait()
+    worker.run(lambda job: "new", results.append, topic="drawing")
+    qtbot.waitUntil(lambda: worker.is_idle)
+    worker.close()
+    assert results == ["new"]
+
+
+def test_the_theme_the_size_and_the_layout_are_remembered(user):
+    page = user.drop(SPLIT)
+    user.menu("View", "Dark theme")
+    user.press("H")
+    (parts,) = [each for each in page.findChildren(QSplitter) if each.count() == 3]
+    first, handle = parts.sizes(), parts.handle(1)
+    QTest.mousePress(handle, Qt.MouseButton.LeftButton, pos=QPoint(3, 50))
+    QTest.mouseMove(handle, QPoint(43, 50))
+    QTest.mouseRelease(handle, Qt.MouseButton.LeftButton, pos=QPoint(3, 50))
+    dragged = parts.sizes()
+    assert dragged != first
+    theme().use("light")
+    user.restart()
+    user.window.resize(1280, 720)  # the offscreen platform's screen is smaller
+    page = user.drop(SPLIT)
+    assert [each.sizes() for each in page.findChildren(QSplitter) if each.count() == 3] == [dragged]
+    assert page.history.is_open
+    assert theme().palette.is_dark
+
+
+def test_the_shortcut_sheet_and_the_context_menu_come_from_the_actions(user):
+    page = user.drop(SPLIT)
+    user.press("J", "?")
+    table = user.dialog.table
+    assert ("Assign to validation", "2") in [
+        (table.text(row, 1), table.text(row, 2)) for row in range(table.count)
+    ]
+    user.press("Esc")
+    page.stage.canvas.menu_requested.emit(QPoint(400, 300))
+    menu = QApplication.activePopupWidget()
+    (action,) = [action for action in menu.actions() if action.text() == "Assign to validation"]
+    user.click(menu, menu.actionGeometry(action).center())
+    assert page.session.review.trail.last.summary == "Moved 2 cases to validation"
+
+
+def test_help_shows_every_page_of_the_manual(user):
+    user.press("F1")
+    manual = user.dialog
+    assert manual.pages.count() == len(list((RESOURCES / "manual").glob("*.md")))
+    user.press("End")
+    assert manual.browser.toPlainText().startswith(manual.pages.currentItem().text())
+    assert manual.pages.currentRow() > 0
