@@ -24,6 +24,7 @@ _SYNTAX_HINTS = {
     r"True|False|None": "JSON writes true, false and null in lower case.",
     r"['“”‘’]": 'JSON strings take straight double quotes (").',
     r"//|/\*|#": "JSON has no comments: remove them.",
+    r"```": "Remove the Markdown fence around the JSON.",
     r"[\]}]": "Remove the comma before it, if there is one.",
 }
 

@@ -46,12 +46,16 @@ class _Card:
 
 
 def draw_overview(
-    state: SplitState, rows: Indices, noun: str = "component", check: Callable[[], object] = lambda: None
+    state: SplitState,
+    rows: Indices,
+    noun: str = "component",
+    most: int = 1000,
+    check: Callable[[], object] = lambda: None,
 ) -> Scene:
     """As many of the listed components as can be told apart, in their order. `check` may cancel."""
     cards: list[_Card] = []
     area = 0.0
-    for case in rows[:1000].tolist():
+    for case in rows[:most].tolist():
         if area > _MOST_AREA:
             break
         check()

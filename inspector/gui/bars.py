@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
 from inspector.gui.widgets import Line, button, icon_button, label, row, set_look
@@ -54,8 +54,25 @@ class Busy(QFrame):
         self.hide()
         worker.busy_changed.connect(self._show_title)
         worker.progressed.connect(self._show_progress)
+        # An edit has no title and no Cancel, and is mostly over before it could be seen.
+        self._slow = QTimer(self, singleShot=True, interval=500)
+        self._slow.timeout.connect(self._show_saving)
+        worker.idle_changed.connect(self._watch)
+
+    def _watch(self, is_idle: bool) -> None:
+        if is_idle:
+            self._slow.stop()
+            self.hide()
+        else:
+            self._slow.start()
+
+    def _show_saving(self) -> None:
+        if self.isHidden():
+            self._show_title("Saving")
+            self.cancel.hide()
 
     def _show_title(self, title: str) -> None:
+        self.cancel.show()
         self._title.setText(title)
         self._show_progress("", None)
         self.setVisible(bool(title))

@@ -51,6 +51,7 @@ class Job:
 class Worker(QObject):
     progressed = Signal(str, object)  # stage, fraction or None
     busy_changed = Signal(str)  # the title of the job that is waited for; empty when there is none
+    idle_changed = Signal(bool)
     failed = Signal(object)  # an InputError that its job has no handler for
     _posted = Signal(object)
 
@@ -182,6 +183,7 @@ class Worker(QObject):
             self._announce(job)
 
     def _announce(self, changed: Job) -> None:
+        self.idle_changed.emit(self.is_idle)
         if changed.title:
             self.busy_changed.emit(next((job.title for job in self._jobs if job.title), ""))
 

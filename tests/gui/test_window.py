@@ -136,6 +136,18 @@ def test_cancel_ends_the_process_that_does_the_work(user, qtbot):
             os.kill(int(started.args[0]), 0)
 
 
+def test_a_slow_edit_shows_that_it_is_being_saved(user, qtbot):
+    disk, busy = threading.Event(), user.window.busy
+    user.window.writer.run(lambda job: disk.wait(), lambda _: None)
+    try:
+        qtbot.waitUntil(busy.isVisible)
+        assert not busy.cancel.isVisible()
+    finally:
+        disk.set()
+    user.settle()
+    assert not busy.isVisible()
+
+
 def test_a_result_that_is_overtaken_while_on_its_way_is_dropped(qtbot):
     worker, results, made = Worker(), [], threading.Event()
     worker.run(lambda job: made.set() or "old", results.append, topic="drawing")

@@ -170,7 +170,7 @@ class KindPage(Page[SplitState, SplitChange]):
         self.why.show_for(made.state, self.picked.cases, None)
         noun = "mixed component" if made.query.show is Show.MIXED else "component"
         self.session.viewer.run(
-            lambda job: draw_overview(made.state, made.rows, noun, job.check),
+            lambda job: draw_overview(made.state, made.rows, noun, check=job.check),
             self.stage.show_overview,
             topic="drawing",
         )

@@ -27,7 +27,9 @@ def sections(first: SplitState, state: SplitState) -> list[Section]:
         parts.insert(0, Section("Reasons to doubt a pass", " ".join(doubts)))
     if not state.valid:
         rows = listing(state, Query())
-        figure = Figure(draw_overview(state, rows[:_MOST_CARDS]), "The worst first.", wide=True)
+        figure = Figure(
+            draw_overview(state, rows, "mixed component", _MOST_CARDS), "The worst first.", wide=True
+        )
         text = f"{counted(len(rows), 'component')} still mixed."
         parts += [Section("Leaks that remain", text, figures=[figure]), _matrix("Where they are", state)]
     if not first.valid and after != before:
