@@ -1,5 +1,6 @@
 """Reading a user's file, and turning its bytes into text."""
 
+import hashlib
 import json
 from pathlib import Path
 
@@ -21,6 +22,11 @@ def read_bytes(path: Path) -> bytes:
             size += len(chunk)
             limits.check_size(path, size)
         return b"".join(chunks)
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def decode_text(data: bytes, file: str | Path, encoding: str | None = None, hint: str = "") -> str:

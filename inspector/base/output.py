@@ -20,9 +20,9 @@ _DAY = 24 * 3600
 def staged_file(target: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
     """Yield a path to write; it becomes `target` only if the block ends well."""
     with explained_os_errors(target, "written", _WRITE_HINT):
-        if target.exists():
+        if (real := _real(target)).exists():
             _refuse_inputs(target, inputs)
-            if not target.is_file():
+            if not real.is_file():
                 raise refusal(target, "Exists, and is not an ordinary file.", "Give the name of a file.")
         with _staging(target) as (staging, final):
             yield staging
@@ -48,12 +48,12 @@ def check_free_folder(target: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuse a place where a new folder would replace something, or change an input."""
     with explained_os_errors(target, "written", _WRITE_HINT):
         _refuse_inputs(target, inputs)
-        if not target.exists():
+        if not (real := _real(target)).exists():
             return
-        if not target.is_dir() or not _is_empty(target):
+        if not real.is_dir() or not _is_empty(real):
             raise refusal(target, "Exists, and is not an empty folder.", "Choose a new or empty folder.")
         # The finished folder takes the empty one's place, which a shell that stands in it would not see.
-        if target.samefile(".") or os.path.ismount(_real(target)):
+        if real.samefile(".") or os.path.ismount(real):
             cause = "Is the current folder or a mounted one, so it cannot be filled in one step."
             raise refusal(target, cause, "Name a new folder inside it.")
 
@@ -82,6 +82,7 @@ def _refuse_inputs(target: Path, inputs: Iterable[Path]) -> None:
 
 
 def _real(path: Path) -> Path:
+    """What is written to. `absent/../input` does not exist, and yet it leads to the input."""
     return Path(os.path.realpath(path))  # Path.resolve raises RuntimeError on a loop of links
 
 

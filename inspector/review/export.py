@@ -1,6 +1,5 @@
 """The export folder: the corrected data, what changed, a report, and the trail that covers them all."""
 
-import hashlib
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from inspector.base.errors import explained_os_errors, refusal
+from inspector.base.files import file_digest
 from inspector.base.output import staged_folder
 from inspector.base.progress import Progress, silent
 from inspector.base.words import counted
@@ -90,8 +90,3 @@ def _refuse_unreadable(error: OSError) -> None:
     """A folder that cannot be listed could hide an added file."""
     if not isinstance(error, FileNotFoundError):
         raise refusal(error.filename, f"Cannot be read: {error.strerror}.", "Check its permissions.")
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()

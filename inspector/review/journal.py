@@ -23,6 +23,12 @@ CREATE TABLE events (seq INTEGER PRIMARY KEY, line BLOB NOT NULL);
 CREATE TABLE heading (events INTEGER NOT NULL, path BLOB NOT NULL, assets BLOB NOT NULL);
 INSERT INTO heading VALUES (0, x'', x'');
 """
+_SETTINGS = {
+    # Without it, a file that is cut off gives no row at all.
+    "read": "PRAGMA writable_schema = ON",
+    # A commit is the removal of the rollback file; EXTRA makes that reach the disk too.
+    "written": "PRAGMA synchronous = EXTRA",
+}
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_CONSTRAINT")
 _HINT = "Free some room there, or check its permissions, and try again."
 
@@ -104,19 +110,18 @@ class Journal:
     @contextmanager
     def _readable(self) -> Iterator[sqlite3.Connection]:
         with self._connection("read") as database:
-            database.execute("PRAGMA writable_schema = ON")  # or a file that is cut off gives no row at all
             database.execute("BEGIN")  # one view, though another window may be writing
             (version,) = database.execute("PRAGMA user_version").fetchone()
             if version > JOURNAL_VERSION:
                 raise NewerFormatError(f"Its journal has version {version}.")
             yield database
+            database.rollback()  # a commit would fail on damage that the reader has got around
 
     @contextmanager
     def _connection(self, doing: str) -> Iterator[sqlite3.Connection]:
         try:
             with closing(sqlite3.connect(f"{self.path.as_uri()}?mode=rw", uri=True)) as database, database:
-                # A commit is the removal of the rollback file; EXTRA makes that reach the disk too.
-                database.execute("PRAGMA synchronous = EXTRA")
+                database.execute(_SETTINGS[doing])
                 yield database
         except UnicodeDecodeError as error:  # SQLite's message quotes a garbled schema
             raise self._damaged(error) from error

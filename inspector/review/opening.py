@@ -55,7 +55,10 @@ def open_path(path: Path, ours: Journal | None, progress: Progress = silent) -> 
 
 def open_stored(journal: Journal, ours: Journal | None, progress: Progress = silent) -> Opened:
     """From the store's own copy of the original, whatever has become of the user's."""
-    heading, folder = journal.heading(), journal.path.parent
+    try:
+        heading, folder = journal.heading(), journal.path.parent
+    except NewerFormatError as error:
+        raise refusal(journal.path, f"A later release stored it. {error}", "Upgrade to open it.") from error
     if not _is_free(journal, ours):
         raise refusal(heading.name, "Another window has this review open.", "Go on there, or close it.")
     if heading.kind not in KIND_NAMES:

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from inspector.base.errors import Fault, InputError, VerificationError, explained_os_errors, refusal
-from inspector.base.files import read_bytes
+from inspector.base.files import file_digest, read_bytes
 from inspector.base.progress import Progress, silent
 from inspector.base.words import quoted, shown
 from inspector.review import events
 from inspector.review.datafiles import compare_csv
 from inspector.review.events import Body, BrokenTrailError, NewerFormatError
-from inspector.review.export import CHANGES_FILE, REPORT_FILE, changes_table, file_digest, files_in
+from inspector.review.export import CHANGES_FILE, REPORT_FILE, changes_table, files_in
 from inspector.review.kinds.kind import KIND_NAMES, RESULT_FILE, kind_named
 from inspector.review.review import AnyReview, Review
 from inspector.review.source import CHAINS, DEGREE, SPLIT, TRAIL_FILE

@@ -42,14 +42,14 @@ def replace(path, old, new):
 
 
 def test_an_export_verifies_anywhere_and_says_how_its_verdict_was_reached(folder, home):
-    assert sorted(os.listdir(folder)) == sorted(FILES)
+    assert sorted(path.name for path in folder.iterdir()) == sorted(FILES)
     head = events_of(folder)[-1]["hash"]
     result = run("verify", folder, "--head", f" {head.upper()}", "--require-valid", "--require-approval")
     assert result.exit_code == 0
     assert "Valid after 2 moves, 1 exclusion, 2 revoked links, 1 declared link." in result.stdout
     assert "no proof of independence" in result.stdout
     assert f"Head: {head}" in result.stdout
-    assert not os.listdir(home)
+    assert not any(home.iterdir())
 
 
 @pytest.mark.parametrize("name", FILES)

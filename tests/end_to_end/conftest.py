@@ -1,0 +1,1 @@
+from tests.gui.conftest import user  # noqa: F401 (a fixture)

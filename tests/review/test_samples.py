@@ -1,0 +1,64 @@
+"""What version 1 of each format stored. Every release must read these; never make them again."""
+
+import shutil
+
+import pytest
+import rfc8785
+
+from inspector.review import store
+from inspector.review.opening import open_path, open_stored
+from inspector.review.verify import read_export
+from tests.review import pets
+from tests.review.forgery import event_hash, events_of
+from tests.support import SAMPLES, run
+
+HEADS = {
+    "split": "f8153ce4fa7bab11abfdf26d2724bcf463c18f9d13842d205c54d1d87611dcec",
+    "chains": "208cfc7877b7d7f08a98788c3b50c3dc3d53bb39ac4c49edec977c9e73446208",
+    "degree": "4672359fb6d0d0d7ff70390d25363f90270a3fd2b025e4c9dd31c281cbf7c318",
+}
+
+
+@pytest.mark.parametrize("kind", HEADS)
+def test_a_stored_export_verifies_and_can_be_continued(kind, tmp_path):
+    folder = SAMPLES / f"{kind}-export"
+    assert run("verify", folder, "--head", HEADS[kind], "--require-valid").exit_code == 0
+    events = events_of(folder)
+    assert (folder / "audit.jsonl").read_bytes() == b"".join(rfc8785.dumps(each) + b"\n" for each in events)
+    assert all(event["hash"] == event_hash(event) for event in events)
+    assert (
+        run("repair", folder, "-o", tmp_path / "out", "--reviewer", "R", "--strategy", "none").exit_code == 0
+    )
+    assert len(read_export(tmp_path / "out").trail.events) == len(events) + 1
+
+
+def assert_whole(review):
+    state, split = review.state, review.state.split
+    assert pets.partitions(review) == pets.REVIEWED
+    assert split.ids_of(state.decisions.locked.nonzero()[0]) == ["dog-5"]
+    assert {tuple(sorted(split.ids_of(ends))) for ends in state.links().ends} == {
+        ("cat-1", "cat-2"),
+        ("dog-1", "dog-2"),
+        ("=owl", "owl-é"),
+        ("dog-5", "owl-😀"),
+    }
+    assert (review.trail.undone, review.trail.approval.reviewer) == ((11,), pets.SECOND)
+    assert review.trail.last.hash == HEADS["split"]
+
+
+def test_the_stored_split_export_opens_whole():
+    assert_whole(open_path(SAMPLES / "split-export", None).review)
+
+
+def test_the_stored_store_opens_whole(home):
+    shutil.copytree(SAMPLES / "store", home, dirs_exist_ok=True)
+    (heading,) = store.recent_reviews()
+    assert (heading.name, heading.events, heading.path.as_posix()) == (
+        "pets.json",
+        16,
+        "/data/pets/pets.json",
+    )
+    opened = open_stored(heading.journal, None)
+    assert not opened.warnings
+    assert_whole(opened.review)
+    assert_whole(open_path(SAMPLES / "split-export" / "original.json", None).review)
