@@ -163,6 +163,8 @@ def _labels(layer: Labels, camera: Camera, surface: Surface, taken: Flags) -> No
         if layer.beside is not None:
             gap = layer.beside.pixels(camera.scale) + 4
             down, right = gap + half_height, gap + width / 2 + 2
+            if layer.above is not None and layer.above[row]:
+                down = -down
             places = [(x, y + down), (x, y - down), (x + right, y), (x - right, y)]
         for x, y in places:
             if _claim(taken, (x - width / 2, y - half_height, x + width / 2, y + half_height), layer):

@@ -60,7 +60,10 @@ def highlight(scene: Scene, items: Collection[Item], opacity: float) -> Scene:
         elif isinstance(layer, Lines):
             layers.append(Lines(layer.segments[rows], Ink.PRIMARY, layer.width + 5, opacity * 0.45))
         else:
-            layers.append(replace(layer, rects=layer.rects[rows], fill=None, outline=Ink.PRIMARY, width=2))
+            width = layer.width * 2  # covers the box's own outline
+            layers.append(
+                replace(layer, rects=layer.rects[rows], fill=None, outline=Ink.PRIMARY, width=width)
+            )
     return Scene(scene.bounds, layers)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from inspector.base.arrays import Floats, Indices
+from inspector.base.arrays import Flags, Floats, Indices
 from inspector.drawing.palette import Colour, Ink, Shape
 
 Rect = tuple[float, float, float, float]  # left, top, right, bottom
@@ -82,6 +82,7 @@ class Labels:
     bold: bool = False
     beside: Radius | None = None  # next to a mark of this size; otherwise centred on the point
     room: float | None = None  # cut to this width in scene units
+    above: Flags | None = None  # for each text beside a mark: try above it first, not below
     least_room: int = 28  # pixels; with less, the text is left out
 
 

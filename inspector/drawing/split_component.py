@@ -65,6 +65,7 @@ def draw_component(
         )
     ]
     leaking = np.bincount(ends[standing.crossing[ties]].ravel(), minlength=len(points))
+    above = _clearer_above(points, ends)
     is_case = np.arange(len(points)) < len(cases)
     for rows, ink, beside in (
         (pictured, Ink.TEXT, Radius(_THUMBNAIL + 0.03, 4, 2000)),
@@ -72,7 +73,8 @@ def draw_component(
         (~is_case, Ink.MUTED, GROUP_SIZE),
     ):
         order = np.flatnonzero(rows)[np.argsort(-leaking[rows], kind="stable")]
-        sheet.layers.append(Labels(points[order], [names[row] for row in order], ink, beside=beside))
+        texts = [names[row] for row in order]
+        sheet.layers.append(Labels(points[order], texts, ink, beside=beside, above=above[order]))
     sheet.layers.append(_scores(state.split, family, ties, points[ends].mean(axis=1)))
     caption = "Dense: zoom in for every link" * (len(ties) > _MOST_SURELY_DRAWN)
     if not excerpt.is_whole:
@@ -87,6 +89,13 @@ def _segments(points: Floats, ends: Indices, pictured: Flags) -> Floats:
     start, end = points[ends[:, 0]], points[ends[:, 1]]
     inset = (end - start) * (_THUMBNAIL / np.abs(end - start).max(axis=1, initial=1e-9))[:, None]
     return np.hstack([start + inset * pictured[ends[:, :1]], end - inset * pictured[ends[:, 1:]]])
+
+
+def _clearer_above(points: Floats, ends: Indices) -> Flags:
+    """Whether each node's links leave more room for its name above it than below."""
+    along = points[ends[:, 1]] - points[ends[:, 0]]
+    down = along[:, 1] / np.maximum(np.hypot(*along.T), 1e-9)
+    return np.bincount(ends.T.ravel(), np.concatenate([down, -down]) ** 3, len(points)) > 0.05
 
 
 def _thumbnails(sheet: Sheet, state: SplitState, points: Floats, cases: Indices, sources: list[Path]) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QImage, QTextBlockFormat, QTextCursor, QTextDocument, QTextTable
-from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QTextBrowser, QWidget
 
 from inspector.base.resources import RESOURCES
 from inspector.drawing.palette import Ink
@@ -26,19 +26,23 @@ class Manual(Dialog):
         index = _MANUAL / "README.md"
         linked = re.findall(r"\]\(([\w-]+\.md)\)", index.read_text(encoding="utf-8"))
         self._paths = [index, *(_MANUAL / name for name in dict.fromkeys(linked))]
-        self.pages, self.browser = QListWidget(), _Browser()
-        self.pages.setAccessibleName("Pages")
-        self.pages.addItems([_title(path) for path in self._paths])
+        self.pages, self.browser = Table("Pages", [Column("")]), _Browser()
+        self.pages.horizontalHeader().hide()
+        self.pages.set_rows(len(self._paths), lambda row: [_title(self._paths[row])])
         self.pages.setFixedWidth(210)
-        self.pages.currentRowChanged.connect(lambda number: self.browser.show_page(self._paths[number]))
+        self.pages.selection_edited.connect(self._turn)
         self.browser.anchorClicked.connect(self._follow)
-        self.pages.setCurrentRow(0)
+        self.pages.selectRow(0)
         self.set_body((row(card(self.pages, margin=6), (self.browser, 1)), 1))
         self.resize(1040, 660)
 
     def _follow(self, link: QUrl) -> None:
         if (path := _MANUAL / link.path()) in self._paths:
-            self.pages.setCurrentRow(self._paths.index(path))
+            self.pages.selectRow(self._paths.index(path))
+
+    def _turn(self) -> None:
+        for number in self.pages.selected_rows():
+            self.browser.show_page(self._paths[number])
 
 
 class _Browser(QTextBrowser):
@@ -57,7 +61,8 @@ class _Browser(QTextBrowser):
         return picture
 
     def show_page(self, path: Path) -> None:
-        self.setMarkdown(path.read_text(encoding="utf-8"))
+        # Qt would draw the end of a code block into the first cell of a table that follows it.
+        self.setMarkdown(path.read_text(encoding="utf-8").replace("```\n\n|", "```\n\n&nbsp;\n\n|"))
         for frame in self.document().rootFrame().childFrames():
             if isinstance(frame, QTextTable):
                 look = frame.format()
@@ -74,6 +79,9 @@ class _Browser(QTextBrowser):
             elif spacing.hasProperty(QTextBlockFormat.Property.BlockCodeFence):
                 spacing.setBackground(colour(Ink.RAISED))
                 spacing.setNonBreakableLines(False)
+            elif QTextCursor(block).currentTable() is None:
+                spacing.setTopMargin(3 if block.textList() else 9)
+                spacing.setBottomMargin(3 if block.textList() else 9)
             QTextCursor(block).setBlockFormat(spacing)
             block = block.next()
 

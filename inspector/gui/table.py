@@ -67,8 +67,10 @@ class _Model(QAbstractTableModel):
         return len(self.columns)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> object:
-        if role in (_DISPLAY, _ALIGNMENT) and orientation == Qt.Orientation.Horizontal:
+        if role in (_DISPLAY, _ALIGNMENT, _TOOLTIP) and orientation == Qt.Orientation.Horizontal:
             column = self.columns[section]
+            if role == _TOOLTIP:
+                return tooltip(column.title)
             return column.title if role == _DISPLAY else _RIGHT if column.numeric else _LEFT
         return None
 

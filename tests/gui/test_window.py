@@ -196,7 +196,7 @@ def test_the_shortcut_sheet_and_the_context_menu_come_from_the_actions(user):
 def test_help_shows_every_page_of_the_manual(user):
     user.press("F1")
     manual = user.dialog
-    assert manual.pages.count() == len(list((RESOURCES / "manual").glob("*.md")))
-    user.press("End")
-    assert manual.browser.toPlainText().startswith(manual.pages.currentItem().text())
-    assert manual.pages.currentRow() > 0
+    assert manual.pages.count == len(list((RESOURCES / "manual").glob("*.md")))
+    for row in range(manual.pages.count):
+        assert manual.browser.toPlainText().startswith(manual.pages.text(row))
+        user.press("Down")

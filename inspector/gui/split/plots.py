@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QFrame
 
@@ -31,9 +31,11 @@ class Plot(QFrame):
         self._viewer, self._names = viewer, [shown(name, 30) for name in split.partitions[:_MOST_PARTITIONS]]
         fit = len(self._names) * least_width <= 480
         columns = [Column(name, 0 if fit else least_width, True) for name in self._names]
-        self.table = Table(text, [Column(corner, 104), *columns])
+        self.table = Table(text, [Column(corner, 104 if fit else 80), *columns])
         self.table.setSelectionMode(Table.SelectionMode.NoSelection)
         self.table.verticalHeader().setDefaultSectionSize(36)
+        self.table.horizontalHeader().setProperty("role", "" if fit else "narrow")
+        self.table.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.table.plot_in(*range(1, len(columns) + 1))
         if len(split.partitions) > _MOST_PARTITIONS:
             text += f" These are the first {_MOST_PARTITIONS} partitions."
@@ -46,7 +48,7 @@ class Plot(QFrame):
 class LeakMatrix(Plot):
     def __init__(self, split: Split, viewer: Worker) -> None:
         text = "How many cases of the row's partition share a component with the column's."
-        super().__init__(split, viewer, "", text, 47)
+        super().__init__(split, viewer, "", text, 50)
 
     def show_state(self, state: SplitState) -> None:
         self._viewer.run(lambda job: leak_matrix(state, _MOST_PARTITIONS), self._show, topic="plot")
