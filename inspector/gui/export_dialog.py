@@ -25,7 +25,6 @@ class ExportDialog(Dialog):
         self._session, self._review = session, review
         self.folder, self.problem = field("Export folder"), label(tone=WRONG, wrap=True)
         self.verdict = label(role="strong", wrap=True)
-        self._show_verdict()
         session.changed.connect(self._show_verdict)  # an edit may still be on its way to the journal
         contents = "A new folder gets the corrected data, the original, the changes, a report and the trail."
         browse = button("Browse…", lambda: ask_folder(self, "Export into", self._propose))
@@ -37,6 +36,7 @@ class ExportDialog(Dialog):
             self.problem,
         )
         self.setFixedWidth(600)
+        self._show_verdict()
         self.folder.textChanged.connect(self._check)
         documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
         self._propose(Path(settings.text("export_folder", documents)))
@@ -53,6 +53,7 @@ class ExportDialog(Dialog):
         self.verdict.setText(f"The data is {kind.verdict(state)}.{warning}")
         set_look(self.verdict, tone=GOOD if state.valid else WARN)
         self.confirm.setText("Export" if state.valid else "Export anyway")
+        self._fit()
 
     def _propose(self, parent: Path) -> None:
         stem = re.sub(r"[^\w.-]+", "-", Path(self._review.name).stem)[:60]
@@ -67,6 +68,10 @@ class ExportDialog(Dialog):
             problem = problem or str(error.faults[0])
         self.problem.setText(problem)
         self.confirm.setEnabled(not problem)
+        self._fit()
+
+    def _fit(self) -> None:
+        self.resize(self.width(), self.heightForWidth(self.width()))
 
 
 def ask_export(session: AnySession, long: bool) -> None:

@@ -3,6 +3,8 @@
 import csv
 import io
 import json
+import subprocess
+import sys
 from itertools import zip_longest
 from pathlib import Path
 
@@ -15,6 +17,13 @@ from inspector.base.words import counted, quoted
 
 _FORMULA = r"^[\t\r]|^\s*[=+\-@＝＋－＠]"
 _NUMBER = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
+_TRIAL = """
+import sys, polars
+try:
+    polars.read_parquet(sys.stdin.buffer.read(), n_rows=int(sys.argv[1]))
+except BaseException:
+    sys.exit(3)
+"""
 
 
 def write_csv(table: pl.DataFrame, path: Path) -> int:
@@ -41,14 +50,17 @@ def compare_csv(table: pl.DataFrame, path: Path) -> None:
 
 
 def write_parquet(table: pl.DataFrame, path: Path) -> None:
-    stream = io.BytesIO()  # polars would report a full disk as an error of its own
-    table.write_parquet(stream)
-    path.write_bytes(stream.getbuffer())
+    path.write_bytes(_parquet_bytes(table))  # polars would report a full disk as an error of its own
 
 
 def compare_parquet(table: pl.DataFrame, path: Path) -> None:
+    data = read_bytes(path)
+    if data == _parquet_bytes(table):
+        return
+    if _fails_in_a_trial(data, table.height + 1):
+        raise mismatch(path, "It cannot be read as Parquet.")
     try:
-        found = pl.read_parquet(read_bytes(path), n_rows=table.height + 1)
+        found = pl.read_parquet(data, n_rows=table.height + 1)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise mismatch(path, "It cannot be read as Parquet.") from error
     if table.schema != found.schema:
@@ -97,6 +109,21 @@ def _content(data: bytes, path: Path) -> object:
 
 def _how_it_differs(wanted: object, found: object) -> str:
     return "is missing" if found is None else "was added" if wanted is None else "differs"
+
+
+def _fails_in_a_trial(parquet: bytes, rows: int) -> bool:
+    """On some malformed files polars aborts its process, so another process reads the file first."""
+    if getattr(sys, "frozen", False):
+        return False  # a bundle has no interpreter to start
+    command = [sys.executable, "-P", "-c", _TRIAL, str(rows)]
+    # 1 is a trial that did not get as far as reading.
+    return subprocess.run(command, input=parquet, capture_output=True).returncode not in (0, 1)
+
+
+def _parquet_bytes(table: pl.DataFrame) -> bytes:
+    stream = io.BytesIO()
+    table.write_parquet(stream)
+    return stream.getvalue()
 
 
 def _csv_bytes(cells: pl.DataFrame) -> bytes:

@@ -36,6 +36,7 @@ class Proposal:
     edit: Edit[Any] | None = None
     plan: Plan | None = None
     lines: list[str] = field(default_factory=list)
+    doubts: Sequence[str] = ()  # about the request
 
     @property
     def verdict(self) -> str:
@@ -44,7 +45,7 @@ class Proposal:
     @property
     def warnings(self) -> list[str]:
         left = [] if self.state.valid else ["The data is not valid, and the export says so."]
-        return [*(self.plan.warnings if self.plan else ()), *left]
+        return [*self.doubts, *(self.plan.warnings if self.plan else ()), *left]
 
 
 def propose(
@@ -65,6 +66,8 @@ def propose(
     if kind == SPLIT:
         if lock_file is not None:
             options = replace(options, locked=tuple(listed_ids(review.state.split, lock_file)))
+            if not options.locked:
+                proposal = replace(proposal, doubts=[f"{lock_file} lists no id, so it locks no case."])
         return _with_plan(proposal, options, progress)
     if options.strategy == NO_REPAIR:
         return proposal

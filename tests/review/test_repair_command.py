@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 
 import pytest
@@ -161,6 +162,7 @@ def test_a_fault_in_a_lock_file_is_located(path, tmp_path, content, message):
     ("options", "code", "words"),
     [
         ("--dry-run", 0, "fewest-moves moves 5 cases"),
+        (f"--dry-run --lock {os.devnull}", 0, "lists no id, so it locks no case"),
         ("--dry-run -o out --reviewer R", 0, "Nothing was written"),
         ("-o out", 2, "--reviewer NAME"),
         ("--reviewer R", 2, "-o DIR"),

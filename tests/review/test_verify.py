@@ -153,6 +153,17 @@ def test_a_resealed_parquet_file_that_does_not_follow_is_named(folder, forge):
     assert "split.parquet: Is not what replaying" in failure(folder)
 
 
+@pytest.mark.parametrize(("at", "byte"), [(675, 0), (772, 127)], ids=["panics", "aborts"])
+def test_a_parquet_file_that_polars_does_not_survive_is_named(tmp_path, capfd, at, byte):
+    folder = shutil.copytree(SAMPLES / "split-export", tmp_path / "copy")
+    data = bytearray((folder / "split.parquet").read_bytes())
+    data[at] = byte
+    (folder / "split.parquet").write_bytes(data)
+    reseal(folder)
+    assert "cannot be read as Parquet" in failure(folder)
+    assert not capfd.readouterr().err
+
+
 def test_a_csv_file_must_be_text(folder):
     (folder / "split.csv").write_bytes(gzip.compress((folder / "split.csv").read_bytes()))
     reseal(folder)
