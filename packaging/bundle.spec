@@ -10,7 +10,7 @@ ROOT = Path(SPECPATH).parent
 NAME = "graph-inspector"
 
 # Qt's wheel also holds GPL-only modules, so only what is listed here is bundled.
-QT_MODULES = {"Core", "DBus", "Gui", "OpenGL", "Svg", "WaylandClient", "Widgets", "WlShellIntegration", "XcbQpa"}
+QT_MODULES = {"Core", "DBus", "Gui", "OpenGL", "Svg", "WaylandClient", "Widgets", "XcbQpa"}
 QT_PLUGINS = (
     *("compose", "ibus", "qsvg", "qjpeg", "qwebp", "qgif", "qtiff", "qoffscreen"),
     *("qxcb.", "qwayland.", "xdg-shell", "adwaita", "bradient", "xdgdesktopportal"),
@@ -51,6 +51,7 @@ analysis = Analysis(
     pathex=[ROOT],
     hiddenimports=own_modules(),
     excludes=EXCLUDED,
+    runtime_hooks=[str(ROOT / "packaging" / "bundle_hook.py")],
     datas=[
         (ROOT / "resources", "inspector/resources"),
         *collect_data_files("font_roboto"),

@@ -20,14 +20,15 @@ PYTHON = shutil.which("python", path=os.pathsep.join(str(INSTALLED / name) for n
 WHO = "--reviewer", "first reviewer"
 ICON_AND_MANUAL = """
 from PySide6.QtWidgets import QApplication
+from inspector.base.resources import RESOURCES
 from inspector.gui.help import Manual
 from inspector.gui.window import Window
 application = QApplication([])
 window = Window()
 manual = Manual(window)
 print(window.windowIcon().pixmap(64).width())
-for row in range(manual.pages.count()):
-    manual.pages.setCurrentRow(row)
+for page in (RESOURCES / "manual").glob("*.md"):
+    manual.browser.show_page(page)
     print(manual.browser.toPlainText().splitlines()[0])
 window.close()
 """
@@ -104,7 +105,7 @@ def test_the_window_opens_each_example(resources, home, monkeypatch, example):
             time.sleep(0.1)
         window.kill()
         said = window.communicate()[1].decode()
-    assert (is_shown(), "Traceback" in said) == (True, False), said
+    assert (is_shown(), "Traceback" in said) == (True, False), said[-2000:]
 
 
 @pytest.mark.skipif(PYTHON is None, reason="a bundle has no interpreter to ask")
