@@ -32,13 +32,18 @@ class Manual(Dialog):
         self.pages.setFixedWidth(210)
         self.pages.selection_edited.connect(self._turn)
         self.browser.anchorClicked.connect(self._follow)
-        self.pages.selectRow(0)
+        self._open(0)
         self.set_body((row(card(self.pages, margin=6), (self.browser, 1)), 1))
         self.resize(1040, 660)
+        self.pages.setFocus()
 
     def _follow(self, link: QUrl) -> None:
         if (path := _MANUAL / link.path()) in self._paths:
-            self.pages.selectRow(self._paths.index(path))
+            self._open(self._paths.index(path))
+
+    def _open(self, number: int) -> None:
+        self.pages.select([number])
+        self._turn()
 
     def _turn(self) -> None:
         for number in self.pages.selected_rows():
@@ -67,7 +72,11 @@ class _Browser(QTextBrowser):
             if isinstance(frame, QTextTable):
                 look = frame.format()
                 look.setBorderBrush(colour(Ink.BORDER))
+                look.setBorderCollapse(False)
+                look.setBorderStyle(look.BorderStyle.BorderStyle_Solid)
+                look.setCellSpacing(-1)  # neighbours share one line
                 look.setCellPadding(5)
+                look.setTopMargin(8)
                 look.setBottomMargin(10)
                 frame.setFormat(look)
         block = self.document().begin()

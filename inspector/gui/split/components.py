@@ -103,7 +103,7 @@ class Components(QFrame):
         self._case: int | None = None
         self._place = 0  # of the case's row, or of the one that followed it
         self._found: tuple[str, Indices | None] = "", None  # belongs to the viewer's thread
-        self._wants_first = False
+        self._wants_first = self._was_valid = False
         self.table.plot_in(1)
         self.table.make_sortable(Order.CROSSING.value, True)
         self.table.sort_requested.connect(lambda by, down: self._ask(order=Order(by), descending=down))
@@ -114,9 +114,9 @@ class Components(QFrame):
 
     def show_state(self, state: SplitState) -> None:
         """When the last leak goes, the list turns to what was fixed; when one comes back, to that."""
-        was_valid, self._state = self._state is not None and self._state.valid, state
-        show = self._query.show
-        if show is not Show.ORIGINAL and state.valid != was_valid:
+        self._state, show = state, self._query.show
+        if show is not Show.ORIGINAL and state.valid != self._was_valid:
+            self._was_valid = state.valid
             show = Show.MIXED if not state.valid else Show.FIXED if state.was_mixed.any() else Show.ALL
         self._ask(show=show)
 

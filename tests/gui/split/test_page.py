@@ -171,6 +171,7 @@ def test_fewest_moves_is_previewed_then_applied_and_undone_as_one(user, page):
     user.press("A")
     user.click("apply")
     assert (len(history(page)), page.headline.text()) == (1, "No mixed component among 6")
+    assert (page.components.filter.buttons[1].isChecked(), listed(page)) == (True, ["a1", "b1", "c1"])
     user.press("Ctrl+Z")
     assert listed(page) == ["a1", "b1", "c1"]
 
