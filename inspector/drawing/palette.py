@@ -85,7 +85,7 @@ def _polygon(corners: int, size: float, turn: float = 0, dent: float = 1) -> tup
 class Shape(Enum):
     """The value is the outline at radius 1. A circle has none."""
 
-    CIRCLE = ()
+    CIRCLE = None  # not (), which Python 3.11.2 turns into an object
     TRIANGLE = _polygon(3, 1.3)
     SQUARE = _polygon(4, 1.25, turn=0.5)
     DIAMOND = _polygon(4, 1.25)
