@@ -30,7 +30,8 @@ class GenerateDialog(Dialog):
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "Generate degree tasks", "Generate")
-        self._worker, self._index, self._is_running = Worker(self), 0, False
+        self._worker, self._previews = Worker(self), Worker(self)
+        self._index, self._is_running = 0, False
         self.count, self.seed = _number(1, MOST_INSTANCES, 200), _number(0, _LARGEST_SEED, 1)
         self.query = _choice({query.title.capitalize(): query.id for query in QUERIES.values()})
         self.layouts = _choice({name.replace("_", " ").capitalize(): name for name in LAYOUTS})
@@ -43,7 +44,6 @@ class GenerateDialog(Dialog):
         self.folder, self.problem = field("Folder"), Line()
         self.problem.setProperty("tone", WRONG)
         self.busy = Busy(self._worker)
-        self.busy.cancel.hide()  # the dialog's own Cancel does it
         self._form = self._build_form()
         self.set_body(self._form, footer=(row((self.problem, 1), (self.busy, 1)), 1))
 
@@ -52,9 +52,10 @@ class GenerateDialog(Dialog):
         for choice in (self.query, self.layouts, self.labels, self.degree, self.nodes):
             choice.currentIndexChanged.connect(lambda: self._preview())
         self.folder.textChanged.connect(self._check_folder)
-        self._worker.failed.connect(lambda error: self.problem.setText(str(error)))
+        for worker in (self._worker, self._previews):
+            worker.failed.connect(lambda error: self.problem.setText(str(error)))
+            self.finished.connect(lambda _, worker=worker: worker.close())
         self._worker.busy_changed.connect(lambda title: self._set_running(bool(title)))
-        self.finished.connect(self._worker.close)
         documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
         self._propose(Path(settings.text(_FOLDER_SETTING, documents)))
         self._preview()
@@ -123,7 +124,7 @@ class GenerateDialog(Dialog):
         index = self._index = (min(self._index, request.count - 1) + step) % request.count
         self.place.setText(f"{index + 1:,} of {request.count:,}")
         scale = self.devicePixelRatioF()
-        self._worker.run(lambda job: _draw(request, index, scale), self._show_preview, topic="preview")
+        self._previews.run(lambda job: _draw(request, index, scale), self._show_preview, topic="preview")
 
     def _show_preview(self, preview: tuple[QImage, str]) -> None:
         picture, caption = preview
@@ -149,7 +150,8 @@ class GenerateDialog(Dialog):
         self.confirm.setEnabled(not running)
         self.problem.setText("")
         self.problem.setVisible(not running)
-        (self.cancel if running else self.confirm).setFocus()
+        self.cancel.setVisible(not running)  # the bar has its own
+        (self.busy.cancel if running else self.confirm).setFocus()
 
 
 def _number(least: int, most: int, start: int) -> QSpinBox:

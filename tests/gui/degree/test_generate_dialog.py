@@ -58,8 +58,7 @@ def test_cancel_stops_the_run_leaves_nothing_and_keeps_the_choices(user, qtbot, 
     assert dialog.busy.isVisible()
     assert not dialog.confirm.isEnabled()
     user.click("Cancel")
-    user.click(dialog.next)  # done only once the cancelled run has tidied up
-    assert not any(tmp_path.iterdir())
+    qtbot.waitUntil(lambda: not any(tmp_path.iterdir()), timeout=PATIENCE)
     assert (user.dialog, user.page, dialog.count.value()) == (dialog, None, 100_000)
     assert dialog.confirm.isEnabled()
 
