@@ -46,8 +46,8 @@ def review(clock, user, dataset, scratch):
     ids = {json.loads(line)["instance_id"] for line in (dataset / ROWS).read_bytes().splitlines()}
     predictions = scratch / "predictions.jsonl"
     predictions.write_text("\n".join(json.dumps({"instance_id": id_, "answer": 2}) for id_ in ids), "utf-8")
-    user.press("Ctrl+P")
     with clock.phase("Score predictions"):
+        user.press("Ctrl+P")
         user.choose_path(predictions)
     with clock.phase("Export"):
         user.export(scratch / "export")

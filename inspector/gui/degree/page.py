@@ -59,7 +59,7 @@ class KindPage(Page[DegreeState, DegreeChange]):
         self.gallery.customContextMenuRequested.connect(
             lambda point: self.commands.show_context_menu(self.gallery.viewport().mapToGlobal(point))
         )
-        self._in_turn(self._fill_middle, self._fill_right, self._make_catalogue)
+        self._in_turn(self._fill_left, self._fill_middle, self._fill_right, self._make_catalogue)
 
     @cached_property
     def spread(self) -> Spread:
@@ -105,8 +105,9 @@ class KindPage(Page[DegreeState, DegreeChange]):
         self._middle, self._right = QWidget(), QWidget()
         self._right.setMinimumWidth(300)
         self._right.setMaximumWidth(480)
+        self._above_gallery = QWidget()
         left = card(
-            self.filters,
+            self._above_gallery,
             (self.gallery, 1),
             row((self.listed, 1), commands.icon_button("gallery")),
             margin=8,
@@ -124,6 +125,9 @@ class KindPage(Page[DegreeState, DegreeChange]):
                 self._in_turn(*later)
 
         self.session.viewer.run(lambda job: None, take, topic="build")
+
+    def _fill_left(self) -> None:
+        self._above_gallery.setLayout(column(self.filters))
 
     def _fill_middle(self) -> None:
         self._stack.addWidget(self.viewer.canvas)
