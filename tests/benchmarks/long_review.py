@@ -58,26 +58,24 @@ def _changes(split, count):
         yield "assign", "", SplitChange(moves=[Move(source, to, ids)])
 
 
-def _seconds_to_open(path, events):
-    times = []
-    for _ in range(3):
-        start = time.perf_counter()
-        opened = open_path(path, None)
-        times.append(time.perf_counter() - start)
-        assert len(opened.review.trail.events) == events
-    return min(times)
+def _seconds_to_open(path, home, events):
+    os.environ["INSPECTOR_HOME"] = home
+    start = time.perf_counter(), time.process_time()
+    assert len(open_path(path, None).review.trail.events) == events
+    return time.perf_counter() - start[0], time.process_time() - start[1]
 
 
 def main(path, events=10_000):
     path, events = Path(path), int(events)
-    with tempfile.TemporaryDirectory() as home:
+    with tempfile.TemporaryDirectory() as empty, tempfile.TemporaryDirectory() as home:
         os.environ["INSPECTOR_HOME"] = home
-        bare = _seconds_to_open(path, 0)
         store_review(path, events)
-        resumed = _seconds_to_open(path, events)
-    print(
-        f"bare {bare:.2f} s, with {events:,} events {resumed:.2f} s: {resumed - bare:.2f} s more (best of 3)"
-    )
+        # In turns, so that a change in the machine's load falls on both.
+        turns = [(_seconds_to_open(path, empty, 0), _seconds_to_open(path, home, events)) for _ in range(5)]
+    for clock, (bare, resumed) in zip(("wall", "CPU"), np.median(turns, axis=0).T, strict=True):
+        print(
+            f"{clock}: bare {bare:.2f} s, with {events:,} events {resumed:.2f} s: {resumed - bare:.2f} s more"
+        )
 
 
 if __name__ == "__main__":
