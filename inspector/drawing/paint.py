@@ -149,38 +149,47 @@ def _marks(layer: Marks, camera: Camera, surface: Surface, taken: Flags) -> None
 
 def _labels(layer: Labels, camera: Camera, surface: Surface, taken: Flags) -> None:
     room = 190.0 if layer.room is None else layer.room * camera.scale
-    if room < layer.least_room:
-        return
     points = camera.to_view(layer.points)
     rows = np.flatnonzero(_in_view(points, camera, 0))
+    if room < layer.least_room or not len(rows):
+        return
     if layer.beside is not None and len(rows) > 2 * _MOST_LABELS:
         return  # too dense for a name to say which mark it belongs to
-    half_height = layer.size * 0.6
+    half_height, free = layer.size * 0.6, _Room(taken)
+    gap = 0 if layer.beside is None else layer.beside.pixels(camera.scale) + 4
     for row in rows[:_MOST_LABELS].tolist():
         text, width = _fitted(shown(layer.texts[row]), room, layer, surface)
         x, y = points[row].tolist()
         places = [(x, y)]
         if layer.beside is not None:
-            gap = layer.beside.pixels(camera.scale) + 4
             down, right = gap + half_height, gap + width / 2 + 2
             if layer.above is not None and layer.above[row]:
                 down = -down
             places = [(x, y + down), (x, y - down), (x + right, y), (x - right, y)]
         for x, y in places:
-            if _claim(taken, (x - width / 2, y - half_height, x + width / 2, y + half_height), layer):
+            # Text with a room of its own is placed by the scene, on a mark or not.
+            if free.claim(x, y, width / 2, half_height) or layer.room is not None:
                 surface.text(x, y, text, layer)
                 break
 
 
-def _claim(taken: Flags, rect: tuple[float, float, float, float], layer: Labels) -> bool:
-    left, top, right, bottom = (int(edge // _CELL) for edge in rect)
-    cells = taken[max(top, 0) : bottom + 1, max(left, 0) : right + 1]
-    is_cut = min(left, top) < 0 or right >= taken.shape[1] or bottom >= taken.shape[0]
-    # Text with a room of its own is placed by the scene, on a mark or not.
-    if layer.room is None and (is_cut or cells.any()):
-        return False
-    cells[:] = True
-    return True
+class _Room:
+    """The cells of the view that marks and labels have taken. A search in bytes is the quickest test."""
+
+    def __init__(self, taken: Flags) -> None:
+        self._taken, self._cells = taken, taken.data.cast("B")
+
+    def claim(self, x: float, y: float, half_width: float, half_height: float) -> bool:
+        left, right = int((x - half_width) // _CELL), int((x + half_width) // _CELL) + 1
+        top, bottom = int((y - half_height) // _CELL), int((y + half_height) // _CELL) + 1
+        height, width = self._taken.shape
+        if left < 0 or top < 0 or right > width or bottom > height:
+            return False
+        for start in range(top * width, bottom * width, width):
+            if 1 in self._cells[start + left : start + right].tobytes():
+                return False
+        self._taken[top:bottom, left:right] = True
+        return True
 
 
 def _fitted(text: str, room: float, style: Labels, surface: Surface) -> tuple[str, float]:

@@ -73,6 +73,8 @@ def _send(stream: BinaryIO | Any, message: object) -> None:
 
 def _serve(connection: socket.socket) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    if hasattr(os, "nice"):
+        os.nice(10)  # the window comes first, though a job may use every core
     for module in ("inspector.review.opening", "scipy.sparse.csgraph"):
         importlib.import_module(module)  # while there is nothing to do
     stream = connection.makefile("rwb")

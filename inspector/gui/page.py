@@ -43,7 +43,7 @@ class Page(QWidget, Generic[S, C]):
     def lay_out(self, body: QWidget, header_parts: Sequence[Part] = ()) -> None:
         """`header_parts` stand between the verdict and the Export button."""
         self._sign.setIconSize(QSize(40, 40))
-        self._sign.setStyleSheet("border: none; background: transparent; padding: 0")
+        self._sign.setProperty("role", "sign")
         self._sign.setAccessibleName("Verdict")
         self._sign.setFocusPolicy(self.focusPolicy())
         limits = Line(self.session.review.kind.limits, "small")

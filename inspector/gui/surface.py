@@ -84,7 +84,12 @@ class QtSurface:
         painter.drawText(QPointF(x - width / 2, y + style.size * 0.35), text)
 
     def text_width(self, text: str, style: Labels) -> float:
-        return QFontMetricsF(font(style.size, style.bold)).horizontalAdvance(text)
+        return _text_width(text, style.size, style.bold)
+
+
+@lru_cache(maxsize=8192)
+def _text_width(text: str, size: int, bold: bool) -> float:
+    return QFontMetricsF(font(size, bold)).horizontalAdvance(text)
 
 
 def draw_picture(painter: QPainter, room: QRectF, picture: QImage | NoPicture) -> None:

@@ -9,12 +9,13 @@ from PySide6.QtCore import (
     QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
+    QRect,
     QRectF,
     Qt,
     Signal,
 )
 from PySide6.QtGui import QIcon, QKeyEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtWidgets import QHeaderView, QTableView
 
 from inspector.base.arrays import NO_INDICES, Indices, distinct
 from inspector.base.words import shown
@@ -24,11 +25,7 @@ from inspector.gui.widgets import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
-_DISPLAY, _FOREGROUND, _DECORATION = (
-    int(_Role.DisplayRole),
-    int(_Role.ForegroundRole),
-    int(_Role.DecorationRole),
-)
+_DISPLAY, _FOREGROUND = int(_Role.DisplayRole), int(_Role.ForegroundRole)
 _ALIGNMENT, _TOOLTIP = int(_Role.TextAlignmentRole), int(_Role.ToolTipRole)
 _LEFT, _RIGHT = (
     side | Qt.AlignmentFlag.AlignVCenter for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
@@ -47,7 +44,7 @@ class Cell(NamedTuple):
     colour: Colour | None = None
     icon: QIcon | None = None
     tip: str = ""  # the text itself when empty
-    plot: Callable[[QPainter, QRectF], None] | None = None  # painted over the cell; see `plot_in`
+    plot: Callable[[QPainter, QRectF], None] | None = None  # painted under the text
 
 
 RowCells = Callable[[int], Sequence[Cell | str]]
@@ -75,41 +72,20 @@ class _Model(QAbstractTableModel):
         return None
 
     def data(self, index: Index, role: int = _DISPLAY) -> object:
-        if role == _DISPLAY:
-            return shown(self.cell(index).text, 300)
+        """For screen readers and tooltips. The table paints from `cells_of`."""
+        if role not in (_DISPLAY, _FOREGROUND, _TOOLTIP):
+            return None
+        cell = self.cells_of(index.row())[index.column()]
         if role == _FOREGROUND:
-            ink = self.cell(index).colour
-            return None if ink is None else colour(ink)
-        if role == _DECORATION:
-            return self.cell(index).icon
-        if role == _ALIGNMENT:
-            return _RIGHT if self.columns[index.column()].numeric else None
-        if role == _TOOLTIP:
-            return tooltip(self.cell(index).tip or self.cell(index).text)
-        return None
+            return None if cell.colour is None else colour(cell.colour)
+        return shown(cell.text, 300) if role == _DISPLAY else tooltip(cell.tip or cell.text)
 
-    def cell(self, index: Index) -> Cell:
-        row = index.row()
+    def cells_of(self, row: int) -> list[Cell]:
         if row not in self.seen:
             if len(self.seen) > 500:
                 self.seen.clear()
             self.seen[row] = [Cell(cell) if isinstance(cell, str) else cell for cell in self.cells(row)]
-        return self.seen[row][index.column()]
-
-
-class _Plotter(QStyledItemDelegate):
-    def __init__(self, model: _Model) -> None:
-        super().__init__(model)
-        self._model = model
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        super().paint(painter, option, index)
-        if (plot := self._model.cell(index).plot) is not None:
-            painter.save()
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            plot(painter, QRectF(option.rect))
-            painter.restore()
+        return self.seen[row]
 
 
 class Table(QTableView):
@@ -150,11 +126,6 @@ class Table(QTableView):
     @property
     def count(self) -> int:
         return self._model.count
-
-    def plot_in(self, *columns: int) -> None:
-        plotter = _Plotter(self._model)
-        for column in columns:
-            self.setItemDelegateForColumn(column, plotter)
 
     def make_sortable(self, column: int, descending: bool) -> None:
         header = self.horizontalHeader()
@@ -213,9 +184,44 @@ class Table(QTableView):
         """Off: it would read every row."""
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        if not self.count:
-            with QPainter(self.viewport()) as painter:
+        """Qt's own painting calls back into Python some twenty times for each cell, which is too slow."""
+        with QPainter(self.viewport()) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if not self.count:
                 painter.setPen(colour(Ink.MUTED))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.viewport().rect().adjusted(12, 0, -12, 0), flags, self.empty_text)
+                return
+            area, selection = event.rect(), self.selectionModel().selection().toList()
+            selected = [range(span.top(), span.bottom() + 1) for span in selection]
+            columns = _seen(self.columnAt(area.left()), self.columnAt(area.right()), len(self._model.columns))
+            for row in _seen(self.rowAt(area.top()), self.rowAt(area.bottom()), self.count):
+                band = QRect(0, self.rowViewportPosition(row), self.viewport().width(), self.rowHeight(row))
+                if any(row in rows for rows in selected):
+                    painter.fillRect(band, colour(Ink.PRIMARY_SOFT))
+                if self.hasFocus() and row == self.currentIndex().row():
+                    painter.fillRect(band.left(), band.top(), 2, band.height(), colour(Ink.PRIMARY))
+                for column in columns:
+                    self._paint_cell(painter, row, column, band)
+
+    def _paint_cell(self, painter: QPainter, row: int, column: int, band: QRect) -> None:
+        cell = self._model.cells_of(row)[column]
+        if not (cell.text or cell.icon or cell.plot) or self.isColumnHidden(column):
+            return
+        width = sum(map(self.columnWidth, range(column, column + self.columnSpan(row, column))))
+        place = QRect(self.columnViewportPosition(column), band.top(), width, band.height())
+        if cell.plot is not None:
+            painter.setPen(Qt.PenStyle.NoPen)
+            cell.plot(painter, QRectF(place))
+        place.adjust(7, 0, -7, 0)
+        if cell.icon is not None:
+            cell.icon.paint(painter, place.left(), place.center().y() - 7, 16, 16)
+            place.adjust(22, 0, 0, 0)
+        text = painter.fontMetrics().elidedText(shown(cell.text, 300), self.textElideMode(), place.width())
+        painter.setPen(colour(Ink.TEXT if cell.colour is None else cell.colour))
+        painter.drawText(place, _RIGHT if self._model.columns[column].numeric else _LEFT, text)
+
+
+def _seen(first: int, last: int, count: int) -> range:
+    """Qt gives -1 for a place past the end."""
+    return range(count if first < 0 else first, count if last < 0 else last + 1)

@@ -32,6 +32,8 @@ class Theme(QObject):
     def __init__(self) -> None:
         super().__init__()
         self.palette, self.mode = LIGHT, SYSTEM
+        # For the window. Set on the application, it would restyle a page at each step of being built.
+        self.sheet = ""
         # Our own font, so that text looks the same everywhere, and exists on a machine with none.
         for name in ("Roboto", "RobotoMedium", "RobotoBold", "RobotoItalic"):
             QFontDatabase.addApplicationFont(font_roboto.font_files[name])
@@ -54,10 +56,9 @@ class Theme(QObject):
             folder=(RESOURCES / "theme").as_posix(),
             tick="tick-dark" if self.palette.is_dark else "tick-light",
         )
-        application = QApplication.instance()
-        if isinstance(application, QApplication) and application.styleSheet() != sheet:
-            application.setPalette(colours)
-            application.setStyleSheet(sheet)
+        if sheet != self.sheet:
+            self.sheet = sheet
+            QApplication.setPalette(colours)
             self.changed.emit()
 
 
@@ -73,7 +74,9 @@ def colour(name: Colour, opacity: float = 1.0) -> QColor:
     return value
 
 
+@cache
 def font(size: int = 13, bold: bool = False) -> QFont:
+    """Shared, so do not alter it."""
     value = QFont("Roboto")
     value.setPixelSize(size)
     value.setWeight(QFont.Weight.Medium if bold else QFont.Weight.Normal)

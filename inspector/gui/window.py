@@ -36,6 +36,8 @@ class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         theme().use(settings.text("theme", SYSTEM))
+        self._restyle()
+        theme().changed.connect(self._restyle)
         self.writer, self.viewer = Worker(self), Worker(self)
         self.page: AnyPage | None = None
         self.faults: FaultsPage | None = None
@@ -116,16 +118,32 @@ class Window(QMainWindow):
 
             # No edit may reach the old review once its journal is given up.
             self.stack.setEnabled(False)
-            self.writer.run(work, partial(self._show_review, opened), failed=failed)
+            self.writer.run(work, partial(self._build_page, opened), failed=failed)
 
         self.writer.run(read, take_over, title=title, topic="open", failed=failed)
 
-    def _show_review(self, opened: Opened, keeper: Keeper) -> None:
+    def _build_page(self, opened: Opened, keeper: Keeper) -> None:
+        """Building, styling and showing a page each get a round of the event loop: together they stall it."""
         thumbnails().forget()
-        self.notice.hide()
         self.viewer.cancel_all()
+        page = page_class(opened.review.kind.name)(
+            Session(keeper, self, self.notice, self.writer, self.viewer)
+        )
+
+        def style(_: None) -> None:
+            self.stack.addWidget(page)
+            page.ensurePolished()
+            self.writer.run(lambda job: self._keeper is keeper, partial(self._show_review, opened, page))
+
+        self.writer.run(lambda job: None, style)
+
+    def _show_review(self, opened: Opened, page: AnyPage, is_still_open: bool) -> None:
+        if not is_still_open:
+            page.shut()
+            self._discard(page)
+            return
         review = opened.review
-        page = page_class(review.kind.name)(Session(keeper, self, self.notice, self.writer, self.viewer))
+        self.notice.hide()
         self._set_page(page)
         if opened.warnings or opened.notices:
             offers: list[Offer] = [("Start a new review", self._start_afresh)] if review.trail.events else []
@@ -144,8 +162,6 @@ class Window(QMainWindow):
         if page is None:
             self.viewer.cancel_all()
             self.notice.hide()
-        else:
-            self.stack.addWidget(page)
         self._show_current()
 
     def _show_faults(self, error: InputError, name: str, retry: Callable[[], object]) -> None:
@@ -234,6 +250,9 @@ class Window(QMainWindow):
         dialog = GenerateDialog(self)
         dialog.created.connect(self.open)
         dialog.open()
+
+    def _restyle(self) -> None:
+        self.setStyleSheet(theme().sheet)
 
     def _use_theme(self, mode: str) -> None:
         settings.remember("theme", mode)

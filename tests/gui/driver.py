@@ -54,6 +54,7 @@ class Driver:
         if QApplication.activeWindow() is not top:  # no window manager does it here
             top.activateWindow()
             QTest.qWaitForWindowActive(top)
+            QApplication.processEvents()
 
     def drop(self, *paths, wait=True):
         data = QMimeData()

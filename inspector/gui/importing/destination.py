@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QFont, QGuiApplication
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from inspector.base.folders import reviews_folder
@@ -29,7 +29,7 @@ class Destination(QWidget):
         self.command.setAccessibleName("The same import as a command")
         self.command.setReadOnly(True)
         self.command.setTabChangesFocus(True)
-        spaced = font(12)
+        spaced = QFont(font(12))
         spaced.setLetterSpacing(spaced.SpacingType.AbsoluteSpacing, 0.4)  # or two hyphens read as a dash
         self.command.setFont(spaced)
         self.command.document().setDocumentMargin(0)

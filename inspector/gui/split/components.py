@@ -104,7 +104,6 @@ class Components(QFrame):
         self._place = 0  # of the case's row, or of the one that followed it
         self._found: tuple[str, Indices | None] = "", None  # belongs to the viewer's thread
         self._wants_first = self._was_valid = False
-        self.table.plot_in(1)
         self.table.make_sortable(Order.CROSSING.value, True)
         self.table.sort_requested.connect(lambda by, down: self._ask(order=Order(by), descending=down))
         self.table.selection_edited.connect(self._row_picked)

@@ -1,7 +1,7 @@
 """The component on show, worked out in the viewer's thread, and what is picked in it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -17,6 +17,8 @@ from inspector.split.explain.paths import LinkEvidence, evidence_of
 from inspector.split.family import Family, Standing
 from inspector.split.state import SplitState
 from inspector.split.summary import partition_sizes
+
+_NO_SCENE = Scene((0, 0, 1, 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +39,8 @@ class Focus:
     standing: Standing
     tie_order: Indices  # the crossing ones first
     excerpt: Excerpt
-    scene: Scene
+    base: Path
+    scene: Scene = _NO_SCENE  # the same object for as long as edits elsewhere leave it as it is
 
     @classmethod
     def of(
@@ -58,8 +61,19 @@ class Focus:
         members = family.cases[lead == state.components.lead[case]]
         order = np.concatenate([np.flatnonzero(standing.crossing), np.flatnonzero(~standing.crossing)])
         counts = partition_sizes(state.split, state.partition[members])
-        scene = draw_component(state, excerpt, standing, base)
-        return cls(state, case, counts, family, standing, order, excerpt, scene)
+        made = cls(state, case, counts, family, standing, order, excerpt, base)
+        if last is not None and made._looks_like(last):
+            return replace(made, scene=last.scene)
+        return replace(made, scene=draw_component(state, excerpt, standing, base))
+
+    def _looks_like(self, other: "Focus") -> bool:
+        cases = self.family.cases
+        ours, theirs = ((each.state.partition, each.state.decisions.locked) for each in (self, other))
+        return (
+            (self.excerpt, self.base, self.case) == (other.excerpt, other.base, other.case)
+            and np.array_equal(self.standing.revoked, other.standing.revoked)
+            and all(np.array_equal(one[cases], two[cases]) for one, two in zip(ours, theirs, strict=True))
+        )
 
     @property
     def title(self) -> str:

@@ -49,6 +49,7 @@ class KindPage(Page[SplitState, SplitChange]):
         self._pointed: Sequence[int] = ()
         self._state: SplitState | None = None  # the one on show
         self._base: Path | None = None
+        self._trail = session.review.trail
         self._original_sizes = tuple(partition_sizes(split, split.partition).tolist())
         self._lull = QTimer(self, singleShot=True, interval=100)
         self._has_scores = has_scores(split)
@@ -90,15 +91,13 @@ class KindPage(Page[SplitState, SplitChange]):
             viewer.run(lambda job: None if files_are_in(state.split, base) else base, lost, topic="files")
         elif state is self._state:
             return
-        is_step_back = self._state is not None and not self.is_previewing
-        self._state, self._base = state, base
+        if self._state is not None and self.session.review.trail is not self._trail:
+            self._revisit(_stepped_case(self.session.review))
+        self._state, self._base, self._trail = state, base, self.session.review.trail
         viewer.run(lambda job: summarise(state), self._show_summary, topic="summary")
         self._draw_focus()
         self.components.show_state(state)
         self.stage.show_state(state)
-        if is_step_back and (last := self.session.review.trail.last) and last.target is not None:
-            review = self.session.review
-            viewer.run(lambda job: _only_case(review, last.target or 0), self._revisit, topic="revisit")
 
     def take_focus(self) -> None:
         self.components.table.setFocus()
@@ -120,7 +119,6 @@ class KindPage(Page[SplitState, SplitChange]):
 
     def go_to(self, case: int | None, picked: Picked | None = None, pointed: Sequence[int] = ()) -> None:
         self.case, self.picked, self._pointed = case, picked or Picked(), pointed
-        self.session.viewer.cancel_topic("revisit")
         self.components.mark(case)
         if self.stage.views.current != DRAWING:
             self.stage.show_view(DRAWING)
@@ -234,7 +232,8 @@ class KindPage(Page[SplitState, SplitChange]):
     def _revisit(self, case: int | None) -> None:
         """Undo and redo show what they have changed."""
         if case is not None and not (self.focus and self.focus.family.serves(self.session.state, case)):
-            self.go_to(case)
+            self.case, self.picked, self._pointed = case, Picked(), ()
+            self.components.mark(case)
 
     def _preview_changed(self) -> None:
         preview = self.bar.preview
@@ -344,9 +343,10 @@ class KindPage(Page[SplitState, SplitChange]):
         ]
 
 
-def _only_case(review: Review[SplitState, SplitChange], seq: int) -> int | None:
-    """A case of the one component that an edit touches; None where it touches more."""
-    if len(review.trail.events[seq].line) > 100_000:
+def _stepped_case(review: Review[SplitState, SplitChange]) -> int | None:
+    """When the last event is an undo or a redo in one component, a case of that."""
+    seq = None if review.trail.last is None else review.trail.last.target
+    if seq is None or len(review.trail.events[seq].line) > 50_000:
         return None
     cases = review.state.split.cases_of([name for ids in review.change_of(seq).id_lists() for name in ids])
     roots = review.state.index.lead[cases]

@@ -36,7 +36,6 @@ class Plot(QFrame):
         self.table.verticalHeader().setDefaultSectionSize(36)
         self.table.horizontalHeader().setProperty("role", "" if fit else "narrow")
         self.table.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.table.plot_in(*range(1, len(columns) + 1))
         if len(split.partitions) > _MOST_PARTITIONS:
             text += f" These are the first {_MOST_PARTITIONS} partitions."
         self.setLayout(column(label(text, "muted", wrap=True), (self.table, 1), margin=8))

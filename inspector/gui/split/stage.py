@@ -81,6 +81,8 @@ class Stage(QFrame):
 
     def show_focus(self, focus: Focus) -> None:
         last, self._focus = self._focus, focus
+        if focus.scene is self.canvas.scene:
+            return
         self.compare.setVisible(focus.state.split.paths is not None)
         stays = last is not None and np.array_equal(last.excerpt.cases, focus.excerpt.cases)
         self.canvas.show_scene(focus.scene, keep_view=stays)

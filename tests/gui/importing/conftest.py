@@ -40,7 +40,7 @@ class Importer:
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(path) for path in paths])
         details = Qt.DropAction.CopyAction, data, LEFT, PLAIN
-        QApplication.sendEvent(self.dialog, QDragEnterEvent(QPoint(9, 9), *details))
+        QApplication.sendEvent(self.dialog, QDragEnterEvent(QPointF(9, 9), *details))
         QApplication.sendEvent(self.dialog, QDropEvent(QPointF(9, 9), *details))
         self.user.settle()
 
