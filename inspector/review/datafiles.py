@@ -3,13 +3,12 @@
 import csv
 import io
 import json
-import subprocess
-import sys
 from itertools import zip_longest
 from pathlib import Path
 
 import polars as pl
 
+from inspector.base import parquet
 from inspector.base.errors import InputError, refusal
 from inspector.base.files import read_bytes
 from inspector.base.jsonfile import utf8_json
@@ -17,13 +16,6 @@ from inspector.base.words import counted, quoted
 
 _FORMULA = r"^[\t\r]|^\s*[=+\-@＝＋－＠]"
 _NUMBER = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
-_TRIAL = """
-import sys, polars
-try:
-    polars.read_parquet(sys.stdin.buffer.read(), n_rows=int(sys.argv[1]))
-except BaseException:
-    sys.exit(3)
-"""
 
 
 def write_csv(table: pl.DataFrame, path: Path) -> int:
@@ -57,16 +49,13 @@ def compare_parquet(table: pl.DataFrame, path: Path) -> None:
     data = read_bytes(path)
     if data == _parquet_bytes(table):
         return
-    if _fails_in_a_trial(data, table.height + 1):
+    if not parquet.is_readable(data, table.height):
         raise mismatch(path, "It cannot be read as Parquet.")
-    try:
-        found = pl.read_parquet(data, n_rows=table.height + 1)
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-        raise mismatch(path, "It cannot be read as Parquet.") from error
-    if table.schema != found.schema:
-        raise mismatch(path, "Its columns differ.")
-    if table.height != found.height:
+    if pl.scan_parquet(data).select(pl.len()).collect().item() != table.height:
         raise mismatch(path, f"It does not have {counted(table.height, 'row')}.")
+    found = pl.read_parquet(data)
+    if (table.schema, table.height) != (found.schema, found.height):
+        raise mismatch(path, "Its columns differ.")
     for wanted, column in zip(table, found, strict=True):
         if len(rows := wanted.ne_missing(column).arg_true()):
             raise mismatch(path, f"Row {rows[0] + 1} differs.")
@@ -109,15 +98,6 @@ def _content(data: bytes, path: Path) -> object:
 
 def _how_it_differs(wanted: object, found: object) -> str:
     return "is missing" if found is None else "was added" if wanted is None else "differs"
-
-
-def _fails_in_a_trial(parquet: bytes, rows: int) -> bool:
-    """On some malformed files polars aborts its process, so another process reads the file first."""
-    if getattr(sys, "frozen", False):
-        return False  # a bundle has no interpreter to start
-    command = [sys.executable, "-P", "-c", _TRIAL, str(rows)]
-    # 1 is a trial that did not get as far as reading.
-    return subprocess.run(command, input=parquet, capture_output=True).returncode not in (0, 1)
 
 
 def _parquet_bytes(table: pl.DataFrame) -> bytes:

@@ -7,6 +7,7 @@ import xlsxwriter
 
 from inspector.base import limits
 from inspector.split.importing.tables import marks
+from tests.support import SAMPLES, run
 
 CLEAN = "id,split,patient\né1,train,p\nb,train,q\nc,test,p\n"
 EXPECTED = [("é1", "train"), ("b", "train"), ("c", "test")]
@@ -186,3 +187,13 @@ def test_rows_past_the_limit_are_counted_without_parsing_and_blank_or_quoted_lin
     assert len(desk.imports(desk.save("t.csv", "id,split,text\n" + rows)).cases) == 100
     lines = "".join(f'{{"id": {n}, "split": {n % 2}}}\n\n' for n in range(100))
     assert len(desk.imports(desk.save("t.jsonl", lines)).cases) == 100
+
+
+@pytest.mark.parametrize(("at", "byte"), [(675, 0), (772, 127)], ids=["panics", "aborts"])
+def test_a_parquet_file_that_polars_does_not_survive_is_refused(tmp_path, capfd, at, byte):
+    data = bytearray((SAMPLES / "split-export" / "split.parquet").read_bytes())
+    data[at] = byte
+    (tmp_path / "cases.parquet").write_bytes(data)
+    result = run("import", tmp_path / "cases.parquet", "-o", tmp_path / "split.json")
+    assert (result.exit_code, capfd.readouterr().err) == (2, "")
+    assert "Is not a Parquet file that can be read" in result.stderr

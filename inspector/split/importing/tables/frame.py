@@ -5,7 +5,7 @@ import io
 
 import polars as pl
 
-from inspector.base import limits
+from inspector.base import limits, parquet
 from inspector.base.errors import refusal
 from inspector.base.words import listed
 from inspector.split.importing.notes import Note
@@ -17,13 +17,17 @@ FRAME_NAME = "data frame"
 
 def read_parquet(source: Source, expected: Expected) -> Table:
     file = str(source.path)
+    unreadable = refusal(
+        file, "Is not a Parquet file that can be read.", "Check that it was saved or copied whole."
+    )
+    if not parquet.is_readable(source.data, expected.most_rows):
+        raise unreadable
     try:
         scan = pl.scan_parquet(io.BytesIO(source.data))
         limits.check_count(file, scan.select(pl.len()).collect().item(), expected.most_rows, "rows")
         return _as_text(file, scan)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-        cause = "Is not a Parquet file that can be read."
-        raise refusal(file, cause, "Check that it was saved or copied whole.") from error
+        raise unreadable from error
 
 
 def frame_table(frame: pl.DataFrame, expected: Expected) -> tuple[Table, Origin]:
