@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
@@ -15,10 +15,11 @@ from inspector.base.errors import InputError, refusal
 from inspector.base.files import decode_text, line_and_column
 from inspector.base.words import quoted
 
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{},'))
+T = TypeVar("T")
+
 _DEPTH_STEP = np.zeros(256, np.int8)
 _DEPTH_STEP[list(b"[{")], _DEPTH_STEP[list(b"]}")] = 1, -1
-_CHUNK = 1 << 22
+_CHUNK = 1 << 19  # small enough for the processor's cache
 _SYNTAX_HINTS = {
     r"NaN|-?Infinity": "JSON has no NaN or Infinity: write null.",
     r"True|False|None": "JSON writes true, false and null in lower case.",
@@ -112,8 +113,28 @@ def check_length(array: bytes | msgspec.Raw, limit: int, things: str, file: str 
     view = np.frombuffer(array, np.uint8)
     commas = sum(np.count_nonzero(view[at : at + _CHUNK] == ord(",")) for at in range(0, len(view), _CHUNK))
     if commas >= limit:
-        between = sum(int(((marks == ord(",")) & (depth == 1)).sum()) for marks, depth in _depths(array))
+        between = sum(
+            int(((marks == ord(",")) & (depth == 1)).sum()) for marks, depth in _depths(array, b",")
+        )
         limits.check_count(file, between + 1, limit, things)
+
+
+def batches(array: msgspec.Raw, item: type[T], closer: bytes) -> Iterator[list[T]]:
+    """The items of a well-formed array, a few thousand at a time: twice as fast, in far less memory.
+
+    Items end in `closer`. A cut inside an item leaves text that does not parse, and is then moved on.
+    """
+    view, decode = memoryview(array), msgspec.json.Decoder(list[item]).decode  # type: ignore[valid-type]
+    cut, start, reach = re.compile(re.escape(closer) + rb"\s*,"), 1, _CHUNK
+    while found := cut.search(view, start + reach):
+        try:
+            items = decode(b"".join([b"[", view[start : found.end() - 1], b"]"]))
+        except msgspec.DecodeError:
+            reach *= 2
+        else:
+            yield items
+            start, reach = found.end(), _CHUNK
+    yield decode(b"[" + view[start:])
 
 
 def syntax_error(text: bytes, file: str | Path, error: Exception) -> InputError:
@@ -146,23 +167,23 @@ def type_name(value: object) -> str:
 
 
 def _is_too_deep(text: bytes) -> bool:
-    return any(depth.max(initial=0) > limits.MOST_NESTING for _, depth in _depths(text))
+    return any(depth.max(initial=0) > limits.MOST_NESTING for _, depth in _depths(text, b""))
 
 
-def _depths(text: bytes | msgspec.Raw) -> Iterator[tuple[NDArray[np.uint8], NDArray[np.int32]]]:
-    """Brackets and commas outside strings, a chunk at a time, each with the depth after it."""
-    view, level, in_string, carried = memoryview(text), 0, False, b""
+def _depths(text: bytes | msgspec.Raw, also: bytes) -> Iterator[tuple[NDArray[np.uint8], NDArray[np.int32]]]:
+    """The brackets and `also` outside strings, a chunk at a time, each with the depth after it."""
+    others = bytes(set(range(256)) - set(b'"[]{}' + also))
+    view, level, quotes, carried = memoryview(text), 0, 0, b""
     for start in range(0, len(view), _CHUNK):
         chunk, carried = carried + bytes(view[start : start + _CHUNK]), b""
         if b"\\" in chunk:
             chunk = chunk.replace(b"\\\\", b"").replace(b'\\"', b"")
             carried = b"\\" if chunk.endswith(b"\\") else b""
-        marks = np.frombuffer(chunk.translate(None, _NOT_STRUCTURE), np.uint8)
-        if len(marks):
-            quotes = marks == ord('"')
-            inside = np.logical_xor.accumulate(quotes) ^ in_string
-            in_string = bool(inside[-1])
-            marks = marks[~(inside | quotes)]
-            depth = np.cumsum(_DEPTH_STEP[marks], dtype=np.int32) + level
-            level = int(depth[-1]) if len(depth) else level
-            yield marks, depth
+        marks = np.frombuffer(chunk.translate(None, others), np.uint8)
+        places = np.flatnonzero(marks != ord('"'))
+        in_string = (places - np.arange(-quotes, len(places) - quotes)) & 1  # an odd number of quotes before
+        quotes += len(marks) - len(places)
+        marks = marks.take(places[in_string == 0] if in_string.any() else places)
+        depth = np.cumsum(_DEPTH_STEP.take(marks), dtype=np.int32) + level
+        level = int(depth[-1]) if len(depth) else level
+        yield marks, depth

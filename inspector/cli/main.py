@@ -1,5 +1,6 @@
 """The `inspector` command. A command's module is imported only when it runs, to keep start-up light."""
 
+import gc
 import importlib
 import io
 import multiprocessing
@@ -69,4 +70,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and nothing here needs them
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # ids can hold what the console cannot
-    inspector(prog_name="inspector")
+    try:
+        inspector(prog_name="inspector")
+    finally:
+        gc.freeze()  # spares the last collection, which takes a tenth of a short run

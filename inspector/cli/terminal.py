@@ -16,7 +16,8 @@ PATH = click.Path(path_type=Path, readable=False)
 
 def print_json(encoded: bytes) -> None:
     """UTF-8 whatever the console's encoding is."""
-    click.echo(encoded)
+    click.echo(encoded, nl=False)  # with the newline, it would copy all of it
+    click.echo(b"")
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """The audit: which cases the links join, and which of those components span partitions."""
 
-import io
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import msgspec
@@ -28,9 +28,11 @@ class Audit:
         """The result's three keys, each as JSON."""
         cases = stable_order(self.lead)
         cases = cases[self.partition[cases] != NONE]
+        with ThreadPoolExecutor(2) as pool:
+            every, mixed = pool.map(self._encode, (cases, cases[self.mixed[self.lead[cases]]]))
         return {
-            "components": self._encode(cases),
-            "mixed": self._encode(cases[self.mixed[self.lead[cases]]]),
+            "components": every,
+            "mixed": mixed,
             "valid": msgspec.Raw(b"true" if self.valid else b"false"),
         }
 
@@ -38,10 +40,21 @@ class Audit:
         return msgspec.json.encode(self.members())
 
     def _encode(self, cases: Indices) -> msgspec.Raw:
-        members = pl.DataFrame({"lead": self.lead[cases], "id": self.ids.gather(cases)}).set_sorted("lead")
-        components = members.group_by("lead", maintain_order=True).agg("id").select(pl.col("id").implode())
-        components.write_ndjson(text := io.BytesIO())
-        return msgspec.Raw(text.getbuffer()[len(b'{"id":') : -len(b"}\n")].tobytes())
+        """From one text with an id a line, since a million Python strings take several times as long."""
+        if not len(cases):
+            return msgspec.Raw(b"[]")
+        ids = self.ids.gather(cases)
+        text, breaks = _lines(ids)
+        if len(breaks) >= len(cases) or b'"' in text or b"\\" in text:
+            text, breaks = _lines(pl.Series([msgspec.json.encode(name)[1:-1].decode() for name in ids]))
+        np.frombuffer(text, np.uint8)[breaks[(self.lead[cases] == cases)[1:]]] = ord("\r")
+        return msgspec.Raw(b"".join([b'[["', text.replace(b"\n", b'","').replace(b"\r", b'"],["'), b'"]]']))
+
+
+def _lines(ids: pl.Series) -> tuple[bytearray, Indices]:
+    """And where its control characters are."""
+    text = bytearray(ids.str.join("\n").cast(pl.Binary)[0])
+    return text, np.flatnonzero(np.frombuffer(text, np.uint8) < ord(" "))
 
 
 def audit(split: Split) -> Audit:

@@ -1,12 +1,13 @@
 """A split as it was read: columns, not objects."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from inspector.base.arrays import Floats, Indices
+from inspector.base.arrays import NO_INDICES, Floats, Indices
 from inspector.base.order import sort_keys
 from inspector.split.stored import Stored
 
@@ -16,7 +17,7 @@ BLANK = r"^[\t-\r\x{FEFF}\x{2028}\x{2029}\p{Zs}]*$"
 LIMITS_OF_THE_CHECK = "Only declared links are checked: a pass is no proof of independence."
 NO_LINKS = "No link is declared, so nothing could be found."
 NONE = -1
-_MANY_NAMES = 1000
+_MANY_NAMES, _BATCH = 1000, 1 << 18
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,11 +89,21 @@ def codes_in(values: pl.Series, names: pl.Series) -> Indices:
     if len(names) < _MANY_NAMES:
         return _joined(values, names)
     # Merging sorted hashes is three times as fast as a join on text. Each match is then confirmed.
-    known, wanted = names.hash().to_numpy(), values.hash().to_numpy()
-    by_hash, asked = np.argsort(known).astype(np.int32), np.argsort(wanted)
-    codes = np.empty(len(values), np.int32)
-    codes[asked] = by_hash.take(np.searchsorted(known[by_hash], wanted[asked]), mode="clip")
-    if len(doubtful := (names.gather(codes) == values).ne_missing(True).arg_true().to_numpy()):
+    known = names.hash().to_numpy()
+    by_hash = np.argsort(known).astype(np.int32)
+    known = known[by_hash]
+
+    def look_up(start: int) -> Indices:
+        part = values.slice(start, _BATCH)
+        wanted, codes = part.hash().to_numpy(), np.empty(len(part), np.int32)
+        asked = np.argsort(wanted)
+        codes[asked] = by_hash.take(np.searchsorted(known, wanted[asked]), mode="clip")
+        codes[(names.gather(codes) == part).ne_missing(True).to_numpy()] = NONE
+        return codes
+
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        codes = np.concatenate([NO_INDICES, *pool.map(look_up, range(0, len(values), _BATCH))])
+    if len(doubtful := np.flatnonzero(codes == NONE)):
         codes[doubtful] = _joined(values.gather(doubtful), names)
     return codes
 

@@ -1,6 +1,7 @@
 """From a split file's JSON to a `Split`, or to the list of everything that is wrong with it."""
 
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import msgspec
@@ -33,14 +34,14 @@ def split_from_members(members: Members, file: str | Path, progress: Progress = 
 
     progress("Reading cases", 0.15)
     cases = shapes.case_columns(members["cases"], faults)
-    keys = sort_keys(cases.ids)
-    rows = sorted_rows(keys)
-    ids = cases.ids.gather(rows)
-    _check_ids(cases, ids, faults)
-    partition = _partition_codes(cases.partitions, partitions, faults) if partitions else rows
-
-    progress("Reading links", 0.35)
-    ends = shapes.link_ends(members["links"], faults)
+    with ThreadPoolExecutor(1) as beside:  # polars lets go of the GIL, and msgspec does not
+        sorting = beside.submit(_sorted_cases, cases, partitions, faults)
+        progress("Reading links", 0.35)
+        link_faults = shapes.Faults()
+        ends = shapes.link_ends(members["links"], link_faults)
+        ids, keys, rows, partition = sorting.result()
+    faults.kept += link_faults.kept
+    faults.total += link_faults.total
     links = codes_in(ends, ids.unique() if faults.total else ids).reshape(2, -1).T.copy()
     if (links == NONE).any():
         ends = ends.gather(np.arange(len(ends)).reshape(2, -1).T.ravel())
@@ -52,16 +53,28 @@ def split_from_members(members: Members, file: str | Path, progress: Progress = 
         raise InputError(file, faults.kept, faults.total)
     return Split(
         ids=ids,
-        keys=ids if keys is cases.ids else keys.gather(rows),
+        keys=keys,
         rows=rows,
         partitions=partitions,
-        partition=partition[rows],
+        partition=partition,
         links=links,
         evidence=None if evidence is None else _evidence(evidence),
         labels=None if cases.labels is None else Categories.of(cases.labels.gather(rows)),
         paths=None if cases.paths is None else cases.paths.gather(rows),
         stored=read_stored(members.get(STORED_KEY)),
     )
+
+
+def _sorted_cases(
+    cases: shapes.CaseColumns, partitions: tuple[str, ...] | None, faults: shapes.Faults
+) -> tuple[pl.Series, pl.Series, Indices, Indices]:
+    """The ids, their sort keys, their rows in the file and their partitions, in the order of the ids."""
+    keys = sort_keys(cases.ids)
+    rows = sorted_rows(keys)
+    ids = cases.ids.gather(rows)
+    _check_ids(cases, ids, faults)
+    partition = _partition_codes(cases.partitions, partitions, faults) if partitions else rows
+    return ids, ids if keys is cases.ids else keys.gather(rows), rows, partition[rows]
 
 
 def _check_arrays(members: Members, file: str | Path, faults: shapes.Faults) -> None:

@@ -13,7 +13,7 @@ import msgspec
 import polars as pl
 
 from inspector.base.errors import MOST_FAULTS, Fault
-from inspector.base.jsonfile import LONE_SURROGATE, parse_json, type_name
+from inspector.base.jsonfile import LONE_SURROGATE, batches, parse_json, type_name
 from inspector.base.words import counted, quoted
 from inspector.split.model import DEFAULT_PARTITIONS
 
@@ -59,24 +59,21 @@ class CaseColumns:
 
 def case_columns(raw: msgspec.Raw, faults: Faults) -> CaseColumns:
     try:
-        cases = msgspec.json.decode(raw, type=list[_Case])
+        parts = [_case_table(cases) for cases in batches(raw, _Case, b"}")]
     except msgspec.ValidationError:
-        cases = [_case(item, f"cases[{row}]", faults) for row, item in enumerate(_plain(raw))]
-    return CaseColumns(
-        _strings([case.id for case in cases]),
-        _strings([case.partition for case in cases]),
-        _optional([case.label for case in cases]),
-        _optional([case.path for case in cases]),
-    )
+        parts = [_case_table([_case(item, f"cases[{row}]", faults) for row, item in enumerate(_plain(raw))])]
+    ids, partitions, labels, paths = (pl.concat(column, rechunk=True) for column in zip(*parts, strict=True))
+    return CaseColumns(ids, partitions, *(each if each.count() else None for each in (labels, paths)))
 
 
 def link_ends(raw: msgspec.Raw, faults: Faults) -> pl.Series:
     """The first end of every link, and then the second."""
     try:
-        links = msgspec.json.decode(raw, type=list[_Link])
+        parts = [_link_table(links) for links in batches(raw, _Link, b"]")]
     except msgspec.ValidationError:
         links = [_Link(*_link(item, f"links[{row}]", faults)) for row, item in enumerate(_plain(raw))]
-    return _strings([link.first for link in links] + [link.second for link in links])
+        parts = [_link_table(links)]
+    return pl.concat([part[side] for side in (0, 1) for part in parts], rechunk=False)
 
 
 def evidence_columns(raw: msgspec.Raw, link_count: int, faults: Faults) -> pl.DataFrame:
@@ -123,6 +120,20 @@ def partition_names(raw: msgspec.Raw | None, faults: Faults) -> tuple[str, ...] 
     return None
 
 
+def _case_table(cases: list[_Case]) -> tuple[pl.Series, ...]:
+    ids, partitions = _strings([case.id for case in cases]), _strings([case.partition for case in cases])
+    return (
+        ids,
+        partitions,
+        _optional([case.label for case in cases]),
+        _optional([case.path for case in cases]),
+    )
+
+
+def _link_table(links: list[_Link]) -> tuple[pl.Series, pl.Series]:
+    return _strings([link.first for link in links]), _strings([link.second for link in links])
+
+
 def _case(item: object, place: str, faults: Faults) -> Any:
     if not isinstance(item, dict):
         faults.add(place, f"Is {type_name(item)}, not an object.", 'Write {"id": …, "partition": …}.')
@@ -165,8 +176,8 @@ def _strings(values: list[Any]) -> pl.Series:
     return pl.Series(values, dtype=pl.String)
 
 
-def _optional(values: list[Any]) -> pl.Series | None:
+def _optional(values: list[Any]) -> pl.Series:
     """Labels are often numbers; any value that is no string is shown as its JSON."""
     if values.count(None) == len(values):
-        return None
+        return _strings([]).clear(len(values))
     return _strings([value if value is None or type(value) is str else json.dumps(value) for value in values])

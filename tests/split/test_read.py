@@ -4,6 +4,7 @@ import random
 import pytest
 
 from inspector import InputError, evaluate_split
+from inspector.base import jsonfile
 from inspector.split.read import read_split
 from tests.split.oracle import document_of, random_document
 from tests.support import run
@@ -194,3 +195,21 @@ def test_any_value_in_any_place_is_refused_or_exported(tmp_path, seed):
         assert result.exit_code == (2 if evaluate_split(document) == ERROR else 0)
         if result.exit_code == 0:
             assert run("verify", tmp_path / str(number), "--require-valid").exit_code == 0
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_long_file_reads_the_same_wherever_it_is_cut_into_batches(monkeypatch, indent):
+    ids = [f'{number}}},{{"id":"x"}}],["\\' if number % 3 else str(number) for number in range(60)]
+    cases = [A | {"id": name, "more": [{"a": [1]}, {"b": "]["}], "label": len(name)} for name in ids]
+    cases[-1]["path"] = "last.png"
+    document = {"cases": cases, "links": [[ids[number // 2], name] for number, name in enumerate(ids[:40])]}
+    for size in (1, 7, 50, 333):
+        monkeypatch.setattr(jsonfile, "_CHUNK", size)
+        split = read_split(json.dumps(document, indent=indent).encode(), "split.json")
+        assert split.ids_of(split.rows.argsort()) == ids
+        assert [split.ids_of(ends) for ends in split.links] == document["links"]
+        assert split.paths.drop_nulls().to_list() == ["last.png"]
+        (fault,) = faults_of(document | {"cases": [*cases[:30], {"id": "late"}, *cases[30:]]})
+        assert fault.startswith("cases[30]: ")
+        assert evaluate_split(document | {"deep": json.loads("[" * 63 + '"\\"]]"' + "]" * 63)})["valid"]
+        assert evaluate_split(document | {"deep": ['"]]', json.loads("[" * 63 + "]" * 63)]}) == ERROR
