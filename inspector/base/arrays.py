@@ -56,7 +56,7 @@ def key_pairs(keys: Indices) -> Indices:
 def distinct(values: Indices) -> Indices:
     """Sorted, without repeats. Several times as fast as `np.unique`, which hashes integers."""
     ordered = np.sort(values, axis=None)
-    return ordered[np.concatenate([[True], ordered[1:] != ordered[:-1]])] if len(ordered) else ordered
+    return ordered[np.concatenate([[True], ordered[1:] != ordered[:-1]])] if len(ordered) > 1 else ordered
 
 
 def distinct_pairs(pairs: Indices) -> Indices:
@@ -89,6 +89,8 @@ class Buckets:
 
     def take(self, keys: Indices) -> Indices:
         """The items under these keys: key by key, each key's in ascending order."""
+        if len(keys) == 1:
+            return self._items[self._starts[keys[0]] : self._starts[keys[0] + 1]]
         starts = self._starts[keys]
         sizes = self._starts[keys + 1] - starts
         rows: Indices = np.repeat(starts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())

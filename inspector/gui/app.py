@@ -83,7 +83,7 @@ def prepare(window: "Window") -> None:
         importlib.import_module(f"inspector.gui.{kind}.page")
     for module in ("inspector.gui.importing.dialog", "scipy.sparse.csgraph"):
         importlib.import_module(module)
-    sys.setswitchinterval(0.0005)  # a repaint takes the GIL hundreds of times
+    sys.setswitchinterval(0.00005)  # a repaint takes the GIL hundreds of times
     gc.freeze()  # a full collection need not walk the libraries
 
 

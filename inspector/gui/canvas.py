@@ -1,5 +1,6 @@
 """A scene to look at: pan, zoom, fit, hover and selection."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -27,7 +28,7 @@ from inspector.gui.thumbnails import thumbnails
 from inspector.gui.widgets import icon_button, row, tooltip
 from inspector.gui.worker import Worker
 
-_LIGHT_SCENE = 700  # things; a heavier scene is painted by the worker
+_LIGHT_SCENE = 400  # things; a heavier scene is painted by the worker
 _ADDING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
 _PANS = {Qt.Key.Key_Left: (1, 0), Qt.Key.Key_Right: (-1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 
@@ -47,18 +48,19 @@ class Canvas(QWidget):
         self.describe: Callable[[Item], str] = lambda item: ""  # for the tooltip
         self._worker, self._is_fitted, self._is_stale, self._is_painting = worker, True, True, False
         self._picture: tuple[QImage, Camera] | None = None
+        self._ready: deque[tuple[Scene, Camera, QImage]] = deque(maxlen=4)  # heavy scenes, fitted
         self._highlights: list[Scene] = []
         self._hovered: Item | None = None
         self._press: QPointF | None = None
         self._drag: QPointF | None = None
         self._is_banding = False
         self._later = QTimer(self, singleShot=True, interval=80)
-        self._later.timeout.connect(self._refresh)
+        self._later.timeout.connect(self._start_over)
         self.setAccessibleName(name)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(200, 140)
-        theme().changed.connect(self._refresh)
+        theme().changed.connect(self._start_over)
         thumbnails().loaded.connect(self._thumbnail_arrived)
 
     @property
@@ -83,10 +85,21 @@ class Canvas(QWidget):
         self._mark()
         self._resize_view()
 
+    def prepare(self, scene: Scene) -> None:
+        """Paint a scene that is likely to be shown next."""
+        camera, ratio = self._fitted(scene), self.devicePixelRatioF()
+        if _is_worth_keeping(scene) and self._kept(scene, camera) is None:
+            self._worker.run(
+                lambda job: (scene, camera, scene_image(scene, camera, ratio)),
+                self._ready.append,
+                topic="prepare",
+            )
+
     def select(self, items: Sequence[Item], traced: Sequence[Item] = ()) -> None:
         """`traced` are highlighted too, and are no part of the selection."""
-        self.selection, self.traced = list(items), list(traced)
-        self._mark()
+        if (self.selection, self.traced) != (list(items), list(traced)):
+            self.selection, self.traced = list(items), list(traced)
+            self._mark()
 
     def fit(self) -> None:
         self._is_fitted = True
@@ -222,9 +235,24 @@ class Canvas(QWidget):
         self._refresh()
 
     def _resize_view(self) -> None:
-        width, height = self.width(), max(1, self.height() - legend_height(self.scene, self.width()))
-        fitted = Camera.fitting(self.scene, width, height)
-        self.camera = fitted if self._is_fitted else replace(self.camera, width=width, height=height)
+        fitted = self._fitted(self.scene)
+        self.camera = (
+            fitted if self._is_fitted else replace(self.camera, width=fitted.width, height=fitted.height)
+        )
+        self._refresh()
+
+    def _fitted(self, scene: Scene) -> Camera:
+        return Camera.fitting(scene, self.width(), max(1, self.height() - legend_height(scene, self.width())))
+
+    def _kept(self, scene: Scene, camera: Camera) -> QImage | None:
+        wanted = scene, camera, self.devicePixelRatioF()
+        return next(
+            (image for *key, image in self._ready if (*key, image.devicePixelRatio()) == wanted), None
+        )
+
+    def _start_over(self) -> None:
+        self._worker.cancel_topic("prepare")
+        self._ready.clear()
         self._refresh()
 
     def _thumbnail_arrived(self) -> None:
@@ -237,7 +265,9 @@ class Canvas(QWidget):
 
     def _repaint_picture(self) -> None:
         scene, camera, ratio = self.scene, self.camera, self.devicePixelRatioF()
-        if _weight(scene) <= _LIGHT_SCENE:
+        if (kept := self._kept(scene, camera)) is not None:
+            self._picture, self._is_stale = (kept, camera), False
+        elif _weight(scene) <= _LIGHT_SCENE:
             self._picture, self._is_stale = (scene_image(scene, camera, ratio), camera), False
         elif not self._is_painting:
             self._is_painting, self._is_stale = True, False
@@ -246,6 +276,8 @@ class Canvas(QWidget):
                 self._is_painting = False
                 if scene is self.scene:
                     self._picture = image, camera
+                    if self._is_fitted and not self._is_stale and _is_worth_keeping(scene):
+                        self._ready.append((scene, camera, image))
                 self.update()
 
             self._worker.run(lambda job: scene_image(scene, camera, ratio), painted)
@@ -253,6 +285,11 @@ class Canvas(QWidget):
 
 def _to_view(camera: Camera, x: float, y: float) -> QPointF:
     return QPointF(camera.width / 2, camera.height / 2) + QPointF(x - camera.x, y - camera.y) * camera.scale
+
+
+def _is_worth_keeping(scene: Scene) -> bool:
+    """Not one with thumbnails, which may not all have arrived."""
+    return _weight(scene) > _LIGHT_SCENE and not any(isinstance(layer, Pictures) for layer in scene.layers)
 
 
 def _weight(scene: Scene) -> int:

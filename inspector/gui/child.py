@@ -13,10 +13,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, BinaryIO
 
+import polars as pl
+
 from inspector.base.errors import InputError, refusal
 from inspector.base.progress import Progress
 
 _PROGRESS, _RESULT, _ERROR = range(3)
+_PIECE = 100_000
 
 
 class Child:
@@ -66,8 +69,20 @@ class Child:
         atexit.unregister(self.kill)
 
 
+class _Pickler(pickle.Pickler):
+    def reducer_override(self, value: object) -> Any:
+        """Polars holds the GIL while it packs or unpacks a column, so a long one goes in pieces."""
+        if isinstance(value, pl.Series) and len(value) > _PIECE:
+            return _joined, ([value.slice(start, _PIECE) for start in range(0, len(value), _PIECE)],)
+        return NotImplemented
+
+
+def _joined(pieces: list[pl.Series]) -> pl.Series:
+    return pl.concat(pieces, rechunk=True)
+
+
 def _send(stream: BinaryIO | Any, message: object) -> None:
-    pickle.dump(message, stream, protocol=5)
+    _Pickler(stream, protocol=5).dump(message)
     stream.flush()
 
 

@@ -1,6 +1,6 @@
 """Light and dark: the palette in force, the style sheet made from it, and icons that follow it."""
 
-from functools import cache
+from functools import cache, lru_cache
 from string import Template
 
 import font_roboto
@@ -68,8 +68,13 @@ def theme() -> Theme:
 
 
 def colour(name: Colour, opacity: float = 1.0) -> QColor:
-    """Ask at painting time, so that a change of theme needs only a repaint."""
-    value = QColor(theme().palette[name])
+    """Ask at painting time, so that a change of theme needs only a repaint. Do not alter it."""
+    return _shared_colour(theme().palette[name], opacity)
+
+
+@lru_cache(maxsize=1024)
+def _shared_colour(name: str, opacity: float) -> QColor:
+    value = QColor(name)
     value.setAlphaF(opacity)
     return value
 

@@ -48,7 +48,7 @@ def listing(state: SplitState, query: Query) -> Indices:
         holding = np.zeros(len(wanted), bool)
         holding[lead[query.among]] = True
         wanted = wanted & holding
-    rows = np.flatnonzero(wanted)
+    rows = state.leaks if wanted is components.mixed else np.flatnonzero(wanted)
     if query.order is Order.NAME:
         return rows[::-1] if query.descending else rows
     keys = size[rows].astype(np.int64)
@@ -62,11 +62,11 @@ def listing(state: SplitState, query: Query) -> Indices:
 def fixed_leads(state: SplitState) -> Flags:
     """True at the lead of each mixed component of the original that has no case in a mixed one now."""
     components = state.components
-    fixed = state.was_mixed & (state.index.size > 0)
+    fixed = state.was_mixed.copy()
     # A component reaches beyond its lead's original one only by a declared link.
     joined = key_pairs(state.decisions.declared).ravel()
     fixed[state.index.lead[joined[components.mixed[components.lead[joined]]]]] = False
-    fixed[state.index.lead[np.flatnonzero(components.mixed)]] = False
+    fixed[state.index.lead[state.leaks]] = False
     return fixed
 
 

@@ -17,6 +17,7 @@ BLANK = r"^[\t-\r\x{FEFF}\x{2028}\x{2029}\p{Zs}]*$"
 LIMITS_OF_THE_CHECK = "Only declared links are checked: a pass is no proof of independence."
 NO_LINKS = "No link is declared, so nothing could be found."
 NONE = -1
+_AT_ONCE = 50_000  # Python strings; making more holds the GIL long enough to stall the window
 _MANY_NAMES, _BATCH = 1000, 1 << 18
 
 
@@ -72,13 +73,23 @@ class Split:
         return str(self.ids[int(case)])
 
     def ids_of(self, cases: Indices) -> list[str]:
-        return self.ids.gather(cases).to_list()
+        ids = self.ids.gather(cases)
+        return [
+            name for start in range(0, len(ids), _AT_ONCE) for name in ids.slice(start, _AT_ONCE).to_list()
+        ]
 
     def cases_of(self, ids: Sequence[str]) -> Indices:
         """The case with each id, or NONE."""
         if not ids or not len(self):
             return np.full(len(ids), NONE, np.int32)
-        wanted = sort_keys(pl.Series(ids, dtype=pl.String))
+        parts = (
+            pl.Series(ids[start : start + _AT_ONCE], dtype=pl.String)
+            for start in range(0, len(ids), _AT_ONCE)
+        )
+        wanted = pl.concat(parts)
+        if len(ids) * 20 > len(self) > _MANY_NAMES:
+            return codes_in(wanted, self.ids)
+        wanted = sort_keys(wanted)
         found = self.keys.search_sorted(wanted, side="left").clip(upper_bound=len(self) - 1)
         same = (self.keys.gather(found) == wanted).to_numpy()
         return np.where(same, found.to_numpy().astype(np.int32), NONE)

@@ -48,13 +48,13 @@ class SplitState:
     index: Index
     decisions: Decisions
     components: Components
-    was_mixed: Flags  # for each case: its component in the original was mixed
+    was_mixed: Flags  # true at the leads of the original's mixed components
 
     @classmethod
     def of(cls, split: Split) -> "SplitState":
         index = Index(split)
         components = _solve(index.lead, split.links, split.partition, len(split.partitions))
-        return cls(split, index, Decisions.none(split), components, components.mixed[index.lead])
+        return cls(split, index, Decisions.none(split), components, components.mixed)
 
     @property
     def partition(self) -> Indices:
@@ -63,6 +63,11 @@ class SplitState:
     @cached_property
     def valid(self) -> bool:
         return not self.components.mixed.any()
+
+    @cached_property
+    def leaks(self) -> Indices:
+        """The leads of the mixed components."""
+        return np.flatnonzero(self.components.mixed)
 
     @property
     def has_links(self) -> bool:
@@ -97,7 +102,8 @@ class SplitState:
             nodes = distinct(np.concatenate([roots, joins.ravel()]))
             lead = leads(len(nodes), positions(nodes, joins))
             roots = nodes[np.isin(lead, lead[positions(nodes, roots)])]
-        return np.sort(self.index.cases_by_lead.take(roots))
+        family = self.index.cases_by_lead.take(roots)
+        return family if len(roots) == 1 else np.sort(family)
 
     def members(self, case: int) -> Indices:
         """The cases of this case's component, in order."""

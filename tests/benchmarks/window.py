@@ -63,7 +63,10 @@ def million(clock, user, folder):
         user.click("Cancel")
     assert user.page is None
     with clock.phase("Open a million cases"):
-        user.drop(path)
+        user.drop(path, wait=False)
+        clock.waitUntil(lambda: user.page is not None and user.page.stage.canvas.scene.layers)
+    with clock.phase("Find its weak points, in the background"):
+        user.settle()
     with clock.phase("Search"):
         user.press("Ctrl+F")
         user.type("00a1")
@@ -76,11 +79,14 @@ def million(clock, user, folder):
             user.settle()
         user.click(user.page.components.filter.buttons[0])
     user.page.take_focus()
-    user.press("J", "1", "Ctrl+Z")  # the first edit copies the original
-    with clock.phase("Assign and undo, 30 times each"):
+    user.press("J")
+    with clock.phase("The first edit, which stores the original"):
+        user.press("1")
+    clock.wait(0.3)
+    with clock.phase("Assign and undo the largest components"):
         _edits(clock, user)
     with clock.phase("Preview the fewest moves"):
-        user.press("O", "A")
+        user.press("A")
     with clock.phase("Apply them"):
         user.press("A")
     with clock.phase("Undo and redo that"):
@@ -106,25 +112,30 @@ def million(clock, user, folder):
 
 def _edits(clock, user):
     """From the key until the verdict, the list and the drawing are all painted anew."""
-    page = user.page
-    for key, name in (("1", "Assign"), ("Ctrl+Z", "Undo")):
-        waits = []
-        for _ in range(30):
-            start, before = time.perf_counter(), page.session.state
-            user.press(key, wait=False)
-            clock.waitUntil(
-                lambda before=before: (
-                    before is not page.session.state is page.components.listing.state
-                    and page.focus.state is page.session.state
-                    and page.stage.canvas.is_current
-                )
+    page, waits = user.page, {"Assign": [], "Undo that": [], "Undo further back": []}
+
+    def press(key, name):
+        start, before = time.perf_counter(), page.session.state
+        user.press(key, wait=False)
+        clock.waitUntil(
+            lambda: (
+                before is not page.session.state is page.components.listing.state is page.focus.state
+                and page.stage.canvas.is_current
             )
-            QApplication.processEvents()
-            waits.append((time.perf_counter() - start) * 1000)
-            user.settle()
-            clock.wait(0.25)  # a quick reviewer's pace
+        )
+        QApplication.processEvents()
+        waits[name].append((time.perf_counter() - start) * 1000)
+        clock.wait(0.3)  # a quick reviewer's pace
+
+    for _ in range(20):
+        press("1", "Assign")
+        press("Ctrl+Z", "Undo that")
+        press("1", "Assign")
+    for _ in range(20):
+        press("Ctrl+Z", "Undo further back")
+    for name, times in waits.items():
         print(
-            f"  {name} shows after {statistics.median(waits):.0f} ms (median), {max(waits):.0f} ms at worst"
+            f"  {name}: shown after {statistics.median(times):.0f} ms (median), {max(times):.0f} ms at worst"
         )
 
 
@@ -187,7 +198,7 @@ def reopen(clock, user, folder):
 def main():
     parts = {part.__name__: part for part in (million, shapes, chains, reopen)}
     with tempfile.TemporaryDirectory() as folder:
-        os.environ["INSPECTOR_HOME"] = folder
+        os.environ |= {"INSPECTOR_HOME": folder, "OPENBLAS_NUM_THREADS": "1"}  # as the command sets it
         QApplication(["benchmark"])
         settings.remember("reviewer", "benchmark")
         clock = Clock()

@@ -43,9 +43,6 @@ class Compare(QFrame):
             self._show([NoPicture.LOADING] * len(paths))
             self._loader.run(lambda job: _contents(paths), self._show, topic="compare")
 
-    def shut(self) -> None:
-        self._loader.close()
-
     def _show(self, contents: Sequence[Content]) -> None:
         for side, content in zip(self.sides, contents, strict=False):
             side.show_content(content)

@@ -32,10 +32,10 @@ class Listing:
     mixed: int
     fixed: int
     found: Indices  # the cases that the search matches
-    _shares: dict[int, Indices]  # of the first large components, which the window cannot count in time
+    _shares: dict[int, Indices]  # the cases in each partition, of the rows that have been counted
 
     @classmethod
-    def of(cls, state: SplitState, query: Query, found: Indices | None) -> "Listing":
+    def of(cls, state: SplitState, query: Query, found: Indices | None, last: "Listing | None") -> "Listing":
         if found is not None:
             query = replace(
                 query, among=found if query.among is None else found[_listed(state, query, found)]
@@ -46,10 +46,13 @@ class Listing:
         made = cls(
             state, query, listing(state, query), mixed, fixed, NO_INDICES if found is None else found, {}
         )
+        if last is not None:
+            made._take_over(last)
+        # The window counts a small component as it paints, and has no time for a large one.
         first = made.rows[:_FIRST_ROWS]
         large = first[state.index.size[state.index.lead[first]] > _QUICK_FAMILY]
         for case in large[np.unique(state.index.lead[large], return_index=True)[1]].tolist():
-            made._shares[case] = made._count(case)
+            made._count(case)
         return made
 
     def row_of(self, case: int) -> int | None:
@@ -59,8 +62,8 @@ class Listing:
 
     def cells(self, row: int) -> list[Cell]:
         state, case = self.state, int(self.rows[row])
-        is_quick = state.index.size[state.index.lead[case]] <= _QUICK_FAMILY
-        counts = self._count(case) if is_quick else self._shares.get(case, NO_INDICES)
+        is_quick = case in self._shares or state.index.size[state.index.lead[case]] <= _QUICK_FAMILY
+        counts = self._count(case) if is_quick else NO_INDICES
         size = int(counts.sum() if len(counts) else state.components.size[case])
         shares = [
             f"{counts[code]:,} {shown(state.split.partitions[code])}" for code in np.flatnonzero(counts)[:20]
@@ -75,12 +78,23 @@ class Listing:
         ]
 
     def _count(self, case: int) -> Indices:
-        state = self.state
-        if self.query.show.lists_originals:
-            return partition_sizes(
-                state.split, state.partition[state.index.cases_by_lead.take(np.array([case]))]
-            )
-        return partition_sizes(state.split, state.partition[state.members(case)])
+        if case not in self._shares:
+            state, is_original = self.state, self.query.show.lists_originals
+            cases = state.index.cases_by_lead.take(np.array([case])) if is_original else state.members(case)
+            self._shares[case] = partition_sizes(state.split, state.partition[cases])
+        return self._shares[case]
+
+    def _take_over(self, last: "Listing") -> None:
+        """Its counts, where only moves have come between."""
+        lead = self.state.components.lead
+        if lead is last.state.components.lead and not (
+            self.query.show.lists_originals or last.query.show.lists_originals
+        ):
+            touched = lead[np.flatnonzero(self.state.partition != last.state.partition)]
+            if len(touched) < _QUICK_FAMILY:
+                self._shares.update(last._shares)
+                for case in touched.tolist():
+                    self._shares.pop(case, None)
 
 
 class Components(QFrame):
@@ -151,7 +165,7 @@ class Components(QFrame):
 
     def _ask(self, **changes: object) -> None:
         self._query = query = replace(self._query, **changes)  # type: ignore[arg-type]
-        state, text = self._state, self.search.text()
+        state, text, last = self._state, self.search.text(), self.listing
         if query.show is not Show.ORIGINAL:
             self.filter.current = query.show.value
 
@@ -159,7 +173,7 @@ class Components(QFrame):
             assert state is not None
             if self._found[0] != text:
                 self._found = text, search(state.split, text.strip()) if text.strip() else None
-            return Listing.of(state, query, self._found[1])
+            return Listing.of(state, query, self._found[1], last)
 
         if state is not None:
             self._viewer.run(work, self._show, topic="listing")

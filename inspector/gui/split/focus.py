@@ -44,15 +44,17 @@ class Focus:
 
     @classmethod
     def of(
-        cls, state: SplitState, case: int, around: Sequence[int], base: Path, last: "Focus | None"
+        cls, state: SplitState, case: int, around: Sequence[int], base: Path, recent: Sequence["Focus"]
     ) -> "Focus":
-        """`last` spares work, and keeps the same part of a large family in view."""
-        if last is None or not last.family.serves(state, case):
-            family, excerpt = Family.of(state, case), None
-        else:
-            family, excerpt = last.family, last.excerpt
+        """A recent one of the same family spares work, and keeps the same part of a large one in view."""
+        last = next((each for each in recent if each.family.serves(state, case)), None)
+        family, excerpt = (Family.of(state, case), None) if last is None else (last.family, last.excerpt)
         lead = state.components.lead[family.cases]
-        if last is not None and last.case == case and last.state is not state:
+        if (
+            last is not None
+            and last.case == case
+            and last.state.components.mixed[last.state.components.lead[case]]
+        ):
             case = _still_mixed(state, case, lead)
         case = remaining_case(state, case)
         standing = Standing.of(state, family)

@@ -1,37 +1,32 @@
 """The page of a split: the verdict, the list of components, the drawing, and the details."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QCoreApplication, QEvent, QTimer
 
 from inspector.base.words import shown
 from inspector.drawing.layout import MOST_NODES
 from inspector.drawing.palette import Ink
-from inspector.drawing.split_excerpt import Excerpt
 from inspector.drawing.split_overview import draw_overview
-from inspector.gui.actions import FILE, GO, REVIEW, VIEW, Action, canvas_actions
-from inspector.gui.dialogs import ask_folder
+from inspector.gui.actions import canvas_actions
 from inspector.gui.page import Page
 from inspector.gui.session import Session
 from inspector.gui.split.components import Components
 from inspector.gui.split.decisions import Decisions
-from inspector.gui.split.details import CASES, LINKS, WHY, Details
+from inspector.gui.split.details import WHY, Details
 from inspector.gui.split.focus import Focus, Picked
+from inspector.gui.split.menus import go_actions, repair_actions
 from inspector.gui.split.preview import PreviewBar
-from inspector.gui.split.repair.dialog import RepairDialog
-from inspector.gui.split.stage import DRAWING, LABELS, LEAKS, Stage
+from inspector.gui.split.stage import DRAWING, Stage
 from inspector.gui.split.tiles import Tiles
 from inspector.gui.split.why.panel import WhyPanel
-from inspector.gui.split.why.threshold_dialog import ThresholdDialog
 from inspector.gui.theme import icon
 from inspector.gui.widgets import GOOD, WARN, WRONG, column, panel, set_look, splitter
+from inspector.gui.worker import Worker
 from inspector.review.review import Review
 from inspector.split.change import SplitChange
-from inspector.split.explain.threshold import has_scores
-from inspector.split.family import Family
 from inspector.split.files import files_are_in
 from inspector.split.listing import Show
 from inspector.split.model import NO_LINKS
@@ -46,20 +41,20 @@ class KindPage(Page[SplitState, SplitChange]):
         self.case: int | None = None
         self.focus: Focus | None = None
         self.picked = Picked()
+        self._recent: list[Focus] = []
         self._pointed: Sequence[int] = ()
         self._state: SplitState | None = None  # the one on show
         self._base: Path | None = None
         self._trail = session.review.trail
         self._original_sizes = tuple(partition_sizes(split, split.partition).tolist())
         self._lull = QTimer(self, singleShot=True, interval=100)
-        self._has_scores = has_scores(split)
 
         self.bar, self.components, self.why = (
             PreviewBar(session),
             Components(session.viewer),
             WhyPanel(session),
         )
-        self.commands.add([*Decisions(self).actions(), *self._repair_actions(), *self._go_actions()])
+        self.commands.add([*Decisions(self).actions(), *repair_actions(self), *go_actions(self)])
         button = self.commands.button
         self.stage = Stage(
             split, session.viewer, self.commands.icon_button("overview"), button("locate", "quiet", "Locate…")
@@ -112,7 +107,8 @@ class KindPage(Page[SplitState, SplitChange]):
         self.go_to(None)
 
     def shut(self) -> None:
-        self.stage.compare.shut()
+        for worker in self.findChildren(Worker):
+            worker.close()
 
     def go_on(self) -> None:
         self.components.step(1)
@@ -166,6 +162,8 @@ class KindPage(Page[SplitState, SplitChange]):
         self.focus = None
         self.details.show_focus(None)
         self.why.show_for(made.state, self.picked.cases, None)
+        # Paint first: beside a busy thread, each of its many calls would wait for the GIL.
+        QCoreApplication.sendPostedEvents(self.window(), QEvent.Type.UpdateRequest)
         noun = "mixed component" if made.query.show is Show.MIXED else "component"
         self.session.viewer.run(
             lambda job: draw_overview(made.state, made.rows, noun, check=job.check),
@@ -174,10 +172,10 @@ class KindPage(Page[SplitState, SplitChange]):
         )
 
     def _draw_focus(self, around: Sequence[int] = ()) -> None:
-        state, case, base, last = self._state, self.case, self._base, self.focus
+        state, case, base, recent = self._state, self.case, self._base, self._recent
         if state is not None and case is not None and base is not None:
             self.session.viewer.run(
-                lambda job: Focus.of(state, case, around, base, last), self._show_focus, topic="drawing"
+                lambda job: Focus.of(state, case, around, base, recent), self._show_focus, topic="drawing"
             )
 
     def _show_focus(self, focus: Focus) -> None:
@@ -188,18 +186,25 @@ class KindPage(Page[SplitState, SplitChange]):
         if self.case != focus.case:
             self.components.mark(focus.case)
         self.focus, self.case = focus, focus.case
+        self._remember(focus)
         self.stage.show_focus(focus)
         self.details.show_focus(focus)
         self._show_picked()
         self._lull.start()
 
     def _look_ahead(self) -> None:
-        """Layouts are cached, so the next component is ready when its key comes."""
-        state, case = self.session.state, self.components.case_at(1)
-        if case is not None and state.index.size[state.index.lead[case]] <= MOST_NODES:
-            self.session.viewer.run(
-                lambda job: Excerpt.of(state, Family.of(state, case)), lambda _: None, topic="ahead"
-            )
+        """The next component is ready, picture and all, when its key comes."""
+        state, case, base, recent = self._state, self.components.case_at(1), self._base, self._recent
+
+        def keep(focus: Focus) -> None:
+            self._remember(focus)
+            self.stage.canvas.prepare(focus.scene)
+
+        if state and base and case is not None and state.index.size[state.index.lead[case]] <= MOST_NODES:
+            self.session.viewer.run(lambda job: Focus.of(state, case, (), base, recent), keep, topic="ahead")
+
+    def _remember(self, focus: Focus) -> None:
+        self._recent = [focus, *(each for each in self._recent[:3] if each.family is not focus.family)]
 
     def _pick(self, picked: Picked) -> None:
         if (focus := self.focus) is None or focus.case != self.case:
@@ -232,8 +237,12 @@ class KindPage(Page[SplitState, SplitChange]):
     def _revisit(self, case: int | None) -> None:
         """Undo and redo show what they have changed."""
         if case is not None and not (self.focus and self.focus.family.serves(self.session.state, case)):
-            self.case, self.picked, self._pointed = case, Picked(), ()
-            self.components.mark(case)
+            self.case, self.picked, self._pointed = (
+                int(self.session.state.components.lead[case]),
+                Picked(),
+                (),
+            )
+            self.components.mark(self.case)
 
     def _preview_changed(self) -> None:
         preview = self.bar.preview
@@ -244,7 +253,7 @@ class KindPage(Page[SplitState, SplitChange]):
         self.commands.refresh()
         self.take_focus()
 
-    def _back(self) -> None:
+    def go_back(self) -> None:
         if self.picked or self._pointed:
             self._pick(Picked())
         elif self.case is None and self.stage.views.current == DRAWING:
@@ -252,95 +261,6 @@ class KindPage(Page[SplitState, SplitChange]):
         else:
             self.go_to(None)
         self.take_focus()
-
-    def _compare_repairs(self) -> None:
-        self.bar.discard()
-        dialog = RepairDialog(self.session)
-        dialog.chosen.connect(self.bar.show_plan)
-        dialog.open()
-
-    def _repair_actions(self) -> list[Action]:
-        session, bar = self.session, self.bar
-        planning = partial(Action, enabled=lambda: not session.state.valid and not self.is_previewing)
-        previewing = partial(Action, enabled=lambda: self.is_previewing)
-        return [
-            planning(
-                "repair",
-                "Compare repairs…",
-                REVIEW,
-                self._compare_repairs,
-                ["Ctrl+R"],
-                "auto-fix",
-                starts_group=True,
-            ),
-            planning(
-                "fewest-moves",
-                "Preview the fewest moves",
-                REVIEW,
-                bar.plan_fewest_moves,
-                ["A"],
-                "swap-horizontal",
-            ),
-            previewing(
-                "apply",
-                "Apply the plan",
-                REVIEW,
-                lambda: bar.apply(self.reason),
-                ["Ctrl+Return", "A"],
-                "check",
-            ),
-            previewing("discard", "Discard the plan", REVIEW, bar.discard),
-            Action(
-                "threshold",
-                "Try a threshold on the scores…",
-                REVIEW,
-                lambda: ThresholdDialog(session).open(),
-                ["T"],
-                "tune-vertical",
-                lambda: self._has_scores and not self.is_previewing,
-            ),
-            Action(
-                "locate",
-                "Locate the cases' files…",
-                FILE,
-                lambda: ask_folder(self, "The folder that paths start from", session.locate),
-                enabled=lambda: session.state.split.paths is not None,
-            ),
-        ]
-
-    def _go_actions(self) -> list[Action]:
-        in_detail = partial(Action, enabled=lambda: self.case is not None)
-        has_labels = self.session.state.split.labels is not None
-        return [
-            Action("next", "Next component", GO, self.go_on, ["J", "N"], "arrow-down"),
-            Action(
-                "previous", "Previous component", GO, lambda: self.components.step(-1), ["K", "P"], "arrow-up"
-            ),
-            Action("overview", "Overview", GO, lambda: self.go_to(None), ["O"], "view-grid-outline"),
-            Action("back", "Clear the selection, or go back", GO, self._back, ["Esc"]),
-            Action("search", "Search", GO, self.components.start_search, ["Ctrl+F", "/"], "magnify"),
-            in_detail(
-                "cases",
-                "The component's cases",
-                GO,
-                lambda: self.details.go_to(CASES),
-                ["C"],
-                starts_group=True,
-            ),
-            in_detail("links", "The component's links", GO, lambda: self.details.go_to(LINKS), ["E"]),
-            Action(
-                "why", "Why is it mixed?", GO, lambda: self.details.go_to(WHY), ["W"], in_context_menu=True
-            ),
-            Action("leaks", "Leaks between partitions", VIEW, lambda: self.stage.show_view(LEAKS), ["G"]),
-            Action(
-                "labels",
-                "Labels before and after",
-                VIEW,
-                lambda: self.stage.show_view(LABELS),
-                ["B"],
-                enabled=lambda: has_labels,
-            ),
-        ]
 
 
 def _stepped_case(review: Review[SplitState, SplitChange]) -> int | None:

@@ -32,11 +32,12 @@ class Stage(QFrame):
         super().__init__()
         self.setProperty("role", "card")
         self.canvas, self.title = Canvas("Drawing of the split", viewer), Line(role="heading")
-        self.compare = Compare()
-        self.plots: dict[int, Plot] = {LEAKS: LeakMatrix(split, viewer)}
-        if split.labels is not None:
-            self.plots[LABELS] = LabelBars(split, viewer)
-        self.views = Segments("View", ["Drawing", "Leaks", "Labels"][: len(self.plots) + 1])
+        self.compare = None if split.paths is None else Compare()
+        self.plots: dict[
+            int, Plot
+        ] = {}  # made at first use, since building the page must not stall the window
+        self._split, self._viewer = split, viewer
+        self.views = Segments("View", ["Drawing", "Leaks"] + ["Labels"] * (split.labels is not None))
         self._overview, self._tools, self._stack = overview, self.canvas.tools(), QStackedWidget()
         self._lost = Line()
         self.lost_bar = panel(row((self._lost, 1), locate), "notice")
@@ -44,15 +45,15 @@ class Stage(QFrame):
         set_look(self.lost_bar, tone=WARN)
         self._state: SplitState | None = None
         self._focus: Focus | None = None
-        for page in (
-            splitter("compare", [(self.canvas, 330), (self.compare, 170)], True),
-            *self.plots.values(),
-        ):
-            self._stack.addWidget(page)
+        self._drawing: QWidget = self.canvas
+        if self.compare is not None:
+            self._drawing = splitter("compare", [(self.canvas, 330), (self.compare, 170)], vertical=True)
+        self._stack.addWidget(self._drawing)
+        self._show_compare()
         bar = row(overview, (self.title, 1), self._tools, self.views, spacing=6)
         bar.setContentsMargins(6, 2, 2, 0)
         self.setLayout(column(bar, self.lost_bar, (self._stack, 1), margin=4, spacing=2))
-        for hidden in (self.lost_bar, self.compare, overview):
+        for hidden in (self.lost_bar, overview):
             hidden.hide()
         self.canvas.describe = self._describe
         self.canvas.selection_edited.connect(self._canvas_picked)
@@ -61,7 +62,10 @@ class Stage(QFrame):
 
     def show_view(self, view: int) -> None:
         self.views.current = view
-        self._stack.setCurrentIndex(view)
+        if view != DRAWING and view not in self.plots:
+            self.plots[view] = (LeakMatrix if view == LEAKS else LabelBars)(self._split, self._viewer)
+            self._stack.addWidget(self.plots[view])
+        self._stack.setCurrentWidget(self.plots.get(view, self._drawing))
         self._tools.setVisible(view == DRAWING)
         self._show_title()
         if self._state is not None:
@@ -74,7 +78,7 @@ class Stage(QFrame):
 
     def show_overview(self, scene: Scene) -> None:
         self._focus = None
-        self.compare.hide()
+        self._show_compare()
         self.canvas.select([])
         self.canvas.show_scene(scene)
         self._show_title()
@@ -83,7 +87,7 @@ class Stage(QFrame):
         last, self._focus = self._focus, focus
         if focus.scene is self.canvas.scene:
             return
-        self.compare.setVisible(focus.state.split.paths is not None)
+        self._show_compare()
         stays = last is not None and np.array_equal(last.excerpt.cases, focus.excerpt.cases)
         self.canvas.show_scene(focus.scene, keep_view=stays)
         self._show_title()
@@ -105,7 +109,7 @@ class Stage(QFrame):
         self.canvas.select(items, [Item(CASE, case) for case in pointed] + [Item(TIE, tie) for tie in traced])
         if len(self.canvas.selection) == 1:
             self.canvas.reveal(self.canvas.selection[0])
-        if focus.state.split.paths is not None:
+        if self.compare is not None:
             self.compare.show_cases(focus.state, pointed if len(pointed) == 2 else focus.pair(picked), base)
 
     def show_lost(self, base: Path | None) -> None:
@@ -117,6 +121,10 @@ class Stage(QFrame):
         drawing = "Overview" if self._focus is None else self._focus.title
         self.title.setText((drawing, "Leaks between partitions", "Labels")[self.views.current])
         self._overview.setVisible(self._focus is not None and self.views.current == DRAWING)
+
+    def _show_compare(self) -> None:
+        if self.compare is not None:
+            self.compare.setVisible(self._focus is not None)
 
     def _canvas_picked(self) -> None:
         numbers: dict[str, list[int]] = {kind: [] for kind in (CASE, TIE, GROUP, COMPONENT)}

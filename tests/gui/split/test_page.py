@@ -102,6 +102,8 @@ def test_cases_picked_on_the_canvas_are_moved_and_excluded(user, page):
     user.click(page.details.reason)
     user.answer("Same shoot")
     user.click("assign-2")
+    shares = page.components.table.model().index(0, 1).data(Qt.ItemDataRole.ToolTipRole)
+    assert "1 train\n3 test" in shares
     assert page.stage.title.text() == "a1 and 3 more"
     user.click_row(page.details.cases, 2)
     assert canvas.selection == [case(page, "a3")]

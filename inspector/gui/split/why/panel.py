@@ -30,7 +30,7 @@ from inspector.split.state import SplitState
 T = TypeVar("T")
 _Found = tuple[list[int], LinkPath | None]  # the ends that were named, and their path
 _TOPIC = "why"
-_MOST_IN_THREAD = 50_000  # cases to search; more would hold the GIL, and could not be cancelled
+_MOST_IN_THREAD = 10_000  # cases to search; more would hold the GIL, and could not be cancelled
 
 
 class WhyPanel(QWidget):
