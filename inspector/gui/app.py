@@ -11,7 +11,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QBuffer, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import QBuffer, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from inspector.drawing.scene import Scene
@@ -85,6 +85,17 @@ def prepare(window: "Window") -> None:
         importlib.import_module(module)
     sys.setswitchinterval(0.00005)  # a repaint takes the GIL hundreds of times
     gc.freeze()  # a full collection need not walk the libraries
+    gc.disable()  # it could run in any thread, and only this one may destroy a widget
+    collector = QTimer(window, interval=250)
+    collector.timeout.connect(_collect)
+    collector.start()
+
+
+def _collect() -> None:
+    """The oldest generation that is due."""
+    due = [count > limit > 0 for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
+    if due[0]:
+        gc.collect(2 if due[2] else int(due[1]))
 
 
 def png_bytes(scene: Scene, width: int, height: int) -> bytes:

@@ -11,6 +11,7 @@ import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import is_dataclass
 from typing import Any, BinaryIO
 
 import polars as pl
@@ -71,9 +72,12 @@ class Child:
 
 class _Pickler(pickle.Pickler):
     def reducer_override(self, value: object) -> Any:
-        """Polars holds the GIL while it packs or unpacks a column, so a long one goes in pieces."""
+        # Polars holds the GIL while it packs or unpacks a column, so a long one goes in pieces.
         if isinstance(value, pl.Series) and len(value) > _PIECE:
             return _joined, ([value.slice(start, _PIECE) for start in range(0, len(value), _PIECE)],)
+        # Another thread may fill a cached property while the rest is being written.
+        if is_dataclass(value) and not isinstance(value, type) and hasattr(value, "__dict__"):
+            return object.__new__, (type(value),), vars(value).copy()
         return NotImplemented
 
 

@@ -40,6 +40,9 @@ class Page(QWidget, Generic[S, C]):
         self.commands.add(self._review_actions())
         session.changed.connect(self.show_review)
 
+    def assemble(self) -> None:
+        """The second half of building a page, for one that would stall the window if built at once."""
+
     def lay_out(self, body: QWidget, header_parts: Sequence[Part] = ()) -> None:
         """`header_parts` stand between the verdict and the Export button."""
         self._sign.setIconSize(QSize(40, 40))

@@ -130,12 +130,14 @@ class Window(QMainWindow):
             Session(keeper, self, self.notice, self.writer, self.viewer)
         )
 
-        def style(_: None) -> None:
-            self.stack.addWidget(page)
-            page.ensurePolished()
-            self.writer.run(lambda job: self._keeper is keeper, partial(self._show_review, opened, page))
+        def take_steps(steps: list[Callable[[], object]], is_still_open: bool = True) -> None:
+            if steps:
+                steps[0]()
+                self.writer.run(lambda job: self._keeper is keeper, partial(take_steps, steps[1:]))
+            else:
+                self._show_review(opened, page, is_still_open)
 
-        self.writer.run(lambda job: None, style)
+        take_steps([lambda: None, page.assemble, lambda: self.stack.addWidget(page), page.ensurePolished])
 
     def _show_review(self, opened: Opened, page: AnyPage, is_still_open: bool) -> None:
         if not is_still_open:

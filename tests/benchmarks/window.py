@@ -18,6 +18,7 @@ from PySide6.QtWidgets import QApplication
 from inspector.gui import settings
 from inspector.gui.app import prepare
 from tests.benchmarks.inputs import split_file
+from tests.benchmarks.long_review import store_review
 from tests.gui.driver import Driver
 
 
@@ -108,6 +109,7 @@ def million(clock, user, folder):
     with clock.phase("Quit while opening"):
         user.window.close()
     user.restart()
+    prepare(user.window)
 
 
 def _edits(clock, user):
@@ -178,21 +180,20 @@ def chains(clock, user, folder):
 
 
 def reopen(clock, user, folder):
-    from tests.benchmarks.long_review import store_review
-
-    path = split_file("usual", 1_000_000)
-    os.environ["INSPECTOR_HOME"] = str(folder / "another home")
-    user.restart()  # so that its child process has that home too
-    for name in ("A million cases, bare", "The same with 10,000 events"):
-        user.window.writer.warm_up()
-        clock.wait(3)
-        with clock.phase(name):
-            user.drop(path, wait=False)
-            clock.waitUntil(lambda: user.page is not None and user.page.components.listing is not None)
-        if not user.page.session.review.trail.events:
-            user.press("Ctrl+W")
-            store_review(path, 10_000)
-    assert len(user.page.session.review.trail.events) >= 10_000
+    bare, reviewed = folder / "bare.json", folder / "reviewed.json"
+    for path, ending in ((bare, b"\n"), (reviewed, b"\n\n")):  # other bytes, so other reviews
+        path.write_bytes(split_file("usual", 1_000_000).read_bytes() + ending)
+    store_review(reviewed, 10_000)
+    times = {bare: [], reviewed: []}
+    for path in [bare, reviewed] * 5:
+        start = time.perf_counter()
+        user.drop(path, wait=False)
+        clock.waitUntil(lambda: user.page is not None and user.page.components.listing is not None)
+        times[path].append(time.perf_counter() - start)
+        assert len(user.page.session.review.trail.events) == 10_000 * (path == reviewed)
+        user.press("Ctrl+W")
+    first, second = map(statistics.median, times.values())
+    print(f"A million cases open in {first:.2f} s, and with 10,000 events in {second:.2f} s (medians of 5)")
 
 
 def main():
@@ -203,8 +204,8 @@ def main():
         settings.remember("reviewer", "benchmark")
         clock = Clock()
         user = Driver(clock)
+        prepare(user.window)
         for name in sys.argv[1:] or parts:
-            prepare(user.window)
             clock.wait(2)
             parts[name](clock, user, Path(folder))
         user.close()

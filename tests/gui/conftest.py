@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 
 from inspector.gui import settings
@@ -8,6 +10,9 @@ from tests.gui.driver import Driver
 def user(qtbot):
     """A shown window, with a reviewer whose name is known."""
     settings.remember("reviewer", "first reviewer")
+    gc.disable()  # as in the program, where no worker's thread may destroy a widget
     driver = Driver(qtbot)
     yield driver
     driver.close()
+    gc.collect(1)
+    gc.enable()

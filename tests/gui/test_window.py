@@ -26,7 +26,7 @@ from inspector.base.resources import RESOURCES
 from inspector.gui.canvas import Canvas
 from inspector.gui.theme import theme
 from inspector.gui.worker import Worker
-from tests.split.oracle import document_of
+from tests.split.oracle import document_of, state_of
 from tests.support import write_json
 
 KINDS = ["split", "chains", "degree"]
@@ -134,6 +134,26 @@ def test_cancel_ends_the_process_that_does_the_work(user, qtbot):
     if os.name == "posix":
         with pytest.raises(ProcessLookupError):
             os.kill(int(started.args[0]), 0)
+
+
+class Meddler:
+    """Asks for a cached property just while its state is being sent, as the window's thread can."""
+
+    def __reduce__(self):
+        return bool, (self.state.valid,)
+
+
+def components_of(state, progress):
+    return len(state.leaks)
+
+
+def test_a_state_reaches_the_child_process_while_the_window_reads_it(user):
+    state, meddler, results = state_of(document_of({"x": "A", "y": "B"}, ["A B"])), Meddler(), []
+    meddler.state, vars(state)["meddler"] = state, meddler
+    vars(state)["last"] = None
+    user.window.writer.run(lambda job: job.in_child(components_of, state), results.append)
+    user.settle()
+    assert results == [1]
 
 
 def test_a_slow_edit_shows_that_it_is_being_saved(user, qtbot):

@@ -55,7 +55,9 @@ class KindPage(Page[SplitState, SplitChange]):
             WhyPanel(session),
         )
         self.commands.add([*Decisions(self).actions(), *repair_actions(self), *go_actions(self)])
-        button = self.commands.button
+
+    def assemble(self) -> None:
+        session, split, button = self.session, self.session.state.split, self.commands.button
         self.stage = Stage(
             split, session.viewer, self.commands.icon_button("overview"), button("locate", "quiet", "Locate…")
         )
