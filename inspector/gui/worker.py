@@ -12,6 +12,8 @@ from inspector.base.errors import InputError, refusal
 from inspector.gui.child import Child
 
 T = TypeVar("T")
+# Held while the window paints. Beside a busy thread, each of its many calls would wait for the GIL.
+PAINTING = threading.RLock()
 
 
 class _CancelledError(Exception):
@@ -31,8 +33,10 @@ class Job:
         self.post(partial(self._worker.progressed.emit, stage, fraction))
 
     def check(self) -> None:
-        if self.is_cancelled:
-            raise _CancelledError
+        """Also the point where a long loop gives way to the window."""
+        with PAINTING:
+            if self.is_cancelled:
+                raise _CancelledError
 
     def post(self, show: Callable[[], object]) -> None:
         """Call `show` in the window's thread, unless the job is cancelled by then."""
@@ -128,7 +132,8 @@ class Worker(QObject):
     def call_child(self, job: Job, function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
         self._ensure_child()
         with self._guard:
-            job.check()
+            if job.is_cancelled:  # `check` could wait for the window, which may want this lock
+                raise _CancelledError
             self._child_job, child = job, self._child
         assert child is not None
         try:

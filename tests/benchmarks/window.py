@@ -86,6 +86,10 @@ def million(clock, user, folder):
     clock.wait(0.3)
     with clock.phase("Assign and undo the largest components"):
         _edits(clock, user)
+    user.page.components.table.sort_by(1, False)
+    user.press("O", "J")
+    with clock.phase("Assign and undo the smallest"):
+        _edits(clock, user)
     with clock.phase("Preview the fewest moves"):
         user.press("A")
     with clock.phase("Apply them"):
@@ -177,6 +181,7 @@ def chains(clock, user, folder):
         path.write_text(json.dumps([[f"E{n}", f"E{n + 1}" if n + 1 < size else end] for n in range(size)]))
         with clock.phase(f"A {name} of {size:,} rows: open and draw"):
             user.drop(path)
+        assert user.page.picture.canvas.scene.layers
 
 
 def reopen(clock, user, folder):
@@ -184,6 +189,7 @@ def reopen(clock, user, folder):
     for path, ending in ((bare, b"\n"), (reviewed, b"\n\n")):  # other bytes, so other reviews
         path.write_bytes(split_file("usual", 1_000_000).read_bytes() + ending)
     store_review(reviewed, 10_000)
+    user.press("Ctrl+W")
     times = {bare: [], reviewed: []}
     for path in [bare, reviewed] * 5:
         start = time.perf_counter()

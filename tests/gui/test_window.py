@@ -92,6 +92,20 @@ def test_tab_reaches_every_control(user, kind):
     assert {each for each in wanted if each.isVisible()} <= reached
 
 
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        ([["A", "true"]], "chains"),
+        ({"notes": ["first"], "links": [["A", "true"]]}, "chains"),
+        (document_of({"x": "A", "y": "B"}), "split"),
+        ({"notes": ["long" * 100_000]} | document_of({"x": "A", "y": "B"}), "split"),
+    ],
+    ids=range(4),
+)
+def test_a_dropped_file_opens_as_the_kind_that_check_takes_it_for(user, tmp_path, content, kind):
+    assert user.drop(write_json(tmp_path / "file.json", content)).session.review.kind.name == kind
+
+
 def test_a_file_opens_from_the_menu_and_again_from_the_recent_list(user):
     user.menu("File", "Open…")
     user.choose_path(SPLIT)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QCoreApplication, QEvent, QTimer
+from PySide6.QtCore import QTimer
 
 from inspector.base.words import shown
 from inspector.drawing.layout import MOST_NODES
@@ -164,8 +164,6 @@ class KindPage(Page[SplitState, SplitChange]):
         self.focus = None
         self.details.show_focus(None)
         self.why.show_for(made.state, self.picked.cases, None)
-        # Paint first: beside a busy thread, each of its many calls would wait for the GIL.
-        QCoreApplication.sendPostedEvents(self.window(), QEvent.Type.UpdateRequest)
         noun = "mixed component" if made.query.show is Show.MIXED else "component"
         self.session.viewer.run(
             lambda job: draw_overview(made.state, made.rows, noun, check=job.check),

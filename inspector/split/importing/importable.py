@@ -1,6 +1,8 @@
-"""Whether something that is opened or dropped is material for an import. Cheap: it only peeks."""
+"""Whether something that is opened or dropped is material for an import. It parses nothing."""
 
 import re
+from functools import partial
+from itertools import chain, pairwise
 from pathlib import Path
 
 TABLE_SUFFIXES = frozenset(
@@ -9,7 +11,7 @@ TABLE_SUFFIXES = frozenset(
 LINK_SUFFIXES = frozenset({".m8", ".b6", ".clstr"})
 _OTHER_FOLDERS = ("audit.jsonl", "train_instances.jsonl")
 _OTHER_KEYS = re.compile(rb'"(?:cases|links|link_evidence|components|scene_ir|answer_gt)"\s*:')
-_LISTS = re.compile(rb'[^\[{]{0,8}(?:\{\s*"(?:[^"\\]|\\.)*"\s*:|\[)\s*\[')
+_LISTS = re.compile(rb'[^\[{]{0,8}\{\s*"(?:[^"\\]|\\.)*"\s*:\s*\[')  # an array is chains
 _PEEK = 1 << 18
 
 
@@ -22,7 +24,13 @@ def is_importable(path: Path) -> bool:
         if suffix not in (".json", ".jsonl", ".ndjson") or not path.is_file():
             return path.is_file() and suffix in TABLE_SUFFIXES | LINK_SUFFIXES
         with path.open("rb") as stream:
-            start = stream.read(_PEEK).replace(b"\0", b"")  # the keys are ASCII, in any form of Unicode
+            # The keys are ASCII, in any form of Unicode.
+            parts = (part.replace(b"\0", b"") for part in iter(partial(stream.read, _PEEK), b""))
+            start = next(parts, b"")
+            if suffix != ".json":
+                return not _OTHER_KEYS.search(start)
+            # A split can start with a long list under a key of its own.
+            texts = (first[-200:] + second for first, second in pairwise(chain([b"", start], parts)))
+            return bool(_LISTS.match(start)) and not any(map(_OTHER_KEYS.search, texts))
     except OSError:
         return False
-    return not _OTHER_KEYS.search(start) and (suffix != ".json" or bool(_LISTS.match(start)))

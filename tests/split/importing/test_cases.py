@@ -239,7 +239,7 @@ def test_data_frames_import_as_their_files_do(desk):
         ("hits.m8", "", True),
         ("t.jsonl", '{"id": "a"}', True),
         ("t.json", '{"train": ["a"]}'.encode("utf-16"), True),
-        ("sets.json", '[["a", "b"]]', True),
+        ("rows.json", '[["a", "b"]]', False),
         ("s.json", '{"partitions": ["a", "b"], "cases": []}', False),
         ("chains.json", '[{"id": "a"}]', False),
         ("tasks.jsonl", '{"answer_gt": {}}', False),
