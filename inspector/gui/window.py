@@ -1,11 +1,9 @@
 """The main window: the welcome page, a review's page, or the faults of a file."""
 
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QWidget
 
@@ -24,7 +22,7 @@ from inspector.gui.theme import DARK_MODE, LIGHT_MODE, SYSTEM, application_icon,
 from inspector.gui.thumbnails import thumbnails
 from inspector.gui.welcome import RecentTable, Welcome
 from inspector.gui.widgets import WARN, WRONG, card, column, label, literal, panel
-from inspector.gui.worker import PAINTING, Job, Worker
+from inspector.gui.worker import Job, Worker
 from inspector.review import store
 from inspector.review.journal import Heading
 from inspector.review.opening import Opened, afresh
@@ -92,10 +90,6 @@ class Window(QMainWindow):
         self.writer.cancel_all()
         self.stack.setEnabled(False)
         self.writer.run(release, lambda _: self._set_page(None))
-
-    def event(self, event: QEvent) -> bool:
-        with PAINTING if event.type() == QEvent.Type.UpdateRequest else nullcontext():
-            return super().event(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -12,8 +12,9 @@ from inspector.base.errors import InputError, refusal
 from inspector.gui.child import Child
 
 T = TypeVar("T")
-# Held while the window paints. Beside a busy thread, each of its many calls would wait for the GIL.
-PAINTING = threading.RLock()
+# Set while the window's thread sleeps. Beside a busy thread, each of its many calls waits for the GIL.
+WINDOW_RESTS = threading.Event()
+WINDOW_RESTS.set()
 
 
 class _CancelledError(Exception):
@@ -34,9 +35,9 @@ class Job:
 
     def check(self) -> None:
         """Also the point where a long loop gives way to the window."""
-        with PAINTING:
-            if self.is_cancelled:
-                raise _CancelledError
+        WINDOW_RESTS.wait(0.01)
+        if self.is_cancelled:
+            raise _CancelledError
 
     def post(self, show: Callable[[], object]) -> None:
         """Call `show` in the window's thread, unless the job is cancelled by then."""
@@ -132,7 +133,7 @@ class Worker(QObject):
     def call_child(self, job: Job, function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
         self._ensure_child()
         with self._guard:
-            if job.is_cancelled:  # `check` could wait for the window, which may want this lock
+            if job.is_cancelled:
                 raise _CancelledError
             self._child_job, child = job, self._child
         assert child is not None
@@ -164,7 +165,8 @@ class Worker(QObject):
     ) -> None:
         outcome: Callable[[], object]
         try:
-            job.check()
+            if job.is_cancelled:
+                raise _CancelledError
             outcome = partial(done, work(job))
         except InputError as error:
             outcome = partial(failed, error)

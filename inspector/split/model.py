@@ -89,10 +89,10 @@ class Split:
         wanted = pl.concat(parts)
         if len(ids) * 20 > len(self) > _MANY_NAMES:
             return codes_in(wanted, self.ids)
-        wanted = sort_keys(wanted)
-        found = self.keys.search_sorted(wanted, side="left").clip(upper_bound=len(self) - 1)
-        same = (self.keys.gather(found) == wanted).to_numpy()
-        return np.where(same, found.to_numpy().astype(np.int32), NONE)
+        if not "".join(ids).isascii():
+            wanted = sort_keys(wanted)
+        found = np.minimum(self.keys.search_sorted(wanted, side="left").to_numpy(), len(self) - 1)
+        return np.where((self.keys.gather(found) == wanted).to_numpy(), found.astype(np.int32), NONE)
 
 
 def codes_in(values: pl.Series, names: pl.Series) -> Indices:

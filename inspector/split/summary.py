@@ -67,7 +67,7 @@ def summarise(state: SplitState) -> Summary:
     return Summary(
         components=int(np.count_nonzero(components.size)),
         mixed=int(np.count_nonzero(components.mixed)),
-        crossing=int(components.crossing.sum()),
+        crossing=int(components.crossing.sum(dtype=np.int32)),
         sizes=tuple(counts.sum(axis=1).tolist()),
         affected=tuple(counts[:, 1].tolist()),
         moved=int(np.count_nonzero(state.partition != split.partition)) - excluded,

@@ -8,14 +8,14 @@ from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QFrame
 
-from inspector.base.arrays import NO_INDICES, Indices
+from inspector.base.arrays import NO_INDICES, Indices, distinct
 from inspector.base.words import counted, shown
 from inspector.drawing.palette import Ink
 from inspector.gui.table import Cell, Column, Table
 from inspector.gui.theme import colour
 from inspector.gui.widgets import Segments, button, column, field
 from inspector.gui.worker import Job, Worker
-from inspector.split.listing import Order, Query, Show, fixed_leads, listing, search
+from inspector.split.listing import Order, Query, Show, fixed_leads, listing, relisting, search
 from inspector.split.state import SplitState
 from inspector.split.summary import partition_sizes
 
@@ -43,11 +43,14 @@ class Listing:
         mixed, fixed = (
             int(np.count_nonzero(flags)) for flags in (state.components.mixed, fixed_leads(state))
         )
-        made = cls(
-            state, query, listing(state, query), mixed, fixed, NO_INDICES if found is None else found, {}
-        )
-        if last is not None:
-            made._take_over(last)
+        touched = None if last is None else last._moved_in(state, query)
+        if last is None or touched is None:
+            rows, shares = listing(state, query), {}
+        else:
+            rows, shares = relisting(state, query, last.rows, touched), dict(last._shares)
+            for case in touched.tolist():
+                shares.pop(case, None)
+        made = cls(state, query, rows, mixed, fixed, NO_INDICES if found is None else found, shares)
         # The window counts a small component as it paints, and has no time for a large one.
         first = made.rows[:_FIRST_ROWS]
         large = first[state.index.size[state.index.lead[first]] > _QUICK_FAMILY]
@@ -84,17 +87,22 @@ class Listing:
             self._shares[case] = partition_sizes(state.split, state.partition[cases])
         return self._shares[case]
 
-    def _take_over(self, last: "Listing") -> None:
-        """Its counts, where only moves have come between."""
-        lead = self.state.components.lead
-        if lead is last.state.components.lead and not (
-            self.query.show.lists_originals or last.query.show.lists_originals
+    def _moved_in(self, state: SplitState, query: Query) -> Indices | None:
+        """The components with moves since, if nothing else has changed and the moves are few."""
+        now, then = state.components, self.state.components
+        same_links = all(
+            np.array_equal(getattr(state.decisions, part), getattr(self.state.decisions, part))
+            for part in ("revoked", "declared", "left")
+        )
+        if (
+            query is not self.query
+            or query.show.lists_originals
+            or now.lead is not then.lead
+            or not same_links
         ):
-            touched = lead[np.flatnonzero(self.state.partition != last.state.partition)]
-            if len(touched) < _QUICK_FAMILY:
-                self._shares.update(last._shares)
-                for case in touched.tolist():
-                    self._shares.pop(case, None)
+            return None
+        moved = np.flatnonzero(state.partition != self.state.partition)
+        return distinct(now.lead[moved]) if len(moved) < _QUICK_FAMILY else None
 
 
 class Components(QFrame):
@@ -164,7 +172,9 @@ class Components(QFrame):
         return int(rows[row]) if 0 <= row < len(rows) else None
 
     def _ask(self, **changes: object) -> None:
-        self._query = query = replace(self._query, **changes)  # type: ignore[arg-type]
+        if any(getattr(self._query, name) is not value for name, value in changes.items()):
+            self._query = replace(self._query, **changes)  # type: ignore[arg-type]
+        query = self._query
         state, text, last = self._state, self.search.text(), self.listing
         if query.show is not Show.ORIGINAL:
             self.filter.current = query.show.value
