@@ -9,27 +9,24 @@ from PySide6.QtCore import (
     QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
-    QRect,
-    QRectF,
     Qt,
     Signal,
 )
-from PySide6.QtGui import QIcon, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from inspector.base.arrays import NO_INDICES, Indices, distinct
 from inspector.base.words import shown
-from inspector.drawing.palette import Colour, Ink
-from inspector.gui.theme import colour
+from inspector.gui.table_rows import LEFT, RIGHT, Cell, RowPainter
+from inspector.gui.theme import colour, theme
 from inspector.gui.widgets import tooltip
+
+__all__ = ["Cell", "Column", "Index", "Table"]
 
 Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 _DISPLAY, _FOREGROUND = int(_Role.DisplayRole), int(_Role.ForegroundRole)
 _ALIGNMENT, _TOOLTIP = int(_Role.TextAlignmentRole), int(_Role.ToolTipRole)
-_LEFT, _RIGHT = (
-    side | Qt.AlignmentFlag.AlignVCenter for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
-)
 _ROOT = QModelIndex()
 
 
@@ -37,14 +34,6 @@ class Column(NamedTuple):
     title: str
     width: int = 0  # 0 shares the spare room
     numeric: bool = False
-
-
-class Cell(NamedTuple):
-    text: str
-    colour: Colour | None = None
-    icon: QIcon | None = None
-    tip: str = ""  # the text itself when empty
-    plot: Callable[[QPainter, QRectF], None] | None = None  # painted under the text
 
 
 RowCells = Callable[[int], Sequence[Cell | str]]
@@ -68,7 +57,7 @@ class _Model(QAbstractTableModel):
             column = self.columns[section]
             if role == _TOOLTIP:
                 return tooltip(column.title)
-            return column.title if role == _DISPLAY else _RIGHT if column.numeric else _LEFT
+            return column.title if role == _DISPLAY else RIGHT if column.numeric else LEFT
         return None
 
     def data(self, index: Index, role: int = _DISPLAY) -> object:
@@ -99,6 +88,7 @@ class Table(QTableView):
         super().__init__()
         self.empty_text = empty
         self._model, self._is_setting = _Model(columns), False
+        self._row_painter = RowPainter(self, self._model.cells_of, [column.numeric for column in columns])
         self.setModel(self._model)
         self.setAccessibleName(name)
         self.setShowGrid(False)
@@ -121,6 +111,7 @@ class Table(QTableView):
             else:
                 header.setSectionResizeMode(number, QHeaderView.ResizeMode.Stretch)
         self.selectionModel().selectionChanged.connect(self._selection_changed)
+        theme().changed.connect(self._forget_cells)  # their marks have the old colours
         self.doubleClicked.connect(lambda index: self.row_activated.emit(index.row()))
 
     @property
@@ -170,6 +161,9 @@ class Table(QTableView):
     def text(self, row: int, column: int = 0) -> str:
         return str(self._model.index(row, column).data())
 
+    def _forget_cells(self) -> None:
+        self._model.seen = {}
+
     def _selection_changed(self) -> None:
         if not self._is_setting:
             self.selection_edited.emit()
@@ -184,44 +178,5 @@ class Table(QTableView):
         """Off: it would read every row."""
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        """Qt's own painting calls back into Python some twenty times for each cell, which is too slow."""
         with QPainter(self.viewport()) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if not self.count:
-                painter.setPen(colour(Ink.MUTED))
-                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(self.viewport().rect().adjusted(12, 0, -12, 0), flags, self.empty_text)
-                return
-            area, selection = event.rect(), self.selectionModel().selection().toList()
-            selected = [range(span.top(), span.bottom() + 1) for span in selection]
-            columns = _seen(self.columnAt(area.left()), self.columnAt(area.right()), len(self._model.columns))
-            for row in _seen(self.rowAt(area.top()), self.rowAt(area.bottom()), self.count):
-                band = QRect(0, self.rowViewportPosition(row), self.viewport().width(), self.rowHeight(row))
-                if any(row in rows for rows in selected):
-                    painter.fillRect(band, colour(Ink.PRIMARY_SOFT))
-                if self.hasFocus() and row == self.currentIndex().row():
-                    painter.fillRect(band.left(), band.top(), 2, band.height(), colour(Ink.PRIMARY))
-                for column in columns:
-                    self._paint_cell(painter, row, column, band)
-
-    def _paint_cell(self, painter: QPainter, row: int, column: int, band: QRect) -> None:
-        cell = self._model.cells_of(row)[column]
-        if not (cell.text or cell.icon or cell.plot) or self.isColumnHidden(column):
-            return
-        width = sum(map(self.columnWidth, range(column, column + self.columnSpan(row, column))))
-        place = QRect(self.columnViewportPosition(column), band.top(), width, band.height())
-        if cell.plot is not None:
-            painter.setPen(Qt.PenStyle.NoPen)
-            cell.plot(painter, QRectF(place))
-        place.adjust(7, 0, -7, 0)
-        if cell.icon is not None:
-            cell.icon.paint(painter, place.left(), place.center().y() - 7, 16, 16)
-            place.adjust(22, 0, 0, 0)
-        text = painter.fontMetrics().elidedText(shown(cell.text, 300), self.textElideMode(), place.width())
-        painter.setPen(colour(Ink.TEXT if cell.colour is None else cell.colour))
-        painter.drawText(place, _RIGHT if self._model.columns[column].numeric else _LEFT, text)
-
-
-def _seen(first: int, last: int, count: int) -> range:
-    """Qt gives -1 for a place past the end."""
-    return range(count if first < 0 else first, count if last < 0 else last + 1)
+            self._row_painter.paint(painter, event.rect())

@@ -32,7 +32,7 @@ class Listing:
     mixed: int
     fixed: int
     found: Indices  # the cases that the search matches
-    _shares: dict[int, Indices]  # the cases in each partition, of the rows that have been counted
+    _cells: dict[int, list[Cell]]  # by case, of the rows that have been counted
 
     @classmethod
     def of(cls, state: SplitState, query: Query, found: Indices | None, last: "Listing | None") -> "Listing":
@@ -45,17 +45,17 @@ class Listing:
         )
         touched = None if last is None else last._moved_in(state, query)
         if last is None or touched is None:
-            rows, shares = listing(state, query), {}
+            rows, cells = listing(state, query), {}
         else:
-            rows, shares = relisting(state, query, last.rows, touched), dict(last._shares)
+            rows, cells = relisting(state, query, last.rows, touched), dict(last._cells)
             for case in touched.tolist():
-                shares.pop(case, None)
-        made = cls(state, query, rows, mixed, fixed, NO_INDICES if found is None else found, shares)
+                cells.pop(case, None)
+        made = cls(state, query, rows, mixed, fixed, NO_INDICES if found is None else found, cells)
         # The window counts a small component as it paints, and has no time for a large one.
         first = made.rows[:_FIRST_ROWS]
         large = first[state.index.size[state.index.lead[first]] > _QUICK_FAMILY]
         for case in large[np.unique(state.index.lead[large], return_index=True)[1]].tolist():
-            made._count(case)
+            made._cells[case] = made._cells.get(case) or made._row(case, made._count(case))
         return made
 
     def row_of(self, case: int) -> int | None:
@@ -64,9 +64,13 @@ class Listing:
         return int(rows[0]) if len(rows) else None
 
     def cells(self, row: int) -> list[Cell]:
-        state, case = self.state, int(self.rows[row])
-        is_quick = case in self._shares or state.index.size[state.index.lead[case]] <= _QUICK_FAMILY
-        counts = self._count(case) if is_quick else NO_INDICES
+        index, case = self.state.index, int(self.rows[row])
+        if case not in self._cells and index.size[index.lead[case]] <= _QUICK_FAMILY:
+            self._cells[case] = self._row(case, self._count(case))
+        return self._cells.get(case) or self._row(case, NO_INDICES)
+
+    def _row(self, case: int, counts: Indices) -> list[Cell]:
+        state = self.state
         size = int(counts.sum() if len(counts) else state.components.size[case])
         shares = [
             f"{counts[code]:,} {shown(state.split.partitions[code])}" for code in np.flatnonzero(counts)[:20]
@@ -81,11 +85,9 @@ class Listing:
         ]
 
     def _count(self, case: int) -> Indices:
-        if case not in self._shares:
-            state, is_original = self.state, self.query.show.lists_originals
-            cases = state.index.cases_by_lead.take(np.array([case])) if is_original else state.members(case)
-            self._shares[case] = partition_sizes(state.split, state.partition[cases])
-        return self._shares[case]
+        state, is_original = self.state, self.query.show.lists_originals
+        cases = state.index.cases_by_lead.take(np.array([case])) if is_original else state.members(case)
+        return partition_sizes(state.split, state.partition[cases])
 
     def _moved_in(self, state: SplitState, query: Query) -> Indices | None:
         """The components with moves since, if nothing else has changed and the moves are few."""
