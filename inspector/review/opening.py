@@ -102,7 +102,7 @@ def _review_before_a_change(review: AnyReview) -> Heading | None:
 def _resumed(opened: Opened, heading: Heading, lines: list[bytes]) -> Opened:
     review = opened.review
     try:
-        review = review.replayed(lines)
+        review = review.replayed(lines, is_checked=True)
     except BrokenTrailError as error:
         opened.warnings.append(f"A stored review cannot be resumed at event {error.seq}. {error.cause}")
         return opened

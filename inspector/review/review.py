@@ -103,9 +103,12 @@ class Review(Generic[S, C]):
         event = Event.of(body, summary or _summary(body), line)
         return replace(self, trail=self.trail.extended([event]))
 
-    def replayed(self, lines: Iterable[bytes]) -> "Review[S, C]":
-        """This original with the given trail. Only recorded changes are applied. Raises BrokenTrailError."""
-        read = list(self._read(lines))
+    def replayed(self, lines: Iterable[bytes], is_checked: bool = False) -> "Review[S, C]":
+        """This original with the given trail. Only recorded changes are applied. Raises BrokenTrailError.
+
+        `is_checked`: the caller has already put every line through `read_line`.
+        """
+        read = list(self._read(lines, is_checked))
         trail = Trail().extended(event for event, _ in read)
         if trail.events and trail.events[0].body().original_sha256 != self.outcome.original.sha256:
             raise BrokenTrailError(0, "It names another original than the one that is there.")
@@ -122,10 +125,10 @@ class Review(Generic[S, C]):
             raise BrokenTrailError(seqs[error.number], f"It cannot be replayed. {error.cause}") from error
         return replace(self, outcome=replace(self.outcome, state=state), trail=trail)
 
-    def _read(self, lines: Iterable[bytes]) -> Iterator[tuple[Event, C | None]]:
+    def _read(self, lines: Iterable[bytes], is_checked: bool) -> Iterator[tuple[Event, C | None]]:
         decode, prev = msgspec.json.Decoder(self.kind.change_type).decode, None
         for seq, line in enumerate(lines):
-            body = events.read_line(line, seq, prev)
+            body = events.decode_body(line) if is_checked else events.read_line(line, seq, prev)
             try:
                 change = None if body.action in events.COMMON_ACTIONS else decode(body.change)
             except msgspec.ValidationError as error:

@@ -1,12 +1,12 @@
 """What the reviewers have decided about a split, and how a recorded change alters that."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 from dataclasses import dataclass
 from itertools import accumulate, chain, pairwise
 
 import numpy as np
 
-from inspector.base.arrays import Buckets, Flags, Indices, distinct, leads, pair_keys
+from inspector.base.arrays import NO_INDICES, Buckets, Flags, Indices, distinct, leads, pair_keys
 from inspector.base.errors import MisfitError
 from inspector.base.words import quoted
 from inspector.split.change import Membership, SplitChange
@@ -63,14 +63,21 @@ def decide(
 
     Raises MisfitError when a change's "before" is not what stands.
     """
-    id_lists = [ids for change in changes for ids in change.id_lists()]
+    id_lists = [ids for change in changes for ids in change.id_lists() if ids]
     cases = split.cases_of(list(chain.from_iterable(id_lists)))
     bounds = pairwise(accumulate(map(len, id_lists), initial=0))
     draft = _Draft(split, index, before, (cases[start:end] for start, end in bounds))
+    are_known = NONE not in cases
     for number, change in enumerate(changes):
-        if cause := draft.apply(change):
+        if cause := (None if are_known else _unknown_id(split, change)) or draft.apply(change):
             raise MisfitError(number, cause)
     return draft.finish(), cases
+
+
+def _unknown_id(split: Split, change: SplitChange) -> str | None:
+    ids = list(chain.from_iterable(change.id_lists()))
+    cases = split.cases_of(ids)
+    return f"{quoted(ids[cases.argmin()])} is not a case." if NONE in cases else None
 
 
 class _Draft:
@@ -84,20 +91,20 @@ class _Draft:
         self._flipped_memberships: set[int] = set()
 
     def apply(self, change: SplitChange) -> str | None:
-        lists = []
-        for ids in change.id_lists():
-            lists.append(cases := next(self._case_lists))
-            if ids and cases.min() == NONE:
-                return f"{quoted(ids[cases.argmin()])} is not a case."
-        parts = iter(lists)
-        causes = [
-            *(self._move(next(parts), move.source, move.to) for move in change.moves),
-            *(self._link(next(parts), wanted) for wanted in (False, True)),
-            *(self._join(next(parts), membership, False) for membership in change.left),
-            *(self._join(next(parts), membership, True) for membership in change.joined),
-            *(self._lock(next(parts), wanted) for wanted in (True, False)),
-        ]
+        causes = [self._move(self._next(move.ids), move.source, move.to) for move in change.moves]
+        for wanted, pairs in enumerate((change.revoked, change.declared)):
+            if pairs:
+                causes.append(self._link(self._next(pairs), bool(wanted)))
+        for wanted, groups in enumerate((change.left, change.joined)):
+            causes += [self._join(self._next(group.ids), group, bool(wanted)) for group in groups]
+        for wanted, ids in ((True, change.locked), (False, change.unlocked)):
+            if ids:
+                causes.append(self._lock(self._next(ids), wanted))
         return next(filter(None, causes), None)
+
+    def _next(self, named: Sized) -> Indices:
+        """The cases of the change's next part."""
+        return next(self._case_lists) if named else NO_INDICES
 
     def finish(self) -> Decisions:
         links = _flip(np.concatenate([self._before.revoked, self._before.declared]), self._flipped_links)
@@ -109,7 +116,7 @@ class _Draft:
         if source not in self._codes or to not in self._codes:
             return "It names a partition that the split lacks."
         elsewhere = self._partition[cases] != self._codes[source]
-        if elsewhere.any():
+        if np.count_nonzero(elsewhere):
             where = "excluded" if source is None else f"in {quoted(source)}"
             return f"{quoted(self._split.id(cases[elsewhere][0]))} is not {where}."
         if self._partition is self._before.partition:
@@ -118,8 +125,6 @@ class _Draft:
         return None
 
     def _link(self, ends: Indices, wanted: bool) -> str | None:
-        if not len(ends):
-            return None
         keys = pair_keys(ends.reshape(-1, 2))
         if not _turn(keys, self._before.linked(self._index, keys), wanted, self._flipped_links):
             return "The link is already there." if wanted else "There is no such link."
@@ -136,12 +141,11 @@ class _Draft:
         return None
 
     def _lock(self, cases: Indices, wanted: bool) -> str | None:
-        if len(cases):
-            if (self._locked[cases] == wanted).any():
-                return "A case is already locked." if wanted else "A case is not locked."
-            if self._locked is self._before.locked:
-                self._locked = self._locked.copy()
-            self._locked[cases] = wanted
+        if (self._locked[cases] == wanted).any():
+            return "A case is already locked." if wanted else "A case is not locked."
+        if self._locked is self._before.locked:
+            self._locked = self._locked.copy()
+        self._locked[cases] = wanted
         return None
 
 
