@@ -2,6 +2,7 @@
 
 import queue
 import threading
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
@@ -35,6 +36,8 @@ class Job:
 
     def check(self) -> None:
         """Also the point where a long loop gives way to the window."""
+        # A loop of small numpy calls takes the GIL back so fast that the window could not even wake.
+        time.sleep(0.0002)
         WINDOW_RESTS.wait(0.01)
         if self.is_cancelled:
             raise _CancelledError
