@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
-from inspector.gui.widgets import Line, button, icon_button, label, row, set_look
+from inspector.base.errors import InputError
+from inspector.gui.widgets import WRONG, Line, button, icon_button, label, row, set_look
 from inspector.gui.worker import Worker
 
 Offer = tuple[str, Callable[[], object]]
@@ -36,6 +37,9 @@ class Notice(QFrame):
         self.message.setText(text if len(text) < 700 else text[:700] + "…")
         set_look(self, tone=tone)
         self.show()
+
+    def say_error(self, error: InputError) -> None:
+        self.say(str(error), WRONG)
 
 
 class Busy(QFrame):

@@ -280,7 +280,9 @@ class Canvas(QWidget):
                         self._ready.append((scene, camera, image))
                 self.update()
 
-            self._worker.run(lambda job: scene_image(scene, camera, ratio), painted)
+            self._worker.run(
+                lambda job: scene_image(scene, camera, ratio), painted, topic=f"paint {id(self)}"
+            )
 
 
 def _to_view(camera: Camera, x: float, y: float) -> QPointF:

@@ -15,7 +15,7 @@ ShowNew = Callable[[Sequence[int]], object]
 
 class CarryDialog(Dialog):
     def __init__(self, session: AnySession, carry: Carry) -> None:
-        super().__init__(session.window, "Carry decisions forward", "Apply")
+        super().__init__(session.page, "Carry decisions forward", "Apply")
         stale, news = carry.carried.stale, carry.carried.news
         self.stale = Table(
             "No longer apply", [Column(f"No longer apply ({len(stale):,})")], "Every decision still applies."
@@ -43,10 +43,11 @@ def ask_carry(session: AnySession, show_new: ShowNew) -> None:
         dialog.open()
 
     def plan(folder: Path) -> None:
-        session.writer.run(
+        session.consult(
             lambda job: job.in_child(plan_carry, session.keeper.review, folder),
             offer,
             title="Reading the export",
+            topic="carry",
         )
 
-    ask_folder(session.window, "Choose the earlier export", plan)
+    ask_folder(session.page, "Choose the earlier export", plan)

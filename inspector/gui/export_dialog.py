@@ -21,7 +21,7 @@ from inspector.review.export import REPORT_FILE, Written, fill_folder
 class ExportDialog(Dialog):
     def __init__(self, session: AnySession) -> None:
         review = session.review
-        super().__init__(session.window, "Export the review", "Export")
+        super().__init__(session.page, "Export the review", "Export")
         self._session, self._review = session, review
         self.folder, self.problem = field("Export folder"), label(tone=WRONG, wrap=True)
         self.verdict = label(role="strong", wrap=True)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, Generic
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QToolButton, QWidget
+from PySide6.QtWidgets import QDialog, QToolButton, QWidget
 
 from inspector.drawing.palette import Ink
 from inspector.gui.actions import EDIT, FILE, REVIEW, VIEW, Action, Actions
@@ -16,6 +16,7 @@ from inspector.gui.history import History
 from inspector.gui.session import Session
 from inspector.gui.theme import icon
 from inspector.gui.widgets import GOOD, WARN, WRONG, Line, Part, column, label, panel, row, set_look, tooltip
+from inspector.gui.worker import Worker
 from inspector.review.kinds.kind import C, S
 
 _SIGNS = {
@@ -35,6 +36,7 @@ class Page(QWidget, Generic[S, C]):
     def __init__(self, session: Session[S, C]) -> None:
         super().__init__()
         self.session, self.commands, self.history = session, Actions(self), History()
+        session.page = self
         self.headline, self.detail = Line(role="title"), Line(role="muted")
         self._sign, self._approval = QToolButton(), label("Approved", "chip", GOOD)
         self.commands.add(self._review_actions())
@@ -94,7 +96,12 @@ class Page(QWidget, Generic[S, C]):
         return sum(map(len, self.session.review.outcome.original.files.values())) > 200_000
 
     def shut(self) -> None:
-        """The page is about to go: close any workers of its own."""
+        """Nothing reaches the page after this, so it can be deleted. Its timers may still ask in vain."""
+        for dialog in self.findChildren(QDialog):
+            dialog.reject()
+        self.session.viewer.setParent(self)
+        for worker in self.findChildren(Worker):
+            worker.close()
 
     def _review_actions(self) -> list[Action]:
         session = self.session

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QWidget
 from inspector.gui import settings
 from inspector.gui.bars import Notice
 from inspector.gui.dialogs import ask_text
-from inspector.gui.worker import Job, Worker
+from inspector.gui.worker import Job, T, Worker
 from inspector.review.kinds.kind import C, S
 from inspector.review.review import Edit, Review
 from inspector.review.store import Keeper
@@ -26,12 +26,13 @@ class _Signals(QObject):
 class Session(Generic[S, C]):
     """`review` is what is on disk and may be shown. Edits are made in order, each on the latest state."""
 
-    def __init__(
-        self, keeper: Keeper, window: QWidget, notice: Notice, writer: Worker, viewer: Worker
-    ) -> None:
-        self.keeper, self.window, self.notice = keeper, window, notice
-        self.writer = writer  # edits, opening and export
-        self.viewer = viewer  # scenes, searching and sorting: give each job a topic
+    page: QWidget  # the parent of the review's dialogs, which go when it goes
+
+    def __init__(self, keeper: Keeper, notice: Notice, writer: Worker) -> None:
+        self.keeper, self.notice = keeper, notice
+        self.writer = writer  # edits, opening and export; it outlives the page
+        self.viewer = Worker(writer)  # scenes, searching and sorting: give each job a topic
+        self.viewer.failed.connect(notice.say_error)
         self.review: Review[S, C] = keeper.review
         self._signals = _Signals()
         self.changed = self._signals.changed
@@ -40,6 +41,10 @@ class Session(Generic[S, C]):
     @property
     def state(self) -> S:
         return self.review.state
+
+    def consult(self, work: Callable[[Job], T], done: Callable[[T], object], title: str, topic: str) -> None:
+        """A job that comes after the edits made so far. Its result is dropped if the page has gone."""
+        self.writer.run(work, lambda result: self.viewer.is_closed or done(result), title=title, topic=topic)
 
     def edit(self, make: Callable[[S], Edit[C]], queued: Callable[[], object] = lambda: None) -> None:
         """`make` runs in the writer's thread. `queued` is the moment to go on to the next item."""
@@ -53,7 +58,7 @@ class Session(Generic[S, C]):
             then(reason)
 
         prompt = "Why? The reason goes into the trail."
-        self.with_reviewer(lambda _: ask_text(self.window, title, prompt, confirm, given, self.last_reason))
+        self.with_reviewer(lambda _: ask_text(self.page, title, prompt, confirm, given, self.last_reason))
 
     def undo(self) -> None:
         self.record(Review.undone)
@@ -102,7 +107,7 @@ class Session(Generic[S, C]):
         if name := settings.text("reviewer"):
             then(name)
         else:
-            ask_reviewer(self.window, then)
+            ask_reviewer(self.page, then)
 
 
 AnySession = Session[Any, Any]

@@ -21,7 +21,7 @@ from inspector.gui.session import Session, ask_reviewer
 from inspector.gui.theme import DARK_MODE, LIGHT_MODE, SYSTEM, application_icon, theme
 from inspector.gui.thumbnails import thumbnails
 from inspector.gui.welcome import RecentTable, Welcome
-from inspector.gui.widgets import WARN, WRONG, card, column, label, literal, panel
+from inspector.gui.widgets import WARN, card, column, label, literal, panel
 from inspector.gui.worker import Job, Worker
 from inspector.review import store
 from inspector.review.journal import Heading
@@ -54,7 +54,7 @@ class Window(QMainWindow):
         self._recent_menu = QMenu("Open recent", self)
         self.welcome.chosen.connect(self.open)
         for worker in (self.writer, self.viewer):
-            worker.failed.connect(lambda error: self.notice.say(str(error), WRONG))
+            worker.failed.connect(self.notice.say_error)
         self.setWindowIcon(application_icon())
         self.setAcceptDrops(True)
         self.resize(1280, 720)
@@ -125,10 +125,9 @@ class Window(QMainWindow):
     def _build_page(self, opened: Opened, keeper: Keeper) -> None:
         """Building, styling and showing a page each get a round of the event loop: together they stall it."""
         thumbnails().forget()
-        self.viewer.cancel_all()
-        page = page_class(opened.review.kind.name)(
-            Session(keeper, self, self.notice, self.writer, self.viewer)
-        )
+        if self.page is not None:
+            self.page.session.viewer.cancel_all()
+        page = page_class(opened.review.kind.name)(Session(keeper, self.notice, self.writer))
 
         def take_steps(steps: list[Callable[[], object]], is_still_open: bool = True) -> None:
             if steps:
@@ -162,7 +161,6 @@ class Window(QMainWindow):
             self._discard(self.page)
         self.page = page
         if page is None:
-            self.viewer.cancel_all()
             self.notice.hide()
         self._show_current()
 
@@ -198,8 +196,7 @@ class Window(QMainWindow):
 
     def _discard(self, widget: QWidget) -> None:
         self.stack.removeWidget(widget)
-        # Results that are already on their way may still refer to it.
-        self.viewer.run(lambda job: None, lambda _: widget.deleteLater())
+        widget.deleteLater()
 
     def _action_sets(self) -> list[Actions]:
         return [self.commands] if self.page is None or self.faults else [self.page.commands, self.commands]

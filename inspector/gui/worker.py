@@ -39,6 +39,9 @@ class Job:
         # A loop of small numpy calls takes the GIL back so fast that the window could not even wake.
         time.sleep(0.0002)
         WINDOW_RESTS.wait(0.01)
+        self.stop_if_cancelled()
+
+    def stop_if_cancelled(self) -> None:
         if self.is_cancelled:
             raise _CancelledError
 
@@ -70,7 +73,7 @@ class Worker(QObject):
         self._guard = threading.Lock()
         self._child: Child | None = None
         self._child_job: Job | None = None
-        self._is_closed = False
+        self.is_closed = False
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()
@@ -94,7 +97,7 @@ class Worker(QObject):
         """
         self.cancel_topic(topic)
         job = Job(self, title, topic)
-        if not self._is_closed:
+        if not self.is_closed:
             self._jobs.append(job)
             self._queue.put(partial(self._work, job, work, done, failed or self.failed.emit))
             self._announce(job)
@@ -122,22 +125,23 @@ class Worker(QObject):
 
     def close(self, patience: float = 0.0) -> None:
         """Call it before the worker's owner goes away. It waits for edits, and this long for the rest."""
-        if self._is_closed:
+        if self.is_closed:
             return
         self.cancel_all()
-        self._is_closed = True
+        with self._guard:
+            self.is_closed = True
         self._queue.put(None)
         self._thread.join(None if self._jobs else patience)
 
     def post(self, show: Callable[[], object]) -> None:
-        if not self._is_closed:
-            self._posted.emit(show)
+        with self._guard:  # or the worker could be closed and deleted between these two lines
+            if not self.is_closed:
+                self._posted.emit(show)
 
     def call_child(self, job: Job, function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
         self._ensure_child()
         with self._guard:
-            if job.is_cancelled:
-                raise _CancelledError
+            job.stop_if_cancelled()
             self._child_job, child = job, self._child
         assert child is not None
         try:
@@ -168,8 +172,7 @@ class Worker(QObject):
     ) -> None:
         outcome: Callable[[], object]
         try:
-            if job.is_cancelled:
-                raise _CancelledError
+            job.stop_if_cancelled()
             outcome = partial(done, work(job))
         except InputError as error:
             outcome = partial(failed, error)
@@ -184,7 +187,7 @@ class Worker(QObject):
         outcome()
 
     def _deliver(self, show: Callable[[], object]) -> None:
-        if not self._is_closed:
+        if not self.is_closed:
             show()
 
     def _finish(self, job: Job) -> None:

@@ -5,7 +5,7 @@ import threading
 import time
 
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -136,6 +136,37 @@ def test_an_open_that_is_overtaken_is_never_shown(user, tmp_path):
     user.window.open(write_json(tmp_path / "second.json", [["A", "true"]]))
     user.settle()
     assert shown == ["second.json – Graph Inspector"]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_nothing_reaches_a_page_that_has_gone(user, qtbot, kind):
+    user.click(f"example-{kind}")
+    user.press("J")
+    session, gone, late = user.page.session, threading.Event(), []
+    user.page.destroyed.connect(gone.set)
+
+    def ask_once_more():
+        session.viewer.run(lambda job: gone.wait(60), late.append, topic="late")
+        session.consult(lambda job: gone.wait(60), late.append, "Planning", "late")
+
+    user.window.stack.widgetRemoved.connect(lambda: QTimer.singleShot(0, ask_once_more))
+    user.press("Ctrl+W")
+    qtbot.waitUntil(gone.is_set)
+    user.settle()
+    assert late == []
+
+
+@pytest.mark.parametrize("keys", ["Ctrl+E", "Ctrl+R", "M"])
+def test_a_dialog_goes_with_the_review_that_it_is_about(user, keys):
+    user.drop(SPLIT)
+    slow = threading.Event()
+    user.window.writer.run(lambda job: slow.wait(60), lambda _: None)
+    user.window.open(RESOURCES / "examples" / "chains.json")
+    user.press(keys, wait=False)
+    assert user.dialog is not None
+    slow.set()
+    user.settle()
+    assert (user.dialog, user.page.session.review.kind.name) == (None, "chains")
 
 
 def test_cancel_ends_the_process_that_does_the_work(user, qtbot):

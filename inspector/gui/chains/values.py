@@ -83,7 +83,7 @@ class Values(QFrame):
             self.table.setFocus()
             self.table.selectRow(0)
 
-        self._viewer.run(lambda job: None, go)  # after the search that may be under way
+        self._viewer.run(lambda job: None, go, topic="first")  # after the search that may be under way
 
     def _sort(self, by: int, descending: bool) -> None:
         self._order = by, descending

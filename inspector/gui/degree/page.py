@@ -97,9 +97,6 @@ class KindPage(Page[DegreeState, DegreeChange]):
     def is_long_job(self) -> bool:
         return len(self.session.state.instances) > 20
 
-    def shut(self) -> None:
-        self.viewer.traces.close()
-
     def _build(self) -> None:
         commands = self.commands
         self._middle, self._right = QWidget(), QWidget()
@@ -283,7 +280,7 @@ class KindPage(Page[DegreeState, DegreeChange]):
             self._show_view(_SCORES)
             self.refresh()
 
-        self.session.writer.run(
+        self.session.consult(
             lambda job: job.call(score_file, audit, paths[0], long=self.is_long_job()),
             show,
             title="Scoring the predictions",

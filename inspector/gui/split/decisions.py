@@ -116,7 +116,7 @@ class Decisions:
         )
 
     def _ask_partition(self) -> None:
-        dialog, choice = Dialog(self._session.window, "Assign to a partition", "Assign"), QComboBox()
+        dialog, choice = Dialog(self._session.page, "Assign to a partition", "Assign"), QComboBox()
         choice.setAccessibleName("Partition")
         choice.addItems([shown(name, 60) for name in self._session.state.split.partitions])
         dialog.set_body(choice)
@@ -173,7 +173,7 @@ class Decisions:
         cases = focus.ends(picked.ties[0]) if focus and len(picked.ties) else picked.cases[:2].tolist()
 
         def ask(reviewer: str) -> None:
-            dialog = LinkDialog(session.window, session.state, cases, session.last_reason)
+            dialog = LinkDialog(session.page, session.state, cases, session.last_reason)
             dialog.accepted.connect(lambda: declare(dialog.pair, dialog.reason.text()))
             dialog.open()
 

@@ -24,7 +24,6 @@ from inspector.gui.split.tiles import Tiles
 from inspector.gui.split.why.panel import WhyPanel
 from inspector.gui.theme import icon
 from inspector.gui.widgets import GOOD, WARN, WRONG, column, panel, set_look, splitter
-from inspector.gui.worker import Worker
 from inspector.review.review import Review
 from inspector.split.change import SplitChange
 from inspector.split.files import files_are_in
@@ -107,10 +106,6 @@ class KindPage(Page[SplitState, SplitChange]):
         if len(items):
             self.components.narrow(np.array(items), "Only what is new", Show.MIXED)
         self.go_to(None)
-
-    def shut(self) -> None:
-        for worker in self.findChildren(Worker):
-            worker.close()
 
     def go_on(self) -> None:
         self.components.step(1)

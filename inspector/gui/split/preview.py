@@ -59,11 +59,11 @@ class PreviewBar(QFrame):
             plan = job.call(plan_repair, state, RepairOptions(), long=len(state.split) > _QUICK_CASES)
             return plan if isinstance(plan, NoPlan) else Preview.of(state, plan)
 
-        session.writer.run(work, self._offer, title="Planning", topic="plan")
+        session.consult(work, self._offer, title="Planning", topic="plan")
 
     def show_plan(self, plan: Plan) -> None:
         state = self._session.state
-        self._session.writer.run(
+        self._session.consult(
             lambda job: Preview.of(state, plan), self._offer, title="Previewing", topic="plan"
         )
 

@@ -41,7 +41,7 @@ class RepairDialog(Dialog):
     chosen = Signal(object)  # a Plan, made for `session.state` as it is at that moment
 
     def __init__(self, session: Session[SplitState, SplitChange]) -> None:
-        super().__init__(session.window, "Repair the split", "Preview")
+        super().__init__(session.page, "Repair the split", "Preview")
         self._session, self._comparison = session, Comparison(self)
         self.entries: list[Entry] = []
         self._key = COMPARED[0], False

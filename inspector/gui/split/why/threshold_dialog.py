@@ -22,7 +22,7 @@ _MOST_IN_THREAD = 50_000  # cases and links
 
 class ThresholdDialog(Dialog):
     def __init__(self, session: Session[SplitState, SplitChange]) -> None:
-        super().__init__(session.window, "Threshold on the scores", "Revoke links")
+        super().__init__(session.page, "Threshold on the scores", "Revoke links")
         self._session, self._worker = session, Worker(self)
         self._sweep: Sweep | None = None
         self.high = QRadioButton("A higher score is more alike (similarity, identity)")
