@@ -20,6 +20,7 @@ from inspector.base.progress import Progress
 from inspector.degree.contract import ROWS_FILE, TRACES_FOLDER
 from inspector.degree.dataset import Dataset, shard_lines
 from inspector.degree.hashes import canonical
+from inspector.degree.indexes import BUILD_REPORT_FILE, CURRICULUM_FILE, Indexer
 from inspector.degree.snapshot import Snapshot, picture_names
 
 _PICTURE_HINT = "Open the data set where its pictures are as they were checked, or reject the instance."
@@ -35,7 +36,7 @@ def write_subset(
     for name, lines in groupby(_kept_lines(snapshot.dataset, rejected), itemgetter(0)):
         with (
             (folder / name).open("wb") as file,
-            file if name == ROWS_FILE else zstandard.ZstdCompressor().stream_writer(file) as stream,
+            zstandard.ZstdCompressor().stream_writer(file) if name.endswith(".zst") else file as stream,
         ):
             for _, line in lines:
                 stream.write(line + b"\n")
@@ -61,6 +62,8 @@ def first_difference(
     expected = set(pictures)
     for name, lines in groupby(_kept_lines(snapshot.dataset, rejected), itemgetter(0)):
         expected.add(name)
+        if name in (CURRICULUM_FILE, BUILD_REPORT_FILE) and name not in present:
+            continue  # they are optional in the format; the trail's digests show one that was removed
         if detail := _line_that_differs((line for _, line in lines), folder / name):
             return folder / name, detail
     if ROWS_FILE not in expected and read_bytes(folder / ROWS_FILE):
@@ -70,7 +73,7 @@ def first_difference(
 
 
 def _kept_lines(dataset: Dataset, rejected: Container[int]) -> Iterator[tuple[str, bytes]]:
-    """Each line of each record file, with the file's name. Records of other tasks are kept."""
+    """Each line of each file but the pictures, with the file's name. Records of other tasks are kept."""
     wanted: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for line in dataset.lines():
         if line.index not in rejected and line.reference:
@@ -83,16 +86,18 @@ def _kept_lines(dataset: Dataset, rejected: Container[int]) -> Iterator[tuple[st
             if isinstance(trace, bytes):
                 moved[index], count = (name, count), count + 1
                 yield f"{TRACES_FOLDER}/{name}", trace
+    indexer, entries = Indexer(), []
     for line in dataset.lines():
         if line.index not in rejected:
             if not line.text:
                 raise refusal(
                     dataset.rows, "The line is too long to export.", "Reject it.", f"index {line.index}"
                 )
-            yield (
-                ROWS_FILE,
-                _referring_to(line.text, *moved[line.index]) if line.index in moved else line.text,
-            )
+            row = _referring_to(line.text, *moved[line.index]) if line.index in moved else line.text
+            entries.append(indexer.entry(row))
+            yield ROWS_FILE, row
+    yield from ((CURRICULUM_FILE, entry) for entry in entries)
+    yield BUILD_REPORT_FILE, indexer.build_report()
 
 
 def _referring_to(text: bytes, shard: str, position: int) -> bytes:

@@ -16,6 +16,7 @@ from inspector.review.review import new_review
 from inspector.review.source import read_source
 from inspector.review.verify import VerificationError, read_export
 from tests.degree.tasks import make_task, mixed_tasks, write_dataset
+from tests.degree.trace_rules import assert_indexes_agree
 from tests.support import SAMPLES, write_json
 
 WHO = "first reviewer"
@@ -59,6 +60,7 @@ def test_the_export_is_a_sound_data_set_of_the_instances_kept(folder, tmp_path, 
     assert (audit.valid, audit.has_findings) == (True, strategy == "reject-errors")
     assert [each.id for each in audit.instances] == [review.state.instances[n].id for n in kept]
     assert len(list((tmp_path / "out").rglob("*.png"))) == len(kept)
+    assert_indexes_agree(tmp_path / "out/dataset")
 
 
 def test_the_verdict_says_how_it_was_reached(folder):
@@ -91,6 +93,8 @@ def test_the_digest_covers_the_pictures_and_not_the_place(folder, tmp_path):
         (f"dataset/{ROWS_FILE}", lambda data: data.replace(b'"value": 2', b'"value": 3')),
         (f"dataset/{ROWS_FILE}", lambda data: data.split(b"\n", 1)[1]),
         ("dataset/traces/trace_shard_0001.jsonl.zst", lambda data: data[:-30]),
+        ("dataset/build_report.json", lambda data: data.replace(b":3", b":4")),
+        ("dataset/curriculum_index.jsonl", lambda data: data.split(b"\n", 1)[1]),
         ("dataset/images/000000.png", lambda data: data + b"\0"),
         ("dataset/images/000001.png", lambda _: b"a rejected picture, put back"),
         (f"original/{ROWS_FILE}", lambda data: data + b"\n"),

@@ -1,68 +1,125 @@
-"""The question in words. Only the label, the query and chance go in, never the graph."""
+"""The question in words. Only the label, the query and chance go in, never the graph.
 
+Trace's validator wants a prompt recorded as four parts, each one of five wordings, and these slots.
+"""
+
+from dataclasses import dataclass
 from random import Random
 
+from inspector.degree import contract
 from inspector.degree.contract import Query
 
-_OPENINGS = (
-    "The picture is of {a} {kind} graph.",
-    "Here is {a} {kind} graph whose nodes carry labels.",
-    "Study this drawing of {a} {kind} graph.",
-    "You are looking at {a} {kind} graph.",
+_SCENES = (
+    "The picture is of {object_description}.",
+    "Here is {object_description}.",
+    "Study this drawing of {object_description}.",
+    "You are looking at {object_description}.",
+    "Consider {object_description}, as drawn here.",
 )
 _QUESTIONS = {
     "degree": (
-        "Give the degree of node {label}.",
-        "How many edges meet at node {label}?",
-        "Count the edges attached to node {label}.",
-        "Find node {label} and work out its degree.",
+        "Give the degree of node {query_label}.",
+        "How many edges meet at node {query_label}?",
+        "Count the edges attached to node {query_label}.",
+        "Find node {query_label} and work out its degree.",
+        "Say how many neighbours node {query_label} has.",
     ),
     "in_degree": (
-        "Give the in-degree of node {label}.",
-        "How many arrows end at node {label}?",
-        "Count the incoming arrows of node {label}.",
-        "Find node {label} and work out its in-degree.",
+        "Give the in-degree of node {query_label}.",
+        "How many arrows end at node {query_label}?",
+        "Count the incoming arrows of node {query_label}.",
+        "Find node {query_label} and work out its in-degree.",
+        "Say how many arrows arrive at node {query_label}.",
     ),
     "out_degree": (
-        "Give the out-degree of node {label}.",
-        "How many arrows start at node {label}?",
-        "Count the outgoing arrows of node {label}.",
-        "Find node {label} and work out its out-degree.",
+        "Give the out-degree of node {query_label}.",
+        "How many arrows start at node {query_label}?",
+        "Count the outgoing arrows of node {query_label}.",
+        "Find node {query_label} and work out its out-degree.",
+        "Say how many arrows lead out of node {query_label}.",
     ),
     "total_degree": (
-        "Give the total degree of node {label}.",
-        "How many arrows touch node {label}, in either direction?",
-        "Count the incoming and outgoing arrows of node {label} together.",
-        "Find node {label} and work out its total degree.",
+        "Give the total degree of node {query_label}.",
+        "How many arrows touch node {query_label}, in either direction?",
+        "Count the incoming and outgoing arrows of node {query_label} together.",
+        "Find node {query_label} and work out its total degree.",
+        "Say how many arrows meet node {query_label}, whichever way they point.",
     ),
 }
-_ANSWER_REQUESTS = (
-    'Reply in JSON, with the number as the integer "answer".',
-    'Write one JSON object, in which "answer" is the count as an integer.',
-    'Put the result under the key "answer" of a JSON object, as an integer.',
+_TASKS = (
+    "Reply with {}.",
+    "Write {}.",
+    "Put the result in {}.",
+    "Your reply must be {}.",
+    "Respond with {}.",
 )
-_ANNOTATION_REQUESTS = (
-    'Under "annotation", list one segment [[x0,y0],[x1,y1]] for each edge you counted, {ends}.',
-    'Add "annotation", with a segment [[x0,y0],[x1,y1]] for every counted edge, {ends}.',
-    'Show the counted edges in "annotation", each as a segment [[x0,y0],[x1,y1]], {ends}.',
-)
+_OUTPUTS = ("The format, by example:", "An example:", "A reply looks like this:", "Like so:", "For instance:")
 _ENDS = {
-    "undirected": "in pixels, between the centres of its two nodes",
-    "directed": "in pixels, from the centre of its source to the centre of its target",
+    "undirected": "between the centres of its two nodes",
+    "directed": "from the centre of its source to the centre of its target",
 }
-_ANSWER_EXAMPLE = 'The format, by example:\n{"answer":2}'
-_ANNOTATION_EXAMPLE = (
-    'The format, by example:\n{"annotation":[[[180,220],[310,180]],[[180,220],[430,260]]],"answer":2}'
-)
+_FIXED_SLOTS = {
+    "json_output_contract_answer_only": "one JSON object with a single key",
+    "json_output_contract": "one JSON object with two keys",
+    "answer_hint": 'Under "answer", give the count as an integer.',
+    "json_example_answer_only": '{"answer":2}',
+    "json_example": '{"annotation":[[[180,220],[310,180]],[[180,220],[430,260]]],"answer":2}',
+}
 
 
-def write_prompts(chance: Random, query: Query, label: str) -> dict[str, str]:
-    """The prompt of each mode. `label` is written as the prompt should show it."""
-    opening = chance.choice(_OPENINGS).format(a="a" if query.directed else "an", kind=query.directionality)
-    question = chance.choice(_QUESTIONS[query.mode]).format(label=label)
-    start = f"{opening} {question}\n{chance.choice(_ANSWER_REQUESTS)}"
-    annotation = chance.choice(_ANNOTATION_REQUESTS).format(ends=_ENDS[query.directionality])
-    return {
-        "answer_only": f"{start}\n{_ANSWER_EXAMPLE}",
-        "answer_and_annotation": f"{start}\n{annotation} With none, give [].\n{_ANNOTATION_EXAMPLE}",
-    }
+@dataclass(frozen=True)
+class Wording:
+    """`label` is written as the prompt should show it. The numbers choose each part's wording."""
+
+    query: Query
+    label: str
+    scene: int
+    question: int
+    task: int
+    output: int
+
+    @classmethod
+    def by_chance(cls, chance: Random, query: Query, label: str) -> "Wording":
+        parts = _SCENES, _QUESTIONS[query.mode], _TASKS, _OUTPUTS
+        return cls(query, label, *(chance.randrange(len(part)) for part in parts))
+
+    @property
+    def slots(self) -> dict[str, str]:
+        kind = self.query.directionality
+        return _FIXED_SLOTS | {
+            "object_description": f"{'a' if self.query.directed else 'an'} {kind} graph with labelled nodes",
+            "query_label": self.label,
+            "annotation_hint": 'Under "annotation", list one segment [[x0,y0],[x1,y1]] for each edge you '
+            f"counted, in pixels, {_ENDS[kind]}. With none, give [].",
+        }
+
+    def prompt(self, mode: str) -> str:
+        slots, ending = self.slots, "_answer_only" if mode == "answer_only" else ""
+        question = f"{_SCENES[self.scene]} {_QUESTIONS[self.query.mode][self.question]}".format_map(slots)
+        request = [_TASKS[self.task].format(slots[f"json_output_contract{ending}"]), slots["answer_hint"]]
+        if not ending:
+            request.append(slots["annotation_hint"])
+        return "\n".join((question, " ".join(request), _OUTPUTS[self.output], slots[f"json_example{ending}"]))
+
+    def metadata(self, mode: str) -> dict[str, object]:
+        query_key = f"named_node_{self.query.mode}_value"
+        return {
+            "prompt_bundle_id": contract.PROMPT_BUNDLE,
+            "prompt_domain": contract.DOMAIN,
+            "prompt_scene_id": contract.SCENE,
+            "scene_key": contract.SCENE_KEY,
+            "task_key": contract.TASK_KEY,
+            "query_key": query_key,
+            "answer_or_annotation_key": mode,
+            "scene_template_index": self.scene,
+            "task_template_index": self.task,
+            "query_template_index": self.question,
+            "answer_or_annotation_query_id_index": self.output,
+            "variant_count_by_key": {
+                f"scene:{contract.SCENE_KEY}": len(_SCENES),
+                f"task:{contract.TASK_KEY}": len(_TASKS),
+                f"query:{query_key}": len(_QUESTIONS[self.query.mode]),
+                f"answer_or_annotation:{mode}": len(_OUTPUTS),
+            },
+            "slot_values": self.slots,
+        }

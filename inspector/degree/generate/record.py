@@ -9,7 +9,7 @@ from inspector.degree import contract
 from inspector.degree.generate.complexity import complexity
 from inspector.degree.generate.look import Look
 from inspector.degree.generate.plan import Task
-from inspector.degree.generate.prompts import write_prompts
+from inspector.degree.generate.prompts import Wording
 from inspector.degree.geometry import Figure
 from inspector.degree.graph import Graph
 from inspector.degree.hashes import bytes_hash, canonical, instance_id
@@ -25,7 +25,7 @@ VERSIONS = {
     "operator_bundle_version": "gi1",
     "renderer_version": "gi1",
     "seed_derivation_version": "gi1",
-    "template_version": "gi1",
+    "template_version": "gi2",
 }
 _REWARD_CONTRACT = {
     "reward_contract_version": "v0",
@@ -63,7 +63,8 @@ def write_records(index: int, task: Task, look: Look, figure: Figure, png: bytes
     """The instance's line and its trace record, as RFC 8785 JSON."""
     graph = figure.graph
     label = contract.label_in_prompt(graph.nodes[graph.queried].label, task.labels)
-    prompts = write_prompts(task.chance("prompts"), task.query, label)
+    wording = Wording.by_chance(task.chance("prompts"), task.query, label)
+    prompts = {mode: wording.prompt(mode) for mode in contract.PROMPT_MODES}
     truth: Json = {
         "answer_gt": {"type": "integer", "value": graph.answer},
         "annotation_gt": {"type": "segment_set", "value": graph.annotation},
@@ -89,7 +90,7 @@ def write_records(index: int, task: Task, look: Look, figure: Figure, png: bytes
         "versions": VERSIONS,
     }
     row["instance_id"] = truth["instance_id"] = instance_id(row)
-    trace = canonical(msgspec.json.encode(truth | _trace(task, look, figure, label, prompts)))
+    trace = canonical(msgspec.json.encode(truth | _trace(task, look, figure, wording)))
     row["trace_ref"] = {
         "shard_id": shard_name(index),
         "line_index": index % SHARD_LENGTH,
@@ -98,7 +99,7 @@ def write_records(index: int, task: Task, look: Look, figure: Figure, png: bytes
     return canonical(msgspec.json.encode(row)), trace
 
 
-def _trace(task: Task, look: Look, figure: Figure, label: str, prompts: dict[str, str]) -> Json:
+def _trace(task: Task, look: Look, figure: Figure, wording: Wording) -> Json:
     graph = figure.graph
     names: Json = {
         "domain": contract.DOMAIN,
@@ -109,10 +110,10 @@ def _trace(task: Task, look: Look, figure: Figure, label: str, prompts: dict[str
     segments = graph.annotation
     return {
         "scene_ir": names | _scene(task, look, figure),
-        "query_spec": names | _query_spec(task, graph, prompts),
+        "query_spec": names | _query_spec(task, graph, wording),
         "render_spec": names | _render_spec(look, graph),
         "render_map": {"image_id": _IMAGE_ID, "anchors": {}},
-        "execution_trace": names | _execution(task, look, graph, label),
+        "execution_trace": names | _execution(task, look, graph, wording.label),
         "witness_symbolic": {"type": "segment_set", "count": len(segments)},
         "projected_annotation": {
             "type": "segment_set",
@@ -200,18 +201,15 @@ def _edges(look: Look, figure: Figure) -> list[Json]:
     ]
 
 
-def _query_spec(task: Task, graph: Graph, prompts: dict[str, str]) -> Json:
-    wording = {
-        "prompt_bundle_id": contract.PROMPT_BUNDLE,
-        "scene_key": contract.SCENE_KEY,
-        "task_key": contract.TASK_KEY,
-        "query_key": f"named_node_{task.query.mode}_value",
-    }
+def _query_spec(task: Task, graph: Graph, wording: Wording) -> Json:
     return {
         "template_id": contract.PROMPT_BUNDLE,
-        "prompt_variant": wording,
+        "prompt_variant": wording.metadata(_ACTIVE_MODE),
         "prompt_variant_active_key": _ACTIVE_MODE,
-        "prompt_variants": {mode: {"prompt": text, "metadata": wording} for mode, text in prompts.items()},
+        "prompt_variants": {
+            mode: {"prompt": wording.prompt(mode), "metadata": wording.metadata(mode)}
+            for mode in contract.PROMPT_MODES
+        },
         "params": {"query_id": task.query.id, **_sizes(task, graph)},
     }
 

@@ -14,6 +14,7 @@ from inspector.degree.contract import ROWS_FILE, TRACES_FOLDER
 from inspector.degree.generate.make import Made, make_instance
 from inspector.degree.generate.plan import Request
 from inspector.degree.generate.record import picture_path, shard_name
+from inspector.degree.indexes import BUILD_REPORT_FILE, CURRICULUM_FILE, Indexer
 from inspector.degree.workers import map_in_order, workers_for
 
 
@@ -38,11 +39,14 @@ def store(instances: Iterator[Made], folder: Path) -> Iterator[int]:
     """Yield how many are stored after each one."""
     (folder / TRACES_FOLDER).mkdir()
     (folder / picture_path(0)).parent.mkdir(parents=True)
-    with (folder / ROWS_FILE).open("wb") as rows:
+    indexer = Indexer()
+    with (folder / ROWS_FILE).open("wb") as rows, (folder / CURRICULUM_FILE).open("wb") as curriculum:
         for name, members in groupby(enumerate(instances), lambda numbered: shard_name(numbered[0])):
             with zstandard.open(folder / TRACES_FOLDER / name, "wb") as shard:
                 for index, made in members:
                     (folder / picture_path(index)).write_bytes(made.png)
                     rows.write(made.row + b"\n")
+                    curriculum.write(indexer.entry(made.row) + b"\n")
                     shard.write(made.trace + b"\n")
                     yield index + 1
+    (folder / BUILD_REPORT_FILE).write_bytes(indexer.build_report() + b"\n")

@@ -1,21 +1,26 @@
 import json
 import subprocess
 import sys
+from itertools import product
 
 import pytest
 import rfc8785
 from blake3 import blake3
+from msgspec.structs import replace
 
 from inspector.base.errors import InputError
 from inspector.base.resources import RESOURCES
 from inspector.degree.audit import check_dataset
-from inspector.degree.contract import COMPLEXITY_COMPONENTS
+from inspector.degree.checks.prompts import _fault
+from inspector.degree.contract import COMPLEXITY_COMPONENTS, PROMPT_MODES, QUERIES
 from inspector.degree.dataset import open_dataset
 from inspector.degree.findings import error
 from inspector.degree.generate import make, record
-from inspector.degree.generate.plan import Request
+from inspector.degree.generate.plan import Request, instance_seed, task_of
+from inspector.degree.generate.prompts import Wording
 from inspector.degree.generate.write import generate_dataset
 from tests.degree.generate.stored import entities, files, networkx_degree, read_pairs
+from tests.degree.trace_rules import assert_trace_would_load
 from tests.support import SAMPLES, real_data, run
 
 
@@ -34,9 +39,10 @@ def test_the_checks_find_nothing(folder):
     assert findings(folder) == []
 
 
-def test_a_stored_set_still_opens_and_passes():
-    assert read_pairs(SAMPLES / "degree-tasks-1")
-    assert findings(SAMPLES / "degree-tasks-1") == []
+@pytest.mark.parametrize("sample", ["degree-tasks-1", "degree-tasks-2"])
+def test_a_stored_set_still_opens_and_passes(sample):
+    assert read_pairs(SAMPLES / sample)
+    assert findings(SAMPLES / sample) == []
 
 
 def test_the_example_shows_its_planted_faults_and_no_other():
@@ -51,7 +57,7 @@ def test_the_example_shows_its_planted_faults_and_no_other():
 def test_a_seed_gives_the_instances_it_gave_before(tmp_path):
     """If this fails on purpose, raise `record.VERSIONS` and add a sample."""
     generate_dataset(Request(2, 1), tmp_path)
-    for (_, new), (_, old) in zip(read_pairs(tmp_path), read_pairs(SAMPLES / "degree-tasks-1"), strict=True):
+    for (_, new), (_, old) in zip(read_pairs(tmp_path), read_pairs(SAMPLES / "degree-tasks-2"), strict=True):
         assert new | {"instance_id": ""} == old | {"instance_id": ""}  # the id hangs on zlib's bytes
 
 
@@ -115,6 +121,26 @@ def test_the_keys_are_traces(folder):
         assert entities(trace, kind)[0].keys() >= entities(real_trace, kind)[0].keys()
 
 
+def test_the_files_meet_the_rules_that_traces_own_meet(folder):
+    assert_trace_would_load(folder)
+    assert_trace_would_load(real_data("trace"))
+
+
+@pytest.mark.parametrize("query", QUERIES.values(), ids=lambda query: query.mode)
+def test_every_wording_asks_for_its_own_degree_and_no_other(query):
+    task = task_of(instance_seed(Request(1, 0, query.id), 0))
+    _, graph = next(make.drafts(task))
+    label = f'"{graph.nodes[graph.queried].label}"'
+    for choice, mode in product(range(5), PROMPT_MODES):
+        prompt = Wording(query, label, choice, choice, choice, choice).prompt(mode)
+        fitting = [
+            other.mode
+            for other in QUERIES.values()
+            if other.directed == query.directed and not _fault(prompt, replace(graph, mode=other.mode), label)
+        ]
+        assert fitting == [query.mode], prompt
+
+
 def test_two_workers_give_the_same_bytes_without_qt(folder, tmp_path):
     command = "generate", "--count", "40", "--seed", "3", "--workers", "2", "-o", tmp_path
     done = subprocess.run(
@@ -134,6 +160,7 @@ def test_a_long_set_is_divided_into_shards(tmp_path, monkeypatch):
     monkeypatch.setattr(record, "SHARD_LENGTH", 2)
     generate_dataset(Request(5, 3), tmp_path, workers=1)
     assert len(list((tmp_path / "traces").iterdir())) == 3
+    assert_trace_would_load(tmp_path)
     assert findings(tmp_path) == []
 
 
