@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
@@ -26,7 +27,7 @@ from inspector.gui.surface import QtSurface, legend_height, scene_image
 from inspector.gui.theme import colour, theme
 from inspector.gui.thumbnails import thumbnails
 from inspector.gui.widgets import icon_button, row, tooltip
-from inspector.gui.worker import Worker
+from inspector.gui.worker import Job, Worker
 
 _LIGHT_SCENE = 400  # things; a heavier scene is painted by the worker
 _ADDING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
@@ -48,7 +49,7 @@ class Canvas(QWidget):
         self.describe: Callable[[Item], str] = lambda item: ""  # for the tooltip
         self._worker, self._is_fitted, self._is_stale, self._is_painting = worker, True, True, False
         self._picture: tuple[QImage, Camera] | None = None
-        self._ready: deque[tuple[Scene, Camera, QImage]] = deque(maxlen=4)  # heavy scenes, fitted
+        self._ready: deque[tuple[Scene, Camera, QImage]] = deque(maxlen=6)  # heavy scenes, fitted
         self._highlights: list[Scene] = []
         self._hovered: Item | None = None
         self._press: QPointF | None = None
@@ -85,15 +86,18 @@ class Canvas(QWidget):
         self._mark()
         self._resize_view()
 
-    def prepare(self, scene: Scene) -> None:
-        """Paint a scene that is likely to be shown next."""
-        camera, ratio = self._fitted(scene), self.devicePixelRatioF()
-        if _is_worth_keeping(scene) and self._kept(scene, camera) is None:
-            self._worker.run(
-                lambda job: (scene, camera, scene_image(scene, camera, ratio)),
-                self._ready.append,
-                topic="prepare",
-            )
+    def prepare(self, scenes: Sequence[Scene]) -> None:
+        """Paint scenes that are likely to be shown next."""
+        views = [(scene, self._fitted(scene)) for scene in scenes if _is_worth_keeping(scene)]
+        views, ratio = [view for view in views if self._kept(*view) is None], self.devicePixelRatioF()
+
+        def work(job: Job) -> None:
+            for view in views:
+                job.check()
+                job.post(partial(self._ready.append, (*view, scene_image(*view, ratio))))
+
+        if views:
+            self._worker.run(work, lambda _: None, topic="prepare")
 
     def select(self, items: Sequence[Item], traced: Sequence[Item] = ()) -> None:
         """`traced` are highlighted too, and are no part of the selection."""

@@ -4,7 +4,7 @@ import importlib
 from collections.abc import Sequence
 from typing import Any, Generic
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QCoreApplication, QEvent, QSize
 from PySide6.QtWidgets import QDialog, QToolButton, QWidget
 
 from inspector.drawing.palette import Ink
@@ -40,7 +40,7 @@ class Page(QWidget, Generic[S, C]):
         self.headline, self.detail = Line(role="title"), Line(role="muted")
         self._sign, self._approval = QToolButton(), label("Approved", "chip", GOOD)
         self.commands.add(self._review_actions())
-        session.changed.connect(self.show_review)
+        session.changed.connect(self._show_edit)
 
     def assemble(self) -> None:
         """The second half of building a page, for one that would stall the window if built at once."""
@@ -102,6 +102,12 @@ class Page(QWidget, Generic[S, C]):
         self.session.viewer.setParent(self)
         for worker in self.findChildren(Worker):
             worker.close()
+
+    def _show_edit(self) -> None:
+        self.show_review()
+        self.session.viewer.catch_up()
+        # New texts ask for a layout, which would come after the frame and cost another.
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
     def _review_actions(self) -> list[Action]:
         session = self.session

@@ -82,6 +82,7 @@ class Session(Generic[S, C]):
         def queue(name: str) -> None:
             self.commit(lambda review, job: step(review, name))
             queued()
+            self.writer.catch_up()
 
         self.with_reviewer(queue)
 

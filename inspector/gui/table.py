@@ -18,15 +18,14 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from inspector.base.arrays import NO_INDICES, Indices, distinct
 from inspector.base.words import shown
 from inspector.gui.table_rows import LEFT, RIGHT, Cell, RowPainter
-from inspector.gui.theme import colour, theme
+from inspector.gui.theme import theme
 from inspector.gui.widgets import tooltip
 
 __all__ = ["Cell", "Column", "Index", "Table"]
 
 Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
-_DISPLAY, _FOREGROUND = int(_Role.DisplayRole), int(_Role.ForegroundRole)
-_ALIGNMENT, _TOOLTIP = int(_Role.TextAlignmentRole), int(_Role.ToolTipRole)
+_DISPLAY, _ALIGNMENT, _TOOLTIP = int(_Role.DisplayRole), int(_Role.TextAlignmentRole), int(_Role.ToolTipRole)
 _ROOT = QModelIndex()
 
 
@@ -62,11 +61,9 @@ class _Model(QAbstractTableModel):
 
     def data(self, index: Index, role: int = _DISPLAY) -> object:
         """For screen readers and tooltips. The table paints from `cells_of`."""
-        if role not in (_DISPLAY, _FOREGROUND, _TOOLTIP):
+        if role not in (_DISPLAY, _TOOLTIP):
             return None
         cell = self.cells_of(index.row())[index.column()]
-        if role == _FOREGROUND:
-            return None if cell.colour is None else colour(cell.colour)
         return shown(cell.text, 300) if role == _DISPLAY else tooltip(cell.tip or cell.text)
 
     def cells_of(self, row: int) -> list[Cell]:
@@ -141,6 +138,8 @@ class Table(QTableView):
         self._model.count, self._model.cells, self._model.seen = count, cells, {}
         self._model.endResetModel()
         self._is_setting = False
+        if self.isVisible():
+            self.executeDelayedItemsLayout()  # or it would cost a second frame
         self.verticalScrollBar().setValue(scrolled)
 
     def select(self, rows: Sequence[int]) -> None:

@@ -5,7 +5,7 @@ from string import Template
 
 import font_roboto
 import qtawesome
-from PySide6.QtCore import QObject, QPoint, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QObject, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QIconEngine, QPainter, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
@@ -103,6 +103,15 @@ def _coloured(name: str, value: str) -> QIcon:
     return made
 
 
+@lru_cache(maxsize=256)
+def _pixmap(name: str, value: str, width: int, height: int) -> QPixmap:
+    pixmap = QPixmap(width, height)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        _coloured(name, value).paint(painter, pixmap.rect())
+    return pixmap
+
+
 class _Engine(QIconEngine):
     """Picks its colour when it is painted."""
 
@@ -114,12 +123,10 @@ class _Engine(QIconEngine):
         return _Engine(self._name, self._ink)
 
     def paint(self, painter: QPainter, rect: QRect, mode: QIcon.Mode, state: QIcon.State) -> None:
-        ink = Ink.LINK if mode == QIcon.Mode.Disabled else self._ink
-        _coloured(self._name, theme().palette[ink]).paint(painter, rect)
+        _coloured(self._name, self._value(mode)).paint(painter, rect)
 
     def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
-        pixmap = QPixmap(size)
-        pixmap.fill(Qt.GlobalColor.transparent)
-        with QPainter(pixmap) as painter:
-            self.paint(painter, QRect(QPoint(), size), mode, state)
-        return pixmap
+        return QPixmap(_pixmap(self._name, self._value(mode), size.width(), size.height()))
+
+    def _value(self, mode: QIcon.Mode) -> str:
+        return theme().palette[Ink.LINK if mode == QIcon.Mode.Disabled else self._ink]

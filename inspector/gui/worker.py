@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, Signal
 
 from inspector.base.errors import InputError, refusal
 from inspector.gui.child import Child
@@ -118,6 +118,14 @@ class Worker(QObject):
         """All that have a title or a topic. The others are edits, which are never dropped."""
         for job in [job for job in self._jobs if job.title or job.topic]:
             self.cancel(job)
+
+    def catch_up(self) -> None:
+        """Wait a moment for quick jobs, and show their results now: one frame costs less than several."""
+        done = threading.Event()
+        self._queue.put(done.set)
+        WINDOW_RESTS.set()
+        done.wait(0.015)
+        QCoreApplication.sendPostedEvents(self, QEvent.Type.MetaCall)
 
     def warm_up(self) -> None:
         """Start the child process ahead of its first job."""

@@ -22,6 +22,12 @@ from tests.benchmarks.long_review import store_review
 from tests.gui.driver import Driver
 
 
+def stolen_seconds():
+    """How long a virtual machine has been kept from running, where the system tells."""
+    stat = Path("/proc/stat")
+    return int(stat.read_text().split()[8]) / os.sysconf("SC_CLK_TCK") if stat.exists() else 0.0
+
+
 class Clock:
     """Stands in for qtbot, with a real event loop."""
 
@@ -49,11 +55,13 @@ class Clock:
     @contextmanager
     def phase(self, name):
         start = self.last = time.perf_counter()
-        self.longest = 0.0
+        self.longest, stolen = 0.0, stolen_seconds()
         yield
         self.tick()
         seconds = time.perf_counter() - start
-        print(f"{name:<44} {seconds:7.2f} s, longest stall {self.longest * 1000:4.0f} ms", flush=True)
+        taken = (stolen_seconds() - stolen) / seconds
+        remark = f" (the host withheld {taken:.0%} of a core)" if taken > 0.05 else ""
+        print(f"{name:<44} {seconds:7.2f} s, longest stall {self.longest * 1000:4.0f} ms{remark}", flush=True)
 
 
 def million(clock, user, folder):

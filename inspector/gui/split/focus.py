@@ -46,12 +46,16 @@ class Focus:
     def of(
         cls, state: SplitState, case: int, around: Sequence[int], base: Path, recent: Sequence["Focus"]
     ) -> "Focus":
-        """A recent one of the same family spares work, and keeps the same part of a large one in view."""
+        """A recent one of the same family spares work, and keeps the same part of a large one in view.
+
+        The first is the one on show.
+        """
         last = next((each for each in recent if each.family.serves(state, case)), None)
         family, excerpt = (Family.of(state, case), None) if last is None else (last.family, last.excerpt)
         lead = state.components.lead[family.cases]
         if (
             last is not None
+            and last is recent[0]
             and last.case == case
             and last.state.components.mixed[last.state.components.lead[case]]
         ):
@@ -64,9 +68,8 @@ class Focus:
         order = np.concatenate([np.flatnonzero(standing.crossing), np.flatnonzero(~standing.crossing)])
         counts = partition_sizes(state.split, state.partition[members])
         made = cls(state, case, counts, family, standing, order, excerpt, base)
-        if last is not None and made._looks_like(last):
-            return replace(made, scene=last.scene)
-        return replace(made, scene=draw_component(state, excerpt, standing, base))
+        drawn = next((each.scene for each in recent if made._looks_like(each)), None)
+        return replace(made, scene=drawn or draw_component(state, excerpt, standing, base))
 
     def _looks_like(self, other: "Focus") -> bool:
         cases = self.family.cases

@@ -7,7 +7,6 @@ import numpy as np
 from PySide6.QtCore import QTimer
 
 from inspector.base.words import shown
-from inspector.drawing.layout import MOST_NODES
 from inspector.drawing.palette import Ink
 from inspector.drawing.split_overview import draw_overview
 from inspector.gui.actions import canvas_actions
@@ -17,6 +16,7 @@ from inspector.gui.split.components import Components
 from inspector.gui.split.decisions import Decisions
 from inspector.gui.split.details import WHY, Details
 from inspector.gui.split.focus import Focus, Picked
+from inspector.gui.split.foresight import Foresight, case_of_edit
 from inspector.gui.split.menus import go_actions, repair_actions
 from inspector.gui.split.preview import PreviewBar
 from inspector.gui.split.stage import DRAWING, Stage
@@ -24,7 +24,6 @@ from inspector.gui.split.tiles import Tiles
 from inspector.gui.split.why.panel import WhyPanel
 from inspector.gui.theme import icon
 from inspector.gui.widgets import GOOD, WARN, WRONG, column, panel, set_look, splitter
-from inspector.review.review import Review
 from inspector.split.change import SplitChange
 from inspector.split.files import files_are_in
 from inspector.split.listing import Show
@@ -40,7 +39,6 @@ class KindPage(Page[SplitState, SplitChange]):
         self.case: int | None = None
         self.focus: Focus | None = None
         self.picked = Picked()
-        self._recent: list[Focus] = []
         self._pointed: Sequence[int] = ()
         self._state: SplitState | None = None  # the one on show
         self._base: Path | None = None
@@ -61,6 +59,7 @@ class KindPage(Page[SplitState, SplitChange]):
             split, session.viewer, self.commands.icon_button("overview"), button("locate", "quiet", "Locate…")
         )
         self.details, self.tiles = Details(split, self.commands, self.why), Tiles(split.partitions)
+        self._foresight = Foresight(session, self.stage.canvas)
         self.commands.add(canvas_actions(self.stage.canvas))
         self.bar.lay_out(self.commands)
         self._repair = button("repair", text="Repair…")
@@ -87,8 +86,9 @@ class KindPage(Page[SplitState, SplitChange]):
             viewer.run(lambda job: None if files_are_in(state.split, base) else base, lost, topic="files")
         elif state is self._state:
             return
-        if self._state is not None and self.session.review.trail is not self._trail:
-            self._revisit(_stepped_case(self.session.review))
+        last = self.session.review.trail.last
+        if self._state is not None and last is not None and self.session.review.trail is not self._trail:
+            self._revisit(case_of_edit(self.session.review, last.target))
         self._state, self._base, self._trail = state, base, self.session.review.trail
         viewer.run(lambda job: summarise(state), self._show_summary, topic="summary")
         self._draw_focus()
@@ -131,7 +131,7 @@ class KindPage(Page[SplitState, SplitChange]):
         self.details.reason.returnPressed.connect(self.take_focus)
         self.why.pointed.connect(self._point)
         self.bar.changed.connect(self._preview_changed)
-        self._lull.timeout.connect(self._look_ahead)
+        self._lull.timeout.connect(self._look_around)
 
     def _show_summary(self, summary: Summary) -> None:
         state = self.session.state
@@ -167,7 +167,7 @@ class KindPage(Page[SplitState, SplitChange]):
         )
 
     def _draw_focus(self, around: Sequence[int] = ()) -> None:
-        state, case, base, recent = self._state, self.case, self._base, self._recent
+        state, case, base, recent = self._state, self.case, self._base, self._foresight.known
         if state is not None and case is not None and base is not None:
             self.session.viewer.run(
                 lambda job: Focus.of(state, case, around, base, recent), self._show_focus, topic="drawing"
@@ -181,25 +181,15 @@ class KindPage(Page[SplitState, SplitChange]):
         if self.case != focus.case:
             self.components.mark(focus.case)
         self.focus, self.case = focus, focus.case
-        self._remember(focus)
+        self._foresight.remember(focus)
         self.stage.show_focus(focus)
         self.details.show_focus(focus)
         self._show_picked()
         self._lull.start()
 
-    def _look_ahead(self) -> None:
-        """The next component is ready, picture and all, when its key comes."""
-        state, case, base, recent = self._state, self.components.case_at(1), self._base, self._recent
-
-        def keep(focus: Focus) -> None:
-            self._remember(focus)
-            self.stage.canvas.prepare(focus.scene)
-
-        if state and base and case is not None and state.index.size[state.index.lead[case]] <= MOST_NODES:
-            self.session.viewer.run(lambda job: Focus.of(state, case, (), base, recent), keep, topic="ahead")
-
-    def _remember(self, focus: Focus) -> None:
-        self._recent = [focus, *(each for each in self._recent[:3] if each.family is not focus.family)]
+    def _look_around(self) -> None:
+        if self._state is not None and self._base is not None:
+            self._foresight.look_around(self._state, self.components.case_at(1), self._base)
 
     def _pick(self, picked: Picked) -> None:
         if (focus := self.focus) is None or focus.case != self.case:
@@ -256,13 +246,3 @@ class KindPage(Page[SplitState, SplitChange]):
         else:
             self.go_to(None)
         self.take_focus()
-
-
-def _stepped_case(review: Review[SplitState, SplitChange]) -> int | None:
-    """When the last event is an undo or a redo in one component, a case of that."""
-    seq = None if review.trail.last is None else review.trail.last.target
-    if seq is None or len(review.trail.events[seq].line) > 50_000:
-        return None
-    cases = review.state.split.cases_of([name for ids in review.change_of(seq).id_lists() for name in ids])
-    roots = review.state.index.lead[cases]
-    return int(cases[0]) if len(cases) and (len(cases) == 2 or (roots == roots[0]).all()) else None

@@ -84,6 +84,25 @@ def test_undo_shows_what_it_changed_and_survives_a_restart(user, page, tmp_path)
     assert listed(page) == ["a1", "b1", "c1"]
 
 
+def test_what_undo_will_show_is_drawn_ahead_and_is_what_it_then_shows(user, qtbot, tmp_path):
+    names = [f"c{n}" for n in range(8)]
+    partitions = {side: " ".join(name + side for name in names) for side in ("a", "b")}
+    page = user.drop(
+        write_json(tmp_path / "pairs.json", document_of(partitions, [f"{n}a {n}b" for n in names]))
+    )
+    user.press("J", *"1111111")
+    for name in names[-2::-1]:
+
+        def foreseen(name=name):
+            return [each for each in page._foresight.known if each.title == f"{name}a and 1 more"]
+
+        qtbot.waitUntil(lambda: any(each.counts.tolist() == [1, 1] for each in foreseen()))
+        ready = [each.scene for each in foreseen() if each.counts.tolist() == [1, 1]]
+        user.press("Ctrl+Z")
+        assert page.stage.canvas.scene in ready
+        assert (page.focus.state, page.focus.counts.tolist()) == (page.session.state, [1, 1])
+
+
 def test_the_name_is_asked_once(user, page):
     settings.remember("reviewer", "")
     user.press("J", "1")
