@@ -23,6 +23,7 @@ _MOST_SPAN = 3.4  # of one drawing; a larger one is shrunk
 _MOST_PARTITIONS = 6
 _MARGIN, _TITLE, _GUTTER = 0.5, 0.42, 0.14
 _ASPECT = 1.3
+_DIGIT = 0.55  # its width, at the smallest scale that shows a summary's counts
 _DISCS = [Radius(units, 3, 60) for units in (0.26, 0.38, 0.5)]
 
 
@@ -108,14 +109,21 @@ def _summary(state: SplitState, case: int) -> _Card:
     """A disc for each of its largest partitions, with a line from each to the next where it is mixed."""
     counts = partition_sizes(state.split, state.partition[state.members(case)])
     codes = np.sort(np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), _MOST_PARTITIONS)])
-    across = (np.arange(len(codes)) - (len(codes) - 1) / 2) * (1.8 if len(codes) < 3 else 1.3)
+    step = max(1.8 if len(codes) < 3 else 1.3, _DIGIT * (len(f"{counts.max():,}") + 0.5))
+    across = (np.arange(len(codes)) - (len(codes) - 1) / 2) * step
     discs = [
         (x, -0.3, code, int(counts[code])) for x, code in zip(across.tolist(), codes.tolist(), strict=True)
     ]
     segments = np.array([[*a[:2], *b[:2]] for a, b in pairwise(discs)]).reshape(-1, 4)
     every = np.ones(len(segments), bool)
     return _Card(
-        case, float(np.ptp(across) if len(codes) else 0) + 2.2, 3.0, segments, every, every, discs=discs
+        case,
+        float(np.ptp(across) if len(codes) else 0) + max(2.2, step),
+        3.0,
+        segments,
+        every,
+        every,
+        discs=discs,
     )
 
 
@@ -131,7 +139,7 @@ def _add_discs(sheet: Sheet, placed: list[tuple[_Card, Floats]]) -> None:
             texts.append(f"{count:,}")
     for (code, size), places in by_look.items():
         sheet.partition(np.array(places), code, _DISCS[size])
-    sheet.layers.append(Labels(np.array(points).reshape(-1, 2), texts, Ink.TEXT, 11, room=2.2, least_room=36))
+    sheet.layers.append(Labels(np.array(points).reshape(-1, 2), texts, Ink.TEXT, 11, room=6, least_room=66))
 
 
 def _shelves(cards: list[_Card], width: float) -> Floats:

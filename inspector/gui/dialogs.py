@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QHeaderView, QTreeView, QWidget
 
 from inspector.gui import settings
 from inspector.gui.widgets import Line, Part, button, column, field, label, row
@@ -25,6 +25,11 @@ class Dialog(QDialog):
         buttons = row(footer, self.cancel, self.confirm)
         self.setLayout(column(Line(self.windowTitle(), "heading"), *parts, buttons, margin=16, spacing=10))
         self.confirm.setDefault(True)
+
+    def name_confirm(self, text: str) -> None:
+        """The button never shrinks, or Cancel would slide under a pointer that is aimed at it."""
+        self.confirm.setText(text)
+        self.confirm.setMinimumWidth(max(self.confirm.minimumWidth(), self.confirm.sizeHint().width()))
 
 
 class TextDialog(Dialog):
@@ -66,6 +71,10 @@ def ask_paths(
     dialog = QFileDialog(parent, title, settings.text("folder"))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setFileMode(mode)
+    # Where the system has no dialog of its own, Qt's would cut sizes and dates short.
+    for files in dialog.findChildren(QTreeView):
+        files.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+    dialog.resize(820, 480)
 
     def chosen() -> None:
         paths = [Path(name) for name in dialog.selectedFiles()]

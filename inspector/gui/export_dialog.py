@@ -52,7 +52,7 @@ class ExportDialog(Dialog):
         warning = "" if state.valid else " The report will say so on top."
         self.verdict.setText(f"The data is {kind.verdict(state)}.{warning}")
         set_look(self.verdict, tone=GOOD if state.valid else WARN)
-        self.confirm.setText("Export" if state.valid else "Export anyway")
+        self.name_confirm("Export" if state.valid else "Export anyway")
         self._fit()
 
     def _propose(self, parent: Path) -> None:

@@ -50,15 +50,17 @@ class Session(Generic[S, C]):
         """`make` runs in the writer's thread. `queued` is the moment to go on to the next item."""
         self.record(lambda review, name: review.edited(make(review.state), name), queued)
 
-    def ask_reason(self, title: str, confirm: str, then: Callable[[str], object]) -> None:
-        """The last reason is offered again."""
+    def ask_reason(self, title: str, confirm: str, then: Callable[[str], object], usual: str = "") -> None:
+        """Offers the `usual` reason for such a decision, or else the last one given."""
 
         def given(reason: str) -> None:
-            self.last_reason = reason
+            if not usual:
+                self.last_reason = reason
             then(reason)
 
         prompt = "Why? The reason goes into the trail."
-        self.with_reviewer(lambda _: ask_text(self.page, title, prompt, confirm, given, self.last_reason))
+        start = usual or self.last_reason
+        self.with_reviewer(lambda _: ask_text(self.page, title, prompt, confirm, given, start))
 
     def undo(self) -> None:
         self.record(Review.undone)

@@ -88,6 +88,13 @@ def font(size: int = 13, bold: bool = False) -> QFont:
     return value
 
 
+def command_font() -> QFont:
+    """Spaced out, or two hyphens would read as a dash."""
+    value = QFont(font(12))
+    value.setLetterSpacing(QFont.SpacingType.AbsoluteSpacing, 0.4)
+    return value
+
+
 def icon(name: str, ink: Colour = Ink.MUTED) -> QIcon:
     """A Material Design icon by its name, such as `undo`."""
     return QIcon(_Engine(name, ink))

@@ -1,6 +1,7 @@
 """The pictures and texts that cases name under `path`."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from inspector.split.model import Split
@@ -24,7 +25,11 @@ def files_are_in(split: Split, base: Path) -> bool:
     if split.paths is None:
         return True
     names = split.paths.drop_nulls()
-    paths = (_under(base, name) for name in names.gather_every(len(names) // _PROBES + 1))
+    return any_file_in(base, names.gather_every(len(names) // _PROBES + 1))
+
+
+def any_file_in(base: Path, names: Iterable[str]) -> bool:
+    paths = (_under(base, name) for name in names)
     return any(path is not None and os.path.isfile(path) for path in paths)  # noqa: PTH113 (never raises)
 
 

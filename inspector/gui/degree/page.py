@@ -31,7 +31,7 @@ from inspector.gui.theme import theme
 from inspector.gui.thumbnails import NoPicture, thumbnails
 from inspector.gui.widgets import GOOD, WARN, WRONG, Line, Segments, card, column, panel, row, splitter
 from inspector.review.events import REDO, UNDO
-from inspector.review.kinds.degree import decision_edit, standing_reason, strategy_edit
+from inspector.review.kinds.degree import STRATEGY_REASONS, decision_edit, standing_reason, strategy_edit
 
 _PICTURE, _SPREAD, _SCORES = range(3)
 
@@ -239,7 +239,7 @@ class KindPage(Page[DegreeState, DegreeChange]):
 
         what = "errors" if strategy == "reject-errors" else "errors or unreviewed warnings"
         count = counted(len(self.session.state.rejected_by(strategy)), "instance")
-        self.session.ask_reason(f"Reject {count} with {what}", "Reject", reject)
+        self.session.ask_reason(f"Reject {count} with {what}", "Reject", reject, STRATEGY_REASONS[strategy])
 
     def _guess(self, answer: int) -> None:
         if self.gallery.current is not None:

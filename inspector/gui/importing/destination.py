@@ -5,12 +5,12 @@ import os
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QFont, QGuiApplication
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from inspector.base.folders import reviews_folder
 from inspector.gui.dialogs import ask_folder
-from inspector.gui.theme import font
+from inspector.gui.theme import command_font
 from inspector.gui.widgets import button, column, field, label, row
 from inspector.split.importing.command_line import command_text
 from inspector.split.importing.options import Request
@@ -29,9 +29,7 @@ class Destination(QWidget):
         self.command.setAccessibleName("The same import as a command")
         self.command.setReadOnly(True)
         self.command.setTabChangesFocus(True)
-        spaced = QFont(font(12))
-        spaced.setLetterSpacing(spaced.SpacingType.AbsoluteSpacing, 0.4)  # or two hyphens read as a dash
-        self.command.setFont(spaced)
+        self.command.setFont(command_font())
         self.command.document().setDocumentMargin(0)
         self.command.setFixedHeight(64)
         self.copy = button("Copy", self._copy, icon_name="content-copy")

@@ -156,7 +156,7 @@ class ImportDialog(Dialog):
         self.problem.setText(problem or self._failure)
         self.confirm.setEnabled(is_ready and not problem)
         warnings = len(preview.warnings) if preview and preview.is_ready else 0
-        self.confirm.setText(f"Import with {counted(warnings, 'warning')}" if warnings else "Import")
+        self.name_confirm(f"Import with {counted(warnings, 'warning')}" if warnings else "Import")
 
     def _go_to_next_step(self) -> None:
         """The first source with a fault, else the last one."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QRectF, Signal
+from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QFrame
 
@@ -128,6 +128,7 @@ class Components(QFrame):
         self._place = 0  # of the case's row, or of the one that followed it
         self._found: tuple[str, Indices | None] = "", None  # belongs to the viewer's thread
         self._wants_first = self._was_valid = False
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # ids differ at their ends
         self.table.make_sortable(Order.CROSSING.value, True)
         self.table.sort_requested.connect(lambda by, down: self._ask(order=Order(by), descending=down))
         self.table.selection_edited.connect(self._row_picked)

@@ -83,6 +83,7 @@ class Details(QFrame):
         self.cases.selection_edited.connect(self._cases_picked)
         self.links.selection_edited.connect(self._links_picked)
         for table in (self.cases, self.links):
+            table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
             table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             table.customContextMenuRequested.connect(
                 lambda at, table=table: commands.show_context_menu(table.viewport().mapToGlobal(at))

@@ -1,12 +1,11 @@
 """A table or a link file at a glance: its first rows, its plain columns, the spread of its scores."""
 
-from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 
+from inspector.split.files import any_file_in
 from inspector.split.importing import columns
 from inspector.split.importing.cases.cases import Cases
 from inspector.split.importing.cases.listing import Listing
@@ -34,9 +33,7 @@ def plain_columns(listing: Listing) -> CaseOptions:
         return CaseOptions()
     cells = listing.table.cells
     path = columns.plain_choice(cells.columns, columns.PATH)
-    if path not in (None, "path") and not any(
-        _is_file(listing.base, name) for name in cells[str(path)].drop_nulls()[:5]
-    ):
+    if path not in (None, "path") and not any_file_in(listing.base, cells[str(path)].drop_nulls()[:5]):
         path = None
     return CaseOptions(
         id=listing.id or columns.plain_choice(cells.columns, columns.ID),
@@ -44,13 +41,6 @@ def plain_columns(listing: Listing) -> CaseOptions:
         label=columns.plain_choice(cells.columns, columns.LABEL),
         path=path,
     )
-
-
-def _is_file(base: Path, name: str) -> bool:
-    """A path in a cell that leads to another machine is not followed."""
-    with suppress(OSError):
-        return not name.startswith(("//", "\\\\")) and (base / name).is_file()
-    return False
 
 
 def score_histogram(found: Found, endpoints: Endpoints, cases: Cases) -> Histogram | None:

@@ -94,7 +94,9 @@ def test_a_selection_is_decided_as_one_event(user, page):
 
 
 def test_one_button_rejects_all_that_is_flagged(user, page):
+    page.session.last_reason = "True of one instance only."
     user.click("reject-flagged")
+    assert user.dialog.text.text() == "The checks found an error or a warning."
     user.answer("Flagged by the checks.")
     assert verdicts(page) == "urruu"
     assert not page.commands["reject-flagged"].isEnabled()

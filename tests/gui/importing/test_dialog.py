@@ -17,8 +17,14 @@ def test_plain_columns_are_chosen_and_a_group_column_gives_links(importer):
     assert [choice.value for choice in dialog.cases.columns.values()] == ["id", "split", None, None]
     assert dialog.cases.contents.rows.text(1, 2) == "NA"
     assert QApplication.focusWidget() is dialog.cases.groups[0]
+    cancel, aim = dialog.cancel.geometry(), dialog.confirm.geometry()
     importer.choose(dialog.cases.groups[0], "patient")
     assert importer.figures == (1, 1, 2)
+    assert (dialog.confirm.text(), dialog.cancel.geometry(), dialog.confirm.geometry()) == (
+        "Import",
+        cancel,
+        aim,
+    )
     assert "2 blank or missing values joined nothing" in importer.said("")
     importer.choose(dialog.cases.groups[0], "None")
     assert importer.figures == (0, 0, 1)

@@ -13,6 +13,7 @@ from inspector.gui.split.repair.chart import Chart
 from inspector.gui.split.repair.comparison import COMPARED, Comparison, Entry
 from inspector.gui.split.repair.form import OptionsForm
 from inspector.gui.table import Table
+from inspector.gui.theme import command_font
 from inspector.gui.widgets import (
     WARN,
     WRONG,
@@ -78,6 +79,7 @@ class RepairDialog(Dialog):
     def _lay_out(self) -> None:
         self.table.setColumnHidden(wording.LABELS_COLUMN, not has_labels(self._session.state.split))
         self.flags.setReadOnly(True)
+        self.flags.setFont(command_font())
         account = QScrollArea()
         account.setAccessibleName("About the selected plan")
         account.setWidgetResizable(True)

@@ -112,7 +112,7 @@ class ThresholdDialog(Dialog):
         self.outlook.setText(text)
         set_look(self.outlook, tone="" if threshold else WRONG)
         self.plot.setAccessibleDescription(text)
-        self.confirm.setText(f"Revoke {counted(revoked, 'link')}" if revoked else "Revoke links")
+        self.name_confirm(f"Revoke {counted(revoked, 'link')}" if revoked else "Revoke links")
         self.confirm.setEnabled(revoked > 0 and bool(self.reason.text().strip()))
 
 
