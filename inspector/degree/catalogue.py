@@ -31,10 +31,14 @@ class Catalogue:
     groups: dict[str, dict[str, Flags]]
 
     @classmethod
-    def of(cls, instances: Sequence[Summary]) -> "Catalogue":
+    def of(cls, instances: Sequence[Summary], check: Callable[[], object] = lambda: None) -> "Catalogue":
+        """`check` is called often, and may cancel."""
+
         def grouped(facet: str, values_of: Callable[[Summary], Iterable[str]]) -> dict[str, Flags]:
             members: dict[str, list[int]] = defaultdict(list, {value: [] for value in _EXPECTED[facet]})
             for position, instance in enumerate(instances):
+                if position % 2000 == 0:
+                    check()
                 for value in values_of(instance):
                     members[value if value in members or len(members) < _MOST_VALUES else UNKNOWN].append(
                         position

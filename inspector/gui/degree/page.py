@@ -1,12 +1,12 @@
 """The page of degree tasks: a gallery, the instance in view, and the verdicts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget
 
 from inspector.base.words import counted, shown
 from inspector.degree.catalogue import Catalogue, value_title
@@ -29,7 +29,7 @@ from inspector.gui.session import Session
 from inspector.gui.surface import scene_image
 from inspector.gui.theme import theme
 from inspector.gui.thumbnails import NoPicture, thumbnails
-from inspector.gui.widgets import GOOD, WARN, WRONG, Line, Segments, card, column, panel, row, splitter
+from inspector.gui.widgets import GOOD, WARN, WRONG, Line, Segments, card, panel, row, splitter
 from inspector.review.events import REDO, UNDO
 from inspector.review.kinds.degree import STRATEGY_REASONS, decision_edit, standing_reason, strategy_edit
 
@@ -48,7 +48,9 @@ class KindPage(Page[DegreeState, DegreeChange]):
         self._thumbnail = lru_cache(maxsize=200)(self._find_thumbnail)
         self.gallery, self.filters, self.listed = Gallery(self._tile), Filters(), Line(role="small")
         self.commands.add([*self._verdict_actions(), *self._view_actions()])
-        self.viewer = Viewer(session, self.commands, self)
+
+    def assemble(self) -> None:
+        self.viewer = Viewer(self.session, self.commands, self)
         self.views, self._stack = Segments("View", ["Picture", "Spread", "Scores"]), QStackedWidget()
         self._build()
         self.views.chosen.connect(self._show_view)
@@ -59,7 +61,6 @@ class KindPage(Page[DegreeState, DegreeChange]):
         self.gallery.customContextMenuRequested.connect(
             lambda point: self.commands.show_context_menu(self.gallery.viewport().mapToGlobal(point))
         )
-        self._in_turn(self._fill_left, self._fill_middle, self._fill_right, self._make_catalogue)
 
     @cached_property
     def spread(self) -> Spread:
@@ -73,6 +74,8 @@ class KindPage(Page[DegreeState, DegreeChange]):
         review, before = self.session.review, self._shown
         self._shown = review.outcome
         self.show_verdict(*_verdict(review.state))
+        if self._catalogue is None:
+            self._make_catalogue()
         self._list()
         changed = np.flatnonzero(before.state.codes != review.state.codes)
         if len(changed) == 1 and review.trail.last and review.trail.last.action in (UNDO, REDO):
@@ -99,46 +102,24 @@ class KindPage(Page[DegreeState, DegreeChange]):
 
     def _build(self) -> None:
         commands = self.commands
-        self._middle, self._right = QWidget(), QWidget()
-        self._right.setMinimumWidth(300)
-        self._right.setMaximumWidth(480)
-        self._above_gallery = QWidget()
-        left = card(
-            self._above_gallery,
-            (self.gallery, 1),
-            row((self.listed, 1), commands.icon_button("gallery")),
-            margin=8,
-            spacing=4,
-        )
-        body = splitter("degree", [(left, 372), (self._middle, 560), (self._right, 316)])
-        self.lay_out(body, [commands.button("blind"), commands.button("reject-flagged")])
-
-    def _in_turn(self, step: Callable[[], object], *later: Callable[[], object]) -> None:
-        """Each step in a round of the event loop of its own: styling and painting all at once is a stall."""
-
-        def take(_: None) -> None:
-            step()
-            if later:
-                self._in_turn(*later)
-
-        self.session.viewer.run(lambda job: None, take, topic="build")
-
-    def _fill_left(self) -> None:
-        self._above_gallery.setLayout(column(self.filters))
-
-    def _fill_middle(self) -> None:
+        count = row((self.listed, 1), commands.icon_button("gallery"))
+        left = card(self.filters, (self.gallery, 1), count, margin=8, spacing=4)
         self._stack.addWidget(self.viewer.canvas)
-        toggles = map(self.commands.icon_button, ("bare", *(each.name.lower() for each in Overlay)))
+        toggles = map(commands.icon_button, ("bare", *(each.name.lower() for each in Overlay)))
         self._tools = panel(row(*toggles, self.viewer.canvas.tools(), spacing=2))
-        self._middle.setLayout(column(card(row(self.views, None, self._tools), (self._stack, 1), margin=8)))
-
-    def _fill_right(self) -> None:
-        self._right.setLayout(column(self.viewer.details))
+        self._middle = card(row(self.views, None, self._tools), (self._stack, 1), margin=8)
+        self.viewer.details.setMinimumWidth(300)
+        self.viewer.details.setMaximumWidth(480)
+        body = splitter("degree", [(left, 372), (self._middle, 560), (self.viewer.details, 316)])
+        self.lay_out(body, [commands.button("blind"), commands.button("reject-flagged")])
 
     def _make_catalogue(self) -> None:
         instances = self.session.state.instances
         self.session.viewer.run(
-            lambda job: (Catalogue.of(instances), [f"Instance {each.index}" for each in instances]),
+            lambda job: (
+                Catalogue.of(instances, job.check),
+                [f"Instance {each.index}" for each in instances],
+            ),
             lambda made: self._take_catalogue(*made),
             topic="catalogue",
         )
@@ -257,8 +238,6 @@ class KindPage(Page[DegreeState, DegreeChange]):
         self._show_current()
 
     def _show_view(self, view: int) -> None:
-        if self._catalogue is None:  # the page is still being built
-            return
         self.views.current = view
         # Added at first use: styling a widget is the slow part of opening the page.
         widget = (self.viewer.canvas, self.spread, self.sheet)[view]
