@@ -38,7 +38,7 @@ class Job:
         """Also the point where a long loop gives way to the window."""
         # A loop of small numpy calls takes the GIL back so fast that the window could not even wake.
         time.sleep(0.0002)
-        WINDOW_RESTS.wait(0.01)
+        WINDOW_RESTS.wait(0.04)
         self.stop_if_cancelled()
 
     def stop_if_cancelled(self) -> None:
@@ -123,8 +123,11 @@ class Worker(QObject):
         """Wait a moment for quick jobs, and show their results now: one frame costs less than several."""
         done = threading.Event()
         self._queue.put(done.set)
+        was_resting = WINDOW_RESTS.is_set()
         WINDOW_RESTS.set()
         done.wait(0.015)
+        if not was_resting:
+            WINDOW_RESTS.clear()
         QCoreApplication.sendPostedEvents(self, QEvent.Type.MetaCall)
 
     def warm_up(self) -> None:

@@ -124,21 +124,26 @@ def million(clock, user, folder):
     prepare(user.window)
 
 
+def _shown_after(clock, user, key):
+    """Milliseconds from the key until the verdict, the list and the drawing are all painted anew."""
+    page, start, before = user.page, time.perf_counter(), user.page.session.state
+    user.press(key, wait=False)
+    clock.waitUntil(
+        lambda: (
+            before is not page.session.state is page.components.listing.state
+            and (page.case is None or (page.focus and page.focus.state is page.session.state))
+            and page.stage.canvas.is_current
+        )
+    )
+    QApplication.processEvents()
+    return (time.perf_counter() - start) * 1000
+
+
 def _edits(clock, user):
-    """From the key until the verdict, the list and the drawing are all painted anew."""
-    page, waits = user.page, {"Assign": [], "Undo that": [], "Undo further back": []}
+    waits = {"Assign": [], "Undo that": [], "Undo further back": []}
 
     def press(key, name):
-        start, before = time.perf_counter(), page.session.state
-        user.press(key, wait=False)
-        clock.waitUntil(
-            lambda: (
-                before is not page.session.state is page.components.listing.state is page.focus.state
-                and page.stage.canvas.is_current
-            )
-        )
-        QApplication.processEvents()
-        waits[name].append((time.perf_counter() - start) * 1000)
+        waits[name].append(_shown_after(clock, user, key))
         clock.wait(0.3)  # a quick reviewer's pace
 
     for _ in range(20):
@@ -170,7 +175,9 @@ def shapes(clock, user, folder):
         assert user.page.focus is not None
         _frames(clock, user.page.stage.canvas)
         with clock.phase("  assign it, and undo"):
-            user.press("2", "Ctrl+Z")
+            waits = [_shown_after(clock, user, key) for key in ("2", "Ctrl+Z")]
+            user.settle()
+        print("  shown after {:.0f} and {:.0f} ms".format(*waits))
 
 
 def _frames(clock, canvas):
