@@ -64,22 +64,20 @@ def listing(state: SplitState, query: Query) -> Indices:
 
 def relisting(state: SplitState, query: Query, rows: Indices, touched: Indices) -> Indices:
     """The same as `listing`, from its `rows` before some moves in the components `touched`."""
-    if (
-        query.show is not Show.MIXED
-        or query.order is Order.NAME
-        or query.among is not None
-        or len(touched) > _FEW
-    ):
+    if query.show.lists_originals or query.among is not None or len(touched) > _FEW:
         return listing(state, query)
     components, sign = state.components, -1 if query.descending else 1
 
-    def key(case: int) -> tuple[int, int, int]:
+    def key(case: int) -> tuple[int, ...]:
+        if query.order is Order.NAME:
+            return (sign * case,)
         crossing = components.crossing[case] if query.order is Order.CROSSING else 0
         return sign * crossing, sign * components.size[case], case
 
-    rows = rows[~np.isin(rows, touched)]
-    mixed = sorted(touched[components.mixed[touched]].tolist(), key=key)
-    return np.insert(rows, np.array([bisect(rows, key(case), key=key) for case in mixed], int), mixed)
+    rows = rows[~np.isin(rows, touched, kind="sort")]
+    wanted = components.mixed[touched] if query.show is Show.MIXED else components.size[touched] > 0
+    back = sorted(touched[wanted].tolist(), key=key)
+    return np.insert(rows, np.array([bisect(rows, key(case), key=key) for case in back], int), back)
 
 
 def fixed_leads(state: SplitState) -> Flags:

@@ -94,6 +94,12 @@ def million(clock, user, folder):
     clock.wait(0.3)
     with clock.phase("Assign and undo the largest components"):
         _edits(clock, user)
+    user.click("All")
+    user.page.take_focus()
+    with clock.phase("The same, with all components listed"):
+        _edits(clock, user)
+    user.click(user.page.components.filter.buttons[0])
+    user.page.take_focus()
     user.page.components.table.sort_by(1, False)
     user.press("O", "J")
     with clock.phase("Assign and undo the smallest"):

@@ -12,18 +12,21 @@ def names(state, rows):
     return " ".join(state.split.ids_of(rows))
 
 
+@pytest.mark.parametrize("show", [Show.MIXED, Show.ALL])
 @pytest.mark.parametrize("seed", range(20))
-def test_a_list_that_is_kept_up_is_the_list_made_anew(seed):
+def test_a_list_that_is_kept_up_is_the_list_made_anew(seed, show):
     rng = random.Random(seed)
     ids = [str(number) for number in range(80)]
     document = random_document(rng) | {"links": [rng.choices(ids, k=2) for _ in range(36)]}
     document["cases"] = [{"id": i, "partition": rng.choice(document["partitions"])} for i in ids]
     del document["link_evidence"]
-    state, query = state_of(document), Query(order=rng.choice(list(Order)), descending=rng.random() < 0.5)
+    state, query = state_of(document), Query(show, rng.choice(list(Order)), rng.random() < 0.5)
     rows = listing(state, query)
     for _ in range(20):
         cases = np.array(rng.sample(range(80), 3))
-        state = state.after([edits.assign(state, cases, rng.randrange(2))])
+        alone = state.index.size[state.index.lead[cases]] == 1  # to exclude one breaks no component up
+        targets = np.array([rng.randrange(-int(is_alone), 2) for is_alone in alone])
+        state = state.after([edits.assign(state, cases, targets)])
         rows = relisting(state, query, rows, np.unique(state.components.lead[cases]))
         assert rows.tolist() == listing(state, query).tolist()
 
