@@ -1,6 +1,6 @@
 """How the window keeps up. A stall is the longest gap between the ticks of a 4 ms timer.
 
-xvfb-run -s "-screen 0 1920x1080x24" python -m tests.benchmarks.window [million|shapes|chains|reopen]
+xvfb-run -s "-screen 0 1920x1080x24" python -m tests.benchmarks.window [million|shapes|chains|reopen|limit]
 """
 
 import json
@@ -223,8 +223,25 @@ def reopen(clock, user, folder):
     print(f"A million cases open in {first:.2f} s, and with 10,000 events in {second:.2f} s (medians of 5)")
 
 
+def limit(clock, user, folder):
+    """Run only when named: it needs about 5 GB."""
+    path = split_file("usual", 10_000_000)
+    with clock.phase("Open ten million cases"):
+        user.drop(path, wait=False)
+        clock.waitUntil(lambda: user.page is not None and user.page.stage.canvas.scene.layers)
+    user.press("J")
+    with clock.phase("The first edit, which stores the original"):
+        user.press("1")
+    with clock.phase("Assign and undo the largest components"):
+        _edits(clock, user)
+    with clock.phase("Search"):
+        user.press("Ctrl+F")
+        user.type("00a1")
+
+
 def main():
-    parts = {part.__name__: part for part in (million, shapes, chains, reopen)}
+    usual = [million, shapes, chains, reopen]
+    parts = {part.__name__: part for part in (*usual, limit)}
     with tempfile.TemporaryDirectory() as folder:
         os.environ |= {"INSPECTOR_HOME": folder, "OPENBLAS_NUM_THREADS": "1"}  # as the command sets it
         QApplication(["benchmark"])
@@ -232,9 +249,9 @@ def main():
         clock = Clock()
         user = Driver(clock)
         prepare(user.window)
-        for name in sys.argv[1:] or parts:
+        for part in [parts[name] for name in sys.argv[1:]] or usual:
             clock.wait(2)
-            parts[name](clock, user, Path(folder))
+            part(clock, user, Path(folder))
         user.close()
 
 
