@@ -67,12 +67,16 @@ def test_a_repair_exports_a_set_that_verifies(folder, tmp_path, strategy, kept, 
 def test_a_change_to_any_file_of_an_export_fails_verify(folder, tmp_path):
     run("repair", folder, "-o", tmp_path / "out", *WHO)
     files = [path for path in (tmp_path / "out").rglob("*") if path.is_file()]
-    assert len(files) == 12
+    assert len(files) == 14
+    assert {"build_report.json", "curriculum_index.jsonl"} < {path.name for path in files}
     for path in files:
         content = path.read_bytes()
         path.write_bytes(content + b"x")
         assert run("verify", tmp_path / "out").exit_code == 1, path
+        path.unlink()
+        assert run("verify", tmp_path / "out").exit_code != 0, path
         path.write_bytes(content)
+    assert run("verify", tmp_path / "out").exit_code == 0
 
 
 def test_a_dry_run_names_what_would_go_and_writes_nothing(folder, tmp_path):
