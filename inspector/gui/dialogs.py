@@ -4,10 +4,21 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QHeaderView, QTreeView, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QHeaderView, QToolButton, QTreeView, QWidget
 
 from inspector.gui import settings
+from inspector.gui.theme import icon
 from inspector.gui.widgets import Line, Part, button, column, field, label, row
+
+# By the names of the buttons in Qt's own file dialog.
+_FILE_DIALOG_ICONS = {
+    "backButton": "arrow-left",
+    "forwardButton": "arrow-right",
+    "toParentButton": "arrow-up",
+    "newFolderButton": "folder-plus-outline",
+    "listModeButton": "view-grid-outline",
+    "detailModeButton": "format-list-bulleted",
+}
 
 
 class Dialog(QDialog):
@@ -71,10 +82,7 @@ def ask_paths(
     dialog = QFileDialog(parent, title, settings.text("folder"))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setFileMode(mode)
-    # Where the system has no dialog of its own, Qt's would cut sizes and dates short.
-    for files in dialog.findChildren(QTreeView):
-        files.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-    dialog.resize(820, 480)
+    _restyle(dialog)
 
     def chosen() -> None:
         paths = [Path(name) for name in dialog.selectedFiles()]
@@ -83,6 +91,16 @@ def ask_paths(
 
     dialog.accepted.connect(chosen)
     dialog.open()
+
+
+def _restyle(dialog: QFileDialog) -> None:
+    """Where the system has no dialog of its own, Qt's cuts dates short, and has black arrows in any theme."""
+    for files in dialog.findChildren(QTreeView):
+        files.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+    for tool in dialog.findChildren(QToolButton):
+        if name := _FILE_DIALOG_ICONS.get(tool.objectName()):
+            tool.setIcon(icon(name))
+    dialog.resize(820, 480)
 
 
 def ask_files(parent: QWidget, title: str, then: Callable[[list[Path]], object]) -> None:

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QSlider,
     QSplitter,
+    QToolButton,
     QWidget,
 )
 
@@ -221,6 +222,17 @@ def test_a_result_that_is_overtaken_while_on_its_way_is_dropped(qtbot):
     qtbot.waitUntil(lambda: worker.is_idle)
     worker.close()
     assert results == ["new"]
+
+
+def test_the_arrows_of_the_file_dialog_can_be_seen_in_the_dark(user):
+    user.menu("View", "Dark theme")
+    user.press("Ctrl+O")
+    tools = [each for each in user.dialog.findChildren(QToolButton) if each.isVisible()]
+    assert len(tools) == 6
+    for tool in tools:
+        image = tool.icon().pixmap(32).toImage()
+        pixels = [image.pixelColor(x, y) for x in range(image.width()) for y in range(image.height())]
+        assert min(each.lightness() for each in pixels if each.alpha() > 200) > 100, tool.objectName()
 
 
 def test_the_theme_the_size_and_the_layout_are_remembered(user):
