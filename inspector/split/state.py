@@ -38,6 +38,7 @@ class Components:
     mixed: Flags
     crossing: Indices  # distinct links between partitions
     tally: Indices  # cases in clean and in mixed components: a row for the excluded, then each partition's
+    totals: Indices  # components, mixed ones, crossing links
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +50,7 @@ class SplitState:
     decisions: Decisions
     components: Components
     was_mixed: Flags  # true at the leads of the original's mixed components
+    displaced: int = 0  # cases that are moved or excluded
 
     @classmethod
     def of(cls, split: Split) -> "SplitState":
@@ -88,8 +90,14 @@ class SplitState:
             _replaced(now.mixed, cases, solved.mixed),
             _replaced(now.crossing, cases, solved.crossing),
             now.tally + solved.tally - _tally(self.partition[cases], now.mixed[now.lead[cases]], width),
+            now.totals + solved.totals - _totals(now.size[cases], now.mixed[cases], now.crossing[cases]),
         )
-        return SplitState(self.split, self.index, decisions, components, self.was_mixed)
+        before, after = (
+            int(np.count_nonzero(partition[cases] != self.split.partition[cases]))
+            for partition in (self.partition, decisions.partition)
+        )
+        displaced = self.displaced + after - before
+        return SplitState(self.split, self.index, decisions, components, self.was_mixed, displaced)
 
     def audit(self) -> Audit:
         return Audit(self.split.ids, self.components.lead, self.components.mixed, self.partition)
@@ -138,14 +146,15 @@ class SplitState:
 
 def _solve(lead: Indices, ends: Indices, partition: Indices, width: int) -> Components:
     count, mixed = len(lead), mixed_leads(lead, partition)
-    crossing = distinct_pairs(ends[partition[ends[:, 0]] != partition[ends[:, 1]]])
-    return Components(
-        lead,
-        np.bincount(lead[partition != EXCLUDED], minlength=count).astype(np.int32),
-        mixed,
-        np.bincount(lead[crossing[:, 0]], minlength=count).astype(np.int32),
-        _tally(partition, mixed[lead], width),
-    )
+    pairs = distinct_pairs(ends[partition[ends[:, 0]] != partition[ends[:, 1]]])
+    size = np.bincount(lead[partition != EXCLUDED], minlength=count).astype(np.int32)
+    crossing = np.bincount(lead[pairs[:, 0]], minlength=count).astype(np.int32)
+    tally = _tally(partition, mixed[lead], width)
+    return Components(lead, size, mixed, crossing, tally, _totals(size, mixed, crossing))
+
+
+def _totals(size: Indices, mixed: Flags, crossing: Indices) -> Indices:
+    return np.array([np.count_nonzero(size), np.count_nonzero(mixed), crossing.sum()])
 
 
 def _tally(partition: Indices, is_mixed: Flags, width: int) -> Indices:

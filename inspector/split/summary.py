@@ -64,13 +64,14 @@ class Summary:
 def summarise(state: SplitState) -> Summary:
     split, components, decisions = state.split, state.components, state.decisions
     excluded, counts = int(components.tally[0].sum()), components.tally[1:]
+    count, mixed, crossing = components.totals.tolist()
     return Summary(
-        components=int(np.count_nonzero(components.size)),
-        mixed=int(np.count_nonzero(components.mixed)),
-        crossing=int(components.crossing.sum(dtype=np.int32)),
+        components=count,
+        mixed=mixed,
+        crossing=crossing,
         sizes=tuple(counts.sum(axis=1).tolist()),
         affected=tuple(counts[:, 1].tolist()),
-        moved=int(np.count_nonzero(state.partition != split.partition)) - excluded,
+        moved=state.displaced - excluded,
         excluded=excluded,
         revoked=len(decisions.revoked) + len(decisions.left),
         declared=len(decisions.declared),

@@ -50,6 +50,13 @@ def test_edits_and_their_inverses_agree_with_networkx(seed):
         expected, summary = plain.result(), summarise(state)
         assert result(state) == expected
         assert (summary.components, summary.mixed) == (len(expected["components"]), len(expected["mixed"]))
+        now = [plain.partition[case["id"]] for case in document["cases"]]
+        moved = sum(
+            at not in (None, case["partition"]) for at, case in zip(now, document["cases"], strict=True)
+        )
+        assert (summary.moved, summary.excluded) == (moved, now.count(None))
+        pairs = {frozenset(state.split.ids_of(ends)) for ends in state.links().ends}
+        assert summary.crossing == sum(len({plain.partition[i] for i in pair}) == 2 for pair in pairs)
         for cases, counts in (
             (plain.partition, summary.sizes),
             (chain(*expected["mixed"]), summary.affected),
