@@ -63,8 +63,11 @@ def main():
     for shape in ("path", "star", "dense", "no links"):
         compare(f"1,000,000, {shape}", split_file(shape, 1_000_000), 2)
     if "--ten-million" in sys.argv:
-        run = measure(OURS, split_file("usual", 10_000_000), 1)
-        ratio = run.seconds / large.seconds
+        # In turns, since a shared machine changes its speed within minutes.
+        paths = [split_file("usual", size) for size in (1_000_000, 10_000_000)]
+        turns = [[measure(OURS, path, 1) for path in paths] for _ in range(3)]
+        million, run = map(min, zip(*turns, strict=True))
+        ratio = run.seconds / million.seconds
         print(f"10,000,000: {run.seconds:.1f} s, {run.megabytes:.0f} MB; {ratio:.1f} times a million's time")
 
 
