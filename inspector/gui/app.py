@@ -11,12 +11,11 @@ from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QAbstractEventDispatcher, QBuffer, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import QBuffer, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from inspector.drawing.scene import Scene
 from inspector.gui.surface import whole_image
-from inspector.gui.worker import WINDOW_RESTS
 from inspector.review.kinds.kind import KIND_NAMES
 
 if TYPE_CHECKING:
@@ -85,9 +84,6 @@ def prepare(window: "Window") -> None:
     for module in ("inspector.gui.importing.dialog", "scipy.sparse.csgraph"):
         importlib.import_module(module)
     sys.setswitchinterval(0.00005)  # a repaint takes the GIL hundreds of times
-    dispatcher = QAbstractEventDispatcher.instance()
-    dispatcher.awake.connect(WINDOW_RESTS.clear)
-    dispatcher.aboutToBlock.connect(WINDOW_RESTS.set)
     gc.freeze()  # a full collection need not walk the libraries
     gc.disable()  # it could run in any thread, and only this one may destroy a widget
     collector = QTimer(window, interval=250)

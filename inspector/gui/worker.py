@@ -3,7 +3,8 @@
 import queue
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
@@ -13,9 +14,20 @@ from inspector.base.errors import InputError, refusal
 from inspector.gui.child import Child
 
 T = TypeVar("T")
-# Set while the window's thread sleeps. Beside a busy thread, each of its many calls waits for the GIL.
+# Clear while the window paints or shows a result. Beside a busy thread, each of its calls waits for the GIL.
 WINDOW_RESTS = threading.Event()
 WINDOW_RESTS.set()
+
+
+@contextmanager
+def window_rests(rests: bool) -> Iterator[None]:
+    """Qt's `awake` signal cannot tell this: with GLib it comes only after the events are handled."""
+    was_resting = WINDOW_RESTS.is_set()
+    (WINDOW_RESTS.set if rests else WINDOW_RESTS.clear)()
+    try:
+        yield
+    finally:
+        (WINDOW_RESTS.set if was_resting else WINDOW_RESTS.clear)()
 
 
 class _CancelledError(Exception):
@@ -123,11 +135,8 @@ class Worker(QObject):
         """Wait a moment for quick jobs, and show their results now: one frame costs less than several."""
         done = threading.Event()
         self._queue.put(done.set)
-        was_resting = WINDOW_RESTS.is_set()
-        WINDOW_RESTS.set()
-        done.wait(0.015)
-        if not was_resting:
-            WINDOW_RESTS.clear()
+        with window_rests(True):
+            done.wait(0.015)
         QCoreApplication.sendPostedEvents(self, QEvent.Type.MetaCall)
 
     def warm_up(self) -> None:
@@ -199,7 +208,8 @@ class Worker(QObject):
 
     def _deliver(self, show: Callable[[], object]) -> None:
         if not self.is_closed:
-            show()
+            with window_rests(False):
+                show()
 
     def _finish(self, job: Job) -> None:
         if job in self._jobs:
