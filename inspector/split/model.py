@@ -99,24 +99,35 @@ def codes_in(values: pl.Series, names: pl.Series) -> Indices:
     """The index of each value among distinct names, or NONE."""
     if len(names) < _MANY_NAMES:
         return _joined(values, names)
+    if values.is_empty():
+        return NO_INDICES
     # Merging sorted hashes is three times as fast as a join on text. Each match is then confirmed.
-    known = names.hash().to_numpy()
-    by_hash = np.argsort(known).astype(np.int32)
-    known = known[by_hash]
+    batch = max(_BATCH, len(names) // 8)  # a sparser one would miss the processor's cache at every step
+    bits = max(len(names), batch).bit_length()
+    known, by_hash = _sorted_hashes(names, bits)
 
     def look_up(start: int) -> Indices:
-        part = values.slice(start, _BATCH)
-        wanted, codes = part.hash().to_numpy(), np.empty(len(part), np.int32)
-        asked = np.argsort(wanted)
-        codes[asked] = by_hash.take(np.searchsorted(known, wanted[asked]), mode="clip")
+        part = values.slice(start, batch)
+        (wanted, asked), codes = _sorted_hashes(part, bits), np.empty(len(part), np.int32)
+        codes[asked] = by_hash.take(np.searchsorted(known, wanted), mode="clip")
         codes[(names.gather(codes) == part).ne_missing(True).to_numpy()] = NONE
         return codes
 
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-        codes = np.concatenate([NO_INDICES, *pool.map(look_up, range(0, len(values), _BATCH))])
+        codes = np.concatenate(list(pool.map(look_up, range(0, len(values), batch))))
     if len(doubtful := np.flatnonzero(codes == NONE)):
-        codes[doubtful] = _joined(values.gather(doubtful), names)
+        rest = values.gather(doubtful)
+        named = np.flatnonzero(names.is_in(rest.implode()).fill_null(False).to_numpy())
+        codes[doubtful] = np.append(named, NONE)[_joined(rest, names.gather(named))]
     return codes
+
+
+def _sorted_hashes(texts: pl.Series, bits: int) -> tuple[Indices, Indices]:
+    """And the row of each. It rides in the hash's lowest `bits`, since a plain sort is much the faster."""
+    keys = texts.hash().to_numpy() << bits
+    keys |= np.arange(len(keys), dtype=keys.dtype)
+    keys.sort()
+    return keys >> bits, (keys & ((1 << bits) - 1)).astype(np.int32)
 
 
 def _joined(values: pl.Series, names: pl.Series) -> Indices:

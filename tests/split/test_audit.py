@@ -68,9 +68,18 @@ def test_a_large_split_gives_the_result_of_networkx(prefix):
 
 
 def test_names_whose_hashes_collide_are_still_told_apart(monkeypatch):
-    monkeypatch.setattr(pl.Series, "hash", lambda names: names.str.len_bytes().fill_null(0))
+    monkeypatch.setattr(pl.Series, "hash", lambda names: names.str.len_bytes().fill_null(0).cast(pl.UInt64))
     names = pl.Series([str(number) for number in range(2000)])
     assert codes_in(pl.Series(["1999", "x", None, "7"]), names).tolist() == [1999, NONE, NONE, 7]
+
+
+@pytest.mark.parametrize("count", [0, 1, 300_000])
+def test_names_are_looked_up_as_a_dict_would_in_any_number_of_batches(count):
+    rng = random.Random(count)
+    rows = {f"case {number}": row for row, number in enumerate(rng.sample(range(6000), 5000))}
+    values = [f"case {rng.randrange(6000)}" for _ in range(count)]
+    codes = codes_in(pl.Series(values, dtype=pl.String), pl.Series(list(rows)))
+    assert codes.tolist() == [rows.get(value, NONE) for value in values]
 
 
 @pytest.mark.parametrize(
