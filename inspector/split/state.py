@@ -40,6 +40,10 @@ class Components:
     tally: Indices  # cases in clean and in mixed components: a row for the excluded, then each partition's
     totals: Indices  # components, mixed ones, crossing links
 
+    @property
+    def mixed_count(self) -> int:
+        return int(self.totals[1])
+
 
 @dataclass(frozen=True, eq=False)
 class SplitState:
@@ -62,9 +66,9 @@ class SplitState:
     def partition(self) -> Indices:
         return self.decisions.partition
 
-    @cached_property
+    @property
     def valid(self) -> bool:
-        return not self.components.mixed.any()
+        return not self.components.mixed_count
 
     @cached_property
     def leaks(self) -> Indices:

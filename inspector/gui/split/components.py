@@ -40,9 +40,7 @@ class Listing:
             query = replace(
                 query, among=found if query.among is None else found[_listed(state, query, found)]
             )
-        mixed, fixed = (
-            int(np.count_nonzero(flags)) for flags in (state.components.mixed, fixed_leads(state))
-        )
+        mixed, fixed = state.components.mixed_count, int(np.count_nonzero(fixed_leads(state)))
         touched = None if last is None else last._moved_in(state, query)
         if last is None or touched is None:
             rows, cells = listing(state, query), {}
