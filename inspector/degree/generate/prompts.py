@@ -4,6 +4,7 @@ Trace's validator wants a prompt recorded as four parts, each one of five wordin
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from random import Random
 
 from inspector.degree import contract
@@ -83,7 +84,7 @@ class Wording:
         parts = _SCENES, _QUESTIONS[query.mode], _TASKS, _OUTPUTS
         return cls(query, label, *(chance.randrange(len(part)) for part in parts))
 
-    @property
+    @cached_property
     def slots(self) -> dict[str, str]:
         kind = self.query.directionality
         return _FIXED_SLOTS | {
@@ -92,6 +93,10 @@ class Wording:
             "annotation_hint": 'Under "annotation", list one segment [[x0,y0],[x1,y1]] for each edge you '
             f"counted, in pixels, {_ENDS[kind]}. With none, give [].",
         }
+
+    @cached_property
+    def prompts(self) -> dict[str, str]:
+        return {mode: self.prompt(mode) for mode in contract.PROMPT_MODES}
 
     def prompt(self, mode: str) -> str:
         slots, ending = self.slots, "_answer_only" if mode == "answer_only" else ""

@@ -64,7 +64,6 @@ def write_records(index: int, task: Task, look: Look, figure: Figure, png: bytes
     graph = figure.graph
     label = contract.label_in_prompt(graph.nodes[graph.queried].label, task.labels)
     wording = Wording.by_chance(task.chance("prompts"), task.query, label)
-    prompts = {mode: wording.prompt(mode) for mode in contract.PROMPT_MODES}
     truth: Json = {
         "answer_gt": {"type": "integer", "value": graph.answer},
         "annotation_gt": {"type": "segment_set", "value": graph.annotation},
@@ -84,8 +83,8 @@ def write_records(index: int, task: Task, look: Look, figure: Figure, png: bytes
         "scene_id": contract.SCENE,
         "task": contract.TASK,
         "query_id": task.query.id,
-        "prompt": prompts[_ACTIVE_MODE],
-        "prompt_variants": prompts,
+        "prompt": wording.prompts[_ACTIVE_MODE],
+        "prompt_variants": wording.prompts,
         "images": [image],
         "versions": VERSIONS,
     }
@@ -207,8 +206,8 @@ def _query_spec(task: Task, graph: Graph, wording: Wording) -> Json:
         "prompt_variant": wording.metadata(_ACTIVE_MODE),
         "prompt_variant_active_key": _ACTIVE_MODE,
         "prompt_variants": {
-            mode: {"prompt": wording.prompt(mode), "metadata": wording.metadata(mode)}
-            for mode in contract.PROMPT_MODES
+            mode: {"prompt": text, "metadata": wording.metadata(mode)}
+            for mode, text in wording.prompts.items()
         },
         "params": {"query_id": task.query.id, **_sizes(task, graph)},
     }
