@@ -61,7 +61,7 @@ def distinct(values: Indices) -> Indices:
 
 def distinct_pairs(pairs: Indices) -> Indices:
     """Each unordered pair of two different nodes once, the smaller first."""
-    return key_pairs(distinct(pair_keys(pairs[pairs[:, 0] != pairs[:, 1]])))
+    return key_pairs(distinct(pair_keys(pairs)[pairs[:, 0] != pairs[:, 1]]))
 
 
 def stable_order(keys: Indices) -> Indices:
@@ -75,7 +75,7 @@ def positions(ordered: Indices, values: Indices) -> Indices:
         return np.searchsorted(ordered, values).astype(np.int32)
     table = np.empty(int(ordered[-1]) + 1, np.int32)
     table[ordered] = np.arange(len(ordered))
-    return table[values]
+    return table.take(values)
 
 
 class Buckets:

@@ -45,6 +45,11 @@ class Decisions:
     def none(cls, split: Split) -> "Decisions":
         return cls(split.partition, np.zeros(len(split), bool), _NO_KEYS, _NO_KEYS, _NO_KEYS)
 
+    def has_links_of(self, other: "Decisions") -> bool:
+        """Whether both revoke and declare the same."""
+        ours, theirs = ((each.revoked, each.declared, each.left) for each in (self, other))
+        return all(map(np.array_equal, ours, theirs))
+
     def linked(self, index: Index, keys: Indices) -> Flags:
         """Whether an ordinary link joins each pair."""
         return (holds(index.pairs, keys) & ~holds(self.revoked, keys)) | holds(self.declared, keys)

@@ -18,7 +18,9 @@ class Links:
         return len(self.ends)
 
     def __getitem__(self, which: Indices | Flags) -> "Links":
-        return Links(self.ends[which], self.origin[which], self.group[which])
+        # `take` is several times as fast as indexing, for rows of two.
+        rows = np.flatnonzero(which) if which.dtype == bool else which
+        return Links(self.ends.take(rows, axis=0), self.origin.take(rows), self.group.take(rows))
 
     def __add__(self, other: "Links") -> "Links":
         if not len(other):

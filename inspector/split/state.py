@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from inspector.base.arrays import (
+    NO_PAIRS,
     Flags,
     Indices,
     distinct,
@@ -85,22 +86,26 @@ class SplitState:
         decisions, touched = decide(self.split, self.index, self.decisions, changes)
         unsolved = SplitState(self.split, self.index, decisions, self.components, self.was_mixed)
         cases = unsolved.family(touched)
-        ends = positions(cases, unsolved.links(cases).ends)
         now, width = self.components, len(self.split.partitions)
-        solved = _solve(leads(len(cases), ends), ends, decisions.partition[cases], width)
+        before, after = self.partition.take(cases), decisions.partition.take(cases)
+        if decisions.has_links_of(self.decisions) and np.array_equal(before == EXCLUDED, after == EXCLUDED):
+            lead = positions(cases, now.lead.take(cases))
+            # The components are as they were, and only a mixed one has links to count.
+            ends = NO_PAIRS if np.array_equal(after, after.take(lead)) else unsolved._ends_in(cases)
+        else:
+            ends = unsolved._ends_in(cases)
+            lead = leads(len(cases), ends)
+        solved = _solve(lead, ends, after, width)
         components = Components(
             _replaced(now.lead, cases, cases[solved.lead]),
             _replaced(now.size, cases, solved.size),
             _replaced(now.mixed, cases, solved.mixed),
             _replaced(now.crossing, cases, solved.crossing),
-            now.tally + solved.tally - _tally(self.partition[cases], now.mixed[now.lead[cases]], width),
+            now.tally + solved.tally - _tally(before, now.mixed[now.lead[cases]], width),
             now.totals + solved.totals - _totals(now.size[cases], now.mixed[cases], now.crossing[cases]),
         )
-        before, after = (
-            int(np.count_nonzero(partition[cases] != self.split.partition[cases]))
-            for partition in (self.partition, decisions.partition)
-        )
-        displaced = self.displaced + after - before
+        first = self.split.partition.take(cases)
+        displaced = self.displaced + int(np.count_nonzero(after != first) - np.count_nonzero(before != first))
         return SplitState(self.split, self.index, decisions, components, self.was_mixed, displaced)
 
     def audit(self) -> Audit:
@@ -124,10 +129,7 @@ class SplitState:
 
     def links(self, cases: Indices | None = None) -> Links:
         """The links that stand: all of them, or those of the components that make up `cases`."""
-        links = self.links_ever(None if cases is None else self.family(cases))
-        if len(self.decisions.revoked):
-            links = links[~self.is_revoked(links)]
-        links = without(links, self.partition, self.decisions.left)
+        links = self._standing(None if cases is None else self.family(cases))
         if cases is None:
             return links
         wanted = np.zeros(len(self.split), bool)
@@ -147,10 +149,20 @@ class SplitState:
     def is_revoked(self, links: Links) -> Flags:
         return np.where(links.group == NONE, holds(self.decisions.revoked, pair_keys(links.ends)), False)
 
+    def _standing(self, family: Indices | None) -> Links:
+        links = self.links_ever(family)
+        if len(self.decisions.revoked):
+            links = links[~self.is_revoked(links)]
+        return without(links, self.partition, self.decisions.left)
+
+    def _ends_in(self, family: Indices) -> Indices:
+        """Of the family's standing links, as positions in it."""
+        return positions(family, self._standing(family).ends)
+
 
 def _solve(lead: Indices, ends: Indices, partition: Indices, width: int) -> Components:
     count, mixed = len(lead), mixed_leads(lead, partition)
-    pairs = distinct_pairs(ends[partition[ends[:, 0]] != partition[ends[:, 1]]])
+    pairs = distinct_pairs(np.compress(np.not_equal(*partition.take(ends).T), ends, axis=0))
     size = np.bincount(lead[partition != EXCLUDED], minlength=count).astype(np.int32)
     crossing = np.bincount(lead[pairs[:, 0]], minlength=count).astype(np.int32)
     tally = _tally(partition, mixed[lead], width)

@@ -90,15 +90,11 @@ class Listing:
     def _moved_in(self, state: SplitState, query: Query) -> Indices | None:
         """The components with moves since, if nothing else has changed and the moves are few."""
         now, then = state.components, self.state.components
-        same_links = all(
-            np.array_equal(getattr(state.decisions, part), getattr(self.state.decisions, part))
-            for part in ("revoked", "declared", "left")
-        )
         if (
             query is not self.query
             or query.show.lists_originals
             or now.lead is not then.lead
-            or not same_links
+            or not state.decisions.has_links_of(self.state.decisions)
         ):
             return None
         moved = np.flatnonzero(state.partition != self.state.partition)
