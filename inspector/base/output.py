@@ -44,6 +44,11 @@ def staged_folder(target: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
         staging.rename(final)
 
 
+def unfinished_path(folder: Path, suffix: str = "") -> Path:
+    """The name says what it is, should a kill leave it behind."""
+    return folder / f"{_UNFINISHED}{secrets.token_hex(6)}{suffix[:16]}"
+
+
 def check_free_folder(target: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuse a place where a new folder would replace something, or change an input."""
     with explained_os_errors(target, "written", _WRITE_HINT):
@@ -60,10 +65,11 @@ def check_free_folder(target: Path, inputs: Iterable[Path] = ()) -> None:
 
 def remove_leftovers(folder: Path) -> None:
     """Files that a killed process left unfinished in a folder of our own. Recent ones may be in use."""
-    for path in folder.rglob(f"{_UNFINISHED}*"):
-        with suppress(OSError):
-            if path.stat().st_mtime < time.time() - _DAY:
-                path.unlink()
+    with suppress(OSError):  # a folder can go while it is listed
+        for path in folder.rglob(f"{_UNFINISHED}*"):
+            with suppress(OSError):
+                if path.stat().st_mtime < time.time() - _DAY:
+                    path.unlink()
 
 
 def _is_empty(folder: Path) -> bool:
@@ -90,8 +96,7 @@ def _real(path: Path) -> Path:
 def _staging(target: Path) -> Iterator[tuple[Path, Path]]:
     final = _real(target)
     final.parent.mkdir(parents=True, exist_ok=True)
-    # The name says what it is, should a kill leave it behind.
-    staging = final.parent / f"{_UNFINISHED}{secrets.token_hex(6)}{final.suffix[:16]}"
+    staging = unfinished_path(final.parent, final.suffix)
     try:
         yield staging, final
         _flush(final.parent)

@@ -37,6 +37,7 @@ class Session(Generic[S, C]):
         self._signals = _Signals()
         self.changed = self._signals.changed
         self.last_reason = ""
+        self._expects_edit = False
 
     @property
     def state(self) -> S:
@@ -45,6 +46,12 @@ class Session(Generic[S, C]):
     def consult(self, work: Callable[[Job], T], done: Callable[[T], object], title: str, topic: str) -> None:
         """A job that comes after the edits made so far. Its result is dropped if the page has gone."""
         self.writer.run(work, lambda result: self.viewer.is_closed or done(result), title=title, topic=topic)
+
+    def expect_edit(self) -> None:
+        """The reviewer has come to something that can be decided."""
+        if not self._expects_edit:
+            self._expects_edit = True
+            self.writer.run(lambda job: self.keeper.expect_edit(job.check), lambda _: None, topic="copy")
 
     def edit(self, make: Callable[[S], Edit[C]], queued: Callable[[], object] = lambda: None) -> None:
         """`make` runs in the writer's thread. `queued` is the moment to go on to the next item."""

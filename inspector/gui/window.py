@@ -61,6 +61,7 @@ class Window(QMainWindow):
         self.resize(1280, 720)
         self.restoreGeometry(settings.layout("window"))
         self._show_current()
+        self.viewer.run(lambda job: store.tidy(), lambda _: None, topic="tidy")
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         """Tables, and several files at once, go to the import dialog."""

@@ -1,7 +1,6 @@
 """The bytes that a review starts from."""
 
 import hashlib
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,8 +21,13 @@ class Original:
     def write(self, folder: Path) -> None:
         """Files that are already there, with the right bytes, are left alone."""
         for name, data in self.files.items():
-            with suppress(OSError):
-                if (folder / name).read_bytes() == data:
-                    continue
-            with staged_file(folder / name) as staging:
-                staging.write_bytes(data)
+            if not has_bytes(folder / name, data):
+                with staged_file(folder / name) as staging:
+                    staging.write_bytes(data)
+
+
+def has_bytes(path: Path, data: bytes) -> bool:
+    try:
+        return path.read_bytes() == data
+    except OSError:
+        return False

@@ -2,6 +2,7 @@
 
 import itertools
 import shutil
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import filelock
 from inspector.base.errors import InputError, explained_os_errors, refusal
 from inspector.base.folders import reviews_folder
 from inspector.base.output import remove_leftovers, staged_file
+from inspector.review.early_copy import EarlyCopy
 from inspector.review.events import NewerFormatError
 from inspector.review.journal import DamagedJournalError, Heading, Journal
 from inspector.review.review import AnyReview
@@ -34,6 +36,10 @@ def recent_reviews() -> list[Heading]:
     return headings([Journal(path) for path in reviews_folder().glob("*/[!.]*.sqlite")])
 
 
+def tidy() -> None:
+    remove_leftovers(reviews_folder())
+
+
 def replace_damaged(journal: Journal, review: AnyReview) -> Path:
     """Write the journal anew from the review. Returns the copy that is kept of the damaged file."""
     names = (journal.path.with_suffix(f".damaged-{number}") for number in itertools.count(1))
@@ -55,6 +61,8 @@ class Keeper:
         self.review, self.journal = review, journal
         self._lock: filelock.BaseFileLock | None = None
         self._stored = 0
+        self._folder = reviews_folder() / review.outcome.original.sha256
+        self._early = EarlyCopy(review.outcome.original, self._folder)
         if journal is not None:
             self._stored = journal.heading().events
             with suppress(OSError):  # a store that cannot be written can still be looked at
@@ -64,6 +72,11 @@ class Keeper:
     def is_behind(self) -> bool:
         """The review came from an export, with events that the store lacks."""
         return self._stored < len(self.review.trail.events)
+
+    def expect_edit(self, check: Callable[[], object]) -> None:
+        """Do the slow part of the first edit now. `check` raises to stop that."""
+        if self.journal is None:
+            self._early.make(check)
 
     def commit(self, review: AnyReview) -> None:
         """Store the review's new events, then adopt it. If that fails, nothing has changed."""
@@ -93,17 +106,17 @@ class Keeper:
 
     def close(self) -> None:
         self.mend()
+        self._early.discard()
         self._release()
 
     def _begin(self, review: AnyReview) -> None:
         """A new journal with the whole trail. Diverged copies of one review are numbered."""
         self._release()
         self.journal = None
-        folder = reviews_folder() / review.outcome.original.sha256
-        remove_leftovers(folder)
-        review.outcome.original.write(folder)
+        if not self._early.adopt():
+            review.outcome.original.write(self._folder)
         for number in itertools.count(1):
-            journal = Journal(folder / f"{review.trail.events[0].hash[:32]}-{number}.sqlite")
+            journal = Journal(self._folder / f"{review.trail.events[0].hash[:32]}-{number}.sqlite")
             if not journal.path.exists() and not journal.is_in_use():
                 self._take(journal)
                 journal.create(review.trail.events, review.path, review.outcome.assets)

@@ -88,9 +88,7 @@ def million(clock, user, folder):
             user.settle()
         user.click(user.page.components.filter.buttons[0])
     user.page.take_focus()
-    user.press("J")
-    with clock.phase("The first edit, which stores the original"):
-        user.press("1")
+    _first_edit(clock, user)
     clock.wait(0.3)
     with clock.phase("Assign and undo the largest components"):
         _edits(clock, user)
@@ -143,6 +141,14 @@ def _shown_after(clock, user, key):
     )
     QApplication.processEvents()
     return (time.perf_counter() - start) * 1000
+
+
+def _first_edit(clock, user):
+    with clock.phase("The first component; the original is copied"):
+        user.press("J")
+    clock.wait(0.3)
+    with clock.phase("The first edit"):
+        print(f"  shown after {_shown_after(clock, user, '1'):.0f} ms")
 
 
 def _edits(clock, user):
@@ -229,9 +235,7 @@ def limit(clock, user, folder):
     with clock.phase("Open ten million cases"):
         user.drop(path, wait=False)
         clock.waitUntil(lambda: user.page is not None and user.page.stage.canvas.scene.layers)
-    user.press("J")
-    with clock.phase("The first edit, which stores the original"):
-        user.press("1")
+    _first_edit(clock, user)
     with clock.phase("Assign and undo the largest components"):
         _edits(clock, user)
     with clock.phase("Search"):

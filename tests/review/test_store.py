@@ -198,6 +198,7 @@ def test_old_leftovers_of_a_kill_are_cleared_from_the_store(path):
         leftover.write_text("half")
     os.utime(old, (0, 0))
     stored(pets.reviewed(path))
+    store.tidy()
     assert (old.exists(), recent.exists(), len(store.recent_reviews())) == (False, True, 2)
 
 

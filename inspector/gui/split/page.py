@@ -186,6 +186,7 @@ class KindPage(Page[SplitState, SplitChange]):
         self.details.show_focus(focus)
         self._show_picked()
         self._lull.start()
+        self.session.expect_edit()
 
     def _look_around(self) -> None:
         if self._state is not None and self._base is not None:
