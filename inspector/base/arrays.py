@@ -53,9 +53,18 @@ def key_pairs(keys: Indices) -> Indices:
     return np.column_stack([keys >> 32, keys & 0xFFFFFFFF]).astype(np.int32)
 
 
+def ascending(values: Indices) -> Indices:
+    """A flat sorted copy. On AMD's Zen 4, numpy's sort takes three times as long as polars'."""
+    if values.size < 10_000:
+        return np.sort(values, axis=None)
+    import polars as pl  # slow to import, and not every command needs it
+
+    return pl.Series(values.ravel()).sort().to_numpy(writable=True)
+
+
 def distinct(values: Indices) -> Indices:
     """Sorted, without repeats. Several times as fast as `np.unique`, which hashes integers."""
-    ordered = np.sort(values, axis=None)
+    ordered = ascending(values)
     return ordered[np.concatenate([[True], ordered[1:] != ordered[:-1]])] if len(ordered) > 1 else ordered
 
 
@@ -65,8 +74,8 @@ def distinct_pairs(pairs: Indices) -> Indices:
 
 
 def stable_order(keys: Indices) -> Indices:
-    """A stable argsort of keys below 2**31, by way of numpy's much faster plain sort."""
-    return (np.sort(keys.astype(np.int64) << 32 | np.arange(len(keys))) & 0xFFFFFFFF).astype(np.int32)
+    """A stable argsort of keys below 2**31, by way of the much faster plain sort."""
+    return (ascending(keys.astype(np.int64) << 32 | np.arange(len(keys))) & 0xFFFFFFFF).astype(np.int32)
 
 
 def positions(ordered: Indices, values: Indices) -> Indices:

@@ -11,10 +11,15 @@ def sort_keys(names: pl.Series) -> pl.Series:
     The two orders differ only in that U+10000 and above come before U+E000 to U+FFFF, so both
     ranges get a prefix that puts them right.
     """
-    if not names.str.contains(r"[\x{E000}-\x{10FFFF}]").any():
+    if are_ascii(names) or not names.str.contains(r"[\x{E000}-\x{10FFFF}]").any():
         return names
     high_last = names.str.replace_all(r"[\x{E000}-\x{FFFF}]", "\ue000b${0}")
     return high_last.str.replace_all(r"[\x{10000}-\x{10FFFF}]", "\ue000a${0}")
+
+
+def are_ascii(names: pl.Series) -> bool:
+    """Much quicker than a search for any one character."""
+    return (names.str.len_bytes() == names.str.len_chars()).all()
 
 
 def sorted_rows(keys: pl.Series) -> Indices:

@@ -1,5 +1,6 @@
 """`inspector check`. Each kind is imported only when it is met, to keep start-up light."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
@@ -8,6 +9,8 @@ from inspector.base.errors import InputError
 from inspector.base.progress import Progress
 from inspector.cli.terminal import PATH, print_json, progress_bar
 from inspector.review.source import CHAINS, DEGREE, ERROR_RESULTS, SPLIT, Source, read_source
+
+_Verdict = tuple[bool, bytes | Iterator[bytes] | list[str]]  # whether it is clean; JSON, or lines of text
 
 
 @click.command("check")
@@ -29,14 +32,14 @@ def command(path: Path, as_json: bool, kind: str | None) -> None:
         if as_json and kind in ERROR_RESULTS:
             print_json(ERROR_RESULTS[kind])
         raise
-    if isinstance(result, bytes):
-        print_json(result)
-    else:
+    if isinstance(result, list):
         click.echo("\n".join(result))
+    else:
+        print_json(result)
     raise click.exceptions.Exit(0 if is_clean else 1)
 
 
-def _split(source: Source, as_json: bool, progress: Progress) -> tuple[bool, bytes | list[str]]:
+def _split(source: Source, as_json: bool, progress: Progress) -> _Verdict:
     from inspector.split.audit import audit
     from inspector.split.read import split_from_members
 
@@ -44,7 +47,7 @@ def _split(source: Source, as_json: bool, progress: Progress) -> tuple[bool, byt
     progress("Finding components", 0.7)
     if as_json:
         result = audit(split)
-        return result.valid, result.to_json()
+        return result.valid, result.json_pieces()
 
     from inspector.split.state import SplitState
     from inspector.split.verdict import text_lines
@@ -53,7 +56,7 @@ def _split(source: Source, as_json: bool, progress: Progress) -> tuple[bool, byt
     return state.valid, text_lines(state)
 
 
-def _chains(source: Source, as_json: bool, progress: Progress) -> tuple[bool, bytes | list[str]]:
+def _chains(source: Source, as_json: bool, progress: Progress) -> _Verdict:
     from inspector.chains.causes import text_lines
     from inspector.chains.read import read_chains
     from inspector.chains.state import ChainsState
@@ -62,7 +65,7 @@ def _chains(source: Source, as_json: bool, progress: Progress) -> tuple[bool, by
     return state.valid, state.resolution.to_json() if as_json else list(text_lines(state))
 
 
-def _degree(source: Source, as_json: bool, progress: Progress) -> tuple[bool, bytes | list[str]]:
+def _degree(source: Source, as_json: bool, progress: Progress) -> _Verdict:
     from inspector.degree.audit import check_dataset
     from inspector.degree.dataset import open_dataset
 

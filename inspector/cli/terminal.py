@@ -14,9 +14,10 @@ from inspector.base.progress import Progress, silent
 PATH = click.Path(path_type=Path, readable=False)
 
 
-def print_json(encoded: bytes) -> None:
-    """UTF-8 whatever the console's encoding is."""
-    click.echo(encoded, nl=False)  # with the newline, it would copy all of it
+def print_json(encoded: bytes | Iterator[bytes]) -> None:
+    """Whole or in pieces. UTF-8 whatever the console's encoding is."""
+    for piece in [encoded] if isinstance(encoded, bytes) else encoded:
+        click.echo(piece, nl=False)  # with the newline, it would copy all of it
     click.echo(b"")
 
 

@@ -1,5 +1,6 @@
 """The audit: which cases the links join, and which of those components span partitions."""
 
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -9,6 +10,8 @@ import polars as pl
 
 from inspector.base.arrays import Flags, Indices, leads, stable_order
 from inspector.split.model import NONE, Split
+
+_PIECE = 1 << 15  # cases; the memory of a small piece is used again, and fresh memory is slow
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,34 +29,52 @@ class Audit:
 
     def members(self) -> dict[str, msgspec.Raw]:
         """The result's three keys, each as JSON."""
-        cases = stable_order(self.lead)
-        cases = cases[self.partition[cases] != NONE]
-        with ThreadPoolExecutor(2) as pool:
-            every, mixed = pool.map(self._encode, (cases, cases[self.mixed[self.lead[cases]]]))
-        return {
-            "components": every,
-            "mixed": mixed,
-            "valid": msgspec.Raw(b"true" if self.valid else b"false"),
-        }
+        return {key: msgspec.Raw(b"".join(value)) for key, value in self._values().items()}
 
     def to_json(self) -> bytes:
-        return msgspec.json.encode(self.members())
+        return b"".join(self.json_pieces())
 
-    def _encode(self, cases: Indices) -> msgspec.Raw:
-        """From one text with an id a line, since a million Python strings take several times as long."""
+    def json_pieces(self) -> Iterator[bytes]:
+        for before, (key, value) in zip("{,,", self._values().items(), strict=True):
+            yield f'{before}"{key}":'.encode()
+            yield from value
+        yield b"}"
+
+    def _values(self) -> dict[str, Iterable[bytes]]:
+        cases = stable_order(self.lead)
+        cases = cases[self.partition.take(cases) != NONE]
+        return {
+            "components": self._components(cases),
+            "mixed": self._components(cases[self.mixed.take(self.lead.take(cases))]),
+            "valid": [b"true" if self.valid else b"false"],
+        }
+
+    def _components(self, cases: Indices) -> Iterator[bytes]:
         if not len(cases):
-            return msgspec.Raw(b"[]")
+            yield b"[]"
+            return
+        with ThreadPoolExecutor(2) as pool:
+            pieces = pool.map(self._encode, np.split(cases, range(_PIECE, len(cases), _PIECE)))
+            yield b"[" + next(pieces).removeprefix(b'"],')
+            yield from pieces
+        yield b'"]]'
+
+    def _encode(self, cases: Indices) -> bytes:
+        """Each id after the punctuation that leads up to it.
+
+        From one text with an id a line, since Python strings take several times as long.
+        """
         ids = self.ids.gather(cases)
         text, breaks = _lines(ids)
-        if len(breaks) >= len(cases) or b'"' in text or b"\\" in text:
+        if len(breaks) > len(cases) or b'"' in text or b"\\" in text:
             text, breaks = _lines(pl.Series([msgspec.json.encode(name)[1:-1].decode() for name in ids]))
-        np.frombuffer(text, np.uint8)[breaks[(self.lead[cases] == cases)[1:]]] = ord("\r")
-        return msgspec.Raw(b"".join([b'[["', text.replace(b"\n", b'","').replace(b"\r", b'"],["'), b'"]]']))
+        np.frombuffer(text, np.uint8)[breaks[self.lead.take(cases) == cases]] = ord("\r")
+        return bytes(text).replace(b"\n", b'","').replace(b"\r", b'"],["')
 
 
 def _lines(ids: pl.Series) -> tuple[bytearray, Indices]:
-    """And where its control characters are."""
-    text = bytearray(ids.str.join("\n").cast(pl.Binary)[0])
+    """With a line break before each id. And where the control characters are."""
+    text = bytearray(b"\n") + ids.str.join("\n").cast(pl.Binary)[0]
     return text, np.flatnonzero(np.frombuffer(text, np.uint8) < ord(" "))
 
 

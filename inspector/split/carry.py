@@ -9,10 +9,11 @@ import polars as pl
 from inspector.base.arrays import Flags, Indices, distinct, key_pairs, pair_keys
 from inspector.base.words import counted, quoted
 from inspector.split.change import SplitChange
+from inspector.split.codes import codes_in
 from inspector.split.decisions import EXCLUDED, holds
 from inspector.split.edits import assign, declare, leave_groups, lock, revoke
 from inspector.split.links import membership_keys
-from inspector.split.model import NONE, codes_in
+from inspector.split.model import NONE
 from inspector.split.state import SplitState
 
 _GONE = "the case is not in this split"

@@ -1,14 +1,15 @@
 """A split as it was read: columns, not objects."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from inspector.base.arrays import NO_INDICES, Floats, Indices
+from inspector.base.arrays import Floats, Indices
 from inspector.base.order import sort_keys
+from inspector.split.codes import MANY_NAMES, codes_in
+from inspector.split.codes import NONE as NONE
 from inspector.split.stored import Stored
 
 DEFAULT_PARTITIONS = ("development", "reserved")
@@ -16,9 +17,7 @@ DEFAULT_PARTITIONS = ("development", "reserved")
 BLANK = r"^[\t-\r\x{FEFF}\x{2028}\x{2029}\p{Zs}]*$"
 LIMITS_OF_THE_CHECK = "Only declared links are checked: a pass is no proof of independence."
 NO_LINKS = "No link is declared, so nothing could be found."
-NONE = -1
 _AT_ONCE = 50_000  # Python strings; making more holds the GIL long enough to stall the window
-_MANY_NAMES, _BATCH = 1000, 1 << 18
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,50 +86,9 @@ class Split:
             for start in range(0, len(ids), _AT_ONCE)
         )
         wanted = pl.concat(parts)
-        if len(ids) * 20 > len(self) > _MANY_NAMES:
+        if len(ids) * 20 > len(self) > MANY_NAMES:
             return codes_in(wanted, self.ids)
         if not "".join(ids).isascii():
             wanted = sort_keys(wanted)
         found = np.minimum(self.keys.search_sorted(wanted, side="left").to_numpy(), len(self) - 1)
         return np.where((self.keys.gather(found) == wanted).to_numpy(), found.astype(np.int32), NONE)
-
-
-def codes_in(values: pl.Series, names: pl.Series) -> Indices:
-    """The index of each value among distinct names, or NONE."""
-    if len(names) < _MANY_NAMES:
-        return _joined(values, names)
-    if values.is_empty():
-        return NO_INDICES
-    # Merging sorted hashes is three times as fast as a join on text. Each match is then confirmed.
-    batch = max(_BATCH, len(names) // 8)  # a sparser one would miss the processor's cache at every step
-    bits = max(len(names), batch).bit_length()
-    known, by_hash = _sorted_hashes(names, bits)
-
-    def look_up(start: int) -> Indices:
-        part = values.slice(start, batch)
-        (wanted, asked), codes = _sorted_hashes(part, bits), np.empty(len(part), np.int32)
-        codes[asked] = by_hash.take(np.searchsorted(known, wanted), mode="clip")
-        codes[(names.gather(codes) == part).ne_missing(True).to_numpy()] = NONE
-        return codes
-
-    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-        codes = np.concatenate(list(pool.map(look_up, range(0, len(values), batch))))
-    if len(doubtful := np.flatnonzero(codes == NONE)):
-        rest = values.gather(doubtful)
-        named = np.flatnonzero(names.is_in(rest.implode()).fill_null(False).to_numpy())
-        codes[doubtful] = np.append(named, NONE)[_joined(rest, names.gather(named))]
-    return codes
-
-
-def _sorted_hashes(texts: pl.Series, bits: int) -> tuple[Indices, Indices]:
-    """And the row of each. It rides in the hash's lowest `bits`, since a plain sort is much the faster."""
-    keys = texts.hash().to_numpy() << bits
-    keys |= np.arange(len(keys), dtype=keys.dtype)
-    keys.sort()
-    return keys >> bits, (keys & ((1 << bits) - 1)).astype(np.int32)
-
-
-def _joined(values: pl.Series, names: pl.Series) -> Indices:
-    table = pl.DataFrame({"name": names}).with_row_index("code")
-    found = pl.DataFrame({"name": values}).join(table, on="name", how="left", maintain_order="left")
-    return found["code"].cast(pl.Int32).fill_null(NONE).to_numpy()

@@ -13,11 +13,12 @@ from inspector.base.arrays import Flags, Indices
 from inspector.base.errors import MOST_FAULTS, InputError
 from inspector.base.jsonfile import LONE_SURROGATE, check_length, starts_with, top_level, utf8_json
 from inspector.base.near_miss import near_misses
-from inspector.base.order import sort_keys, sorted_rows
+from inspector.base.order import are_ascii, sort_keys, sorted_rows
 from inspector.base.progress import Progress, silent
 from inspector.base.words import listed, quoted
 from inspector.split import shapes
-from inspector.split.model import BLANK, NONE, Categories, Evidence, Split, codes_in
+from inspector.split.codes import codes_in
+from inspector.split.model import BLANK, NONE, Categories, Evidence, Split
 from inspector.split.stored import STORED_KEY, read_stored
 
 Members = Mapping[str, msgspec.Raw]
@@ -39,10 +40,13 @@ def split_from_members(members: Members, file: str | Path, progress: Progress = 
         progress("Reading links", 0.35)
         link_faults = shapes.Faults()
         ends = shapes.link_ends(members["links"], link_faults)
+        end_rows = codes_in(ends, cases.ids)
         ids, keys, rows, partition = sorting.result()
     faults.kept += link_faults.kept
     faults.total += link_faults.total
-    links = codes_in(ends, ids.unique() if faults.total else ids).reshape(2, -1).T.copy()
+    case_of_row = np.full(len(rows) + 1, NONE, np.int32)  # the last is for the row NONE
+    case_of_row[rows] = np.arange(len(rows), dtype=np.int32)
+    links = case_of_row.take(end_rows).reshape(2, -1).T.copy()
     if (links == NONE).any():
         ends = ends.gather(np.arange(len(ends)).reshape(2, -1).T.ravel())
         _check_known(ends, links.ravel(), ids, _end_place, "the id of a case", faults)
@@ -95,8 +99,9 @@ def _check_ids(cases: shapes.CaseColumns, ordered: pl.Series, faults: shapes.Fau
     ids = cases.ids
     for row in _first_rows(_flags(ids.str.contains(BLANK)), faults):
         faults.add(f"cases[{row}].id", "Is blank.", "Give the case a name.")
-    for row in _first_rows(_flags(ids.str.contains(LONE_SURROGATE, literal=True)), faults):
-        faults.add(f"cases[{row}].id", "Holds a lone surrogate, which is half a character.", "Rename it.")
+    if not are_ascii(ids):
+        for row in _first_rows(_flags(ids.str.contains(LONE_SURROGATE, literal=True)), faults):
+            faults.add(f"cases[{row}].id", "Holds a lone surrogate, which is half a character.", "Rename it.")
     if not (ordered.head(-1) == ordered.tail(-1)).any():
         return
     for row in _first_rows(_flags(~ids.is_first_distinct() & ids.is_not_null()), faults):

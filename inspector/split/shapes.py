@@ -62,8 +62,13 @@ def case_columns(raw: msgspec.Raw, faults: Faults) -> CaseColumns:
         parts = [_case_table(cases) for cases in batches(raw, _Case, b"}")]
     except msgspec.ValidationError:
         parts = [_case_table([_case(item, f"cases[{row}]", faults) for row, item in enumerate(_plain(raw))])]
-    ids, partitions, labels, paths = (pl.concat(column, rechunk=True) for column in zip(*parts, strict=True))
-    return CaseColumns(ids, partitions, *(each if each.count() else None for each in (labels, paths)))
+    sizes = [len(part.ids) for part in parts]
+    return CaseColumns(
+        pl.concat([part.ids for part in parts], rechunk=True),
+        pl.concat([part.partitions for part in parts], rechunk=False),
+        _optional_column([part.labels for part in parts], sizes),
+        _optional_column([part.paths for part in parts], sizes),
+    )
 
 
 def link_ends(raw: msgspec.Raw, faults: Faults) -> pl.Series:
@@ -120,11 +125,10 @@ def partition_names(raw: msgspec.Raw | None, faults: Faults) -> tuple[str, ...] 
     return None
 
 
-def _case_table(cases: list[_Case]) -> tuple[pl.Series, ...]:
-    ids, partitions = _strings([case.id for case in cases]), _strings([case.partition for case in cases])
-    return (
-        ids,
-        partitions,
+def _case_table(cases: list[_Case]) -> CaseColumns:
+    return CaseColumns(
+        _strings([case.id for case in cases]),
+        _strings([case.partition for case in cases]),
         _optional([case.label for case in cases]),
         _optional([case.path for case in cases]),
     )
@@ -176,8 +180,17 @@ def _strings(values: list[Any]) -> pl.Series:
     return pl.Series(values, dtype=pl.String)
 
 
-def _optional(values: list[Any]) -> pl.Series:
+def _optional(values: list[Any]) -> pl.Series | None:
     """Labels are often numbers; any value that is no string is shown as its JSON."""
     if values.count(None) == len(values):
-        return _strings([]).clear(len(values))
+        return None
     return _strings([value if value is None or type(value) is str else json.dumps(value) for value in values])
+
+
+def _optional_column(parts: list[pl.Series | None], sizes: list[int]) -> pl.Series | None:
+    if all(part is None for part in parts):
+        return None
+    filled = (
+        _strings([None] * size) if part is None else part for part, size in zip(parts, sizes, strict=True)
+    )
+    return pl.concat(filled, rechunk=True)

@@ -11,6 +11,7 @@ from inspector.base.arrays import (
     NO_PAIRS,
     Flags,
     Indices,
+    ascending,
     distinct,
     distinct_pairs,
     key_pairs,
@@ -120,7 +121,7 @@ class SplitState:
             lead = leads(len(nodes), positions(nodes, joins))
             roots = nodes[np.isin(lead, lead[positions(nodes, roots)])]
         family = self.index.cases_by_lead.take(roots)
-        return family if len(roots) == 1 else np.sort(family)
+        return family if len(roots) == 1 else ascending(family)
 
     def members(self, case: int) -> Indices:
         """The cases of this case's component, in order."""

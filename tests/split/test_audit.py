@@ -7,9 +7,10 @@ import polars as pl
 import pytest
 
 from inspector import evaluate_split
-from inspector.base.arrays import leads
+from inspector.base.arrays import ascending, leads, stable_order
 from inspector.base.order import sort_keys, sorted_rows
-from inspector.split.model import NONE, codes_in
+from inspector.split.codes import codes_in
+from inspector.split.model import NONE
 from tests.split.oracle import ALPHABET, PlainReview, document_of, random_document, utf16
 
 
@@ -65,6 +66,30 @@ def test_a_large_split_gives_the_result_of_networkx(prefix):
     assert evaluate_split(document) == PlainReview(document).result()
     keys = sort_keys(pl.Series(ids))
     assert [ids[row] for row in sorted_rows(keys)] == sorted(ids, key=utf16)
+
+
+@pytest.mark.parametrize("piece", [1, 2, 7])
+def test_the_result_is_the_same_wherever_its_pieces_end(piece, monkeypatch):
+    monkeypatch.setattr("inspector.split.audit._PIECE", piece)
+    for seed in range(10):
+        document = random_document(random.Random(seed), most_cases=40)
+        assert evaluate_split(document) == PlainReview(document).result()
+
+
+def test_repeated_and_missing_names_do_not_upset_a_look_up():
+    for count in (10, 5000):
+        names = pl.Series([None, *["twin"] * count, *map(str, range(count))])
+        codes = codes_in(pl.Series(["twin", "7", None, "other"]), names)
+        assert (names.gather(codes[:2]).to_list(), codes[2:].tolist()) == (["twin", "7"], [NONE, NONE])
+
+
+@pytest.mark.parametrize("count", [0, 1, 9_999, 10_000, 30_000])
+@pytest.mark.parametrize("kind", [np.int32, np.int64])
+def test_few_and_many_values_are_sorted_alike(count, kind):
+    values = np.random.default_rng(count).integers(-5, 9000, (count, 1)).astype(kind)
+    plain = values.ravel().tolist()
+    assert (ascending(values).tolist(), ascending(values).dtype) == (sorted(plain), kind)
+    assert stable_order(values.ravel()).tolist() == sorted(range(count), key=plain.__getitem__)
 
 
 def test_names_whose_hashes_collide_are_still_told_apart(monkeypatch):

@@ -8,12 +8,13 @@ import polars as pl
 from inspector.base.arrays import Indices
 from inspector.base.errors import MOST_FAULTS, Fault, InputError, refusal
 from inspector.base.words import counted, listed, quoted
+from inspector.split.codes import codes_in
 from inspector.split.importing.cases.cases import Cases
 from inspector.split.importing.cells import evaluated
 from inspector.split.importing.links.found import Found, Groups, Pairs
 from inspector.split.importing.notes import Note, warning
 from inspector.split.importing.options import Match, Matching
-from inspector.split.model import NONE, codes_in
+from inspector.split.model import NONE
 
 AMBIGUOUS = -2
 _NAME = pl.col("name")

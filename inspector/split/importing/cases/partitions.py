@@ -11,10 +11,11 @@ from inspector.base.arrays import Indices
 from inspector.base.errors import refusal
 from inspector.base.jsonfile import LONE_SURROGATE
 from inspector.base.words import counted, listed, quoted
+from inspector.split.codes import codes_in
 from inspector.split.importing.cells import evaluated, lookalikes, loosely, missing, tidy
 from inspector.split.importing.notes import Note, warning
 from inspector.split.importing.tables.table import Table
-from inspector.split.model import BLANK, codes_in
+from inspector.split.model import BLANK
 
 MOST_PARTITIONS = 1_000
 _USUAL_ORDER = ("train", "development", "dev", "val", "test", "eval", "hold", "reserved")
