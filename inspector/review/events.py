@@ -18,7 +18,10 @@ CARRY = "carry"
 Options = Mapping[str, str | bool | int | list[str] | None]
 
 # Sorted keys give the RFC 8785 bytes, because events hold only ASCII keys and no floats.
-_sorted_json = msgspec.json.Encoder(order="sorted").encode
+# A value that msgspec does not know, such as a long list of ids, writes itself.
+_sorted_json = msgspec.json.Encoder(
+    order="sorted", enc_hook=lambda value: msgspec.Raw(value.to_json())
+).encode
 _ABSENT = msgspec.Raw(b"null")
 
 

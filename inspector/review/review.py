@@ -36,6 +36,8 @@ class Review(Generic[S, C]):
     path: Path  # where it was opened from; no output may replace that
     outcome: Outcome[S]
     trail: Trail = field(default_factory=Trail)
+    # The edit last made, undone or redone, and the state before that step: the way back is then free.
+    _way_back: tuple[int, S] | None = None
 
     @property
     def state(self) -> S:
@@ -52,19 +54,26 @@ class Review(Generic[S, C]):
             raise refusal("", "This decision needs a reason.", "Say why, for the trail.")
         details = {"change": edit.change} | ({"options": dict(edit.options)} if edit.options else {})
         review = self._with_event(reviewer, edit.action, edit.reason, edit.change.describe(), **details)
-        return review._after(edit.change)
+        return review._stepped(review.trail.standing[-1], self._state_after(edit.change))
 
     def undone(self, reviewer: str) -> "Review[S, C]":
         if not self.trail.standing:
             return self
         seq = self.trail.standing[-1]
-        return self._with_event(reviewer, events.UNDO, "", target=seq)._after(self.change_of(seq).inverse())
+        return self._with_event(reviewer, events.UNDO, "", target=seq)._stepped(seq, self.state_across(seq))
 
     def redone(self, reviewer: str) -> "Review[S, C]":
         if not self.trail.undone:
             return self
         seq = self.trail.undone[-1]
-        return self._with_event(reviewer, events.REDO, "", target=seq)._after(self.change_of(seq))
+        return self._with_event(reviewer, events.REDO, "", target=seq)._stepped(seq, self.state_across(seq))
+
+    def state_across(self, seq: int) -> S:
+        """What undoing or redoing that edit gives, where it is the next to undo or redo."""
+        if self._way_back is not None and self._way_back[0] == seq:
+            return self._way_back[1]
+        change = self.change_of(seq)
+        return self._state_after(change.inverse() if seq in self.trail.standing[-1:] else change)
 
     def noted(self, reviewer: str, text: str, about: str = "") -> "Review[S, C]":
         return self._with_event(reviewer, events.NOTE, text, about=events.whole_text(about))
@@ -123,7 +132,7 @@ class Review(Generic[S, C]):
             state = self.outcome.first.after(changes) if changes else self.outcome.first
         except MisfitError as error:
             raise BrokenTrailError(seqs[error.number], f"It cannot be replayed. {error.cause}") from error
-        return replace(self, outcome=replace(self.outcome, state=state), trail=trail)
+        return replace(self, outcome=replace(self.outcome, state=state), trail=trail, _way_back=None)
 
     def _read(self, lines: Iterable[bytes], is_checked: bool) -> Iterator[tuple[Event, C | None]]:
         decode, prev = msgspec.json.Decoder(self.kind.change_type).decode, None
@@ -147,9 +156,12 @@ class Review(Generic[S, C]):
         line = events.write_line(review.trail.last, reviewer, action, reason, **details)
         return review.with_line(line, summary)
 
-    def _after(self, change: C) -> "Review[S, C]":
+    def _stepped(self, seq: int, state: S) -> "Review[S, C]":
+        return replace(self, outcome=replace(self.outcome, state=state), _way_back=(seq, self.state))
+
+    def _state_after(self, change: C) -> S:
         try:
-            return replace(self, outcome=replace(self.outcome, state=self.state.after([change])))
+            return self.state.after([change])
         except MisfitError as error:
             raise refusal("", f"The change no longer fits. {error.cause}", "Make it again.") from error
 

@@ -9,9 +9,8 @@ import numpy as np
 import polars as pl
 
 from inspector.base.arrays import Flags, Indices, leads, stable_order
+from inspector.split.id_text import PIECE, escaped_lines
 from inspector.split.model import NONE, Split
-
-_PIECE = 1 << 15  # cases; the memory of a small piece is used again, and fresh memory is slow
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,28 +53,17 @@ class Audit:
             yield b"[]"
             return
         with ThreadPoolExecutor(2) as pool:
-            pieces = pool.map(self._encode, np.split(cases, range(_PIECE, len(cases), _PIECE)))
+            pieces = pool.map(self._encode, np.split(cases, range(PIECE, len(cases), PIECE)))
             yield b"[" + next(pieces).removeprefix(b'"],')
             yield from pieces
         yield b'"]]'
 
     def _encode(self, cases: Indices) -> bytes:
-        """Each id after the punctuation that leads up to it.
-
-        From one text with an id a line, since Python strings take several times as long.
-        """
-        ids = self.ids.gather(cases)
-        text, breaks = _lines(ids)
-        if len(breaks) > len(cases) or b'"' in text or b"\\" in text:
-            text, breaks = _lines(pl.Series([msgspec.json.encode(name)[1:-1].decode() for name in ids]))
-        np.frombuffer(text, np.uint8)[breaks[self.lead.take(cases) == cases]] = ord("\r")
+        """Each id after the punctuation that leads up to it."""
+        text = bytearray(b"\n") + escaped_lines(self.ids.gather(cases))
+        letters = np.frombuffer(text, np.uint8)
+        letters[np.flatnonzero(letters == ord("\n"))[self.lead.take(cases) == cases]] = ord("\r")
         return bytes(text).replace(b"\n", b'","').replace(b"\r", b'"],["')
-
-
-def _lines(ids: pl.Series) -> tuple[bytearray, Indices]:
-    """With a line break before each id. And where the control characters are."""
-    text = bytearray(b"\n") + ids.str.join("\n").cast(pl.Binary)[0]
-    return text, np.flatnonzero(np.frombuffer(text, np.uint8) < ord(" "))
 
 
 def audit(split: Split) -> Audit:

@@ -1,5 +1,7 @@
 """An edit of a split as the trail records it: by id, with the values before and after."""
 
+from collections.abc import Sequence
+
 import msgspec
 
 from inspector.base.words import counted, shown
@@ -10,7 +12,7 @@ class Move(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     source: str | None = msgspec.field(name="from")
     to: str | None
-    ids: list[str]
+    ids: Sequence[str]
 
 
 class Membership(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -43,7 +45,7 @@ class SplitChange(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknow
             unlocked=self.locked,
         )
 
-    def id_lists(self) -> list[list[str]]:
+    def id_lists(self) -> list[Sequence[str]]:
         """Every id, in one list for each part."""
         return [
             *(move.ids for move in self.moves),
@@ -54,7 +56,7 @@ class SplitChange(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknow
         ]
 
     def describe(self) -> str:
-        arrivals: dict[str | None, list[list[str]]] = {}
+        arrivals: dict[str | None, list[Sequence[str]]] = {}
         for move in self.moves:
             arrivals.setdefault(move.to, []).append(move.ids)
         parts = [
@@ -77,6 +79,6 @@ class SplitChange(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknow
         return text[0].upper() + text[1:]
 
 
-def _cases(lists: list[list[str]]) -> str:
+def _cases(lists: list[Sequence[str]]) -> str:
     count = sum(map(len, lists))
     return shown(next(ids[0] for ids in lists if ids), 30) if count == 1 else counted(count, "case")

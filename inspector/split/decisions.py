@@ -10,6 +10,7 @@ from inspector.base.arrays import NO_INDICES, Buckets, Flags, Indices, distinct,
 from inspector.base.errors import MisfitError
 from inspector.base.words import quoted
 from inspector.split.change import Membership, SplitChange
+from inspector.split.id_text import CaseIds
 from inspector.split.links import Links, membership_keys, memberships
 from inspector.split.model import NONE, Split
 
@@ -68,15 +69,22 @@ def decide(
 
     Raises MisfitError when a change's "before" is not what stands.
     """
-    id_lists = [ids for change in changes for ids in change.id_lists() if ids]
-    cases = split.cases_of(list(chain.from_iterable(id_lists)))
-    bounds = pairwise(accumulate(map(len, id_lists), initial=0))
-    draft = _Draft(split, index, before, (cases[start:end] for start, end in bounds))
+    case_lists, cases = _cases_named(split, [ids for change in changes for ids in change.id_lists() if ids])
+    draft = _Draft(split, index, before, case_lists)
     are_known = NONE not in cases
     for number, change in enumerate(changes):
         if cause := (None if are_known else _unknown_id(split, change)) or draft.apply(change):
             raise MisfitError(number, cause)
     return draft.finish(), cases
+
+
+def _cases_named(split: Split, id_lists: list[Sequence[str]]) -> tuple[Iterator[Indices], Indices]:
+    """List by list, and all together."""
+    known = [ids.cases for ids in id_lists if isinstance(ids, CaseIds) and ids.split is split]
+    if known and len(known) == len(id_lists):
+        return iter(known), np.concatenate(known)
+    cases = split.cases_of(list(chain.from_iterable(id_lists)))
+    return (cases[start:end] for start, end in pairwise(accumulate(map(len, id_lists), initial=0))), cases
 
 
 def _unknown_id(split: Split, change: SplitChange) -> str | None:
@@ -120,7 +128,7 @@ class _Draft:
     def _move(self, cases: Indices, source: str | None, to: str | None) -> str | None:
         if source not in self._codes or to not in self._codes:
             return "It names a partition that the split lacks."
-        elsewhere = self._partition[cases] != self._codes[source]
+        elsewhere = self._partition.take(cases) != self._codes[source]
         if np.count_nonzero(elsewhere):
             where = "excluded" if source is None else f"in {quoted(source)}"
             return f"{quoted(self._split.id(cases[elsewhere][0]))} is not {where}."

@@ -2,21 +2,22 @@
 
 import numpy as np
 
-from inspector.base.arrays import Indices, distinct, key_pairs, pair_keys
+from inspector.base.arrays import Indices, ascending, distinct, key_pairs, pair_keys
 from inspector.base.errors import refusal
 from inspector.base.words import listed
 from inspector.split.change import Membership, Move, SplitChange
 from inspector.split.decisions import EXCLUDED, holds
+from inspector.split.id_text import CaseIds
 from inspector.split.links import membership_keys
 from inspector.split.state import SplitState
 
 
 def assign(state: SplitState, cases: Indices, to: Indices | int) -> SplitChange:
     """Put distinct cases in a partition, or each in its own. EXCLUDED takes them out of the split."""
-    source, target = state.partition[cases], np.broadcast_to(to, len(cases))
-    moves = source != target
-    cases, source, target = cases[moves], source[moves], target[moves]
-    if len(locked := cases[state.decisions.locked[cases]]):
+    source, target = state.partition.take(cases), np.broadcast_to(to, len(cases))
+    moves = np.flatnonzero(source != target)
+    cases, source, target = cases.take(moves), source.take(moves), target[moves]
+    if len(locked := cases[state.decisions.locked.take(cases)]):
         names = listed(state.split.ids_of(locked[:5]), total=len(locked))
         raise refusal("", f"Locked cases cannot be moved or excluded: {names}.", "Unlock them first.")
     names_by_code = dict(enumerate(state.split.partitions))
@@ -26,7 +27,7 @@ def assign(state: SplitState, cases: Indices, to: Indices | int) -> SplitChange:
             Move(
                 names_by_code.get(int(source[rows[0]])),
                 names_by_code.get(int(target[rows[0]])),
-                state.split.ids_of(np.sort(cases[rows])),
+                CaseIds(state.split, ascending(cases.take(rows))),
             )
             for rows in _rows_by_key(routes)
         ]

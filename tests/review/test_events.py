@@ -105,6 +105,20 @@ def test_undo_and_redo_agree_with_a_list_of_states_and_with_replay(review):
     assert (len(again.trail.standing), len(again.trail.undone)) == (len(past) - 1, len(future))
 
 
+def test_the_last_edit_is_undone_and_redone_without_solving_again(review):
+    edited = pets.assigned(review, "cat-2", "train").noted(FIRST, "A note.")
+    assert edited.undone(FIRST).state is review.state
+    assert edited.undone(FIRST).redone(FIRST).state is edited.state
+
+
+def test_undo_follows_the_trail_that_was_replayed_and_not_the_one_it_replaced(review):
+    ours = pets.assigned(pets.assigned(review, "cat-2", "train"), "cat-2", "validation")
+    first = pets.assigned(review, "cat-1", "test")
+    theirs = pets.assigned(first, "cat-1", "validation")
+    replayed = ours.replayed(event.line for event in theirs.trail.events)
+    assert pets.partitions(replayed.undone(FIRST)) == pets.partitions(first)
+
+
 def test_undoing_everything_gives_the_original(tmp_path):
     review = pets.reviewed(pets.write(tmp_path))
     assert pets.partitions(review) == pets.REVIEWED

@@ -70,7 +70,7 @@ def test_a_large_split_gives_the_result_of_networkx(prefix):
 
 @pytest.mark.parametrize("piece", [1, 2, 7])
 def test_the_result_is_the_same_wherever_its_pieces_end(piece, monkeypatch):
-    monkeypatch.setattr("inspector.split.audit._PIECE", piece)
+    monkeypatch.setattr("inspector.split.audit.PIECE", piece)
     for seed in range(10):
         document = random_document(random.Random(seed), most_cases=40)
         assert evaluate_split(document) == PlainReview(document).result()

@@ -63,5 +63,5 @@ def _next_views(
         yield state, following
     for seq in review.trail.standing[-1:]:
         if (case := case_of_edit(review, seq)) is not None and is_small(case):
-            undone = review.state.after([review.change_of(seq).inverse()])
+            undone = review.state_across(seq)
             yield undone, int(undone.components.lead[case])

@@ -1,0 +1,55 @@
+"""Many ids as JSON, without a Python string for each: making those takes several times as long."""
+
+from collections.abc import Iterator, Sequence
+from typing import overload
+
+import msgspec
+import polars as pl
+
+from inspector.base.arrays import Indices
+from inspector.split.model import Split
+
+PIECE = 1 << 15  # ids; a small piece soon lets go of the GIL, and its memory is used again
+_ESCAPED = bytes(range(ord(" "))) + b'"\\'
+
+
+def escaped_lines(ids: pl.Series) -> bytes:
+    """One a line, as each stands between the quotes of a JSON string."""
+    text: bytes = ids.str.join("\n").cast(pl.Binary)[0]
+    if len(text) - len(text.translate(None, _ESCAPED)) < len(ids):  # only the line breaks
+        return text
+    return b"\n".join(msgspec.json.encode(name)[1:-1] for name in ids)
+
+
+class CaseIds(Sequence[str]):
+    """Stands in for a list of ids, and spares the split that it came from looking them up again."""
+
+    def __init__(self, split: Split, cases: Indices) -> None:
+        self.split, self.cases = split, cases
+
+    def __len__(self) -> int:
+        return len(self.cases)
+
+    @overload
+    def __getitem__(self, at: int) -> str: ...
+    @overload
+    def __getitem__(self, at: slice) -> list[str]: ...
+    def __getitem__(self, at: int | slice) -> str | list[str]:
+        return self.split.ids_of(self.cases[at]) if isinstance(at, slice) else self.split.id(self.cases[at])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self[:])
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, list | CaseIds) and self[:] == other[:]
+
+    def __reduce__(self) -> tuple[type[list[str]], tuple[list[str]]]:
+        """Another process gets the plain list, and not the whole split."""
+        return list, (self[:],)
+
+    def to_json(self) -> bytes:
+        pieces = [
+            escaped_lines(self.split.ids.gather(self.cases[start : start + PIECE])).replace(b"\n", b'","')
+            for start in range(0, len(self), PIECE)
+        ]
+        return b'["%b"]' % b'","'.join(pieces) if pieces else b"[]"
