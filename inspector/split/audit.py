@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from inspector.base.arrays import Flags, Indices, leads, stable_order
-from inspector.split.id_text import PIECE, escaped_lines
+from inspector.split.id_text import PIECE, escaped
 from inspector.split.model import NONE, Split
 
 
@@ -60,7 +60,7 @@ class Audit:
 
     def _encode(self, cases: Indices) -> bytes:
         """Each id after the punctuation that leads up to it."""
-        text = bytearray(b"\n") + escaped_lines(self.ids.gather(cases))
+        text = bytearray(b"\n") + escaped(self.ids.gather(cases), "\n")
         letters = np.frombuffer(text, np.uint8)
         letters[np.flatnonzero(letters == ord("\n"))[self.lead.take(cases) == cases]] = ord("\r")
         return bytes(text).replace(b"\n", b'","').replace(b"\r", b'"],["')
@@ -73,5 +73,5 @@ def audit(split: Split) -> Audit:
 
 def mixed_leads(lead: Indices, partition: Indices) -> Flags:
     mixed = np.zeros(len(lead), bool)
-    mixed[lead[partition != partition[lead]]] = True
+    mixed[lead[partition != partition.take(lead)]] = True
     return mixed

@@ -13,12 +13,16 @@ PIECE = 1 << 15  # ids; a small piece soon lets go of the GIL, and its memory is
 _ESCAPED = bytes(range(ord(" "))) + b'"\\'
 
 
-def escaped_lines(ids: pl.Series) -> bytes:
-    """One a line, as each stands between the quotes of a JSON string."""
-    text: bytes = ids.str.join("\n").cast(pl.Binary)[0]
-    if len(text) - len(text.translate(None, _ESCAPED)) < len(ids):  # only the line breaks
+def escaped(ids: pl.Series, between: str) -> bytes:
+    """Joined, each as it stands between the quotes of a JSON string."""
+    text: bytes = ids.str.join(between).cast(pl.Binary)[0]
+    if _escapes_in(text) == _escapes_in(between.encode()) * (len(ids) - 1):
         return text
-    return b"\n".join(msgspec.json.encode(name)[1:-1] for name in ids)
+    return between.encode().join(msgspec.json.encode(name)[1:-1] for name in ids)
+
+
+def _escapes_in(text: bytes) -> int:
+    return len(text) - len(text.translate(None, _ESCAPED))
 
 
 class CaseIds(Sequence[str]):
@@ -49,7 +53,7 @@ class CaseIds(Sequence[str]):
 
     def to_json(self) -> bytes:
         pieces = [
-            escaped_lines(self.split.ids.gather(self.cases[start : start + PIECE])).replace(b"\n", b'","')
+            escaped(self.split.ids.gather(self.cases[start : start + PIECE]), '","')
             for start in range(0, len(self), PIECE)
         ]
         return b'["%b"]' % b'","'.join(pieces) if pieces else b"[]"

@@ -89,21 +89,24 @@ class SplitState:
         cases = unsolved.family(touched)
         now, width = self.components, len(self.split.partitions)
         before, after = self.partition.take(cases), decisions.partition.take(cases)
+        lead, size, old_lead = now.lead, now.size, now.lead.take(cases)
         if decisions.has_links_of(self.decisions) and np.array_equal(before == EXCLUDED, after == EXCLUDED):
-            lead = positions(cases, now.lead.take(cases))
             # The components are as they were, and only a mixed one has links to count.
-            ends = NO_PAIRS if np.array_equal(after, after.take(lead)) else unsolved._ends_in(cases)
+            is_clean = np.array_equal(after, decisions.partition.take(old_lead))
+            ends = NO_PAIRS if is_clean else unsolved._ends_in(cases)
+            solved = _solve(positions(cases, old_lead), ends, after, width)
         else:
             ends = unsolved._ends_in(cases)
-            lead = leads(len(cases), ends)
-        solved = _solve(lead, ends, after, width)
+            solved = _solve(leads(len(cases), ends), ends, after, width)
+            lead, size = _replaced(lead, cases, cases.take(solved.lead)), _replaced(size, cases, solved.size)
+        old = np.compress(old_lead == cases, cases)
         components = Components(
-            _replaced(now.lead, cases, cases[solved.lead]),
-            _replaced(now.size, cases, solved.size),
+            lead,
+            size,
             _replaced(now.mixed, cases, solved.mixed),
             _replaced(now.crossing, cases, solved.crossing),
-            now.tally + solved.tally - _tally(before, now.mixed[now.lead[cases]], width),
-            now.totals + solved.totals - _totals(now.size[cases], now.mixed[cases], now.crossing[cases]),
+            now.tally + solved.tally - _tally(before, now.mixed.take(old_lead), width),
+            now.totals + solved.totals - _totals(now.size[old], now.mixed[old], now.crossing[old]),
         )
         first = self.split.partition.take(cases)
         displaced = self.displaced + int(np.count_nonzero(after != first) - np.count_nonzero(before != first))
@@ -114,7 +117,7 @@ class SplitState:
 
     def family(self, cases: Indices) -> Indices:
         """The original's components that hold these cases, with all that declared links join to them."""
-        roots = distinct(self.index.lead[cases])
+        roots = distinct(self.index.lead.take(cases))
         if len(self.decisions.declared):
             joins = self.index.lead[key_pairs(self.decisions.declared)]
             nodes = distinct(np.concatenate([roots, joins.ravel()]))
@@ -126,7 +129,7 @@ class SplitState:
     def members(self, case: int) -> Indices:
         """The cases of this case's component, in order."""
         family = self.family(np.array([case]))
-        return np.compress(self.components.lead[family] == self.components.lead[case], family)
+        return np.compress(self.components.lead.take(family) == self.components.lead[case], family)
 
     def links(self, cases: Indices | None = None) -> Links:
         """The links that stand: all of them, or those of the components that make up `cases`."""
@@ -166,7 +169,7 @@ def _solve(lead: Indices, ends: Indices, partition: Indices, width: int) -> Comp
     pairs = distinct_pairs(np.compress(np.not_equal(*partition.take(ends).T), ends, axis=0))
     size = np.bincount(lead[partition != EXCLUDED], minlength=count).astype(np.int32)
     crossing = np.bincount(lead[pairs[:, 0]], minlength=count).astype(np.int32)
-    tally = _tally(partition, mixed[lead], width)
+    tally = _tally(partition, mixed.take(lead), width)
     return Components(lead, size, mixed, crossing, tally, _totals(size, mixed, crossing))
 
 
@@ -180,8 +183,8 @@ def _tally(partition: Indices, is_mixed: Flags, width: int) -> Indices:
 
 def _replaced(array: Column, cases: Indices, values: Column) -> Column:
     """The same array where nothing differs, so that a view can tell by identity what has changed."""
-    if np.array_equal(array[cases], values):
+    if not len(differs := np.flatnonzero(array.take(cases) != values)):
         return array
     copy = array.copy()
-    copy[cases] = values
+    copy[cases.take(differs)] = values.take(differs)
     return copy

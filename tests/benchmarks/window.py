@@ -11,6 +11,7 @@ import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
@@ -128,9 +129,14 @@ def million(clock, user, folder):
     prepare(user.window)
 
 
+class Wait(NamedTuple):
+    milliseconds: float
+    is_disturbed: bool  # the host withheld processor time meanwhile
+
+
 def _shown_after(clock, user, key):
-    """Milliseconds from the key until the verdict, the list and the drawing are all painted anew."""
-    page, start, before = user.page, time.perf_counter(), user.page.session.state
+    """From the key until the verdict, the list and the drawing are all painted anew."""
+    page, before, stolen, start = user.page, user.page.session.state, stolen_seconds(), time.perf_counter()
     user.press(key, wait=False)
     clock.waitUntil(
         lambda: (
@@ -140,7 +146,16 @@ def _shown_after(clock, user, key):
         )
     )
     QApplication.processEvents()
-    return (time.perf_counter() - start) * 1000
+    return Wait((time.perf_counter() - start) * 1000, stolen_seconds() > stolen)
+
+
+def _print_waits(name, waits):
+    def figures(some):
+        times = [wait.milliseconds for wait in some]
+        return f"{len(times)}, median {statistics.median(times):.0f} ms, worst {max(times):.0f} ms"
+
+    calm = [wait for wait in waits if not wait.is_disturbed]
+    print(f"  {name}: {figures(waits)}" + (f"; left alone by the host: {figures(calm)}" if calm else ""))
 
 
 def _first_edit(clock, user):
@@ -148,7 +163,7 @@ def _first_edit(clock, user):
         user.press("J")
     clock.wait(0.3)
     with clock.phase("The first edit"):
-        print(f"  shown after {_shown_after(clock, user, '1'):.0f} ms")
+        print(f"  shown after {_shown_after(clock, user, '1').milliseconds:.0f} ms")
 
 
 def _edits(clock, user):
@@ -164,10 +179,20 @@ def _edits(clock, user):
         press("1", "Assign")
     for _ in range(20):
         press("Ctrl+Z", "Undo further back")
-    for name, times in waits.items():
-        print(
-            f"  {name}: shown after {statistics.median(times):.0f} ms (median), {max(times):.0f} ms at worst"
-        )
+    for name, each in waits.items():
+        _print_waits(name, each)
+
+
+def _assign_whole(clock, user):
+    """To the smaller partition, which moves the most cases."""
+    waits = {"2": [], "Ctrl+Z": []}
+    for key in [*waits] * 5:
+        if user.page.case is None and key == "2":
+            user.press("J")
+        clock.wait(0.3)
+        waits[key].append(_shown_after(clock, user, key))
+    _print_waits("Assign", waits["2"])
+    _print_waits("Undo that", waits["Ctrl+Z"])
 
 
 def shapes(clock, user, folder):
@@ -187,9 +212,8 @@ def shapes(clock, user, folder):
         assert user.page.focus is not None
         _frames(clock, user.page.stage.canvas)
         with clock.phase("  assign it, and undo"):
-            waits = [_shown_after(clock, user, key) for key in ("2", "Ctrl+Z")]
+            _assign_whole(clock, user)
             user.settle()
-        print("  shown after {:.0f} and {:.0f} ms".format(*waits))
 
 
 def _frames(clock, canvas):
