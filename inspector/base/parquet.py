@@ -1,6 +1,6 @@
 """On some damaged Parquet files polars aborts its process, so another process tries a foreign file first.
 
-This file also runs as a script, and so imports nothing of ours.
+This file also runs as a script, which cannot import anything of ours.
 """
 
 import multiprocessing
@@ -14,16 +14,20 @@ _NEVER_STARTED, _UNREADABLE = 1, 3
 
 def is_readable(data: bytes, most_rows: int) -> bool:
     """A file with more rows is only counted: the caller refuses it for that."""
-    code: int | None
+    from inspector.base.errors import starting_a_process
+
+    with starting_a_process():
+        return _exit_code(data, most_rows) in (0, _NEVER_STARTED)
+
+
+def _exit_code(data: bytes, most_rows: int) -> int | None:
     if getattr(sys, "frozen", False):  # a bundle has no interpreter to start
         process = multiprocessing.get_context("spawn").Process(target=_try, args=(data, most_rows))
         process.start()
         process.join()
-        code = process.exitcode
-    else:  # multiprocessing would run a user's script again
-        command = [sys.executable, "-P", __file__, str(most_rows)]
-        code = subprocess.run(command, input=data, capture_output=True).returncode
-    return code in (0, _NEVER_STARTED)
+        return process.exitcode
+    command = [sys.executable, "-P", __file__, str(most_rows)]  # multiprocessing would rerun a user's script
+    return subprocess.run(command, input=data, capture_output=True).returncode
 
 
 def _try(data: bytes, most_rows: int) -> None:

@@ -11,7 +11,7 @@ from concurrent.futures.process import BrokenProcessPool
 from itertools import islice
 from typing import TypeVar
 
-from inspector.base.errors import refusal
+from inspector.base.errors import refusal, starting_a_process
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -42,10 +42,12 @@ def map_in_order(
         return
     workers, remaining = min(workers, _MOST_WORKERS), iter(items)
     pending: deque[Future[list[Outcome]]] = deque()
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
+    with starting_a_process():
+        pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
     try:
         while batch := list(islice(remaining, _BATCH)):
-            pending.append(pool.submit(_work_through, work, batch))
+            with starting_a_process():
+                pending.append(pool.submit(_work_through, work, batch))
             if len(pending) >= workers * _BATCHES_IN_FLIGHT:
                 yield from pending.popleft().result()
         while pending:

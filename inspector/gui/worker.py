@@ -4,13 +4,13 @@ import queue
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, Signal
 
-from inspector.base.errors import InputError, refusal
+from inspector.base.errors import InputError, refusal, starting_a_process
 from inspector.gui.child import Child
 
 T = TypeVar("T")
@@ -141,7 +141,12 @@ class Worker(QObject):
 
     def warm_up(self) -> None:
         """Start the child process ahead of its first job."""
-        self._queue.put(self._ensure_child)
+
+        def start() -> None:
+            with suppress(InputError):  # that job tries again, and reports
+                self._ensure_child()
+
+        self._queue.put(start)
 
     def close(self, patience: float = 0.0) -> None:
         """Call it before the worker's owner goes away. It waits for edits, and this long for the rest."""
@@ -174,7 +179,8 @@ class Worker(QObject):
 
     def _ensure_child(self) -> None:
         if self._child is None or not self._child.is_alive:
-            self._child = Child()
+            with starting_a_process():
+                self._child = Child()
 
     def _serve(self) -> None:
         while (step := self._queue.get()) is not None:

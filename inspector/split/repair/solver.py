@@ -18,6 +18,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from inspector.base.arrays import Floats, Indices
+from inspector.base.errors import starting_a_process
 
 Result = TypeVar("Result")
 # Given the moment at which to stop, it yields better and better results.
@@ -117,10 +118,11 @@ def best_by(deadline: float, search: Search[Result], entries: int) -> Result | N
 
 def _in_child(search: Search[Result], until: float, deadline: float) -> Iterator[Result]:
     context = multiprocessing.get_context("spawn")
-    ours, theirs = context.Pipe()
-    child = context.Process(target=_serve, args=(theirs, until), daemon=True)
-    with theirs:
-        child.start()
+    with starting_a_process():
+        ours, theirs = context.Pipe()
+        child = context.Process(target=_serve, args=(theirs, until), daemon=True)
+        with theirs:
+            child.start()
     # Sending blocks until the child has started up, and the clock is running.
     sending = threading.Thread(target=_send, args=(ours, search))
     sending.start()
