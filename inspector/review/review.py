@@ -28,6 +28,15 @@ class Edit(Generic[C]):
 
 
 @dataclass(frozen=True, eq=False)
+class Solved(Generic[S, C]):
+    """A change that was worked out before it was asked for."""
+
+    before: S
+    change: C
+    after: S
+
+
+@dataclass(frozen=True, eq=False)
 class Review(Generic[S, C]):
     """Immutable: each event gives a new review. The trail stays empty until the first one."""
 
@@ -46,7 +55,7 @@ class Review(Generic[S, C]):
     def change_of(self, seq: int) -> C:
         return msgspec.json.decode(self.trail.events[seq].body().change, type=self.kind.change_type)
 
-    def edited(self, edit: Edit[C], reviewer: str) -> "Review[S, C]":
+    def edited(self, edit: Edit[C], reviewer: str, solved: Solved[S, C] | None = None) -> "Review[S, C]":
         """An edit that changes nothing leaves no event, except that a carry records the earlier head."""
         if not edit.change and edit.action != events.CARRY:
             return self
@@ -54,6 +63,8 @@ class Review(Generic[S, C]):
             raise refusal("", "This decision needs a reason.", "Say why, for the trail.")
         details = {"change": edit.change} | ({"options": dict(edit.options)} if edit.options else {})
         review = self._with_event(reviewer, edit.action, edit.reason, edit.change.describe(), **details)
+        if solved is not None and solved.before is self.state and solved.change is edit.change:
+            return review._stepped(review.trail.standing[-1], solved.after)
         return review._stepped(review.trail.standing[-1], self._state_after(edit.change))
 
     def undone(self, reviewer: str) -> "Review[S, C]":

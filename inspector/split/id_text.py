@@ -30,6 +30,7 @@ class CaseIds(Sequence[str]):
 
     def __init__(self, split: Split, cases: Indices) -> None:
         self.split, self.cases = split, cases
+        self._json = b""
 
     def __len__(self) -> int:
         return len(self.cases)
@@ -52,8 +53,11 @@ class CaseIds(Sequence[str]):
         return list, (self[:],)
 
     def to_json(self) -> bytes:
-        pieces = [
-            escaped(self.split.ids.gather(self.cases[start : start + PIECE]), '","')
-            for start in range(0, len(self), PIECE)
-        ]
-        return b'["%b"]' % b'","'.join(pieces) if pieces else b"[]"
+        """Kept, so that it can be made ahead of the edit."""
+        if not self._json:
+            pieces = [
+                escaped(self.split.ids.gather(self.cases[start : start + PIECE]), '","')
+                for start in range(0, len(self), PIECE)
+            ]
+            self._json = b'["%b"]' % b'","'.join(pieces) if pieces else b"[]"
+        return self._json

@@ -185,14 +185,17 @@ def _edits(clock, user):
 
 def _assign_whole(clock, user):
     """To the smaller partition, which moves the most cases."""
-    waits = {"2": [], "Ctrl+Z": []}
-    for key in [*waits] * 5:
-        if user.page.case is None and key == "2":
-            user.press("J")
+    waits = {"Assign after a look of 1.5 s": [], "Assign at once": [], "Undo that": []}
+    for name, look in list(zip(waits, (1.5, 0), strict=False)) * 5:
+        if user.page.case is None:
+            user.press("J", wait=False)
+        clock.waitUntil(lambda: user.page.focus is not None and user.page.stage.canvas.is_current)
+        clock.wait(look)
+        waits[name].append(_shown_after(clock, user, "2"))
         clock.wait(0.3)
-        waits[key].append(_shown_after(clock, user, key))
-    _print_waits("Assign", waits["2"])
-    _print_waits("Undo that", waits["Ctrl+Z"])
+        waits["Undo that"].append(_shown_after(clock, user, "Ctrl+Z"))
+    for name, each in waits.items():
+        _print_waits(name, each)
 
 
 def shapes(clock, user, folder):

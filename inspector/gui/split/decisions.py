@@ -15,7 +15,9 @@ from inspector.gui.dialogs import Dialog
 from inspector.gui.session import Session
 from inspector.gui.split.details import KEYED_PARTITIONS
 from inspector.gui.split.focus import Focus, Picked, remaining_case
+from inspector.gui.split.foresight import SplitReview
 from inspector.gui.split.link_dialog import LinkDialog
+from inspector.gui.split.ready_moves import ReadyMoves
 from inspector.review.review import Edit
 from inspector.split import edits
 from inspector.split.change import SplitChange
@@ -29,6 +31,7 @@ class Desk(Protocol):
     case: int | None  # runs ahead of `focus` while keys come quickly
     focus: Focus | None
     picked: Picked
+    ready: ReadyMoves
 
     @property
     def is_previewing(self) -> bool: ...
@@ -110,10 +113,16 @@ class Decisions:
 
     def _assign(self, code: int) -> None:
         scope, reason, is_whole = self._scope(), self._desk.reason, not len(self._desk.picked.cases)
-        self._session.edit(
-            lambda state: Edit("assign", edits.assign(state, scope(state), code), reason),
-            self._desk.go_on if is_whole else lambda: None,
-        )
+        case, ready = self._desk.case, self._desk.ready.moves
+
+        def step(review: SplitReview, reviewer: str) -> SplitReview:
+            state = review.state
+            solved = ready.get((state.components.lead[case], code)) if is_whole and case is not None else None
+            if solved is not None and solved.before is state:
+                return review.edited(Edit("assign", solved.change, reason), reviewer, solved)
+            return review.edited(Edit("assign", edits.assign(state, scope(state), code), reason), reviewer)
+
+        self._session.record(step, self._desk.go_on if is_whole else lambda: None)
 
     def _ask_partition(self) -> None:
         dialog, choice = Dialog(self._session.page, "Assign to a partition", "Assign"), QComboBox()

@@ -19,6 +19,7 @@ from inspector.gui.split.focus import Focus, Picked
 from inspector.gui.split.foresight import Foresight, case_of_edit
 from inspector.gui.split.menus import go_actions, repair_actions
 from inspector.gui.split.preview import PreviewBar
+from inspector.gui.split.ready_moves import ReadyMoves
 from inspector.gui.split.stage import DRAWING, Stage
 from inspector.gui.split.tiles import Tiles
 from inspector.gui.split.why.panel import WhyPanel
@@ -39,6 +40,7 @@ class KindPage(Page[SplitState, SplitChange]):
         self.case: int | None = None
         self.focus: Focus | None = None
         self.picked = Picked()
+        self.ready = ReadyMoves(self)
         self._pointed: Sequence[int] = ()
         self._state: SplitState | None = None  # the one on show
         self._base: Path | None = None
@@ -89,6 +91,7 @@ class KindPage(Page[SplitState, SplitChange]):
         last = self.session.review.trail.last
         if self._state is not None and last is not None and self.session.review.trail is not self._trail:
             self._revisit(case_of_edit(self.session.review, last.target))
+        self.ready.drop()
         self._state, self._base, self._trail = state, base, self.session.review.trail
         viewer.run(lambda job: summarise(state), self._show_summary, topic="summary")
         self._draw_focus()
@@ -191,6 +194,8 @@ class KindPage(Page[SplitState, SplitChange]):
     def _look_around(self) -> None:
         if self._state is not None and self._base is not None:
             self._foresight.look_around(self._state, self.components.case_at(1), self._base)
+        if self.focus is not None and self.focus.state is self.session.state:
+            self.ready.prepare(self.focus)
 
     def _pick(self, picked: Picked) -> None:
         if (focus := self.focus) is None or focus.case != self.case:
