@@ -1,6 +1,7 @@
 """The open review, as the window sees it: edits go to the writer's thread, and come back stored."""
 
 import getpass
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -17,6 +18,8 @@ from inspector.gui.worker import Job, T, Worker
 from inspector.review.kinds.kind import C, S
 from inspector.review.review import Edit, Review
 from inspector.review.store import Keeper
+
+_PAINTING = 0.03  # seconds that are left to the window, to show an edit
 
 
 class _Signals(QObject):
@@ -55,7 +58,7 @@ class Session(Generic[S, C]):
 
     def edit(self, make: Callable[[S], Edit[C]], queued: Callable[[], object] = lambda: None) -> None:
         """`make` runs in the writer's thread. `queued` is the moment to go on to the next item."""
-        self.record(lambda review, name: review.edited(make(review.state), name), queued)
+        self.record(lambda review, name: review.drafted(make(review.state), name), queued)
 
     def ask_reason(self, title: str, confirm: str, then: Callable[[str], object], usual: str = "") -> None:
         """Offers the `usual` reason for such a decision, or else the last one given."""
@@ -109,6 +112,8 @@ class Session(Generic[S, C]):
         def show() -> None:
             self.review = review
             self.changed.emit()
+            if (last := review.trail.last) is not None and last.is_draft:
+                self.writer.run(self._seal, lambda _: None, topic="seal")
 
         self.writer.post(show)
 
@@ -118,6 +123,14 @@ class Session(Generic[S, C]):
             then(name)
         else:
             ask_reviewer(self.page, then)
+
+    def _seal(self, job: Job) -> None:
+        """Ahead of the next event, which would otherwise wait for it."""
+        time.sleep(_PAINTING)
+        job.check()
+        self.keeper.seal()
+        if not self.viewer.is_closed:
+            self.publish()
 
 
 AnySession = Session[Any, Any]

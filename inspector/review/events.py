@@ -1,4 +1,9 @@
-"""One line of the trail: how it is made, hashed and read."""
+"""One line of the trail: how it is made, hashed and read.
+
+Writing out and hashing a million ids takes too long to wait for. So a long edit is first a *draft*: its
+line with `packed` in place of `change`. The draft is what the journal stores, and *sealing* it gives the
+same line of the trail every time. No draft is ever exported, and no event follows a draft's own hash.
+"""
 
 import hashlib
 from collections.abc import Mapping
@@ -51,6 +56,7 @@ class Body(msgspec.Struct, frozen=True):
     prev: str | None
     hash: str
     change: msgspec.Raw = _ABSENT
+    packed: bytes = b""  # a draft
     options: dict[str, Any] = {}
     target: int | None = None  # undo, redo
     about: str = ""  # note: the id of what it is about
@@ -58,6 +64,10 @@ class Body(msgspec.Struct, frozen=True):
     kind: str = ""  # this and the rest: open
     name: str = ""
     original_sha256: str = ""
+
+    @property
+    def is_draft(self) -> bool:
+        return bool(self.packed) and self.change == _ABSENT and self.action not in COMMON_ACTIONS
 
 
 class Event(NamedTuple):
@@ -68,16 +78,22 @@ class Event(NamedTuple):
     reviewer: str
     action: str
     reason: str
-    hash: str
+    hash: str  # empty in a draft
     target: int | None
     about: str
     summary: str
     line: bytes
+    packed: bytes  # of a long edit: its change once more, quick to read
 
     @classmethod
-    def of(cls, body: Body, summary: str, line: bytes) -> "Event":
-        header = body.seq, body.time, body.reviewer, body.action, body.reason, body.hash
-        return cls(*header, body.target, body.about, summary, line)
+    def of(cls, body: Body, summary: str, line: bytes, packed: bytes = b"") -> "Event":
+        digest = "" if body.is_draft else body.hash
+        header = body.seq, body.time, body.reviewer, body.action, body.reason, digest
+        return cls(*header, body.target, body.about, summary, line, packed)
+
+    @property
+    def is_draft(self) -> bool:
+        return not self.hash
 
     @property
     def is_edit(self) -> bool:
@@ -110,7 +126,26 @@ def write_line(before: Event | None, reviewer: str, action: str, reason: str, **
         "prev": None if before is None else before.hash,
         **{key: _encoded(key, value) for key, value in details.items()},
     }
-    return _sorted_json(fields | {"hash": _hash(_sorted_json(fields))})
+    return _with_hash(fields)
+
+
+def seal(draft: bytes, change: object) -> tuple[bytes, str]:
+    """The line of the trail, and its hash."""
+    fields = {key: value for key, value in _decode_fields(draft).items() if key not in ("hash", "packed")}
+    line = _with_hash(fields | {"change": _encoded("change", change)})
+    return line, decode_body(line).hash
+
+
+def stands_for(stored: bytes, event: Event, prev: str | None) -> bool:
+    """Whether a line of the journal is the event's own, or its draft and undamaged."""
+    if stored == event.line:
+        return True
+    try:
+        body = read_line(stored, event.seq, prev)
+    except BrokenTrailError:
+        return False
+    ours, theirs = ((each.time, each.reviewer, each.action, each.reason) for each in (event, body))
+    return body.is_draft and ours == theirs
 
 
 def read_line(line: bytes, seq: int, prev: str | None) -> Body:
@@ -162,6 +197,10 @@ def _check_format(version: int | None, seq: int) -> None:
         raise BrokenTrailError(
             0, "It has no format version: it was edited, or events were removed or reordered."
         )
+
+
+def _with_hash(fields: Mapping[str, object]) -> bytes:
+    return _sorted_json({**fields, "hash": _hash(_sorted_json(fields))})
 
 
 def _hash(canonical: bytes) -> str:

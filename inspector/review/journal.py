@@ -15,10 +15,13 @@ from inspector.base.output import staged_file
 from inspector.base.words import shown
 from inspector.review.events import Body, Event, NewerFormatError, decode_body
 
-JOURNAL_VERSION = 1
-_SCHEMA = f"""
+JOURNAL_VERSION = 2  # a journal has version 1 until it holds a draft, so that older releases can read it
+# A new journal is flushed once, as it takes its name, so SQLite need not guard its making.
+_SCHEMA = """
+PRAGMA synchronous = OFF;
+PRAGMA journal_mode = MEMORY;
 BEGIN;
-PRAGMA user_version = {JOURNAL_VERSION};
+PRAGMA user_version = 1;
 CREATE TABLE events (seq INTEGER PRIMARY KEY, line BLOB NOT NULL);
 CREATE TABLE heading (events INTEGER NOT NULL, path BLOB NOT NULL, assets BLOB NOT NULL);
 INSERT INTO heading VALUES (0, x'', x'');
@@ -151,5 +154,7 @@ def _insert(
     database.executemany(
         "INSERT INTO events VALUES (?, ?)", [(each.seq, each.line) for each in events[start:]]
     )
+    if any(each.is_draft for each in events[start:]):
+        database.execute("PRAGMA user_version = 2")
     heading = len(events), os.fsencode(path), os.fsencode(assets)
     database.execute("UPDATE heading SET events = ?, path = ?, assets = ?", heading)

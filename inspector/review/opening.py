@@ -146,7 +146,7 @@ def _sound_trails(opened: Opened, ours: Journal | None) -> dict[Journal, list[by
     for journal in store.journals_of(opened.review.outcome.original.sha256):
         lines: list[bytes] = []
         try:
-            if _read_into(lines, journal) or _recover(opened, journal, lines, ours):
+            if _read_into(lines, journal, opened.review) or _recover(opened, journal, lines, ours):
                 trails[journal] = lines
         except NewerFormatError as error:
             opened.warnings.append(
@@ -157,13 +157,14 @@ def _sound_trails(opened: Opened, ours: Journal | None) -> dict[Journal, list[by
     return trails
 
 
-def _read_into(lines: list[bytes], journal: Journal) -> bool:
-    """Whether the whole journal is sound."""
+def _read_into(lines: list[bytes], journal: Journal, review: AnyReview) -> bool:
+    """Whether the whole journal is sound. `review` is any one of its original."""
     prev = None
     try:
         with closing(journal.lines()) as stored:
-            for seq, line in enumerate(stored):
-                prev = events.read_line(line, seq, prev).hash
+            for seq, row in enumerate(stored):
+                body = events.read_line(row, seq, prev)
+                line, prev = review.sealed_line(row, body) if body.is_draft else (row, body.hash)
                 lines.append(line)
         return bool(lines)
     except (BrokenTrailError, DamagedJournalError):

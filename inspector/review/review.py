@@ -27,13 +27,12 @@ class Edit(Generic[C]):
     options: Options = field(default_factory=dict)
 
 
-@dataclass(frozen=True, eq=False)
-class Solved(Generic[S, C]):
-    """A change that was worked out before it was asked for."""
+class _Across(dict[int, S]):
+    """What undoing or redoing an edit gives from one state, by its `seq`. Any thread may add to it."""
 
-    before: S
-    change: C
-    after: S
+    def __reduce__(self) -> tuple[type["_Across[S]"], tuple[()]]:
+        """Another process has no use for these."""
+        return _Across, ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,27 +44,53 @@ class Review(Generic[S, C]):
     path: Path  # where it was opened from; no output may replace that
     outcome: Outcome[S]
     trail: Trail = field(default_factory=Trail)
-    # The edit last made, undone or redone, and the state before that step: the way back is then free.
-    _way_back: tuple[int, S] | None = None
+    _across: _Across[S] = field(default_factory=_Across)
 
     @property
     def state(self) -> S:
         return self.outcome.state
 
     def change_of(self, seq: int) -> C:
-        return msgspec.json.decode(self.trail.events[seq].body().change, type=self.kind.change_type)
+        event = self.trail.events[seq]
+        if event.packed:
+            return self.kind.unpack(self.state, event.packed)
+        return msgspec.json.decode(event.body().change, type=self.kind.change_type)
 
-    def edited(self, edit: Edit[C], reviewer: str, solved: Solved[S, C] | None = None) -> "Review[S, C]":
+    def edited(self, edit: Edit[C], reviewer: str) -> "Review[S, C]":
         """An edit that changes nothing leaves no event, except that a carry records the earlier head."""
+        return self.drafted(edit, reviewer).sealed()
+
+    def drafted(self, edit: Edit[C], reviewer: str, after: S | None = None) -> "Review[S, C]":
+        """The same, but a long edit stays a draft. `after` is the state that it gives, if that is known."""
         if not edit.change and edit.action != events.CARRY:
             return self
         if self.kind.needs_reason(edit.change) and not edit.reason.strip():
             raise refusal("", "This decision needs a reason.", "Say why, for the trail.")
-        details = {"change": edit.change} | ({"options": dict(edit.options)} if edit.options else {})
+        packed = self.kind.pack(self.state, edit.change)
+        details: dict[str, object] = {"packed": packed} if packed else {"change": edit.change}
+        if edit.options:
+            details["options"] = dict(edit.options)
         review = self._with_event(reviewer, edit.action, edit.reason, edit.change.describe(), **details)
-        if solved is not None and solved.before is self.state and solved.change is edit.change:
-            return review._stepped(review.trail.standing[-1], solved.after)
-        return review._stepped(review.trail.standing[-1], self._state_after(edit.change))
+        seq = review.trail.standing[-1]
+        if after is None:
+            after = self._state_after(review.change_of(seq) if packed else edit.change)
+        return review._stepped(seq, after)
+
+    def sealed(self) -> "Review[S, C]":
+        """Only the last event can be a draft, since the next one needs its hash."""
+        if (last := self.trail.last) is None or not last.is_draft:
+            return self
+        line, digest = self.sealed_line(last.line, last.body())
+        whole = (*self.trail.events[:-1], last._replace(line=line, hash=digest))
+        return replace(self, trail=replace(self.trail, events=whole))
+
+    def sealed_line(self, draft: bytes, body: Body) -> tuple[bytes, str]:
+        """And its hash, for a draft from any review of this original. Raises BrokenTrailError."""
+        try:
+            change = self.kind.unpack(self.state, body.packed)
+        except ValueError as error:
+            raise _unreadable(body.seq, error) from error
+        return events.seal(draft, change)
 
     def undone(self, reviewer: str) -> "Review[S, C]":
         if not self.trail.standing:
@@ -80,11 +105,11 @@ class Review(Generic[S, C]):
         return self._with_event(reviewer, events.REDO, "", target=seq)._stepped(seq, self.state_across(seq))
 
     def state_across(self, seq: int) -> S:
-        """What undoing or redoing that edit gives, where it is the next to undo or redo."""
-        if self._way_back is not None and self._way_back[0] == seq:
-            return self._way_back[1]
-        change = self.change_of(seq)
-        return self._state_after(change.inverse() if seq in self.trail.standing[-1:] else change)
+        """What undoing or redoing that edit gives, where it is the next to undo or redo. It is kept."""
+        if seq not in self._across:
+            change, stands = self.change_of(seq), seq in self.trail.standing[-1:]
+            self._across.setdefault(seq, self._state_after(change.inverse() if stands else change))
+        return self._across[seq]
 
     def noted(self, reviewer: str, text: str, about: str = "") -> "Review[S, C]":
         return self._with_event(reviewer, events.NOTE, text, about=events.whole_text(about))
@@ -98,11 +123,11 @@ class Review(Generic[S, C]):
         return self._with_event(reviewer, events.EXPORT, reason, "", files=files, **versions)
 
     def opened(self, reviewer: str) -> "Review[S, C]":
-        """With event 0, if it had none."""
+        """Ready for another event: with event 0 if it had none, and with no draft."""
         if not reviewer.strip():
             raise refusal("", "The trail needs the reviewer's name.", "Give a name that is not blank.")
         if self.trail.events:
-            return self
+            return self.sealed()
         line = events.write_line(
             None,
             reviewer,
@@ -120,7 +145,7 @@ class Review(Generic[S, C]):
     def with_line(self, line: bytes, summary: str = "") -> "Review[S, C]":
         """With one more event of our own making; the state is as it was."""
         body = events.decode_body(line)
-        event = Event.of(body, summary or _summary(body), line)
+        event = Event.of(body, summary or _summary(body), line, body.packed)
         return replace(self, trail=self.trail.extended([event]))
 
     def replayed(self, lines: Iterable[bytes], is_checked: bool = False) -> "Review[S, C]":
@@ -143,7 +168,7 @@ class Review(Generic[S, C]):
             state = self.outcome.first.after(changes) if changes else self.outcome.first
         except MisfitError as error:
             raise BrokenTrailError(seqs[error.number], f"It cannot be replayed. {error.cause}") from error
-        return replace(self, outcome=replace(self.outcome, state=state), trail=trail, _way_back=None)
+        return replace(self, outcome=replace(self.outcome, state=state), trail=trail, _across=_Across())
 
     def _read(self, lines: Iterable[bytes], is_checked: bool) -> Iterator[tuple[Event, C | None]]:
         decode, prev = msgspec.json.Decoder(self.kind.change_type).decode, None
@@ -152,12 +177,15 @@ class Review(Generic[S, C]):
             try:
                 change = None if body.action in events.COMMON_ACTIONS else decode(body.change)
             except msgspec.ValidationError as error:
-                raise BrokenTrailError(
-                    seq, f"Its change cannot be read ({shown(str(error), 200)})."
-                ) from error
+                raise _unreadable(seq, error) from error
             if change is not None and self.kind.needs_reason(change) and not body.reason.strip():
                 raise BrokenTrailError(seq, "It lacks the reason that such a decision needs.")
-            yield Event.of(body, _summary(body) if change is None else change.describe(), line), change
+            if change is None:
+                yield Event.of(body, _summary(body), line), None
+            else:
+                packed = self.kind.pack(self.state, change)
+                change = self.kind.unpack(self.state, packed) if packed else change
+                yield Event.of(body, change.describe(), line, packed), change
             prev = body.hash
 
     def _with_event(
@@ -168,7 +196,7 @@ class Review(Generic[S, C]):
         return review.with_line(line, summary)
 
     def _stepped(self, seq: int, state: S) -> "Review[S, C]":
-        return replace(self, outcome=replace(self.outcome, state=state), _way_back=(seq, self.state))
+        return replace(self, outcome=replace(self.outcome, state=state), _across=_Across({seq: self.state}))
 
     def _state_after(self, change: C) -> S:
         try:
@@ -184,6 +212,10 @@ def new_review(source: Source, progress: Progress = silent) -> AnyReview:
     kind = kind_named(source.kind)
     path = source.path.absolute()
     return Review(kind, path.resolve().name, path, kind.read(source, progress))
+
+
+def _unreadable(seq: int, error: Exception) -> BrokenTrailError:
+    return BrokenTrailError(seq, f"Its change cannot be read ({shown(str(error), 200)}).")
 
 
 def _summary(body: Body) -> str:

@@ -12,7 +12,7 @@ from inspector.base.errors import InputError, explained_os_errors, refusal
 from inspector.base.folders import reviews_folder
 from inspector.base.output import remove_leftovers, staged_file
 from inspector.review.early_copy import EarlyCopy
-from inspector.review.events import NewerFormatError
+from inspector.review.events import NewerFormatError, stands_for
 from inspector.review.journal import DamagedJournalError, Heading, Journal
 from inspector.review.review import AnyReview
 
@@ -93,6 +93,10 @@ class Keeper:
                         replace_damaged(self.journal, review)
         self.review, self._stored = review, len(events)
 
+    def seal(self) -> None:
+        """Nothing is written: the journal keeps the draft."""
+        self.review = self.review.sealed()
+
     def mend(self) -> None:
         """Undo damage that the journal took meanwhile, while all its events are still at hand."""
         if self._lock is None or self.journal is None:
@@ -139,9 +143,11 @@ class Keeper:
         self._lock = lock
 
     def _agrees(self, journal: Journal) -> bool:
-        ours = [event.line for event in self.review.trail.events[: self._stored]]
+        ours = self.review.trail.events[: self._stored]
+        prevs = [None, *(event.hash for event in ours)]
         try:
-            return list(journal.lines()) == ours
+            stored = list(journal.lines())
+            return len(stored) == len(ours) and all(map(stands_for, stored, ours, prevs))
         except (DamagedJournalError, NewerFormatError):
             return False
 

@@ -80,11 +80,12 @@ def decide(
 
 def _cases_named(split: Split, id_lists: list[Sequence[str]]) -> tuple[Iterator[Indices], Indices]:
     """List by list, and all together."""
-    known = [ids.cases for ids in id_lists if isinstance(ids, CaseIds) and ids.split is split]
-    if known and len(known) == len(id_lists):
-        return iter(known), np.concatenate(known)
-    cases = split.cases_of(list(chain.from_iterable(id_lists)))
-    return (cases[start:end] for start, end in pairwise(accumulate(map(len, id_lists), initial=0))), cases
+    known = [ids.cases if isinstance(ids, CaseIds) and ids.split is split else None for ids in id_lists]
+    named = [ids for ids, cases in zip(id_lists, known, strict=True) if cases is None]
+    found = split.cases_of(list(chain.from_iterable(named)))
+    parts = (found[start:end] for start, end in pairwise(accumulate(map(len, named), initial=0)))
+    every = np.concatenate([found, *(cases for cases in known if cases is not None)])
+    return (next(parts) if cases is None else cases for cases in known), every
 
 
 def _unknown_id(split: Split, change: SplitChange) -> str | None:

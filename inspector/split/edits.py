@@ -17,9 +17,7 @@ def assign(state: SplitState, cases: Indices, to: Indices | int) -> SplitChange:
     source, target = state.partition.take(cases), np.broadcast_to(to, len(cases))
     moves = np.flatnonzero(source != target)
     cases, source, target = cases.take(moves), source.take(moves), target[moves]
-    if len(locked := cases[state.decisions.locked.take(cases)]):
-        names = listed(state.split.ids_of(locked[:5]), total=len(locked))
-        raise refusal("", f"Locked cases cannot be moved or excluded: {names}.", "Unlock them first.")
+    _refuse_locked(state, cases[state.decisions.locked.take(cases)])
     names_by_code = dict(enumerate(state.split.partitions))
     routes = (source.astype(np.int64) + 1) * (len(names_by_code) + 1) + target + 1
     return SplitChange(
@@ -32,6 +30,21 @@ def assign(state: SplitState, cases: Indices, to: Indices | int) -> SplitChange:
             for rows in _rows_by_key(routes)
         ]
     )
+
+
+def assign_component(state: SplitState, case: int, to: int) -> tuple[SplitChange, SplitState | None]:
+    """The change and, where solving it would take long, the state after it."""
+    if not state.is_giant(case):
+        return assign(state, state.members(case), to), None
+    names, inside = state.split.partitions, state.components.lead == state.components.lead[case]
+    sources = {code: inside & (state.partition == code) for code in range(len(names)) if code != to}
+    _refuse_locked(state, np.flatnonzero(state.decisions.locked & inside & (state.partition != to)))
+    moves = [
+        Move(names[code], names[to], CaseIds(state.split, flags))
+        for code, flags in sources.items()
+        if flags.any()
+    ]
+    return SplitChange(moves=moves), state.gathered(case, to)
 
 
 def exclude(state: SplitState, cases: Indices) -> SplitChange:
@@ -75,6 +88,12 @@ def named_memberships(state: SplitState, keys: Indices) -> list[Membership]:
         )
         for rows in _rows_by_key(keys >> 32)
     ]
+
+
+def _refuse_locked(state: SplitState, locked: Indices) -> None:
+    if len(locked):
+        names = listed(state.split.ids_of(locked[:5]), total=len(locked))
+        raise refusal("", f"Locked cases cannot be moved or excluded: {names}.", "Unlock them first.")
 
 
 def _id_pairs(state: SplitState, keys: Indices) -> list[tuple[str, str]]:

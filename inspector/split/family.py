@@ -79,6 +79,11 @@ class Family:
         return self._ends_by_node.take(np.array([node])) // 2
 
     @cached_property
+    def sides(self) -> Indices:
+        """The two columns of `ties`, in the layout and type that numpy looks up by without a copy."""
+        return np.ascontiguousarray(self.ties.T, np.intp)
+
+    @cached_property
     def degrees(self) -> Indices:
         return np.bincount(self.ties.ravel(), minlength=self.nodes)
 
@@ -105,22 +110,26 @@ class Standing:
     @classmethod
     def of(cls, state: SplitState, family: Family) -> "Standing":
         decisions, count = state.decisions, family.link_count
-        every = np.arange(len(family.ties))
-        revoked = np.zeros(len(every), bool)
+        revoked = np.zeros(len(family.ties), bool)
         if len(decisions.revoked):
-            revoked[:count] = holds(decisions.revoked, pair_keys(family.pairs(every)))
+            revoked[:count] = holds(decisions.revoked, pair_keys(family.pairs(np.arange(count))))
         if len(decisions.left):
-            revoked[count:] = holds(decisions.left, membership_keys(*family.members(every)))
-        partition = np.concatenate([state.partition[family.cases], np.zeros(len(family.groups), np.int32)])
-        first, second = family.ties.T
-        stands = ~revoked & (partition[first] != EXCLUDED) & (partition[second] != EXCLUDED)
-        spokes = family.ties[count:][stands[count:]]
-        _place_groups(partition, spokes)
-        return cls(revoked, stands, stands & (partition[first] != partition[second]))
+            members = family.members(np.arange(count, len(revoked)))
+            revoked[count:] = holds(decisions.left, membership_keys(*members))
+        # In a narrow type, the partitions of a million cases stay in the processor's cache.
+        partition = np.zeros(family.nodes, np.min_scalar_type(-len(state.split.partitions) - 1))
+        partition[: len(family.cases)] = state.partition.take(family.cases)
+        first, second = (partition.take(ends) for ends in family.sides)
+        stands = ~revoked & (first != EXCLUDED) & (second != EXCLUDED)
+        _place_groups(partition, family.ties[count:][stands[count:]])
+        second[count:] = partition.take(family.sides[1][count:])
+        return cls(revoked, stands, stands & (first != second))
 
 
 def _place_groups(partition: Indices, spokes: Indices) -> None:
     """Each in the partition that has most of it; where two are level, in none."""
+    if not len(spokes):
+        return
     keys, counts = np.unique(
         spokes[:, 1].astype(np.int64) << 32 | partition[spokes[:, 0]], return_counts=True
     )

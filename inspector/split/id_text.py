@@ -1,12 +1,14 @@
 """Many ids as JSON, without a Python string for each: making those takes several times as long."""
 
 from collections.abc import Iterator, Sequence
-from typing import overload
+from functools import cached_property
+from typing import cast, overload
 
 import msgspec
+import numpy as np
 import polars as pl
 
-from inspector.base.arrays import Indices
+from inspector.base.arrays import Flags, Indices
 from inspector.split.model import Split
 
 PIECE = 1 << 15  # ids; a small piece soon lets go of the GIL, and its memory is used again
@@ -28,12 +30,17 @@ def _escapes_in(text: bytes) -> int:
 class CaseIds(Sequence[str]):
     """Stands in for a list of ids, and spares the split that it came from looking them up again."""
 
-    def __init__(self, split: Split, cases: Indices) -> None:
-        self.split, self.cases = split, cases
-        self._json = b""
+    def __init__(self, split: Split, chosen: Indices | Flags) -> None:
+        """`chosen` are the cases, or a flag for each case of the split."""
+        self.split, self.chosen = split, chosen
+        self._count = int(np.count_nonzero(chosen)) if chosen.dtype == bool else len(chosen)
+
+    @cached_property
+    def cases(self) -> Indices:
+        return np.flatnonzero(self.chosen) if self.chosen.dtype == bool else cast(Indices, self.chosen)
 
     def __len__(self) -> int:
-        return len(self.cases)
+        return self._count
 
     @overload
     def __getitem__(self, at: int) -> str: ...
@@ -53,11 +60,8 @@ class CaseIds(Sequence[str]):
         return list, (self[:],)
 
     def to_json(self) -> bytes:
-        """Kept, so that it can be made ahead of the edit."""
-        if not self._json:
-            pieces = [
-                escaped(self.split.ids.gather(self.cases[start : start + PIECE]), '","')
-                for start in range(0, len(self), PIECE)
-            ]
-            self._json = b'["%b"]' % b'","'.join(pieces) if pieces else b"[]"
-        return self._json
+        pieces = [
+            escaped(self.split.ids.gather(self.cases[start : start + PIECE]), '","')
+            for start in range(0, len(self), PIECE)
+        ]
+        return b'["%b"]' % b'","'.join(pieces) if pieces else b"[]"

@@ -1,13 +1,14 @@
 """A split under review: the original, the decisions so far, and the components that they give."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
 
 from inspector.base.arrays import (
+    NO_INDICES,
     NO_PAIRS,
     Flags,
     Indices,
@@ -26,6 +27,7 @@ from inspector.split.links import Links, without
 from inspector.split.model import NONE, Split
 
 Column = TypeVar("Column", Indices, Flags)
+_PASS_PER_VISIT = 40  # cases that a pass in order compares, in the time that one is fetched by index
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,7 +131,43 @@ class SplitState:
     def members(self, case: int) -> Indices:
         """The cases of this case's component, in order."""
         family = self.family(np.array([case]))
-        return np.compress(self.components.lead.take(family) == self.components.lead[case], family)
+        lead = self.components.lead[case]
+        if self.components.size[lead] == len(family):
+            return family
+        return np.compress(self.components.lead.take(family) == lead, family)
+
+    def is_giant(self, case: int) -> bool:
+        """Whether a pass over the whole split for each partition is quicker than visiting its component."""
+        size = int(self.components.size[self.components.lead[case]])
+        return size * _PASS_PER_VISIT > len(self.split) * len(self.split.partitions)
+
+    def shares(self, case: int) -> Indices:
+        """How many cases of this case's component are in each partition."""
+        lead, codes = self.components.lead[case], np.arange(len(self.split.partitions))
+        if not self.components.mixed[lead]:
+            return np.where(codes == self.partition[case], self.components.size[lead], 0)
+        if not self.is_giant(case):
+            return np.bincount(self.partition.take(self.members(case)), minlength=len(codes))
+        inside = self.components.lead == lead
+        return np.array([np.count_nonzero(inside & (self.partition == code)) for code in codes.tolist()])
+
+    def gathered(self, case: int, to: int) -> "SplitState":
+        """With this case's whole component in one partition. That needs no solving: it is then clean."""
+        now, shares = self.components, self.shares(case)
+        lead = now.lead[case : case + 1]
+        partition = to - self.partition  # in place from here on, and several times as fast as np.where
+        partition *= now.lead == lead[0]
+        partition += self.partition
+        tally = now.tally.copy()
+        tally[1:, int(now.mixed[lead[0]])] -= shares
+        tally[1 + to, 0] += shares.sum()
+        mixed = _replaced(now.mixed, lead, np.zeros(1, np.bool_))
+        crossing = _replaced(now.crossing, lead, np.zeros(1, np.int32))
+        totals = now.totals - _totals(NO_INDICES, now.mixed[lead], now.crossing[lead])
+        components = Components(now.lead, now.size, mixed, crossing, tally, totals)
+        displaced = int(np.count_nonzero(partition != self.split.partition))
+        decisions = replace(self.decisions, partition=partition)
+        return replace(self, decisions=decisions, components=components, displaced=displaced)
 
     def links(self, cases: Indices | None = None) -> Links:
         """The links that stand: all of them, or those of the components that make up `cases`."""

@@ -10,7 +10,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from tests.end_to_end.killing import LARGE, SMALL, kill_once, leaky_split
+from tests.end_to_end.killing import LARGE, SMALL, giant_split, kill_once, leaky_split
 from tests.support import pad
 
 KILLS_A_STORE = 5  # so that a killed first edit and a killed resumed review both occur
@@ -20,7 +20,7 @@ def _kill_in_one_store(number):
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         os.environ["INSPECTOR_HOME"] = str(folder / "home")
-        path = leaky_split(folder, LARGE if number % 2 else SMALL)
+        path = giant_split(folder) if number % 4 == 2 else leaky_split(folder, LARGE if number % 2 else SMALL)
         if number % 4 == 1:
             pad(path)
         seeds = range(number * KILLS_A_STORE, (number + 1) * KILLS_A_STORE)

@@ -9,6 +9,7 @@ import statistics
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -183,17 +184,38 @@ def _edits(clock, user):
         _print_waits(name, each)
 
 
-def _assign_whole(clock, user):
-    """To the smaller partition, which moves the most cases."""
-    waits = {"Assign after a look of 1.5 s": [], "Assign at once": [], "Undo that": []}
-    for name, look in list(zip(waits, (1.5, 0), strict=False)) * 5:
+def _assign_whole(clock, user, path):
+    """Each time to the partition that moves the most cases, as soon as the component is drawn."""
+    waits = defaultdict(list)
+
+    def look():
         if user.page.case is None:
             user.press("J", wait=False)
         clock.waitUntil(lambda: user.page.focus is not None and user.page.stage.canvas.is_current)
-        clock.wait(look)
-        waits[name].append(_shown_after(clock, user, "2"))
+
+    def press(key, name):
+        waits[name].append(_shown_after(clock, user, key))
         clock.wait(0.3)
-        waits["Undo that"].append(_shown_after(clock, user, "Ctrl+Z"))
+
+    def assign():
+        look()
+        press(str(user.page.focus.counts.argmin() + 1), "Assign")
+
+    with clock.phase("  assign it, and undo"):
+        for _ in range(5):
+            assign()
+            press("Ctrl+Z", "Undo that")
+            assign()
+            assign()
+            for name in ("Undo that", "Undo further back"):
+                look()
+                press("Ctrl+Z", name)
+        assign()
+    user.press("Ctrl+W")
+    user.drop(path, wait=False)
+    clock.waitUntil(lambda: user.page is not None and user.page.stage.canvas.scene.layers)
+    clock.wait(0.3)
+    press("Ctrl+Z", "Undo after reopening")
     for name, each in waits.items():
         _print_waits(name, each)
 
@@ -214,9 +236,8 @@ def shapes(clock, user, folder):
             user.press("J")
         assert user.page.focus is not None
         _frames(clock, user.page.stage.canvas)
-        with clock.phase("  assign it, and undo"):
-            _assign_whole(clock, user)
-            user.settle()
+        _assign_whole(clock, user, path)
+        user.settle()
 
 
 def _frames(clock, canvas):

@@ -63,6 +63,13 @@ def _say(**facts):
     os.write(1, json.dumps(facts).encode() + b"\n")
 
 
+def _say_shown(event):
+    if event.is_draft:
+        _say(draft=(event.seq, event.time.isoformat(), event.summary))
+    else:
+        _say(shown=(event.seq, event.hash))
+
+
 class _Commands:
     def __init__(self):
         from inspector.gui import settings
@@ -95,7 +102,7 @@ class _Commands:
         """Edit and export until killed, saying each thing once the window has shown it as done."""
         user, chance = self.user, random.Random(seed)
         session = user.page.session
-        session.changed.connect(lambda: (last := session.review.trail.last) and _say(shown=last.hash))
+        session.changed.connect(lambda: (last := session.review.trail.last) and _say_shown(last))
         for number in range(sys.maxsize):
             for _ in range(chance.randrange(1, 4)):
                 keys = chance.choices(["1", "2", "1", "2", "Ctrl+Z", "Ctrl+Shift+Z"], k=3)

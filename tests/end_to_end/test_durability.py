@@ -11,7 +11,7 @@ from inspector.review import store
 from inspector.review.opening import open_path
 from inspector.review.verify import read_export
 from tests.end_to_end.hardship import bound_by_permissions, on_a_small_disk, read_only
-from tests.end_to_end.killing import LARGE, SMALL, kill_once, leaky_split
+from tests.end_to_end.killing import LARGE, SMALL, giant_split, kill_once, leaky_split
 from tests.end_to_end.remote_window import RemoteWindow
 from tests.review import pets
 from tests.support import ROOT, SAMPLES, pad, run
@@ -29,9 +29,10 @@ def resume_latest(user):
 
 def test_a_killed_window_loses_nothing_and_leaves_no_half_export(tmp_path, home):
     small, large = leaky_split(tmp_path, SMALL), leaky_split(tmp_path, LARGE)
-    rounds = [(small, 0), (small, 1), (large, 3)]
+    rounds = [(small, 0), (small, 1), (large, 3), (giant_split(tmp_path), 5)]
     counts = [kill_once(path, home, tmp_path / f"exports-{seed}", seed) for path, seed in rounds]
     assert all(each["shown"] for each in counts)
+    assert counts[-1]["drafts"]
 
 
 @pytest.mark.parametrize("disk", ["a small file system", "a limit on the size of files"])

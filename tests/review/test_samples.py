@@ -1,4 +1,4 @@
-"""What version 1 of each format stored. Every release must read these; never make them again."""
+"""What each version of each format stored. Every release must read these; never make them again."""
 
 import shutil
 
@@ -62,3 +62,17 @@ def test_the_stored_store_opens_whole(home):
     assert not opened.warnings
     assert_whole(opened.review)
     assert_whole(open_path(SAMPLES / "split-export" / "original.json", None).review)
+
+
+def test_the_stored_journal_with_drafts_opens_whole(home):
+    shutil.copytree(SAMPLES / "store-2", home, dirs_exist_ok=True)
+    opened = open_stored(store.recent_reviews()[0].journal, None)
+    review = opened.review
+    assert not opened.warnings
+    assert [event.summary for event in review.trail.events[1:]] == [
+        "Moved 3 cases to test",
+        "Undid event 1",
+        "Excluded 3 cases",
+    ]
+    assert set(pets.partitions(review)) == {f"case-{n}" for n in range(6)} | {"case-\uff21"}
+    assert review.trail.last.hash == "b0f0433390ddc210b0657c5eaa9e91ba30015fc6389ab597c3f2fde7765c254d"

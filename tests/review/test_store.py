@@ -181,7 +181,7 @@ def test_a_damaged_copy_of_the_original_is_refused_then_mended(path, content):
 
 def test_a_later_releases_journal_is_left_alone(path):
     journal = stored(pets.reviewed(path))
-    execute(journal, "PRAGMA user_version = 2")
+    execute(journal, "PRAGMA user_version = 3")
     before = journal.path.read_bytes()
     opened = open_path(path, None)
     assert "A later release" in opened.warnings[0]

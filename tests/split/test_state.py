@@ -7,6 +7,7 @@ import pytest
 
 from inspector.base.errors import InputError, MisfitError
 from inspector.split import edits
+from inspector.split import state as state_module
 from inspector.split.change import Membership, Move, SplitChange
 from inspector.split.summary import label_counts, leak_matrix, summarise
 from tests.split.oracle import PlainReview, document_of, random_document, state_of
@@ -71,6 +72,31 @@ def test_edits_and_their_inverses_agree_with_networkx(seed):
     assert result(first) == PlainReview(document).result()
 
 
+@pytest.mark.parametrize("is_giant", [False, True])
+@pytest.mark.parametrize("seed", range(40))
+def test_assigning_a_whole_component_agrees_with_networkx_and_with_solving(seed, is_giant, monkeypatch):
+    monkeypatch.setattr(state_module, "_PASS_PER_VISIT", 10**6 * is_giant)
+    rng = random.Random(seed)
+    document = random_document(rng)
+    state, plain = state_of(document), PlainReview(document)
+    names = state.split.partitions
+    for _ in range(8):
+        state = state.after([random_edit(rng, state, plain)])
+        if not (components := plain.result()["components"]):
+            continue
+        members, to = rng.choice(components), rng.randrange(len(names))
+        case = state.split.cases_of([rng.choice(members)])[0]
+        placed = [plain.partition[name] for name in members]
+        assert state.shares(case).tolist() == [placed.count(name) for name in names]
+        change, gathered = edits.assign_component(state, case, to)
+        assert (gathered is not None, change) == (is_giant, edits.assign(state, state.members(case), to))
+        solved = state.after([change])
+        state = gathered or solved
+        plain.partition |= dict.fromkeys(members, names[to])
+        assert (result(state), summarise(state)) == (plain.result(), summarise(solved))
+        assert state.components.crossing.tolist() == solved.components.crossing.tolist()
+
+
 def star():
     evidence = [{"group": "g"}] * 2
     return state_of(document_of({"a": "C X", "b": "Y Z"}, ["C X", "C Y"], link_evidence=evidence))
@@ -105,6 +131,9 @@ def test_a_locked_case_cannot_be_moved():
     state = star().after([SplitChange(locked=["X"])])
     with pytest.raises(InputError, match='Locked cases cannot be moved or excluded: "X"'):
         edits.assign(state, state.members(0), 1)
+    with pytest.raises(InputError, match='Locked cases cannot be moved or excluded: "X"'):
+        edits.assign_component(state, 0, 1)
+    assert edits.assign_component(state, 0, 0)[0].describe() == "Moved Y to a"
 
 
 def test_the_verdict_says_how_it_was_reached():

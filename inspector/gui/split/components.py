@@ -83,9 +83,12 @@ class Listing:
         ]
 
     def _count(self, case: int) -> Indices:
-        state, is_original = self.state, self.query.show.lists_originals
-        cases = state.index.cases_by_lead.take(np.array([case])) if is_original else state.members(case)
-        return partition_sizes(state.split, state.partition[cases])
+        state = self.state
+        # With a declared link, the same size could be that of other cases.
+        is_same_size = state.components.size[case] == state.index.size[case]
+        if not self.query.show.lists_originals or (is_same_size and not len(state.decisions.declared)):
+            return state.shares(case)
+        return partition_sizes(state.split, state.partition[state.index.cases_by_lead.take(np.array([case]))])
 
     def _moved_in(self, state: SplitState, query: Query) -> Indices | None:
         """The components with moves since, if nothing else has changed and the moves are few."""
@@ -97,8 +100,8 @@ class Listing:
             or not state.decisions.has_links_of(self.state.decisions)
         ):
             return None
-        moved = np.flatnonzero(state.partition != self.state.partition)
-        return distinct(now.lead[moved]) if len(moved) < _QUICK_FAMILY else None
+        moved = state.partition != self.state.partition
+        return distinct(now.lead[moved]) if np.count_nonzero(moved) < _QUICK_FAMILY else None
 
 
 class Components(QFrame):

@@ -17,7 +17,6 @@ from inspector.gui.split.details import KEYED_PARTITIONS
 from inspector.gui.split.focus import Focus, Picked, remaining_case
 from inspector.gui.split.foresight import SplitReview
 from inspector.gui.split.link_dialog import LinkDialog
-from inspector.gui.split.ready_moves import ReadyMoves
 from inspector.review.review import Edit
 from inspector.split import edits
 from inspector.split.change import SplitChange
@@ -31,7 +30,6 @@ class Desk(Protocol):
     case: int | None  # runs ahead of `focus` while keys come quickly
     focus: Focus | None
     picked: Picked
-    ready: ReadyMoves
 
     @property
     def is_previewing(self) -> bool: ...
@@ -112,17 +110,16 @@ class Decisions:
         )
 
     def _assign(self, code: int) -> None:
-        scope, reason, is_whole = self._scope(), self._desk.reason, not len(self._desk.picked.cases)
-        case, ready = self._desk.case, self._desk.ready.moves
+        cases, case, reason = self._desk.picked.cases, self._desk.case, self._desk.reason
+        if len(cases) or case is None:
+            self._session.edit(lambda state: Edit("assign", edits.assign(state, cases, code), reason))
+            return
 
         def step(review: SplitReview, reviewer: str) -> SplitReview:
-            state = review.state
-            solved = ready.get((state.components.lead[case], code)) if is_whole and case is not None else None
-            if solved is not None and solved.before is state:
-                return review.edited(Edit("assign", solved.change, reason), reviewer, solved)
-            return review.edited(Edit("assign", edits.assign(state, scope(state), code), reason), reviewer)
+            change, after = edits.assign_component(review.state, remaining_case(review.state, case), code)
+            return review.drafted(Edit("assign", change, reason), reviewer, after)
 
-        self._session.record(step, self._desk.go_on if is_whole else lambda: None)
+        self._session.record(step, self._desk.go_on)
 
     def _ask_partition(self) -> None:
         dialog, choice = Dialog(self._session.page, "Assign to a partition", "Assign"), QComboBox()

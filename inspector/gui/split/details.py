@@ -112,7 +112,7 @@ class Details(QFrame):
             return
         for tab, table, title, count, cells in (
             (CASES, self.cases, "Cases", len(focus.family.cases), _case_cells),
-            (LINKS, self.links, "Links", len(focus.tie_order), _tie_cells),
+            (LINKS, self.links, "Links", len(focus.family.ties), _tie_cells),
         ):
             if last is None or last.family is not focus.family:
                 table.scrollToTop()

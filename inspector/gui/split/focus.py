@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
@@ -16,7 +17,6 @@ from inspector.split.decisions import EXCLUDED
 from inspector.split.explain.paths import LinkEvidence, evidence_of
 from inspector.split.family import Family, Standing
 from inspector.split.state import SplitState
-from inspector.split.summary import partition_sizes
 
 _NO_SCENE = Scene((0, 0, 1, 1))
 
@@ -37,7 +37,6 @@ class Focus:
     counts: Indices  # that component's cases in each partition
     family: Family
     standing: Standing
-    tie_order: Indices  # the crossing ones first
     excerpt: Excerpt
     base: Path
     scene: Scene = _NO_SCENE  # the same object for as long as edits elsewhere leave it as it is
@@ -52,33 +51,38 @@ class Focus:
         """
         last = next((each for each in recent if each.family.serves(state, case)), None)
         family, excerpt = (Family.of(state, case), None) if last is None else (last.family, last.excerpt)
-        lead = state.components.lead[family.cases]
         if (
             last is not None
             and last is recent[0]
             and last.case == case
             and last.state.components.mixed[last.state.components.lead[case]]
         ):
-            case = _still_mixed(state, case, lead)
+            case = _still_mixed(state, case, family)
         case = remaining_case(state, case)
         standing = Standing.of(state, family)
         if excerpt is None or (len(around) and not excerpt.is_whole):
             excerpt = Excerpt.of(state, family, around or first_leak(family, standing, case))
-        members = family.cases[lead == state.components.lead[case]]
-        order = np.concatenate([np.flatnonzero(standing.crossing), np.flatnonzero(~standing.crossing)])
-        counts = partition_sizes(state.split, state.partition[members])
-        made = cls(state, case, counts, family, standing, order, excerpt, base)
+        made = cls(state, case, state.shares(case), family, standing, excerpt, base)
         drawn = next((each.scene for each in recent if made._looks_like(each)), None)
         return replace(made, scene=drawn or draw_component(state, excerpt, standing, base))
 
     def _looks_like(self, other: "Focus") -> bool:
-        cases = self.family.cases
         ours, theirs = ((each.state.partition, each.state.decisions.locked) for each in (self, other))
         return (
             (self.excerpt, self.base, self.case) == (other.excerpt, other.base, other.case)
             and np.array_equal(self.standing.revoked, other.standing.revoked)
-            and all(np.array_equal(one[cases], two[cases]) for one, two in zip(ours, theirs, strict=True))
+            and all(
+                one is two or np.array_equal(one.take(cases), two.take(cases))
+                for cases in (self.excerpt.cases, self.family.cases)  # the few mostly settle it
+                for one, two in zip(ours, theirs, strict=True)
+            )
         )
+
+    @cached_property
+    def tie_order(self) -> Indices:
+        """The crossing ones first."""
+        crossing = self.standing.crossing
+        return np.concatenate([np.flatnonzero(crossing), np.flatnonzero(~crossing)])
 
     @property
     def title(self) -> str:
@@ -173,7 +177,10 @@ def remaining_case(state: SplitState, case: int) -> int:
     return int(next(iter(family[state.partition[family] != EXCLUDED]), case))
 
 
-def _still_mixed(state: SplitState, case: int, leads: Indices) -> int:
+def _still_mixed(state: SplitState, case: int, family: Family) -> int:
     """When an edit breaks a component up, the work goes on with a piece that is mixed."""
-    mixed = leads[state.components.mixed[leads]]
-    return case if state.components.mixed[state.components.lead[case]] or not len(mixed) else int(mixed[0])
+    components, lead = state.components, state.components.lead[case]
+    if components.mixed[lead] or components.size[lead] == len(family.cases):
+        return case
+    leads = components.lead[family.cases]
+    return int(next(iter(leads[components.mixed[leads]]), case))

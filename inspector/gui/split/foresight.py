@@ -1,12 +1,14 @@
 """Components kept ready, picture and all: the last few, the next, and the one that Undo would show."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from inspector.drawing.layout import MOST_NODES
 from inspector.gui.canvas import Canvas
 from inspector.gui.session import Session
 from inspector.gui.split.focus import Focus
+from inspector.gui.worker import Job, Worker
 from inspector.review.review import Review
 from inspector.split.change import SplitChange
 from inspector.split.state import SplitState
@@ -18,6 +20,7 @@ _LONG_EVENT = 50_000  # bytes
 class Foresight:
     def __init__(self, session: Session[SplitState, SplitChange], canvas: Canvas) -> None:
         self._session, self._canvas = session, canvas
+        self._solver = Worker(canvas)  # in the viewer, a large component would hold up the drawing
         self._seen: list[Focus] = []
         self._foreseen: list[Focus] = []
 
@@ -42,15 +45,24 @@ class Foresight:
             keep,
             topic="ahead",
         )
+        self._solver.run(partial(_solve_across, review), lambda _: None, topic="ahead")
 
 
 def case_of_edit(review: SplitReview, seq: int | None) -> int | None:
     """A case of the event's edit, if that lies in one component."""
-    if seq is None or len(review.trail.events[seq].line) > _LONG_EVENT:
+    if seq is None or (event := review.trail.events[seq]).packed or len(event.line) > _LONG_EVENT:
         return None
     cases = review.state.split.cases_of([name for ids in review.change_of(seq).id_lists() for name in ids])
     roots = review.state.index.lead[cases]
     return int(cases[0]) if len(cases) and (len(cases) == 2 or (roots == roots[0]).all()) else None
+
+
+def _solve_across(review: SplitReview, job: Job) -> None:
+    """What Undo and Redo would give, which the review keeps. Reading many ids would stall the window."""
+    for seq in (*review.trail.standing[-1:], *review.trail.undone[-1:]):
+        if (event := review.trail.events[seq]).packed or len(event.line) <= _LONG_EVENT:
+            job.check()
+            review.state_across(seq)
 
 
 def _next_views(

@@ -19,7 +19,6 @@ from inspector.gui.split.focus import Focus, Picked
 from inspector.gui.split.foresight import Foresight, case_of_edit
 from inspector.gui.split.menus import go_actions, repair_actions
 from inspector.gui.split.preview import PreviewBar
-from inspector.gui.split.ready_moves import ReadyMoves
 from inspector.gui.split.stage import DRAWING, Stage
 from inspector.gui.split.tiles import Tiles
 from inspector.gui.split.why.panel import WhyPanel
@@ -40,9 +39,9 @@ class KindPage(Page[SplitState, SplitChange]):
         self.case: int | None = None
         self.focus: Focus | None = None
         self.picked = Picked()
-        self.ready = ReadyMoves(self)
         self._pointed: Sequence[int] = ()
         self._state: SplitState | None = None  # the one on show
+        self._was_previewing = False  # an applied plan's state is on show already, under another headline
         self._base: Path | None = None
         self._trail = session.review.trail
         self._original_sizes = tuple(partition_sizes(split, split.partition).tolist())
@@ -86,17 +85,18 @@ class KindPage(Page[SplitState, SplitChange]):
         if base != self._base:
             lost = self.stage.show_lost
             viewer.run(lambda job: None if files_are_in(state.split, base) else base, lost, topic="files")
-        elif state is self._state:
+        elif state is self._state and self._was_previewing == self.is_previewing:
             return
         last = self.session.review.trail.last
         if self._state is not None and last is not None and self.session.review.trail is not self._trail:
             self._revisit(case_of_edit(self.session.review, last.target))
-        self.ready.drop()
         self._state, self._base, self._trail = state, base, self.session.review.trail
+        self._was_previewing = self.is_previewing
         viewer.run(lambda job: summarise(state), self._show_summary, topic="summary")
         self._draw_focus()
         self.components.show_state(state)
         self.stage.show_state(state)
+        self._lull.start()
 
     def take_focus(self) -> None:
         self.components.table.setFocus()
@@ -172,6 +172,7 @@ class KindPage(Page[SplitState, SplitChange]):
     def _draw_focus(self, around: Sequence[int] = ()) -> None:
         state, case, base, recent = self._state, self.case, self._base, self._foresight.known
         if state is not None and case is not None and base is not None:
+            self.session.expect_edit()
             self.session.viewer.run(
                 lambda job: Focus.of(state, case, around, base, recent), self._show_focus, topic="drawing"
             )
@@ -189,13 +190,11 @@ class KindPage(Page[SplitState, SplitChange]):
         self.details.show_focus(focus)
         self._show_picked()
         self._lull.start()
-        self.session.expect_edit()
 
     def _look_around(self) -> None:
         if self._state is not None and self._base is not None:
-            self._foresight.look_around(self._state, self.components.case_at(1), self._base)
-        if self.focus is not None and self.focus.state is self.session.state:
-            self.ready.prepare(self.focus)
+            following = None if self.case is None else self.components.case_at(1)
+            self._foresight.look_around(self._state, following, self._base)
 
     def _pick(self, picked: Picked) -> None:
         if (focus := self.focus) is None or focus.case != self.case:
