@@ -105,7 +105,7 @@ class Page(QWidget, Generic[S, C]):
 
     def _show_edit(self) -> None:
         self.show_review()
-        self.session.viewer.catch_up()
+        self.session.viewer.catch_up(rounds=2)
         # New texts ask for a layout, which would come after the frame and cost another.
         QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 

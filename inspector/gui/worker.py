@@ -14,6 +14,7 @@ from inspector.base.errors import InputError, refusal, starting_a_process
 from inspector.gui.child import Child
 
 T = TypeVar("T")
+_MOMENT = 0.02  # seconds
 # Clear while the window paints or shows a result. Beside a busy thread, each of its calls waits for the GIL.
 WINDOW_RESTS = threading.Event()
 WINDOW_RESTS.set()
@@ -131,13 +132,20 @@ class Worker(QObject):
         for job in [job for job in self._jobs if job.title or job.topic]:
             self.cancel(job)
 
-    def catch_up(self) -> None:
-        """Wait a moment for quick jobs, and show their results now: one frame costs less than several."""
-        done = threading.Event()
-        self._queue.put(done.set)
-        with window_rests(True):
-            done.wait(0.015)
-        QCoreApplication.sendPostedEvents(self, QEvent.Type.MetaCall)
+    def catch_up(self, rounds: int = 1) -> None:
+        """Wait a moment for quick jobs, and show their results now: one frame costs less than several.
+
+        A further round is for the jobs that those results start.
+        """
+        deadline = time.monotonic() + _MOMENT
+        for _ in range(rounds):
+            done = threading.Event()
+            self._queue.put(done.set)
+            with window_rests(True):
+                done.wait(deadline - time.monotonic())
+            QCoreApplication.sendPostedEvents(self, QEvent.Type.MetaCall)
+            if self.is_idle:
+                return
 
     def warm_up(self) -> None:
         """Start the child process ahead of its first job."""

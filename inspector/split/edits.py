@@ -37,14 +37,10 @@ def assign_component(state: SplitState, case: int, to: int) -> tuple[SplitChange
     if not state.is_giant(case):
         return assign(state, state.members(case), to), None
     names, inside = state.split.partitions, state.components.lead == state.components.lead[case]
-    sources = {code: inside & (state.partition == code) for code in range(len(names)) if code != to}
     _refuse_locked(state, np.flatnonzero(state.decisions.locked & inside & (state.partition != to)))
-    moves = [
-        Move(names[code], names[to], CaseIds(state.split, flags))
-        for code, flags in sources.items()
-        if flags.any()
-    ]
-    return SplitChange(moves=moves), state.gathered(case, to)
+    parts = [CaseIds(state.split, inside & (state.partition == code)) for code in range(len(names))]
+    moves = [Move(names[code], names[to], ids) for code, ids in enumerate(parts) if ids and code != to]
+    return SplitChange(moves=moves), state.gathered(case, np.array(list(map(len, parts))), to)
 
 
 def exclude(state: SplitState, cases: Indices) -> SplitChange:

@@ -16,14 +16,14 @@ from inspector.split.id_text import CaseIds
 from inspector.split.model import NONE, Split
 
 LEAST_CASES = 5000  # fewer ids are written out at once anyway
-_MOST_MOVES = 40  # each costs a pass over the split
+MOST_MOVES = 40  # each costs a pass over the split
 _decode = msgspec.msgpack.Decoder(list[tuple[str | None, str | None, bytes]]).decode
 
 
 def pack(split: Split, change: SplitChange) -> bytes:
     """Empty where that does not pay, or where `unpack` would not give the very same change."""
     moves = change.moves
-    if len(moves) > _MOST_MOVES or sum(len(move.ids) for move in moves) < LEAST_CASES:
+    if len(moves) > MOST_MOVES or sum(len(move.ids) for move in moves) < LEAST_CASES:
         return b""
     if msgspec.structs.replace(change, moves=[]):
         return b""

@@ -25,9 +25,11 @@ from inspector.split.change import SplitChange
 from inspector.split.decisions import EXCLUDED, Decisions, Index, decide, holds
 from inspector.split.links import Links, without
 from inspector.split.model import NONE, Split
+from inspector.split.packing import MOST_MOVES
 
 Column = TypeVar("Column", Indices, Flags)
-_PASS_PER_VISIT = 40  # cases that a pass in order compares, in the time that one is fetched by index
+_PASS_PER_VISIT = 500  # cases that a pass in order deals with, in the time that solving takes for one
+_OTHER_PASSES = 10  # beside the one for each partition
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,8 +140,8 @@ class SplitState:
 
     def is_giant(self, case: int) -> bool:
         """Whether a pass over the whole split for each partition is quicker than visiting its component."""
-        size = int(self.components.size[self.components.lead[case]])
-        return size * _PASS_PER_VISIT > len(self.split) * len(self.split.partitions)
+        size, width = int(self.components.size[self.components.lead[case]]), len(self.split.partitions)
+        return width <= MOST_MOVES and size * _PASS_PER_VISIT > len(self.split) * (width + _OTHER_PASSES)
 
     def shares(self, case: int) -> Indices:
         """How many cases of this case's component are in each partition."""
@@ -151,9 +153,9 @@ class SplitState:
         inside = self.components.lead == lead
         return np.array([np.count_nonzero(inside & (self.partition == code)) for code in codes.tolist()])
 
-    def gathered(self, case: int, to: int) -> "SplitState":
+    def gathered(self, case: int, shares: Indices, to: int) -> "SplitState":
         """With this case's whole component in one partition. That needs no solving: it is then clean."""
-        now, shares = self.components, self.shares(case)
+        now = self.components
         lead = now.lead[case : case + 1]
         partition = to - self.partition  # in place from here on, and several times as fast as np.where
         partition *= now.lead == lead[0]

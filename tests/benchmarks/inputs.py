@@ -21,6 +21,8 @@ SHAPES = {
     "hub and chain": lambda size, rng: [(case - 1 if case % 10 else 0, case) for case in range(1, size)],
     "pairs": lambda size, rng: [(case - 1, case) for case in range(1, size, 2)],
 }
+SHAPES["path in folds"] = SHAPES["path"]
+FOLDS = [f"fold-{number}" for number in range(10)]
 
 
 def split_file(shape, size):
@@ -43,7 +45,13 @@ def _write(shape, size, path):
     cases = [{"id": name, "partition": "reserved" if rng.random() < 0.2 else "development"} for name in ids]
     rng.shuffle(cases)
     rng.shuffle(links)
-    path.write_text(json.dumps({"cases": cases, "links": links}, separators=(",", ":")))
+    document = {"cases": cases, "links": links}
+    if shape.endswith("folds"):
+        document |= {
+            "partitions": FOLDS,
+            "cases": [case | {"partition": rng.choice(FOLDS)} for case in cases],
+        }
+    path.write_text(json.dumps(document, separators=(",", ":")))
 
 
 if __name__ == "__main__":

@@ -143,6 +143,7 @@ def _shown_after(clock, user, key):
         lambda: (
             before is not page.session.state is page.components.listing.state
             and (page.case is None or (page.focus and page.focus.state is page.session.state))
+            and not any(job.topic == "drawing" for job in page.session.viewer._jobs)
             and page.stage.canvas.is_current
         )
     )
@@ -199,7 +200,7 @@ def _assign_whole(clock, user, path):
 
     def assign():
         look()
-        press(str(user.page.focus.counts.argmin() + 1), "Assign")
+        press(str((user.page.focus.counts.argmin() + 1) % 10), "Assign")
 
     with clock.phase("  assign it, and undo"):
         for _ in range(5):
@@ -227,7 +228,7 @@ def shapes(clock, user, folder):
         ("hub and chain", 20_000),
         ("pairs", 82_000),
         ("no links", 1),
-        *((shape, 1_000_000) for shape in ("path", "star", "dense", "no links")),
+        *((shape, 1_000_000) for shape in ("path", "star", "dense", "no links", "path in folds")),
     ):
         path = split_file(shape, size)
         with clock.phase(f"{shape}, {size:,}: open"):

@@ -111,15 +111,31 @@ class KindPage(Page[SplitState, SplitChange]):
         self.go_to(None)
 
     def go_on(self) -> None:
-        self.components.step(1)
+        """From a component whose assignment is on its way to the journal."""
+        if self.components.case_at(1) is not None:
+            self.components.step(1)
+            return
+        # The overview waits for the edit, or it would first be drawn with the leak still in it.
+        state = self._state
+
+        def draw_if_refused(_: None) -> None:
+            if self._state is state:
+                self._draw_overview()
+
+        self._choose(None)
+        self.session.viewer.cancel_topic("drawing")
+        self.session.consult(lambda job: None, draw_if_refused, title="", topic="overview")
 
     def go_to(self, case: int | None, picked: Picked | None = None, pointed: Sequence[int] = ()) -> None:
+        self._choose(case, picked, pointed)
+        self._draw_overview()
+
+    def _choose(self, case: int | None, picked: Picked | None = None, pointed: Sequence[int] = ()) -> None:
         self.case, self.picked, self._pointed = case, picked or Picked(), pointed
         self.components.mark(case)
         if self.stage.views.current != DRAWING:
             self.stage.show_view(DRAWING)
         self._draw_focus(pointed or self.picked.cases[:1].tolist())
-        self._draw_overview()
         self.commands.refresh()
 
     def _connect(self) -> None:

@@ -67,3 +67,10 @@ def test_after_reopening_its_undo_is_worked_out_ahead(user, page, tmp_path, qtbo
     user.press("Ctrl+Z")
     assert page.session.state is ahead[1]
     assert page.headline.text() == "3 of 6 components mixed"
+
+
+@pytest.mark.parametrize(("keys", "cards"), [(["1"], 2), (["L", "1"], 3)])
+def test_after_the_last_component_comes_the_overview_even_if_the_edit_is_refused(user, page, keys, cards):
+    user.press("J", "J", *keys)
+    assert (page.focus, page.stage.title.text()) == (None, "Overview")
+    assert len(page.stage.canvas.scene.layers[0].rects) == cards
