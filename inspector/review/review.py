@@ -18,6 +18,8 @@ from inspector.review.kinds.kind import C, Kind, Outcome, S, kind_named
 from inspector.review.source import Source
 from inspector.review.trail import Trail
 
+_STATES_KEPT = 4  # each has about 10 MB of its own, for a million cases
+
 
 @dataclass(frozen=True)
 class Edit(Generic[C]):
@@ -27,12 +29,12 @@ class Edit(Generic[C]):
     options: Options = field(default_factory=dict)
 
 
-class _Across(dict[int, S]):
-    """What undoing or redoing an edit gives from one state, by its `seq`. Any thread may add to it."""
+class _States(dict[int, S]):
+    """States that undo and redo lead to, each by the last edit that stands in it. Any thread may add one."""
 
-    def __reduce__(self) -> tuple[type["_Across[S]"], tuple[()]]:
-        """Another process has no use for these."""
-        return _Across, ()
+    def __reduce__(self) -> tuple[type["_States[S]"], tuple[()]]:
+        """Another process has no use for them."""
+        return _States, ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +46,7 @@ class Review(Generic[S, C]):
     path: Path  # where it was opened from; no output may replace that
     outcome: Outcome[S]
     trail: Trail = field(default_factory=Trail)
-    _across: _Across[S] = field(default_factory=_Across)
+    _nearby: _States[S] = field(default_factory=_States)
 
     @property
     def state(self) -> S:
@@ -71,10 +73,9 @@ class Review(Generic[S, C]):
         if edit.options:
             details["options"] = dict(edit.options)
         review = self._with_event(reviewer, edit.action, edit.reason, edit.change.describe(), **details)
-        seq = review.trail.standing[-1]
         if after is None:
-            after = self._state_after(review.change_of(seq) if packed else edit.change)
-        return review._stepped(seq, after)
+            after = self._state_after(self.kind.unpack(self.state, packed) if packed else edit.change)
+        return review._stepped(after)
 
     def sealed(self) -> "Review[S, C]":
         """Only the last event can be a draft, since the next one needs its hash."""
@@ -96,20 +97,25 @@ class Review(Generic[S, C]):
         if not self.trail.standing:
             return self
         seq = self.trail.standing[-1]
-        return self._with_event(reviewer, events.UNDO, "", target=seq)._stepped(seq, self.state_across(seq))
+        return self._with_event(reviewer, events.UNDO, "", target=seq)._stepped(self.state_across(seq))
 
     def redone(self, reviewer: str) -> "Review[S, C]":
         if not self.trail.undone:
             return self
         seq = self.trail.undone[-1]
-        return self._with_event(reviewer, events.REDO, "", target=seq)._stepped(seq, self.state_across(seq))
+        return self._with_event(reviewer, events.REDO, "", target=seq)._stepped(self.state_across(seq))
 
     def state_across(self, seq: int) -> S:
         """What undoing or redoing that edit gives, where it is the next to undo or redo. It is kept."""
-        if seq not in self._across:
-            change, stands = self.change_of(seq), seq in self.trail.standing[-1:]
-            self._across.setdefault(seq, self._state_after(change.inverse() if stands else change))
-        return self._across[seq]
+        standing = self.trail.standing
+        is_undo = seq in standing[-1:]
+        if is_undo and len(standing) == 1:
+            return self.outcome.first
+        last = standing[-2] if is_undo else seq
+        if last not in self._nearby:
+            change = self.change_of(seq)
+            self._nearby.setdefault(last, self._state_after(change.inverse() if is_undo else change))
+        return self._nearby[last]
 
     def noted(self, reviewer: str, text: str, about: str = "") -> "Review[S, C]":
         return self._with_event(reviewer, events.NOTE, text, about=events.whole_text(about))
@@ -168,7 +174,7 @@ class Review(Generic[S, C]):
             state = self.outcome.first.after(changes) if changes else self.outcome.first
         except MisfitError as error:
             raise BrokenTrailError(seqs[error.number], f"It cannot be replayed. {error.cause}") from error
-        return replace(self, outcome=replace(self.outcome, state=state), trail=trail, _across=_Across())
+        return replace(self, trail=trail, _nearby=_States())._stepped(state)
 
     def _read(self, lines: Iterable[bytes], is_checked: bool) -> Iterator[tuple[Event, C | None]]:
         decode, prev = msgspec.json.Decoder(self.kind.change_type).decode, None
@@ -195,8 +201,14 @@ class Review(Generic[S, C]):
         line = events.write_line(review.trail.last, reviewer, action, reason, **details)
         return review.with_line(line, summary)
 
-    def _stepped(self, seq: int, state: S) -> "Review[S, C]":
-        return replace(self, outcome=replace(self.outcome, state=state), _across=_Across({seq: self.state}))
+    def _stepped(self, state: S) -> "Review[S, C]":
+        """With the state that its last event leads to."""
+        nearby = dict(self._nearby)
+        for last in self.trail.standing[-1:]:
+            nearby.pop(last, None)
+            nearby[last] = state
+        kept = _States(list(nearby.items())[-_STATES_KEPT:])
+        return replace(self, outcome=replace(self.outcome, state=state), _nearby=kept)
 
     def _state_after(self, change: C) -> S:
         try:

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import random
 import sqlite3
 from contextlib import closing
 
@@ -14,6 +15,7 @@ from inspector.review.opening import open_path, read_review
 from inspector.review.review import Edit
 from inspector.review.verify import read_export
 from inspector.split import edits, packing
+from inspector.split.summary import summarise
 from tests.review import pets
 from tests.review.forgery import event_hash, events_of
 from tests.review.pets import FIRST, SECOND
@@ -126,8 +128,27 @@ def test_a_draft_that_is_damaged_while_open_is_written_anew(path, is_sealed):
 
 
 def test_states_kept_for_undo_stay_in_their_process(path):
-    review = drafted(read_review(path))
-    assert review.state_across(1) is review.outcome.first
+    before = pets.assigned(read_review(path), "cat-2", "train")
+    review = drafted(before)
+    assert review.state_across(2) is before.state
     copy = pickle.loads(pickle.dumps(review))
-    assert copy.state_across(1) is not copy.outcome.first
-    assert pets.partitions(copy.undone(FIRST)) == pets.partitions(read_review(path))
+    assert not copy._nearby
+    assert pets.partitions(copy.undone(FIRST)) == pets.partitions(before)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_any_walk_of_edits_undo_and_redo_shows_what_its_trail_replays_to(path, seed):
+    rng, review = random.Random(seed), read_review(path)
+    for _ in range(40):
+        case, to = rng.randrange(len(review.state.split)), rng.randrange(3)
+        change, after = edits.assign_component(review.state, case, to)
+        steps = (
+            review.drafted(Edit("assign", change), FIRST, after),
+            review.undone(FIRST),
+            review.redone(FIRST),
+        )
+        review = rng.choice(steps)  # the two that are not taken must leave no trace
+        replayed = review.replayed(event.line for event in review.sealed().trail.events)
+        assert pets.partitions(review) == pets.partitions(replayed)
+        assert summarise(review.state) == summarise(replayed.state)
+        review = rng.choice([review] * 4 + [replayed])

@@ -60,13 +60,13 @@ def test_it_does_not_get_round_a_lock_that_is_still_on_its_way_to_the_disk(user,
 
 
 def test_after_reopening_its_undo_is_worked_out_ahead(user, page, tmp_path, qtbot):
-    user.press("2", "Ctrl+W")
+    user.press("J", "1", "O", "J", "2", "Ctrl+W")
     page = user.drop(tmp_path / "leaky.json")
-    ahead = page.session.review._across
+    ahead = page.session.review._nearby
     qtbot.waitUntil(lambda: 1 in ahead)
     user.press("Ctrl+Z")
     assert page.session.state is ahead[1]
-    assert page.headline.text() == "3 of 6 components mixed"
+    assert page.headline.text() == "2 of 6 components mixed"
 
 
 @pytest.mark.parametrize(("keys", "cards"), [(["1"], 2), (["L", "1"], 3)])
