@@ -59,7 +59,8 @@ class Focus:
         ):
             case = _still_mixed(state, case, family)
         case = remaining_case(state, case)
-        standing = Standing.of(state, family)
+        known = (each.standing for each in recent if each.state is state and each.family is family)
+        standing = next(known, None) or Standing.of(state, family)
         if excerpt is None or (len(around) and not excerpt.is_whole):
             excerpt = Excerpt.of(state, family, around or first_leak(family, standing, case))
         made = cls(state, case, state.shares(case), family, standing, excerpt, base)
