@@ -126,14 +126,13 @@ def write_line(before: Event | None, reviewer: str, action: str, reason: str, **
         "prev": None if before is None else before.hash,
         **{key: _encoded(key, value) for key, value in details.items()},
     }
-    return _with_hash(fields)
+    return _with_hash(fields)[0]
 
 
 def seal(draft: bytes, change: object) -> tuple[bytes, str]:
     """The line of the trail, and its hash."""
     fields = {key: value for key, value in _decode_fields(draft).items() if key not in ("hash", "packed")}
-    line = _with_hash(fields | {"change": _encoded("change", change)})
-    return line, decode_body(line).hash
+    return _with_hash(fields | {"change": _encoded("change", change)})
 
 
 def stands_for(stored: bytes, event: Event, prev: str | None) -> bool:
@@ -199,8 +198,9 @@ def _check_format(version: int | None, seq: int) -> None:
         )
 
 
-def _with_hash(fields: Mapping[str, object]) -> bytes:
-    return _sorted_json({**fields, "hash": _hash(_sorted_json(fields))})
+def _with_hash(fields: Mapping[str, object]) -> tuple[bytes, str]:
+    digest = _hash(_sorted_json(fields))
+    return _sorted_json({**fields, "hash": digest}), digest
 
 
 def _hash(canonical: bytes) -> str:

@@ -36,9 +36,9 @@ def assign_component(state: SplitState, case: int, to: int) -> tuple[SplitChange
     """The change and, where solving it would take long, the state after it."""
     if not state.is_giant(case):
         return assign(state, state.members(case), to), None
-    names, inside = state.split.partitions, state.components.lead == state.components.lead[case]
-    _refuse_locked(state, np.flatnonzero(state.decisions.locked & inside & (state.partition != to)))
-    parts = [CaseIds(state.split, inside & (state.partition == code)) for code in range(len(names))]
+    names, parts = state.split.partitions, [CaseIds(state.split, each) for each in state.giant_parts(case)]
+    locked, lead = np.flatnonzero(state.decisions.locked), state.components.lead
+    _refuse_locked(state, locked[(lead[locked] == lead[case]) & (state.partition[locked] != to)])
     moves = [Move(names[code], names[to], ids) for code, ids in enumerate(parts) if ids and code != to]
     return SplitChange(moves=moves), state.gathered(case, np.array(list(map(len, parts))), to)
 

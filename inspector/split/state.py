@@ -1,6 +1,6 @@
 """A split under review: the original, the decisions so far, and the components that they give."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
@@ -150,8 +150,13 @@ class SplitState:
             return np.where(codes == self.partition[case], self.components.size[lead], 0)
         if not self.is_giant(case):
             return np.bincount(self.partition.take(self.members(case)), minlength=len(codes))
-        inside = self.components.lead == lead
-        return np.array([np.count_nonzero(inside & (self.partition == code)) for code in codes.tolist()])
+        return np.array(list(map(np.count_nonzero, self.giant_parts(case))))
+
+    def giant_parts(self, case: int) -> Iterator[Flags]:
+        """For each partition, which cases of the split are both in it and in this case's component."""
+        places = self.partition.astype(np.int8) + 1  # a quarter of the bytes to compare
+        places *= self.components.lead == self.components.lead[case]
+        return (places == code + 1 for code in range(len(self.split.partitions)))
 
     def gathered(self, case: int, shares: Indices, to: int) -> "SplitState":
         """With this case's whole component in one partition. That needs no solving: it is then clean."""
