@@ -10,6 +10,7 @@ from PySide6.QtCore import (
     QModelIndex,
     QPersistentModelIndex,
     Qt,
+    QTimer,
     Signal,
 )
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
@@ -27,6 +28,7 @@ Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 _DISPLAY, _ALIGNMENT, _TOOLTIP = int(_Role.DisplayRole), int(_Role.TextAlignmentRole), int(_Role.ToolTipRole)
 _ROOT = QModelIndex()
+_WIDEST_NUMBER = 130  # pixels
 
 
 class Column(NamedTuple):
@@ -129,6 +131,14 @@ class Table(QTableView):
         """As a click on the header does."""
         order = Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder
         self.horizontalHeader().setSortIndicator(column, order)
+
+    def make_room(self, column: int, width: int) -> None:
+        """A number that is cut short reads as another, so its column widens."""
+        if self._model.columns[column].width and self.columnWidth(column) < width <= _WIDEST_NUMBER:
+            # Not while the rows are being painted.
+            QTimer.singleShot(
+                0, self, lambda: self.setColumnWidth(column, max(width, self.columnWidth(column)))
+            )
 
     def set_rows(self, count: int, cells: RowCells) -> None:
         """Clears the selection, and keeps the scroll position where it can."""

@@ -92,6 +92,8 @@ class RowPainter:
                     more = sum(
                         map(table.columnWidth, range(column + 1, column + table.columnSpan(row, column)))
                     )
+                    if self._numeric[column] and not more:
+                        table.make_room(column, painter.fontMetrics().horizontalAdvance(cell.text[:40]) + 15)
                     self._paint_cell(
                         painter, cell, QRect(left, 0, width + more, height), self._numeric[column]
                     )

@@ -232,10 +232,14 @@ def _listed(state: SplitState, query: Query, cases: Indices) -> Indices:
 
 def _plot_shares(counts: Indices, painter: QPainter, cell: QRectF) -> None:
     total = int(counts.sum())
-    left, room = cell.left() + 4, min(42.0, cell.width() - 14 - 7.5 * len(f"{total:,}"))
+    number = painter.fontMetrics().horizontalAdvance(f"{total:,}")
+    left, room = cell.left() + 4, min(42.0, cell.width() - 15 - number)
     codes = np.flatnonzero(counts)[:12].tolist()
+    if room < 8:
+        return
+    least, gap = (2, 1) if room >= 3 * len(codes) else (0, 0)
     for code in codes:
-        width = 2 + max(room - 3 * len(codes), 0) * counts[code] / total
+        width = least + (room - (least + gap) * len(codes)) * counts[code] / total
         painter.setBrush(colour(code))
-        painter.drawRoundedRect(QRectF(left, cell.center().y() - 3, width, 6), 1.5, 1.5)
-        left += width + 1
+        painter.drawRoundedRect(QRectF(left, cell.center().y() - 3, width, 6), 1.5 * gap, 1.5 * gap)
+        left += width + gap

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from inspector.base.words import shown
@@ -65,7 +65,10 @@ class Tiles(QWidget):
 
 def _write(painter: QPainter, place: QRect, text: str, size: int, ink: Ink) -> int:
     """Returns the width that it took."""
-    painter.setFont(font(size, bold=ink is not Ink.MUTED))
+    is_number = ink is not Ink.MUTED
+    while is_number and size > 8 and QFontMetrics(font(size, True)).horizontalAdvance(text) > place.width():
+        size -= 1  # rather than lose a digit, or run into the next tile
+    painter.setFont(font(size, bold=is_number))
     painter.setPen(colour(ink))
     metrics = painter.fontMetrics()
     text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, place.width() + 4)
