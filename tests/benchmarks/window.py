@@ -23,6 +23,8 @@ from tests.benchmarks.inputs import split_file
 from tests.benchmarks.long_review import store_review
 from tests.gui.driver import Driver
 
+EDIT_TARGET = 50  # milliseconds
+
 
 def stolen_seconds():
     """How long a virtual machine has been kept from running, where the system tells."""
@@ -154,7 +156,9 @@ def _shown_after(clock, user, key):
 def _print_waits(name, waits):
     def figures(some):
         times = [wait.milliseconds for wait in some]
-        return f"{len(times)}, median {statistics.median(times):.0f} ms, worst {max(times):.0f} ms"
+        late = sum(each > EDIT_TARGET for each in times)
+        text = f"{len(times)}, median {statistics.median(times):.0f} ms, worst {max(times):.0f} ms"
+        return text + (f", {late} LATE" if late else "")
 
     calm = [wait for wait in waits if not wait.is_disturbed]
     print(f"  {name}: {figures(waits)}" + (f"; left alone by the host: {figures(calm)}" if calm else ""))
@@ -165,7 +169,7 @@ def _first_edit(clock, user):
         user.press("J")
     clock.wait(0.3)
     with clock.phase("The first edit"):
-        print(f"  shown after {_shown_after(clock, user, '1').milliseconds:.0f} ms")
+        _print_waits("Assign", [_shown_after(clock, user, "1")])
 
 
 def _edits(clock, user):
