@@ -45,11 +45,13 @@ class Clock:
         now = time.perf_counter()
         self.last, self.longest = now, max(self.longest, now - self.last)
 
-    def waitUntil(self, condition, timeout=None):
+    def waitUntil(self, condition, timeout=600_000):
+        deadline = time.perf_counter() + timeout / 1000
         loop, pause = QEventLoop(), QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
         pause.timeout.connect(loop.quit)
         pause.start()
         while not condition():
+            assert time.perf_counter() < deadline, "The window never came to what was waited for."
             loop.exec()
 
     def wait(self, seconds):
@@ -147,7 +149,8 @@ def _shown_after(clock, user, key):
             and (page.case is None or (page.focus and page.focus.state is page.session.state))
             and not any(job.topic == "drawing" for job in page.session.viewer._jobs)
             and page.stage.canvas.is_current
-        )
+        ),
+        timeout=30_000,
     )
     QApplication.processEvents()
     return Wait((time.perf_counter() - start) * 1000, stolen_seconds() > stolen)
