@@ -1,10 +1,11 @@
 """The main window: the welcome page, a review's page, or the faults of a file."""
 
+import gc
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QWidget
 
@@ -43,6 +44,9 @@ class Window(QMainWindow):
         self.page: AnyPage | None = None
         self.faults: FaultsPage | None = None
         self._keeper: Keeper | None = None  # belongs to the writer's thread
+        # A page and its review hold each other. Left alone, closed ones pile up and then go in one stall.
+        self._sweep = QTimer(self, singleShot=True, interval=250)
+        self._sweep.timeout.connect(lambda: gc.collect())
         self.commands = Actions(self)
         self.commands.add([*self._file_actions(), *self._other_actions()])
         self.notice, self.busy, self.welcome = Notice(), Busy(self.writer), Welcome(self.commands)
@@ -205,6 +209,7 @@ class Window(QMainWindow):
     def _discard(self, widget: QWidget) -> None:
         self.stack.removeWidget(widget)
         widget.deleteLater()
+        self._sweep.start()
 
     def _action_sets(self) -> list[Actions]:
         return [self.commands] if self.page is None or self.faults else [self.page.commands, self.commands]

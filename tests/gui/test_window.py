@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+import weakref
 
 import pytest
 from PySide6.QtCore import QPoint, Qt, QTimer
@@ -64,6 +65,19 @@ def test_each_example_opens_as_its_kind_with_every_control_named(user, kind):
     user.press("J", "H")
     assert not unnamed(user.window)
     assert user.window.size().toTuple() == (1280, 720)
+
+
+@pytest.mark.parametrize("is_replaced", [False, True])
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_review_that_is_left_gives_its_memory_back(user, qtbot, tmp_path, kind, is_replaced):
+    user.click(f"example-{kind}")
+    user.press("J")
+    state = weakref.ref(user.page.session.state)
+    if is_replaced:
+        user.drop(write_json(tmp_path / "next.json", [["A", "true"]]))
+    else:
+        user.press("Ctrl+W")
+    qtbot.waitUntil(lambda: state() is None, timeout=20_000)
 
 
 @pytest.mark.parametrize("keys", ["Ctrl+R", "T", "D", "M", "Ctrl+E", "Ctrl+I", "Ctrl+G", "F1", "?"])
