@@ -43,6 +43,7 @@ class _Card:
     cases: Indices = field(default_factory=lambda: NO_INDICES)
     points: Floats = field(default_factory=_no_points)  # the cases', then the groups'
     discs: list[tuple[float, float, int, int]] = field(default_factory=list)  # x, y, partition, cases
+    lacks_partitions: bool = False
 
 
 def draw_overview(
@@ -88,9 +89,11 @@ def draw_overview(
     titles = np.column_stack([middles[:, 0], rects[:, 1] + _TITLE * 0.7])
     room = float((rects[:, 2] - rects[:, 0]).min()) * 0.85
     sheet.layers.append(Labels(titles, state.split.ids_of(named), Ink.MUTED, 11, room=room, least_room=62))
-    caption = f"The first {len(cards):,} of {counted(len(rows), noun)}" if len(cards) < len(rows) else ""
+    omissions = [f"The first {len(cards):,} of {counted(len(rows), noun)}"] * (len(cards) < len(rows))
+    if any(card.lacks_partitions for card in cards):
+        omissions.append(f"Each card's {_MOST_PARTITIONS} largest partitions")
     bounds = 0, 0, float(rects[:, 2].max()), float(rects[:, 3].max())
-    return Scene(bounds, sheet.layers, sheet.legend, caption, most_fitted_scale=64)
+    return Scene(bounds, sheet.layers, sheet.legend, " · ".join(omissions), most_fitted_scale=64)
 
 
 def _drawn(state: SplitState, family: Family, case: int) -> _Card:
@@ -123,6 +126,7 @@ def _summary(state: SplitState, case: int) -> _Card:
         every,
         every,
         discs=discs,
+        lacks_partitions=bool(np.count_nonzero(counts) > len(codes)),
     )
 
 

@@ -90,6 +90,14 @@ def test_the_overview_summarises_a_dense_component():
     assert ["17", "3"] in [layer.texts for layer in scene.layers if isinstance(layer, Labels)]
 
 
+@pytest.mark.parametrize(("folds", "caption"), [(6, ""), (7, "Each card's 6 largest partitions")])
+def test_the_overview_says_when_a_summary_leaves_partitions_out(folds, caption):
+    ids = [f"c{number}" for number in range(42)]
+    partitions = {f"fold{fold}": " ".join(ids[fold::folds]) for fold in range(folds)}
+    state = state_of(document_of(partitions, [f"c0 {name}" for name in ids[1:]]))
+    assert draw_overview(state, listing(state, Query())).caption == caption
+
+
 @pytest.mark.parametrize("seed", range(25))
 def test_a_component_shows_a_crossing_exactly_when_it_is_mixed(seed):
     rng = random.Random(seed)
