@@ -14,9 +14,9 @@ import msgspec
 
 from inspector.base.words import shown
 
-FORMAT = 1
+FORMAT = 1  # of the trail and the export folder, as this release writes them; it reads every earlier one
 OPEN, NOTE, UNDO, REDO, APPROVE, EXPORT = "open", "note", "undo", "redo", "approve", "export"
-# Any other action is an edit, and holds a `change`.
+# The other actions are the edits that each kind lists. They hold a `change`.
 COMMON_ACTIONS = (OPEN, NOTE, UNDO, REDO, APPROVE, EXPORT)
 CARRY = "carry"
 
@@ -60,6 +60,7 @@ class Body(msgspec.Struct, frozen=True):
     options: dict[str, Any] = {}
     target: int | None = None  # undo, redo
     about: str = ""  # note: the id of what it is about
+    format: int = 1  # open, export; the earliest exports state it only in event 0
     files: dict[str, str] = {}  # export
     kind: str = ""  # this and the rest: open
     name: str = ""
@@ -192,7 +193,7 @@ def _check_format(version: int | None, seq: int) -> None:
     """Any event can name one, since a later release may go on with a review that this one began."""
     if version is not None and version > FORMAT:
         raise NewerFormatError(f"It has format version {version}, and this release reads up to {FORMAT}.")
-    if seq == 0 and version != FORMAT:
+    if seq == 0 and (version or 0) < 1:
         raise BrokenTrailError(
             0, "It has no format version: it was edited, or events were removed or reordered."
         )

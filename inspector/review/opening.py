@@ -91,6 +91,10 @@ def _when(time: datetime) -> str:
     return f"{time.astimezone():%Y-%m-%d %H:%M}"
 
 
+def _from_a_later_release(error: NewerFormatError) -> str:
+    return f"A later release stored a review of this file. {error} Upgrade to open it."
+
+
 def _review_before_a_change(review: AnyReview) -> Heading | None:
     """The latest review of other bytes at the same path."""
     others = (each for each in store.recent_reviews() if each.path == review.path)
@@ -105,6 +109,9 @@ def _resumed(opened: Opened, heading: Heading, lines: list[bytes]) -> Opened:
         review = review.replayed(lines, is_checked=True)
     except BrokenTrailError as error:
         opened.warnings.append(f"A stored review cannot be resumed at event {error.seq}. {error.cause}")
+        return opened
+    except NewerFormatError as error:
+        opened.warnings.append(_from_a_later_release(error))
         return opened
     if review.path == heading.path:  # the pictures may have been located by hand
         review = replace(review, outcome=replace(review.outcome, assets=heading.assets))
@@ -149,9 +156,7 @@ def _sound_trails(opened: Opened, ours: Journal | None) -> dict[Journal, list[by
             if _read_into(lines, journal, opened.review) or _recover(opened, journal, lines, ours):
                 trails[journal] = lines
         except NewerFormatError as error:
-            opened.warnings.append(
-                f"A later release stored a review of this file. {error} Upgrade to open it."
-            )
+            opened.warnings.append(_from_a_later_release(error))
         except (InputError, BrokenTrailError) as error:
             opened.warnings.append(f"A stored review cannot be read. {error}")
     return trails

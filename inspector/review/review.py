@@ -11,9 +11,9 @@ import msgspec
 from inspector.base.errors import MisfitError, refusal
 from inspector.base.progress import Progress, silent
 from inspector.base.version import VERSION
-from inspector.base.words import shown
+from inspector.base.words import quoted, shown
 from inspector.review import events
-from inspector.review.events import Body, BrokenTrailError, Event, Options
+from inspector.review.events import Body, BrokenTrailError, Event, NewerFormatError, Options
 from inspector.review.kinds.kind import C, Kind, Outcome, S, kind_named
 from inspector.review.source import Source
 from inspector.review.trail import Trail
@@ -64,6 +64,8 @@ class Review(Generic[S, C]):
 
     def drafted(self, edit: Edit[C], reviewer: str, after: S | None = None) -> "Review[S, C]":
         """The same, but a long edit stays a draft. `after` is the state that it gives, if that is known."""
+        if edit.action not in self.kind.actions:
+            raise ValueError(f"{edit.action} is not among the kind's actions, so no release could read it")
         if not edit.change and edit.action != events.CARRY:
             return self
         if self.kind.needs_reason(edit.change) and not edit.reason.strip():
@@ -155,8 +157,9 @@ class Review(Generic[S, C]):
         return replace(self, trail=self.trail.extended([event]))
 
     def replayed(self, lines: Iterable[bytes], is_checked: bool = False) -> "Review[S, C]":
-        """This original with the given trail. Only recorded changes are applied. Raises BrokenTrailError.
+        """This original with the given trail. Only recorded changes are applied.
 
+        Raises BrokenTrailError, or NewerFormatError for an action that this release does not know.
         `is_checked`: the caller has already put every line through `read_line`.
         """
         read = list(self._read(lines, is_checked))
@@ -180,6 +183,10 @@ class Review(Generic[S, C]):
         decode, prev = msgspec.json.Decoder(self.kind.change_type).decode, None
         for seq, line in enumerate(lines):
             body = events.decode_body(line) if is_checked else events.read_line(line, seq, prev)
+            if body.action not in (*events.COMMON_ACTIONS, *self.kind.actions):
+                raise NewerFormatError(
+                    f"Event {seq} has the action {quoted(body.action)}, which this release does not know."
+                )
             try:
                 change = None if body.action in events.COMMON_ACTIONS else decode(body.change)
             except msgspec.ValidationError as error:

@@ -12,17 +12,11 @@ from inspector.review import events
 from inspector.review.datafiles import compare_csv
 from inspector.review.events import Body, BrokenTrailError, NewerFormatError
 from inspector.review.export import CHANGES_FILE, REPORT_FILE, changes_table, files_in
-from inspector.review.kinds.kind import KIND_NAMES, RESULT_FILE, kind_named
+from inspector.review.kinds.kind import KIND_NAMES, kind_named
 from inspector.review.review import AnyReview, Review
-from inspector.review.source import CHAINS, DEGREE, SPLIT, TRAIL_FILE
+from inspector.review.source import TRAIL_FILE
 
 _HINT = "Get the export again from whoever made it."
-# What each kind writes in format 1. A name that ends in / stands for a folder, which the kind checks.
-_KINDS_FILES = {
-    SPLIT: (RESULT_FILE, "split.json", "split.csv", "split.parquet"),
-    CHAINS: (RESULT_FILE, "chains.json"),
-    DEGREE: ("dataset/",),
-}
 
 
 def read_export(folder: Path, progress: Progress = silent) -> AnyReview:
@@ -66,11 +60,11 @@ def _checked(folder: Path, progress: Progress) -> AnyReview:
         raise BrokenTrailError(0, f"Its kind {quoted(first.kind)} is not known.")
     kind = kind_named(first.kind)
     outcome = kind.read_copy(folder, None, progress)
-    _refuse_strangers(folder, last.files, [*outcome.original.files, *_KINDS_FILES[first.kind]])
     progress("Replaying the trail", 0.5)
     review = Review(kind, first.name, folder.absolute(), outcome).replayed(lines)
     progress("Comparing the files", 0.6)
-    kind.compare_files(review.outcome, folder, progress)
+    _refuse_strangers(folder, last.files, [*outcome.original.files, *kind.exported_files(last.format)])
+    kind.compare_files(review.outcome, folder, last.format, progress)
     compare_csv(changes_table(review), folder / CHANGES_FILE)
     return review
 
@@ -88,6 +82,8 @@ def _chain(folder: Path) -> tuple[list[bytes], Body, Body]:
         bodies.append(events.read_line(lines[-1], seq, bodies[-1].hash if bodies else None))
     if not bodies or bodies[-1].action != events.EXPORT:
         raise BrokenTrailError(len(lines), "The trail is cut off: it does not end with its export event.")
+    if bodies[-1].format < 1:
+        raise BrokenTrailError(len(lines) - 1, "It has no format version.")
     return lines, bodies[0], bodies[-1]
 
 

@@ -71,7 +71,7 @@ def test_rows_that_the_trail_does_not_give_are_found(tmp_path):
     review = fixed(opened(tmp_path / "rows.json", ROWS))
     export(review, tmp_path / "out", "first reviewer")
     with pytest.raises(InputError, match=r"chains\.json: Is not what replaying"):
-        review.kind.compare_files(review.undone("first reviewer").outcome, tmp_path / "out", print)
+        review.kind.compare_files(review.undone("first reviewer").outcome, tmp_path / "out", 1, print)
 
 
 def test_the_sample_export_verifies_until_any_file_changes(tmp_path):

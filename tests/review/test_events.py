@@ -160,7 +160,7 @@ def test_revoking_and_declaring_need_a_reason(review, reason):
         SplitChange(left=[Membership("owner: 7", ["dog-4"])]),
     ):
         with pytest.raises(InputError, match="needs a reason"):
-            review.edited(Edit("edit", change, reason), FIRST)
+            review.edited(Edit("revoke", change, reason), FIRST)
 
 
 def test_an_event_needs_a_reviewer(review):

@@ -21,7 +21,7 @@ from tests.support import run, write_json
 
 
 def edited(review, make, *arguments):
-    return review.edited(Edit("edit", make(review.state, *arguments), "a reason"), "me")
+    return review.edited(Edit("assign", make(review.state, *arguments), "a reason"), "me")
 
 
 def cases(review, ids):

@@ -200,6 +200,7 @@ def test_a_resealed_other_original_fails(folder):
         (14, {"reviewer": ""}, "names no reviewer"),
         (0, {"kind": "../x"}, "is not known"),
         (0, {"format": 0}, "no format version"),
+        (15, {"format": 0}, "no format version"),
     ],
 )
 def test_a_resealed_event_that_breaks_the_rules_is_located(folder, seq, keys, cause):
@@ -214,11 +215,19 @@ def test_a_resealed_event_that_breaks_the_rules_is_located(folder, seq, keys, ca
 @pytest.mark.parametrize("seq", [0, 5, -1])
 def test_a_newer_format_is_refused_plainly_wherever_it_begins(folder, seq):
     events = events_of(folder)
-    events[seq] |= {"format": 2, "time": 1.5}
+    events[seq] |= {"format": 99, "time": 1.5}
     reseal(folder, events)
     message = failure(folder, code=2)
     assert "A later release made this export" in message
-    assert "format version 2" in message
+    assert "format version 99" in message
+
+
+@pytest.mark.parametrize("action", ["relabel", "reject", "Assign", ""])
+def test_an_unknown_action_is_refused_by_name_and_never_taken_for_an_edit(folder, action):
+    events = events_of(folder)
+    events[1]["action"] = action
+    reseal(folder, events)
+    assert f'Event 1 has the action "{action}", which this release does not know' in failure(folder, code=2)
 
 
 def test_only_the_head_shows_that_the_whole_trail_was_rewritten(folder):

@@ -12,6 +12,7 @@ from inspector.base.words import counted, quoted, shown
 from inspector.chains.carry import carry, new_causes
 from inspector.chains.causes import Wording
 from inspector.chains.change import ChainsChange
+from inspector.chains.fixes import ADD, REMOVE, RETARGET
 from inspector.chains.model import as_target
 from inspector.chains.read import read_chains
 from inspector.chains.resolve import Kind as CauseKind
@@ -22,6 +23,7 @@ from inspector.drawing.chain_forest import grow_forest
 from inspector.drawing.chain_scene import draw_chains
 from inspector.drawing.scene import Scene
 from inspector.review.datafiles import compare_json
+from inspector.review.events import CARRY
 from inspector.review.kinds.kind import RESULT_FILE, Carried, Kind, Outcome, copied_source
 from inspector.review.original import ORIGINAL_FILE, Original
 from inspector.review.sections import Figure, Section, Table
@@ -33,6 +35,7 @@ _MOST_IN_A_REPORT = 40
 
 class ChainsKind(Kind[ChainsState, ChainsChange]):
     name = CHAINS
+    actions = RETARGET, ADD, REMOVE, CARRY
     change_type = ChainsChange
     change_columns = ("change", "row", "evaluation", "from", "to")
     limits = (
@@ -63,7 +66,12 @@ class ChainsKind(Kind[ChainsState, ChainsChange]):
             (folder / name).write_bytes(content)
         return 0
 
-    def compare_files(self, outcome: Outcome[ChainsState], folder: Path, progress: Progress) -> None:
+    def exported_files(self, version: int) -> Sequence[str]:
+        return RESULT_FILE, CHAINS_FILE
+
+    def compare_files(
+        self, outcome: Outcome[ChainsState], folder: Path, version: int, progress: Progress
+    ) -> None:
         for name, content in _files(outcome).items():
             compare_json(content, folder / name)
 

@@ -24,6 +24,7 @@ from inspector.degree.summary import FACETS, Summary
 from inspector.drawing.degree_scene import answer_caption, instance_scene
 from inspector.drawing.scene import Scene
 from inspector.review.datafiles import mismatch
+from inspector.review.events import CARRY
 from inspector.review.export import files_in
 from inspector.review.kinds.kind import Carried, Kind, Outcome
 from inspector.review.original import Original
@@ -83,6 +84,7 @@ def plan_lines(state: DegreeState, change: DegreeChange) -> list[str]:
 
 class DegreeKind(Kind[DegreeState, DegreeChange]):
     name = DEGREE
+    actions = *_ACTIONS.values(), CARRY
     change_type = DegreeChange
     change_columns = ("index", "instance_id", "from", "to")
     limits = "The checks do not read the letters of a label, nor see a line that lies wholly under another."
@@ -119,7 +121,12 @@ class DegreeKind(Kind[DegreeState, DegreeChange]):
         write_subset(state.snapshot, state.rejected_indices, outcome.assets, folder / _DATASET, progress)
         return 0
 
-    def compare_files(self, outcome: Outcome[DegreeState], folder: Path, progress: Progress) -> None:
+    def exported_files(self, version: int) -> Sequence[str]:
+        return [f"{_DATASET}/"]
+
+    def compare_files(
+        self, outcome: Outcome[DegreeState], folder: Path, version: int, progress: Progress
+    ) -> None:
         state, dataset = outcome.state, folder / _DATASET
         if difference := first_difference(state.snapshot, state.rejected_indices, dataset, files_in(dataset)):
             raise mismatch(*difference)

@@ -61,6 +61,7 @@ class Carried(Generic[C]):
 
 class Kind(ABC, Generic[S, C]):
     name: str
+    actions: tuple[str, ...]  # of its edits, in every format version; a trail with another one is refused
     change_type: type[C]
     change_columns: tuple[str, ...]  # of changes.csv, between the event's columns and its reason
     limits: str  # one line on what a pass does not show
@@ -100,8 +101,12 @@ class Kind(ABC, Generic[S, C]):
         """
 
     @abstractmethod
-    def compare_files(self, outcome: Outcome[S], folder: Path, progress: Progress) -> None:
-        """Raise InputError, naming the file, if the parsed content of one is not the outcome."""
+    def exported_files(self, version: int) -> Sequence[str]:
+        """What `write_files` writes in that format version. A name that ends in / stands for a folder."""
+
+    @abstractmethod
+    def compare_files(self, outcome: Outcome[S], folder: Path, version: int, progress: Progress) -> None:
+        """Raise InputError, naming the file, if one is not the outcome as that format version stores it."""
 
     @abstractmethod
     def report(self, outcome: Outcome[S]) -> Sequence[Section]:

@@ -11,7 +11,7 @@ from inspector.drawing.scene import Scene
 from inspector.drawing.split_component import draw_case
 from inspector.drawing.split_overview import draw_overview
 from inspector.review import datafiles
-from inspector.review.events import whole_text
+from inspector.review.events import CARRY, whole_text
 from inspector.review.kinds.kind import RESULT_FILE, Carried, Kind, Outcome, copied_source
 from inspector.review.kinds.split_report import sections
 from inspector.review.original import ORIGINAL_FILE, Original
@@ -45,6 +45,7 @@ def plan_edit(plan: Plan, reason: str = "") -> Edit[SplitChange]:
 
 class SplitKind(Kind[SplitState, SplitChange]):
     name = SPLIT
+    actions = "assign", "exclude", "revoke", "declare", "lock", "unlock", "repair", CARRY
     change_type = SplitChange
     change_columns = ("change", "id", "other", "from", "to")
     limits = LIMITS_OF_THE_CHECK
@@ -97,7 +98,12 @@ class SplitKind(Kind[SplitState, SplitChange]):
         datafiles.write_parquet(tables.exact, folder / PARQUET_FILE)
         return datafiles.write_csv(tables.text, folder / CSV_FILE)
 
-    def compare_files(self, outcome: Outcome[SplitState], folder: Path, progress: Progress) -> None:
+    def exported_files(self, version: int) -> Sequence[str]:
+        return RESULT_FILE, SPLIT_FILE, CSV_FILE, PARQUET_FILE
+
+    def compare_files(
+        self, outcome: Outcome[SplitState], folder: Path, version: int, progress: Progress
+    ) -> None:
         original, state = _members(outcome), outcome.state
         datafiles.compare_json(outcome.first.audit().to_json() + b"\n", folder / RESULT_FILE)
         cases, stored = corrected_cases(state, original), _stored_in(folder, state)
