@@ -3,42 +3,48 @@
 import os
 import secrets
 import shutil
+import signal
+import sys
+import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import chain
 from pathlib import Path
 
 from inspector.base.errors import explained_os_errors, refusal
 
 _WRITE_HINT = "Choose a place that you can write to and that has room."
+_FORCE_HINT = "Choose another name, or replace it with --force."
+_INPUT_HINT = "Inputs are never changed: choose another."
 _UNFINISHED = ".unfinished-"
 _DAY = 24 * 3600
+STOP_SIGNALS = [signal.SIGTERM] if sys.platform == "win32" else [signal.SIGTERM, signal.SIGHUP]
 
 
 @contextmanager
-def staged_file(target: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
+def staged_file(target: Path, inputs: Iterable[Path] = (), *, force: bool = False) -> Iterator[Path]:
     """Yield a path to write; it becomes `target` only if the block ends well."""
-    with explained_os_errors(target, "written", _WRITE_HINT):
-        if (real := _real(target)).exists():
-            _refuse_inputs(target, inputs)
-            if not real.is_file():
-                raise refusal(target, "Exists, and is not an ordinary file.", "Give the name of a file.")
-        with _staging(target) as (staging, final):
-            yield staging
-            _flush(staging)
-            staging.replace(final)
+    check_free_file(target, inputs, force=force)
+    with explained_os_errors(target, "written", _WRITE_HINT), _staging(target) as (staging, final):
+        yield staging
+        _flush(staging)
+        check_free_file(target, force=force)  # another program may have taken the name meanwhile
+        staging.replace(final)
 
 
 @contextmanager
-def staged_folder(target: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
+def staged_folder(target: Path, inputs: Iterable[Path] = (), *, force: bool = False) -> Iterator[Path]:
     """Yield an empty folder to fill; it becomes `target` only if the block ends well."""
-    check_free_folder(target, inputs)
+    check_free_folder(target, inputs, force=force)
     with explained_os_errors(target, "written", _WRITE_HINT), _staging(target) as (staging, final):
         staging.mkdir()
         yield staging
-        for path in chain(staging.rglob("*"), [staging]):
-            _flush(path)
+        for path in staging.rglob("*"):
+            _flush(path, drive_too=False)
+        _flush(staging)
+        if force and final.exists():
+            _exchange(staging, final)
+            return
         if final.exists():
             final.rmdir()  # fails if something was put there meanwhile
         staging.rename(final)
@@ -49,18 +55,32 @@ def unfinished_path(folder: Path, suffix: str = "") -> Path:
     return folder / f"{_UNFINISHED}{secrets.token_hex(6)}{suffix[:16]}"
 
 
-def check_free_folder(target: Path, inputs: Iterable[Path] = ()) -> None:
-    """Refuse a place where a new folder would replace something, or change an input."""
+def check_free_file(target: Path, inputs: Iterable[Path] = (), *, force: bool = False) -> None:
+    """Refuse a place where a new file would change an input or, without `force`, replace anything."""
     with explained_os_errors(target, "written", _WRITE_HINT):
         _refuse_inputs(target, inputs)
         if not (real := _real(target)).exists():
             return
-        if not real.is_dir() or not _is_empty(real):
-            raise refusal(target, "Exists, and is not an empty folder.", "Choose a new or empty folder.")
-        # The finished folder takes the empty one's place, which a shell that stands in it would not see.
-        if real.samefile(".") or os.path.ismount(real):
-            cause = "Is the current folder or a mounted one, so it cannot be filled in one step."
+        if not real.is_file():
+            raise refusal(target, "Exists, and is not an ordinary file.", "Give the name of a file.")
+        if not force:
+            raise refusal(target, "Exists already.", _FORCE_HINT)
+
+
+def check_free_folder(target: Path, inputs: Iterable[Path] = (), *, force: bool = False) -> None:
+    """Refuse a place where a new folder would change an input or, without `force`, replace anything."""
+    with explained_os_errors(target, "written", _WRITE_HINT):
+        _refuse_inputs(target, inputs)
+        if not (real := _real(target)).exists():
+            return
+        if not force and not (real.is_dir() and _is_empty(real)):
+            raise refusal(target, "Exists, and is not an empty folder.", _FORCE_HINT)
+        # The finished folder takes the old one's place, which a shell that stands in it would not see.
+        if _holds(real, Path()) or os.path.ismount(real):
+            cause = "Is the current folder, one above it or a mounted one, so it cannot be replaced."
             raise refusal(target, cause, "Name a new folder inside it.")
+        if _holds(real, Path(os.path.expanduser("~"))):  # noqa: PTH111 (Path.home raises where there is none)
+            raise refusal(target, "Is your home folder, or holds it.", "Name a new folder inside it.")
 
 
 def remove_leftovers(folder: Path) -> None:
@@ -79,12 +99,19 @@ def _is_empty(folder: Path) -> bool:
 
 def _refuse_inputs(target: Path, inputs: Iterable[Path]) -> None:
     final = _real(target)
-    places = [place for place in (final, *final.parents) if place.exists()]
     for source in inputs:
-        if source.exists() and any(place.samefile(source) for place in places):
-            raise refusal(
-                target, f"Is the input {source}, or lies in it.", "Inputs are never changed: choose another."
-            )
+        if _holds(source, final):
+            raise refusal(target, f"Is the input {source}, or lies in it.", _INPUT_HINT)
+        if source.exists() and (_holds(final, source) or _holds(final, source.parent)):
+            raise refusal(target, f"Holds the input {source}.", _INPUT_HINT)
+
+
+def _holds(outer: Path, inner: Path) -> bool:
+    """Whether `inner` is `outer` or lies in it, under any spelling or link."""
+    if not outer.exists():
+        return False
+    inner = _real(inner)
+    return any(place.exists() and place.samefile(outer) for place in (inner, *inner.parents))
 
 
 def _real(path: Path) -> Path:
@@ -97,21 +124,67 @@ def _staging(target: Path) -> Iterator[tuple[Path, Path]]:
     final = _real(target)
     final.parent.mkdir(parents=True, exist_ok=True)
     staging = unfinished_path(final.parent, final.suffix)
+    with _stop_signals_wait_for_cleanup():
+        try:
+            yield staging, final
+            _flush(final.parent)
+        finally:
+            _remove(staging)
+
+
+def _exchange(staging: Path, final: Path) -> None:
+    """No system call replaces a full folder, so the old one is set aside until the new one is in place."""
+    old = unfinished_path(final.parent)
     try:
-        yield staging, final
-        _flush(final.parent)
+        final.rename(old)
+        staging.rename(final)
     finally:
-        shutil.rmtree(staging, ignore_errors=True)
-        with suppress(OSError):
-            staging.unlink()
+        if not final.exists():
+            old.rename(final)
+        _remove(old)
 
 
-def _flush(path: Path) -> None:
+def _remove(path: Path) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    with suppress(OSError):
+        path.unlink()
+
+
+@contextmanager
+def _stop_signals_wait_for_cleanup() -> Iterator[None]:
+    """By default SIGTERM ends the process on the spot. Here it first unwinds the block, as Ctrl+C does."""
+    is_main = threading.current_thread() is threading.main_thread()
+    taken = [each for each in STOP_SIGNALS if is_main and signal.getsignal(each) == signal.SIG_DFL]
+    received: list[int] = []
+
+    def unwind(number: int, frame: object) -> None:
+        received.append(number)
+        if len(received) == 1:  # a second signal must not interrupt the cleanup
+            raise SystemExit(128 + number)
+
+    for each in taken:
+        signal.signal(each, unwind)
+    try:
+        yield
+    finally:
+        for each in taken:
+            signal.signal(each, signal.SIG_DFL)
+        if received:
+            signal.raise_signal(received[0])
+
+
+def _flush(path: Path, drive_too: bool = True) -> None:
+    """On macOS fsync stops at the drive's cache. Emptying that is slow, so a folder does it once."""
     is_folder = path.is_dir()
     if is_folder and os.name == "nt":
         return  # Windows cannot open a folder
     descriptor = os.open(path, os.O_RDONLY if is_folder else os.O_RDWR)
     try:
         os.fsync(descriptor)
+        if sys.platform == "darwin" and drive_too:
+            import fcntl
+
+            with suppress(OSError):  # network shares do not offer it
+                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
     finally:
         os.close(descriptor)

@@ -35,7 +35,7 @@ class EarlyCopy:
             if _stamp(path) != stamp:
                 return False
             if path != self._target:
-                with staged_file(self._target) as staging:
+                with staged_file(self._target, force=True) as staging:
                     path.replace(staging)
             return True
         except (OSError, InputError):

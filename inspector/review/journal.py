@@ -72,7 +72,7 @@ class Journal:
             return False  # a store that cannot be written; the first edit will say so
 
     def create(self, events: Sequence[Event], path: Path, assets: Path) -> None:
-        with staged_file(self.path) as staging:
+        with staged_file(self.path, force=True) as staging:
             staging.touch()
             with Journal(staging)._connection("written") as database:
                 database.executescript(_SCHEMA)

@@ -22,7 +22,7 @@ class Original:
         """Files that are already there, with the right bytes, are left alone."""
         for name, data in self.files.items():
             if not has_bytes(folder / name, data):
-                with staged_file(folder / name) as staging:
+                with staged_file(folder / name, force=True) as staging:
                     staging.write_bytes(data)
 
 

@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from pathlib import Path, PurePath
+from typing import Any
 
 import msgspec
 
@@ -10,29 +11,55 @@ from inspector.base.jsonfile import starts_with
 from inspector.base.words import shown
 
 STORED_KEY = "inspector"
-STORED_VERSION = 1
+STORED_VERSION = 2
 
 
-class Column(msgspec.Struct, frozen=True):
+class Column(msgspec.Struct, frozen=True, omit_defaults=True):
     """A column of the user's table, and the key that holds it on each case."""
 
     name: str
     key: str
 
 
+class SourceRecord(msgspec.Struct, frozen=True):
+    """A file that an import read. The counts are those of a link file."""
+
+    name: str = ""
+    sha256: str = ""
+    role: str = ""  # cases or links
+    options: dict[str, Any] = {}
+    links_read: int = 0
+    links_kept: int = 0
+    links_past_threshold: int = 0
+    links_unknown: int | None = None  # version 1 has only the two lists below
+    left_out: list[msgspec.Raw] = []
+    members_left_out: list[msgspec.Raw] = []
+
+
 class ImportRecord(msgspec.Struct, frozen=True):
+    sources: tuple[SourceRecord, ...] = ()
+    options: dict[str, Any] = {}
     links_left_out: int = 0
     warnings: tuple[str, ...] = ()
+
+
+class Coverage(msgspec.Struct, frozen=True):
+    """The partitions that the imports had evidence on. A repair removes links, and leaves this as it is."""
+
+    linked: tuple[str, ...] = ()  # a link of a link file, or of the user's own split, touches it
+    grouped: tuple[str, ...] = ()  # a group column has a value for one of its cases
+    searched: tuple[str, ...] = ()  # the user states that their finder compared it with the rest
 
 
 class Stored(msgspec.Struct, frozen=True):
     """The parts that a review reads. The rest is carried as it was written."""
 
-    version: int = STORED_VERSION
+    version: int = 1
     base: str = "."  # the folder that paths start from, as seen from the split file
-    absolute_base: str = ""  # the same folder, for when an export has been moved and its pictures have not
+    absolute_base: str = ""  # the same folder in full, which exports of format 1 hold
     columns: tuple[Column, ...] = ()
     imports: tuple[ImportRecord, ...] = ()
+    coverage: Coverage | None = None  # version 1 has none
 
     @property
     def links_left_out(self) -> int:
@@ -46,7 +73,7 @@ class Stored(msgspec.Struct, frozen=True):
 
 
 def read_stored(raw: msgspec.Raw | None) -> Stored:
-    """Never a fault: the audit does not depend on this key. A part of the wrong shape is passed over."""
+    """Never a fault: the components do not depend on this key. A part of the wrong shape is passed over."""
     parts = {}
     if raw is not None and starts_with(raw, b"{"):
         members = msgspec.json.decode(raw, type=dict[str, msgspec.Raw])

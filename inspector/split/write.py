@@ -11,7 +11,7 @@ from inspector.split.links import Links
 from inspector.split.model import NONE
 from inspector.split.read import Members
 from inspector.split.state import SplitState
-from inspector.split.stored import STORED_KEY, STORED_VERSION
+from inspector.split.stored import STORED_KEY
 
 _encode = msgspec.json.encode
 _items = msgspec.json.Decoder(list[msgspec.Raw]).decode
@@ -40,7 +40,7 @@ def corrected_json(state: SplitState, original: Members, cases: bytes, bases: di
         members["link_evidence"] = _array(_evidence(state, links, _items(original["link_evidence"])))
     stored = original.get(STORED_KEY, b"{}")
     if state.split.paths is not None and starts_with(stored, b"{"):
-        members[STORED_KEY] = _encode({"version": STORED_VERSION} | _object(stored) | bases)
+        members[STORED_KEY] = _encode({"version": 1} | _object(stored) | bases)
     members |= state.audit().members()
     lines = (b"%b: %b" % (_encode(key), value) for key, value in members.items())
     return unmasked(b"{\n%b\n}\n" % b",\n".join(lines))

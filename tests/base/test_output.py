@@ -19,8 +19,8 @@ def tree(folder):
     return {path: path.read_bytes() if path.is_file() else None for path in folder.rglob("*")}
 
 
-def write(stage, target, inputs=(), meanwhile=lambda: None):
-    with stage(target, inputs) as staging:
+def write(stage, target, inputs=(), meanwhile=lambda: None, force=False):
+    with stage(target, inputs, force=force) as staging:
         (staging / "file" if stage is staged_folder else staging).write_text("output")
         meanwhile()
 
@@ -44,7 +44,7 @@ def test_an_interruption_leaves_all_as_it_was(tmp_path, stage):
     target.mkdir() if stage is staged_folder else target.write_text("earlier")
     before = tree(tmp_path)
     with pytest.raises(KeyboardInterrupt):
-        write(stage, target, meanwhile=interrupt)
+        write(stage, target, meanwhile=interrupt, force=True)
     assert tree(tmp_path) == before
 
 

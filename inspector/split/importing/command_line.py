@@ -1,19 +1,17 @@
 """The commands that do what the dialog is set to do."""
 
 import os
-import shlex
-import subprocess
 from itertools import groupby
 from pathlib import Path
 
+from inspector.base.shell import change_folder, command_line
 from inspector.split.importing.options import Flags, Request
 
 
 def command_text(request: Request, output: Path) -> str:
     """For this system's shell, one command a line."""
     folder = request.cases.absolute().parent
-    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    return "\n".join(map(join, [["cd", str(folder)], *commands(request, output, folder)]))
+    return "\n".join([change_folder(str(folder)), *map(command_line, commands(request, output, folder))])
 
 
 def commands(request: Request, output: Path, folder: Path) -> list[list[str]]:

@@ -45,7 +45,7 @@ def run_import(
     progress("Writing", 0.7)
     draft = Draft(chosen, [column_groups(chosen, name) for name in chosen.columns.groups], files)
     summary = summarise_import(draft, output)
-    with staged_file(output, draft.inputs) as staging:
+    with staged_file(output, draft.inputs, force=True) as staging:
         write_split(draft, summary, staging)
     return summary
 

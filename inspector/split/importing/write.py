@@ -19,7 +19,7 @@ from inspector.split.importing.kept import Kept
 from inspector.split.importing.options import Flags
 from inspector.split.importing.summary import NO_LINKS, ImportSummary
 from inspector.split.model import DEFAULT_PARTITIONS
-from inspector.split.stored import STORED_KEY, STORED_VERSION, Column, base_from
+from inspector.split.stored import STORED_KEY, Column, base_from
 
 # A verdict stored in a split that gets more links would be stale.
 _COMPUTED = ("components", "mixed", "valid")
@@ -135,7 +135,7 @@ def _free_source(name: str, kept: Kept, sources: list[str], groups: pl.Series) -
 
 def _stored(draft: Draft, before: bytes | msgspec.Raw | None, summary: ImportSummary) -> bytes:
     listing = draft.cases.listing
-    stored: dict[str, object] = {"version": STORED_VERSION}
+    stored: dict[str, object] = {"version": 1}
     imports: list[object] = []
     if before is not None and starts_with(before, b"{"):
         earlier = msgspec.json.decode(before, type=dict[str, msgspec.Raw])

@@ -1,12 +1,12 @@
 """A plan as people judge it: what it changes, what it leaves, and how far it is from the best."""
 
-import shlex
 from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
 from inspector.base.arrays import Indices
+from inspector.base.shell import command_line
 from inspector.base.words import counted, listed, quoted, shown
 from inspector.split.change import SplitChange
 from inspector.split.decisions import EXCLUDED
@@ -136,7 +136,7 @@ class NoPlan:
         lines = [f"{self.headline}. {self.reason}"]
         if self.nearest is None:
             return [*lines, self.ADVICE]
-        flags = shown(shlex.join(self.nearest.options.flags()), 400)
+        flags = shown(command_line(self.nearest.options.flags()), 400)
         if self.options.locked and not self.nearest.options.locked:
             flags += ", without --lock"
         warnings = [f"Warning: {warning}" for warning in self.nearest.warnings]

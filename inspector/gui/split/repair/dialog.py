@@ -1,11 +1,10 @@
 """The strategies of repair side by side. It chooses a plan; the page previews and applies it."""
 
-import shlex
-
 import numpy as np
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QApplication, QScrollArea
 
+from inspector.base.shell import command_line
 from inspector.gui.dialogs import Dialog
 from inspector.gui.session import Session
 from inspector.gui.split.repair import wording
@@ -155,6 +154,6 @@ class RepairDialog(Dialog):
         self.warnings.setText(" ".join(entry.plan.warnings) if entry.plan else "")
         self.warnings.setVisible(bool(self.warnings.text()))
         self.nearest.setVisible(nearest is not None)
-        self.flags.setText(shlex.join(entry.options.flags()))
+        self.flags.setText(command_line(entry.options.flags()))
         self.flags.setCursorPosition(0)
         self.confirm.setEnabled(entry.plan is not None and bool(entry.plan.change))

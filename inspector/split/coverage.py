@@ -1,0 +1,146 @@
+"""What a split's verdict rests on, and the holes that its own record shows in that evidence."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from inspector.base.arrays import Indices
+from inspector.base.words import counted, listed, quoted, shown
+from inspector.split.model import Split
+from inspector.split.stored import STORED_VERSION, Coverage, SourceRecord, Stored
+
+_MOST_SOURCES = 5
+_THRESHOLDS = {"min-score": "at least", "max-score": "at most"}
+
+
+@dataclass(frozen=True)
+class Grounds:
+    basis: str  # one sentence
+    holes: tuple[str, ...]  # a sentence each; with any, a split without a leak is inconclusive
+
+
+def grounds_of(split: Split) -> Grounds:
+    """A file with no record of an import is the user's own declaration, and so has no hole."""
+    stored = split.stored
+    if stored.version > STORED_VERSION:
+        hole = f"Its record has version {stored.version}, and this release reads up to {STORED_VERSION}."
+        return Grounds(_declared(split), (f"{hole} Upgrade to judge its evidence.",))
+    if not stored.imports and stored.coverage is None:
+        return Grounds(_declared(split), ())
+    coverage = coverage_of(split)
+    return Grounds(_imported(split, coverage), (*_uncovered(split, coverage), *_mostly_dropped(stored)))
+
+
+def coverage_of(split: Split) -> Coverage:
+    """As the split records it or, where it records none, as its links and its warnings tell."""
+    if split.stored.coverage is not None:
+        return split.stored.coverage
+    linked = set(partitions_of(split, split.links))
+    grouped: set[str] = set()
+    # A repair may have removed links since, but version 1 warns of each partition that a source missed.
+    for record in split.stored.imports:
+        for source in record.sources:
+            if source.links_kept:
+                linked |= _not_named(split, record.warnings, f"{shown(source.name)}: No link touches ")
+        for column in _group_columns(record.options):
+            grouped |= _not_named(split, record.warnings, f"{shown(column)}: No case of ")
+    in_order = (tuple(name for name in split.partitions if name in names) for names in (linked, grouped))
+    return Coverage(*in_order)
+
+
+def partitions_of(split: Split, cases: Indices) -> list[str]:
+    counts = np.bincount(split.partition[cases].ravel(), minlength=len(split.partitions))
+    return [split.partitions[code] for code in np.flatnonzero(counts)]
+
+
+def _not_named(split: Split, warnings: tuple[str, ...], start: str) -> set[str]:
+    text = "".join(warning.removeprefix(start) for warning in warnings if warning.startswith(start))
+    return set() if " more" in text else {name for name in split.partitions if quoted(name) not in text}
+
+
+def _uncovered(split: Split, coverage: Coverage) -> list[str]:
+    covered = {*coverage.linked, *coverage.grouped, *coverage.searched}
+    missed = [name for name in partitions_of(split, np.arange(len(split))) if name not in covered]
+    if not missed:
+        return []
+    if not covered:
+        return [
+            "No link file or group column covers the cases. Import them with --links or --group, "
+            "and with --searched all if a search found no pair."
+        ]
+    them = "it" if len(missed) == 1 else "them"
+    return [
+        f"No link touches {listed(missed)}, and nothing says that the search included {them}. "
+        "If it did, import with --searched."
+    ]
+
+
+def _mostly_dropped(stored: Stored) -> list[str]:
+    """Rows outside the threshold do not count, or they would hide the loss of all that matter."""
+    holes: dict[str, str] = {}
+    whole = set()  # importing the same file again, with options that fit, closes its hole
+    for source in _link_files(stored):
+        judged, unknown = source.links_read - source.links_past_threshold, _unknown_links(source)
+        if 2 * unknown > judged:
+            holes[source.sha256] = (
+                f"{unknown:,} of the {counted(judged, 'link')} of {quoted(source.name)} were dropped for an "
+                "unknown endpoint. Import it with the --match or the prefixes that fit."
+            )
+        elif source.links_kept:
+            whole.add(source.sha256)
+    return [hole for digest, hole in holes.items() if digest not in whole]
+
+
+def _unknown_links(source: SourceRecord) -> int:
+    if source.links_unknown is not None:
+        return source.links_unknown
+    return len(source.left_out) + len(source.members_left_out)
+
+
+def _declared(split: Split) -> str:
+    if not len(split.links):
+        return "Nothing was compared: the file declares no link."
+    names = [] if split.evidence is None else split.evidence.sources.names.to_list()
+    sources = f", from {listed(names, _MOST_SOURCES)}" if names else ""
+    return f"It rests on the {counted(len(split.links), 'link')} that the file declares{sources}."
+
+
+def _imported(split: Split, coverage: Coverage) -> str:
+    columns = (column for record in split.stored.imports for column in _group_columns(record.options))
+    sources = [
+        *(f"the group column {quoted(column)}" for column in dict.fromkeys(columns)),
+        *dict.fromkeys(map(_described, _link_files(split.stored))),
+    ]
+    if not sources and not len(split.links) and not coverage.searched:
+        return "Nothing was compared: the import had no link file and no group column."
+    if len(sources) > _MOST_SOURCES:
+        sources[_MOST_SOURCES:] = [counted(len(sources) - _MOST_SOURCES, "more source")]
+    text = f"It rests on {counted(len(split.links), 'link')}"
+    if sources:
+        text += f" from {' and '.join(sources)}"
+    if coverage.searched:
+        is_all = set(coverage.searched) >= set(split.partitions)
+        searched = "every partition" if is_all else listed(coverage.searched)
+        text += f", and on the statement at import that the search compared {searched} with the rest"
+    return f"{text}."
+
+
+def _described(source: SourceRecord) -> str:
+    bounds = [
+        f"{words} {source.options[flag]}" for flag, words in _THRESHOLDS.items() if flag in source.options
+    ]
+    if not bounds:
+        return quoted(source.name)
+    score = (
+        f"{source.options.get('score', 'score')} {' and '.join(each.removesuffix('.0') for each in bounds)}"
+    )
+    return f"{quoted(source.name)} ({shown(score)})"
+
+
+def _link_files(stored: Stored) -> list[SourceRecord]:
+    return [source for record in stored.imports for source in record.sources if source.role == "links"]
+
+
+def _group_columns(options: dict[str, object]) -> list[str]:
+    columns = options.get("group")
+    return list(map(str, columns)) if isinstance(columns, list) else []
