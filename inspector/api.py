@@ -38,8 +38,9 @@ class Repair:
     _proposal: Proposal = field(repr=False, compare=False)
 
     def __str__(self) -> str:
+        proposal = self._proposal
         return "\n".join(
-            [*self._proposal.lines, *self.warnings, self.verdict, self._proposal.review.kind.limits]
+            [*proposal.lines, *self.warnings, *proposal.verdict.lines(), proposal.review.kind.limits]
         )
 
 
@@ -83,7 +84,7 @@ def repair(
     protect: str | Sequence[str] = (),
     freeze: str | Sequence[str] = (),
     lock: str | Sequence[str] = (),
-    carry: PathLike | None = None,
+    carry: PathLike | Sequence[PathLike] | None = None,
     time_limit: float = DEFAULT_TIME_LIMIT,
 ) -> Repair:
     """Plan as `inspector repair --dry-run` does; `lock` takes ids. Raises InputError or NoPlanError."""
@@ -91,15 +92,16 @@ def repair(
         (names,) if isinstance(names, str) else tuple(names) for names in (protect, freeze, lock)
     )
     options = RepairOptions(strategy or "", tolerance, balance, into, protected, frozen, locked, time_limit)
-    proposal = propose(Path(path), options, None, None if carry is None else Path(carry), silent)
-    plan = proposal.plan
+    exports = [carry] if isinstance(carry, str | os.PathLike) else carry or []
+    proposal = propose(Path(path), options, None, list(map(Path, exports)), silent)
+    plan, verdict = proposal.plan, proposal.verdict
     figures = (plan.moved, plan.excluded, plan.optimal, plan.bound) if plan else (0, 0, False, None)
-    return Repair(proposal.verdict, proposal.state.valid, *figures, tuple(proposal.warnings), proposal)
+    return Repair(verdict.text, verdict.passes, *figures, tuple(proposal.warnings), proposal)
 
 
-def export(plan: Repair, folder: PathLike, *, reviewer: str, reason: str = "") -> Export:
+def export(plan: Repair, folder: PathLike, *, reviewer: str, reason: str = "", force: bool = False) -> Export:
     """Record the plan in the trail, and write the export into a new or empty folder. Raises InputError."""
-    written = carry_out(plan._proposal, Path(folder), reviewer, reason, silent)
+    written = carry_out(plan._proposal, Path(folder), reviewer, reason, silent, force=force)
     return Export(Path(folder), written.head, plan.verdict, plan.valid)
 
 
@@ -109,9 +111,7 @@ def verify(
     """Check as `inspector verify` does. Raises VerificationError, an InputError, where that fails."""
     review = read_export(Path(folder))
     check_requirements(review, head, require_valid, require_approval)
-    return Export(
-        Path(folder), review.trail.events[-1].hash, review.kind.verdict(review.state), review.state.valid
-    )
+    return Export(Path(folder), review.trail.events[-1].hash, review.verdict.text, review.verdict.passes)
 
 
 def generate(
@@ -125,11 +125,12 @@ def generate(
     degree: int | None = None,
     nodes: int | None = None,
     workers: int = 1,
+    force: bool = False,
 ) -> None:
     """Write degree tasks as `inspector generate` does. Raises InputError.
 
     With more than one worker, a script needs the usual `if __name__ == "__main__":` guard.
     """
     generate_dataset(
-        Request(count, seed, query, layout, labels, degree, nodes), Path(folder), max(workers, 1)
+        Request(count, seed, query, layout, labels, degree, nodes), Path(folder), max(workers, 1), force=force
     )

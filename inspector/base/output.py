@@ -98,20 +98,30 @@ def _is_empty(folder: Path) -> bool:
 
 
 def _refuse_inputs(target: Path, inputs: Iterable[Path]) -> None:
+    """Each picture of a data set can be an input, so most cost only one look at the disk."""
     final = _real(target)
+    around = {_identity(place) for place in (final, *final.parents)} - {None}
+    is_filled = final.is_dir() and not _is_empty(final)
     for source in inputs:
-        if _holds(source, final):
+        if (identity := _identity(source)) in around:
             raise refusal(target, f"Is the input {source}, or lies in it.", _INPUT_HINT)
-        if source.exists() and (_holds(final, source) or _holds(final, source.parent)):
+        if is_filled and identity and (_holds(final, source) or _holds(final, source.parent)):
             raise refusal(target, f"Holds the input {source}.", _INPUT_HINT)
 
 
+def _identity(path: Path) -> tuple[int, int] | None:
+    """The same for every spelling of a path and every link to it. None where nothing is there."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
 def _holds(outer: Path, inner: Path) -> bool:
-    """Whether `inner` is `outer` or lies in it, under any spelling or link."""
-    if not outer.exists():
-        return False
+    """Whether `inner` is `outer`, which exists, or lies in it."""
     inner = _real(inner)
-    return any(place.exists() and place.samefile(outer) for place in (inner, *inner.parents))
+    return _identity(outer) in map(_identity, (inner, *inner.parents))
 
 
 def _real(path: Path) -> Path:

@@ -26,8 +26,10 @@ class _Definitions:
             self.targets[name][target] += 1
 
 
-def carry(earlier: ChainsState, state: ChainsState) -> tuple[ChainsChange, list[str]]:
-    """The change that repeats the decisions, and a sentence for each that no longer applies."""
+def carry(earlier: ChainsState, state: ChainsState) -> tuple[ChainsChange, list[str], dict[int, int]]:
+    """The change that repeats the decisions, a sentence for each that no longer applies, and for each
+    changed row its number in the earlier review.
+    """
     # Removals come last, so that a row added in place of another is there by then.
     decisions = sorted(earlier.differences.values(), key=lambda decision: decision.after is None)
     names = {decision.name for decision in decisions}
@@ -38,6 +40,8 @@ def carry(earlier: ChainsState, state: ChainsState) -> tuple[ChainsChange, list[
     settled = {name for name in names if now.targets[name] == left.targets[name]}
     redefined = {name for name in names if now.targets[name] - first.targets[name]}
     edits, stale, next_number, rows = [], [], state.next_number, len(state.chains)
+
+    earlier_rows = {}
 
     def obstacle(decision: RowEdit) -> str:
         name = decision.name
@@ -62,8 +66,9 @@ def carry(earlier: ChainsState, state: ChainsState) -> tuple[ChainsChange, list[
         growth = (decision.before is None) - (decision.after is None)
         rows_of[decision.name] += growth
         rows += growth
+        earlier_rows[number] = decision.row
         edits.append(RowEdit(number, decision.name, decision.before, decision.after))
-    return ChainsChange(edits), stale
+    return ChainsChange(edits), stale, earlier_rows
 
 
 def new_causes(earlier: Collection[Resolution], now: Resolution) -> Indices:

@@ -7,10 +7,11 @@ import click
 
 from inspector.base.errors import InputError
 from inspector.base.progress import Progress
+from inspector.base.verdict import Status
 from inspector.cli.terminal import PATH, print_json, progress_bar
 from inspector.review.source import CHAINS, DEGREE, ERROR_RESULTS, SPLIT, Source, read_source
 
-_Verdict = tuple[bool, bytes | Iterator[bytes] | list[str]]  # whether it is clean; JSON, or lines of text
+_Result = tuple[Status, bytes | Iterator[bytes] | list[str]]  # JSON, or lines of text
 
 
 @click.command("check")
@@ -20,14 +21,15 @@ _Verdict = tuple[bool, bytes | Iterator[bytes] | list[str]]  # whether it is cle
 def command(path: Path, as_json: bool, kind: str | None) -> None:
     """Solve a split, chains or degree tasks, and report.
 
-    Exits with 0 when there is no finding, 1 when there is one, and 2 when the input cannot be used.
+    Exits with 0 when there is no finding, 1 when there is one, 2 when the input cannot be used, and 3 when
+    a split shows no leak but its evidence has a hole.
     """
     try:
         with progress_bar() as progress:
             progress("Reading the file", 0.0)
             source = read_source(path, kind)
             kind = source.kind
-            is_clean, result = _CHECKS[kind](source, as_json, progress)
+            status, result = _CHECKS[kind](source, as_json, progress)
     except InputError:
         if as_json and kind in ERROR_RESULTS:
             print_json(ERROR_RESULTS[kind])
@@ -36,41 +38,43 @@ def command(path: Path, as_json: bool, kind: str | None) -> None:
         click.echo("\n".join(result))
     else:
         print_json(result)
-    raise click.exceptions.Exit(0 if is_clean else 1)
+    raise click.exceptions.Exit(int(status))
 
 
-def _split(source: Source, as_json: bool, progress: Progress) -> _Verdict:
+def _split(source: Source, as_json: bool, progress: Progress) -> _Result:
     from inspector.split.audit import audit
+    from inspector.split.coverage import grounds_of
     from inspector.split.read import split_from_members
+    from inspector.split.state import SplitState
+    from inspector.split.summary import status_of
 
     split = split_from_members(source.members(), source.path, progress)
     progress("Finding components", 0.7)
     if as_json:
         result = audit(split)
-        return result.valid, result.json_pieces()
+        return status_of(not result.valid, grounds_of(split)), result.json_pieces()
 
-    from inspector.split.state import SplitState
     from inspector.split.verdict import text_lines
 
     state = SplitState.of(split)
-    return state.valid, text_lines(state)
+    return status_of(not state.valid, state.index.grounds), text_lines(state)
 
 
-def _chains(source: Source, as_json: bool, progress: Progress) -> _Verdict:
+def _chains(source: Source, as_json: bool, progress: Progress) -> _Result:
     from inspector.chains.causes import text_lines
     from inspector.chains.read import read_chains
     from inspector.chains.state import ChainsState
 
     state = ChainsState.of(read_chains(source.text(), source.path, progress))
-    return state.valid, state.resolution.to_json() if as_json else list(text_lines(state))
+    return Status.of(state.valid), state.resolution.to_json() if as_json else list(text_lines(state))
 
 
-def _degree(source: Source, as_json: bool, progress: Progress) -> _Verdict:
+def _degree(source: Source, as_json: bool, progress: Progress) -> _Result:
     from inspector.degree.audit import check_dataset
     from inspector.degree.dataset import open_dataset
 
     audit = check_dataset(open_dataset(source.path), progress)
-    return not audit.has_findings, audit.json() if as_json else audit.lines()
+    return Status.of(not audit.has_findings), audit.json() if as_json else audit.lines()
 
 
 _CHECKS = {SPLIT: _split, CHAINS: _chains, DEGREE: _degree}

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from inspector.base.words import counted
-from inspector.cli.terminal import PATH, progress_bar
+from inspector.cli.terminal import FORCE, PATH, progress_bar
 from inspector.degree.contract import LABEL_FORMATS, LAYOUTS, QUERIES
 from inspector.degree.generate.plan import Request
 
@@ -16,6 +16,7 @@ from inspector.degree.generate.plan import Request
 @click.option(
     "-o", "--output", "folder", type=PATH, required=True, metavar="DIR", help="A new or empty folder."
 )
+@FORCE
 @click.option("--query", metavar="ID", help=f"One of {', '.join(QUERIES)}.")
 @click.option("--layout", metavar="NAME", help=f"One of {', '.join(LAYOUTS)}.")
 @click.option("--labels", metavar="FORMAT", help=f"One of {', '.join(LABEL_FORMATS)}.")
@@ -28,6 +29,7 @@ def command(
     count: int,
     seed: int,
     folder: Path,
+    force: bool,
     query: str | None,
     layout: str | None,
     labels: str | None,
@@ -44,5 +46,5 @@ def command(
     from inspector.degree.generate.write import generate_dataset
 
     with progress_bar() as progress:
-        generate_dataset(request, folder, workers, progress)
+        generate_dataset(request, folder, workers, progress, force=force)
     click.echo(f"Wrote {counted(count, 'instance')} to {folder}.", err=True)

@@ -6,6 +6,8 @@ import io
 import multiprocessing
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import click
 
@@ -37,16 +39,30 @@ class _Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if not args or not (args[0] in _COMMANDS or args[0].startswith("-")):
             args = [_WINDOW, *args]
-        return super().parse_args(ctx, args)
+        with _explained_errors():  # --help and --version print from here
+            return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> object:
-        try:
+        with _explained_errors():
             return super().invoke(ctx)
-        except InputError as error:
-            click.echo(str(error), err=True)
-        except MemoryError:
-            click.echo("There is not enough memory for this input. Free some, or divide the input.", err=True)
-        raise click.exceptions.Exit(2)
+
+
+@contextmanager
+def _explained_errors() -> Iterator[None]:
+    """Left to click, a closed pipe would exit with 1, which means a finding."""
+    try:
+        yield
+        return
+    except InputError as error:
+        message = str(error)
+    except MemoryError:
+        message = "There is not enough memory for this input. Free some, or divide the input."
+    except OSError as error:
+        where = f"{error.filename}: Cannot be used" if error.filename else "The output cannot be written"
+        message = f"{where}: {error.strerror or error}."
+    with suppress(OSError):  # stderr may lead to the same place
+        click.echo(message, err=True)
+    raise click.exceptions.Exit(2)
 
 
 @click.group(
@@ -61,7 +77,7 @@ def inspector() -> None:
 
     With a PATH, or with nothing, it opens the window.
 
-    Exit codes: 0 clean or done, 1 findings, 2 unusable input or usage.
+    Exit codes: 0 clean or done, 1 findings, 2 unusable input or usage, 3 inconclusive.
     """
 
 
@@ -71,6 +87,17 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # ids can hold what the console cannot
     try:
-        inspector(prog_name="inspector")
+        # On Windows click would expand *, ~ and %NAME% in every argument, ids and column names included.
+        inspector(prog_name="inspector", windows_expand_args=False)
     finally:
+        _drop_unwritable_output()
         gc.freeze()  # spares the last collection, which takes a tenth of a short run
+
+
+def _drop_unwritable_output() -> None:
+    """Python flushes once more as it exits, and a failure then would turn the exit code into 120."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from inspector.base.errors import refusal
-from inspector.base.output import staged_file
-from inspector.cli.terminal import PATH, explained_qt_imports, progress_bar
+from inspector.base.output import check_free_file, staged_file
+from inspector.cli.terminal import FORCE, PATH, explained_qt_imports, progress_bar
 
 _SIZE = 1200, 800
 
@@ -14,9 +14,10 @@ _SIZE = 1200, 800
 @click.command("render")
 @click.argument("path", type=PATH)
 @click.option("-o", "--output", type=PATH, required=True, metavar="OUT.png|svg", help="The file to write.")
+@FORCE
 @click.option("--case", metavar="ID", help="Draw this case's component, or the rows around this evaluation.")
 @click.option("--index", type=click.IntRange(min=0), metavar="N", help="Draw this degree task.")
-def command(path: Path, output: Path, case: str | None, index: int | None) -> None:
+def command(path: Path, output: Path, force: bool, case: str | None, index: int | None) -> None:
     """Write the window's drawing as a file. It needs no display."""
     from inspector.drawing.svg import scene_svg
     from inspector.review.rendering import scene_of
@@ -24,8 +25,10 @@ def command(path: Path, output: Path, case: str | None, index: int | None) -> No
     suffix = output.suffix.lower()
     if suffix not in (".png", ".svg"):
         raise refusal(output, "Is neither a .png nor an .svg.", "End its name in one of them.")
-    with staged_file(output, [path]) as staging, progress_bar() as progress:
-        scene = scene_of(path, case, index, progress)
+    check_free_file(output, [path], force=force)  # before the reading, which can take long
+    with progress_bar() as progress:
+        scene, inputs = scene_of(path, case, index, progress)
+    with staged_file(output, inputs, force=force) as staging:
         if suffix == ".svg":
             staging.write_bytes(scene_svg(scene, *_SIZE).encode())
         else:

@@ -7,8 +7,7 @@ import click
 
 from inspector.base.errors import NoPlanError
 from inspector.base.output import check_free_folder
-from inspector.base.words import sentence
-from inspector.cli.terminal import PATH, progress_bar
+from inspector.cli.terminal import FORCE, PATH, progress_bar
 from inspector.split.repair.options import DEFAULT_TIME_LIMIT, STRATEGIES, RepairOptions
 
 
@@ -17,14 +16,15 @@ from inspector.split.repair.options import DEFAULT_TIME_LIMIT, STRATEGIES, Repai
 @click.option(
     "-o", "--output", "folder", type=PATH, metavar="DIR", help="A new or empty folder for the export."
 )
+@FORCE
 @click.option("--reviewer", metavar="NAME", default="", help="Who answers for this, in the trail.")
 @click.option("--reason", metavar="TEXT", default="", help="Why, in the trail.")
 @click.option(
     "--strategy",
     metavar="S",
     default="",
-    help=f"For a split, one of {', '.join(STRATEGIES)}. For degree tasks, reject-errors or reject-warnings. "
-    "The first is the default.",
+    help=f"For a split, one of {', '.join(STRATEGIES)}. For degree tasks, reject-warnings or reject-errors. "
+    "The first is the default; for folds, fewest-moves is.",
 )
 @click.option(
     "--tolerance", type=int, default=0, metavar="N", help="keep-sizes: cases that a size may differ by."
@@ -35,7 +35,13 @@ from inspector.split.repair.options import DEFAULT_TIME_LIMIT, STRATEGIES, Repai
 @click.option("--freeze", multiple=True, metavar="PARTITION", help="Nothing leaves it, and nothing enters.")
 @click.option("--lock", type=PATH, metavar="FILE", help="Ids, one a line, of cases that stay as they are.")
 @click.option("--time-limit", type=float, default=DEFAULT_TIME_LIMIT, metavar="SECONDS", show_default=True)
-@click.option("--carry", type=PATH, metavar="EXPORT_DIR", help="First apply an earlier review's decisions.")
+@click.option(
+    "--carry",
+    type=PATH,
+    multiple=True,
+    metavar="EXPORT_DIR",
+    help="First apply an earlier review's decisions. Repeatable.",
+)
 @click.option("--dry-run", is_flag=True, help="Print the plan, and write nothing.")
 def command(
     path: Path,
@@ -43,7 +49,8 @@ def command(
     reviewer: str,
     reason: str,
     lock: Path | None,
-    carry: Path | None,
+    carry: tuple[Path, ...],
+    force: bool,
     dry_run: bool,
     **options: Any,
 ) -> None:
@@ -59,15 +66,17 @@ def command(
     elif folder is None or not reviewer.strip():
         raise click.UsageError("Give -o DIR and --reviewer NAME, or --dry-run to see the plan.")
     else:
-        check_free_folder(folder, [path])  # before the search, which can take a minute
+        check_free_folder(folder, [path, *carry], force=force)  # before the search, which can take a minute
     try:
         with progress_bar() as progress:
             proposal = propose(path, RepairOptions(**options), lock, carry, progress)
-            written = None if folder is None else carry_out(proposal, folder, reviewer, reason, progress)
+            written = None
+            if folder is not None:
+                written = carry_out(proposal, folder, reviewer, reason, progress, force=force)
     except NoPlanError as error:
         click.echo(str(error))
         raise click.exceptions.Exit(1) from error
-    click.echo("\n".join([*proposal.lines, sentence(proposal.verdict), proposal.review.kind.limits]))
+    click.echo("\n".join([*proposal.lines, *proposal.verdict.lines(), proposal.review.kind.limits]))
     for warning in proposal.warnings:
         click.echo(f"Warning: {warning}", err=True)
     if written is None:

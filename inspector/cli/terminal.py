@@ -12,6 +12,7 @@ from inspector.base.progress import Progress, silent
 
 # Whether it exists is for the reader to say, in the same words as in the window.
 PATH = click.Path(path_type=Path, readable=False)
+FORCE = click.option("--force", is_flag=True, help="Replace what is at -o. An input is never replaced.")
 
 
 def print_json(encoded: bytes | Iterator[bytes]) -> None:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from inspector.degree.state import DegreeChange, DegreeState, Verdict
+from inspector.degree.state import DegreeChange, DegreeState, Judgement
 
 
 def carried_verdicts(earlier: DegreeState, state: DegreeState) -> tuple[DegreeChange, list[str], list[int]]:
@@ -11,7 +11,7 @@ def carried_verdicts(earlier: DegreeState, state: DegreeState) -> tuple[DegreeCh
     for position, instance in enumerate(state.instances):
         if instance.id:
             positions[instance.id].append(position)
-    verdicts: dict[int, Verdict] = {}
+    verdicts: dict[int, Judgement] = {}
     stale, known = [], set()
     for before, instance in enumerate(earlier.instances):
         verdict, matches = earlier.verdict(before), positions.get(instance.id, [])
@@ -24,6 +24,10 @@ def carried_verdicts(earlier: DegreeState, state: DegreeState) -> tuple[DegreeCh
                 known.add(position)
             if broke and verdict == "accepted":
                 stale.append(f"Instance {instance.index} was accepted, and now has an error.")
+            elif verdict != "unreviewed" and state.verdict(position) not in ("unreviewed", verdict):
+                stale.append(
+                    f"Instance {instance.index} was {verdict}, and this review has decided otherwise."
+                )
             elif verdict != "unreviewed":
                 verdicts[position] = verdict
     decisions = [

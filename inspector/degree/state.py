@@ -15,15 +15,15 @@ from inspector.base.words import counted
 from inspector.degree.snapshot import Snapshot
 from inspector.degree.summary import Summary
 
-Verdict: TypeAlias = Literal["unreviewed", "accepted", "rejected"]
-VERDICTS: tuple[Verdict, ...] = ("unreviewed", "accepted", "rejected")
+Judgement: TypeAlias = Literal["unreviewed", "accepted", "rejected"]
+VERDICTS: tuple[Judgement, ...] = ("unreviewed", "accepted", "rejected")
 
 
 class Decision(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Instances are named by index too, since a broken record may have no id, or another's."""
 
-    before: Verdict = msgspec.field(name="from")
-    to: Verdict
+    before: Judgement = msgspec.field(name="from")
+    to: Judgement
     indices: list[int]
     ids: list[str]
 
@@ -63,13 +63,13 @@ class DegreeState:
     def instances(self) -> tuple[Summary, ...]:
         return self.snapshot.audit.instances
 
-    def verdict(self, position: int) -> Verdict:
+    def verdict(self, position: int) -> Judgement:
         return VERDICTS[int(self.codes[position])]
 
-    def having(self, verdict: Verdict) -> NDArray[np.bool_]:
+    def having(self, verdict: Judgement) -> NDArray[np.bool_]:
         return np.asarray(self.codes == VERDICTS.index(verdict))
 
-    def count(self, verdict: Verdict) -> int:
+    def count(self, verdict: Judgement) -> int:
         return int(self.having(verdict).sum())
 
     def position_of(self, index: int) -> int | None:
@@ -114,9 +114,9 @@ class DegreeState:
                     codes[position] = VERDICTS.index(decision.to)
         return replace(self, codes=codes)
 
-    def deciding(self, positions: Iterable[int], verdict: Verdict) -> DegreeChange:
+    def deciding(self, positions: Iterable[int], verdict: Judgement) -> DegreeChange:
         """The change that gives these instances the verdict."""
-        groups: dict[Verdict, list[Summary]] = {}
+        groups: dict[Judgement, list[Summary]] = {}
         for position in sorted(set(positions)):
             if (before := self.verdict(position)) != verdict:
                 groups.setdefault(before, []).append(self.instances[position])

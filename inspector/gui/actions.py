@@ -31,7 +31,8 @@ class Action:
 class Actions:
     """The actions of a widget. Their keys work while it is visible."""
 
-    def __init__(self, owner: QWidget) -> None:
+    def __init__(self, owner: QWidget, before_each: Callable[[], object] = lambda: None) -> None:
+        self._before_each = before_each
         self._owner = owner
         self._made: dict[str, tuple[Action, QAction]] = {}
         self._buttons: list[tuple[QAbstractButton, QAction]] = []
@@ -46,6 +47,7 @@ class Actions:
             made.setCheckable(action.checked is not None)
             if action.icon:
                 made.setIcon(icon(action.icon))
+            made.triggered.connect(lambda: self._before_each())
             made.triggered.connect(lambda _=False, run=action.run: run())
             made.triggered.connect(lambda: self.refresh())
             self._owner.addAction(made)

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QBuffer, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
+from inspector.base.output import STOP_SIGNALS
 from inspector.drawing.scene import Scene
 from inspector.gui.surface import whole_image
 from inspector.review.kinds.kind import KIND_NAMES
@@ -43,7 +44,9 @@ def run_window(paths: Sequence[Path], without_a_window: str) -> int:
         )
 
     sys.excepthook = report
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # Closing cancels an export and clears away what it began. The collector's timer lets Python see a signal.
+    for number in (signal.SIGINT, *STOP_SIGNALS):
+        signal.signal(number, lambda number, _: _stop(window, number))
     room = window.screen().availableSize()
     if window.width() >= room.width() or window.height() + _TITLE_BAR > room.height():
         window.showMaximized()
@@ -52,6 +55,17 @@ def run_window(paths: Sequence[Path], without_a_window: str) -> int:
     if paths:
         window.open_paths(paths)
     return application.exec()
+
+
+def _stop(window: "Window", number: int) -> None:
+    """In a later round of the event loop, since a signal can arrive in the middle of anything."""
+
+    def close() -> None:
+        window.close()
+        QApplication.exit(128 + number)
+
+    signal.signal(number, signal.SIG_DFL)  # a second one ends the program at once
+    QTimer.singleShot(0, close)
 
 
 def _start_qt(advice: str) -> QApplication:

@@ -22,6 +22,7 @@ class Notice(QFrame):
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._offers = row(spacing=2)
         self._buttons: list[QWidget] = []
+        self._is_error = False
         layout = row((self.message, 1), self._offers, icon_button("close", "Dismiss", self.hide))
         layout.setContentsMargins(12, 3, 4, 3)
         self.setLayout(layout)
@@ -35,11 +36,19 @@ class Notice(QFrame):
         for offer in self._buttons:
             self._offers.addWidget(offer)
         self.message.setText(text if len(text) < 700 else text[:700] + "…")
+        self._is_error = False
         set_look(self, tone=tone)
         self.show()
 
     def say_error(self, error: InputError) -> None:
         self.say(str(error), WRONG)
+        self._is_error = True
+
+    def clear_error(self) -> None:
+        """An error is about the last action, and would mislead after the next."""
+        if self._is_error:
+            self._is_error = False
+            self.hide()
 
 
 class Busy(QFrame):

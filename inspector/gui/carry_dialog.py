@@ -1,14 +1,17 @@
 """Showing what an earlier export's decisions would do here, before they are applied."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
+from inspector.base.words import counted
 from inspector.drawing.palette import Ink
 from inspector.gui.dialogs import Dialog, ask_folder
-from inspector.gui.session import AnySession
+from inspector.gui.session import AnySession, Sequel
 from inspector.gui.table import Cell, Column, Table
-from inspector.gui.widgets import card, label
+from inspector.gui.widgets import button, card, label, row
 from inspector.review.carry import Carry, plan_carry
+from inspector.split.repair.options import NO_REPAIR, RepairOptions
 
 ShowNew = Callable[[Sequence[int]], object]
 
@@ -18,34 +21,39 @@ class CarryDialog(Dialog):
         super().__init__(session.page, "Carry decisions forward", "Apply")
         stale, news = carry.carried.stale, carry.carried.news
         self.stale = Table(
-            "No longer apply", [Column(f"No longer apply ({len(stale):,})")], "Every decision still applies."
+            "Not carried", [Column(f"Not carried ({len(stale):,})")], "Every decision still applies."
         )
         self.stale.set_rows(len(stale), lambda row: [Cell(stale[row], Ink.WARN)])
         total = len(carry.carried.new_items)
         count = f"the first {len(news):,} of {total:,}" if len(news) < total else f"{total:,}"
         self.news = Table("New", [Column(f"New since then ({count})")], "Nothing new is wrong.")
         self.news.set_rows(len(news), lambda row: [news[row]])
+        held_back = counted(carry.carried.held_back, "decision")
+        self.unfreeze = button(f"Also carry the {held_back} on the test set", self.reject, "quiet")
         self.set_body(
             label(f"{carry.summary}.", "strong", wrap=True),
             label(f"{carry.edit.reason} It is recorded as one event.", "muted", wrap=True),
             card(self.stale, margin=4),
             card(self.news, margin=4),
+            footer=row(self.unfreeze, None),
         )
+        self.unfreeze.setVisible(carry.carried.held_back > 0)
         self.resize(720, 480)
 
 
 def ask_carry(session: AnySession, show_new: ShowNew) -> None:
-    def offer(carry: Carry) -> None:
+    def offer(folder: Path, carry: Carry) -> None:
         dialog = CarryDialog(session, carry)
-        dialog.accepted.connect(
-            lambda: session.edit(lambda _: carry.edit, lambda: show_new(carry.carried.new_items))
-        )
+        then = Sequel(stored=lambda: show_new(carry.carried.new_items))
+        dialog.accepted.connect(lambda: session.edit(lambda _: carry.edit, then))
+        dialog.unfreeze.clicked.connect(lambda: plan(folder, NO_REPAIR))
         dialog.open()
 
-    def plan(folder: Path) -> None:
+    def plan(folder: Path, strategy: str = "") -> None:
+        """The default strategy freezes the test set, and that binds carried decisions too."""
         session.consult(
-            lambda job: job.in_child(plan_carry, session.keeper.review, folder),
-            offer,
+            lambda job: job.in_child(plan_carry, session.keeper.review, folder, RepairOptions(strategy)),
+            partial(offer, folder),
             title="Reading the export",
             topic="carry",
         )

@@ -10,6 +10,7 @@ from PySide6.QtGui import QDesktopServices, QGuiApplication
 
 from inspector.base.errors import InputError
 from inspector.base.output import check_free_folder, staged_folder
+from inspector.base.words import sentence
 from inspector.gui import settings
 from inspector.gui.dialogs import Dialog, ask_folder
 from inspector.gui.session import AnySession
@@ -24,13 +25,13 @@ class ExportDialog(Dialog):
         super().__init__(session.page, "Export the review", "Export")
         self._session, self._review = session, review
         self.folder, self.problem = field("Export folder"), label(tone=WRONG, wrap=True)
-        self.verdict = label(role="strong", wrap=True)
+        self.verdict, self.grounds = label(role="strong", wrap=True), label(role="small", wrap=True)
         session.changed.connect(self._show_verdict)  # an edit may still be on its way to the journal
         contents = "A new folder gets the corrected data, the original, the changes, a report and the trail."
         browse = button("Browse…", lambda: ask_folder(self, "Export into", self._propose))
         self.set_body(
             self.verdict,
-            label(review.kind.limits, "small", wrap=True),
+            self.grounds,
             label(contents, "muted", wrap=True),
             row((self.folder, 1), browse),
             self.problem,
@@ -48,11 +49,12 @@ class ExportDialog(Dialog):
         return Path(os.path.expanduser(self.folder.text().strip())).absolute()  # noqa: PTH111 (it raises on ~nobody)
 
     def _show_verdict(self) -> None:
-        kind, state = self._review.kind, self._session.state
-        warning = "" if state.valid else " The report will say so on top."
-        self.verdict.setText(f"The data is {kind.verdict(state)}.{warning}")
-        set_look(self.verdict, tone=GOOD if state.valid else WARN)
-        self.name_confirm("Export" if state.valid else "Export anyway")
+        verdict = self._session.review.verdict
+        warning = "" if verdict.passes else " The report will say so on top."
+        self.verdict.setText(sentence(verdict.text) + warning)
+        set_look(self.verdict, tone=GOOD if verdict.passes else WARN)
+        self.grounds.setText(" ".join([*verdict.grounds, self._review.kind.limits]))
+        self.name_confirm("Export" if verdict.passes else "Export anyway")
         self._fit()
 
     def _propose(self, parent: Path) -> None:
@@ -65,7 +67,7 @@ class ExportDialog(Dialog):
         try:
             check_free_folder(self.target, [self._review.path])
         except InputError as error:
-            problem = problem or str(error.faults[0])
+            problem = problem or f"{error.faults[0].cause} Choose another folder."
         self.problem.setText(problem)
         self.confirm.setEnabled(not problem)
         self._fit()
@@ -86,7 +88,7 @@ def ask_export(session: AnySession, long: bool) -> None:
 def _export(session: AnySession, folder: Path, reviewer: str, long: bool) -> None:
     def work(job: Job) -> None:
         review = session.keeper.review.opened(reviewer)
-        with staged_folder(folder, [review.path]) as staging:
+        with staged_folder(folder, review.inputs) as staging:
             written = job.call(fill_folder, review, staging, folder, reviewer, long=long)
             job.check()
         # From here on the folder is there, so that is said even if Cancel came meanwhile.

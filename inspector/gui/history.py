@@ -11,6 +11,7 @@ from inspector.gui.widgets import Line, column, label, row
 from inspector.review.trail import Trail
 
 _COLUMNS = [Column("Event", 56, True), Column("When", 130), Column("Who", 130), Column("What"), Column("Why")]
+_MOST_ORIGINS = 10
 
 
 class History(QFrame):
@@ -54,10 +55,15 @@ class History(QFrame):
         event = self._trail.events[-1 - row]
         is_undone = event.is_edit and event.seq not in self._trail.standing
         ink = Ink.MUTED if is_undone else None
+        origins = [
+            f"First by {each.reviewer} on {each.time.astimezone():%Y-%m-%d}"
+            + (f": {each.reason}" if each.reason else ".")
+            for each in event.origins[:_MOST_ORIGINS]
+        ]
         return [
             Cell(str(event.seq), Ink.MUTED, tip=event.hash),
             Cell(f"{event.time.astimezone():%Y-%m-%d %H:%M}", Ink.MUTED),
-            Cell(event.reviewer, ink),
+            Cell(event.reviewer, ink, tip="\n".join([event.reviewer, *origins])),
             Cell(event.summary + (" (undone)" if is_undone else ""), ink),
-            Cell(" ".join(event.reason.split()), ink),
+            Cell(" ".join(" ".join([event.reason, *origins]).split()), ink),
         ]

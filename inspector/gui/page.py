@@ -4,9 +4,11 @@ import importlib
 from collections.abc import Sequence
 from typing import Any, Generic
 
-from PySide6.QtCore import QCoreApplication, QEvent, QSize
+from PySide6.QtCore import QCoreApplication, QEvent, QSize, SignalInstance
 from PySide6.QtWidgets import QDialog, QToolButton, QWidget
 
+from inspector.base.errors import refusal
+from inspector.base.words import sentence, shown
 from inspector.drawing.palette import Ink
 from inspector.gui.actions import EDIT, FILE, REVIEW, VIEW, Action, Actions
 from inspector.gui.carry_dialog import ask_carry
@@ -19,6 +21,8 @@ from inspector.gui.widgets import GOOD, WARN, WRONG, Line, Part, column, label, 
 from inspector.gui.worker import Worker
 from inspector.review.kinds.kind import C, S
 
+_SECOND_READER = "Export the review, and ask someone else to approve it."
+_MOST_GROUNDS = 600  # letters
 _SIGNS = {
     GOOD: ("check-circle", Ink.GOOD),
     WARN: ("alert", Ink.WARN),
@@ -35,9 +39,14 @@ class Page(QWidget, Generic[S, C]):
 
     def __init__(self, session: Session[S, C]) -> None:
         super().__init__()
-        self.session, self.commands, self.history = session, Actions(self), History()
+        self.session, self.commands, self.history = (
+            session,
+            Actions(self, session.notice.clear_error),
+            History(),
+        )
         session.page = self
         self.headline, self.detail = Line(role="title"), Line(role="muted")
+        self.grounds = label(role="small", wrap=True)
         self._sign, self._approval = QToolButton(), label("Approved", "chip", GOOD)
         self.commands.add(self._review_actions())
         session.changed.connect(self._show_edit)
@@ -54,7 +63,10 @@ class Page(QWidget, Generic[S, C]):
         limits = Line(self.session.review.kind.limits, "small")
         verdict = column(row(self.headline, self._approval, None), self.detail, limits, spacing=1)
         self.export_button = self.commands.button("export")
-        header = row(self._sign, (verdict, 1), *header_parts, self.export_button, spacing=12)
+        top = row(self._sign, (verdict, 1), *header_parts, self.export_button, spacing=12)
+        self.grounds.setIndent(4)
+        self.grounds.hide()
+        header = column(top, self.grounds, spacing=3)
         header.setContentsMargins(12, 8, 14, 8)
         self.history.lay_out(self.commands)
         self.setLayout(column(panel(header, "card"), (body, 1), self.history))
@@ -68,6 +80,18 @@ class Page(QWidget, Generic[S, C]):
             self._sign.setIcon(icon(*_SIGNS[tone]))
             set_look(self.export_button, role="primary" if tone == GOOD else "")
             self.export_button.setIcon(icon("export-variant", Ink.ON_PRIMARY if tone == GOOD else Ink.MUTED))
+
+    def show_grounds(self, sentences: Sequence[str], tone: str) -> None:
+        """What the verdict rests on. It is cut after a few lines, and whole in the tooltip."""
+        self.grounds.setText(shown(" ".join(sentences), _MOST_GROUNDS))
+        self.grounds.setToolTip(tooltip("\n".join(sentences)))
+        set_look(self.grounds, tone=tone)
+        self.grounds.show()
+
+    def clear_errors_on(self, *signals: SignalInstance) -> None:
+        """Choosing something with the mouse is a next action too."""
+        for signal in signals:
+            signal.connect(self.session.notice.clear_error)
 
     def show_review(self) -> None:
         trail = self.session.review.trail
@@ -159,10 +183,15 @@ class Page(QWidget, Generic[S, C]):
 
     def _ask_approval(self) -> None:
         review = self.session.review
-        verdict = review.kind.verdict(review.state)
 
         def ask(name: str) -> None:
-            prompt = f"The data is {verdict}. Any later edit voids the approval. Add a remark if you like."
+            if review.trail.has_edited(name):
+                self.session.notice.say_error(
+                    refusal("", f"{shown(name)} made edits, and so cannot approve them.", _SECOND_READER)
+                )
+                return
+            verdict = sentence(review.verdict.text)
+            prompt = f"{verdict} Any later edit voids the approval. Add a remark if you like."
             ask_text(self, f"Approve as {name[:60]}", prompt, "Approve", self.session.approve, required=False)
 
         self.session.with_reviewer(ask)

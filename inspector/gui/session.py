@@ -4,13 +4,14 @@ import getpass
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Generic
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from inspector.base.errors import InputError
 from inspector.gui import settings
 from inspector.gui.bars import Notice
 from inspector.gui.dialogs import ask_text
@@ -20,6 +21,22 @@ from inspector.review.review import Edit, Review
 from inspector.review.store import Keeper
 
 _PAINTING = 0.03  # seconds that are left to the window, to show an edit
+
+
+def _nothing() -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Sequel:
+    """What the page does around an edit. It may go on once the edit is queued, so that quick keys work."""
+
+    queued: Callable[[], object] = _nothing
+    stored: Callable[[], object] = _nothing
+    refused: Callable[[], object] = _nothing  # goes back to what the edit was about
+
+
+_NO_SEQUEL = Sequel()
 
 
 class _Signals(QObject):
@@ -56,9 +73,9 @@ class Session(Generic[S, C]):
             self._expects_edit = True
             self.writer.run(lambda job: self.keeper.expect_edit(job.check), lambda _: None, topic="copy")
 
-    def edit(self, make: Callable[[S], Edit[C]], queued: Callable[[], object] = lambda: None) -> None:
-        """`make` runs in the writer's thread. `queued` is the moment to go on to the next item."""
-        self.record(lambda review, name: review.drafted(make(review.state), name), queued)
+    def edit(self, make: Callable[[S], Edit[C]], then: Sequel = _NO_SEQUEL) -> None:
+        """`make` runs in the writer's thread."""
+        self.record(lambda review, name: review.drafted(make(review.state), name), then)
 
     def ask_reason(self, title: str, confirm: str, then: Callable[[str], object], usual: str = "") -> None:
         """Offers the `usual` reason for such a decision, or else the last one given."""
@@ -88,22 +105,26 @@ class Session(Generic[S, C]):
         """Say where the pictures are now."""
         self.commit(lambda review, job: replace(review, outcome=replace(review.outcome, assets=assets)))
 
-    def record(
-        self, step: Callable[[Review[S, C], str], Review[S, C]], queued: Callable[[], object] = lambda: None
-    ) -> None:
+    def record(self, step: Callable[[Review[S, C], str], Review[S, C]], then: Sequel = _NO_SEQUEL) -> None:
         def queue(name: str) -> None:
-            self.commit(lambda review, job: step(review, name))
-            queued()
+            self.notice.clear_error()
+            self.commit(lambda review, job: step(review, name), then)
+            then.queued()
             self.writer.catch_up()
 
         self.with_reviewer(queue)
 
-    def commit(self, step: Callable[[Review[S, C], Job], Review[S, C]]) -> None:
+    def commit(self, step: Callable[[Review[S, C], Job], Review[S, C]], then: Sequel = _NO_SEQUEL) -> None:
         def work(job: Job) -> None:
             self.keeper.commit(step(self.keeper.review, job))
             self.publish()
 
-        self.writer.run(work, lambda _: None)
+        def refused(error: InputError) -> None:
+            if not self.viewer.is_closed:
+                then.refused()
+            self.notice.say_error(error)
+
+        self.writer.run(work, lambda _: self.viewer.is_closed or then.stored(), failed=refused)
 
     def publish(self) -> None:
         """From the writer's thread: show what the keeper has stored."""

@@ -47,7 +47,7 @@ class Window(QMainWindow):
         # A page and its review hold each other. Left alone, closed ones pile up and then go in one stall.
         self._sweep = QTimer(self, singleShot=True, interval=250)
         self._sweep.timeout.connect(lambda: gc.collect())
-        self.commands = Actions(self)
+        self.commands = Actions(self, lambda: self.notice.clear_error())
         self.commands.add([*self._file_actions(), *self._other_actions()])
         self.notice, self.busy, self.welcome = Notice(), Busy(self.writer), Welcome(self.commands)
         self.stack = QStackedWidget()

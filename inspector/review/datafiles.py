@@ -12,21 +12,20 @@ from inspector.base import parquet
 from inspector.base.errors import InputError, refusal
 from inspector.base.files import read_bytes
 from inspector.base.jsonfile import utf8_json
+from inspector.base.spreadsheet import looks_like_formula, needs_apostrophe
 from inspector.base.words import counted, quoted
-
-_FORMULA = r"^[\t\r]|^\s*[=+\-@＝＋－＠]"
-_NUMBER = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
+from inspector.review.events import FORMAT
 
 
 def write_csv(table: pl.DataFrame, path: Path) -> int:
     """Write a table of strings. Returns how many cells got an apostrophe, so as not to run as formulas."""
-    cells, guarded = _guarded(table)
+    cells, guarded = _guarded(table, FORMAT)
     path.write_bytes(_csv_bytes(cells))
     return guarded
 
 
-def compare_csv(table: pl.DataFrame, path: Path) -> None:
-    cells, data = _guarded(table)[0], read_bytes(path)
+def compare_csv(table: pl.DataFrame, path: Path, version: int) -> None:
+    cells, data = _guarded(table, version)[0], read_bytes(path)
     if data == _csv_bytes(cells):
         return
     csv.field_size_limit(2**31 - 1)
@@ -112,12 +111,12 @@ def _csv_bytes(cells: pl.DataFrame) -> bytes:
     return stream.getvalue()
 
 
-def _guarded(table: pl.DataFrame) -> tuple[pl.DataFrame, int]:
+def _guarded(table: pl.DataFrame, version: int) -> tuple[pl.DataFrame, int]:
     """The cells as they are written, with the header as the first row."""
     columns, count = {}, 0
     for number, column in enumerate(table):
         cells = pl.concat([pl.Series([column.name]), column.rename("")])
-        risky = cells.str.contains(_FORMULA) & ~cells.str.contains(_NUMBER)
+        risky = looks_like_formula(cells) if version == 1 else needs_apostrophe(cells)
         count += int(risky.sum())
         columns[str(number)] = ("'" + cells).zip_with(risky, cells) if risky.any() else cells
     return pl.DataFrame(columns), count

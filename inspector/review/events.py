@@ -14,12 +14,13 @@ import msgspec
 
 from inspector.base.words import shown
 
-FORMAT = 1  # of the trail and the export folder, as this release writes them; it reads every earlier one
+FORMAT = 2  # of the trail and the export folder, as this release writes them; it reads every earlier one
 OPEN, NOTE, UNDO, REDO, APPROVE, EXPORT = "open", "note", "undo", "redo", "approve", "export"
 # The other actions are the edits that each kind lists. They hold a `change`.
 COMMON_ACTIONS = (OPEN, NOTE, UNDO, REDO, APPROVE, EXPORT)
 CARRY = "carry"
 
+Subject = tuple[str, ...]  # what one decision is about, such as ("link", "a", "b")
 Options = Mapping[str, str | bool | int | list[str] | None]
 
 # Sorted keys give the RFC 8785 bytes, because events hold only ASCII keys and no floats.
@@ -45,6 +46,15 @@ class NewerFormatError(Exception):
     """Written by a later release."""
 
 
+class Origin(msgspec.Struct, frozen=True):
+    """Who first made some of the decisions that an event carries over from another review."""
+
+    reviewer: str
+    time: Annotated[datetime, msgspec.Meta(tz=True)]
+    reason: str
+    subjects: list[Subject]
+
+
 class Body(msgspec.Struct, frozen=True):
     """The keys of an event that this release reads."""
 
@@ -58,6 +68,7 @@ class Body(msgspec.Struct, frozen=True):
     change: msgspec.Raw = _ABSENT
     packed: bytes = b""  # a draft
     options: dict[str, Any] = {}
+    origins: tuple[Origin, ...] = ()  # carry
     target: int | None = None  # undo, redo
     about: str = ""  # note: the id of what it is about
     format: int = 1  # open, export; the earliest exports state it only in event 0
@@ -82,6 +93,7 @@ class Event(NamedTuple):
     hash: str  # empty in a draft
     target: int | None
     about: str
+    origins: tuple[Origin, ...]
     summary: str
     line: bytes
     packed: bytes  # of a long edit: its change once more, quick to read
@@ -90,7 +102,7 @@ class Event(NamedTuple):
     def of(cls, body: Body, summary: str, line: bytes, packed: bytes = b"") -> "Event":
         digest = "" if body.is_draft else body.hash
         header = body.seq, body.time, body.reviewer, body.action, body.reason, digest
-        return cls(*header, body.target, body.about, summary, line, packed)
+        return cls(*header, body.target, body.about, body.origins, summary, line, packed)
 
     @property
     def is_draft(self) -> bool:

@@ -12,7 +12,7 @@ from inspector.base.output import staged_folder
 from inspector.base.progress import Progress, silent
 from inspector.base.words import counted
 from inspector.review.datafiles import write_csv
-from inspector.review.events import decode_body
+from inspector.review.events import FORMAT, decode_body
 from inspector.review.report import report_html
 from inspector.review.review import AnyReview
 from inspector.review.source import TRAIL_FILE
@@ -39,9 +39,11 @@ class Written:
         return [f"{cells} got a leading apostrophe, so that a spreadsheet runs no formula."]
 
 
-def export(review: AnyReview, folder: Path, reviewer: str, progress: Progress = silent) -> Written:
+def export(
+    review: AnyReview, folder: Path, reviewer: str, progress: Progress = silent, *, force: bool = False
+) -> Written:
     review = review.opened(reviewer)
-    with staged_folder(folder, [review.path]) as staging:
+    with staged_folder(folder, review.inputs, force=force) as staging:
         return fill_folder(review, staging, folder, reviewer, progress)
 
 
@@ -62,15 +64,15 @@ def fill_folder(review: AnyReview, staging: Path, home: Path, reviewer: str, pro
     return Written(events[-1].line, guarded)
 
 
-def changes_table(review: AnyReview) -> pl.DataFrame:
-    """A row for each thing that a standing edit changed."""
+def changes_table(review: AnyReview, version: int = FORMAT) -> pl.DataFrame:
+    """A row for each thing that a standing edit changed, under the name of whoever first decided it."""
     rows = []
-    for seq in review.trail.standing:
-        event = review.trail.events[seq]
-        start = str(seq), f"{event.time:%Y-%m-%dT%H:%M:%SZ}", event.reviewer, event.action
-        rows += [(*start, *row, event.reason) for row in review.kind.change_rows(review.change_of(seq))]
-    names = ["event", "time", "reviewer", "action", *review.kind.change_columns, "reason"]
-    return pl.DataFrame(rows, schema=dict.fromkeys(names, pl.String), orient="row")
+    for event, cells, author in review.standing_decisions():
+        start = str(event.seq), f"{author.time:%Y-%m-%dT%H:%M:%SZ}", author.reviewer, event.action
+        rows.append((*start, *cells, author.reason, None if author is event else event.reviewer))
+    names = ["event", "time", "reviewer", "action", *review.kind.change_columns, "reason", "carried_by"]
+    table = pl.DataFrame(rows, schema=dict.fromkeys(names, pl.String), orient="row")
+    return table.drop("carried_by") if version == 1 else table
 
 
 def files_in(folder: Path) -> list[str]:

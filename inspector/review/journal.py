@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import filelock
 
@@ -29,8 +29,9 @@ INSERT INTO heading VALUES (0, x'', x'');
 _SETTINGS = {
     # Without it, a file that is cut off gives no row at all.
     "read": "PRAGMA writable_schema = ON",
-    # A commit is the removal of the rollback file; EXTRA makes that reach the disk too.
-    "written": "PRAGMA synchronous = EXTRA",
+    # A commit is the removal of the rollback file; EXTRA makes that reach the disk too. On macOS it takes
+    # fullfsync to get past the drive's cache.
+    "written": "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON",
 }
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_CONSTRAINT")
 _HINT = "Free some room there, or check its permissions, and try again."
@@ -123,8 +124,8 @@ class Journal:
     @contextmanager
     def _connection(self, doing: str) -> Iterator[sqlite3.Connection]:
         try:
-            with closing(sqlite3.connect(f"{self.path.as_uri()}?mode=rw", uri=True)) as database, database:
-                database.execute(_SETTINGS[doing])
+            with closing(sqlite3.connect(sqlite_uri(self.path), uri=True)) as database, database:
+                database.executescript(_SETTINGS[doing])
                 yield database
         except UnicodeDecodeError as error:  # SQLite's message quotes a garbled schema
             raise self._damaged(error) from error
@@ -138,6 +139,12 @@ class Journal:
             self.path, f"The journal is damaged ({shown(str(error))}).", "Open the original to recover it."
         )
         return DamagedJournalError(fault.file, fault.faults)
+
+
+def sqlite_uri(path: PurePath) -> str:
+    """To open the file without creating it. SQLite takes no host, so a Windows share goes in the path."""
+    host, _, rest = path.as_uri().removeprefix("file://").partition("/")
+    return f"file:////{host}/{rest}?mode=rw" if host else f"file:///{rest}?mode=rw"
 
 
 def _end_event(database: sqlite3.Connection, order: str) -> Body | None:

@@ -15,7 +15,7 @@ from inspector.review.events import Event
 from inspector.review.review import AnyReview
 from inspector.review.sections import Bar, Figure
 
-_MOST_EVENTS = 300
+_MOST_EVENTS, _MOST_ORIGINS = 300, 50
 
 
 def report_html(review: AnyReview, reviewer: str, guarded_cells: int) -> str:
@@ -26,10 +26,11 @@ def report_html(review: AnyReview, reviewer: str, guarded_cells: int) -> str:
     trail = review.trail
     return template.render(
         review=review,
-        verdict=review.kind.verdict(review.state),
+        verdict=review.verdict,
         reviewers=list(dict.fromkeys([*trail.reviewers, reviewer.strip()])),
         sections=review.kind.report(review.outcome),
         events=_listed(trail.events),
+        most_origins=_MOST_ORIGINS,
         standing=set(trail.standing),
         guarded_cells=guarded_cells,
         ink={ink.value: LIGHT[ink] for ink in Ink},

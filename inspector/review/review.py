@@ -1,7 +1,7 @@
 """A review: an original, and the events that lead from it to the corrected data."""
 
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Generic
@@ -10,11 +10,12 @@ import msgspec
 
 from inspector.base.errors import MisfitError, refusal
 from inspector.base.progress import Progress, silent
+from inspector.base.verdict import Verdict
 from inspector.base.version import VERSION
 from inspector.base.words import quoted, shown
 from inspector.review import events
-from inspector.review.events import Body, BrokenTrailError, Event, NewerFormatError, Options
-from inspector.review.kinds.kind import C, Kind, Outcome, S, kind_named
+from inspector.review.events import Body, BrokenTrailError, Event, NewerFormatError, Options, Origin
+from inspector.review.kinds.kind import C, Kind, Outcome, Row, S, kind_named
 from inspector.review.source import Source
 from inspector.review.trail import Trail
 
@@ -27,6 +28,7 @@ class Edit(Generic[C]):
     change: C
     reason: str = ""
     options: Options = field(default_factory=dict)
+    origins: Sequence[Origin] = ()
 
 
 class _States(dict[int, S]):
@@ -43,7 +45,7 @@ class Review(Generic[S, C]):
 
     kind: Kind[S, C]
     name: str
-    path: Path  # where it was opened from; no output may replace that
+    path: Path  # where it was opened from
     outcome: Outcome[S]
     trail: Trail = field(default_factory=Trail)
     _nearby: _States[S] = field(default_factory=_States)
@@ -52,11 +54,28 @@ class Review(Generic[S, C]):
     def state(self) -> S:
         return self.outcome.state
 
+    @property
+    def verdict(self) -> Verdict:
+        return self.kind.verdict(self.state)
+
+    @property
+    def inputs(self) -> list[Path]:
+        """What no output may replace or lie in."""
+        return [self.path, *self.kind.data_paths(self.outcome)]
+
     def change_of(self, seq: int) -> C:
         event = self.trail.events[seq]
         if event.packed:
             return self.kind.unpack(self.state, event.packed)
         return msgspec.json.decode(event.body().change, type=self.kind.change_type)
+
+    def standing_decisions(self) -> Iterator[tuple[Event, Row, Event | Origin]]:
+        """Each thing that a standing edit changed: the event, the row, and who first decided it."""
+        for seq in self.trail.standing:
+            event = self.trail.events[seq]
+            origins = {subject: origin for origin in event.origins for subject in origin.subjects}
+            for row in self.kind.change_rows(self.change_of(seq)):
+                yield event, row, origins.get(self.kind.subject_of(row), event) if origins else event
 
     def edited(self, edit: Edit[C], reviewer: str) -> "Review[S, C]":
         """An edit that changes nothing leaves no event, except that a carry records the earlier head."""
@@ -74,6 +93,8 @@ class Review(Generic[S, C]):
         details: dict[str, object] = {"packed": packed} if packed else {"change": edit.change}
         if edit.options:
             details["options"] = dict(edit.options)
+        if edit.origins:
+            details["origins"] = edit.origins
         review = self._with_event(reviewer, edit.action, edit.reason, edit.change.describe(), **details)
         if after is None:
             after = self._state_after(self.kind.unpack(self.state, packed) if packed else edit.change)

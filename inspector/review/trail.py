@@ -1,5 +1,6 @@
 """The events of a review in order, and what follows from them: undo, redo, approval."""
 
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -11,7 +12,13 @@ class Trail:
     events: tuple[Event, ...] = ()
     standing: tuple[int, ...] = ()  # the edits that are not undone; undo takes the last
     undone: tuple[int, ...] = ()  # redo takes the last
-    approval: Event | None = None  # the one that no edit has voided
+    approvals: tuple[Event, ...] = ()  # those that no edit has voided
+    editors: frozenset[str] = frozenset()  # as `_person` gives their names
+
+    @property
+    def approval(self) -> Event | None:
+        """The latest that counts: nobody approves their own work."""
+        return next((each for each in reversed(self.approvals) if not self.has_edited(each.reviewer)), None)
 
     @property
     def last(self) -> Event | None:
@@ -21,33 +28,43 @@ class Trail:
     def reviewers(self) -> list[str]:
         return list(dict.fromkeys(event.reviewer for event in self.events))
 
+    def has_edited(self, reviewer: str) -> bool:
+        return _person(reviewer) in self.editors
+
     def extended(self, events: Iterable[Event]) -> "Trail":
-        added, standing, undone, approval = (
-            tuple(events),
-            list(self.standing),
-            list(self.undone),
-            self.approval,
-        )
+        added, standing, undone = tuple(events), list(self.standing), list(self.undone)
+        approvals, editors = self.approvals, set(self.editors)
         for event in added:
             if (event.action == OPEN) != (event.seq == 0):
                 raise BrokenTrailError(event.seq, "Only the first event opens a review, and it must.")
             if event.is_edit:
                 standing.append(event.seq)
-                undone, approval = [], None
+                undone = []
             elif event.action in (UNDO, REDO):
                 source, target = (standing, undone) if event.action == UNDO else (undone, standing)
                 if source[-1:] != [event.target]:
                     raise BrokenTrailError(event.seq, f"Event {event.target} is not next to {event.action}.")
                 target.append(source.pop())
-                approval = None
-            elif event.action == APPROVE:
-                approval = event
-        return Trail(self.events + added, tuple(standing), tuple(undone), approval)
+            else:
+                approvals += (event,) * (event.action == APPROVE)
+                continue
+            approvals = ()
+            editors.update(map(_person, [event.reviewer, *(origin.reviewer for origin in event.origins)]))
+        return Trail(self.events + added, tuple(standing), tuple(undone), approvals, frozenset(editors))
 
     def approval_text(self) -> str:
-        if self.approval is None:
-            return "Not approved."
-        name = self.approval.reviewer
-        edited = any(event.is_edit and event.reviewer == name for event in self.events)
-        also = ", who also made edits," if edited else ""
-        return f"Approved by {name}{also} on {self.approval.time:%Y-%m-%d}."
+        if (approval := self.approval) is not None:
+            return f"Approved by {approval.reviewer} on {approval.time:%Y-%m-%d}."
+        return f"Not approved. {self.why_not_approved()}" if self.approvals else "Not approved."
+
+    def why_not_approved(self) -> str:
+        if self.approvals:
+            return f"The approval of {self.approvals[-1].reviewer}, who also made edits, does not count."
+        was_approved = any(event.action == APPROVE for event in self.events)
+        return "A later edit voided the approval." if was_approved else "Nobody has approved it."
+
+
+def _person(name: str) -> str:
+    """Letter case, spacing and punctuation do not make another person."""
+    folded = unicodedata.normalize("NFKC", name).casefold()
+    return "".join(letter for letter in folded if unicodedata.category(letter)[0] in "LMN") or folded

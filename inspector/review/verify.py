@@ -7,7 +7,7 @@ from pathlib import Path
 from inspector.base.errors import Fault, InputError, VerificationError, explained_os_errors, refusal
 from inspector.base.files import file_digest, read_bytes
 from inspector.base.progress import Progress, silent
-from inspector.base.words import quoted, shown
+from inspector.base.words import quoted, sentence, shown
 from inspector.review import events
 from inspector.review.datafiles import compare_csv
 from inspector.review.events import Body, BrokenTrailError, NewerFormatError
@@ -42,11 +42,12 @@ def check_requirements(review: AnyReview, head: str | None, valid: bool, approva
     found = review.trail.events[-1].hash
     if head is not None and head.strip().lower() != found:
         unmet.append(f"The head is {found}, not {quoted(head)}.")
-    if valid and not review.state.valid:
-        unmet.append("The corrected data is not valid.")
+    if valid and not (verdict := review.verdict).passes:
+        unmet.append(
+            " ".join([f"The corrected data does not pass. {sentence(verdict.text)}", *verdict.holes])
+        )
     if approval and review.trail.approval is None:
-        approved = any(event.action == events.APPROVE for event in review.trail.events)
-        unmet.append("A later edit voided the approval." if approved else "Nobody has approved it.")
+        unmet.append(review.trail.why_not_approved())
     if unmet:
         raise VerificationError(review.path, [Fault("", cause) for cause in unmet])
 
@@ -65,7 +66,7 @@ def _checked(folder: Path, progress: Progress) -> AnyReview:
     progress("Comparing the files", 0.6)
     _refuse_strangers(folder, last.files, [*outcome.original.files, *kind.exported_files(last.format)])
     kind.compare_files(review.outcome, folder, last.format, progress)
-    compare_csv(changes_table(review), folder / CHANGES_FILE)
+    compare_csv(changes_table(review, last.format), folder / CHANGES_FILE, last.format)
     return review
 
 

@@ -1,5 +1,7 @@
 """An earlier review's standing decisions, applied by id to a split that has since changed."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import msgspec
@@ -14,10 +16,14 @@ from inspector.split.decisions import EXCLUDED, holds
 from inspector.split.edits import assign, declare, leave_groups, lock, revoke
 from inspector.split.links import membership_keys
 from inspector.split.model import NONE
+from inspector.split.repair.options import RepairOptions
+from inspector.split.repair.problem import Problem, settled_options
 from inspector.split.state import SplitState
 
 _GONE = "the case is not in this split"
 _OVERRULED = "this review has decided otherwise"
+_HELD = "the case is in a frozen or protected partition, or is locked"
+_CLOSED = "nothing may enter a frozen partition"
 _MOST_SHOWN = 10
 
 
@@ -42,10 +48,19 @@ class Carried:
     lapsed: tuple[Lapsed, ...]
     new_leaks: Indices  # once the change is made: the leads of mixed components that were not known
 
+    @property
+    def held_back(self) -> int:
+        return sum(len(each.subjects) for each in self.lapsed if each.reason in (_HELD, _CLOSED))
 
-def carry(earlier: SplitState, state: SplitState) -> Carried:
-    """A decision that `state` already holds about a case or a link outweighs an earlier one."""
-    carrier = _Carrier(earlier, state)
+
+def carry(
+    earlier: SplitState, state: SplitState, options: RepairOptions, differences: Mapping[str, Flags]
+) -> Carried:
+    """A decision that `state` already holds about a case or a link outweighs an earlier one.
+
+    `differences` flags the earlier cases that may not be the ones with their ids here, under each reason.
+    """
+    carrier = _Carrier(earlier, Problem(state, settled_options(state.split, options), math.inf), differences)
     moves = carrier.moves()
     change = msgspec.structs.replace(
         moves,
@@ -59,8 +74,9 @@ def carry(earlier: SplitState, state: SplitState) -> Carried:
 
 
 class _Carrier:
-    def __init__(self, earlier: SplitState, state: SplitState) -> None:
-        self._earlier, self._state = earlier, state
+    def __init__(self, earlier: SplitState, problem: Problem, differences: Mapping[str, Flags]) -> None:
+        state = problem.state
+        self._earlier, self._state, self._problem, self._differences = earlier, state, problem, differences
         self.now = codes_in(earlier.split.ids, state.split.ids)  # each earlier case here, or NONE
         self.lapsed: list[Lapsed] = []
         renamed = codes_in(pl.Series(earlier.split.partitions), pl.Series(state.split.partitions))
@@ -72,15 +88,19 @@ class _Carrier:
         earlier, state = self._earlier, self._state
         decided = state.decisions.locked | (state.partition != state.split.partition)
         out = earlier.partition == EXCLUDED
+        is_frozen = np.append(self._problem.frozen, False)  # the last is for EXCLUDED
         for decision, made in (
             ("move", ~out & (earlier.partition != earlier.split.partition)),
             ("exclusion", out),
         ):
             cases = np.flatnonzero(made)
+            changes = self._elsewhere(cases)
             faults = {
-                _GONE: self.now[cases] == NONE,
+                **self._not_the_same(cases),
                 "the partition is not in this split": self._homeless[cases],
-                _OVERRULED: self._here(decided, cases) & self._elsewhere(cases),
+                _OVERRULED: self._here(decided, cases) & changes,
+                _HELD: self._here(self._problem.pinned, cases) & changes,
+                _CLOSED: is_frozen[self._target[cases]] & changes,
             }
             self._placed[cases] = self._sift(decision, [earlier.split.ids.gather(cases)], faults)
         return assign(state, self.now[self._placed], self._target[self._placed])
@@ -89,7 +109,7 @@ class _Carrier:
         """After `moves`. A lock holds a case where the reviewer saw it, and nowhere else."""
         cases = np.flatnonzero(self._earlier.decisions.locked)
         faults = {
-            _GONE: self.now[cases] == NONE,
+            **self._not_the_same(cases),
             "the case is now in another partition": self._elsewhere(cases) & ~self._placed[cases],
         }
         applies = self._sift("lock", [self._earlier.split.ids.gather(cases)], faults)
@@ -117,16 +137,24 @@ class _Carrier:
         cases, names = keys & 0xFFFFFFFF, before.groups.names.gather(keys >> 32)
         groups = np.full(len(keys), NONE) if evidence is None else codes_in(names, evidence.groups.names)
         member = holds(self._state.index.memberships, membership_keys(groups, self.now[cases]))
-        faults = {_GONE: self.now[cases] == NONE, "the case is in no group of that name": ~member}
+        faults = {**self._not_the_same(cases), "the case is in no group of that name": ~member}
         applies = self._sift("revoked membership", [self._earlier.split.ids.gather(cases), names], faults)
         return leave_groups(self._state, groups[applies], self.now[cases[applies]])
 
     def _links(self, decision: str, pairs: Indices, faults: dict[str, Flags]) -> Indices:
-        gone = {"a case is not in this split": (self.now[pairs] == NONE).any(axis=1)}
+        gone = {
+            reason.replace("the case", "a case"): np.logical_or(*flags.T)
+            for reason, flags in self._not_the_same(pairs).items()
+        }
         applies = self._sift(
             decision, [self._earlier.split.ids.gather(ends) for ends in pairs.T], gone | faults
         )
         return self.now[pairs[applies]]
+
+    def _not_the_same(self, cases: Indices) -> dict[str, Flags]:
+        return {_GONE: self.now[cases] == NONE} | {
+            why: flags[cases] for why, flags in self._differences.items()
+        }
 
     def _here(self, flags: Flags, cases: Indices) -> Flags:
         """This split's flags for earlier cases; false for those that are gone."""

@@ -6,10 +6,11 @@ from itertools import accumulate, chain, pairwise
 
 import numpy as np
 
-from inspector.base.arrays import NO_INDICES, Buckets, Flags, Indices, distinct, leads, pair_keys
+from inspector.base.arrays import NO_INDICES, Buckets, Flags, Indices, distinct, key_pairs, leads, pair_keys
 from inspector.base.errors import MisfitError
 from inspector.base.words import quoted
 from inspector.split.change import Membership, SplitChange
+from inspector.split.coverage import grounds_of
 from inspector.split.id_text import CaseIds
 from inspector.split.links import Links, membership_keys, memberships
 from inspector.split.model import NONE, Split
@@ -32,6 +33,7 @@ class Index:
         self.pairs = distinct(pair_keys(split.links[group == NONE]))
         members = memberships(self.links)
         self.memberships = membership_keys(members.name, members.case)
+        self.grounds = grounds_of(split)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,12 @@ class Decisions:
     @classmethod
     def none(cls, split: Split) -> "Decisions":
         return cls(split.partition, np.zeros(len(split), bool), _NO_KEYS, _NO_KEYS, _NO_KEYS)
+
+    def cases(self, split: Split) -> Indices:
+        """Those that any decision is about."""
+        placed = np.flatnonzero(self.locked | (self.partition != split.partition))
+        ends = key_pairs(np.concatenate([self.revoked, self.declared])).ravel()
+        return distinct(np.concatenate([placed, ends, self.left & 0xFFFFFFFF]))
 
     def has_links_of(self, other: "Decisions") -> bool:
         """Whether both revoke and declare the same."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from inspector.split.model import Split
-from inspector.split.stored import Stored
+from inspector.split.stored import Stored, base_from
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm", ".avif")
 _PROBES = 12
@@ -38,6 +38,25 @@ def base_folder(split: Split, stored: Stored, folder: Path) -> Path:
     near = _under(Path(os.path.realpath(folder)), stored.base) or folder
     far = _under(folder, stored.absolute_base) if stored.absolute_base else None
     return far if far and not files_are_in(split, near) and files_are_in(split, far) else near
+
+
+def shareable_base(export: Path, base: Path) -> str | None:
+    """The way from an export to its cases' files, unless that would spell out the layout of this machine."""
+    export, base = (Path(os.path.realpath(path)) for path in (export, base))
+    fork = next((folder for folder in (base, *base.parents) if export.is_relative_to(folder)), None)
+    home = Path(os.path.realpath(os.path.expanduser("~")))  # noqa: PTH111 (Path.home raises where there is none)
+    if fork is None or fork == fork.parent or (base.is_relative_to(home) and not fork.is_relative_to(home)):
+        return None
+    return base_from(export, base)
+
+
+def data_paths(split: Split, base: Path) -> list[Path]:
+    """The entries of `base` that paths start with; for a path that leaves it, the file's folder."""
+    if split.paths is None:
+        return []
+    names = split.paths.drop_nulls().str.replace_all("\\", "/", literal=True).str.replace(r"^(\./)+", "")
+    tops = names.str.extract(r"^((?:/|[A-Za-z]:/|\.\./)(?:.*/)?|[^/]+)").drop_nulls().unique()
+    return [path for top in tops if (path := _under(base, top))]
 
 
 def _under(base: Path, name: str) -> Path | None:

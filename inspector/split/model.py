@@ -16,7 +16,6 @@ DEFAULT_PARTITIONS = ("development", "reserved")
 # Nothing but what JavaScript's `trim` removes.
 BLANK = r"^[\t-\r\x{FEFF}\x{2028}\x{2029}\p{Zs}]*$"
 LIMITS_OF_THE_CHECK = "Only declared links are checked: a pass is no proof of independence."
-NO_LINKS = "No link is declared, so nothing could be found."
 _AT_ONCE = 50_000  # Python strings; making more holds the GIL long enough to stall the window
 
 

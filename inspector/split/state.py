@@ -81,11 +81,6 @@ class SplitState:
         """The leads of the mixed components."""
         return np.flatnonzero(self.components.mixed)
 
-    @property
-    def has_links(self) -> bool:
-        """Whether there ever were any."""
-        return bool(len(self.split.links) or len(self.decisions.declared))
-
     def after(self, changes: Sequence[SplitChange]) -> "SplitState":
         """Solves again only the families that the changes touch."""
         decisions, touched = decide(self.split, self.index, self.decisions, changes)

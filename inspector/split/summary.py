@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from inspector.base.arrays import Indices
+from inspector.base.verdict import Status, Verdict
 from inspector.base.words import counted, shown
+from inspector.split.coverage import Grounds
 from inspector.split.decisions import EXCLUDED
 from inspector.split.model import NONE, Split
 from inspector.split.state import SplitState
@@ -24,24 +26,32 @@ class Summary:
     revoked: int  # links and memberships
     declared: int
     left_out: int
+    grounds: Grounds
+
+    @property
+    def status(self) -> Status:
+        return status_of(bool(self.mixed), self.grounds)
 
     @property
     def headline(self) -> str:
         if self.mixed:
-            return f"{self.mixed:,} of {counted(self.components, 'component')} mixed"
-        return f"No mixed component among {self.components:,}"
+            return f"Leaks: {self.mixed:,} of {counted(self.components, 'component')} mixed"
+        return "Inconclusive" if self.grounds.holes else "No leak found"
 
     @property
-    def verdict(self) -> str:
-        """Such as `valid after 12 moves, 2 revoked links; 5 links left out at import`."""
-        return (f"not valid: {self.headline}" if self.mixed else "valid") + self._how
+    def verdict(self) -> Verdict:
+        """Its text is such as `no leak found after 12 moves; 5 links left out at import`."""
+        text = self.headline.lower() + self._how
+        return Verdict(self.status, text, self.grounds.basis, self.grounds.holes)
 
     def detail(self, partitions: Sequence[str]) -> str:
-        """What to add to the headline. It names the partition with the largest share in mixed components."""
+        """What to add to the headline: each partition's cases in mixed components."""
         if not self.mixed:
-            return self.verdict
-        code = max(range(len(partitions)), key=lambda code: self.affected[code] / max(self.sizes[code], 1))
-        return f"{counted(self.affected[code], 'case')} of {shown(partitions[code], 30)} affected{self._how}"
+            return f"No mixed component among {self.components:,}{self._how}"
+        leaked = (
+            f"{count:,} in {shown(name, 30)}" for name, count in zip(partitions, self.affected, strict=True)
+        )
+        return f"Leaked cases: {', '.join(leaked)}{self._how}"
 
     @property
     def _how(self) -> str:
@@ -61,6 +71,10 @@ class Summary:
         return text
 
 
+def status_of(has_leaks: bool, grounds: Grounds) -> Status:
+    return Status.FINDINGS if has_leaks else Status.INCONCLUSIVE if grounds.holes else Status.CLEAN
+
+
 def summarise(state: SplitState) -> Summary:
     split, components, decisions = state.split, state.components, state.decisions
     excluded, counts = int(components.tally[0].sum()), components.tally[1:]
@@ -76,6 +90,7 @@ def summarise(state: SplitState) -> Summary:
         revoked=len(decisions.revoked) + len(decisions.left),
         declared=len(decisions.declared),
         left_out=split.stored.links_left_out,
+        grounds=state.index.grounds,
     )
 
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from inspector.base.words import counted, listed, sentence, shown
+from inspector.base.words import counted, listed, shown
 from inspector.split.listing import Query, listing
-from inspector.split.model import LIMITS_OF_THE_CHECK, NO_LINKS
+from inspector.split.model import LIMITS_OF_THE_CHECK
 from inspector.split.state import SplitState
 from inspector.split.summary import partition_sizes, summarise
 
@@ -13,8 +13,11 @@ _MOST_LISTED = 20
 
 def text_lines(state: SplitState) -> list[str]:
     split, summary = state.split, summarise(state)
-    lines = [sentence(summary.verdict), f"{counted(len(split), 'case')}, {counted(len(split.links), 'link')}"]
-    lines[1] += f", {summary.crossing:,} crossing; {counted(summary.components, 'component')}."
+    lines = [
+        *summary.verdict.lines(),
+        f"{counted(len(split), 'case')}, {counted(len(split.links), 'link')}, {summary.crossing:,} crossing; "
+        f"{counted(summary.components, 'component')}.",
+    ]
     sizes = list(zip(split.partitions, summary.sizes, summary.affected, strict=True))
     lines += [
         f"  {shown(name)}: {counted(size, 'case')}"
@@ -22,8 +25,6 @@ def text_lines(state: SplitState) -> list[str]:
         for name, size, affected in sizes[:_MOST_LISTED]
     ]
     lines += [f"  and {len(sizes) - _MOST_LISTED:,} more partitions"] * (len(sizes) > _MOST_LISTED)
-    if not state.has_links:
-        lines.append(NO_LINKS)
     if len(mixed := listing(state, Query())):
         lines += [
             "Mixed components, the worst first:",

@@ -31,16 +31,17 @@ def corrected_cases(state: SplitState, original: Members) -> bytes:
     return _array(case for case in cases if len(case))
 
 
-def corrected_json(state: SplitState, original: Members, cases: bytes, bases: dict[str, str]) -> bytes:
-    """`bases` are the keys of `Stored` that say where paths start from."""
+def corrected_json(state: SplitState, original: Members, cases: bytes, bases: dict[str, str | None]) -> bytes:
+    """`bases` are the keys of `Stored` that say where paths start from. One that is None is taken out."""
     links = state.links()
     pairs = zip(*map(state.split.ids_of, links.ends.T), strict=True)
     members: dict[str, Json] = {**original, "cases": cases, "links": _array(map(_encode, pairs))}
     if "link_evidence" in original:
         members["link_evidence"] = _array(_evidence(state, links, _items(original["link_evidence"])))
     stored = original.get(STORED_KEY, b"{}")
-    if state.split.paths is not None and starts_with(stored, b"{"):
-        members[STORED_KEY] = _encode({"version": 1} | _object(stored) | bases)
+    if bases and starts_with(stored, b"{"):
+        record = {"version": 1} | _object(stored) | bases
+        members[STORED_KEY] = _encode({key: value for key, value in record.items() if value is not None})
     members |= state.audit().members()
     lines = (b"%b: %b" % (_encode(key), value) for key, value in members.items())
     return unmasked(b"{\n%b\n}\n" % b",\n".join(lines))

@@ -19,10 +19,15 @@ from inspector.degree.workers import map_in_order, workers_for
 
 
 def generate_dataset(
-    request: Request, folder: Path, workers: int | None = None, progress: Progress = silent
+    request: Request,
+    folder: Path,
+    workers: int | None = None,
+    progress: Progress = silent,
+    *,
+    force: bool = False,
 ) -> None:
     """Fill a new or empty folder, whole or not at all. The bytes do not depend on `workers`."""
-    with staged_folder(folder) as staging:
+    with staged_folder(folder, force=force) as staging:
         fill_dataset(request, staging, workers, progress)
 
 

@@ -49,6 +49,9 @@ class KindPage(Page[ChainsState, ChainsChange]):
         self.values.selection_edited.connect(self._rows_picked)
         self.values.table.row_activated.connect(lambda: self._ask_target(self.values.numbers))
         self.picture.rows_picked.connect(self._boxes_picked)
+        self.clear_errors_on(
+            self.causes.table.selection_edited, self.values.selection_edited, self.picture.rows_picked
+        )
         self.picture.cause_picked.connect(self.causes.go_to)
         self.picture.fold_picked.connect(self.values.narrow)
         self.picture.canvas.menu_requested.connect(self.commands.show_context_menu)

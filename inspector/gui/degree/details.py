@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QPlainTextEd
 from inspector.base.words import shown
 from inspector.degree.instance import Instance
 from inspector.degree.score import Mark
-from inspector.degree.state import Verdict
+from inspector.degree.state import Judgement
 from inspector.degree.summary import Summary
 from inspector.drawing.degree_scene import SEVERITY_INKS
 from inspector.gui.actions import Actions
@@ -94,7 +94,7 @@ class Details(QFrame):
             text = _HIDDEN if viewed.hidden else "The checks found nothing."
             QListWidgetItem(text, self.findings).setFlags(Qt.ItemFlag.NoItemFlags)
 
-    def show_verdict(self, verdict: Verdict | None, reason: str) -> None:
+    def show_verdict(self, verdict: Judgement | None, reason: str) -> None:
         self.verdict.setVisible(verdict is not None)
         self.verdict.setText((verdict or "").capitalize())
         set_look(self.verdict, tone=_VERDICT_TONES[verdict or "unreviewed"])

@@ -6,12 +6,21 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QRect, QRectF, QSize, QStringListModel, Qt, Signal
+from PySide6.QtCore import (
+    QItemSelection,
+    QItemSelectionModel,
+    QRect,
+    QRectF,
+    QSize,
+    QStringListModel,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from inspector.base.arrays import NO_INDICES, Indices
-from inspector.degree.state import Verdict
+from inspector.degree.state import Judgement
 from inspector.drawing.palette import Ink
 from inspector.gui.surface import draw_picture
 from inspector.gui.table import Index
@@ -31,7 +40,7 @@ class Tile:
     question: str
     remark: str
     ink: Ink  # of the remark
-    verdict: Verdict
+    verdict: Judgement
 
 
 class Gallery(QListView):
@@ -97,6 +106,18 @@ class Gallery(QListView):
         self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         self._is_setting = False
         self.scrollTo(index)
+
+    def select(self, positions: list[int]) -> None:
+        rows = np.flatnonzero(np.isin(self.positions, positions))
+        if not len(rows):
+            return
+        self.go_to_row(int(rows[0]))
+        selection = QItemSelection()
+        for run in np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1):
+            selection.select(self._names.index(int(run[0])), self._names.index(int(run[-1])))
+        self._is_setting = True
+        self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        self._is_setting = False
 
     def step(self, forward: bool) -> None:
         """To the neighbour of the whole selection."""

@@ -13,7 +13,7 @@ from inspector.degree.catalogue import Catalogue, value_title
 from inspector.degree.findings import TITLES, Unusable
 from inspector.degree.pictures import path_inside
 from inspector.degree.score import Scores, score_file
-from inspector.degree.state import DegreeChange, DegreeState, Verdict
+from inspector.degree.state import DegreeChange, DegreeState, Judgement
 from inspector.drawing.camera import Camera
 from inspector.drawing.degree_scene import SEVERITY_INKS, Overlay, instance_scene
 from inspector.drawing.palette import Ink
@@ -25,7 +25,7 @@ from inspector.gui.degree.plots import ScoreSheet, Spread
 from inspector.gui.degree.viewer import Viewer
 from inspector.gui.dialogs import ask_files, ask_folder
 from inspector.gui.page import Page
-from inspector.gui.session import Session
+from inspector.gui.session import Sequel, Session
 from inspector.gui.surface import scene_image
 from inspector.gui.theme import theme
 from inspector.gui.thumbnails import NoPicture, thumbnails
@@ -57,6 +57,7 @@ class KindPage(Page[DegreeState, DegreeChange]):
         self.filters.changed.connect(self._filter_anew)
         self.filters.search.returnPressed.connect(self.take_focus)
         self.gallery.selection_edited.connect(self._show_current)
+        self.clear_errors_on(self.gallery.selection_edited)
         self.gallery.activated.connect(lambda: self._show_view(_PICTURE))
         self.gallery.customContextMenuRequested.connect(
             lambda point: self.commands.show_context_menu(self.gallery.viewport().mapToGlobal(point))
@@ -198,11 +199,16 @@ class KindPage(Page[DegreeState, DegreeChange]):
         self.gallery.step(forward)
         self._show_current()
 
-    def _decide(self, verdict: Verdict) -> None:
+    def _select(self, positions: list[int]) -> None:
+        self.gallery.select(positions)
+        self._show_current()
+
+    def _decide(self, verdict: Judgement) -> None:
         positions = self.gallery.selected.tolist()
+        then = Sequel(queued=self._step, refused=lambda: self._select(positions))
 
         def decide(reason: str = "") -> None:
-            self.session.edit(lambda state: decision_edit(state, positions, verdict, reason), self._step)
+            self.session.edit(lambda state: decision_edit(state, positions, verdict, reason), then)
 
         if verdict == "rejected":
             what = (
@@ -273,7 +279,7 @@ class KindPage(Page[DegreeState, DegreeChange]):
         def is_asking() -> bool:
             return self.viewer.viewed is not None and self.viewer.viewed.hidden
 
-        def deciding(name: str, text: str, verdict: Verdict, key: str, icon: str) -> Action:
+        def deciding(name: str, text: str, verdict: Judgement, key: str, icon: str) -> Action:
             run = partial(self._decide, verdict)
             return Action(name, text, REVIEW, run, [key], icon, has_current, in_context_menu=True)
 

@@ -12,7 +12,7 @@ from inspector.base.arrays import NO_INDICES, Indices
 from inspector.base.words import counted, shown
 from inspector.gui.actions import EDIT, Action
 from inspector.gui.dialogs import Dialog
-from inspector.gui.session import Session
+from inspector.gui.session import Sequel, Session
 from inspector.gui.split.details import KEYED_PARTITIONS
 from inspector.gui.split.focus import Focus, Picked, remaining_case
 from inspector.gui.split.foresight import SplitReview
@@ -36,6 +36,10 @@ class Desk(Protocol):
     @property
     def reason(self) -> str: ...
     def go_on(self) -> None: ...
+
+    def go_to(self, case: int | None) -> None: ...
+
+    def go_to_next_link(self, after: int) -> None: ...
 
 
 class Decisions:
@@ -119,7 +123,7 @@ class Decisions:
             change, after = edits.assign_component(review.state, remaining_case(review.state, case), code)
             return review.drafted(Edit("assign", change, reason), reviewer, after)
 
-        self._session.record(step, self._desk.go_on)
+        self._session.record(step, Sequel(queued=self._desk.go_on, refused=lambda: self._desk.go_to(case)))
 
     def _ask_partition(self) -> None:
         dialog, choice = Dialog(self._session.page, "Assign to a partition", "Assign"), QComboBox()
@@ -172,7 +176,10 @@ class Decisions:
             )
 
         title = f"Revoke {focus.tie_name(ties[0]) if len(ties) == 1 else counted(len(ties), 'link')}"
-        self._session.ask_reason(title, "Revoke", lambda reason: self._session.edit(partial(make, reason)))
+        then = Sequel()
+        if focus.standing.crossing.any():
+            then = Sequel(stored=partial(self._desk.go_to_next_link, int(ties[-1])))
+        self._session.ask_reason(title, "Revoke", lambda why: self._session.edit(partial(make, why), then))
 
     def _declare(self) -> None:
         focus, picked, session = self._desk.focus, self._desk.picked, self._session

@@ -204,7 +204,7 @@ class Details(QFrame):
     def _whole_panel(self, commands: Actions) -> QFrame:
         self.partitions.setSelectionMode(Table.SelectionMode.NoSelection)
         self.partitions.setFixedHeight(26 * min(len(self._split.partitions), 5) + 32)
-        steps = [("next", "Review one by one", "J"), ("fewest-moves", "Preview the fewest moves", "A")]
+        steps = [("next", "Review one by one", "J"), ("default-repair", "Preview the default repair", "A")]
         steps += [("threshold", "Try a threshold on the scores…", "T")] * has_scores(self._split)
         buttons = [_add_key(commands.button(name, "choice", text), key) for name, text, key in steps]
         return panel(column(self.partitions, *buttons, spacing=5))

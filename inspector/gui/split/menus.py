@@ -38,10 +38,10 @@ def repair_actions(page: "KindPage") -> list[Action]:
             starts_group=True,
         ),
         planning(
-            "fewest-moves",
-            "Preview the fewest moves",
+            "default-repair",
+            "Preview the default repair",
             REVIEW,
-            bar.plan_fewest_moves,
+            bar.plan_by_default,
             ["A"],
             "swap-horizontal",
         ),

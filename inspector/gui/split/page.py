@@ -27,9 +27,10 @@ from inspector.gui.widgets import GOOD, WARN, WRONG, column, panel, set_look, sp
 from inspector.split.change import SplitChange
 from inspector.split.files import files_are_in
 from inspector.split.listing import Show
-from inspector.split.model import NO_LINKS
 from inspector.split.state import SplitState
 from inspector.split.summary import Summary, partition_sizes, summarise
+
+_BEFORE_THE_FIRST = -1
 
 
 class KindPage(Page[SplitState, SplitChange]):
@@ -40,6 +41,7 @@ class KindPage(Page[SplitState, SplitChange]):
         self.focus: Focus | None = None
         self.picked = Picked()
         self._pointed: Sequence[int] = ()
+        self._last_link: int | None = None  # the next focus picks the crossing link after this one
         self._state: SplitState | None = None  # the one on show
         self._was_previewing = False  # an applied plan's state is on show already, under another headline
         self._base: Path | None = None
@@ -126,12 +128,18 @@ class KindPage(Page[SplitState, SplitChange]):
         self.session.viewer.cancel_topic("drawing")
         self.session.consult(lambda job: None, draw_if_refused, title="", topic="overview")
 
+    def go_to_next_link(self, after: int) -> None:
+        """The next crossing link of this component or, where none is left, the first of the next."""
+        self._last_link = after
+        self._draw_focus()
+
     def go_to(self, case: int | None, picked: Picked | None = None, pointed: Sequence[int] = ()) -> None:
         self._choose(case, picked, pointed)
         self._draw_overview()
 
     def _choose(self, case: int | None, picked: Picked | None = None, pointed: Sequence[int] = ()) -> None:
         self.case, self.picked, self._pointed = case, picked or Picked(), pointed
+        self._last_link = None
         self.components.mark(case)
         if self.stage.views.current != DRAWING:
             self.stage.show_view(DRAWING)
@@ -148,23 +156,27 @@ class KindPage(Page[SplitState, SplitChange]):
         self.stage.canvas.menu_requested.connect(self.commands.show_context_menu)
         self.details.picked.connect(self._pick)
         self.details.reason.returnPressed.connect(self.take_focus)
+        self.clear_errors_on(
+            self.components.chosen, self.stage.chosen, self.stage.picked, self.details.picked
+        )
         self.why.pointed.connect(self._point)
         self.bar.changed.connect(self._preview_changed)
         self._lull.timeout.connect(self._look_around)
 
     def _show_summary(self, summary: Summary) -> None:
         state = self.session.state
-        doubts = state.split.stored.warnings + [NO_LINKS] * (not state.has_links)
-        facts = [shown(self.session.review.name, 50), summary.detail(state.split.partitions), *doubts]
+        facts = [shown(self.session.review.name, 50), summary.detail(state.split.partitions)]
+        doubts = [*summary.grounds.holes, *state.split.stored.warnings]
         headline, tone = summary.headline, WRONG if summary.mixed else WARN if doubts else GOOD
         if self.is_previewing:
             headline, tone = f"After the plan: {headline.lower()}", ""
         self.show_verdict(headline, "  ·  ".join(facts), tone)
+        self.show_grounds([summary.grounds.basis, *doubts], WARN if doubts else "")
         is_next = bool(summary.mixed)
         if (self._repair.property("role") == "primary") != is_next:
             set_look(self._repair, role="primary" if is_next else "")
             self._repair.setIcon(icon("auto-fix", Ink.ON_PRIMARY if is_next else Ink.MUTED))
-        self.tiles.show_sizes(self._original_sizes, summary.sizes)
+        self.tiles.show_sizes(self._original_sizes, summary.sizes, summary.affected)
         self.details.show_summary(self._original_sizes, summary)
 
     def _listed(self) -> None:
@@ -206,6 +218,19 @@ class KindPage(Page[SplitState, SplitChange]):
         self.details.show_focus(focus)
         self._show_picked()
         self._lull.start()
+        if self._last_link is not None:
+            self._pick_next_link(focus, self._last_link)
+
+    def _pick_next_link(self, focus: Focus, after: int) -> None:
+        self._last_link, crossing = None, np.flatnonzero(focus.standing.crossing)
+        if len(crossing):
+            following = np.searchsorted(crossing, after, "right") % len(crossing)
+            self._pick(Picked(ties=crossing[following : following + 1]))
+        elif focus.state.valid:
+            self.go_to(None)
+        elif after != _BEFORE_THE_FIRST:
+            self.go_to(self.components.case_at(1))
+            self._last_link = None if self.case is None else _BEFORE_THE_FIRST
 
     def _look_around(self) -> None:
         if self._state is not None and self._base is not None:

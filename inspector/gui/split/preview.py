@@ -51,7 +51,7 @@ class PreviewBar(QFrame):
         self.setLayout(layout)
         self.hide()
 
-    def plan_fewest_moves(self) -> None:
+    def plan_by_default(self) -> None:
         session = self._session
 
         def work(job: Job) -> Preview | NoPlan:
@@ -95,7 +95,9 @@ class PreviewBar(QFrame):
             self.headline.setText(
                 f"{title}: the plan {plan.headline}. This is a preview; nothing is changed yet."
             )
-            self.detail.setText(" ".join([*plan.warnings, *_largest_loss(plan), plan.proof]))
+            self.detail.setText(
+                " ".join([*plan.warnings, *plan.frozen_lines, *_largest_loss(plan), plan.proof])
+            )
             set_look(self, tone=WARN if plan.warnings else "")
             self._session.notice.hide()
             self.show()

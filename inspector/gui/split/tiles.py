@@ -1,4 +1,4 @@
-"""Each partition's size, live, in the page's header."""
+"""Each partition's size and its leaked cases, live, in the page's header."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ from inspector.gui.theme import colour, font
 from inspector.gui.widgets import tooltip
 
 _MOST_TILES = 10
-_WIDE, _NARROW = 128, 54
+_WIDE, _WORDY, _NARROW = 128, 72, 54
 
 
 def difference(before: int, after: int) -> str:
@@ -24,17 +24,20 @@ class Tiles(QWidget):
     def __init__(self, names: Sequence[str]) -> None:
         super().__init__()
         self._names = [shown(name, 40) for name in names[:_MOST_TILES]]
-        self._sizes: list[tuple[int, int]] = []
+        self._sizes: list[tuple[int, int, int]] = []
         self.setAccessibleName("Partition sizes")
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
 
     def sizeHint(self) -> QSize:
         count = len(self._names)
-        return QSize(min(_WIDE * count, max(_WIDE * 3, _NARROW * count)), 54)
+        return QSize(min(_WIDE * count, max(_WIDE * 3, _NARROW * count)), 66)
 
-    def show_sizes(self, before: Sequence[int], after: Sequence[int]) -> None:
-        self._sizes = list(zip(before, after, strict=True))[:_MOST_TILES]
-        lines = [f"{name}: {new:,} {difference(old, new)}".rstrip() for name, (old, new) in self._tiles()]
+    def show_sizes(self, before: Sequence[int], after: Sequence[int], leaked: Sequence[int]) -> None:
+        self._sizes = list(zip(before, after, leaked, strict=True))[:_MOST_TILES]
+        lines = [
+            f"{name}: {new:,} {difference(old, new)}".rstrip() + f", {leaked:,} leaked"
+            for name, (old, new, leaked) in self._tiles()
+        ]
         self.setAccessibleDescription("; ".join(lines))
         self.setToolTip(tooltip("\n".join(lines)))
         self.update()
@@ -45,21 +48,25 @@ class Tiles(QWidget):
         is_wide = width >= _WIDE
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for code, (name, (before, after)) in enumerate(self._tiles()):
+            for code, (name, (before, after, leaked)) in enumerate(self._tiles()):
                 left, room = code * width, width - (14 if is_wide else 5)
                 series_icon(code).paint(painter, QRect(left - 2, 1, 14, 14))
                 _write(painter, QRect(left + 14, 0, room - 14, 16), name, 12, Ink.MUTED)
                 size = _write(
                     painter, QRect(left, 16, room, 22), f"{after:,}", 17 if is_wide else 12, Ink.TEXT
                 )
-                place = QRect(left + size + 6, 18, room - size, 20) if is_wide else QRect(left, 42, room, 12)
+                place = QRect(left + size + 6, 18, room - size, 20) if is_wide else QRect(left, 54, room, 12)
                 _write(painter, place, difference(before, after), 12 if is_wide else 11, Ink.PRIMARY)
+                if leaked:
+                    place = QRect(left, 48 if is_wide else 42, room, 14 if is_wide else 12)
+                    text = f"{leaked:,} leaked" if width >= _WORDY else f"{leaked:,}"
+                    _write(painter, place, text, 12 if is_wide else 11, Ink.WRONG)
                 painter.setPen(Qt.PenStyle.NoPen)
                 for ink, length in ((Ink.BORDER, room), (code, room * after / most)):
                     painter.setBrush(colour(ink))
                     painter.drawRoundedRect(QRectF(left, 41 if is_wide else 36, length, 4), 2, 2)
 
-    def _tiles(self) -> list[tuple[str, tuple[int, int]]]:
+    def _tiles(self) -> list[tuple[str, tuple[int, int, int]]]:
         return list(zip(self._names, self._sizes, strict=False))
 
 

@@ -8,6 +8,7 @@ from inspector.base.errors import refusal
 from inspector.base.jsonfile import utf8_json
 from inspector.base.near_miss import near_misses
 from inspector.base.progress import Progress
+from inspector.base.verdict import Status, Verdict
 from inspector.base.words import counted, quoted, shown
 from inspector.chains.carry import carry, new_causes
 from inspector.chains.causes import Wording
@@ -23,11 +24,12 @@ from inspector.drawing.chain_forest import grow_forest
 from inspector.drawing.chain_scene import draw_chains
 from inspector.drawing.scene import Scene
 from inspector.review.datafiles import compare_json
-from inspector.review.events import CARRY
-from inspector.review.kinds.kind import RESULT_FILE, Carried, Kind, Outcome, copied_source
+from inspector.review.events import CARRY, Subject
+from inspector.review.kinds.kind import RESULT_FILE, Carried, Kind, Outcome, Row, copied_source
 from inspector.review.original import ORIGINAL_FILE, Original
 from inspector.review.sections import Figure, Section, Table
 from inspector.review.source import CHAINS, Source
+from inspector.split.repair.options import RepairOptions
 
 CHAINS_FILE = "chains.json"
 _MOST_IN_A_REPORT = 40
@@ -51,14 +53,17 @@ class ChainsKind(Kind[ChainsState, ChainsChange]):
     def read_copy(self, folder: Path, assets: Path | None, progress: Progress) -> Outcome[ChainsState]:
         return self.read(copied_source(folder, CHAINS), progress)
 
-    def verdict(self, state: ChainsState) -> str:
-        return summarise(state).verdict
+    def verdict(self, state: ChainsState) -> Verdict:
+        return Verdict(Status.of(state.valid), summarise(state).verdict)
 
     def needs_reason(self, change: ChainsChange) -> bool:
         return False
 
     def change_rows(self, change: ChainsChange) -> Iterable[tuple[str | None, ...]]:
         return ((edit.verb, str(edit.row), edit.name, edit.before, edit.after) for edit in change.rows)
+
+    def subject_of(self, row: Row) -> Subject:
+        return "row", str(row[1])
 
     def write_files(self, outcome: Outcome[ChainsState], folder: Path, home: Path, progress: Progress) -> int:
         progress("Writing the chains", 0.3)
@@ -88,12 +93,17 @@ class ChainsKind(Kind[ChainsState, ChainsChange]):
             figures.append(Figure(_scene(state), "After the review", wide=True))
         return [*sections, Section("The chains", figures=figures)]
 
-    def carry(self, earlier: Outcome[ChainsState], state: ChainsState) -> Carried[ChainsChange]:
-        change, stale = carry(earlier.state, state)
-        now = state.after([change]).resolution
-        causes = new_causes([earlier.first.resolution, earlier.state.resolution], now)
-        news = [f"{cause.title}. {cause.where}" for cause in Wording(now).describe(causes)]
-        return Carried(change, stale, news, causes.tolist())
+    def carry(
+        self, earlier: Outcome[ChainsState], now: Outcome[ChainsState], options: RepairOptions
+    ) -> Carried[ChainsChange]:
+        change, stale, earlier_rows = carry(earlier.state, now.state)
+        after = now.state.after([change]).resolution
+        causes = new_causes([earlier.first.resolution, earlier.state.resolution], after)
+        news = [f"{cause.title}. {cause.where}" for cause in Wording(after).describe(causes)]
+        subjects: dict[Subject, Subject] = {
+            ("row", str(new)): ("row", str(old)) for new, old in earlier_rows.items()
+        }
+        return Carried(change, stale, news, causes.tolist(), subjects)
 
     def scene(self, outcome: Outcome[ChainsState], case: str | None, index: int | None) -> Scene:
         if index is not None:

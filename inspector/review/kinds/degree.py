@@ -8,42 +8,46 @@ from pathlib import Path
 
 from inspector.base.errors import refusal
 from inspector.base.progress import Progress
+from inspector.base.verdict import Status, Verdict
 from inspector.base.words import counted, shown
 from inspector.degree.audit import refuse_huge_picture
 from inspector.degree.carry import carried_verdicts
 from inspector.degree.checks.single import check_stored
+from inspector.degree.contract import ROWS_FILE
 from inspector.degree.dataset import Dataset, open_dataset
 from inspector.degree.findings import TITLES, Unusable
 from inspector.degree.instance import Instance, read_instance
 from inspector.degree.pictures import viewable
 from inspector.degree.records import Row, Trace, decode
 from inspector.degree.snapshot import Snapshot, read_snapshot, take_snapshot
-from inspector.degree.state import DegreeChange, DegreeState, Verdict
+from inspector.degree.state import DegreeChange, DegreeState, Judgement
 from inspector.degree.subset import first_difference, write_subset
 from inspector.degree.summary import FACETS, Summary
 from inspector.drawing.degree_scene import answer_caption, instance_scene
 from inspector.drawing.scene import Scene
 from inspector.review.datafiles import mismatch
-from inspector.review.events import CARRY
+from inspector.review.events import CARRY, Subject
 from inspector.review.export import files_in
 from inspector.review.kinds.kind import Carried, Kind, Outcome
+from inspector.review.kinds.kind import Row as ChangeRow
 from inspector.review.original import Original
 from inspector.review.review import Edit, Review
 from inspector.review.sections import Bar, Figure, Section, Table
 from inspector.review.source import DEGREE, Source
+from inspector.split.repair.options import RepairOptions
 
 _ORIGINAL, _DATASET = "original", "dataset"
 _MOST_FIGURES, _MOST_ROWS = 6, 12
 _FIGURE_SIDE, _RENDERED_SIDE = 560, 4000
 _ACTIONS = {"accepted": "accept", "rejected": "reject", "unreviewed": "reopen"}
 STRATEGY_REASONS = {
-    "reject-errors": "The checks found an error.",
     "reject-warnings": "The checks found an error or a warning.",
+    "reject-errors": "The checks found an error.",
 }
 
 
 def decision_edit(
-    state: DegreeState, positions: Iterable[int], verdict: Verdict, reason: str = ""
+    state: DegreeState, positions: Iterable[int], verdict: Judgement, reason: str = ""
 ) -> Edit[DegreeChange]:
     return Edit(_ACTIONS[verdict], state.deciding(positions, verdict), reason)
 
@@ -54,8 +58,11 @@ def standing_reason(review: Review[DegreeState, DegreeChange], index: int) -> st
     for seq in reversed(review.trail.standing):
         event = review.trail.events[seq]
         # The first test spares decoding nearly every event.
-        if number in event.line and any(index in each.indices for each in review.change_of(seq).decisions):
-            return f"{event.reviewer}: {event.reason}" if event.reason else f"By {event.reviewer}"
+        for row in review.kind.change_rows(review.change_of(seq)) if number in event.line else ():
+            if row[0] == str(index):
+                subject = review.kind.subject_of(row)
+                author = next((each for each in event.origins if subject in each.subjects), None) or event
+                return f"{author.reviewer}: {author.reason}" if author.reason else f"By {author.reviewer}"
     return ""
 
 
@@ -96,14 +103,15 @@ class DegreeKind(Kind[DegreeState, DegreeChange]):
         progress("Reading the records")
         return _outcome(read_snapshot(folder / _ORIGINAL, assets or folder.absolute() / _DATASET))
 
-    def verdict(self, state: DegreeState) -> str:
+    def verdict(self, state: DegreeState) -> Verdict:
         rejected, accepted = state.count("rejected"), state.count("accepted")
         done = [counted(n, noun) for n, noun in ((rejected, "rejection"), (accepted, "acceptance")) if n]
         left = {"with errors": state.errors_kept.sum(), "with unreviewed warnings": state.warnings_open.sum()}
         kept = [f"{counted(len(state.instances) - rejected, 'instance')} kept"]
         kept += [f"{count:,} {what}" for what, count in left.items() if count]
         how = f" after {', '.join(done)}" if done else ""
-        return f"{'valid' if state.valid else 'not valid'}{how}; {', '.join(kept)}"
+        text = f"{'valid' if state.valid else 'not valid'}{how}; {', '.join(kept)}"
+        return Verdict(Status.of(state.valid), text)
 
     def needs_reason(self, change: DegreeChange) -> bool:
         return any(decision.to == "rejected" for decision in change.decisions)
@@ -112,6 +120,12 @@ class DegreeKind(Kind[DegreeState, DegreeChange]):
         for decision in change.decisions:
             for index, name in zip(decision.indices, decision.ids, strict=True):
                 yield str(index), name, decision.before, decision.to
+
+    def subject_of(self, row: ChangeRow) -> Subject:
+        return "instance", str(row[1])
+
+    def data_paths(self, outcome: Outcome[DegreeState]) -> Sequence[Path]:
+        return data_set_folder(outcome.assets)
 
     def write_files(self, outcome: Outcome[DegreeState], folder: Path, home: Path, progress: Progress) -> int:
         state = outcome.state
@@ -148,7 +162,10 @@ class DegreeKind(Kind[DegreeState, DegreeChange]):
         ]
         return [*sections, Section("The worst instances", figures=figures)] if figures else sections
 
-    def carry(self, earlier: Outcome[DegreeState], state: DegreeState) -> Carried[DegreeChange]:
+    def carry(
+        self, earlier: Outcome[DegreeState], now: Outcome[DegreeState], options: RepairOptions
+    ) -> Carried[DegreeChange]:
+        state = now.state
         change, stale, new = carried_verdicts(earlier.state, state)
         news = [
             f"Instance {each.index}: {each.findings[0].message}"
@@ -164,6 +181,11 @@ def _outcome(snapshot: Snapshot) -> Outcome[DegreeState]:
     files = {f"{_ORIGINAL}/{name}": data for name, data in snapshot.files().items()}
     state = DegreeState.unreviewed(snapshot)
     return Outcome(Original(files, snapshot.sha256), state, state, snapshot.dataset.pictures)
+
+
+def data_set_folder(pictures: Path) -> list[Path]:
+    """None for a lone record, whose folder may hold anything."""
+    return [pictures] if (pictures / ROWS_FILE).exists() else []
 
 
 def rendered_scene(dataset: Dataset, case: str | None, index: int | None) -> Scene:

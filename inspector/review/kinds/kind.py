@@ -2,20 +2,25 @@
 
 import importlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, Protocol, Self, TypeVar
 
 from inspector.base.files import read_bytes
 from inspector.base.progress import Progress
+from inspector.base.verdict import Verdict
 from inspector.drawing.scene import Scene
+from inspector.review.events import Subject
 from inspector.review.original import ORIGINAL_FILE, Original
 from inspector.review.sections import Section
 from inspector.review.source import CHAINS, DEGREE, SPLIT, Source
+from inspector.split.repair.options import RepairOptions
 
 KIND_NAMES = (SPLIT, CHAINS, DEGREE)
 RESULT_FILE = "original.result.json"
+
+Row = tuple[str | None, ...]  # the cells under a kind's `change_columns`
 
 
 class Change(Protocol):
@@ -47,6 +52,7 @@ class Outcome(Generic[S]):
     first: S  # before any event
     state: S
     assets: Path  # the folder that the paths of pictures start from
+    digests: Mapping[str, str] = field(default_factory=dict)  # of cases' files, by id, as an export had them
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,8 @@ class Carried(Generic[C]):
     stale: Sequence[str]  # a sentence for each decision that no longer applies
     news: Sequence[str]  # sentences on what is wrong now and was not then
     new_items: Sequence[int] = ()  # the same, in the numbers that the kind's page lists
+    earlier_subjects: Mapping[Subject, Subject] = field(default_factory=dict)  # those that had another name
+    held_back: int = 0  # the stale decisions that only the options keep out
 
 
 class Kind(ABC, Generic[S, C]):
@@ -75,8 +83,8 @@ class Kind(ABC, Generic[S, C]):
         """Open the original's copy in the store or, when `assets` is None, in an export."""
 
     @abstractmethod
-    def verdict(self, state: S) -> str:
-        """Starts with `valid` or `not valid`, and says how that was reached."""
+    def verdict(self, state: S) -> Verdict:
+        """Its text says which edits led to it."""
 
     @abstractmethod
     def needs_reason(self, change: C) -> bool: ...
@@ -90,7 +98,11 @@ class Kind(ABC, Generic[S, C]):
         raise ValueError("this kind packs no change")
 
     @abstractmethod
-    def change_rows(self, change: C) -> Iterable[tuple[str | None, ...]]: ...
+    def change_rows(self, change: C) -> Iterable[Row]: ...
+
+    @abstractmethod
+    def subject_of(self, row: Row) -> Subject:
+        """What a row of `change_rows` decides about. A later decision on the same subject replaces it."""
 
     @abstractmethod
     def write_files(self, outcome: Outcome[S], folder: Path, home: Path, progress: Progress) -> int:
@@ -113,7 +125,12 @@ class Kind(ABC, Generic[S, C]):
         """The kind's own parts of report.html. They stay small at any size of input."""
 
     @abstractmethod
-    def carry(self, earlier: Outcome[S], state: S) -> Carried[C]: ...
+    def carry(self, earlier: Outcome[S], now: Outcome[S], options: RepairOptions) -> Carried[C]:
+        """What `options` freeze, protect or lock binds the carried decisions too."""
+
+    def data_paths(self, outcome: Outcome[S]) -> Sequence[Path]:
+        """The user's files and folders that the original refers to. No output may touch them."""
+        return ()
 
     @abstractmethod
     def scene(self, outcome: Outcome[S], case: str | None, index: int | None) -> Scene:

@@ -1,18 +1,23 @@
 """Reviews of splits."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+import msgspec
+
+from inspector.base.arrays import Flags
 from inspector.base.errors import refusal
 from inspector.base.files import read_bytes
 from inspector.base.jsonfile import top_level, utf8_json
 from inspector.base.progress import Progress
+from inspector.base.verdict import Verdict
 from inspector.drawing.scene import Scene
 from inspector.drawing.split_component import draw_case
 from inspector.drawing.split_overview import draw_overview
 from inspector.review import datafiles
-from inspector.review.events import CARRY, whole_text
-from inspector.review.kinds.kind import RESULT_FILE, Carried, Kind, Outcome, copied_source
+from inspector.review.events import CARRY, Subject, whole_text
+from inspector.review.kinds.kind import RESULT_FILE, Carried, Kind, Outcome, Row, copied_source
 from inspector.review.kinds.split_report import sections
 from inspector.review.original import ORIGINAL_FILE, Original
 from inspector.review.review import Edit
@@ -21,26 +26,35 @@ from inspector.review.source import SPLIT, Source
 from inspector.split import packing
 from inspector.split.carry import carry
 from inspector.split.change import SplitChange
-from inspector.split.files import base_folder
+from inspector.split.content import Contents, differences, file_digests
+from inspector.split.files import base_folder, data_paths, shareable_base
 from inspector.split.listing import Query, Show, listing
 from inspector.split.lookup import named_cases
 from inspector.split.model import LIMITS_OF_THE_CHECK
 from inspector.split.read import Members, split_from_members
+from inspector.split.repair.options import RepairOptions
 from inspector.split.repair.plan import Plan
 from inspector.split.state import SplitState
-from inspector.split.stored import STORED_KEY, Stored, base_from, read_stored
+from inspector.split.stored import STORED_KEY, Stored, read_stored
 from inspector.split.summary import summarise
 from inspector.split.table import case_tables
 from inspector.split.write import corrected_cases, corrected_json
 
 SPLIT_FILE, CSV_FILE, PARQUET_FILE = "split.json", "split.csv", "split.parquet"
+DIGESTS_FILE = "files.json"
 _MOST_NEWS = 500
+
+
+class _FileRecord(msgspec.Struct):
+    sha256: str
 
 
 def plan_edit(plan: Plan, reason: str = "") -> Edit[SplitChange]:
     """One event, which is undone as one."""
-    stated = reason.strip() or f"The strategy {plan.options.strategy}. {plan.proof}"
-    return Edit("repair", plan.change, stated, plan.options.recorded())
+    stated = reason.strip() or " ".join(
+        [f"The strategy {plan.options.strategy}.", *plan.frozen_lines, plan.proof]
+    )
+    return Edit("repair", plan.change, stated, replace(plan.options, freeze=plan.frozen).recorded())
 
 
 class SplitKind(Kind[SplitState, SplitChange]):
@@ -59,11 +73,15 @@ class SplitKind(Kind[SplitState, SplitChange]):
 
     def read_copy(self, folder: Path, assets: Path | None, progress: Progress) -> Outcome[SplitState]:
         outcome = self.read(copied_source(folder, SPLIT), progress)
-        if assets is None:
-            assets = base_folder(outcome.first.split, _stored_in(folder, outcome.first), folder.absolute())
-        return Outcome(outcome.original, outcome.first, outcome.state, assets)
+        if assets is not None:
+            return replace(outcome, assets=assets)
+        split = outcome.first.split
+        if split.paths is None:
+            return outcome
+        assets = base_folder(split, _stored_in(folder), folder.absolute())
+        return replace(outcome, assets=assets, digests=_digests_in(folder))
 
-    def verdict(self, state: SplitState) -> str:
+    def verdict(self, state: SplitState) -> Verdict:
         return summarise(state).verdict
 
     def needs_reason(self, change: SplitChange) -> bool:
@@ -86,42 +104,63 @@ class SplitKind(Kind[SplitState, SplitChange]):
         for verb, names in (("locked", change.locked), ("unlocked", change.unlocked)):
             yield from ((verb, name, None, None, None) for name in names)
 
+    def subject_of(self, row: Row) -> Subject:
+        verb, name, other = map(str, row[:3])
+        if verb.startswith("link"):
+            return "link", *sorted([name, other])
+        if verb.startswith("membership"):
+            return "membership", name, other
+        return "lock" if verb.endswith("locked") else "case", name
+
+    def data_paths(self, outcome: Outcome[SplitState]) -> Sequence[Path]:
+        return data_paths(outcome.first.split, outcome.assets)
+
     def write_files(self, outcome: Outcome[SplitState], folder: Path, home: Path, progress: Progress) -> int:
         progress("Writing the split", 0.15)
         original, state = _members(outcome), outcome.state
         (folder / RESULT_FILE).write_bytes(outcome.first.audit().to_json() + b"\n")
-        cases = corrected_cases(state, original)
-        bases = _bases(whole_text(base_from(home, outcome.assets)), whole_text(outcome.assets.as_posix()))
+        cases, base = corrected_cases(state, original), shareable_base(home, outcome.assets)
+        bases = _bases(state, base and whole_text(base))
         (folder / SPLIT_FILE).write_bytes(corrected_json(state, original, cases, bases))
+        if state.split.paths is not None:
+            progress("Hashing the files of the decided cases", 0.3)
+            digests = file_digests(state.split, state.decisions.cases(state.split), outcome.assets)
+            # What was decided is about the file as it was first exported, whatever it holds now.
+            (folder / DIGESTS_FILE).write_bytes(_digests_json(digests | dict(outcome.digests)))
         progress("Writing the tables", 0.5)
         tables = case_tables(state, cases)
         datafiles.write_parquet(tables.exact, folder / PARQUET_FILE)
         return datafiles.write_csv(tables.text, folder / CSV_FILE)
 
     def exported_files(self, version: int) -> Sequence[str]:
-        return RESULT_FILE, SPLIT_FILE, CSV_FILE, PARQUET_FILE
+        return [RESULT_FILE, SPLIT_FILE, CSV_FILE, PARQUET_FILE, *[DIGESTS_FILE] * (version > 1)]
 
     def compare_files(
         self, outcome: Outcome[SplitState], folder: Path, version: int, progress: Progress
     ) -> None:
         original, state = _members(outcome), outcome.state
         datafiles.compare_json(outcome.first.audit().to_json() + b"\n", folder / RESULT_FILE)
-        cases, stored = corrected_cases(state, original), _stored_in(folder, state)
-        expected = corrected_json(state, original, cases, _bases(stored.base, stored.absolute_base))
-        datafiles.compare_json(expected, folder / SPLIT_FILE)
+        cases, bases = corrected_cases(state, original), _stated_bases(folder, state, version)
+        datafiles.compare_json(corrected_json(state, original, cases, bases), folder / SPLIT_FILE)
+        if state.split.paths is None and (folder / DIGESTS_FILE).exists():
+            raise datafiles.mismatch(folder / DIGESTS_FILE, "No case has a file.")
         progress("Comparing the tables", 0.8)
         tables = case_tables(state, cases)
         datafiles.compare_parquet(tables.exact, folder / PARQUET_FILE)
-        datafiles.compare_csv(tables.text, folder / CSV_FILE)
+        datafiles.compare_csv(tables.text, folder / CSV_FILE, version)
 
     def report(self, outcome: Outcome[SplitState]) -> Sequence[Section]:
         return sections(outcome.first, outcome.state)
 
-    def carry(self, earlier: Outcome[SplitState], state: SplitState) -> Carried[SplitChange]:
-        carried = carry(earlier.state, state)
+    def carry(
+        self, earlier: Outcome[SplitState], now: Outcome[SplitState], options: RepairOptions
+    ) -> Carried[SplitChange]:
+        state = now.state
+        carried = carry(earlier.state, state, options, _differences(earlier, now))
         names = state.split.ids_of(carried.new_leaks[:_MOST_NEWS])
         news = [f"The component of {name} is mixed." for name in names]
-        return Carried(carried.change, list(map(str, carried.lapsed)), news, carried.new_leaks.tolist())
+        stale = list(map(str, carried.lapsed))
+        return Carried(carried.change, stale, news, carried.new_leaks.tolist(), held_back=carried.held_back)
 
     def scene(self, outcome: Outcome[SplitState], case: str | None, index: int | None) -> Scene:
         state = outcome.state
@@ -138,16 +177,53 @@ def _members(outcome: Outcome[SplitState]) -> Members:
     return top_level(utf8_json(outcome.original.files[ORIGINAL_FILE], ORIGINAL_FILE), ORIGINAL_FILE)
 
 
-def _bases(base: str, absolute_base: str) -> dict[str, str]:
-    return {"base": base, "absolute_base": absolute_base}
+def _differences(earlier: Outcome[SplitState], now: Outcome[SplitState]) -> dict[str, Flags]:
+    before, split = earlier.state.split, now.state.split
+    cases = earlier.state.decisions.cases(before)
+    matches = split.cases_of(before.ids_of(cases))
+    digests = dict(now.digests) | file_digests(split, matches[matches >= 0], now.assets)
+    old, new = (
+        msgspec.json.decode(_members(each)["cases"], type=list[msgspec.Raw]) for each in (earlier, now)
+    )
+    return differences(Contents(before, old, earlier.digests), Contents(split, new, digests), cases, matches)
 
 
-def _stored_in(export: Path, state: SplitState) -> Stored:
-    """Where the export's paths start from is the one thing in it that replay cannot tell."""
+def _bases(state: SplitState, base: str | None) -> dict[str, str | None]:
+    """The original's own are taken out in any case, since they can name the author's folders."""
     if state.split.paths is None:
-        return Stored()
+        return {"base": None, "absolute_base": None} if state.split.stored.imports else {}
+    return {"base": base, "absolute_base": None}
+
+
+def _stated_bases(export: Path, state: SplitState, version: int) -> dict[str, str | None]:
+    """Where the export's paths start from cannot be replayed, so it is taken as stated."""
+    if state.split.paths is None:
+        return {} if version == 1 else _bases(state, None)
+    stored = _stored_in(export)
+    if version == 1:
+        return {"base": stored.base, "absolute_base": stored.absolute_base}
+    return _bases(state, None if stored.base == Stored().base else stored.base)
+
+
+def _stored_in(export: Path) -> Stored:
     path = export / SPLIT_FILE
     return read_stored(top_level(utf8_json(read_bytes(path), path), path).get(STORED_KEY))
+
+
+def _digests_json(digests: dict[str, str]) -> bytes:
+    files = {name: _FileRecord(digest) for name, digest in digests.items()}
+    return msgspec.json.format(msgspec.json.encode(files, order="sorted"), indent=1) + b"\n"
+
+
+def _digests_in(export: Path) -> dict[str, str]:
+    """Format 1 has none."""
+    if not (path := export / DIGESTS_FILE).exists():
+        return {}
+    try:
+        files = msgspec.json.decode(utf8_json(read_bytes(path), path), type=dict[str, _FileRecord])
+    except msgspec.DecodeError as error:
+        raise datafiles.mismatch(path, f"It is not an object of ids and digests ({error}).") from error
+    return {name: file.sha256 for name, file in files.items()}
 
 
 KIND = SplitKind()

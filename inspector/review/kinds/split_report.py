@@ -10,7 +10,6 @@ from inspector.drawing.split_component import draw_case
 from inspector.drawing.split_overview import draw_overview
 from inspector.review.sections import Bar, Figure, Section, Table
 from inspector.split.listing import Query, listing
-from inspector.split.model import NO_LINKS
 from inspector.split.state import SplitState
 from inspector.split.summary import Summary, label_counts, leak_matrix, summarise
 
@@ -22,8 +21,7 @@ Row = Sequence[str | int | Bar]
 def sections(first: SplitState, state: SplitState) -> list[Section]:
     before, after = summarise(first), summarise(state)
     parts = [_totals(before, after), _sizes(first, before, after)]
-    doubts = first.split.stored.warnings + [NO_LINKS] * (not state.has_links)
-    if doubts:
+    if doubts := first.split.stored.warnings:
         parts.insert(0, Section("Reasons to doubt a pass", " ".join(doubts)))
     if not state.valid:
         rows = listing(state, Query())

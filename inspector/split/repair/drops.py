@@ -21,24 +21,34 @@ _LEAST_SECONDS = 1.0
 
 
 def fewest_drops(problem: Problem) -> Solution | Obstacle:
-    state = problem.state
-    conflicts = conflicts_of(state)
-    pinned = problem.pinned[conflicts.cases]
-    forced = conflicts.rivals(pinned) > 0
-    if (forced & pinned).any():
-        return _both_pinned(problem, conflicts.among(pinned))
-    rest = conflicts.among(~forced)
-    dropped, matched = greedy_cover(rest)
-    cover = Cover(dropped, max(len(matched), len(lost_in_groups(rest))))
-    settled = not len(rest)
-    if len(rest):
-        search = partial(_smallest_cover, rest, partition_sizes(state.split, state.partition))
-        if found := best_by(problem.deadline, search, rest.entries):
-            cover = Cover(min(found.dropped, dropped, key=len), max(found.bound, cover.bound))
-            settled = len(found.dropped) == found.bound
-    after = state.partition.copy()
+    conflicts = conflicts_of(problem.state)
+    forced = rivals_of_pinned(problem, conflicts)
+    if isinstance(forced, Obstacle):
+        return forced
+    cover, settled = smallest_cover(problem, conflicts.among(~forced))
+    after = problem.state.partition.copy()
     after[conflicts.cases[forced]] = after[cover.dropped] = EXCLUDED
     return Solution(after, int(forced.sum()) + cover.bound, settled)
+
+
+def rivals_of_pinned(problem: Problem, conflicts: Conflicts) -> Flags | Obstacle:
+    """The nodes that must go, because they conflict with one that must stay."""
+    pinned = problem.pinned[conflicts.cases]
+    forced = conflicts.rivals(pinned) > 0
+    return _both_pinned(problem, conflicts.among(pinned)) if (forced & pinned).any() else forced
+
+
+def smallest_cover(problem: Problem, conflicts: Conflicts) -> tuple[Cover, bool]:
+    """And whether the search ended before the time limit."""
+    dropped, matched = greedy_cover(conflicts)
+    cover = Cover(dropped, max(len(matched), len(lost_in_groups(conflicts))))
+    if not len(conflicts):
+        return cover, True
+    search = partial(_better_covers, conflicts, partition_sizes(problem.state.split, problem.state.partition))
+    if (found := best_by(problem.deadline, search, conflicts.entries)) is None:
+        return cover, False
+    best = Cover(min(found.dropped, dropped, key=len), max(found.bound, cover.bound))
+    return best, len(found.dropped) == found.bound
 
 
 def _both_pinned(problem: Problem, conflicts: Conflicts) -> Obstacle:
@@ -48,7 +58,7 @@ def _both_pinned(problem: Problem, conflicts: Conflicts) -> Obstacle:
     return Obstacle(reason + likewise(len(conflicts) - 2, "case"))
 
 
-def _smallest_cover(conflicts: Conflicts, sizes: Indices, until: float) -> Iterator[Cover]:
+def _better_covers(conflicts: Conflicts, sizes: Indices, until: float) -> Iterator[Cover]:
     certain, conflicts = _reduced(conflicts, sizes)
     goes = np.isin(conflicts.cases, greedy_cover(conflicts)[0])
     pieces = _Pieces(conflicts, goes)

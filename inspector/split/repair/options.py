@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 FEWEST_MOVES, KEEP_SIZES, FEWEST_DROPS = "fewest-moves", "keep-sizes", "fewest-drops"
-INTO, NO_REPAIR = "into", "none"
+KEEP_TEST, INTO, NO_REPAIR = "keep-test", "into", "none"
 DEFAULT_TIME_LIMIT = 60.0
 
 
@@ -14,6 +14,7 @@ class Strategy:
 
 
 STRATEGIES = {
+    KEEP_TEST: Strategy("Keep the test set", "Moves nothing, and excludes the training end of each leak."),
     FEWEST_MOVES: Strategy("Fewest moves", "Keeps every case and moves as few as possible."),
     KEEP_SIZES: Strategy("Keep sizes", "Keeps every case and each partition's size, with the fewest moves."),
     FEWEST_DROPS: Strategy("Fewest drops", "Moves nothing and excludes as few cases as possible."),
@@ -24,7 +25,7 @@ STRATEGIES = {
 
 @dataclass(frozen=True)
 class RepairOptions:
-    strategy: str = FEWEST_MOVES
+    strategy: str = ""  # empty for the default, which depends on the data
     tolerance: int = 0
     balance: bool = False
     into: str | None = None

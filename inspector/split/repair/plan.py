@@ -11,8 +11,9 @@ from inspector.base.words import counted, listed, quoted, shown
 from inspector.split.change import SplitChange
 from inspector.split.decisions import EXCLUDED
 from inspector.split.edits import assign
-from inspector.split.repair.options import RepairOptions
-from inspector.split.repair.problem import Problem, Solution
+from inspector.split.ranks import rank_of
+from inspector.split.repair.options import KEEP_TEST, RepairOptions
+from inspector.split.repair.problem import Problem, Solution, evaluation_partitions, frozen_partitions
 from inspector.split.state import SplitState
 from inspector.split.summary import label_counts, partition_sizes
 
@@ -55,6 +56,8 @@ class Plan:
     optimal: bool
     bound: int | None  # no plan under these options changes fewer cases; None where nothing is minimised
     warnings: tuple[str, ...]
+    frozen: tuple[str, ...]
+    evaluation: tuple[str, ...]  # the test sets by their names or, where there is none, the validation sets
 
     @property
     def gap(self) -> int | None:
@@ -84,6 +87,8 @@ class Plan:
     def proof(self) -> str:
         if self.bound is None:
             return "This strategy minimises nothing."
+        if self.optimal and self.options.strategy == KEEP_TEST:
+            return "Each exclusion follows from the ranks, and is the fewest where ranks are equal."
         if self.optimal:
             return "Proved optimal: no plan under these options changes fewer cases."
         if not self.gap:
@@ -92,6 +97,26 @@ class Plan:
             f"The best found within the time limit. Bound: any plan changes at least "
             f"{counted(self.bound, 'case')}, a gap of {self.gap:,}."
         )
+
+    @property
+    def frozen_lines(self) -> list[str]:
+        if not self.frozen:
+            return []
+        if self.options.freeze:
+            return [f"It froze {listed(self.frozen)}, as asked."]
+        named = f"named as a {rank_of(self.frozen[0]).name.lower()} set"
+        return [
+            f"It froze {listed(self.frozen)}, which {'is' if len(self.frozen) == 1 else 'are each'} {named}."
+        ]
+
+    @property
+    def evaluation_lines(self) -> list[str]:
+        return [
+            f"Of the {counted(self.sizes_before[code], 'case')} of {quoted(name)}, "
+            f"{self.lost(code):,} leave, and {self.gained(code):,} enter."
+            for code, name in enumerate(self.partitions)
+            if name in self.evaluation
+        ]
 
     def lines(self) -> list[str]:
         """The plan as text, apart from its warnings."""
@@ -111,6 +136,8 @@ class Plan:
         return [
             f"{self.options.strategy} {self.headline}.",
             *_cut(routes),
+            *self.frozen_lines,
+            *_cut(self.evaluation_lines),
             "Sizes:",
             *_cut(sizes),
             self.proof,
@@ -119,18 +146,14 @@ class Plan:
 
 @dataclass(frozen=True, eq=False)
 class NoPlan:
-    """No plan exists under `options` or, when that is not `proved`, none was found in time."""
+    """Why there is no plan under `options`."""
 
     ADVICE: ClassVar = "Unlock cases on one side, or revoke a link that is wrong."
 
     options: RepairOptions
+    headline: str
     reason: str
-    proved: bool
     nearest: Plan | None
-
-    @property
-    def headline(self) -> str:
-        return "No plan exists" if self.proved else "No plan was found within the time limit"
 
     def lines(self) -> list[str]:
         lines = [f"{self.headline}. {self.reason}"]
@@ -167,6 +190,8 @@ def plan_of(problem: Problem, solution: Solution) -> Plan:
         optimal=solution.settled and solution.bound == len(changed),
         bound=solution.bound,
         warnings=tuple(_cut(warnings)),
+        frozen=frozen_partitions(state.split, problem.options),
+        evaluation=evaluation_partitions(state.split),
     )
 
 
@@ -187,9 +212,7 @@ def _size_warnings(state: SplitState, before: Indices, after: Indices) -> list[s
     for name, first, now, size in zip(state.split.partitions, original, before, after, strict=True):
         if size == now:
             continue
-        if size == 0:
-            warnings.append(f"It leaves {quoted(name)} empty.")
-        elif first == 0:
+        if first == 0:
             warnings.append(f"It puts {counted(size, 'case')} in {quoted(name)}, which was empty.")
         elif abs(size - first) * 100 > first * NOTABLE_PERCENT:
             verb = "grows" if size > first else "shrinks"

@@ -3,24 +3,32 @@
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import islice
+
+import numpy as np
 
 from inspector.base.progress import Progress, silent
+from inspector.base.words import listed
 from inspector.split.repair.drops import fewest_drops
+from inspector.split.repair.keep_test import keep_test
 from inspector.split.repair.moves import fewest_moves, into
 from inspector.split.repair.options import (
     FEWEST_DROPS,
     FEWEST_MOVES,
     INTO,
     KEEP_SIZES,
+    KEEP_TEST,
     NO_REPAIR,
     RepairOptions,
 )
 from inspector.split.repair.plan import NoPlan, Plan, plan_of
-from inspector.split.repair.problem import Obstacle, Problem, Solution, check_options
+from inspector.split.repair.problem import NONE_SAFE, Obstacle, Problem, Solution, settled_options
 from inspector.split.repair.sizes import keep_sizes
 from inspector.split.state import SplitState
+from inspector.split.summary import partition_sizes
 
 _SOLVERS: dict[str, Callable[[Problem], Solution | Obstacle]] = {
+    KEEP_TEST: keep_test,
     FEWEST_MOVES: fewest_moves,
     KEEP_SIZES: keep_sizes,
     FEWEST_DROPS: fewest_drops,
@@ -29,28 +37,68 @@ _SOLVERS: dict[str, Callable[[Problem], Solution | Obstacle]] = {
 }
 # Kept back from the time limit for writing the plan out.
 _SECONDS_A_CASE = 1e-6
+_MOST_TIES_TRIED = 30
 
 
 def plan_repair(state: SplitState, options: RepairOptions, progress: Progress = silent) -> Plan | NoPlan:
     """Raises InputError for options that make no sense."""
     deadline = time.monotonic() + options.time_limit - len(state.split) * _SECONDS_A_CASE
-    check_options(state.split, options)
+    options = settled_options(state.split, options)
     progress(f"Planning {options.strategy}")
     problem = Problem(state, options, deadline)
-    outcome = _SOLVERS[options.strategy](problem)
+    outcome = _solve(problem)
     if isinstance(outcome, Solution):
         return plan_of(problem, outcome)
     progress("Looking for the nearest plan")
-    return NoPlan(options, outcome.reason, outcome.proved, _nearest(problem, outcome))
+    return NoPlan(options, outcome.headline, outcome.reason, _nearest(problem, outcome))
+
+
+def _solve(problem: Problem) -> Solution | Obstacle:
+    """A plan that empties a partition is no repair: no leak is left because nothing is left to leak into."""
+    outcome = _SOLVERS[problem.options.strategy](problem)
+    if isinstance(outcome, Obstacle) or not (emptied := _emptied(problem, outcome)):
+        return outcome
+    # Holding a case would overturn the ranks that keep-test follows.
+    ties = _tied_plans(problem, outcome) if problem.options.strategy != KEEP_TEST else ()
+    if other := next(filter(None, islice(ties, _MOST_TIES_TRIED)), None):
+        return replace(other, bound=outcome.bound)
+    names = listed([problem.state.split.partitions[code] for code in emptied])
+    return Obstacle(f"The plan of {problem.options.strategy} would leave {names} empty.", NONE_SAFE)
+
+
+def _emptied(problem: Problem, solution: Solution) -> list[int]:
+    before, after = (
+        partition_sizes(problem.state.split, each.partition) for each in (problem.state, solution)
+    )
+    return [int(code) for code in np.flatnonzero((before > 0) & (after == 0))]
+
+
+def _tied_plans(problem: Problem, solution: Solution) -> Iterator[Solution | None]:
+    """Plans that change as few cases and empty nothing, found by holding one case of the emptied partition.
+
+    Each try that fails yields None, so that the caller can limit the tries.
+    """
+    state = problem.state
+    changes = np.count_nonzero(solution.partition != state.partition)
+    for case in np.flatnonzero(state.partition == _emptied(problem, solution)[0]).tolist():
+        if time.monotonic() > problem.deadline:
+            return
+        held = replace(problem.options, locked=(*problem.options.locked, state.split.id(case)))
+        other = _SOLVERS[held.strategy](replace(problem, options=held))
+        yield None
+        if isinstance(other, Solution) and np.count_nonzero(other.partition != state.partition) <= changes:
+            yield from (
+                _tied_plans(replace(problem, options=held), other) if _emptied(problem, other) else [other]
+            )
 
 
 def _nearest(problem: Problem, obstacle: Obstacle) -> Plan | None:
     for options in _concessions(problem.options, obstacle):
         eased = replace(problem, options=options)
-        outcome = _SOLVERS[options.strategy](eased)
+        outcome = _solve(eased)
         if isinstance(outcome, Obstacle) and outcome.tolerance is not None:
             eased = replace(problem, options=replace(options, tolerance=outcome.tolerance))
-            outcome = _SOLVERS[options.strategy](eased)
+            outcome = _solve(eased)
         if isinstance(outcome, Solution):
             return plan_of(eased, outcome)
     return None

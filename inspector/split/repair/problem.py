@@ -2,7 +2,7 @@
 
 import math
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,8 +14,21 @@ from inspector.base.near_miss import near_misses
 from inspector.base.words import listed, quoted
 from inspector.split.decisions import EXCLUDED
 from inspector.split.model import NONE, Split
-from inspector.split.repair.options import INTO, KEEP_SIZES, STRATEGIES, RepairOptions
+from inspector.split.ranks import Rank, rank_of
+from inspector.split.repair.options import (
+    FEWEST_MOVES,
+    INTO,
+    KEEP_SIZES,
+    KEEP_TEST,
+    STRATEGIES,
+    RepairOptions,
+)
 from inspector.split.state import SplitState
+from inspector.split.summary import partition_sizes
+
+NONE_EXISTS = "No plan exists"
+NONE_IN_TIME = "No plan was found within the time limit"
+NONE_SAFE = "No plan is offered"
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,10 +40,10 @@ class Solution:
 
 @dataclass(frozen=True)
 class Obstacle:
-    """Why a strategy has no plan. It is not `proved` when the search only ran out of time."""
+    """Why a strategy has no plan."""
 
     reason: str
-    proved: bool = True
+    headline: str = NONE_EXISTS
     tolerance: int | None = None  # a wider one, under which the sizes can be kept
 
 
@@ -43,7 +56,7 @@ class Problem:
     @cached_property
     def frozen(self) -> Flags:
         """For each partition: nothing may enter it."""
-        return self._among(self.options.freeze)
+        return self._among(frozen_partitions(self.state.split, self.options))
 
     @cached_property
     def pinned(self) -> Flags:
@@ -76,6 +89,26 @@ class Problem:
         return np.array([name in names for name in self.state.split.partitions])
 
 
+def evaluation_partitions(split: Split) -> tuple[str, ...]:
+    """Those of the highest rank that have cases. None where no name ranks above training, as with folds."""
+    sizes = partition_sizes(split, split.partition)
+    ranks = {name: rank_of(name) for name, size in zip(split.partitions, sizes, strict=True) if size}
+    highest = max(ranks.values(), default=Rank.TRAINING)
+    return tuple(name for name, rank in ranks.items() if rank == highest != Rank.TRAINING)
+
+
+def frozen_partitions(split: Split, options: RepairOptions) -> tuple[str, ...]:
+    return options.freeze or (evaluation_partitions(split) if options.strategy == KEEP_TEST else ())
+
+
+def settled_options(split: Split, options: RepairOptions) -> RepairOptions:
+    """With the default strategy, where none is named. Raises InputError for options that make no sense."""
+    default = KEEP_TEST if options.freeze or evaluation_partitions(split) else FEWEST_MOVES
+    options = replace(options, strategy=options.strategy or default)
+    _check_options(split, options)
+    return options
+
+
 def has_labels(split: Split) -> bool:
     return split.labels is not None and len(split.labels.names) > 0
 
@@ -86,7 +119,7 @@ def unlocked_moves(state: SplitState) -> Indices:
     return np.flatnonzero(moved & ~state.decisions.locked)
 
 
-def check_options(split: Split, options: RepairOptions) -> None:
+def _check_options(split: Split, options: RepairOptions) -> None:
     """Raises InputError with every option that makes no sense for this split."""
     faults = [*_misused(split, options), *_unknown_partitions(split, options)]
     unknown = [options.locked[at] for at in np.flatnonzero(split.cases_of(options.locked) == NONE)]
@@ -109,7 +142,11 @@ def _misused(split: Split, options: RepairOptions) -> list[Fault]:
     rules = [
         (
             options.strategy not in STRATEGIES,
-            Fault("--strategy", "Is not one for splits.", f"Use one of {listed(list(STRATEGIES))}."),
+            Fault(
+                "--strategy",
+                "Is not one for splits.",
+                f"Use one of {listed(list(STRATEGIES), len(STRATEGIES))}.",
+            ),
         ),
         (options.tolerance < 0, Fault("--tolerance", "Is negative.", "Give a number of cases, 0 or more.")),
         (options.tolerance > 0 and not sized, Fault("--tolerance", *only_sized)),

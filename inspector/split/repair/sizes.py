@@ -12,7 +12,7 @@ from inspector.base.words import counted, quoted
 from inspector.split.model import NONE
 from inspector.split.repair.allocation import Allocation
 from inspector.split.repair.moves import any_of, best_targets
-from inspector.split.repair.problem import Obstacle, Problem, Solution
+from inspector.split.repair.problem import NONE_IN_TIME, Obstacle, Problem, Solution
 from inspector.split.repair.solver import Answer, best_by
 from inspector.split.repair.units import Units, alike, ranks, scattered, tally, units_of
 from inspector.split.summary import label_counts, partition_sizes
@@ -57,7 +57,7 @@ class _Packing:
         known = min(self._drift(cheapest), self._drift(start))
         if answer.impossible:
             return Obstacle(self._why_not(tolerance), tolerance=self._least_tolerance(known))
-        return Obstacle("Allow more time, or a wider tolerance.", proved=False, tolerance=known)
+        return Obstacle("Allow more time, or a wider tolerance.", NONE_IN_TIME, known)
 
     def _solution(self, targets: Indices, bound: int) -> Solution:
         return Solution(self.units.placed(self.problem.state.partition, targets), bound)

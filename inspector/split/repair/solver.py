@@ -9,9 +9,10 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -31,6 +32,7 @@ _LONGEST_WAIT = 3600.0
 _NOISE = 1e-3
 _PR_SET_PDEATHSIG = 1
 _INFEASIBLE, _OUT_OF_TIME = 2, 1
+_STDOUT_LOCK = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,13 +92,28 @@ def _milp(
 ) -> Any:
     from scipy.optimize import Bounds, LinearConstraint, milp  # slow to import, and often not needed
 
-    return milp(
-        program.cost,
-        integrality=np.full(len(program.cost), whole, np.int8),
-        bounds=Bounds(least, program.most),
-        constraints=LinearConstraint(program.matrix, program.low, program.high),
-        options={"mip_rel_gap": 0, "time_limit": seconds, "node_limit": most_nodes or 2**31 - 1},
-    )
+    with _native_stdout_silenced():
+        return milp(
+            program.cost,
+            integrality=np.full(len(program.cost), whole, np.int8),
+            bounds=Bounds(least, program.most),
+            constraints=LinearConstraint(program.matrix, program.low, program.high),
+            options={"mip_rel_gap": 0, "time_limit": seconds, "node_limit": most_nodes or 2**31 - 1},
+        )
+
+
+@contextmanager
+def _native_stdout_silenced() -> Iterator[None]:
+    """HiGHS prints some debugging lines with printf, whatever its options say."""
+    with _STDOUT_LOCK, ExitStack() as restore:
+        with suppress(OSError):  # a window that was started from a menu may have no stdout
+            kept = os.dup(1)
+            restore.callback(os.close, kept)
+            restore.callback(os.dup2, kept, 1)
+            restore.callback(ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).fflush, None)
+            with Path(os.devnull).open("wb") as nowhere:
+                os.dup2(nowhere.fileno(), 1)
+        yield
 
 
 def _whole_bound(bound: float | None) -> int:

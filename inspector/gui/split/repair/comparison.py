@@ -7,13 +7,20 @@ from PySide6.QtCore import QObject, Signal
 
 from inspector.base.errors import InputError
 from inspector.gui.worker import Worker
-from inspector.split.repair.options import FEWEST_DROPS, FEWEST_MOVES, INTO, KEEP_SIZES, RepairOptions
+from inspector.split.repair.options import (
+    FEWEST_DROPS,
+    FEWEST_MOVES,
+    INTO,
+    KEEP_SIZES,
+    KEEP_TEST,
+    RepairOptions,
+)
 from inspector.split.repair.plan import NoPlan, Plan
 from inspector.split.repair.planner import plan_repair
 from inspector.split.state import SplitState
 
-COMPARED = FEWEST_MOVES, KEEP_SIZES, FEWEST_DROPS, INTO
-_QUICKEST_FIRST = INTO, FEWEST_MOVES, KEEP_SIZES, FEWEST_DROPS
+COMPARED = KEEP_TEST, FEWEST_MOVES, KEEP_SIZES, FEWEST_DROPS, INTO
+_QUICKEST_FIRST = INTO, KEEP_TEST, FEWEST_MOVES, KEEP_SIZES, FEWEST_DROPS
 
 Outcome = Plan | NoPlan | InputError | None  # None while it is being planned
 

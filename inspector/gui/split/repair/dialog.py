@@ -9,7 +9,7 @@ from inspector.gui.dialogs import Dialog
 from inspector.gui.session import Session
 from inspector.gui.split.repair import wording
 from inspector.gui.split.repair.chart import Chart
-from inspector.gui.split.repair.comparison import COMPARED, Comparison, Entry
+from inspector.gui.split.repair.comparison import Comparison, Entry
 from inspector.gui.split.repair.form import OptionsForm
 from inspector.gui.table import Table
 from inspector.gui.theme import command_font
@@ -30,8 +30,9 @@ from inspector.gui.widgets import (
 from inspector.review.review import Edit
 from inspector.split import edits
 from inspector.split.change import SplitChange
+from inspector.split.repair.options import RepairOptions
 from inspector.split.repair.plan import NoPlan
-from inspector.split.repair.problem import has_labels, unlocked_moves
+from inspector.split.repair.problem import has_labels, settled_options, unlocked_moves
 from inspector.split.state import SplitState
 
 _SIZE, _LEAST_WIDTH = QSize(1220, 660), 1100
@@ -44,7 +45,7 @@ class RepairDialog(Dialog):
         super().__init__(session.page, "Repair the split", "Preview")
         self._session, self._comparison = session, Comparison(self)
         self.entries: list[Entry] = []
-        self._key = COMPARED[0], False
+        self._key = settled_options(session.state.split, RepairOptions()).strategy, False
         self.table, self.chart = Table("Plans", wording.COLUMNS), Chart()
         self.heading, self.text = Line(role="heading"), label(role="muted", wrap=True)
         self.warnings = label(tone=WARN, wrap=True)

@@ -72,7 +72,9 @@ def account(entry: Entry) -> tuple[str, str]:
         size, name = outcome.sizes_before[hit], quoted(outcome.partitions[hit], 30)
         heading += f", and takes {outcome.lost(hit):,} of the {counted(size, 'case')} of {name} away"
     shift = f" The label that shifts most: {outcome.label_shift}." if outcome.label_shift else ""
-    return heading, f"{purpose} {outcome.proof}{shift}"
+    return heading, " ".join(
+        [purpose, *outcome.frozen_lines, *outcome.evaluation_lines[:2], outcome.proof]
+    ) + shift
 
 
 def _way_out(outcome: NoPlan) -> str:

@@ -1,0 +1,74 @@
+"""Whether a case of one split is the same case as the one with its id in another."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from inspector.base.arrays import Flags, Indices
+from inspector.base.files import file_digest
+from inspector.base.jsonfile import parse_json
+from inspector.split.files import file_of
+from inspector.split.model import NONE, Split
+
+_CHANGED = "the case's content has changed"
+_UNREADABLE = "the case's file cannot be read here"
+_UNRECORDED = "the earlier export has no record of the case's file"
+
+
+@dataclass(frozen=True, eq=False)
+class Contents:
+    """What some cases of a split hold."""
+
+    split: Split
+    cases: list[msgspec.Raw]  # as the file has them, in its order
+    digests: Mapping[str, str]  # of their files, by id
+
+    def columns(self, case: int) -> dict[str, str]:
+        """Under the user's names, which do not depend on the flags of the import. Blank ones are left out."""
+        names = {column.key: column.name for column in self.split.stored.columns}
+        return {
+            names.get(key, key): value if isinstance(value, str) else json.dumps(value, sort_keys=True)
+            for key, value in parse_json(bytes(self.cases[self.split.rows[case]]), "").items()
+            if key not in ("id", "partition") and value not in (None, "")
+        }
+
+    @property
+    def path_column(self) -> str:
+        return next((column.name for column in self.split.stored.columns if column.key == "path"), "path")
+
+
+def file_digests(split: Split, cases: Indices, base: Path) -> dict[str, str]:
+    """By id, for those of the cases whose file can be read."""
+    digests = {}
+    for case in cases.tolist() if split.paths is not None else ():
+        with suppress(OSError):
+            if (path := file_of(split, case, base)) and path.is_file():  # a pipe would be waited for
+                digests[split.id(case)] = file_digest(path)
+    return digests
+
+
+def differences(earlier: Contents, now: Contents, cases: Indices, matches: Indices) -> dict[str, Flags]:
+    """For each reason why an earlier case may not be its match, which of all the earlier cases have it."""
+    found = {reason: np.zeros(len(earlier.split), bool) for reason in (_CHANGED, _UNREADABLE, _UNRECORDED)}
+    for case, match in zip(cases.tolist(), matches.tolist(), strict=True):
+        if match != NONE and (reason := _difference(earlier, case, now, match)):
+            found[reason][case] = True
+    return found
+
+
+def _difference(earlier: Contents, case: int, now: Contents, match: int) -> str:
+    """A column that was added since changes nothing, and nor does a file that only moved."""
+    name, before = earlier.split.id(case), earlier.columns(case)
+    old_file, new_file = earlier.digests.get(name), now.digests.get(name)
+    if old_file and new_file:
+        before.pop(earlier.path_column, None)
+    if not before.items() <= now.columns(match).items():
+        return _CHANGED
+    if old_file == new_file or (old_file is None and earlier.split.paths is None):
+        return ""
+    return _UNRECORDED if old_file is None else _UNREADABLE if new_file is None else _CHANGED
