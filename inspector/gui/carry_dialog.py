@@ -44,7 +44,7 @@ class CarryDialog(Dialog):
 def ask_carry(session: AnySession, show_new: ShowNew) -> None:
     def offer(folder: Path, carry: Carry) -> None:
         dialog = CarryDialog(session, carry)
-        then = Sequel(stored=lambda: show_new(carry.carried.new_items))
+        then = Sequel(queued=lambda: show_new(carry.carried.new_items))
         dialog.accepted.connect(lambda: session.edit(lambda _: carry.edit, then))
         dialog.unfreeze.clicked.connect(lambda: plan(folder, NO_REPAIR))
         dialog.open()

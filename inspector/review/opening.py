@@ -17,6 +17,8 @@ from inspector.review.review import AnyReview, Review, new_review
 from inspector.review.source import is_export, read_source
 from inspector.review.verify import read_export
 
+_PROBES = 12
+
 
 @dataclass(frozen=True, eq=False)
 class Opened:
@@ -133,7 +135,7 @@ def _meet_stored(opened: Opened, trails: dict[Journal, list[bytes]], ours: Journ
     opened.notices.append(f"The export verifies. {opened.review.trail.approval_text()}")
     in_line = [each for each in related if all(map(eq, trails[each.journal], exported))]
     if heading := next((each for each in in_line if _is_free(each.journal, ours)), None):
-        stored = trails[heading.journal]
+        stored, opened = trails[heading.journal], _with_files_found(opened, heading.assets)
         if len(stored) > len(exported):
             opened.warnings.append(
                 "The stored review has gone on since this export, and is shown as it is now."
@@ -145,6 +147,15 @@ def _meet_stored(opened: Opened, trails: dict[Journal, list[bytes]], ours: Journ
     elif related:
         opened.warnings.append("This export and the stored review have diverged. Both are kept.")
     return opened
+
+
+def _with_files_found(opened: Opened, assets: Path) -> Opened:
+    """An export does not always say where its cases' files are, but its author's stored review knows."""
+    review = opened.review
+    paths = review.kind.data_paths(review.outcome)[:_PROBES]
+    if not paths or any(path.exists() for path in paths):
+        return opened
+    return replace(opened, review=replace(review, outcome=replace(review.outcome, assets=assets)))
 
 
 def _sound_trails(opened: Opened, ours: Journal | None) -> dict[Journal, list[bytes]]:

@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+import polars as pl
+
 from inspector.split.model import Split
 from inspector.split.stored import Stored, base_from
 
@@ -51,12 +53,21 @@ def shareable_base(export: Path, base: Path) -> str | None:
 
 
 def data_paths(split: Split, base: Path) -> list[Path]:
-    """The entries of `base` that paths start with; for a path that leaves it, the file's folder."""
+    """The folders that hold the cases' files. A file in `base` or above it stands for itself, since that
+    folder holds the user's other work too.
+    """
     if split.paths is None:
         return []
-    names = split.paths.drop_nulls().str.replace_all("\\", "/", literal=True).str.replace(r"^(\./)+", "")
-    tops = names.str.extract(r"^((?:/|[A-Za-z]:/|\.\./)(?:.*/)?|[^/]+)").drop_nulls().unique()
-    return [path for top in tops if (path := _under(base, top))]
+    names = split.paths.drop_nulls().str.replace_all("\\", "/", literal=True)
+    files = pl.DataFrame({"folder": names.str.replace(r"[^/]*$", ""), "name": names})
+    paths: set[Path | None] = set()
+    for (text,), members in files.group_by("folder"):
+        folder = _under(base, str(text))
+        if folder is None or base.is_relative_to(folder):
+            paths.update(_under(base, name) for name in members["name"])
+        else:
+            paths.add(base / folder.relative_to(base).parts[0] if folder.is_relative_to(base) else folder)
+    return sorted(filter(None, paths), key=str)
 
 
 def _under(base: Path, name: str) -> Path | None:

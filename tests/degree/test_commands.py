@@ -52,7 +52,7 @@ def test_damaged_files_are_findings_on_their_instances(folder):
 
 @pytest.mark.parametrize(
     ("strategy", "kept", "status"),
-    [(None, [0, 2, 3, 4], 1), ("reject-errors", [0, 2, 3, 4], 1), ("reject-warnings", [0, 3, 4], 0)],
+    [(None, [0, 3, 4], 0), ("reject-errors", [0, 2, 3, 4], 1), ("reject-warnings", [0, 3, 4], 0)],
 )
 def test_a_repair_exports_a_set_that_verifies(folder, tmp_path, strategy, kept, status):
     out, options = tmp_path / "out", ["--strategy", strategy] if strategy else []
@@ -67,7 +67,7 @@ def test_a_repair_exports_a_set_that_verifies(folder, tmp_path, strategy, kept, 
 def test_a_change_to_any_file_of_an_export_fails_verify(folder, tmp_path):
     run("repair", folder, "-o", tmp_path / "out", *WHO)
     files = [path for path in (tmp_path / "out").rglob("*") if path.is_file()]
-    assert len(files) == 14
+    assert len(files) == 13
     assert {"build_report.json", "curriculum_index.jsonl"} < {path.name for path in files}
     for path in files:
         content = path.read_bytes()

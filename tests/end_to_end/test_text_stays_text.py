@@ -27,6 +27,7 @@ def split_with(text):
             {"id": text, "partition": text, "label": text, "path": text, text: text},
             {"id": other, "partition": other},
             {"id": "C", "partition": other},
+            {"id": "D", "partition": text},
         ],
         "links": [[text, other], [text, "C"]],
         "link_evidence": [{"source": text, "score": 1}, {"group": text}],

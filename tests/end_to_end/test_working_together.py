@@ -49,14 +49,18 @@ def test_a_second_reviewer_goes_on_and_approves_and_the_first_gets_it_back(
     user.press("Ctrl+Z")
     user.answer(SECOND)
     assert not trail(user).standing
-    user.press("Ctrl+Shift+Z", "A", "A")
+    user.press("Ctrl+Shift+Z", "Ctrl+R", "Down", "Return", "A")
+    user.menu("Review", "Approve…")
+    assert (user.dialog, "made edits, and so cannot approve" in user.notice) == (None, True)
+    user.menu("Review", "Change the reviewer's name…")
+    user.answer("lead")
     user.menu("Review", "Approve…")
     user.answer("Checked.")
     back = user.export(tmp_path / "back")
     assert (back / "audit.jsonl").read_bytes().startswith((sent / "audit.jsonl").read_bytes())
-    assert [event["reviewer"] for event in events_of(back)] == [FIRST] * 3 + [SECOND] * 5
+    assert [event["reviewer"] for event in events_of(back)] == [FIRST] * 3 + [SECOND] * 3 + ["lead"] * 2
     result = run("verify", back, "--require-valid", "--require-approval")
-    assert (result.exit_code, "who also made edits" in result.stdout) == (0, True)
+    assert (result.exit_code, "Approved by lead" in result.stdout) == (0, True)
     assert run("verify", sent).exit_code == 0
 
     user.close()
@@ -133,7 +137,7 @@ def test_the_export_dialog_warns_of_the_state_that_will_be_exported(user, tmp_pa
     user.drop(shutil.copytree(SAMPLES / "split-export", tmp_path / "export"))
     user.press("Ctrl+Z", "Ctrl+E", wait=False)
     user.settle()
-    assert (user.dialog.confirm.text(), "not valid" in user.dialog.verdict.text()) == ("Export anyway", True)
+    assert (user.dialog.confirm.text(), "Leaks" in user.dialog.verdict.text()) == ("Export anyway", True)
     for target in (tmp_path / "export" / "inside", tmp_path, ""):
         user.type(target)
         assert (user.dialog.confirm.isEnabled(), bool(user.dialog.problem.text())) == (False, True)

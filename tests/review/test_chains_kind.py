@@ -13,6 +13,7 @@ from inspector.review.export import export
 from inspector.review.review import Edit, new_review
 from inspector.review.source import read_source
 from inspector.review.verify import VerificationError, read_export
+from inspector.split.repair.options import RepairOptions
 from tests.chains.oracle import random_edit, random_rows, rows_of, state_of
 from tests.support import SAMPLES, write_json
 
@@ -53,7 +54,7 @@ def test_an_export_holds_the_corrected_rows_in_the_originals_form_and_verifies(t
     assert "<i>E" not in files["report.html"]
     assert "Cycle: A → B → A" in files["report.html"]
     again = read_export(tmp_path / "out")
-    assert again.kind.verdict(again.state) == "valid after 1 retargeted row, 1 added row, 1 removed row"
+    assert again.verdict.text == "valid after 1 retargeted row, 1 added row, 1 removed row"
 
 
 def test_a_name_with_a_lone_surrogate_is_exported_as_it_was_written(tmp_path):
@@ -86,7 +87,7 @@ def test_the_sample_export_verifies_until_any_file_changes(tmp_path):
 def test_decisions_are_carried_by_name_and_only_new_causes_are_news(tmp_path):
     earlier = fixed(opened(tmp_path / "old.json", ROWS))
     new = opened(tmp_path / "new.json", [["N", "N"], ["C", "false"], ["B", "A"], ["A", "B"], ROWS[4]])
-    carried = new.kind.carry(earlier.outcome, new.state)
+    carried = new.kind.carry(earlier.outcome, new.outcome, RepairOptions())
     assert rows_of(new.state.after([carried.change])) == [
         *(["N", "N"], ["C", "false"], ["B", "C"], ["A", "B"], ROWS[4], ["<i>E</i>", "false"])
     ]
@@ -102,7 +103,7 @@ def test_decisions_are_carried_by_name_and_only_new_causes_are_news(tmp_path):
     ],
 )
 def test_a_decision_that_no_longer_applies_is_listed(tmp_path, rows, reasons):
-    change, stale = carry(fixed(opened(tmp_path / "old.json", ROWS)).state, state_of(rows))
+    change, stale, _ = carry(fixed(opened(tmp_path / "old.json", ROWS)).state, state_of(rows))
     assert not change
     assert all(text.endswith(f"{reason}.") for text, reason in zip(stale, reasons, strict=True))
 
@@ -116,7 +117,7 @@ def test_carrying_to_the_same_rows_in_another_order_gives_the_same_outcome():
             earlier = earlier.after([random_edit(chance, earlier, rows)])
         assert sorted(rows_of(state.after([carry(earlier, state)[0]]))) == sorted(rows), seed
         other = state_of(random_rows(seed + 1))
-        change, stale = carry(earlier, other)
+        change, stale, _ = carry(earlier, other)
         assert len(other.after([change]).differences) + len(stale) == len(earlier.differences), seed
 
 

@@ -15,6 +15,7 @@ from inspector.review.kinds.degree import KIND, decision_edit, rendered_scene, s
 from inspector.review.review import new_review
 from inspector.review.source import read_source
 from inspector.review.verify import VerificationError, read_export
+from inspector.split.repair.options import RepairOptions
 from tests.degree.tasks import make_task, mixed_tasks, write_dataset
 from tests.degree.trace_rules import assert_indexes_agree
 from tests.support import SAMPLES, write_json
@@ -44,7 +45,7 @@ def reseal(folder):
     lines = (folder / "audit.jsonl").read_bytes().splitlines()[:-1]
     last = events.Event.of(events.decode_body(lines[-1]), "", lines[-1])
     files = {name: file_digest(folder / name) for name in files_in(folder)}
-    lines.append(events.write_line(last, WHO, events.EXPORT, "", files=files))
+    lines.append(events.write_line(last, WHO, events.EXPORT, "", files=files, format=events.FORMAT))
     (folder / "audit.jsonl").write_bytes(b"\n".join(lines) + b"\n")
 
 
@@ -65,11 +66,9 @@ def test_the_export_is_a_sound_data_set_of_the_instances_kept(folder, tmp_path, 
 
 def test_the_verdict_says_how_it_was_reached(folder):
     review = opened(folder)
-    assert (
-        KIND.verdict(review.state) == "not valid; 5 instances kept, 1 with errors, 1 with unreviewed warnings"
-    )
+    assert review.verdict.text == "not valid; 5 instances kept, 1 with errors, 1 with unreviewed warnings"
     review = repaired(decided(review, [1, 2], "accepted"))
-    assert KIND.verdict(review.state) == "valid after 1 rejection, 1 acceptance; 4 instances kept"
+    assert review.verdict.text == "valid after 1 rejection, 1 acceptance; 4 instances kept"
     assert not review.undone(WHO).state.valid
 
 
@@ -167,7 +166,7 @@ def test_verdicts_carry_over_by_id(folder, tmp_path):
     tasks = mixed_tasks()
     tasks[3].nodes["B"]["degree"] = 9
     later = opened(write_dataset(tmp_path / "later", [tasks[2], tasks[3], tasks[1], tasks[0]]))
-    carried = KIND.carry(earlier.outcome, later.state)
+    carried = KIND.carry(earlier.outcome, later.outcome, RepairOptions())
     state = later.state.after([carried.change])
     assert [state.verdict(n) for n in range(4)] == ["rejected", "unreviewed", "unreviewed", "accepted"]
     assert carried.stale == [
@@ -191,4 +190,4 @@ def test_an_instance_is_drawn_over_its_picture_or_from_its_record(folder, tmp_pa
 
 def test_the_sample_export_still_verifies():
     review = read_export(SAMPLES / "degree-export")
-    assert KIND.verdict(review.state) == "valid after 1 rejection, 1 acceptance; 2 instances kept"
+    assert review.verdict.text == "valid after 1 rejection, 1 acceptance; 2 instances kept"

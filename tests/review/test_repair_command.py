@@ -15,7 +15,10 @@ from tests.support import ROOT, SAMPLES, real_data, run, write_json
 
 @pytest.fixture
 def path(tmp_path):
-    return pets.write(tmp_path)
+    """With a case in each partition that no repair touches, so that none is emptied."""
+    document = pets.document()
+    document["cases"] += [{"id": f"lone-{name}", "partition": name} for name in document["partitions"]]
+    return write_json(tmp_path / "pets.json", document)
 
 
 def repair(path, out, *options, reviewer=FIRST):
@@ -34,8 +37,9 @@ def placed(folder):
 @pytest.mark.parametrize(
     ("options", "recorded", "expected"),
     [
-        ("", {"strategy": "fewest-moves"}, {"dog-3": "train", "dog-4": "train"}),
-        ("--protect test", {"protect": ["test"]}, {"cat-1": "test", "dog-1": "test"}),
+        ("", {"strategy": "keep-test", "freeze": ["test"]}, {"cat-1": None, "cat-2": "test", "dog-4": None}),
+        ("--strategy fewest-moves", {"strategy": "fewest-moves"}, {"dog-3": "train", "dog-4": "train"}),
+        ("--strategy fewest-moves --protect test", {"protect": ["test"]}, {"cat-1": "test", "dog-1": "test"}),
         ("--freeze validation --time-limit 7.5", {"time_limit": "7.5"}, None),
         ("--strategy into --into test", {"into": "test"}, {"cat-3": "test", "=owl": "test"}),
         ("--strategy fewest-drops", {"strategy": "fewest-drops"}, {"dog-3": None, "dog-1": "train"}),
@@ -65,7 +69,7 @@ def test_a_file_always_starts_a_new_review(path, tmp_path):
 
 def test_an_export_is_continued_unbroken_under_both_names(path, tmp_path):
     first, second = tmp_path / "first", tmp_path / "second"
-    assert "not valid" in repair(path, first, "--strategy", "none", "--reason", "As it came.").stderr
+    assert "does not pass" in repair(path, first, "--strategy", "none", "--reason", "As it came.").stderr
     trail = (first / "audit.jsonl").read_bytes()
     path.unlink()
     repair(first, second, reviewer=SECOND)
@@ -102,7 +106,7 @@ def test_a_revoked_link_stays_revoked_in_a_larger_split_and_only_new_leaks_are_l
     grown["link_evidence"] += [None, None]
     larger, out = write_json(tmp_path / "larger.json", grown), tmp_path / "out"
     said = repair(larger, out, "--carry", tmp_path / "earlier", "--strategy", "none").stdout
-    stale, news = said.split("No longer applying:")[1].split("New since then")
+    stale, news = said.split("Not carried:")[1].split("New since then")
     assert '"=owl" – "owl-é"' in stale
     assert ("fox-1" in news, "cat-" in news, "dog-" in news) == (True, False, False)
     written = json.loads((out / "split.json").read_bytes())
@@ -110,7 +114,7 @@ def test_a_revoked_link_stays_revoked_in_a_larger_split_and_only_new_leaks_are_l
     assert [members[0] for members in written["mixed"]] == ["cat-1", "dog-1", "fox-1"]
     assert events_of(out)[1]["options"] == {"earlier_head": head}
 
-    repair(larger, tmp_path / "repaired", "--carry", out)
+    repair(larger, tmp_path / "repaired", "--carry", out, "--strategy", "fewest-moves")
     assert [event["action"] for event in events_of(tmp_path / "repaired")] == [
         "open",
         "carry",
@@ -140,7 +144,7 @@ def test_a_carry_that_changes_nothing_still_records_the_earlier_head(path, tmp_p
 )
 def test_a_lock_file_is_read_as_people_save_it(path, tmp_path, content):
     (tmp_path / "lock.txt").write_bytes(content)
-    repair(path, tmp_path / "out", "--lock", tmp_path / "lock.txt")
+    repair(path, tmp_path / "out", "--lock", tmp_path / "lock.txt", "--strategy", "fewest-moves")
     assert events_of(tmp_path / "out")[1]["options"]["locked"] == ["dog-3", "owl-é"]
     assert [placed(tmp_path / "out")[name] for name in ("dog-1", "=owl")] == ["test", "validation"]
 
@@ -161,7 +165,7 @@ def test_a_fault_in_a_lock_file_is_located(path, tmp_path, content, message):
 @pytest.mark.parametrize(
     ("options", "code", "words"),
     [
-        ("--dry-run", 0, "fewest-moves moves 5 cases"),
+        ("--dry-run", 0, "keep-test excludes 6 cases"),
         (f"--dry-run --lock {os.devnull}", 0, "lists no id, so it locks no case"),
         ("--dry-run -o out --reviewer R", 0, "Nothing was written"),
         ("-o out", 2, "--reviewer NAME"),
@@ -173,6 +177,9 @@ def test_a_fault_in_a_lock_file_is_located(path, tmp_path, content, message):
         ("-o pets.json --reviewer R", 2, "Is the input"),
         ("-o link --reviewer R", 2, "Is the input"),
         ("-o chains --reviewer R", 2, "not an empty folder"),
+        ("-o . --reviewer R --force", 2, "Holds the input"),
+        ("-o pets.json --reviewer R --force", 2, "Is the input"),
+        ("-o split --reviewer R --carry split --force", 2, "Is the input"),
         ("-o split/out --reviewer R --carry split", 2, "lies in it"),
     ],
 )
@@ -198,7 +205,7 @@ def test_chains_are_exported_only_as_they_stand(tmp_path):
 def test_degree_strategies_reject_what_the_checks_find(tmp_path):
     data = shutil.copytree(SAMPLES / "degree-tasks-1", tmp_path / "data")
     next(data.rglob("000001.png")).unlink()
-    for name, options in (("errors", []), ("warnings", ["--strategy", "reject-warnings"])):
+    for name, options in (("warnings", []), ("errors", ["--strategy", "reject-errors"])):
         assert "Rejects 1 of 2" in repair(data, tmp_path / name, *options).stdout
         assert events_of(tmp_path / name)[1]["options"] == {"strategy": f"reject-{name}"}
         assert run("check", tmp_path / name / "dataset").exit_code == 0
@@ -221,5 +228,5 @@ def test_on_real_data_every_strategy_gives_a_valid_export_and_leaves_the_origina
 
 
 def test_on_real_degree_tasks_no_warning_is_left(tmp_path):
-    repair(real_data("trace"), tmp_path / "out", "--strategy", "reject-warnings")
+    repair(real_data("trace"), tmp_path / "out")
     assert run("check", tmp_path / "out" / "dataset").exit_code == 0

@@ -11,13 +11,14 @@ import pytest
 
 from inspector import evaluate_split
 from inspector.base.resources import RESOURCES
+from inspector.base.spreadsheet import without_apostrophe
 from inspector.review.export import export
 from inspector.review.opening import read_review
 from inspector.review.review import Edit
 from inspector.split import edits
 from inspector.split.files import file_of
 from tests.split.oracle import PlainReview, document_of, random_document
-from tests.support import run, write_json
+from tests.support import SAMPLES, run, write_json
 
 
 def edited(review, make, *arguments):
@@ -93,9 +94,7 @@ def test_excluding_a_groups_centre_leaves_the_others_joined(tmp_path):
     written = json.loads((folder / "split.json").read_bytes())
     assert written["mixed"] == [["B", "C", "D"]]
     assert written["link_evidence"] == [{"source": "patient", "group": 7}] * 2
-    assert "Not valid: 1 of 1 component mixed after 1 exclusion" in (folder / "report.html").read_text(
-        "utf-8"
-    )
+    assert "Leaks: 1 of 1 component mixed after 1 exclusion" in (folder / "report.html").read_text("utf-8")
 
 
 def test_tables_have_the_users_own_columns_and_partition_names(tmp_path):
@@ -180,18 +179,53 @@ def test_changes_list_each_case_and_link_with_its_event(tmp_path):
     ]
 
 
-@pytest.mark.parametrize("moved", ["nothing", "the export", "the whole project"])
+@pytest.mark.parametrize("moved", ["nothing", "the whole project"])
 def test_a_colleague_who_opens_the_export_finds_the_pictures(tmp_path, moved):
     project, elsewhere = tmp_path / "project", tmp_path / "another" / "place"
     shutil.copytree(RESOURCES / "examples" / "split", project / "data")
     folder = exported(read_review(project / "data" / "split.json"), project)
-    if moved == "the export":
-        folder = shutil.move(folder, elsewhere)
-    elif moved == "the whole project":
+    if moved == "the whole project":
         folder = shutil.move(project, elsewhere) / "export"
     for path in (folder, folder / "split.json"):
         outcome = read_review(path).outcome
         assert file_of(outcome.state.split, 0, outcome.assets).is_file()
+
+
+@pytest.mark.parametrize("where", ["beside the data", "outside the home folder"])
+def test_an_export_names_no_folder_of_its_author(tmp_path, monkeypatch, where):
+    data = shutil.copytree(RESOURCES / "examples" / "split", tmp_path / "alice" / "secret-project")
+    monkeypatch.setenv("HOME", str(tmp_path / "alice"))
+    folder = exported(read_review(data / "split.json"), data if where == "beside the data" else tmp_path)
+    for path in folder.iterdir():
+        assert not any(word.encode() in path.read_bytes() for word in (tmp_path.name, "alice", "secret"))
+
+
+def test_continuing_an_export_of_format_1_drops_the_full_path_that_it_held(tmp_path):
+    old = SAMPLES / "split-export" / "split.json"
+    assert b"absolute_base" in old.read_bytes()
+    assert b"absolute_base" not in (exported(read_review(old), tmp_path) / "split.json").read_bytes()
+
+
+def test_ids_and_labels_come_back_exactly_from_the_csv_and_no_cell_can_call_anything(tmp_path):
+    plain = ["-abc", "-x_Y9-z", "+pos", "@user", "-", "-1", "-1.5e3", "-5Kq/a.jpg", "'quoted", "'-abc"]
+    formulas = [
+        "=1+1",
+        "-2+3",
+        "-1-1",
+        "@SUM(1)",
+        "+cmd|' /C calc'!A0",
+        "-A1!B2",
+        "\t=1",
+        " =1",
+        "'=1",
+        "''=1",
+    ]
+    cases = [{"id": text, "partition": "reserved", "label": text} for text in plain + formulas]
+    folder = exported(read_review(write_json(tmp_path / "s.json", {"cases": cases, "links": []})), tmp_path)
+    table = pl.read_csv(folder / "split.csv", infer_schema=False)
+    for column in table["id"], table["label"]:
+        assert column.to_list() == plain + [f"'{text}" for text in formulas]
+        assert without_apostrophe(column).to_list() == plain + formulas
 
 
 def test_the_report_stays_small_for_a_large_change(tmp_path):

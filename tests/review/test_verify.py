@@ -14,7 +14,7 @@ from tests.review.pets import FIRST, SECOND
 from tests.support import SAMPLES, run, write_json
 
 FILES = ["original.json", "original.result.json", "split.json", "split.parquet", "split.csv"]
-FILES += ["changes.csv", "report.html", "audit.jsonl"]
+FILES += ["changes.csv", "files.json", "report.html", "audit.jsonl"]
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +46,7 @@ def test_an_export_verifies_anywhere_and_says_how_its_verdict_was_reached(folder
     head = events_of(folder)[-1]["hash"]
     result = run("verify", folder, "--head", f" {head.upper()}", "--require-valid", "--require-approval")
     assert result.exit_code == 0
-    assert "Valid after 2 moves, 1 exclusion, 2 revoked links, 1 declared link." in result.stdout
+    assert "No leak found after 2 moves, 1 exclusion, 2 revoked links, 1 declared link." in result.stdout
     assert "no proof of independence" in result.stdout
     assert f"Head: {head}" in result.stdout
     assert not any(home.iterdir())
@@ -243,11 +243,21 @@ def test_only_the_head_shows_that_the_whole_trail_was_rewritten(folder):
 def test_each_requirement_fails_by_itself(folder, tmp_path):
     export(read_review(folder / "original.json"), tmp_path / "bare", FIRST)
     assert run("verify", tmp_path / "bare").exit_code == 0
-    assert "not valid" in failure(tmp_path / "bare", "--require-valid")
+    assert "Leaks: 4 of 6" in failure(tmp_path / "bare", "--require-valid")
     assert "Nobody has approved" in failure(tmp_path / "bare", "--require-approval")
     export(pets.assigned(read_review(folder), "cat-3", "test"), tmp_path / "edited", FIRST)
     assert run("verify", tmp_path / "edited", "--require-valid").exit_code == 0
     assert "A later edit voided" in failure(tmp_path / "edited", "--require-approval")
+
+
+@pytest.mark.parametrize("name", [FIRST, " First  Reviewer", "first.reviewer", "ｆirst reviewer"])
+def test_an_authors_own_approval_does_not_count(folder, tmp_path, name):
+    review = pets.assigned(read_review(folder), "cat-3", "test").approved(name)
+    export(review, tmp_path / "own", FIRST)
+    assert "who also made edits, does not count" in failure(tmp_path / "own", "--require-approval")
+    assert "Not approved." in (tmp_path / "own" / "report.html").read_text()
+    export(review.approved(SECOND).approved(name), tmp_path / "both", FIRST)
+    assert f"Approved by {SECOND}" in run("verify", tmp_path / "both", "--require-approval").stdout
 
 
 def test_what_is_no_folder_is_unusable_input(folder):
@@ -278,9 +288,11 @@ def test_awkward_text_comes_through_an_export(tmp_path, text):
     cases = [
         {"id": text, "partition": "development", text: text},
         {"id": "b", "partition": "reserved", text: ""},
+        {"id": "c", "partition": "development", text: ""},
     ]
     path = write_json(tmp_path / "split.json", {"cases": cases, "links": [[text, "b"]]})
     out, options = tmp_path / "out", ["--reviewer", f"{text}.", "--reason", text, "--protect", "reserved"]
+    options += ["--strategy", "fewest-moves"]
     assert run("repair", path, "-o", out, *options).exit_code == 0
     assert run("verify", out, "--require-valid").exit_code == 0
     assert pl.read_parquet(out / "split.parquet").row(0) == (text, "reserved", text, 0)

@@ -8,9 +8,10 @@ from inspector.base.progress import silent
 from inspector.review.export import export
 from inspector.review.opening import read_review
 from inspector.review.review import Edit
+from inspector.split import carry as carrying
 from inspector.split import edits
-from inspector.split.carry import carry
 from inspector.split.change import Membership, Move, SplitChange
+from inspector.split.repair.options import RepairOptions
 from tests.split.oracle import document_of, random_document, state_of
 from tests.support import run, write_json
 
@@ -27,6 +28,10 @@ DECISIONS = SplitChange(
     left=[Membership("patient=1", ["H"])],
     locked=["C", "D"],
 )
+
+
+def carry(earlier, state):
+    return carrying.carry(earlier, state, RepairOptions("none"), {})
 
 
 def carried_to(document, *own):
@@ -112,5 +117,5 @@ def test_a_link_revoked_in_an_export_stays_revoked_on_the_command_line(tmp_path)
     arguments = "--carry", tmp_path / "one", "-o", tmp_path / "two", "--reviewer", "R"
     printed = run("repair", write_json(tmp_path / "larger.json", larger), *arguments).stdout
     assert "The component of C is mixed." in printed
-    assert json.loads((tmp_path / "two" / "split.json").read_bytes())["links"] == [["C", "D"]]
+    assert json.loads((tmp_path / "two" / "split.json").read_bytes())["links"] == []
     assert run("verify", tmp_path / "two", "--require-valid").exit_code == 0

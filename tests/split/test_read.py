@@ -191,10 +191,19 @@ def test_any_value_in_any_place_is_refused_or_exported(tmp_path, seed):
         if len(holder):
             holder[rng.choice(list(holder)) if isinstance(holder, dict) else 0] = rng.choice(values)
         (tmp_path / "split.json").write_text(json.dumps(document))
-        result = run("repair", tmp_path / "split.json", "-o", tmp_path / str(number), "--reviewer", "me")
+        result = run(
+            "repair",
+            tmp_path / "split.json",
+            "-o",
+            tmp_path / str(number),
+            "--reviewer",
+            "me",
+            "--strategy",
+            "none",
+        )
         assert result.exit_code == (2 if evaluate_split(document) == ERROR else 0)
         if result.exit_code == 0:
-            assert run("verify", tmp_path / str(number), "--require-valid").exit_code == 0
+            assert run("verify", tmp_path / str(number)).exit_code == 0
 
 
 @pytest.mark.parametrize("indent", [None, 2])

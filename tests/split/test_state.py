@@ -143,8 +143,8 @@ def test_the_verdict_says_how_it_was_reached():
     )
     assert summarise(state).crossing == 3
     change = SplitChange(moves=[Move("a", "b", ["B"]), Move("a", None, ["C"])], revoked=[("A", "X")])
-    verdict = "valid after 1 move, 1 exclusion, 1 revoked link; 5 links left out at import"
-    assert summarise(state.after([change])).verdict == verdict
+    verdict = "no leak found after 1 move, 1 exclusion, 1 revoked link; 5 links left out at import"
+    assert summarise(state.after([change])).verdict.text == verdict
 
 
 def test_leaks_and_labels_are_counted_for_each_partition():

@@ -123,6 +123,7 @@ class Components(QFrame):
         self._state: SplitState | None = None
         self._case: int | None = None
         self._place = 0  # of the case's row, or of the one that followed it
+        self._following: Indices | None = None  # the rows after it when the reviewer came to it
         self._found: tuple[str, Indices | None] = "", None  # belongs to the viewer's thread
         self._wants_first = self._was_valid = False
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # ids differ at their ends
@@ -152,6 +153,12 @@ class Components(QFrame):
         self.search.setFocus()
         self.search.selectAll()
 
+    def arrive_at(self, case: int | None) -> None:
+        """An edit can move the component down the list, and going on must not skip those that it passes."""
+        self.mark(case)
+        is_listed = len(self.table.selected_rows()) > 0
+        self._following = self.listing.rows[self._place + 1 :] if self.listing and is_listed else None
+
     def mark(self, case: int | None) -> None:
         self._case = case
         row = None if case is None or self.listing is None else self.listing.row_of(case)
@@ -167,6 +174,9 @@ class Components(QFrame):
         rows = NO_INDICES if self.listing is None else self.listing.rows
         if self._case is None:
             row = 0 if by > 0 else len(rows) - 1
+        elif by > 0 and self._following is not None:
+            waiting = np.isin(self._following, rows, kind="table") if len(rows) else NO_INDICES
+            return next((int(self._following[at]) for at in np.flatnonzero(waiting)[:1]), None)
         else:
             row = self._place + (by if len(self.table.selected_rows()) else min(by, 0))
         return int(rows[row]) if 0 <= row < len(rows) else None
@@ -189,6 +199,7 @@ class Components(QFrame):
             self._viewer.run(work, self._show, topic="listing")
 
     def _show(self, made: Listing) -> None:
+        is_new_order = self.listing is None or self.listing.query is not made.query
         self.listing, show = made, made.query.show
         for choice, text in zip(
             self.filter.buttons, (f"Mixed {made.mixed:,}", f"Fixed {made.fixed:,}"), strict=False
@@ -198,7 +209,7 @@ class Components(QFrame):
         if self.search.text().strip():
             self.table.empty_text = "No match here. Return looks in all." if len(made.found) else "No match."
         self.table.set_rows(len(made.rows), made.cells)
-        self.mark(self._case)
+        (self.arrive_at if is_new_order else self.mark)(self._case)
         self.listed.emit()
         if self._wants_first:
             self._wants_first = False

@@ -140,7 +140,7 @@ class KindPage(Page[SplitState, SplitChange]):
     def _choose(self, case: int | None, picked: Picked | None = None, pointed: Sequence[int] = ()) -> None:
         self.case, self.picked, self._pointed = case, picked or Picked(), pointed
         self._last_link = None
-        self.components.mark(case)
+        self.components.arrive_at(case)
         if self.stage.views.current != DRAWING:
             self.stage.show_view(DRAWING)
         self._draw_focus(pointed or self.picked.cases[:1].tolist())
@@ -273,7 +273,7 @@ class KindPage(Page[SplitState, SplitChange]):
                 Picked(),
                 (),
             )
-            self.components.mark(self.case)
+            self.components.arrive_at(self.case)
 
     def _preview_changed(self) -> None:
         preview = self.bar.preview

@@ -13,9 +13,9 @@ from inspector.split.repair.problem import Obstacle, Problem, Solution
 def keep_test(problem: Problem) -> Solution | Obstacle:
     """Rank by rank from the top, so that a case which is excluded anyway costs no other case its place."""
     names = problem.state.split.partitions
-    if not problem.frozen.any():
-        return Obstacle(f"None of {listed(names)} is named as a test or a validation set. Freeze one.")
     conflicts = conflicts_of(problem.state)
+    if len(conflicts) and not problem.frozen.any():
+        return Obstacle(f"None of {listed(names)} is named as a test or a validation set. Freeze one.")
     if len(among_frozen := conflicts.among(problem.frozen[conflicts.partition])):
         leaking = listed([names[code] for code in np.unique(among_frozen.partition)])
         return Obstacle(

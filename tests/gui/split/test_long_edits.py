@@ -35,7 +35,10 @@ def test_it_is_on_disk_when_shown_and_gets_its_hash_afterwards(user, page, tmp_p
     user.press("2")
     digest = session.review.trail.last.hash
     assert seen == [("", digest), (digest, digest)]
-    assert (summaries(page), page.headline.text()) == (["Moved 3 cases to test"], "2 of 6 components mixed")
+    assert (summaries(page), page.headline.text()) == (
+        ["Moved 3 cases to test"],
+        "Leaks: 2 of 6 components mixed",
+    )
 
 
 def test_whatever_follows_seals_it_if_that_was_cancelled(user, page, tmp_path, monkeypatch):
@@ -66,11 +69,15 @@ def test_after_reopening_its_undo_is_worked_out_ahead(user, page, tmp_path, qtbo
     qtbot.waitUntil(lambda: 1 in ahead)
     user.press("Ctrl+Z")
     assert page.session.state is ahead[1]
-    assert page.headline.text() == "2 of 6 components mixed"
+    assert page.headline.text() == "Leaks: 2 of 6 components mixed"
 
 
-@pytest.mark.parametrize(("keys", "cards"), [(["1"], 2), (["L", "1"], 3)])
-def test_after_the_last_component_comes_the_overview_even_if_the_edit_is_refused(user, page, keys, cards):
-    user.press("J", "J", *keys)
+def test_after_the_last_component_comes_the_overview(user, page):
+    user.press("J", "J", "1")
     assert (page.focus, page.stage.title.text()) == (None, "Overview")
-    assert len(page.stage.canvas.scene.layers[0].rects) == cards
+    assert len(page.stage.canvas.scene.layers[0].rects) == 2
+
+
+def test_the_last_component_stays_on_show_if_its_edit_is_refused(user, page):
+    user.press("J", "J", "L", "1")
+    assert page.stage.title.text() == "c1 and 1 more"

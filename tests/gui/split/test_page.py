@@ -9,6 +9,7 @@ from PySide6.QtGui import QImage, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from inspector.base.errors import refusal
 from inspector.base.resources import RESOURCES
 from inspector.drawing.scene import Item, Pictures
 from inspector.gui import settings
@@ -42,25 +43,26 @@ def history(page):
 
 
 def test_the_verdict_and_the_worst_components_come_first(page):
-    assert page.headline.text() == "3 of 6 components mixed"
-    assert "3 cases of test affected" in page.detail.text()
+    assert page.headline.text() == "Leaks: 3 of 6 components mixed"
+    assert "Leaked cases: 6 in train, 3 in test" in page.detail.text()
+    assert page.grounds.text() == 'It rests on the 7 links that the file declares, from "finder".'
     assert listed(page) == ["a1", "b1", "c1"]
     assert page.stage.title.text() == "Overview"
-    assert page.tiles.accessibleDescription() == "train: 9; test: 4"
+    assert page.tiles.accessibleDescription() == "train: 9, 6 leaked; test: 4, 3 leaked"
 
 
 def test_a_review_by_keyboard_ends_in_an_export_that_verifies(user, page, tmp_path):
     user.press("J", "1")
     assert (page.stage.title.text(), page.history.progress.text()) == ("b1 and 2 more", "1 fixed, 2 to go")
-    assert page.tiles.accessibleDescription() == "train: 10 +1; test: 3 −1"
+    assert page.tiles.accessibleDescription() == "train: 10 +1, 3 leaked; test: 3 −1, 2 leaked"
     user.press("2", "R")
     assert not user.dialog.confirm.isEnabled()
     user.answer("Different animals")
-    assert page.headline.text() == "No mixed component among 7"
+    assert page.headline.text() == "No leak found"
     assert listed(page) == ["a1", "b1", "c1"]
     folder = user.export(tmp_path / "export")
     assert run("check", folder / "split.json").exit_code == 0
-    assert "Valid after 3 moves, 1 revoked link." in run("verify", folder).stdout
+    assert "No leak found after 3 moves, 1 revoked link." in run("verify", folder).stdout
 
 
 def test_keys_that_outrun_the_disk_each_get_their_own_component(user, page):
@@ -139,12 +141,68 @@ def test_a_link_is_revoked_and_declared_again_with_its_evidence(user, page):
     assert [page.details.links.text(0, column) for column in (0, 1)] == ["b2 – b3", "0.9 · finder"]
     user.press("R")
     user.answer("Not alike")
-    assert (listed(page), page.details.links.text(1, 1)) == (["a1", "c1"], "revoked")
+    assert listed(page) == ["a1", "c1"]
+    user.press("/")
+    user.answer("b2")
+    user.click_row(page.details.links, 1)
+    assert page.details.links.text(1, 1) == "revoked"
     user.press("D")
     assert user.dialog.reason.text() == "Not alike"
     user.answer("Alike after all")
     assert page.details.links.text(0, 1) == "0.9 · finder"
     assert history(page)[1] == ("Declared the link b2 – b3", "Alike after all")
+
+
+def test_revoking_goes_on_to_the_next_crossing_link_and_then_to_the_next_component(user, page):
+    user.press("J", "E", "Down")
+    offered = []
+    for _ in range(5):
+        user.press("R")
+        offered.append(user.dialog.windowTitle().removeprefix("Revoke "))
+        user.answer("Not alike")
+    assert offered == ["a2 – a4", "a3 – a4", "a1 – a4", "b2 – b3", "c1 – c2"]
+    assert (page.headline.text(), page.stage.title.text()) == ("No leak found", "Overview")
+
+
+def test_a_component_that_sinks_in_the_list_makes_none_be_skipped(user, page):
+    user.press("J", "C", "X", "Down", "X", "Esc")
+    assert listed(page) == ["b1", "a3", "c1"]
+    user.press("1")
+    assert page.stage.title.text() == "b1 and 2 more"
+
+
+def test_an_edit_that_the_store_refuses_comes_back_to_its_component(user, page, monkeypatch):
+    def full_disk(review):
+        raise refusal("", "The disk is full.")
+
+    monkeypatch.setattr(page.session.keeper, "commit", full_disk)
+    user.press("J", "J", "1")
+    assert (user.notice, page.stage.title.text()) == ("The disk is full.", "b1 and 2 more")
+    user.click_row(page.components.table, 2)
+    assert user.notice == ""
+
+
+def test_an_inconclusive_split_says_so_in_the_header_and_at_the_export(user, tmp_path):
+    record = {"version": 2, "imports": [{}], "coverage": {"linked": ["train"]}}
+    document = document_of({"train": "A B", "test": "C"}, ["A B"], inspector=record)
+    page = user.drop(write_json(tmp_path / "hole.json", document))
+    assert (page.headline.text(), 'No link touches "test"' in page.grounds.text()) == ("Inconclusive", True)
+    user.press("Ctrl+E")
+    assert (user.dialog.verdict.text()[:13], user.dialog.confirm.text()) == ("Inconclusive.", "Export anyway")
+
+
+def test_a_carry_leaves_the_test_set_alone_until_asked(user, page, tmp_path):
+    user.press("J", "1", "2")
+    earlier = user.export(tmp_path / "earlier")
+    page = user.drop(write_json(tmp_path / "again.json", LEAKY | {"name": "again"}))
+    user.menu("Review", "Carry decisions from an export…")
+    user.choose_path(earlier)
+    assert user.dialog.stale.count == 2
+    user.click("Also carry the 3 decisions on the test set")
+    assert (user.dialog.stale.count, user.dialog.unfreeze.isVisible()) == (0, False)
+    user.click("Apply")
+    assert page.headline.text() == "Leaks: 1 of 6 components mixed"
+    assert "First by " in page.history.table.text(0, 4)
 
 
 def test_a_declared_link_joins_two_components(user, page):
@@ -156,7 +214,7 @@ def test_a_declared_link_joins_two_components(user, page):
     user.type("f1 ")
     user.press("Tab")
     user.answer("The same picture")
-    assert page.headline.text() == "4 of 5 components mixed"
+    assert page.headline.text() == "Leaks: 4 of 5 components mixed"
 
 
 def test_a_membership_is_revoked_and_the_group_stays_joined(user, tmp_path):
@@ -167,13 +225,15 @@ def test_a_membership_is_revoked_and_the_group_stays_joined(user, tmp_path):
     assert page.details.links.text(0) == "A in patient 7"
     user.press("R")
     user.answer("A typing error")
-    assert page.headline.text() == "No mixed component among 2"
+    assert page.headline.text() == "No leak found"
 
 
-def test_locked_cases_are_not_moved(user, page):
+def test_a_refused_edit_keeps_its_component_and_its_error_goes_with_the_next_action(user, page):
     user.press("J", "L", "1")
-    assert "Locked cases cannot be moved" in user.notice
-    user.press("K", "L", "1")
+    assert ("Locked cases cannot be moved" in user.notice, page.stage.title.text()) == (True, "a1 and 3 more")
+    user.press("L")
+    assert user.notice == ""
+    user.press("1")
     assert [summary for summary, _ in history(page)] == [
         "Locked 4 cases",
         "Unlocked 4 cases",
@@ -181,17 +241,17 @@ def test_locked_cases_are_not_moved(user, page):
     ]
 
 
-def test_fewest_moves_is_previewed_then_applied_and_undone_as_one(user, page):
+def test_the_default_repair_is_previewed_then_applied_and_undone_as_one(user, page):
     user.press("A")
-    assert "moves 3 cases" in page.bar.headline.text()
+    assert "Keep the test set: the plan excludes 5 cases" in page.bar.headline.text()
     assert page.headline.text().startswith("After the plan")
     user.press("J", "1")
     assert not history(page)
     user.press("Esc", "Esc")
-    assert (page.bar.isVisible(), page.headline.text()) == (False, "3 of 6 components mixed")
+    assert (page.bar.isVisible(), page.headline.text()) == (False, "Leaks: 3 of 6 components mixed")
     user.press("A")
     user.click("apply")
-    assert (len(history(page)), page.headline.text()) == (1, "No mixed component among 6")
+    assert (len(history(page)), page.headline.text()) == (1, "No leak found")
     assert (page.components.filter.buttons[1].isChecked(), listed(page)) == (True, ["a1", "b1", "c1"])
     user.press("Ctrl+Z")
     assert listed(page) == ["a1", "b1", "c1"]
@@ -310,14 +370,17 @@ def test_texts_are_compared_and_a_broken_picture_gets_a_placeholder(user, tmp_pa
 
 def test_a_split_without_links_is_no_quiet_pass(user, tmp_path):
     page = user.drop(write_json(tmp_path / "one.json", document_of({"x": "A", "y": ""})))
-    assert "nothing could be found" in page.detail.text()
+    assert "Nothing was compared" in page.grounds.text()
     user.press("J", "C", "X")
-    assert page.headline.text() == "No mixed component among 0"
+    assert page.headline.text() == "No leak found"
 
 
 @pytest.mark.parametrize(
     ("name", "headline"),
-    [("cifar10", "268 of 59,680 components mixed"), ("pdbbind", "82 of 18,961 components mixed")],
+    [
+        ("cifar10", "Leaks: 268 of 59,680 components mixed"),
+        ("pdbbind", "Leaks: 82 of 18,961 components mixed"),
+    ],
 )
 def test_the_main_job_on_real_data(user, tmp_path, name, headline):
     path = real_data(f"{name}/split.json")

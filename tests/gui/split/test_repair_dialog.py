@@ -51,19 +51,26 @@ def chosen_by(dialog):
 def test_plans_fill_in_and_the_chosen_one_is_previewed_applied_and_undone_as_one(user, opened, tmp_path):
     dialog = opened(wait=False)
     plans = chosen_by(dialog)
-    assert cells(dialog, LOSS) == ["Planning…"] * 4
+    assert cells(dialog, LOSS) == ["Planning…"] * 5
     assert not dialog.confirm.isEnabled()
     user.settle()
-    assert cells(dialog, 0) == ["Fewest moves", "Keep sizes", "Fewest drops", "Into train"]
-    assert (cells(dialog, MOVED), cells(dialog, EXCLUDED)) == (["2", "2", "0", "3"], ["0", "0", "2", "0"])
-    assert cells(dialog, SIZES) == ["unchanged", "unchanged", "4 / 3", "9 / 0"]
-    assert cells(dialog, PROOF) == ["optimal"] * 3 + ["no search"]
+    assert cells(dialog, 0) == [
+        "Keep the test set",
+        "Fewest moves",
+        "Keep sizes",
+        "Fewest drops",
+        "Into train",
+    ]
+    assert dialog.flags.text() == "--strategy keep-test"
+    assert (cells(dialog, MOVED)[1:4], cells(dialog, EXCLUDED)[1:4]) == (["2", "2", "0"], ["0", "0", "2"])
+    assert cells(dialog, SIZES)[1:4] == ["unchanged", "unchanged", "4 / 3"]
+    assert cells(dialog, PROOF)[:4] == ["optimal"] * 4
     assert dialog.table.isColumnHidden(LABELS)
     assert not dialog.form.balance.isEnabled()
 
+    user.click_row(dialog.table, 4)
+    assert ('would leave "test" empty' in dialog.text.text(), dialog.confirm.isEnabled()) == (True, False)
     user.click(dialog.chart, dialog.chart.row_rect(3).center().toPoint())
-    assert 'It leaves "test" empty.' in dialog.warnings.text()
-    user.press("Up")
     assert dialog.flags.text() == "--strategy fewest-drops"
     user.press("Return")
     assert [plan.headline for plan in plans] == ["excludes 2 cases"]
@@ -84,7 +91,7 @@ def test_the_flags_give_the_same_plan_on_the_command_line(user, opened, tmp_path
     user.type(2)
     dialog.form.time_limit.setFocus()
     user.type(5)
-    user.click_row(dialog.table, 1)
+    user.click_row(dialog.table, 2)
     (copy,) = [each for each in dialog.findChildren(QToolButton) if each.accessibleName() == "Copy the flags"]
     user.click(copy)
     flags = QApplication.clipboard().text()
@@ -97,13 +104,13 @@ def test_the_flags_give_the_same_plan_on_the_command_line(user, opened, tmp_path
 def test_without_a_plan_the_reason_is_told_and_the_nearest_can_be_chosen(user, opened):
     dialog = opened(document_of({"train": "A B C", "test": "D E F"}, ["A B", "B C", "C D", "D E"]))
     plans = chosen_by(dialog)
-    user.press("Down", "Return")
-    assert cells(dialog, LOSS)[1] == "No plan exists. Nearest: tolerance 2."
+    user.press("Down", "Down", "Return")
+    assert cells(dialog, LOSS)[2] == "No plan exists. Nearest: tolerance 2."
     assert 'The component of "A" has 5 cases' in dialog.text.text()
     assert not dialog.confirm.isEnabled()
     assert not plans
     user.click("Select the nearest plan")
-    assert dialog.table.selected_rows().tolist() == [2]
+    assert dialog.table.selected_rows().tolist() == [3]
     user.click("Preview")
     assert plans[0].options.flags() == ["--strategy", "keep-sizes", "--tolerance", "2"]
 
@@ -111,7 +118,8 @@ def test_without_a_plan_the_reason_is_told_and_the_nearest_can_be_chosen(user, o
 def test_a_nearest_plan_that_is_another_strategys_is_listed_once(user, opened):
     dialog = opened()
     tick(user, dialog, 1, FREEZE)
-    assert cells(dialog, LOSS).count("No plan exists. Nearest: fewest drops.") == dialog.table.count - 1 == 3
+    assert cells(dialog, LOSS).count("No plan exists. Nearest: fewest drops.") == dialog.table.count - 2 == 3
+    user.click_row(dialog.table, 1)
     user.click("Select the nearest plan")
     assert dialog.flags.text() == "--strategy fewest-drops --freeze test"
 
@@ -122,25 +130,25 @@ def test_an_option_replaces_the_plans_that_it_concerns_at_once(user, opened):
     dialog = opened(
         document | {"cases": [case | {"label": labels[case["id"]]} for case in document["cases"]]}
     )
-    assert cells(dialog, LABELS)[0] == "50.0 pts"
+    assert cells(dialog, LABELS)[1] == "50.0 pts"
     dialog.form.balance.setFocus()
     user.press("Space", wait=False)
-    assert [text == "Planning…" for text in cells(dialog, LOSS)] == [False, True, False, False]
+    assert [text == "Planning…" for text in cells(dialog, LOSS)] == [False, False, True, False, False]
     user.press("Tab", "Down", wait=False)
     user.settle()
-    assert (cells(dialog, LABELS)[1], cells(dialog, 0)[3]) == ("none", "Into test")
+    assert (cells(dialog, LABELS)[2], cells(dialog, 0)[4]) == ("none", "Into test")
 
 
 def test_locking_is_an_event_and_the_plans_then_respect_it(user, opened):
-    dialog = opened(document_of({"train": "A B C D", "test": "E"}, ["A B", "B C", "C D", "D E"]))
+    dialog = opened(document_of({"p": "A B C D X", "q": "E Y"}, ["A B", "B C", "C D", "D E"]))
     session = user.page.session
     assert not dialog.form.lock.isEnabled()
     session.edit(lambda state: Edit("assign", edits.assign(state, np.array([0]), 1)))
     user.settle()
-    assert dialog.selected.plan.change.describe() == "Moved 2 cases to train"
+    assert dialog.selected.plan.change.describe() == "Moved 2 cases to p"
     user.click("Lock the 1 case moved so far")
     assert session.review.trail.events[-1].action == "lock"
-    assert dialog.selected.plan.change.describe() == "Moved 3 cases to test"
+    assert dialog.selected.plan.change.describe() == "Moved 3 cases to q"
     assert not dialog.form.lock.isEnabled()
 
 
@@ -149,7 +157,7 @@ def test_ten_partitions_and_every_nearest_plan_fit_a_small_screen(user, opened):
     dialog = opened(document_of(folds, [f"a{n} b{(n + 1) % 10}" for n in range(10)]))
     for partition in 8, 9:
         tick(user, dialog, partition, PROTECT)
-    assert dialog.table.count > 4
+    assert dialog.table.count > 5
     assert (dialog.width() <= 1280, dialog.height() <= 690) == (True, True)
     assert not dialog.table.horizontalScrollBar().isVisible()
     assert all(f"fold-{n} loses" in dialog.chart.accessibleDescription() for n in range(10))
@@ -157,10 +165,13 @@ def test_ten_partitions_and_every_nearest_plan_fit_a_small_screen(user, opened):
 
 def test_pdbbind_shows_what_the_smallest_repair_costs_and_the_way_to_spare_the_test_set(user, opened):
     dialog = opened(real_data("pdbbind/split.json"))
+    assert 'It froze "reserved", which is named as a test set.' in dialog.text.text()
+    assert (cells(dialog, EXCLUDED)[0], cells(dialog, SIZES)[0]) == ("388", "18,682 / 285")
+    user.press("Down")
     assert dialog.heading.text().endswith('moves 87 cases, and takes 53 of the 285 cases of "reserved" away')
-    assert cells(dialog, LOSS)[0] == "53 of 285 in reserved"
+    assert cells(dialog, LOSS)[1] == "53 of 285 in reserved"
     tick(user, dialog, 1, FREEZE)
-    assert (cells(dialog, EXCLUDED)[2], cells(dialog, SIZES)[2]) == ("388", "18,682 / 285")
+    assert (cells(dialog, EXCLUDED)[3], cells(dialog, SIZES)[3]) == ("388", "18,682 / 285")
 
 
 def endless_search(address, until):

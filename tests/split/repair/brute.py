@@ -43,6 +43,12 @@ class Brute:
             if self.allows(after):
                 yield after
 
+    def exclusions(self):
+        for count in range(len(self.now) + 1):
+            for dropped in combinations(self.now, count):
+                if self.allows(after := self.now | dict.fromkeys(dropped)):
+                    yield after
+
     def drifts(self, after, labels=False):
         counts = Counter()
         for i in self.now:

@@ -3,17 +3,25 @@
 import random
 from dataclasses import replace
 from itertools import combinations
+from unittest import mock
 
 import networkx as nx
 import numpy as np
 import pytest
 
 from inspector.split import edits
+from inspector.split.repair import planner
 from inspector.split.repair.options import RepairOptions
 from inspector.split.repair.plan import NoPlan, Plan
-from inspector.split.repair.planner import plan_repair
+from inspector.split.repair.problem import NONE_EXISTS, NONE_SAFE
 from tests.split.oracle import PlainReview, document_of, random_document, state_of
 from tests.split.repair.brute import Brute, assignment
+
+
+def plan_repair(state, options):
+    """The solver's own best, even where it empties a partition, as it often does in splits this small."""
+    with mock.patch.object(planner, "_emptied", return_value=[]):
+        return planner.plan_repair(state, options)
 
 
 def scene(seed, strategy, most_cases):
@@ -157,4 +165,20 @@ def test_keep_sizes_without_time_is_valid_and_its_bound_is_true(seed):
         assert max(brute.drifts(after, options.balance)) <= options.tolerance
         assert outcome.bound <= best[1] <= outcome.moved
     else:
-        assert outcome.proved == (best is None)
+        assert (outcome.headline == NONE_EXISTS) == (best is None)
+
+
+@pytest.mark.parametrize("strategy", ["fewest-moves", "fewest-drops"])
+@pytest.mark.parametrize("seed", range(60))
+def test_no_plan_is_offered_exactly_where_every_smallest_one_empties_a_partition(seed, strategy):
+    state, options, brute_for = scene(seed, strategy, 8)
+    outcome, brute = planner.plan_repair(state, options), brute_for(options)
+    after = checked(state, outcome, brute_for)
+    assert after is None or set(after.values()) >= set(brute.now.values())
+    valid = list(brute.assignments(True) if strategy == "fewest-moves" else brute.exclusions())
+    least = min((len(brute.changed(each)) for each in valid), default=None)
+    safe = [each for each in valid if set(each.values()) >= set(brute.now.values())]
+    if any(len(brute.changed(each)) == least for each in safe):
+        assert (outcome.moved + outcome.excluded, outcome.optimal) == (least, True)
+    else:
+        assert outcome.headline == (NONE_SAFE if valid else NONE_EXISTS)

@@ -18,8 +18,8 @@ from tests.split.repair.brute import assignment
 PAIR = document_of({"train": "A B C", "test": "D E"}, ["A D"])
 
 
-def plan(document, *strategy, **options):
-    return plan_repair(state_of(document), RepairOptions(*strategy, **options))
+def plan(document, strategy="fewest-moves", **options):
+    return plan_repair(state_of(document), RepairOptions(strategy, **options))
 
 
 def grouped(partitions, *groups):
@@ -33,13 +33,12 @@ def labelled(document, **labels):
     return document | {"cases": [case | {"label": by_id[case["id"]]} for case in document["cases"]]}
 
 
-def test_two_components_cannot_fill_three_partitions_unannounced():
+def test_two_components_cannot_fill_three_partitions():
     document = grouped({"train": "A B C", "val": "D", "test": "E F"}, "A B D", "E F C")
-    assert 'It leaves "val" empty.' in plan(document).warnings
+    assert plan(document).reason == 'The plan of fewest-moves would leave "val" empty.'
     kept = plan(document, "keep-sizes")
     assert isinstance(kept, NoPlan)
-    assert kept.nearest.options.tolerance == 1
-    assert 'Warning: It leaves "val" empty.' in kept.lines()
+    assert kept.nearest is None
 
 
 def test_a_label_that_vanishes_is_warned_of_and_balance_keeps_it():
@@ -59,9 +58,11 @@ def test_sizes_are_counted_in_cases_and_not_in_groups():
     assert [i for i, name in assignment(state_of(document), kept).items() if name == "test"] == ["I", "J"]
 
 
-def test_a_majority_vote_that_empties_the_test_set_warns_and_protection_prevents_it():
+def test_a_majority_vote_that_would_empty_the_test_set_is_no_plan_and_protection_prevents_it():
     document = grouped({"train": "A B C D G", "test": "E F"}, "A B E", "C D F")
-    assert 'It leaves "test" empty.' in plan(document).warnings
+    assert (
+        plan(document).lines()[0] == 'No plan is offered. The plan of fewest-moves would leave "test" empty.'
+    )
     assert plan(document, protect=("test",)).sizes == (1, 6)
     assert plan(document, "fewest-drops", freeze=("test",)).sizes == (1, 2)
 
@@ -121,10 +122,10 @@ def test_a_large_group_is_not_spelled_out_as_pairs():
         name: " ".join(f"{name}{at}" for at in range(size))
         for name, size in zip("pqr", (900, 999, 800), strict=True)
     }
-    document = grouped(sides, " ".join(sides.values()))
+    document = grouped({name: f"{ids} {name}" for name, ids in sides.items()}, " ".join(sides.values()))
     assert conflicts_of(state_of(document)).entries == 2 * 2699
     dropped = plan(document, "fewest-drops")
-    assert (dropped.sizes, dropped.optimal) == ((0, 999, 0), True)
+    assert (dropped.sizes, dropped.optimal) == ((1, 1000, 1), True)
 
 
 @pytest.mark.parametrize("strategy", ["fewest-moves", "keep-sizes", "fewest-drops"])
@@ -152,6 +153,7 @@ def test_a_plan_reads_as_text_and_survives_pickling():
     assert pickle.loads(pickle.dumps(plan(PAIR, protect=("test",)))).lines() == [
         "fewest-moves moves 1 case.",
         '  1 case from train to test: "A"',
+        'Of the 2 cases of "test", 0 leave, and 1 enter.',
         "Sizes:",
         "  train: 3 -> 2 (-1)",
         "  test: 2 -> 3 (+1)",

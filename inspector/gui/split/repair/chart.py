@@ -48,7 +48,7 @@ class Chart(QWidget):
         self.update()
 
     def row_rect(self, number: int) -> QRectF:
-        height = min((self.height() - _LEGEND - _HEAD) / 4, _MOST_ROW)
+        height = min((self.height() - _LEGEND - _HEAD) / max(len(self._rows), 4), _MOST_ROW)
         return QRectF(0, _LEGEND + _HEAD + number * height, self.width(), height)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
