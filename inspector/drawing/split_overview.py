@@ -15,6 +15,7 @@ from inspector.drawing.split_excerpt import Excerpt
 from inspector.drawing.split_ink import COMPONENT, Sheet
 from inspector.split.family import Family, Standing
 from inspector.split.state import SplitState
+from inspector.split.summary import partition_sizes
 
 _MOST_DRAWN, _MOST_TIES = 24, 36  # cases and links of one component
 _MOST_AREA = 820.0
@@ -110,6 +111,8 @@ def _drawn(state: SplitState, family: Family, case: int) -> _Card:
 def _summary(state: SplitState, case: int) -> _Card:
     """A disc for each of its largest partitions, with a line from each to the next where it is mixed."""
     counts = state.shares(case)
+    if not counts.any():  # the case that names the card is excluded, so it shows what is left of the original
+        counts = partition_sizes(state.split, state.partition[state.family(np.array([case]))])
     codes = np.sort(np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), _MOST_PARTITIONS)])
     step = max(1.8 if len(codes) < 3 else 1.3, _DIGIT * (len(f"{counts.max():,}") + 0.5))
     across = (np.arange(len(codes)) - (len(codes) - 1) / 2) * step

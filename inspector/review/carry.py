@@ -34,7 +34,7 @@ def plan_carry(review: AnyReview, export: Path, options: RepairOptions, progress
     names = ", ".join(shown(name, 40) for name in earlier.trail.reviewers)
     reason = f"Carried from the review of {shown(earlier.name)} by {names}, head {head[:12]}."
     edit = Edit(CARRY, carried.change, reason, {"earlier_head": head}, _origins(earlier, carried))
-    return Carry(edit, carried, carried.change.describe() if carried.change else "Nothing needs changing")
+    return Carry(edit, carried, carried.change.describe() if carried.change else "Nothing is carried")
 
 
 def _origins(earlier: AnyReview, carried: Carried[Any]) -> list[Origin]:

@@ -62,7 +62,7 @@ class Details(QFrame):
             Column("Partition"),
             Column("Cases", 76, True),
             Column("Change", 62, True),
-            Column("Affected", 64, True),
+            Column("Leaked", 64, True),
         ]
         self.partitions = Table("Partitions", columns)
         self._whole = self._whole_panel(commands)
