@@ -114,7 +114,7 @@ class Window(QMainWindow):
         settings.remember_layout("window", self.saveGeometry())
         if self.page is not None:
             self.page.shut()
-        self.writer.close(patience=0.3)  # a cancelled export clears up after itself
+        self.writer.close(patience=5)  # a cancelled export clears up after itself
         for worker in self.findChildren(Worker):
             worker.close()
         if self._keeper is not None:
