@@ -127,10 +127,7 @@ def generate(
     workers: int = 1,
     force: bool = False,
 ) -> None:
-    """Write degree tasks as `inspector generate` does. Raises InputError.
-
-    With more than one worker, a script needs the usual `if __name__ == "__main__":` guard.
-    """
+    """Write degree tasks as `inspector generate` does. Raises InputError."""
     generate_dataset(
         Request(count, seed, query, layout, labels, degree, nodes), Path(folder), max(workers, 1), force=force
     )

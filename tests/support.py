@@ -29,9 +29,3 @@ def run(*arguments):
 def write_json(path, value):
     path.write_text(json.dumps(value), encoding="utf-8")
     return path
-
-
-def pad(path):
-    """Make a JSON file large enough to be copied ahead of its first edit."""
-    path.write_bytes(path.read_bytes() + b" " * 9_000_000)
-    return path

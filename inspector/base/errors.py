@@ -67,13 +67,3 @@ def explained_os_errors(path: str | Path, doing: str, hint: str = "") -> Iterato
         yield
     except OSError as error:
         raise refusal(path, f"Cannot be {doing}: {error.strerror or error}.", hint) from error
-
-
-@contextmanager
-def starting_a_process() -> Iterator[None]:
-    """The system can be out of memory, or at its limit of processes or open files."""
-    try:
-        yield
-    except OSError as error:
-        cause = f"A worker process cannot be started: {error.strerror or error}."
-        raise refusal("", cause, "Close some programs, and try again.") from error

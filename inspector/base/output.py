@@ -50,7 +50,7 @@ def staged_folder(target: Path, inputs: Iterable[Path] = (), *, force: bool = Fa
         staging.rename(final)
 
 
-def unfinished_path(folder: Path, suffix: str = "") -> Path:
+def _unfinished_path(folder: Path, suffix: str = "") -> Path:
     """The name says what it is, should a kill leave it behind."""
     return folder / f"{_UNFINISHED}{secrets.token_hex(6)}{suffix[:16]}"
 
@@ -133,7 +133,7 @@ def _real(path: Path) -> Path:
 def _staging(target: Path) -> Iterator[tuple[Path, Path]]:
     final = _real(target)
     final.parent.mkdir(parents=True, exist_ok=True)
-    staging = unfinished_path(final.parent, final.suffix)
+    staging = _unfinished_path(final.parent, final.suffix)
     with _stop_signals_wait_for_cleanup():
         try:
             yield staging, final
@@ -144,7 +144,7 @@ def _staging(target: Path) -> Iterator[tuple[Path, Path]]:
 
 def _exchange(staging: Path, final: Path) -> None:
     """No system call replaces a full folder, so the old one is set aside until the new one is in place."""
-    old = unfinished_path(final.parent)
+    old = _unfinished_path(final.parent)
     try:
         final.rename(old)
         staging.rename(final)

@@ -79,9 +79,6 @@ class Resolution:
     def rows_defining(self, nodes: Indices) -> Indices:
         return self._rows_by_source.take(nodes)
 
-    def rows_targeting(self, nodes: Indices) -> Indices:
-        return self._rows_by_target.take(nodes)
-
     def blocked_by(self, cause: int) -> Indices:
         """The evaluations that a cause blocks."""
         nodes = self._nodes_by_cause.take(self.causes_reaching(cause) + 1)
@@ -146,10 +143,6 @@ class Resolution:
     @cached_property
     def _rows_by_source(self) -> Buckets:
         return Buckets(self.chains.source, len(self.end))
-
-    @cached_property
-    def _rows_by_target(self) -> Buckets:
-        return Buckets(self.chains.target, len(self.end))
 
 
 def resolve(chains: Chains) -> Resolution:

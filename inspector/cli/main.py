@@ -3,7 +3,6 @@
 import gc
 import importlib
 import io
-import multiprocessing
 import os
 import sys
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from contextlib import contextmanager, suppress
 
 import click
 
+from inspector.base import processes
 from inspector.base.errors import InputError
 from inspector.base.version import VERSION
 
@@ -82,7 +82,8 @@ def inspector() -> None:
 
 
 def main() -> None:
-    multiprocessing.freeze_support()
+    if sys.argv[1:] == [processes.WORKER_FLAG]:
+        processes.serve()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and nothing here needs them
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # ids can hold what the console cannot

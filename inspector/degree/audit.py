@@ -8,13 +8,13 @@ from functools import partial
 import msgspec
 
 from inspector.base.errors import refusal
+from inspector.base.processes import map_in_order, workers_for
 from inspector.base.progress import Progress, silent
 from inspector.base.words import counted
 from inspector.degree.checks.single import check_stored
 from inspector.degree.dataset import Dataset
 from inspector.degree.findings import SEVERITIES, TITLES, Finding, Severity
 from inspector.degree.summary import Summary
-from inspector.degree.workers import map_in_order, workers_for
 
 _MOST_LISTED = 50
 

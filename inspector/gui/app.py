@@ -92,7 +92,7 @@ def _start_qt(advice: str) -> QApplication:
 
 def prepare(window: "Window") -> None:
     """Keep the window's thread from waiting on Python itself."""
-    window.writer.warm_up()
+    window.writer.warm_up("inspector.review.opening")
     for kind in KIND_NAMES:  # an import holds the GIL, so none is left for later
         importlib.import_module(f"inspector.gui.{kind}.page")
     for module in ("inspector.gui.importing.dialog", "scipy.sparse.csgraph"):

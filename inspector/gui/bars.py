@@ -68,7 +68,7 @@ class Busy(QFrame):
         worker.busy_changed.connect(self._show_title)
         worker.progressed.connect(self._show_progress)
         # An edit has no title and no Cancel, and is mostly over before it could be seen.
-        self._slow = QTimer(self, singleShot=True, interval=500)
+        self._slow = QTimer(self, singleShot=True, interval=150)
         self._slow.timeout.connect(self._show_saving)
         worker.idle_changed.connect(self._watch)
 

@@ -1,9 +1,7 @@
 """A scene to look at: pan, zoom, fit, hover and selection."""
 
-from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
@@ -27,7 +25,7 @@ from inspector.gui.surface import QtSurface, legend_height, scene_image
 from inspector.gui.theme import colour, theme
 from inspector.gui.thumbnails import thumbnails
 from inspector.gui.widgets import icon_button, row, tooltip
-from inspector.gui.worker import Job, Worker
+from inspector.gui.worker import Worker
 
 _LIGHT_SCENE = 400  # things; a heavier scene is painted by the worker
 _ADDING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
@@ -49,19 +47,18 @@ class Canvas(QWidget):
         self.describe: Callable[[Item], str] = lambda item: ""  # for the tooltip
         self._worker, self._is_fitted, self._is_stale, self._is_painting = worker, True, True, False
         self._picture: tuple[QImage, Camera] | None = None
-        self._ready: deque[tuple[Scene, Camera, QImage]] = deque(maxlen=6)  # heavy scenes, fitted
         self._highlights: list[Scene] = []
         self._hovered: Item | None = None
         self._press: QPointF | None = None
         self._drag: QPointF | None = None
         self._is_banding = False
         self._later = QTimer(self, singleShot=True, interval=80)
-        self._later.timeout.connect(self._start_over)
+        self._later.timeout.connect(self._refresh)
         self.setAccessibleName(name)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(200, 140)
-        theme().changed.connect(self._start_over)
+        theme().changed.connect(self._refresh)
         thumbnails().loaded.connect(self._thumbnail_arrived)
 
     @property
@@ -85,19 +82,6 @@ class Canvas(QWidget):
             self._picture, self._is_fitted = None, True
         self._mark()
         self._resize_view()
-
-    def prepare(self, scenes: Sequence[Scene]) -> None:
-        """Paint scenes that are likely to be shown next."""
-        views = [(scene, self._fitted(scene)) for scene in scenes if _is_worth_keeping(scene)]
-        views, ratio = [view for view in views if self._kept(*view) is None], self.devicePixelRatioF()
-
-        def work(job: Job) -> None:
-            for view in views:
-                job.check()
-                job.post(partial(self._ready.append, (*view, scene_image(*view, ratio))))
-
-        if views:
-            self._worker.run(work, lambda _: None, topic="prepare")
 
     def select(self, items: Sequence[Item], traced: Sequence[Item] = ()) -> None:
         """`traced` are highlighted too, and are no part of the selection."""
@@ -248,17 +232,6 @@ class Canvas(QWidget):
     def _fitted(self, scene: Scene) -> Camera:
         return Camera.fitting(scene, self.width(), max(1, self.height() - legend_height(scene, self.width())))
 
-    def _kept(self, scene: Scene, camera: Camera) -> QImage | None:
-        wanted = scene, camera, self.devicePixelRatioF()
-        return next(
-            (image for *key, image in self._ready if (*key, image.devicePixelRatio()) == wanted), None
-        )
-
-    def _start_over(self) -> None:
-        self._worker.cancel_topic("prepare")
-        self._ready.clear()
-        self._refresh()
-
     def _thumbnail_arrived(self) -> None:
         if not self._later.isActive() and any(isinstance(layer, Pictures) for layer in self.scene.layers):
             self._later.start()
@@ -269,9 +242,7 @@ class Canvas(QWidget):
 
     def _repaint_picture(self) -> None:
         scene, camera, ratio = self.scene, self.camera, self.devicePixelRatioF()
-        if (kept := self._kept(scene, camera)) is not None:
-            self._picture, self._is_stale = (kept, camera), False
-        elif _weight(scene) <= _LIGHT_SCENE:
+        if _weight(scene) <= _LIGHT_SCENE:
             self._picture, self._is_stale = (scene_image(scene, camera, ratio), camera), False
         elif not self._is_painting:
             self._is_painting, self._is_stale = True, False
@@ -280,8 +251,6 @@ class Canvas(QWidget):
                 self._is_painting = False
                 if scene is self.scene:
                     self._picture = image, camera
-                    if self._is_fitted and not self._is_stale and _is_worth_keeping(scene):
-                        self._ready.append((scene, camera, image))
                 self.update()
 
             self._worker.run(
@@ -291,11 +260,6 @@ class Canvas(QWidget):
 
 def _to_view(camera: Camera, x: float, y: float) -> QPointF:
     return QPointF(camera.width / 2, camera.height / 2) + QPointF(x - camera.x, y - camera.y) * camera.scale
-
-
-def _is_worth_keeping(scene: Scene) -> bool:
-    """Not one with thumbnails, which may not all have arrived."""
-    return _weight(scene) > _LIGHT_SCENE and not any(isinstance(layer, Pictures) for layer in scene.layers)
 
 
 def _weight(scene: Scene) -> int:

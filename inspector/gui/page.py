@@ -4,7 +4,7 @@ import importlib
 from collections.abc import Sequence
 from typing import Any, Generic
 
-from PySide6.QtCore import QCoreApplication, QEvent, QSize, SignalInstance
+from PySide6.QtCore import QSize, SignalInstance
 from PySide6.QtWidgets import QDialog, QToolButton, QWidget
 
 from inspector.base.errors import refusal
@@ -49,7 +49,7 @@ class Page(QWidget, Generic[S, C]):
         self.grounds = label(role="small", wrap=True)
         self._sign, self._approval = QToolButton(), label("Approved", "chip", GOOD)
         self.commands.add(self._review_actions())
-        session.changed.connect(self._show_edit)
+        session.changed.connect(self.show_review)
 
     def assemble(self) -> None:
         """The second half of building a page, for one that would stall the window if built at once."""
@@ -126,12 +126,6 @@ class Page(QWidget, Generic[S, C]):
         self.session.viewer.setParent(self)
         for worker in self.findChildren(Worker):
             worker.close()
-
-    def _show_edit(self) -> None:
-        self.show_review()
-        self.session.viewer.catch_up(rounds=2)
-        # New texts ask for a layout, which would come after the frame and cost another.
-        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
     def _review_actions(self) -> list[Action]:
         session = self.session

@@ -1,7 +1,6 @@
 """The open review, as the window sees it: edits go to the writer's thread, and come back stored."""
 
 import getpass
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -19,8 +18,6 @@ from inspector.gui.worker import Job, T, Worker
 from inspector.review.kinds.kind import C, S
 from inspector.review.review import Edit, Review
 from inspector.review.store import Keeper
-
-_PAINTING = 0.03  # seconds that are left to the window, to show an edit
 
 
 def _nothing() -> None:
@@ -57,7 +54,6 @@ class Session(Generic[S, C]):
         self._signals = _Signals()
         self.changed = self._signals.changed
         self.last_reason = ""
-        self._expects_edit = False
 
     @property
     def state(self) -> S:
@@ -67,15 +63,9 @@ class Session(Generic[S, C]):
         """A job that comes after the edits made so far. Its result is dropped if the page has gone."""
         self.writer.run(work, lambda result: self.viewer.is_closed or done(result), title=title, topic=topic)
 
-    def expect_edit(self) -> None:
-        """The reviewer has come to something that can be decided."""
-        if not self._expects_edit:
-            self._expects_edit = True
-            self.writer.run(lambda job: self.keeper.expect_edit(job.check), lambda _: None, topic="copy")
-
     def edit(self, make: Callable[[S], Edit[C]], then: Sequel = _NO_SEQUEL) -> None:
         """`make` runs in the writer's thread."""
-        self.record(lambda review, name: review.drafted(make(review.state), name), then)
+        self.record(lambda review, name: review.edited(make(review.state), name), then)
 
     def ask_reason(self, title: str, confirm: str, then: Callable[[str], object], usual: str = "") -> None:
         """Offers the `usual` reason for such a decision, or else the last one given."""
@@ -110,7 +100,6 @@ class Session(Generic[S, C]):
             self.notice.clear_error()
             self.commit(lambda review, job: step(review, name), then)
             then.queued()
-            self.writer.catch_up()
 
         self.with_reviewer(queue)
 
@@ -133,8 +122,6 @@ class Session(Generic[S, C]):
         def show() -> None:
             self.review = review
             self.changed.emit()
-            if (last := review.trail.last) is not None and last.is_draft:
-                self.writer.run(self._seal, lambda _: None, topic="seal")
 
         self.writer.post(show)
 
@@ -144,14 +131,6 @@ class Session(Generic[S, C]):
             then(name)
         else:
             ask_reviewer(self.page, then)
-
-    def _seal(self, job: Job) -> None:
-        """Ahead of the next event, which would otherwise wait for it."""
-        time.sleep(_PAINTING)
-        job.check()
-        self.keeper.seal()
-        if not self.viewer.is_closed:
-            self.publish()
 
 
 AnySession = Session[Any, Any]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QWidget
 
@@ -24,7 +24,7 @@ from inspector.gui.theme import DARK_MODE, LIGHT_MODE, SYSTEM, application_icon,
 from inspector.gui.thumbnails import thumbnails
 from inspector.gui.welcome import RecentTable, Welcome
 from inspector.gui.widgets import WARN, card, column, label, literal, panel
-from inspector.gui.worker import Job, Worker, window_rests
+from inspector.gui.worker import Job, Worker
 from inspector.review import store
 from inspector.review.journal import Heading
 from inspector.review.opening import Opened, afresh
@@ -96,12 +96,6 @@ class Window(QMainWindow):
         self.writer.cancel_all()
         self.stack.setEnabled(False)
         self.writer.run(release, lambda _: self._set_page(None))
-
-    def event(self, event: QEvent) -> bool:
-        if event.type() != QEvent.Type.UpdateRequest:
-            return super().event(event)
-        with window_rests(False):
-            return super().event(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -1,34 +1,19 @@
 """A thread that runs jobs in order, and hands their results to the window's thread."""
 
+import importlib
 import queue
 import threading
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 
-from inspector.base.errors import InputError, refusal, starting_a_process
-from inspector.gui.child import Child
+from inspector.base.errors import InputError, refusal
+from inspector.base.processes import WorkerProcess
 
 T = TypeVar("T")
-_MOMENT = 0.02  # seconds
-# Clear while the window paints or shows a result. Beside a busy thread, each of its calls waits for the GIL.
-WINDOW_RESTS = threading.Event()
-WINDOW_RESTS.set()
-
-
-@contextmanager
-def window_rests(rests: bool) -> Iterator[None]:
-    """Qt's `awake` signal cannot tell this: with GLib it comes only after the events are handled."""
-    was_resting = WINDOW_RESTS.is_set()
-    (WINDOW_RESTS.set if rests else WINDOW_RESTS.clear)()
-    try:
-        yield
-    finally:
-        (WINDOW_RESTS.set if was_resting else WINDOW_RESTS.clear)()
 
 
 class _CancelledError(Exception):
@@ -48,13 +33,7 @@ class Job:
         self.post(partial(self._worker.progressed.emit, stage, fraction))
 
     def check(self) -> None:
-        """Also the point where a long loop gives way to the window."""
-        # A loop of small numpy calls takes the GIL back so fast that the window could not even wake.
-        time.sleep(0.0002)
-        WINDOW_RESTS.wait(0.04)
-        self.stop_if_cancelled()
-
-    def stop_if_cancelled(self) -> None:
+        """Where a cancelled job stops."""
         if self.is_cancelled:
             raise _CancelledError
 
@@ -84,7 +63,7 @@ class Worker(QObject):
         self._queue: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         self._jobs: list[Job] = []
         self._guard = threading.Lock()
-        self._child: Child | None = None
+        self._child: WorkerProcess | None = None
         self._child_job: Job | None = None
         self.is_closed = False
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
@@ -132,27 +111,12 @@ class Worker(QObject):
         for job in [job for job in self._jobs if job.title or job.topic]:
             self.cancel(job)
 
-    def catch_up(self, rounds: int = 1) -> None:
-        """Wait a moment for quick jobs, and show their results now: one frame costs less than several.
-
-        A further round is for the jobs that those results start.
-        """
-        deadline = time.monotonic() + _MOMENT
-        for _ in range(rounds):
-            done = threading.Event()
-            self._queue.put(done.set)
-            with window_rests(True):
-                done.wait(deadline - time.monotonic())
-            QCoreApplication.sendPostedEvents(self, QEvent.Type.MetaCall)
-            if self.is_idle:
-                return
-
-    def warm_up(self) -> None:
-        """Start the child process ahead of its first job."""
+    def warm_up(self, *modules: str) -> None:
+        """Start the child process, and have it load its libraries, ahead of its first job."""
 
         def start() -> None:
             with suppress(InputError):  # that job tries again, and reports
-                self._ensure_child()
+                self.call_child(Job(self, "", ""), _load, (modules,))
 
         self._queue.put(start)
 
@@ -174,11 +138,11 @@ class Worker(QObject):
     def call_child(self, job: Job, function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
         self._ensure_child()
         with self._guard:
-            job.stop_if_cancelled()
+            job.check()
             self._child_job, child = job, self._child
         assert child is not None
         try:
-            return child.call(function, arguments, job.progress)
+            return child.call(function, *arguments, report=job.progress)
         finally:
             with self._guard:
                 self._child_job = None
@@ -187,8 +151,7 @@ class Worker(QObject):
 
     def _ensure_child(self) -> None:
         if self._child is None or not self._child.is_alive:
-            with starting_a_process():
-                self._child = Child()
+            self._child = WorkerProcess()
 
     def _serve(self) -> None:
         while (step := self._queue.get()) is not None:
@@ -206,7 +169,7 @@ class Worker(QObject):
     ) -> None:
         outcome: Callable[[], object]
         try:
-            job.stop_if_cancelled()
+            job.check()
             outcome = partial(done, work(job))
         except InputError as error:
             outcome = partial(failed, error)
@@ -222,8 +185,7 @@ class Worker(QObject):
 
     def _deliver(self, show: Callable[[], object]) -> None:
         if not self.is_closed:
-            with window_rests(False):
-                show()
+            show()
 
     def _finish(self, job: Job) -> None:
         if job in self._jobs:
@@ -234,6 +196,11 @@ class Worker(QObject):
         self.idle_changed.emit(self.is_idle)
         if changed.title:
             self.busy_changed.emit(next((job.title for job in self._jobs if job.title), ""))
+
+
+def _load(modules: tuple[str, ...], progress: object) -> None:
+    for module in modules:
+        importlib.import_module(module)
 
 
 def _raise(error: Exception) -> None:

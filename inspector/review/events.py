@@ -1,9 +1,4 @@
-"""One line of the trail: how it is made, hashed and read.
-
-Writing out and hashing a million ids takes too long to wait for. So a long edit is first a *draft*: its
-line with `packed` in place of `change`. The draft is what the journal stores, and *sealing* it gives the
-same line of the trail every time. No draft is ever exported, and no event follows a draft's own hash.
-"""
+"""One line of the trail: how it is made, hashed and read."""
 
 import hashlib
 from collections.abc import Mapping
@@ -24,11 +19,8 @@ Subject = tuple[str, ...]  # what one decision is about, such as ("link", "a", "
 Options = Mapping[str, str | bool | int | list[str] | None]
 
 # Sorted keys give the RFC 8785 bytes, because events hold only ASCII keys and no floats.
-# A value that msgspec does not know, such as a long list of ids, writes itself.
-_sorted_json = msgspec.json.Encoder(
-    order="sorted", enc_hook=lambda value: msgspec.Raw(value.to_json())
-).encode
-_ABSENT = msgspec.Raw(b"null")
+_sorted_json = msgspec.json.Encoder(order="sorted").encode
+ABSENT = msgspec.Raw(b"null")
 
 
 class BrokenTrailError(Exception):
@@ -65,8 +57,8 @@ class Body(msgspec.Struct, frozen=True):
     reason: str
     prev: str | None
     hash: str
-    change: msgspec.Raw = _ABSENT
-    packed: bytes = b""  # a draft
+    change: msgspec.Raw = ABSENT
+    packed: bytes = b""  # in place of `change`, in a journal of version 2
     options: dict[str, Any] = {}
     origins: tuple[Origin, ...] = ()  # carry
     target: int | None = None  # undo, redo
@@ -77,10 +69,6 @@ class Body(msgspec.Struct, frozen=True):
     name: str = ""
     original_sha256: str = ""
 
-    @property
-    def is_draft(self) -> bool:
-        return bool(self.packed) and self.change == _ABSENT and self.action not in COMMON_ACTIONS
-
 
 class Event(NamedTuple):
     """What a history shows. The rest stays in `line`, since a change can name a million cases."""
@@ -90,23 +78,17 @@ class Event(NamedTuple):
     reviewer: str
     action: str
     reason: str
-    hash: str  # empty in a draft
+    hash: str
     target: int | None
     about: str
     origins: tuple[Origin, ...]
     summary: str
     line: bytes
-    packed: bytes  # of a long edit: its change once more, quick to read
 
     @classmethod
-    def of(cls, body: Body, summary: str, line: bytes, packed: bytes = b"") -> "Event":
-        digest = "" if body.is_draft else body.hash
-        header = body.seq, body.time, body.reviewer, body.action, body.reason, digest
-        return cls(*header, body.target, body.about, body.origins, summary, line, packed)
-
-    @property
-    def is_draft(self) -> bool:
-        return not self.hash
+    def of(cls, body: Body, summary: str, line: bytes) -> "Event":
+        header = body.seq, body.time, body.reviewer, body.action, body.reason, body.hash
+        return cls(*header, body.target, body.about, body.origins, summary, line)
 
     @property
     def is_edit(self) -> bool:
@@ -139,25 +121,15 @@ def write_line(before: Event | None, reviewer: str, action: str, reason: str, **
         "prev": None if before is None else before.hash,
         **{key: _encoded(key, value) for key, value in details.items()},
     }
-    return _with_hash(fields)[0]
+    return _with_hash(fields)
 
 
-def seal(draft: bytes, change: object) -> tuple[bytes, str]:
-    """The line of the trail, and its hash."""
-    fields = {key: value for key, value in _decode_fields(draft).items() if key not in ("hash", "packed")}
+def with_change(packed_line: bytes, change: object) -> bytes:
+    """The line of the trail that a journal's line with a `packed` change stands for."""
+    fields = {
+        key: value for key, value in _decode_fields(packed_line).items() if key not in ("hash", "packed")
+    }
     return _with_hash(fields | {"change": _encoded("change", change)})
-
-
-def stands_for(stored: bytes, event: Event, prev: str | None) -> bool:
-    """Whether a line of the journal is the event's own, or its draft and undamaged."""
-    if stored == event.line:
-        return True
-    try:
-        body = read_line(stored, event.seq, prev)
-    except BrokenTrailError:
-        return False
-    ours, theirs = ((each.time, each.reviewer, each.action, each.reason) for each in (event, body))
-    return body.is_draft and ours == theirs
 
 
 def read_line(line: bytes, seq: int, prev: str | None) -> Body:
@@ -211,9 +183,8 @@ def _check_format(version: int | None, seq: int) -> None:
         )
 
 
-def _with_hash(fields: Mapping[str, object]) -> tuple[bytes, str]:
-    digest = _hash(_sorted_json(fields))
-    return _sorted_json({**fields, "hash": digest}), digest
+def _with_hash(fields: Mapping[str, object]) -> bytes:
+    return _sorted_json({**fields, "hash": _hash(_sorted_json(fields))})
 
 
 def _hash(canonical: bytes) -> str:

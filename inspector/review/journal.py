@@ -15,7 +15,7 @@ from inspector.base.output import staged_file
 from inspector.base.words import shown
 from inspector.review.events import Body, Event, NewerFormatError, decode_body
 
-JOURNAL_VERSION = 2  # a journal has version 1 until it holds a draft, so that older releases can read it
+JOURNAL_VERSION = 2  # the highest that can be read. Version 2 may hold packed changes; new journals have 1
 # A new journal is flushed once, as it takes its name, so SQLite need not guard its making.
 _SCHEMA = """
 PRAGMA synchronous = OFF;
@@ -161,7 +161,5 @@ def _insert(
     database.executemany(
         "INSERT INTO events VALUES (?, ?)", [(each.seq, each.line) for each in events[start:]]
     )
-    if any(each.is_draft for each in events[start:]):
-        database.execute("PRAGMA user_version = 2")
     heading = len(events), os.fsencode(path), os.fsencode(assets)
     database.execute("UPDATE heading SET events = ?, path = ?, assets = ?", heading)

@@ -9,7 +9,7 @@ from pathlib import Path
 from inspector.base.errors import InputError, refusal
 from inspector.base.progress import Progress, silent
 from inspector.base.words import counted, shown
-from inspector.review import events, store
+from inspector.review import store
 from inspector.review.events import BrokenTrailError, NewerFormatError
 from inspector.review.journal import DamagedJournalError, Heading, Journal
 from inspector.review.kinds.kind import KIND_NAMES, kind_named
@@ -175,13 +175,9 @@ def _sound_trails(opened: Opened, ours: Journal | None) -> dict[Journal, list[by
 
 def _read_into(lines: list[bytes], journal: Journal, review: AnyReview) -> bool:
     """Whether the whole journal is sound. `review` is any one of its original."""
-    prev = None
     try:
-        with closing(journal.lines()) as stored:
-            for seq, row in enumerate(stored):
-                body = events.read_line(row, seq, prev)
-                line, prev = review.sealed_line(row, body) if body.is_draft else (row, body.hash)
-                lines.append(line)
+        with closing(journal.lines()) as rows:
+            lines.extend(review.journal_lines(rows))
         return bool(lines)
     except (BrokenTrailError, DamagedJournalError):
         return False

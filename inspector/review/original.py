@@ -21,12 +21,12 @@ class Original:
     def write(self, folder: Path) -> None:
         """Files that are already there, with the right bytes, are left alone."""
         for name, data in self.files.items():
-            if not has_bytes(folder / name, data):
+            if not _has_bytes(folder / name, data):
                 with staged_file(folder / name, force=True) as staging:
                     staging.write_bytes(data)
 
 
-def has_bytes(path: Path, data: bytes) -> bool:
+def _has_bytes(path: Path, data: bytes) -> bool:
     try:
         return path.read_bytes() == data
     except OSError:

@@ -92,7 +92,7 @@ def carry_out(
 
 
 def _with_carry(proposal: Proposal, earlier: Path, options: RepairOptions, progress: Progress) -> Proposal:
-    so_far = replace(proposal.review, outcome=replace(proposal.review.outcome, state=proposal.state))
+    so_far = proposal.review.with_state(proposal.state)
     carry = plan_carry(so_far, earlier, options, progress)
     lines = [*proposal.lines, f"{carry.edit.reason} {carry.summary}."]
     for title, sentences, total in (

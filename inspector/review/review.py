@@ -19,8 +19,6 @@ from inspector.review.kinds.kind import C, Kind, Outcome, Row, S, kind_named
 from inspector.review.source import Source
 from inspector.review.trail import Trail
 
-_STATES_KEPT = 4  # each has about 10 MB of its own, for a million cases
-
 
 @dataclass(frozen=True)
 class Edit(Generic[C]):
@@ -29,14 +27,6 @@ class Edit(Generic[C]):
     reason: str = ""
     options: Options = field(default_factory=dict)
     origins: Sequence[Origin] = ()
-
-
-class _States(dict[int, S]):
-    """States that undo and redo lead to, each by the last edit that stands in it. Any thread may add one."""
-
-    def __reduce__(self) -> tuple[type["_States[S]"], tuple[()]]:
-        """Another process has no use for them."""
-        return _States, ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +38,6 @@ class Review(Generic[S, C]):
     path: Path  # where it was opened from
     outcome: Outcome[S]
     trail: Trail = field(default_factory=Trail)
-    _nearby: _States[S] = field(default_factory=_States)
 
     @property
     def state(self) -> S:
@@ -64,10 +53,7 @@ class Review(Generic[S, C]):
         return [self.path, *self.kind.data_paths(self.outcome)]
 
     def change_of(self, seq: int) -> C:
-        event = self.trail.events[seq]
-        if event.packed:
-            return self.kind.unpack(self.state, event.packed)
-        return msgspec.json.decode(event.body().change, type=self.kind.change_type)
+        return msgspec.json.decode(self.trail.events[seq].body().change, type=self.kind.change_type)
 
     def standing_decisions(self) -> Iterator[tuple[Event, Row, Event | Origin]]:
         """Each thing that a standing edit changed: the event, the row, and who first decided it."""
@@ -79,66 +65,31 @@ class Review(Generic[S, C]):
 
     def edited(self, edit: Edit[C], reviewer: str) -> "Review[S, C]":
         """An edit that changes nothing leaves no event, except that a carry records the earlier head."""
-        return self.drafted(edit, reviewer).sealed()
-
-    def drafted(self, edit: Edit[C], reviewer: str, after: S | None = None) -> "Review[S, C]":
-        """The same, but a long edit stays a draft. `after` is the state that it gives, if that is known."""
         if edit.action not in self.kind.actions:
             raise ValueError(f"{edit.action} is not among the kind's actions, so no release could read it")
         if not edit.change and edit.action != events.CARRY:
             return self
         if self.kind.needs_reason(edit.change) and not edit.reason.strip():
             raise refusal("", "This decision needs a reason.", "Say why, for the trail.")
-        packed = self.kind.pack(self.state, edit.change)
-        details: dict[str, object] = {"packed": packed} if packed else {"change": edit.change}
+        details: dict[str, object] = {"change": edit.change}
         if edit.options:
             details["options"] = dict(edit.options)
         if edit.origins:
             details["origins"] = edit.origins
         review = self._with_event(reviewer, edit.action, edit.reason, edit.change.describe(), **details)
-        if after is None:
-            after = self._state_after(self.kind.unpack(self.state, packed) if packed else edit.change)
-        return review._stepped(after)
-
-    def sealed(self) -> "Review[S, C]":
-        """Only the last event can be a draft, since the next one needs its hash."""
-        if (last := self.trail.last) is None or not last.is_draft:
-            return self
-        line, digest = self.sealed_line(last.line, last.body())
-        whole = (*self.trail.events[:-1], last._replace(line=line, hash=digest))
-        return replace(self, trail=replace(self.trail, events=whole))
-
-    def sealed_line(self, draft: bytes, body: Body) -> tuple[bytes, str]:
-        """And its hash, for a draft from any review of this original. Raises BrokenTrailError."""
-        try:
-            change = self.kind.unpack(self.state, body.packed)
-        except ValueError as error:
-            raise _unreadable(body.seq, error) from error
-        return events.seal(draft, change)
+        return review._after(edit.change)
 
     def undone(self, reviewer: str) -> "Review[S, C]":
         if not self.trail.standing:
             return self
         seq = self.trail.standing[-1]
-        return self._with_event(reviewer, events.UNDO, "", target=seq)._stepped(self.state_across(seq))
+        return self._with_event(reviewer, events.UNDO, "", target=seq)._after(self.change_of(seq).inverse())
 
     def redone(self, reviewer: str) -> "Review[S, C]":
         if not self.trail.undone:
             return self
         seq = self.trail.undone[-1]
-        return self._with_event(reviewer, events.REDO, "", target=seq)._stepped(self.state_across(seq))
-
-    def state_across(self, seq: int) -> S:
-        """What undoing or redoing that edit gives, where it is the next to undo or redo. It is kept."""
-        standing = self.trail.standing
-        is_undo = seq in standing[-1:]
-        if is_undo and len(standing) == 1:
-            return self.outcome.first
-        last = standing[-2] if is_undo else seq
-        if last not in self._nearby:
-            change = self.change_of(seq)
-            self._nearby.setdefault(last, self._state_after(change.inverse() if is_undo else change))
-        return self._nearby[last]
+        return self._with_event(reviewer, events.REDO, "", target=seq)._after(self.change_of(seq))
 
     def noted(self, reviewer: str, text: str, about: str = "") -> "Review[S, C]":
         return self._with_event(reviewer, events.NOTE, text, about=events.whole_text(about))
@@ -152,11 +103,11 @@ class Review(Generic[S, C]):
         return self._with_event(reviewer, events.EXPORT, reason, "", files=files, **versions)
 
     def opened(self, reviewer: str) -> "Review[S, C]":
-        """Ready for another event: with event 0 if it had none, and with no draft."""
+        """Ready for another event: with event 0 if it had none."""
         if not reviewer.strip():
             raise refusal("", "The trail needs the reviewer's name.", "Give a name that is not blank.")
         if self.trail.events:
-            return self.sealed()
+            return self
         line = events.write_line(
             None,
             reviewer,
@@ -174,7 +125,7 @@ class Review(Generic[S, C]):
     def with_line(self, line: bytes, summary: str = "") -> "Review[S, C]":
         """With one more event of our own making; the state is as it was."""
         body = events.decode_body(line)
-        event = Event.of(body, summary or _summary(body), line, body.packed)
+        event = Event.of(body, summary or _summary(body), line)
         return replace(self, trail=self.trail.extended([event]))
 
     def replayed(self, lines: Iterable[bytes], is_checked: bool = False) -> "Review[S, C]":
@@ -198,7 +149,21 @@ class Review(Generic[S, C]):
             state = self.outcome.first.after(changes) if changes else self.outcome.first
         except MisfitError as error:
             raise BrokenTrailError(seqs[error.number], f"It cannot be replayed. {error.cause}") from error
-        return replace(self, trail=trail, _nearby=_States())._stepped(state)
+        return replace(self, trail=trail).with_state(state)
+
+    def journal_lines(self, rows: Iterable[bytes]) -> Iterator[bytes]:
+        """The checked lines of the trail that a journal of this original holds. Raises BrokenTrailError."""
+        prev = None
+        for seq, line in enumerate(rows):
+            body = events.read_line(line, seq, prev)
+            if body.packed and body.change == events.ABSENT:
+                try:
+                    line = events.with_change(line, self.kind.unpack(self.state, body.packed))
+                except ValueError as error:
+                    raise _unreadable(seq, error) from error
+                body = events.decode_body(line)
+            yield line
+            prev = body.hash
 
     def _read(self, lines: Iterable[bytes], is_checked: bool) -> Iterator[tuple[Event, C | None]]:
         decode, prev = msgspec.json.Decoder(self.kind.change_type).decode, None
@@ -214,12 +179,7 @@ class Review(Generic[S, C]):
                 raise _unreadable(seq, error) from error
             if change is not None and self.kind.needs_reason(change) and not body.reason.strip():
                 raise BrokenTrailError(seq, "It lacks the reason that such a decision needs.")
-            if change is None:
-                yield Event.of(body, _summary(body), line), None
-            else:
-                packed = self.kind.pack(self.state, change)
-                change = self.kind.unpack(self.state, packed) if packed else change
-                yield Event.of(body, change.describe(), line, packed), change
+            yield Event.of(body, _summary(body) if change is None else change.describe(), line), change
             prev = body.hash
 
     def _with_event(
@@ -229,18 +189,12 @@ class Review(Generic[S, C]):
         line = events.write_line(review.trail.last, reviewer, action, reason, **details)
         return review.with_line(line, summary)
 
-    def _stepped(self, state: S) -> "Review[S, C]":
-        """With the state that its last event leads to."""
-        nearby = dict(self._nearby)
-        for last in self.trail.standing[-1:]:
-            nearby.pop(last, None)
-            nearby[last] = state
-        kept = _States(list(nearby.items())[-_STATES_KEPT:])
-        return replace(self, outcome=replace(self.outcome, state=state), _nearby=kept)
+    def with_state(self, state: S) -> "Review[S, C]":
+        return replace(self, outcome=replace(self.outcome, state=state))
 
-    def _state_after(self, change: C) -> S:
+    def _after(self, change: C) -> "Review[S, C]":
         try:
-            return self.state.after([change])
+            return self.with_state(self.state.after([change]))
         except MisfitError as error:
             raise refusal("", f"The change no longer fits. {error.cause}", "Make it again.") from error
 

@@ -2,7 +2,6 @@
 
 import itertools
 import shutil
-from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -11,8 +10,7 @@ import filelock
 from inspector.base.errors import InputError, explained_os_errors, refusal
 from inspector.base.folders import reviews_folder
 from inspector.base.output import remove_leftovers, staged_file
-from inspector.review.early_copy import EarlyCopy
-from inspector.review.events import NewerFormatError, stands_for
+from inspector.review.events import BrokenTrailError, NewerFormatError
 from inspector.review.journal import DamagedJournalError, Heading, Journal
 from inspector.review.review import AnyReview
 
@@ -62,7 +60,6 @@ class Keeper:
         self._lock: filelock.BaseFileLock | None = None
         self._stored = 0
         self._folder = reviews_folder() / review.outcome.original.sha256
-        self._early = EarlyCopy(review.outcome.original, self._folder)
         if journal is not None:
             self._stored = journal.heading().events
             with suppress(OSError):  # a store that cannot be written can still be looked at
@@ -72,11 +69,6 @@ class Keeper:
     def is_behind(self) -> bool:
         """The review came from an export, with events that the store lacks."""
         return self._stored < len(self.review.trail.events)
-
-    def expect_edit(self, check: Callable[[], object]) -> None:
-        """Do the slow part of the first edit now. `check` raises to stop that."""
-        if self.journal is None:
-            self._early.make(check)
 
     def commit(self, review: AnyReview) -> None:
         """Store the review's new events, then adopt it. If that fails, nothing has changed."""
@@ -93,10 +85,6 @@ class Keeper:
                         replace_damaged(self.journal, review)
         self.review, self._stored = review, len(events)
 
-    def seal(self) -> None:
-        """Nothing is written: the journal keeps the draft."""
-        self.review = self.review.sealed()
-
     def mend(self) -> None:
         """Undo damage that the journal took meanwhile, while all its events are still at hand."""
         if self._lock is None or self.journal is None:
@@ -110,15 +98,13 @@ class Keeper:
 
     def close(self) -> None:
         self.mend()
-        self._early.discard()
         self._release()
 
     def _begin(self, review: AnyReview) -> None:
         """A new journal with the whole trail. Diverged copies of one review are numbered."""
         self._release()
         self.journal = None
-        if not self._early.adopt():
-            review.outcome.original.write(self._folder)
+        review.outcome.original.write(self._folder)
         for number in itertools.count(1):
             journal = Journal(self._folder / f"{review.trail.events[0].hash[:32]}-{number}.sqlite")
             if not journal.path.exists() and not journal.is_in_use():
@@ -143,12 +129,11 @@ class Keeper:
         self._lock = lock
 
     def _agrees(self, journal: Journal) -> bool:
-        ours = self.review.trail.events[: self._stored]
-        prevs = [None, *(event.hash for event in ours)]
+        ours = [event.line for event in self.review.trail.events[: self._stored]]
         try:
-            stored = list(journal.lines())
-            return len(stored) == len(ours) and all(map(stands_for, stored, ours, prevs))
-        except (DamagedJournalError, NewerFormatError):
+            rows = list(journal.lines())
+            return rows == ours or list(self.review.journal_lines(rows)) == ours
+        except (DamagedJournalError, BrokenTrailError, NewerFormatError):
             return False
 
     def _release(self) -> None:

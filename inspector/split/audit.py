@@ -9,8 +9,10 @@ import numpy as np
 import polars as pl
 
 from inspector.base.arrays import Flags, Indices, leads, stable_order
-from inspector.split.id_text import PIECE, escaped
 from inspector.split.model import NONE, Split
+
+_PIECE = 1 << 15  # ids; the memory of a small piece is used again
+_ESCAPED = bytes(range(ord(" "))) + b'"\\'
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,17 +55,25 @@ class Audit:
             yield b"[]"
             return
         with ThreadPoolExecutor(2) as pool:
-            pieces = pool.map(self._encode, np.split(cases, range(PIECE, len(cases), PIECE)))
+            pieces = pool.map(self._encode, np.split(cases, range(_PIECE, len(cases), _PIECE)))
             yield b"[" + next(pieces).removeprefix(b'"],')
             yield from pieces
         yield b'"]]'
 
     def _encode(self, cases: Indices) -> bytes:
         """Each id after the punctuation that leads up to it."""
-        text = bytearray(b"\n") + escaped(self.ids.gather(cases), "\n")
+        text = bytearray(b"\n") + _json_lines(self.ids.gather(cases))
         letters = np.frombuffer(text, np.uint8)
         letters[np.flatnonzero(letters == ord("\n"))[self.lead.take(cases) == cases]] = ord("\r")
         return bytes(text).replace(b"\n", b'","').replace(b"\r", b'"],["')
+
+
+def _json_lines(ids: pl.Series) -> bytes:
+    """Each as it stands between the quotes of a JSON string. Most need no escape, and so no Python string."""
+    text: bytes = ids.str.join("\n").cast(pl.Binary)[0]
+    if len(text) - len(text.translate(None, _ESCAPED)) == len(ids) - 1:
+        return text
+    return b"\n".join(msgspec.json.encode(name)[1:-1] for name in ids)
 
 
 def audit(split: Split) -> Audit:

@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 
 import msgspec
+import numpy as np
+import zstandard
 
 from inspector.base.words import counted, shown
+from inspector.split.model import Split
 
 
 class Move(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -12,7 +15,7 @@ class Move(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     source: str | None = msgspec.field(name="from")
     to: str | None
-    ids: Sequence[str]
+    ids: list[str]
 
 
 class Membership(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -77,6 +80,25 @@ class SplitChange(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknow
                 parts.append(f"{verb} {_cases([ids])}")
         text = ", ".join(parts) or "changed nothing"
         return text[0].upper() + text[1:]
+
+
+def unpacked_moves(split: Split, packed: bytes) -> SplitChange:
+    """Journals of version 2 hold a long edit as zstd over MessagePack: a list of [from, to, bits], with a bit
+    for each case in the order of the ids. Raises ValueError for other bytes.
+    """
+    try:
+        rows = msgspec.msgpack.decode(
+            zstandard.decompress(packed), type=list[tuple[str | None, str | None, bytes]]
+        )
+    except zstandard.ZstdError as error:
+        raise ValueError(str(error)) from error
+    moves = []
+    for source, to, bits in rows:
+        if len(bits) != (len(split) + 7) // 8:
+            raise ValueError("it is for another number of cases")
+        flags = np.unpackbits(np.frombuffer(bits, np.uint8), count=len(split))
+        moves.append(Move(source, to, split.ids_of(np.flatnonzero(flags))))
+    return SplitChange(moves=moves)
 
 
 def _cases(lists: list[Sequence[str]]) -> str:

@@ -11,7 +11,6 @@ from inspector.base.errors import MisfitError
 from inspector.base.words import quoted
 from inspector.split.change import Membership, SplitChange
 from inspector.split.coverage import grounds_of
-from inspector.split.id_text import CaseIds
 from inspector.split.links import Links, membership_keys, memberships
 from inspector.split.model import NONE, Split
 
@@ -54,11 +53,6 @@ class Decisions:
         ends = key_pairs(np.concatenate([self.revoked, self.declared])).ravel()
         return distinct(np.concatenate([placed, ends, self.left & 0xFFFFFFFF]))
 
-    def has_links_of(self, other: "Decisions") -> bool:
-        """Whether both revoke and declare the same."""
-        ours, theirs = ((each.revoked, each.declared, each.left) for each in (self, other))
-        return all(map(np.array_equal, ours, theirs))
-
     def linked(self, index: Index, keys: Indices) -> Flags:
         """Whether an ordinary link joins each pair."""
         return (holds(index.pairs, keys) & ~holds(self.revoked, keys)) | holds(self.declared, keys)
@@ -77,23 +71,15 @@ def decide(
 
     Raises MisfitError when a change's "before" is not what stands.
     """
-    case_lists, cases = _cases_named(split, [ids for change in changes for ids in change.id_lists() if ids])
-    draft = _Draft(split, index, before, case_lists)
+    id_lists = [ids for change in changes for ids in change.id_lists() if ids]
+    cases = split.cases_of(list(chain.from_iterable(id_lists)))  # in one look-up, for a long trail's sake
+    spans = pairwise(accumulate(map(len, id_lists), initial=0))
+    draft = _Draft(split, index, before, (cases[start:end] for start, end in spans))
     are_known = NONE not in cases
     for number, change in enumerate(changes):
         if cause := (None if are_known else _unknown_id(split, change)) or draft.apply(change):
             raise MisfitError(number, cause)
     return draft.finish(), cases
-
-
-def _cases_named(split: Split, id_lists: list[Sequence[str]]) -> tuple[Iterator[Indices], Indices]:
-    """List by list, and all together."""
-    known = [ids.cases if isinstance(ids, CaseIds) and ids.split is split else None for ids in id_lists]
-    named = [ids for ids, cases in zip(id_lists, known, strict=True) if cases is None]
-    found = split.cases_of(list(chain.from_iterable(named)))
-    parts = (found[start:end] for start, end in pairwise(accumulate(map(len, named), initial=0)))
-    every = np.concatenate([found, *(cases for cases in known if cases is not None)])
-    return (next(parts) if cases is None else cases for cases in known), every
 
 
 def _unknown_id(split: Split, change: SplitChange) -> str | None:

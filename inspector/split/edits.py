@@ -7,7 +7,6 @@ from inspector.base.errors import refusal
 from inspector.base.words import listed
 from inspector.split.change import Membership, Move, SplitChange
 from inspector.split.decisions import EXCLUDED, holds
-from inspector.split.id_text import CaseIds
 from inspector.split.links import membership_keys
 from inspector.split.state import SplitState
 
@@ -25,22 +24,11 @@ def assign(state: SplitState, cases: Indices, to: Indices | int) -> SplitChange:
             Move(
                 names_by_code.get(int(source[rows[0]])),
                 names_by_code.get(int(target[rows[0]])),
-                CaseIds(state.split, ascending(cases.take(rows))),
+                state.split.ids_of(ascending(cases.take(rows))),
             )
             for rows in _rows_by_key(routes)
         ]
     )
-
-
-def assign_component(state: SplitState, case: int, to: int) -> tuple[SplitChange, SplitState | None]:
-    """The change and, where solving it would take long, the state after it."""
-    if not state.is_giant(case):
-        return assign(state, state.members(case), to), None
-    names, parts = state.split.partitions, [CaseIds(state.split, each) for each in state.giant_parts(case)]
-    locked, lead = np.flatnonzero(state.decisions.locked), state.components.lead
-    _refuse_locked(state, locked[(lead[locked] == lead[case]) & (state.partition[locked] != to)])
-    moves = [Move(names[code], names[to], ids) for code, ids in enumerate(parts) if ids and code != to]
-    return SplitChange(moves=moves), state.gathered(case, np.array(list(map(len, parts))), to)
 
 
 def exclude(state: SplitState, cases: Indices) -> SplitChange:

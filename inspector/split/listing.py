@@ -1,6 +1,5 @@
 """Which components to list, and in what order. Each is named by one of its cases."""
 
-from bisect import bisect
 from dataclasses import dataclass
 from enum import Enum
 
@@ -10,8 +9,6 @@ import polars as pl
 from inspector.base.arrays import Flags, Indices, key_pairs, stable_order
 from inspector.split.model import Split
 from inspector.split.state import SplitState
-
-_FEW = 8
 
 
 class Show(Enum):
@@ -62,29 +59,9 @@ def listing(state: SplitState, query: Query) -> Indices:
     return rows[stable_order(keys) if keys.max(initial=0) < 2**31 else np.argsort(keys, kind="stable")]
 
 
-def relisting(state: SplitState, query: Query, rows: Indices, touched: Indices) -> Indices:
-    """The same as `listing`, from its `rows` before some moves in the components `touched`."""
-    if query.show.lists_originals or query.among is not None or len(touched) > _FEW:
-        return listing(state, query)
-    components, sign = state.components, -1 if query.descending else 1
-
-    def key(case: int) -> tuple[int, ...]:
-        if query.order is Order.NAME:
-            return (sign * case,)
-        crossing = components.crossing[case] if query.order is Order.CROSSING else 0
-        return sign * crossing, sign * components.size[case], case
-
-    rows = rows[~np.isin(rows, touched, kind="sort")]
-    wanted = components.mixed[touched] if query.show is Show.MIXED else components.size[touched] > 0
-    back = sorted(touched[wanted].tolist(), key=key)
-    return np.insert(rows, np.array([bisect(rows, key(case), key=key) for case in back], int), back)
-
-
 def fixed_leads(state: SplitState) -> Flags:
     """True at the lead of each mixed component of the original that has no case in a mixed one now."""
     components = state.components
-    if components.lead is state.index.lead:
-        return state.was_mixed & ~components.mixed
     fixed = state.was_mixed.copy()
     # A component reaches beyond its lead's original one only by a declared link.
     joined = key_pairs(state.decisions.declared).ravel()

@@ -8,8 +8,8 @@ import polars as pl
 
 from inspector.base.arrays import Floats, Indices
 from inspector.base.order import sort_keys
-from inspector.split.codes import MANY_NAMES, codes_in
 from inspector.split.codes import NONE as NONE
+from inspector.split.codes import codes_in
 from inspector.split.stored import Stored
 
 DEFAULT_PARTITIONS = ("development", "reserved")
@@ -85,7 +85,7 @@ class Split:
             for start in range(0, len(ids), _AT_ONCE)
         )
         wanted = pl.concat(parts)
-        if len(ids) * 20 > len(self) > MANY_NAMES:
+        if len(ids) * 20 > len(self) > 1000:  # for many ids, a join is quicker than a search for each
             return codes_in(wanted, self.ids)
         if not "".join(ids).isascii():
             wanted = sort_keys(wanted)

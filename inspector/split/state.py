@@ -1,15 +1,13 @@
 """A split under review: the original, the decisions so far, and the components that they give."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
 
 from inspector.base.arrays import (
-    NO_INDICES,
-    NO_PAIRS,
     Flags,
     Indices,
     ascending,
@@ -25,11 +23,8 @@ from inspector.split.change import SplitChange
 from inspector.split.decisions import EXCLUDED, Decisions, Index, decide, holds
 from inspector.split.links import Links, without
 from inspector.split.model import NONE, Split
-from inspector.split.packing import MOST_MOVES
 
 Column = TypeVar("Column", Indices, Flags)
-_PASS_PER_VISIT = 500  # cases that a pass in order deals with, in the time that solving takes for one
-_OTHER_PASSES = 10  # beside the one for each partition
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,20 +83,13 @@ class SplitState:
         cases = unsolved.family(touched)
         now, width = self.components, len(self.split.partitions)
         before, after = self.partition.take(cases), decisions.partition.take(cases)
-        lead, size, old_lead = now.lead, now.size, now.lead.take(cases)
-        if decisions.has_links_of(self.decisions) and np.array_equal(before == EXCLUDED, after == EXCLUDED):
-            # The components are as they were, and only a mixed one has links to count.
-            is_clean = np.array_equal(after, decisions.partition.take(old_lead))
-            ends = NO_PAIRS if is_clean else unsolved._ends_in(cases)
-            solved = _solve(positions(cases, old_lead), ends, after, width)
-        else:
-            ends = unsolved._ends_in(cases)
-            solved = _solve(leads(len(cases), ends), ends, after, width)
-            lead, size = _replaced(lead, cases, cases.take(solved.lead)), _replaced(size, cases, solved.size)
+        old_lead = now.lead.take(cases)
+        ends = positions(cases, unsolved._standing(cases).ends)
+        solved = _solve(leads(len(cases), ends), ends, after, width)
         old = np.compress(old_lead == cases, cases)
         components = Components(
-            lead,
-            size,
+            _replaced(now.lead, cases, cases.take(solved.lead)),
+            _replaced(now.size, cases, solved.size),
             _replaced(now.mixed, cases, solved.mixed),
             _replaced(now.crossing, cases, solved.crossing),
             now.tally + solved.tally - _tally(before, now.mixed.take(old_lead), width),
@@ -133,43 +121,10 @@ class SplitState:
             return family
         return np.compress(self.components.lead.take(family) == lead, family)
 
-    def is_giant(self, case: int) -> bool:
-        """Whether a pass over the whole split for each partition is quicker than visiting its component."""
-        size, width = int(self.components.size[self.components.lead[case]]), len(self.split.partitions)
-        return width <= MOST_MOVES and size * _PASS_PER_VISIT > len(self.split) * (width + _OTHER_PASSES)
-
     def shares(self, case: int) -> Indices:
         """How many cases of this case's component are in each partition."""
-        lead, codes = self.components.lead[case], np.arange(len(self.split.partitions))
-        if not self.components.mixed[lead]:
-            return np.where(codes == self.partition[case], self.components.size[lead], 0)
-        if not self.is_giant(case):
-            return np.bincount(self.partition.take(self.members(case)), minlength=len(codes))
-        return np.array(list(map(np.count_nonzero, self.giant_parts(case))))
-
-    def giant_parts(self, case: int) -> Iterator[Flags]:
-        """For each partition, which cases of the split are both in it and in this case's component."""
-        places = self.partition.astype(np.int8) + 1  # a quarter of the bytes to compare
-        places *= self.components.lead == self.components.lead[case]
-        return (places == code + 1 for code in range(len(self.split.partitions)))
-
-    def gathered(self, case: int, shares: Indices, to: int) -> "SplitState":
-        """With this case's whole component in one partition. That needs no solving: it is then clean."""
-        now = self.components
-        lead = now.lead[case : case + 1]
-        partition = to - self.partition  # in place from here on, and several times as fast as np.where
-        partition *= now.lead == lead[0]
-        partition += self.partition
-        tally = now.tally.copy()
-        tally[1:, int(now.mixed[lead[0]])] -= shares
-        tally[1 + to, 0] += shares.sum()
-        mixed = _replaced(now.mixed, lead, np.zeros(1, np.bool_))
-        crossing = _replaced(now.crossing, lead, np.zeros(1, np.int32))
-        totals = now.totals - _totals(NO_INDICES, now.mixed[lead], now.crossing[lead])
-        components = Components(now.lead, now.size, mixed, crossing, tally, totals)
-        displaced = int(np.count_nonzero(partition != self.split.partition))
-        decisions = replace(self.decisions, partition=partition)
-        return replace(self, decisions=decisions, components=components, displaced=displaced)
+        partition = self.partition.take(self.members(case))
+        return np.bincount(partition[partition != EXCLUDED], minlength=len(self.split.partitions))
 
     def links(self, cases: Indices | None = None) -> Links:
         """The links that stand: all of them, or those of the components that make up `cases`."""
@@ -199,10 +154,6 @@ class SplitState:
             links = links[~self.is_revoked(links)]
         return without(links, self.partition, self.decisions.left)
 
-    def _ends_in(self, family: Indices) -> Indices:
-        """Of the family's standing links, as positions in it."""
-        return positions(family, self._standing(family).ends)
-
 
 def _solve(lead: Indices, ends: Indices, partition: Indices, width: int) -> Components:
     count, mixed = len(lead), mixed_leads(lead, partition)
@@ -222,9 +173,6 @@ def _tally(partition: Indices, is_mixed: Flags, width: int) -> Indices:
 
 
 def _replaced(array: Column, cases: Indices, values: Column) -> Column:
-    """The same array where nothing differs, so that a view can tell by identity what has changed."""
-    if not len(differs := np.flatnonzero(array.take(cases) != values)):
-        return array
     copy = array.copy()
-    copy[cases.take(differs)] = values.take(differs)
+    copy[cases] = values
     return copy

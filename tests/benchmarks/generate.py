@@ -17,6 +17,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from inspector.base.processes import map_in_order
 from inspector.base.resources import RESOURCES
 from inspector.degree.audit import check_dataset
 from inspector.degree.contract import LAYOUTS
@@ -25,7 +26,6 @@ from inspector.degree.generate.complexity import crossings
 from inspector.degree.generate.make import drafts, make_instance
 from inspector.degree.generate.plan import Request, instance_seed, task_of
 from inspector.degree.geometry import Figure, as_pair
-from inspector.degree.workers import map_in_order
 from tests.degree.generate.stored import entities, files, networkx_degree, read_pairs
 
 SEED, WORKERS = 42, 2

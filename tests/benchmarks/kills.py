@@ -11,7 +11,6 @@ from collections import Counter
 from pathlib import Path
 
 from tests.end_to_end.killing import LARGE, SMALL, giant_split, kill_once, leaky_split
-from tests.support import pad
 
 KILLS_A_STORE = 5  # so that a killed first edit and a killed resumed review both occur
 
@@ -21,8 +20,6 @@ def _kill_in_one_store(number):
         folder = Path(scratch)
         os.environ["INSPECTOR_HOME"] = str(folder / "home")
         path = giant_split(folder) if number % 4 == 2 else leaky_split(folder, LARGE if number % 2 else SMALL)
-        if number % 4 == 1:
-            pad(path)
         seeds = range(number * KILLS_A_STORE, (number + 1) * KILLS_A_STORE)
         return sum((kill_once(path, folder / "home", folder / str(seed), seed) for seed in seeds), Counter())
 

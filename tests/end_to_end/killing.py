@@ -8,7 +8,6 @@ from contextlib import suppress
 from inspector.base.errors import VerificationError
 from inspector.review.opening import open_path
 from inspector.review.verify import read_export
-from inspector.split.packing import LEAST_CASES
 from tests.end_to_end.remote_window import PATIENCE, RemoteWindow
 from tests.support import write_json
 
@@ -23,8 +22,8 @@ def leaky_split(folder, count):
 
 
 def giant_split(folder):
-    """One component, so large that assigning it is stored as a draft."""
-    count = 2 * LEAST_CASES + 2
+    """One component, so that each edit is a long event."""
+    count = 10_000
     cases = [{"id": f"case-{n}", "partition": ("development", "reserved")[n % 2]} for n in range(count)]
     links = [[f"case-{n - 1}", f"case-{n}"] for n in range(1, count)]
     return write_json(folder / "giant.json", {"cases": cases, "links": links})
@@ -51,19 +50,14 @@ def kill_once(path, home, exports, seed):
     shown = dict(each["shown"] for each in said if "shown" in each)
     assert not opened.warnings
     assert stored[: len(before)] == before
-    drafts = [each["draft"] for each in said if "draft" in each]
     assert all(stored[seq] == digest for seq, digest in shown.items())
-    for seq, time_shown, summary in drafts:
-        event = opened.review.trail.events[seq]
-        assert (event.time.isoformat(), event.summary) == (time_shown, summary)
 
     announced = [each for each in said if "exported" in each]
     for each in announced:
         assert each["notice"].startswith("Exported to")
         assert read_export(exports / f"export-{each['exported']}").trail.last.hash in stored
     begun = sum("exporting" in each for each in said)
-    counts = Counter(kills=1, exports=len(announced), in_export=begun - len(announced), drafts=len(drafts))
-    counts["shown"] = len({*shown, *(seq for seq, *_ in drafts)})
+    counts = Counter(kills=1, exports=len(announced), in_export=begun - len(announced), shown=len(shown))
     for folder in exports.iterdir():
         if folder.name.startswith(".unfinished-"):
             counts["leftovers that verify" if _verifies(folder) else "leftovers that verify refuses"] += 1

@@ -64,10 +64,7 @@ def _say(**facts):
 
 
 def _say_shown(event):
-    if event.is_draft:
-        _say(draft=(event.seq, event.time.isoformat(), event.summary))
-    else:
-        _say(shown=(event.seq, event.hash))
+    _say(shown=(event.seq, event.hash))
 
 
 class _Commands:

@@ -14,7 +14,7 @@ from tests.end_to_end.hardship import bound_by_permissions, on_a_small_disk, rea
 from tests.end_to_end.killing import LARGE, SMALL, giant_split, kill_once, leaky_split
 from tests.end_to_end.remote_window import RemoteWindow
 from tests.review import pets
-from tests.support import ROOT, SAMPLES, pad, run
+from tests.support import ROOT, SAMPLES, run
 
 
 def shown_hashes(user):
@@ -172,41 +172,3 @@ def test_the_window_says_what_it_recovered_of_a_damaged_journal_and_goes_on(tmp_
     user.press("J", "1")
     user.press("Ctrl+W")
     assert len(open_path(path, None).review.trail.standing) == 3
-
-
-def test_a_large_original_is_copied_at_the_first_component_and_kept_only_after_an_edit(tmp_path, home, user):
-    def copies():
-        return [each.stem.rpartition("-")[0] or each.name for each in home.rglob("*") if is_copy(each)]
-
-    def is_copy(each):
-        return each.is_file() and each.read_bytes() == data
-
-    path = pad(leaky_split(tmp_path, SMALL))
-    data = path.read_bytes()
-    for leave in (lambda: user.press("Ctrl+W"), user.restart):
-        user.drop(path)
-        assert copies() == []
-        user.press("J")
-        assert copies() == [".unfinished"]
-        leave()
-        assert copies() == []
-    user.drop(path)
-    user.press("J", "1")
-    hashes = shown_hashes(user)
-    path.unlink()
-    user.restart()
-    resume_latest(user)
-    assert (len(hashes), shown_hashes(user), copies()) == (2, hashes, ["original.json"])
-
-
-def test_an_early_copy_that_a_kill_left_is_cleared_at_a_start_on_another_day(tmp_path, home, user):
-    with RemoteWindow(home) as window:
-        window("drop", pad(leaky_split(tmp_path, SMALL)))
-        window("press", "J")
-        window.kill()
-    (leftover,) = (home / "reviews").iterdir()
-    user.restart()
-    assert leftover.exists()
-    os.utime(leftover, (0, 0))
-    user.restart()
-    assert not leftover.exists()

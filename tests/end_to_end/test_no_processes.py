@@ -1,7 +1,6 @@
 """A system at its limit of processes gets a message, and the work goes on once there is room."""
 
 import errno
-import multiprocessing.context
 import subprocess
 import time
 
@@ -10,7 +9,7 @@ from PySide6.QtWidgets import QLabel
 
 from inspector import InputError
 from inspector.base.parquet import is_readable
-from inspector.degree.workers import map_in_order
+from inspector.base.processes import map_in_order
 from inspector.split.repair.solver import best_by
 from tests.split.oracle import document_of
 from tests.split.repair.test_solver import LARGE, own_process
@@ -23,8 +22,7 @@ def refuse_processes(monkeypatch):
     def refuse(*arguments, **options):
         raise OSError(errno.EAGAIN, "no room")
 
-    monkeypatch.setattr(multiprocessing.context.SpawnProcess, "start", refuse)
-    monkeypatch.setattr(subprocess, "run", refuse)
+    monkeypatch.setattr(subprocess, "Popen", refuse)
 
 
 @pytest.mark.parametrize(

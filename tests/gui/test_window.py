@@ -27,7 +27,7 @@ from PySide6.QtWidgets import (
 from inspector.base.resources import RESOURCES
 from inspector.gui.canvas import Canvas
 from inspector.gui.theme import theme
-from inspector.gui.worker import WINDOW_RESTS, Worker
+from inspector.gui.worker import Worker
 from tests.split.oracle import document_of, state_of
 from tests.support import write_json
 
@@ -236,20 +236,6 @@ def test_a_result_that_is_overtaken_while_on_its_way_is_dropped(qtbot):
     qtbot.waitUntil(lambda: worker.is_idle)
     worker.close()
     assert results == ["new"]
-
-
-def test_long_jobs_give_way_while_a_result_is_shown_and_a_frame_painted(user, qtbot):
-    rests = {}
-
-    class Patch(QWidget):
-        def paintEvent(self, event):
-            rests["painting"] = WINDOW_RESTS.is_set()
-
-    Patch(user.window).show()
-    user.window.viewer.run(lambda job: None, lambda _: rests.update(showing=WINDOW_RESTS.is_set()))
-    qtbot.waitUntil(lambda: len(rests) == 2)
-    assert rests == {"painting": False, "showing": False}
-    assert WINDOW_RESTS.is_set()
 
 
 def test_the_arrows_of_the_file_dialog_can_be_seen_in_the_dark(user):

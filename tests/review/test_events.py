@@ -173,3 +173,14 @@ def test_a_change_made_for_an_earlier_state_is_refused(review):
     stale = Edit("assign", SplitChange(moves=[Move("test", "validation", ["cat-2"])]))
     with pytest.raises(InputError, match="no longer fits"):
         pets.assigned(review, "cat-2", "train").edited(stale, FIRST)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_any_walk_of_edits_undo_and_redo_shows_what_its_trail_replays_to(review, seed):
+    rng = random.Random(seed)
+    for _ in range(30):
+        members = review.state.members(rng.randrange(len(review.state.split)))
+        edit = Edit("assign", edits.assign(review.state, members, rng.randrange(3)))
+        review = rng.choice([review.edited(edit, FIRST), review.undone(FIRST), review.redone(FIRST)])
+        replayed = review.replayed(event.line for event in review.trail.events)
+        assert (pets.partitions(review), review.verdict) == (pets.partitions(replayed), replayed.verdict)

@@ -6,6 +6,7 @@ import pytest
 import rfc8785
 
 from inspector.review import store
+from inspector.review.export import export
 from inspector.review.opening import open_path, open_stored
 from inspector.review.verify import read_export
 from tests.review import pets
@@ -64,7 +65,7 @@ def test_the_stored_store_opens_whole(home):
     assert_whole(open_path(SAMPLES / "split-export" / "original.json", None).review)
 
 
-def test_the_stored_journal_with_drafts_opens_whole(home):
+def test_the_stored_journal_with_packed_changes_opens_whole(home):
     shutil.copytree(SAMPLES / "store-2", home, dirs_exist_ok=True)
     opened = open_stored(store.recent_reviews()[0].journal, None)
     review = opened.review
@@ -76,3 +77,19 @@ def test_the_stored_journal_with_drafts_opens_whole(home):
     ]
     assert set(pets.partitions(review)) == {f"case-{n}" for n in range(6)} | {"case-\uff21"}
     assert review.trail.last.hash == "b0f0433390ddc210b0657c5eaa9e91ba30015fc6389ab597c3f2fde7765c254d"
+
+
+def test_a_journal_with_packed_changes_goes_on_and_exports_every_id(home, tmp_path):
+    shutil.copytree(SAMPLES / "store-2", home, dirs_exist_ok=True)
+    opened = open_stored(store.recent_reviews()[0].journal, None)
+    keeper = store.Keeper(opened.review, opened.journal)
+    keeper.commit(opened.review.undone("R"))
+    keeper.close()
+    assert not list(home.rglob("*.damaged-*"))
+    again = open_stored(opened.journal, None).review
+    assert [event.line for event in again.trail.events] == [
+        event.line for event in keeper.review.trail.events
+    ]
+    export(again, tmp_path / "out", "R")
+    assert not any("packed" in event for event in events_of(tmp_path / "out"))
+    assert run("verify", tmp_path / "out").exit_code == 0

@@ -70,7 +70,7 @@ def test_a_large_split_gives_the_result_of_networkx(prefix):
 
 @pytest.mark.parametrize("piece", [1, 2, 7])
 def test_the_result_is_the_same_wherever_its_pieces_end(piece, monkeypatch):
-    monkeypatch.setattr("inspector.split.audit.PIECE", piece)
+    monkeypatch.setattr("inspector.split.audit._PIECE", piece)
     for seed in range(10):
         document = random_document(random.Random(seed), most_cases=40)
         assert evaluate_split(document) == PlainReview(document).result()
@@ -92,14 +92,8 @@ def test_few_and_many_values_are_sorted_alike(count, kind):
     assert stable_order(values.ravel()).tolist() == sorted(range(count), key=plain.__getitem__)
 
 
-def test_names_whose_hashes_collide_are_still_told_apart(monkeypatch):
-    monkeypatch.setattr(pl.Series, "hash", lambda names: names.str.len_bytes().fill_null(0).cast(pl.UInt64))
-    names = pl.Series([str(number) for number in range(2000)])
-    assert codes_in(pl.Series(["1999", "x", None, "7"]), names).tolist() == [1999, NONE, NONE, 7]
-
-
 @pytest.mark.parametrize("count", [0, 1, 300_000])
-def test_names_are_looked_up_as_a_dict_would_in_any_number_of_batches(count):
+def test_names_are_looked_up_as_a_dict_would(count):
     rng = random.Random(count)
     rows = {f"case {number}": row for row, number in enumerate(rng.sample(range(6000), 5000))}
     values = [f"case {rng.randrange(6000)}" for _ in range(count)]

@@ -7,7 +7,6 @@ import pytest
 
 from inspector.base.errors import InputError, MisfitError
 from inspector.split import edits
-from inspector.split import state as state_module
 from inspector.split.change import Membership, Move, SplitChange
 from inspector.split.summary import label_counts, leak_matrix, summarise
 from tests.split.oracle import PlainReview, document_of, random_document, state_of
@@ -72,10 +71,8 @@ def test_edits_and_their_inverses_agree_with_networkx(seed):
     assert result(first) == PlainReview(document).result()
 
 
-@pytest.mark.parametrize("is_giant", [False, True])
 @pytest.mark.parametrize("seed", range(40))
-def test_assigning_a_whole_component_agrees_with_networkx_and_with_solving(seed, is_giant, monkeypatch):
-    monkeypatch.setattr(state_module, "_PASS_PER_VISIT", 10**6 * is_giant)
+def test_assigning_a_whole_component_agrees_with_networkx(seed):
     rng = random.Random(seed)
     document = random_document(rng)
     state, plain = state_of(document), PlainReview(document)
@@ -88,13 +85,9 @@ def test_assigning_a_whole_component_agrees_with_networkx_and_with_solving(seed,
         case = state.split.cases_of([rng.choice(members)])[0]
         placed = [plain.partition[name] for name in members]
         assert state.shares(case).tolist() == [placed.count(name) for name in names]
-        change, gathered = edits.assign_component(state, case, to)
-        assert (gathered is not None, change) == (is_giant, edits.assign(state, state.members(case), to))
-        solved = state.after([change])
-        state = gathered or solved
+        state = state.after([edits.assign(state, state.members(case), to)])
         plain.partition |= dict.fromkeys(members, names[to])
-        assert (result(state), summarise(state)) == (plain.result(), summarise(solved))
-        assert state.components.crossing.tolist() == solved.components.crossing.tolist()
+        assert result(state) == plain.result()
 
 
 def star():

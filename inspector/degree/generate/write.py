@@ -9,13 +9,13 @@ from pathlib import Path
 import zstandard
 
 from inspector.base.output import staged_folder
+from inspector.base.processes import map_in_order, workers_for
 from inspector.base.progress import Progress, silent
 from inspector.degree.contract import ROWS_FILE, TRACES_FOLDER
 from inspector.degree.generate.make import Made, make_instance
 from inspector.degree.generate.plan import Request
 from inspector.degree.generate.record import picture_path, shard_name
 from inspector.degree.indexes import BUILD_REPORT_FILE, CURRICULUM_FILE, Indexer
-from inspector.degree.workers import map_in_order, workers_for
 
 
 def generate_dataset(

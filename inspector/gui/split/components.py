@@ -8,14 +8,14 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QFrame
 
-from inspector.base.arrays import NO_INDICES, Indices, distinct
+from inspector.base.arrays import NO_INDICES, Indices
 from inspector.base.words import counted, shown
 from inspector.drawing.palette import Ink
 from inspector.gui.table import Cell, Column, Table
 from inspector.gui.theme import colour
 from inspector.gui.widgets import Segments, button, column, field
 from inspector.gui.worker import Job, Worker
-from inspector.split.listing import Order, Query, Show, fixed_leads, listing, relisting, search
+from inspector.split.listing import Order, Query, Show, fixed_leads, listing, search
 from inspector.split.state import SplitState
 from inspector.split.summary import partition_sizes
 
@@ -35,25 +35,19 @@ class Listing:
     _cells: dict[int, list[Cell]]  # by case, of the rows that have been counted
 
     @classmethod
-    def of(cls, state: SplitState, query: Query, found: Indices | None, last: "Listing | None") -> "Listing":
+    def of(cls, state: SplitState, query: Query, found: Indices | None) -> "Listing":
         if found is not None:
             query = replace(
                 query, among=found if query.among is None else found[_listed(state, query, found)]
             )
         mixed, fixed = state.components.mixed_count, int(np.count_nonzero(fixed_leads(state)))
-        touched = None if last is None else last._moved_in(state, query)
-        if last is None or touched is None:
-            rows, cells = listing(state, query), {}
-        else:
-            rows, cells = relisting(state, query, last.rows, touched), dict(last._cells)
-            for case in touched.tolist():
-                cells.pop(case, None)
-        made = cls(state, query, rows, mixed, fixed, NO_INDICES if found is None else found, cells)
+        rows = listing(state, query)
+        made = cls(state, query, rows, mixed, fixed, NO_INDICES if found is None else found, {})
         # The window counts a small component as it paints, and has no time for a large one.
         first = made.rows[:_FIRST_ROWS]
         large = first[state.index.size[state.index.lead[first]] > _QUICK_FAMILY]
         for case in large[np.unique(state.index.lead[large], return_index=True)[1]].tolist():
-            made._cells[case] = made._cells.get(case) or made._row(case, made._count(case))
+            made._cells[case] = made._row(case, made._count(case))
         return made
 
     def row_of(self, case: int) -> int | None:
@@ -90,19 +84,6 @@ class Listing:
             return state.shares(case)
         return partition_sizes(state.split, state.partition[state.index.cases_by_lead.take(np.array([case]))])
 
-    def _moved_in(self, state: SplitState, query: Query) -> Indices | None:
-        """The components with moves since, if nothing else has changed and the moves are few."""
-        now, then = state.components, self.state.components
-        if (
-            query is not self.query
-            or query.show.lists_originals
-            or now.lead is not then.lead
-            or not state.decisions.has_links_of(self.state.decisions)
-        ):
-            return None
-        moved = state.partition != self.state.partition
-        return distinct(now.lead[moved]) if np.count_nonzero(moved) < _QUICK_FAMILY else None
-
 
 class Components(QFrame):
     chosen = Signal(object)  # a case, or None for the overview
@@ -120,6 +101,7 @@ class Components(QFrame):
         self.widen.hide()
         self.setLayout(column(self.search, self.filter, self.widen, (self.table, 1), margin=6, spacing=6))
         self._viewer, self._query = viewer, Query()
+        self._listed_query: Query | None = None
         self._state: SplitState | None = None
         self._case: int | None = None
         self._place = 0  # of the case's row, or of the one that followed it
@@ -185,7 +167,7 @@ class Components(QFrame):
         if any(getattr(self._query, name) is not value for name, value in changes.items()):
             self._query = replace(self._query, **changes)  # type: ignore[arg-type]
         query = self._query
-        state, text, last = self._state, self.search.text(), self.listing
+        state, text = self._state, self.search.text()
         if query.show is not Show.ORIGINAL:
             self.filter.current = query.show.value
 
@@ -193,13 +175,14 @@ class Components(QFrame):
             assert state is not None
             if self._found[0] != text:
                 self._found = text, search(state.split, text.strip()) if text.strip() else None
-            return Listing.of(state, query, self._found[1], last)
+            return Listing.of(state, query, self._found[1])
 
         if state is not None:
             self._viewer.run(work, self._show, topic="listing")
 
     def _show(self, made: Listing) -> None:
-        is_new_order = self.listing is None or self.listing.query is not made.query
+        is_new_order = self._listed_query is not self._query
+        self._listed_query = self._query
         self.listing, show = made, made.query.show
         for choice, text in zip(
             self.filter.buttons, (f"Mixed {made.mixed:,}", f"Fixed {made.fixed:,}"), strict=False

@@ -15,7 +15,6 @@ from inspector.gui.dialogs import Dialog
 from inspector.gui.session import Sequel, Session
 from inspector.gui.split.details import KEYED_PARTITIONS
 from inspector.gui.split.focus import Focus, Picked, remaining_case
-from inspector.gui.split.foresight import SplitReview
 from inspector.gui.split.link_dialog import LinkDialog
 from inspector.review.review import Edit
 from inspector.split import edits
@@ -114,16 +113,15 @@ class Decisions:
         )
 
     def _assign(self, code: int) -> None:
-        cases, case, reason = self._desk.picked.cases, self._desk.case, self._desk.reason
-        if len(cases) or case is None:
-            self._session.edit(lambda state: Edit("assign", edits.assign(state, cases, code), reason))
-            return
-
-        def step(review: SplitReview, reviewer: str) -> SplitReview:
-            change, after = edits.assign_component(review.state, remaining_case(review.state, case), code)
-            return review.drafted(Edit("assign", change, reason), reviewer, after)
-
-        self._session.record(step, Sequel(queued=self._desk.go_on, refused=lambda: self._desk.go_to(case)))
+        desk, scope, case, reason = self._desk, self._scope(), self._desk.case, self._desk.reason
+        then = (
+            Sequel()
+            if len(desk.picked.cases)
+            else Sequel(queued=desk.go_on, refused=lambda: desk.go_to(case))
+        )
+        self._session.edit(
+            lambda state: Edit("assign", edits.assign(state, scope(state), code), reason), then
+        )
 
     def _ask_partition(self) -> None:
         dialog, choice = Dialog(self._session.page, "Assign to a partition", "Assign"), QComboBox()

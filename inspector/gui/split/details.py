@@ -108,7 +108,7 @@ class Details(QFrame):
         last, self._focus = self._focus, focus
         if (last is None) != (focus is None):
             self._show_panels(is_overview=focus is None)
-        if focus is None or (last is not None and last.scene is focus.scene):
+        if focus is None:
             return
         for tab, table, title, count, cells in (
             (CASES, self.cases, "Cases", len(focus.family.cases), _case_cells),

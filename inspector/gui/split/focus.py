@@ -1,7 +1,7 @@
 """The component on show, worked out in the viewer's thread, and what is picked in it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -17,8 +17,6 @@ from inspector.split.decisions import EXCLUDED
 from inspector.split.explain.paths import LinkEvidence, evidence_of
 from inspector.split.family import Family, Standing
 from inspector.split.state import SplitState
-
-_NO_SCENE = Scene((0, 0, 1, 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,46 +36,24 @@ class Focus:
     family: Family
     standing: Standing
     excerpt: Excerpt
-    base: Path
-    scene: Scene = _NO_SCENE  # the same object for as long as edits elsewhere leave it as it is
+    scene: Scene
 
     @classmethod
     def of(
-        cls, state: SplitState, case: int, around: Sequence[int], base: Path, recent: Sequence["Focus"]
+        cls, state: SplitState, case: int, around: Sequence[int], base: Path, last: "Focus | None"
     ) -> "Focus":
-        """A recent one of the same family spares work, and keeps the same part of a large one in view.
-
-        The first is the one on show.
-        """
-        last = next((each for each in recent if each.family.serves(state, case)), None)
-        family, excerpt = (Family.of(state, case), None) if last is None else (last.family, last.excerpt)
-        if (
-            last is not None
-            and last is recent[0]
-            and last.case == case
-            and last.state.components.mixed[last.state.components.lead[case]]
-        ):
-            case = _still_mixed(state, case, family)
-        case = remaining_case(state, case)
-        known = (each.standing for each in recent if each.state is state and each.family is family)
-        standing = next(known, None) or Standing.of(state, family)
+        """After an edit, the same part of a large component stays in view as in `last`."""
+        if last is None or not last.family.serves(state, case):
+            family, excerpt = Family.of(state, case), None
+        else:
+            family, excerpt = last.family, last.excerpt
+            if last.case == case and last.state.components.mixed[last.state.components.lead[case]]:
+                case = _still_mixed(state, case, family)
+        case, standing = remaining_case(state, case), Standing.of(state, family)
         if excerpt is None or (len(around) and not excerpt.is_whole):
             excerpt = Excerpt.of(state, family, around or first_leak(family, standing, case))
-        made = cls(state, case, state.shares(case), family, standing, excerpt, base)
-        drawn = next((each.scene for each in recent if made._looks_like(each)), None)
-        return replace(made, scene=drawn or draw_component(state, excerpt, standing, base))
-
-    def _looks_like(self, other: "Focus") -> bool:
-        ours, theirs = ((each.state.partition, each.state.decisions.locked) for each in (self, other))
-        return (
-            (self.excerpt, self.base, self.case) == (other.excerpt, other.base, other.case)
-            and np.array_equal(self.standing.revoked, other.standing.revoked)
-            and all(
-                one is two or np.array_equal(one.take(cases), two.take(cases))
-                for cases in (self.excerpt.cases, self.family.cases)  # the few mostly settle it
-                for one, two in zip(ours, theirs, strict=True)
-            )
-        )
+        scene = draw_component(state, excerpt, standing, base)
+        return cls(state, case, state.shares(case), family, standing, excerpt, scene)
 
     @cached_property
     def tie_order(self) -> Indices:

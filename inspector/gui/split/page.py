@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QTimer
 
 from inspector.base.words import shown
 from inspector.drawing.palette import Ink
@@ -16,7 +15,6 @@ from inspector.gui.split.components import Components
 from inspector.gui.split.decisions import Decisions
 from inspector.gui.split.details import WHY, Details
 from inspector.gui.split.focus import Focus, Picked
-from inspector.gui.split.foresight import Foresight, case_of_edit
 from inspector.gui.split.menus import go_actions, repair_actions
 from inspector.gui.split.preview import PreviewBar
 from inspector.gui.split.stage import DRAWING, Stage
@@ -31,6 +29,7 @@ from inspector.split.state import SplitState
 from inspector.split.summary import Summary, partition_sizes, summarise
 
 _BEFORE_THE_FIRST = -1
+_LONG_EVENT = 500_000  # bytes; reading more would stall the window
 
 
 class KindPage(Page[SplitState, SplitChange]):
@@ -47,7 +46,6 @@ class KindPage(Page[SplitState, SplitChange]):
         self._base: Path | None = None
         self._trail = session.review.trail
         self._original_sizes = tuple(partition_sizes(split, split.partition).tolist())
-        self._lull = QTimer(self, singleShot=True, interval=100)
 
         self.bar, self.components, self.why = (
             PreviewBar(session),
@@ -62,7 +60,6 @@ class KindPage(Page[SplitState, SplitChange]):
             split, session.viewer, self.commands.icon_button("overview"), button("locate", "quiet", "Locate…")
         )
         self.details, self.tiles = Details(split, self.commands, self.why), Tiles(split.partitions)
-        self._foresight = Foresight(session, self.stage.canvas)
         self.commands.add(canvas_actions(self.stage.canvas))
         self.bar.lay_out(self.commands)
         self._repair = button("repair", text="Repair…")
@@ -91,14 +88,13 @@ class KindPage(Page[SplitState, SplitChange]):
             return
         last = self.session.review.trail.last
         if self._state is not None and last is not None and self.session.review.trail is not self._trail:
-            self._revisit(case_of_edit(self.session.review, last.target))
+            self._revisit(self._case_of_edit(last.target))
         self._state, self._base, self._trail = state, base, self.session.review.trail
         self._was_previewing = self.is_previewing
         viewer.run(lambda job: summarise(state), self._show_summary, topic="summary")
         self._draw_focus()
         self.components.show_state(state)
         self.stage.show_state(state)
-        self._lull.start()
 
     def take_focus(self) -> None:
         self.components.table.setFocus()
@@ -113,20 +109,7 @@ class KindPage(Page[SplitState, SplitChange]):
         self.go_to(None)
 
     def go_on(self) -> None:
-        """From a component whose assignment is on its way to the journal."""
-        if self.components.case_at(1) is not None:
-            self.components.step(1)
-            return
-        # The overview waits for the edit, or it would first be drawn with the leak still in it.
-        state = self._state
-
-        def draw_if_refused(_: None) -> None:
-            if self._state is state:
-                self._draw_overview()
-
-        self._choose(None)
-        self.session.viewer.cancel_topic("drawing")
-        self.session.consult(lambda job: None, draw_if_refused, title="", topic="overview")
+        self.go_to(self.components.case_at(1))
 
     def go_to_next_link(self, after: int) -> None:
         """The next crossing link of this component or, where none is left, the first of the next."""
@@ -161,7 +144,6 @@ class KindPage(Page[SplitState, SplitChange]):
         )
         self.why.pointed.connect(self._point)
         self.bar.changed.connect(self._preview_changed)
-        self._lull.timeout.connect(self._look_around)
 
     def _show_summary(self, summary: Summary) -> None:
         state = self.session.state
@@ -198,11 +180,10 @@ class KindPage(Page[SplitState, SplitChange]):
         )
 
     def _draw_focus(self, around: Sequence[int] = ()) -> None:
-        state, case, base, recent = self._state, self.case, self._base, self._foresight.known
+        state, case, base, last = self._state, self.case, self._base, self.focus
         if state is not None and case is not None and base is not None:
-            self.session.expect_edit()
             self.session.viewer.run(
-                lambda job: Focus.of(state, case, around, base, recent), self._show_focus, topic="drawing"
+                lambda job: Focus.of(state, case, around, base, last), self._show_focus, topic="drawing"
             )
 
     def _show_focus(self, focus: Focus) -> None:
@@ -213,11 +194,9 @@ class KindPage(Page[SplitState, SplitChange]):
         if self.case != focus.case:
             self.components.mark(focus.case)
         self.focus, self.case = focus, focus.case
-        self._foresight.remember(focus)
         self.stage.show_focus(focus)
         self.details.show_focus(focus)
         self._show_picked()
-        self._lull.start()
         if self._last_link is not None:
             self._pick_next_link(focus, self._last_link)
 
@@ -231,11 +210,6 @@ class KindPage(Page[SplitState, SplitChange]):
         elif after != _BEFORE_THE_FIRST:
             self.go_to(self.components.case_at(1))
             self._last_link = None if self.case is None else _BEFORE_THE_FIRST
-
-    def _look_around(self) -> None:
-        if self._state is not None and self._base is not None:
-            following = None if self.case is None else self.components.case_at(1)
-            self._foresight.look_around(self._state, following, self._base)
 
     def _pick(self, picked: Picked) -> None:
         if (focus := self.focus) is None or focus.case != self.case:
@@ -264,6 +238,17 @@ class KindPage(Page[SplitState, SplitChange]):
             self.details.show_picked(self.picked)
             self.why.show_for(self.focus.state, self.picked.cases, self.focus.case)
         self.commands.refresh()
+
+    def _case_of_edit(self, seq: int | None) -> int | None:
+        """A case of that event's edit, if the edit is small and lies in one component."""
+        review = self.session.review
+        if seq is None or len(review.trail.events[seq].line) > _LONG_EVENT:
+            return None
+        cases = review.state.split.cases_of(
+            [name for ids in review.change_of(seq).id_lists() for name in ids]
+        )
+        roots = review.state.index.lead[cases]
+        return int(cases[0]) if len(cases) and (len(cases) == 2 or (roots == roots[0]).all()) else None
 
     def _revisit(self, case: int | None) -> None:
         """Undo and redo show what they have changed."""

@@ -73,9 +73,7 @@ class PreviewBar(QFrame):
             edit = plan_edit(preview.plan, reason)
             # A second press finds the state changed, and records nothing.
             self._session.record(
-                lambda review, name: (
-                    review.drafted(edit, name, preview.after) if review.state is preview.before else review
-                )
+                lambda review, name: review.edited(edit, name) if review.state is preview.before else review
             )
 
     def discard(self) -> None:

@@ -85,8 +85,6 @@ class Stage(QFrame):
 
     def show_focus(self, focus: Focus) -> None:
         last, self._focus = self._focus, focus
-        if focus.scene is self.canvas.scene:
-            return
         self._show_compare()
         stays = last is not None and np.array_equal(last.excerpt.cases, focus.excerpt.cases)
         self.canvas.show_scene(focus.scene, keep_view=stays)

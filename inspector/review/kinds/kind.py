@@ -89,12 +89,8 @@ class Kind(ABC, Generic[S, C]):
     @abstractmethod
     def needs_reason(self, change: C) -> bool: ...
 
-    def pack(self, state: S, change: C) -> bytes:
-        """A long change in few bytes, for the journal; or none. Any state of the review will do."""
-        return b""
-
     def unpack(self, state: S, packed: bytes) -> C:
-        """Raises ValueError for bytes that `pack` did not give."""
+        """A change as a journal of version 2 may hold it. Raises ValueError for other bytes."""
         raise ValueError("this kind packs no change")
 
     @abstractmethod

@@ -23,9 +23,8 @@ from inspector.review.original import ORIGINAL_FILE, Original
 from inspector.review.review import Edit
 from inspector.review.sections import Section
 from inspector.review.source import SPLIT, Source
-from inspector.split import packing
 from inspector.split.carry import carry
-from inspector.split.change import SplitChange
+from inspector.split.change import SplitChange, unpacked_moves
 from inspector.split.content import Contents, differences, file_digests
 from inspector.split.files import base_folder, data_paths, shareable_base
 from inspector.split.listing import Query, Show, listing
@@ -87,11 +86,8 @@ class SplitKind(Kind[SplitState, SplitChange]):
     def needs_reason(self, change: SplitChange) -> bool:
         return bool(change.revoked or change.declared or change.left or change.joined)
 
-    def pack(self, state: SplitState, change: SplitChange) -> bytes:
-        return packing.pack(state.split, change)
-
     def unpack(self, state: SplitState, packed: bytes) -> SplitChange:
-        return packing.unpack(state.split, packed)
+        return unpacked_moves(state.split, packed)
 
     def change_rows(self, change: SplitChange) -> Iterable[tuple[str | None, ...]]:
         for move in change.moves:

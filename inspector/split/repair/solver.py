@@ -2,16 +2,14 @@
 
 import ctypes
 import math
-import multiprocessing
 import os
-import signal
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,7 +17,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from inspector.base.arrays import Floats, Indices
-from inspector.base.errors import starting_a_process
+from inspector.base.processes import WorkerEndedError, WorkerProcess
 
 Result = TypeVar("Result")
 # Given the moment at which to stop, it yields better and better results.
@@ -28,9 +26,7 @@ Search = Callable[[float], Iterator[Result]]
 # `milp` looks at the clock only between steps, and on a problem with more entries a step can be long.
 _MOST_IN_PROCESS = 30_000
 _SHARE_FOR_SEARCH = 0.9
-_LONGEST_WAIT = 3600.0
 _NOISE = 1e-3
-_PR_SET_PDEATHSIG = 1
 _INFEASIBLE, _OUT_OF_TIME = 2, 1
 _STDOUT_LOCK = threading.Lock()
 
@@ -126,54 +122,20 @@ def best_by(deadline: float, search: Search[Result], entries: int) -> Result | N
     if now >= deadline:
         return None
     until = now + (deadline - now) * _SHARE_FOR_SEARCH
-    in_process = entries <= _MOST_IN_PROCESS or multiprocessing.current_process().daemon
-    last = None
-    for result in search(until) if in_process else _in_child(search, until, deadline):
-        last = result
-    return last
+    last: deque[Result] = deque(maxlen=1)
+    if entries <= _MOST_IN_PROCESS:
+        _report_each(search, until, last.append)
+    else:
+        with WorkerProcess() as process, suppress(WorkerEndedError):
+            alarm = threading.Timer(min(deadline - now, threading.TIMEOUT_MAX), process.kill)
+            alarm.start()
+            try:
+                process.call(_report_each, search, until, report=last.append)
+            finally:
+                alarm.cancel()
+    return last[0] if last else None
 
 
-def _in_child(search: Search[Result], until: float, deadline: float) -> Iterator[Result]:
-    context = multiprocessing.get_context("spawn")
-    with starting_a_process():
-        ours, theirs = context.Pipe()
-        child = context.Process(target=_serve, args=(theirs, until), daemon=True)
-        with theirs:
-            child.start()
-    # Sending blocks until the child has started up, and the clock is running.
-    sending = threading.Thread(target=_send, args=(ours, search))
-    sending.start()
-    try:
-        while (left := deadline - time.monotonic()) > 0:
-            if ours.poll(min(left, _LONGEST_WAIT)):
-                yield ours.recv()
-    except (EOFError, OSError):
-        child.join(max(0.0, min(deadline - time.monotonic(), 1.0)))
-        if child.exitcode == 1:  # an exception: here it either does not arise or reaches the caller
-            yield from search(until)
-    finally:
-        child.kill()
-        child.join()
-        sending.join()
-        ours.close()
-
-
-def _send(connection: Connection, search: Search[Result]) -> None:
-    with suppress(OSError):  # the child was killed first
-        connection.send(search)
-
-
-def _serve(connection: Connection, until: float) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl+C
-    if sys.platform == "linux":  # the thread below must wait while a step of the search holds the GIL
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    for result in connection.recv()(until):
-        connection.send(result)
-    os._exit(0)
-
-
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+def _report_each(search: Search[Result], until: float, report: Callable[[Result], object]) -> None:
+    for result in search(until):
+        report(result)

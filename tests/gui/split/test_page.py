@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import threading
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -86,23 +87,31 @@ def test_undo_shows_what_it_changed_and_survives_a_restart(user, page, tmp_path)
     assert listed(page) == ["a1", "b1", "c1"]
 
 
-def test_what_undo_will_show_is_drawn_ahead_and_is_what_it_then_shows(user, qtbot, tmp_path):
-    names = [f"c{n}" for n in range(8)]
-    partitions = {side: " ".join(name + side for name in names) for side in ("a", "b")}
-    page = user.drop(
-        write_json(tmp_path / "pairs.json", document_of(partitions, [f"{n}a {n}b" for n in names]))
-    )
-    user.press("J", *"1111111")
-    for name in names[-2::-1]:
+def test_a_lock_that_is_still_on_its_way_to_the_disk_holds(user, page):
+    user.press("J")
+    disk = threading.Event()
+    user.window.writer.run(lambda job: disk.wait(), lambda _: None)
+    user.press("L", "2", wait=False)
+    disk.set()
+    user.settle()
+    assert (history(page), page.stage.title.text()) == ([("Locked 4 cases", "")], "a1 and 3 more")
 
-        def foreseen(name=name):
-            return [each for each in page._foresight.known if each.title == f"{name}a and 1 more"]
 
-        qtbot.waitUntil(lambda: any(each.counts.tolist() == [1, 1] for each in foreseen()))
-        ready = [each.scene for each in foreseen() if each.counts.tolist() == [1, 1]]
-        user.press("Ctrl+Z")
-        assert page.stage.canvas.scene in ready
-        assert (page.focus.state, page.focus.counts.tolist()) == (page.session.state, [1, 1])
+def test_after_the_last_component_comes_the_overview_unless_its_edit_is_refused(user, page):
+    user.press("J", "J", "J", "L", "1")
+    assert page.stage.title.text() == "c1 and 1 more"
+    user.press("L", "1")
+    assert (page.focus, page.stage.title.text()) == (None, "Overview")
+    assert len(page.stage.canvas.scene.layers[0].rects) == 2
+
+
+def test_a_slow_edit_shows_that_it_is_being_saved(user, page, qtbot):
+    disk = threading.Event()
+    user.window.writer.run(lambda job: disk.wait(), lambda _: None)
+    qtbot.waitUntil(user.window.busy.isVisible)
+    disk.set()
+    user.settle()
+    assert not user.window.busy.isVisible()
 
 
 def test_the_name_is_asked_once(user, page):

@@ -1,4 +1,3 @@
-import multiprocessing
 import os
 import time
 
@@ -11,7 +10,7 @@ LARGE = 10**9
 
 def overrunning(until):
     yield "first"
-    yield "better"
+    yield os.getpid()
     time.sleep(3600)
     yield "too late"
 
@@ -25,9 +24,9 @@ def failing(until):
 
 
 def test_a_search_that_ignores_the_clock_is_ended_and_its_last_result_kept():
-    before = set(multiprocessing.active_children())
-    assert best_by(time.monotonic() + 6, overrunning, LARGE) == "better"
-    assert set(multiprocessing.active_children()) <= before
+    process = best_by(time.monotonic() + 6, overrunning, LARGE)
+    with pytest.raises(ProcessLookupError):
+        os.kill(process, 0)
 
 
 def test_only_a_large_search_pays_for_a_process():

@@ -2,11 +2,11 @@ import itertools
 import subprocess
 import sys
 
-from inspector.degree.workers import map_in_order
+from inspector.base.processes import map_in_order
 
 PARENT = """
 import itertools, time
-from inspector.degree.workers import map_in_order
+from inspector.base.processes import map_in_order
 for _ in map_in_order(time.sleep, itertools.repeat(0.01), 2):
     print("working", flush=True)
 """
@@ -28,3 +28,10 @@ def test_workers_end_when_their_parent_is_killed():
     parent.kill()
     # The workers hold the pipe too, so it closes only when they are gone.
     parent.communicate(timeout=30)
+
+
+def test_a_users_script_is_not_run_again(tmp_path):
+    script = "from inspector.base.processes import map_in_order\nprint(list(map_in_order(abs, [-1, -2], 2)))"
+    (tmp_path / "unguarded.py").write_text(script)
+    done = subprocess.run([sys.executable, tmp_path / "unguarded.py"], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("[1, 2]\n", "")
