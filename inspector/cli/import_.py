@@ -8,6 +8,7 @@ from inspector.cli.terminal import PATH, progress_bar
 from inspector.split.importing.options import (
     LINK_FORMATS,
     MATCHES,
+    SCORE_MEANINGS,
     CaseOptions,
     Keeping,
     LinkFormat,
@@ -15,6 +16,7 @@ from inspector.split.importing.options import (
     Match,
     Matching,
     Reading,
+    ScoreMeaning,
 )
 
 
@@ -46,6 +48,9 @@ def _renames(
     "-o", "--output", type=PATH, required=True, metavar="SPLIT.json", help="The split file to write."
 )
 @click.option(
+    "--force", is_flag=True, help="Replace the split file if it exists. An input is never replaced."
+)
+@click.option(
     "--id", "id_column", type=_TEXT, metavar="COL", help="Column of ids. Default: the one with a usual name."
 )
 @click.option(
@@ -60,6 +65,13 @@ def _renames(
     multiple=True,
     metavar="COL",
     help="Join cases that share a value. Repeatable.",
+)
+@click.option(
+    "--missing",
+    type=_TEXT,
+    multiple=True,
+    metavar="VALUE",
+    help="A group value that means none, in place of unknown, n/a, -1 and the like. Repeatable.",
 )
 @click.option(
     "--map",
@@ -81,6 +93,11 @@ def _renames(
 @click.option("--score", type=_TEXT, metavar="COL", help="Column of scores.")
 @click.option("--min-score", type=float, metavar="X", help="Keep links that score X or more.")
 @click.option("--max-score", type=float, metavar="X", help="Keep links that score X or less.")
+@click.option(
+    "--score-means",
+    type=click.Choice(SCORE_MEANINGS),
+    help="Whether a high or a low score means alike. Default: told from the column.",
+)
 @click.option("--from-prefix", type=_TEXT, default="", help="Put before each first endpoint.")
 @click.option("--to-prefix", type=_TEXT, default="", help="Put before each second endpoint.")
 @click.option(
@@ -93,6 +110,18 @@ def _renames(
     "--drop-unknown", is_flag=True, help="Leave out links with an unknown endpoint, and record them."
 )
 @click.option("--allow-no-links", is_flag=True, help="Accept a link file that gives no link.")
+@click.option(
+    "--searched",
+    type=_TEXT,
+    multiple=True,
+    metavar="PARTITION",
+    help="State that your finder compared this partition with the rest. Repeatable, or all.",
+)
+@click.option(
+    "--header/--no-header",
+    default=None,
+    help="Whether first rows hold column names. Default: told from each file.",
+)
 @click.option(
     "--encoding",
     type=_TEXT,
@@ -121,6 +150,11 @@ def command(
     drop_unknown: bool,
     allow_no_links: bool,
     encoding: str | None,
+    missing: tuple[str, ...],
+    header: bool | None,
+    score_means: ScoreMeaning | None,
+    searched: tuple[str, ...],
+    force: bool,
 ) -> None:
     """Build a split from your own files.
 
@@ -131,15 +165,16 @@ def command(
     """
     from inspector.split.importing.steps import run_import  # slow to load, and --help needs none of it
 
-    options = CaseOptions(id_column, partition, label, path, groups, renames, encoding)
+    options = CaseOptions(id_column, partition, label, path, groups, renames, encoding, missing, header)
     link_options = LinkOptions(
-        Reading(links_format, from_column, to_column, score, encoding),
+        Reading(links_format, from_column, to_column, score, encoding, header),
         Matching(match, from_prefix, to_prefix),
-        Keeping(min_score, max_score, drop_unknown, allow_no_links),
+        Keeping(min_score, max_score, drop_unknown, allow_no_links, score_means),
     )
     link_options.check(has_files=bool(links))
+    files = [(file, link_options) for file in links]
     with progress_bar() as progress:
-        summary = run_import(cases, options, [(file, link_options) for file in links], output, progress)
+        summary = run_import(cases, options, files, output, progress, searched=searched, force=force)
     click.echo(str(summary))
     for text in summary.warnings:
         click.echo(f"Warning: {text}", err=True)

@@ -1,5 +1,6 @@
 """What a split's verdict rests on, and the holes that its own record shows in that evidence."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from inspector.base.arrays import Indices
 from inspector.base.words import counted, listed, quoted, shown
 from inspector.split.model import Split
-from inspector.split.stored import STORED_VERSION, Coverage, SourceRecord, Stored
+from inspector.split.stored import STORED_VERSION, Coverage, ImportRecord, SourceRecord
 
 _MOST_SOURCES = 5
 _THRESHOLDS = {"min-score": "at least", "max-score": "at most"}
@@ -27,8 +28,16 @@ def grounds_of(split: Split) -> Grounds:
         return Grounds(_declared(split), (f"{hole} Upgrade to judge its evidence.",))
     if not stored.imports and stored.coverage is None:
         return Grounds(_declared(split), ())
-    coverage = coverage_of(split)
-    return Grounds(_imported(split, coverage), (*_uncovered(split, coverage), *_mostly_dropped(stored)))
+    filled = partitions_of(split, np.arange(len(split)))
+    return recorded_grounds(stored.imports, coverage_of(split), filled, len(split.links))
+
+
+def recorded_grounds(
+    imports: Sequence[ImportRecord], coverage: Coverage, partitions: Sequence[str], links: int
+) -> Grounds:
+    """For a split that was imported, or is about to be. `partitions` are those that have a case."""
+    holes = (*_uncovered(partitions, coverage), *_mostly_dropped(imports))
+    return Grounds(_imported(imports, coverage, partitions, links), holes)
 
 
 def coverage_of(split: Split) -> Coverage:
@@ -58,9 +67,9 @@ def _not_named(split: Split, warnings: tuple[str, ...], start: str) -> set[str]:
     return set() if " more" in text else {name for name in split.partitions if quoted(name) not in text}
 
 
-def _uncovered(split: Split, coverage: Coverage) -> list[str]:
+def _uncovered(partitions: Sequence[str], coverage: Coverage) -> list[str]:
     covered = {*coverage.linked, *coverage.grouped, *coverage.searched}
-    missed = [name for name in partitions_of(split, np.arange(len(split))) if name not in covered]
+    missed = [name for name in partitions if name not in covered]
     if not missed:
         return []
     if not covered:
@@ -75,11 +84,11 @@ def _uncovered(split: Split, coverage: Coverage) -> list[str]:
     ]
 
 
-def _mostly_dropped(stored: Stored) -> list[str]:
+def _mostly_dropped(imports: Sequence[ImportRecord]) -> list[str]:
     """Rows outside the threshold do not count, or they would hide the loss of all that matter."""
     holes: dict[str, str] = {}
     whole = set()  # importing the same file again, with options that fit, closes its hole
-    for source in _link_files(stored):
+    for source in _link_files(imports):
         judged, unknown = source.links_read - source.links_past_threshold, _unknown_links(source)
         if 2 * unknown > judged:
             holes[source.sha256] = (
@@ -105,21 +114,29 @@ def _declared(split: Split) -> str:
     return f"It rests on the {counted(len(split.links), 'link')} that the file declares{sources}."
 
 
-def _imported(split: Split, coverage: Coverage) -> str:
-    columns = (column for record in split.stored.imports for column in _group_columns(record.options))
+def _imported(
+    imports: Sequence[ImportRecord], coverage: Coverage, partitions: Sequence[str], links: int
+) -> str:
+    columns = (column for record in imports for column in _group_columns(record.options))
     sources = [
         *(f"the group column {quoted(column)}" for column in dict.fromkeys(columns)),
-        *dict.fromkeys(map(_described, _link_files(split.stored))),
+        *dict.fromkeys(map(_described, _link_files(imports))),
     ]
-    if not sources and not len(split.links) and not coverage.searched:
+    if any(record.same_id_links for record in imports):
+        sources.append("cases with the same id")
+    if any(record.same_file_links for record in imports):
+        sources.append("cases with the same file")
+    if any(record.declared_links for record in imports):
+        sources.insert(0, "the split's own declaration")
+    if not sources and not links and not coverage.searched:
         return "Nothing was compared: the import had no link file and no group column."
     if len(sources) > _MOST_SOURCES:
         sources[_MOST_SOURCES:] = [counted(len(sources) - _MOST_SOURCES, "more source")]
-    text = f"It rests on {counted(len(split.links), 'link')}"
+    text = f"It rests on {counted(links, 'link')}"
     if sources:
         text += f" from {' and '.join(sources)}"
     if coverage.searched:
-        is_all = set(coverage.searched) >= set(split.partitions)
+        is_all = set(coverage.searched) >= set(partitions)
         searched = "every partition" if is_all else listed(coverage.searched)
         text += f", and on the statement at import that the search compared {searched} with the rest"
     return f"{text}."
@@ -137,8 +154,8 @@ def _described(source: SourceRecord) -> str:
     return f"{quoted(source.name)} ({shown(score)})"
 
 
-def _link_files(stored: Stored) -> list[SourceRecord]:
-    return [source for record in stored.imports for source in record.sources if source.role == "links"]
+def _link_files(imports: Sequence[ImportRecord]) -> list[SourceRecord]:
+    return [source for record in imports for source in record.sources if source.role == "links"]
 
 
 def _group_columns(options: dict[str, object]) -> list[str]:

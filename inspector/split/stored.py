@@ -26,7 +26,7 @@ class SourceRecord(msgspec.Struct, frozen=True):
 
     name: str = ""
     sha256: str = ""
-    role: str = ""  # cases or links
+    role: str = ""  # cases, links, or index for a finder's list of the files that it numbers
     options: dict[str, Any] = {}
     links_read: int = 0
     links_kept: int = 0
@@ -41,6 +41,11 @@ class ImportRecord(msgspec.Struct, frozen=True):
     options: dict[str, Any] = {}
     links_left_out: int = 0
     warnings: tuple[str, ...] = ()
+    declared_links: int = 0  # those of a split of the user's own, which this import added to
+    # Links that the cases themselves give. No search found them, so they cover nothing.
+    same_id_links: int = 0
+    same_file_links: int = 0
+    rows: int = 0  # the number of cases, if they stand in the order of one table's rows
 
 
 class Coverage(msgspec.Struct, frozen=True):

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -11,10 +10,10 @@ from PySide6.QtWidgets import QWidget
 from inspector.base.words import counted, quoted, shown
 from inspector.gui.dialogs import ask_text
 from inspector.gui.importing.contents import Contents
-from inspector.gui.importing.fields import Choice, Form, encoding_choice, scrolling
+from inspector.gui.importing.fields import Choice, Choices, Form, HeaderChoice, encoding_choice, scrolling
 from inspector.gui.table import Column, Table
-from inspector.gui.widgets import Line, button, column, label, panel, row
-from inspector.split.importing.options import CaseOptions
+from inspector.gui.widgets import Line, button, column, field, label, panel, row
+from inspector.split.importing.options import ALL, CaseOptions, Request
 from inspector.split.importing.preview import CasesPreview
 
 _ROLES = {
@@ -24,10 +23,13 @@ _ROLES = {
     "path": "The column of paths to pictures or texts.",
 }
 _GROUP = "Cases that share a value, such as a patient, belong together."
+_MISSING = "Group values that mean none, parted by commas. They replace unknown, n/a, -1 and the like."
+_SEARCHED = "Your statement that the finder compared this partition with the rest."
 
 
 class CasesPage(QWidget):
     edited = Signal(object)  # CaseOptions
+    searched_edited = Signal(object)  # a tuple of partitions
     file_wanted, folder_wanted = Signal(), Signal()
 
     def __init__(self) -> None:
@@ -35,7 +37,10 @@ class CasesPage(QWidget):
         self._options, self._preview, self._form = CaseOptions(), CasesPreview(), Form()
         self.name, self.counts = Line(role="heading"), Line(role="muted")
         self.columns = {role: Choice() for role in _ROLES}
-        self.groups: list[Choice] = []
+        self.missing, self.header = field("Missing", "unknown, n/a, -1, …"), HeaderChoice()
+        self._groups = Choices(self._form, self.columns["path"], ("Group by", "And by"), "--group", _GROUP)
+        self._searched = Choices(self._form, self.missing, ("Searched", "And also"), "--searched", _SEARCHED)
+        self.groups, self.searched = self._groups.boxes, self._searched.boxes
         self.encoding, self.contents = encoding_choice(), Contents()
         self.partitions = Table(
             "Partitions", [Column("Partition"), Column("Cases", 84, numeric=True)], "None yet."
@@ -46,6 +51,16 @@ class CasesPage(QWidget):
         for role, choice in self.columns.items():
             self._form.add(role.capitalize(), choice, f"--{role}", _ROLES[role])
             choice.chosen.connect(partial(self._edit, role))
+        self._form.add("Missing", self.missing, "--missing", _MISSING)
+        self._form.add(
+            "Header", self.header, "--header, --no-header", "Whether the first row holds column names."
+        )
+        self._groups.chosen.connect(partial(self._edit, "groups"))
+        self._searched.chosen.connect(
+            lambda names: self.searched_edited.emit((ALL,) if ALL in names else names)
+        )
+        self.missing.textEdited.connect(lambda text: self._edit("missing", _values_in(text)))
+        self.header.stated.connect(partial(self._edit, "header"))
         self._form.add("Encoding", self.encoding, "--encoding", "How the file's text was saved.")
         self.encoding.chosen.connect(partial(self._edit, "encoding"))
         self.partitions.row_activated.connect(self._rename)
@@ -68,10 +83,11 @@ class CasesPage(QWidget):
     def next_step(self) -> QWidget:
         """What most likely needs the user."""
         if not self._preview.sample.columns:
-            return self.encoding
+            return self.header if "--header" in str(self._preview.error) else self.encoding
         return next((c for c in self.columns.values() if c.currentIndex() < 0), self.groups[0])
 
-    def show_cases(self, path: Path, options: CaseOptions, preview: CasesPreview) -> None:
+    def show_cases(self, request: Request, preview: CasesPreview) -> None:
+        path, options = request.cases, request.options
         is_same = (preview.partitions, options.renames) == (self._preview.partitions, self._options.renames)
         self._options, self._preview = options, preview
         names, roles = preview.sample.columns, dict.fromkeys(options.groups, "group")
@@ -83,7 +99,12 @@ class CasesPage(QWidget):
             choice.show_columns(names, name, optional=not is_required and own is None)
             choice.setEnabled(bool(names) and not preview.is_split)
             roles |= {name: role} if name else {}
-        self._show_groups()
+        self._groups.show_values({name: name for name in names}, options.groups)
+        partitions = {ALL: "All partitions"} | {name: name for name in preview.renamed if name != ALL}
+        self._searched.show_values(partitions, request.searched, takes_more=ALL not in request.searched)
+        if _values_in(self.missing.text()) != options.missing:
+            self.missing.setText(", ".join(options.missing))
+        self.header.show_header(options.header)
         self.encoding.value = options.encoding
         self.name.setText(path.name or str(path))
         self.counts.setText(self._summary())
@@ -110,23 +131,6 @@ class CasesPage(QWidget):
         self.partitions.set_rows(len(rows), rows.__getitem__)
         self.rename.setEnabled(False)
 
-    def _show_groups(self) -> None:
-        """A choice for each group column, and one for the next."""
-        chosen: list[str | None] = [*self._options.groups, None]
-        while len(self.groups) < len(chosen):
-            choice, at = Choice(), len(self.groups)
-            self._form.add("And by" if at else "Group by", choice, "--group", _GROUP, len(_ROLES) + at)
-            choice.chosen.connect(partial(self._group, at))
-            self.setTabOrder([self.columns["path"], *self.groups][-1], choice)
-            self.groups.append(choice)
-        for at, choice in enumerate(self.groups):
-            self._form.setRowVisible(choice, at < len(chosen))
-            choice.show_columns(self._preview.sample.columns, chosen[min(at, len(chosen) - 1)], optional=True)
-
-    def _group(self, at: int, name: str | None) -> None:
-        groups = self._options.groups
-        self._edit("groups", tuple(dict.fromkeys(filter(None, (*groups[:at], name, *groups[at + 1 :])))))
-
     def _rename(self, at: int) -> None:
         old, renames = self._preview.partitions[at][0], dict(self._options.renames)
 
@@ -139,8 +143,13 @@ class CasesPage(QWidget):
 
     def _edit(self, option: str, value: Any) -> None:
         options = replace(self._options, **{option: value})
-        if option == "encoding":  # the names may read differently now
-            options = CaseOptions(encoding=value)
+        if option in ("encoding", "header"):  # the names may read differently now
+            options = CaseOptions(encoding=options.encoding, header=options.header, missing=options.missing)
         elif option == "partition":
             options = replace(options, renames=())
         self.edited.emit(options)
+
+
+def _values_in(text: str) -> tuple[str, ...]:
+    """A comma alone gives the blank value, so that nothing else counts as missing."""
+    return tuple(dict.fromkeys(value.strip() for value in text.split(","))) if text.strip() else ()

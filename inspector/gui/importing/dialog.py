@@ -35,6 +35,8 @@ class ImportDialog(Dialog):
         self._pages, self._failure = QStackedWidget(), ""
         self._arrange()
         self._connect()
+        # With room for its longer text from the start, the button and Cancel never move.
+        self.name_confirm("Import with 10 warnings")
         self.setAcceptDrops(True)
         room = self.screen().availableSize()
         self.resize(min(_SIZE[0], max(room.width() - 20, 1000)), min(_SIZE[1], max(room.height() - 40, 560)))
@@ -47,6 +49,7 @@ class ImportDialog(Dialog):
     def cases(self) -> CasesPage:
         page = CasesPage()
         page.edited.connect(self.setup.set_case_options)
+        page.searched_edited.connect(self.setup.set_searched)
         page.file_wanted.connect(self._ask_cases)
         page.folder_wanted.connect(self._ask_folder)
         self._add_page(page)
@@ -139,7 +142,7 @@ class ImportDialog(Dialog):
             if self.sources.current:
                 self.links.show_file(self._file, setup.file(self._file.path))
             else:
-                self.cases.show_cases(request.cases, request.options, setup.cases)
+                self.cases.show_cases(request, setup.cases)
             self._pages.setCurrentWidget(self._page)
             self.destination.show_request(request)
             if setup.is_writing:
@@ -151,7 +154,7 @@ class ImportDialog(Dialog):
             else:
                 self.result_card.show_work("Not ready to import", is_running=False)
             problem = self.destination.problem
-            is_accepted = not preview.is_doubtful_pass or self.result_card.accepted.isChecked()
+            is_accepted = not preview.is_doubtful or self.result_card.accepted.isChecked()
             is_ready = setup.is_current and preview.is_ready and is_accepted and not setup.is_writing
         self.problem.setText(problem or self._failure)
         self.confirm.setEnabled(is_ready and not problem)

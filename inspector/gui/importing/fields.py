@@ -1,8 +1,9 @@
 """The parts of the dialog's forms. Their signals tell what the user did; the setters emit none."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QComboBox, QFormLayout, QScrollArea, QWidget
 
@@ -58,6 +59,56 @@ class Choice(QComboBox):
     def wheelEvent(self, event: QWheelEvent) -> None:
         """Scrolling past a choice must not change it."""
         event.ignore()
+
+
+class Choices(QObject):
+    """An option that can be repeated: a row of the form for each value, and one for the next."""
+
+    chosen = Signal(object)  # a tuple of the values
+
+    def __init__(self, form: "Form", after: QWidget, names: tuple[str, str], flag: str, meaning: str) -> None:
+        """`names` label the first row and each further one."""
+        super().__init__(form)
+        self._form, self._after, self._names, self._help = form, after, names, (flag, meaning)
+        self._values: tuple[str, ...] = ()
+        self.boxes: list[Choice] = []
+
+    def show_values(
+        self, titles: Mapping[str, str], values: tuple[str, ...], takes_more: bool = True
+    ) -> None:
+        self._values = values
+        chosen: list[str | None] = [*values, None] if takes_more else [*values]
+        offered: dict[str | None, str] = {None: "None"}
+        offered.update((name, titles.get(name, name)) for name in (*titles, *values))
+        while len(self.boxes) < len(chosen):
+            self._add_box()
+        for at, box in enumerate(self.boxes):
+            self._form.setRowVisible(box, at < len(chosen))
+            box.offer(offered)
+            box.value = chosen[min(at, len(chosen) - 1)]
+
+    def _add_box(self) -> None:
+        box, above = Choice(), [self._after, *self.boxes][-1]
+        at = self._form.getWidgetPosition(above)[0] + 1  # type: ignore[index]
+        self._form.add(self._names[bool(self.boxes)], box, *self._help, at)
+        box.chosen.connect(partial(self._choose, len(self.boxes)))
+        QWidget.setTabOrder(above, box)
+        self.boxes.append(box)
+
+    def _choose(self, at: int, value: str | None) -> None:
+        values = (*self._values[:at], value, *self._values[at + 1 :])
+        self.chosen.emit(tuple(dict.fromkeys(filter(None, values))))
+
+
+class HeaderChoice(Choice):
+    stated = Signal(object)  # True, False, or None to tell from the file
+
+    def __init__(self) -> None:
+        super().__init__({None: "Told from the file", "yes": "First row is names", "no": "First row is data"})
+        self.chosen.connect(lambda value: self.stated.emit(None if value is None else value == "yes"))
+
+    def show_header(self, header: bool | None) -> None:
+        self.value = None if header is None else "yes" if header else "no"
 
 
 def encoding_choice() -> Choice:

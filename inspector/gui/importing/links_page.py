@@ -8,7 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from inspector.gui.importing.contents import Contents
-from inspector.gui.importing.fields import Choice, Form, encoding_choice, scrolling
+from inspector.gui.importing.fields import Choice, Form, HeaderChoice, encoding_choice, scrolling
 from inspector.gui.importing.threshold import Threshold
 from inspector.gui.widgets import WARN, WRONG, Line, button, column, label, panel, row, set_look, tooltip
 from inspector.split.importing.options import LinkFile, LinkOptions, Reading
@@ -29,6 +29,11 @@ _MATCHES: dict[str | None, str] = {
     "stem": "stem: without extension",
     "row": "row: counted from 0",
 }
+_MEANINGS: dict[str | None, str] = {
+    None: "Told from the file",
+    "similarity": "similarity: high is alike",
+    "distance": "distance: low is alike",
+}
 _COLUMNS = {
     "from": "The column of first endpoints, or of clusters.",
     "to": "The column of second endpoints, or of members.",
@@ -46,6 +51,7 @@ class LinksPage(QWidget):
         self.name, self.counts = Line(role="heading"), Line(role="muted")
         self.format, self.match, self.encoding = Choice(_FORMATS), Choice(_MATCHES), encoding_choice()
         self.columns = {role: Choice() for role in _COLUMNS}
+        self.score_means, self.header = Choice(_MEANINGS), HeaderChoice()
         self.prefixes = {end: QComboBox() for end in ("from", "to")}
         self.drop_unknown, self.allow_no_links = (
             QCheckBox("Drop unknown endpoints"),
@@ -88,6 +94,11 @@ class LinksPage(QWidget):
         self.counts.setText(counts_text(preview.counts) if preview.counts else "A file of links")
         self.format.value = options.reading.format or (preview.reading or Reading()).format
         self.match.value, self.encoding.value = options.matching.match, options.reading.encoding
+        self.header.show_header(options.reading.header)
+        self.score_means.value = options.keeping.score_means
+        self._form.setRowVisible(
+            self.score_means, options.keeping.has_threshold or options.keeping.score_means is not None
+        )
         self.drop_unknown.setChecked(options.keeping.drop_unknown)
         self.allow_no_links.setChecked(options.keeping.allow_no_links)
         self.threshold.show_threshold(options.keeping, preview.histogram)
@@ -101,6 +112,10 @@ class LinksPage(QWidget):
         for role, choice in self.columns.items():
             form.add(role.capitalize(), choice, f"--{role}", _COLUMNS[role])
             choice.chosen.connect(partial(self._edit, "reading", f"{role}_column"))
+        form.add(
+            "Score means", self.score_means, "--score-means", "Whether a high or a low score means alike."
+        )
+        self.score_means.chosen.connect(partial(self._edit, "keeping", "score_means"))
         form.add("Match", self.match, "--match", "How an endpoint names a case.")
         for end, box in self.prefixes.items():
             box.setEditable(True)
@@ -111,11 +126,11 @@ class LinksPage(QWidget):
                 f"{end.capitalize()} prefix", box, f"--{end}-prefix", "Text to put before each endpoint."
             )
             box.editTextChanged.connect(partial(self._edit, "matching", f"{end}_prefix"))
+        form.add("Header", self.header, "--header, --no-header", "Whether the first row holds column names.")
         form.add("Encoding", self.encoding, "--encoding", "How the file's text was saved.")
-        self.format.chosen.connect(lambda name: self._read_as(Reading(name, encoding=self.encoding.value)))
-        self.encoding.chosen.connect(
-            lambda name: self._read_as(Reading(self._options.reading.format, encoding=name))
-        )
+        self.format.chosen.connect(partial(self._read_as, "format"))
+        self.header.stated.connect(partial(self._read_as, "header"))
+        self.encoding.chosen.connect(partial(self._read_as, "encoding"))
         self.match.chosen.connect(partial(self._edit, "matching", "match"))
         self.drop_unknown.setToolTip(tooltip("--drop-unknown: Leave out links with an end that is no case."))
         self.allow_no_links.setToolTip(
@@ -169,9 +184,10 @@ class LinksPage(QWidget):
             listed = error.faults if error and error.total > 1 else ()
             self.contents.show_faults("Faults", listed, error.total if error else 0)
 
-    def _read_as(self, reading: Reading) -> None:
+    def _read_as(self, option: str, value: Any) -> None:
         """The columns that were chosen belong to the way that it was read before."""
-        self.edited.emit(replace(self._options, reading=reading))
+        reading = replace(self._options.reading, from_column=None, to_column=None, score_column=None)
+        self.edited.emit(replace(self._options, reading=replace(reading, **{option: value})))
 
     def _edit(self, part: str, option: str, value: Any) -> None:
         changed: Any = replace(getattr(self._options, part), **{option: value})

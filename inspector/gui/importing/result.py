@@ -6,16 +6,15 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QFrame, QProgressBar, QWidget
 
 from inspector.base.errors import InputError
-from inspector.base.words import counted, shown
+from inspector.base.words import shown
 from inspector.gui.importing.fields import scrolling
 from inspector.gui.widgets import GOOD, WARN, WRONG, Line, column, label, panel, row, set_look
 from inspector.split.importing.preview import Preview
-from inspector.split.importing.summary import NO_LINKS, counts_text
+from inspector.split.importing.summary import counts_text
 from inspector.split.model import LIMITS_OF_THE_CHECK
 
 _PATIENCE = 200  # ms for which the figures of the request before may stand
 _MOST_FACTS = 40
-_NO_LINKS = "Without links any split would pass. Add a link file, or choose a column under Group by."
 
 
 class Result(QFrame):
@@ -24,7 +23,7 @@ class Result(QFrame):
         self.setProperty("role", "card")
         self.headline, self._bar = label(role="heading", wrap=True), QProgressBar()
         self.links, self.mixed, self.largest = (Line(role="title") for _ in range(3))
-        self.accepted = QCheckBox("Import despite the warnings")
+        self.accepted = QCheckBox("Import despite these doubts")
         self.messages: list[tuple[str, str]] = []  # text and tone
         self._list, self._wait = column(spacing=6), QTimer(self, singleShot=True, interval=_PATIENCE)
         self._entries: list[QWidget] = []
@@ -61,13 +60,15 @@ class Result(QFrame):
             self.links.setText(f"{outcome.links:,}")
             self.mixed.setText(f"{outcome.mixed:,}")
             self.largest.setText(f"{outcome.largest:,}")
-            if preview.is_doubtful_pass and outcome.links:
-                self._say(f"No mixed component, but {counted(len(preview.warnings), 'warning')}", WARN)
-            elif preview.is_ready:
-                self._say(outcome.headline, WRONG if outcome.mixed else GOOD if outcome.links else WARN)
+        verdict = outcome if preview.is_ready else None
+        if verdict:
+            self._say(verdict.headline, WRONG if verdict.mixed else WARN if preview.is_doubtful else GOOD)
         errors = [(cases_name, preview.cases.error), *((file.name, file.error) for file in preview.files)]
         messages = [(_in_short(name, error), WRONG) for name, error in errors if error]
-        messages += [(_NO_LINKS if text == NO_LINKS.text else text, WARN) for text in preview.warnings]
+        messages += [
+            (text, WARN) for text in (*(verdict.grounds.holes if verdict else ()), *preview.warnings)
+        ]
+        messages += [(verdict.grounds.basis, "")] if verdict else []
         sources = [(source.name, source.counts) for source in preview.sources]
         facts = [f"{shown(name)}: {counts_text(counts)}" for name, counts in sources if counts]
         facts += [note.text for note in preview.notes if not note.is_warning]
@@ -75,7 +76,7 @@ class Result(QFrame):
         if messages != self.messages:
             self.accepted.setChecked(False)
             self._show_messages(messages)
-        self.accepted.setVisible(preview.is_doubtful_pass)
+        self.accepted.setVisible(preview.is_doubtful)
 
     def _say(self, text: str, tone: str) -> None:
         self.headline.setText(text)

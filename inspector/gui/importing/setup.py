@@ -61,7 +61,15 @@ class Setup(QObject):
 
     def set_case_options(self, options: CaseOptions) -> None:
         assert self.request
-        self.request = replace(self.request, options=options)
+        before, searched = self.request.options, self.request.searched
+        if (options.partition, options.renames) != (before.partition, before.renames):
+            searched = ()  # the statement was about other partitions
+        self.request = replace(self.request, options=options, searched=searched)
+        self.refresh()
+
+    def set_searched(self, partitions: tuple[str, ...]) -> None:
+        assert self.request
+        self.request = replace(self.request, searched=partitions)
         self.refresh()
 
     def set_link_options(self, path: Path, options: LinkOptions | None) -> None:
@@ -85,7 +93,7 @@ class Setup(QObject):
 
         def work(job: Job) -> None:
             # Staged here, since Cancel kills the child process before it could tidy up.
-            with staged_file(output) as staging:
+            with staged_file(output, request.paths) as staging:
                 job.call(write_seen, self._bench, request, seen, output, staging, long=is_long(request))
                 job.check()
 

@@ -15,6 +15,7 @@ from inspector.split.importing.options import (
     Match,
     Matching,
     Reading,
+    ScoreMeaning,
 )
 from inspector.split.importing.steps import Input, run_import
 
@@ -23,9 +24,13 @@ Data = str | os.PathLike[str] | pl.DataFrame
 
 @dataclass(frozen=True)
 class Imported:
-    """A split file that was written. `warnings` are reasons to doubt a pass. Print it for the summary."""
+    """A split file that was written. Print it for the summary.
+
+    `verdict` is "Leaks", "No leak found" or "Inconclusive". `warnings` are reasons to doubt it.
+    """
 
     path: Path
+    verdict: str
     warnings: tuple[str, ...]
     _summary: str = field(repr=False)
 
@@ -56,25 +61,38 @@ def import_split(
     drop_unknown: bool = False,
     allow_no_links: bool = False,
     encoding: str | None = None,
+    missing: str | Sequence[str] = (),
+    header: bool | None = None,
+    score_means: ScoreMeaning | None = None,
+    searched: str | Sequence[str] = (),
+    force: bool = False,
 ) -> Imported:
     """Write a split file, as `inspector import` does with the options of the same names.
 
     The cases and each source of links are a path or a polars data frame. Paths in a data frame start
     from the working directory. Raises InputError.
     """
-    groups = (group,) if isinstance(group, str) else tuple(group)
-    options = CaseOptions(id, partition, label, path, groups, tuple((map or {}).items()), encoding)
+    renames = tuple((map or {}).items())
+    options = CaseOptions(
+        id, partition, label, path, _several(group), renames, encoding, _several(missing), header
+    )
     link_options = LinkOptions(
-        Reading(links_format, from_column, to_column, score, encoding),
+        Reading(links_format, from_column, to_column, score, encoding, header),
         Matching(match, from_prefix, to_prefix),
-        Keeping(min_score, max_score, drop_unknown, allow_no_links),
+        Keeping(min_score, max_score, drop_unknown, allow_no_links, score_means),
     )
     sources = [links] if isinstance(links, str | os.PathLike | pl.DataFrame) else links
     link_options.check(has_files=len(sources) > 0)
+    files = [(_input(source), link_options) for source in sources]
     summary = run_import(
-        _input(cases), options, [(_input(source), link_options) for source in sources], Path(output)
+        _input(cases), options, files, Path(output), searched=_several(searched), force=force
     )
-    return Imported(summary.path, summary.warnings, str(summary))
+    return Imported(summary.path, summary.outcome.verdict, summary.warnings, str(summary))
+
+
+def _several(values: str | Sequence[str]) -> tuple[str, ...]:
+    """A partition or a missing value may be given as the number that the table holds."""
+    return (str(values),) if isinstance(values, str | int) else tuple(map(str, values))
 
 
 def _input(data: Data) -> Input:

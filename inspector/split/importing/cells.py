@@ -1,11 +1,15 @@
 """What the text of a cell can mean: nothing, a number, or nearly the same as another."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from inspector.base.words import quoted
 from inspector.split.importing.notes import Note, warning
 
 _MISSING_MARKS = ["", "na", "n/a", "nan", "null", "#n/a", "<na>"]
+# In a column of groups or clusters, these mean that the case is in none.
+PLACEHOLDERS = ("unknown", "n/a", "none", "null", "-", "?", "-1", "na", "nan", "#n/a", "<na>")
 
 
 def is_missing(cells: pl.Expr) -> pl.Expr:
@@ -26,6 +30,17 @@ def evaluated(expression: pl.Expr, cells: pl.Series) -> pl.Series:
 def tidy(cells: pl.Expr) -> pl.Expr:
     """Without the differences that nobody can see: outer spaces, and how an accent is stored."""
     return cells.str.strip_chars().str.normalize("NFC")
+
+
+def group_name(cells: pl.Expr) -> pl.Expr:
+    """`17`, `17.0` and ` 17` alike, since one blank cell makes pandas write a whole column as fractions."""
+    return tidy(cells).str.replace(r"^(-?[0-9]+)\.0+$", "${1}")
+
+
+def is_placeholder(names: pl.Expr, placeholders: Sequence[str] = PLACEHOLDERS) -> pl.Expr:
+    """For the results of `group_name`. A blank always is one."""
+    marks = evaluated(group_name(pl.first()).str.to_lowercase(), pl.Series(["", *placeholders]))
+    return names.fill_null("").str.to_lowercase().is_in(marks.to_list())
 
 
 def as_parsed_number(cells: pl.Expr) -> pl.Expr:

@@ -28,6 +28,7 @@ ID: Usual = (
 PARTITION: Usual = (names("split partition fold kfold set subset split_name data_split"),)
 LABEL: Usual = (names("label"), names("class class_name category target diagnosis dx"))
 PATH: Usual = (names("path"), names("file_path image_path img_path"), names("file_name file"))
+SOURCE = "source_dataset"  # Splink's name for the table that a row came from
 
 
 def vocabulary(given: Iterable[str], *usual: Usual) -> frozenset[str]:

@@ -5,7 +5,7 @@ from itertools import groupby
 from pathlib import Path
 
 from inspector.base.shell import change_folder, command_line
-from inspector.split.importing.options import Flags, Request
+from inspector.split.importing.options import FILE_FLAGS, Flags, Request
 
 
 def command_text(request: Request, output: Path) -> str:
@@ -20,13 +20,14 @@ def commands(request: Request, output: Path, folder: Path) -> list[list[str]]:
         ([file.path for file in files], options.flags())
         for options, files in groupby(request.links, lambda file: file.options)
     ]
-    if not calls or calls[0][1].get("encoding") != request.options.encoding:
+    case_flags = request.options.flags() | {"searched": list(request.searched)}
+    if not calls or any(calls[0][1].get(name) != case_flags.get(name) for name in FILE_FLAGS):
         calls.insert(0, ([], {}))
     lines, cases = [], request.cases
     for number, (files, flags) in enumerate(calls, start=1):
         target = output if number == len(calls) else output.with_name(f"{output.stem}.step{number}.json")
         line = ["inspector", "import", _relative(cases, folder), "-o", _relative(target, folder)]
-        line += _arguments(request.options.flags() if number == 1 else {})
+        line += _arguments(case_flags if number == 1 else {})
         line += _arguments({"links": [_relative(file, folder) for file in files]})
         lines.append(
             line + _arguments({name: value for name, value in flags.items() if f"--{name}" not in line})

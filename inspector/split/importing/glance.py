@@ -33,7 +33,9 @@ def plain_columns(listing: Listing) -> CaseOptions:
         return CaseOptions()
     cells = listing.table.cells
     path = columns.plain_choice(cells.columns, columns.PATH)
-    if path not in (None, "path") and not any_file_in(listing.base, cells[str(path)].drop_nulls()[:5]):
+    if path not in (None, "path") and not any_file_in(
+        listing.base, listing.table.column(str(path)).drop_nulls()[:5]
+    ):
         path = None
     return CaseOptions(
         id=listing.id or columns.plain_choice(cells.columns, columns.ID),

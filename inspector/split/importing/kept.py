@@ -7,9 +7,10 @@ import polars as pl
 
 from inspector.base.arrays import NO_PAIRS, Flags, Floats, Indices, distinct_pairs
 from inspector.base.errors import MOST_FAULTS, Fault, InputError, refusal
-from inspector.base.words import counted, listed, quoted
+from inspector.base.words import counted, quoted
 from inspector.split.importing.cases.cases import Cases
-from inspector.split.importing.cells import evaluated, lookalikes, loosely, missing, tidy
+from inspector.split.importing.file_paths import ABSOLUTE
+from inspector.split.importing.links.direction import check_direction
 from inspector.split.importing.links.found import Found, Groups, Pairs
 from inspector.split.importing.links.scores import Scores, number
 from inspector.split.importing.matching import Endpoints, refuse_ambiguous
@@ -50,6 +51,7 @@ class Kept:
     # The distinct unknown endpoints (name, place), and what was dropped for them as two columns of names.
     unknown: pl.DataFrame | None = None
     dropped: pl.DataFrame | None = None
+    reached: tuple[str, ...] = ()  # the partitions that it has evidence on
 
 
 def keep_links(file: str, found: Found, endpoints: Endpoints, cases: Cases, keeping: Keeping) -> Kept:
@@ -61,39 +63,21 @@ def keep_links(file: str, found: Found, endpoints: Endpoints, cases: Cases, keep
                 "Leave --min-score and --max-score out, or import this file in a call of its own.",
             )
         return _keep_groups(file, found.links, endpoints, cases)
+    if found.links.scores is not None:
+        check_direction(file, found.reading.score_column, found.score_means, keeping)
     return _keep_pairs(file, found.links, found.reading.score_column, endpoints, cases, keeping)
 
 
-def column_groups(cases: Cases, column: str) -> Kept:
-    """The groups of `--group`."""
-    values = evaluated(tidy(pl.first()), cases.table.cells[column])
-    absent = missing(values)
-    members = pl.DataFrame({"group": values, "case": np.arange(len(cases), dtype=np.int32)}).filter(~absent)
+def joined_by(members: pl.DataFrame, cases: Cases) -> Kept:
+    """The links within each group, from the columns group and case."""
     ends, groups = _stars(members)
-    notes = lookalikes(members["group"], loosely(pl.first()), "values")
-    if absent.any():
-        notes.append(Note(f"{counted(int(absent.sum()), 'blank or missing value')} joined nothing."))
-    if groups.is_empty():
-        notes.append(warning("No two cases share a value, so this column gives no link."))
-    else:
-        name, links = groups.value_counts(sort=True).row(0)
-        if links >= 20 and 2 * links >= len(cases):
-            notes.append(
-                warning(
-                    f"{counted(links + 1, 'case')} share the value {quoted(name)}. If that means none, "
-                    "make it blank."
-                )
-            )
-    counts = Counts(len(ends), _crossing(ends, cases), groups=groups.n_unique())
-    if blank := _partitions_without(members["case"].to_numpy(), cases):
-        notes.append(warning(f"No case of {listed(blank)} has a value, so leaks into it cannot show."))
-    return Kept(ends, counts, tuple(notes), groups=groups)
+    return Kept(ends, Counts(len(ends), _crossing(ends, cases), groups=groups.n_unique()), (), groups=groups)
 
 
 def no_links_error(file: str, found: Found, kept: Kept) -> InputError:
     counts = kept.counts
     cause = f"Gives no link between two cases: {left_out_for(counts) or 'it lists none'}."
-    hint = "Check that it is the right file."
+    hint = found.hint_if_empty or "Check that it is the right file."
     if isinstance(found.links, Pairs) and found.links.scores and (span := found.links.scores.range):
         cause += f" Its scores run from {number(span[0])} to {number(span[1])}."
         hint = "Check the threshold against that range." if counts.past_threshold else hint
@@ -123,7 +107,7 @@ def _keep_pairs(
     counts = Counts(
         len(ends), _crossing(ends, cases), int((~passes).sum()), int(unknown.sum()), int(to_itself.sum())
     )
-    notes = [*_score_notes(pairs.scores, column, keeping, counts), *_untouched(ends, cases)]
+    notes = _score_notes(pairs.scores, column, keeping, counts)
     first, second = endpoints.names[: len(keep)], endpoints.names[len(keep) :]
     return Kept(
         ends,
@@ -132,6 +116,7 @@ def _keep_pairs(
         scores=None if pairs.scores is None else pairs.scores.values[keep],
         unknown=_unknown(endpoints, used & (endpoints.cases == NONE), len(keep)),
         dropped=pl.DataFrame({"first": first, "second": second}).filter(unknown),
+        reached=cases.partitions.of(ends),
     )
 
 
@@ -191,6 +176,8 @@ def _keep_groups(file: str, groups: Groups, endpoints: Endpoints, cases: Cases) 
     unknown = (endpoints.cases == NONE) & ~rows["implied"].to_numpy()
     known = rows.filter(endpoints.cases != NONE).unique(["group", "case"], keep="first", maintain_order=True)
     ends, names = _stars(known)
+    # A cluster that is named after a file on the finder's machine takes the name of its first case.
+    names = cases.ids.gather(ends[:, 0]).zip_with(names.str.contains(ABSOLUTE), names)
     dropped = rows.filter(unknown).select("group", "name")
     # A group of unknown members alone would have had one link fewer than it has members.
     lost = (
@@ -203,10 +190,11 @@ def _keep_groups(file: str, groups: Groups, endpoints: Endpoints, cases: Cases) 
     return Kept(
         ends,
         counts,
-        tuple(_untouched(ends, cases)),
+        (),
         groups=names,
         unknown=_unknown(endpoints, unknown, len(unknown)),
         dropped=dropped,
+        reached=cases.partitions.of(ends),
     )
 
 
@@ -232,26 +220,3 @@ def _unknown(endpoints: Endpoints, marked: Flags, row_count: int) -> pl.DataFram
 def _crossing(ends: Indices, cases: Cases) -> int:
     sides = cases.partitions.codes[ends]
     return len(distinct_pairs(ends[sides[:, 0] != sides[:, 1]]))
-
-
-def _partitions_without(some: Indices, cases: Cases) -> list[str]:
-    """The partitions that have cases, but none of these."""
-    partitions = cases.partitions
-    found = np.bincount(partitions.codes[some].ravel(), minlength=len(partitions.names))
-    return [
-        name
-        for name, count, size in zip(partitions.names, found, partitions.sizes, strict=True)
-        if size and not count
-    ]
-
-
-def _untouched(ends: Indices, cases: Cases) -> list[Note]:
-    names = _partitions_without(ends, cases)
-    if not names or not len(ends):
-        return []
-    return [
-        warning(
-            f"No link touches {listed(names)}. If the search for duplicates left that out, "
-            "its leaks cannot show."
-        )
-    ]

@@ -10,14 +10,17 @@ from inspector.base.errors import MOST_FAULTS, Fault, InputError, refusal
 from inspector.base.words import counted, listed, quoted
 from inspector.split.codes import codes_in
 from inspector.split.importing.cases.cases import Cases
-from inspector.split.importing.cells import evaluated
+from inspector.split.importing.cells import evaluated, tidy
+from inspector.split.importing.file_paths import cases_by_path, without_folders
 from inspector.split.importing.links.found import Found, Groups, Pairs
 from inspector.split.importing.notes import Note, warning
 from inspector.split.importing.options import Match, Matching
+from inspector.split.importing.qualified import cases_in_sources, needs_sources
 from inspector.split.model import NONE
 
 AMBIGUOUS = -2
 _NAME = pl.col("name")
+_NO_RIVALS = pl.DataFrame(schema={"name": pl.String, "case": pl.Int32})
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,19 +38,32 @@ class Endpoints:
 
 
 def match_endpoints(file: str, found: Found, cases: Cases, matching: Matching) -> Endpoints:
-    links = found.links
-    if matching.match == "row" and (matching.from_prefix or matching.to_prefix):
-        raise refusal(file, "A row number takes no prefix.", "Use --match row or a prefix, not both.")
+    links, matching = found.links, found.matching(matching)
+    if matching.match == "row":
+        _check_order(file, cases, matching)
     if isinstance(links, Pairs):
-        sides = [(links.rows["first"], matching.from_prefix), (links.rows["second"], matching.to_prefix)]
-        _check_header(file, links, cases)
+        ends, prefixes = ["first", "second"], [matching.from_prefix, matching.to_prefix]
     else:
-        sides = [(links.rows["member"], _member_prefix(file, matching))]
+        ends, prefixes = ["member"], [_member_prefix(file, matching)]
         _check_rows(file, links, cases, matching)
-    matched = [match_names(names, cases.ids, matching.match, prefix) for names, prefix in sides]
+    sides = [(links.rows[end].alias("name"), prefix) for end, prefix in zip(ends, prefixes, strict=True)]
+    if matching.match in ("name", "stem"):
+        sides = [(evaluated(tidy(pl.first()), names).alias("name"), prefix) for names, prefix in sides]
     names = pl.concat(prefix + names for names, prefix in sides)
+    places = pl.concat([links.rows["place"]] * len(sides))
+    if found.names_sources:
+        sources = pl.concat(links.rows[f"{end}_source"] for end in ends)
+        if needs_sources(file, names, sources, cases, matching):
+            return Endpoints(
+                sources + "/" + names, places, cases_in_sources(names, sources, cases), _NO_RIVALS, ()
+            )
+    matched = [match_names(names, cases.ids, matching.match, prefix) for names, prefix in sides]
     codes = np.concatenate([codes for codes, _ in matched])
     rivals = pl.concat(rivals for _, rivals in matched)
+    if matching.match == "row":
+        _check_first_row_number(file, names, codes, cases)
+    elif not any(prefixes):
+        codes = _with_files(names, codes, cases)
     notes = _collapsed(names, codes, cases) if matching.match in ("name", "stem") else []
     if isinstance(links, Groups):
         if links.name_width:
@@ -55,16 +71,19 @@ def match_endpoints(file: str, found: Found, cases: Cases, matching: Matching) -
             codes = np.where(names.is_in(cut["name"].implode()).to_numpy(), AMBIGUOUS, codes)
             rivals = pl.concat([rivals, cut])
         notes += _doubtful_clusters(links, cases, matching, sides[0][1])
-    return Endpoints(names, pl.concat([links.rows["place"]] * len(sides)), codes, rivals, tuple(notes))
+    return Endpoints(names, places, codes, rivals, tuple(notes))
 
 
 def match_names(
     names: pl.Series, ids: pl.Series, match: Match, prefix: str = ""
 ) -> tuple[Indices, pl.DataFrame]:
     """The case of each name, and the rivals of the ambiguous ones."""
-    no_rivals = pl.DataFrame(schema={"name": pl.String, "case": pl.Int32})
     if match == "exact":
-        return codes_in(prefix + names if prefix else names, ids), no_rivals
+        names = prefix + names if prefix else names
+        codes = codes_in(names, ids).copy()
+        if len(unknown := np.flatnonzero(codes == NONE)):
+            codes[unknown] = codes_in(evaluated(tidy(pl.first()), names.gather(unknown)), _tidy_ids(ids))
+        return codes, _NO_RIVALS
     if match == "row":
         rows = (
             names.str.extract(r"^\s*([0-9]+)(?:\.0*)?\s*$")
@@ -72,9 +91,13 @@ def match_names(
             .fill_null(NONE)
             .to_numpy()
         )
-        return np.where(rows < len(ids), rows, NONE).astype(np.int32), no_rivals
+        return np.where(rows < len(ids), rows, NONE).astype(np.int32), _NO_RIVALS
     distinct = names.unique()
-    fits = _path_fits(distinct, ids, match, prefix).unique().with_columns(is_rival=_NAME.is_duplicated())
+    fits = (
+        _path_fits(distinct, _tidy_ids(ids), match, prefix)
+        .unique()
+        .with_columns(is_rival=_NAME.is_duplicated())
+    )
     one_each = fits.unique("name")
     case = np.where(one_each["is_rival"].to_numpy(), AMBIGUOUS, one_each["case"].to_numpy())
     codes = np.append(case, NONE).astype(np.int32)[codes_in(names, one_each["name"])]
@@ -97,6 +120,24 @@ def refuse_ambiguous(file: str, endpoints: Endpoints, used: np.ndarray, cases: C
         faults.append(Fault(place, f"{quoted(name)} fits {counted(len(rivals), 'case')}: {ids}.", hint))
     if faults:
         raise InputError(file, faults, wrong.height)
+
+
+def _tidy_ids(ids: pl.Series) -> pl.Series:
+    """Ids that differ only invisibly are linked, so the first stands for all, and the others are null."""
+    return evaluated(pl.when(tidy(pl.first()).is_first_distinct()).then(tidy(pl.first())), ids)
+
+
+def _with_files(names: pl.Series, codes: Indices, cases: Cases) -> Indices:
+    """An endpoint that is no id may be the path of a case's file, as a finder saw it."""
+    if not len(unknown := np.flatnonzero(codes == NONE)):
+        return codes
+    rest = names.gather(unknown)
+    distinct, codes = rest.unique(), codes.copy()
+    for own in (cases.paths, cases.ids):
+        if own is not None and ((found := cases_by_path(distinct, own, cases.listing.base)) != NONE).any():
+            codes[unknown] = found[codes_in(rest, distinct)]
+            break
+    return codes
 
 
 def _path_fits(names: pl.Series, ids: pl.Series, match: Match, prefix: str) -> pl.DataFrame:
@@ -153,7 +194,7 @@ def _collapsed(names: pl.Series, codes: Indices, cases: Cases) -> list[Note]:
     if shared.is_empty():
         return []
     case = shared["case"][0]
-    alike = shared.filter(pl.col("case") == case)["name"].to_list()
+    alike = without_folders(shared.filter(pl.col("case") == case)["name"]).to_list()
     return [
         warning(
             "Different endpoints fit one case: "
@@ -182,12 +223,26 @@ def _member_prefix(file: str, matching: Matching) -> str:
     return matching.from_prefix or matching.to_prefix
 
 
-def _check_header(file: str, links: Pairs, cases: Cases) -> None:
-    if links.assumed_header and cases.ids.is_in(links.assumed_header).sum() == 2:
-        cause = f"{listed(links.assumed_header)} could be column names or a link, since both are ids too."
+def _check_order(file: str, cases: Cases, matching: Matching) -> None:
+    if matching.from_prefix or matching.to_prefix:
+        raise refusal(file, "A row number takes no prefix.", "Use --match row or a prefix, not both.")
+    if not cases.table.is_in_order:
         raise refusal(
-            file, cause, "Name the columns with --from and --to, adding a row of names if there is none."
+            file,
+            "--match row needs the order that the finder saw, and the cases are not one whole table: "
+            "they come from a folder, from several lists, or from a table with rows left out.",
+            "Import the table that the finder read, or write ids or paths in the link file.",
         )
+
+
+def _check_first_row_number(file: str, names: pl.Series, codes: Indices, cases: Cases) -> None:
+    """Rows that count from 1 all fit but the last, so --drop-unknown would hide the shift."""
+    if (
+        not (codes == 0).any()
+        and (names.filter(codes == NONE).cast(pl.Float64, strict=False) == len(cases)).any()
+    ):
+        cause = f"Has a row {len(cases)} and no row 0, so it seems to count from 1."
+        raise refusal(file, cause, f"With --match row, an endpoint is a number from 0 to {len(cases) - 1}.")
 
 
 def _check_rows(file: str, links: Groups, cases: Cases, matching: Matching) -> None:

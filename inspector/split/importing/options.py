@@ -13,7 +13,12 @@ Match = Literal["exact", "name", "stem", "row"]
 LinkFormat = Literal["pairs", "adjacency", "groups", "clusters", "m8", "clstr"]
 MATCHES: tuple[Match, ...] = get_args(Match)
 LINK_FORMATS: tuple[LinkFormat, ...] = get_args(LinkFormat)
+ScoreMeaning = Literal["similarity", "distance"]
+SCORE_MEANINGS: tuple[ScoreMeaning, ...] = get_args(ScoreMeaning)
+ALL = "all"  # for --searched
 
+# The flags that hold for the cases and the link files of a call alike.
+FILE_FLAGS = ("encoding", "header", "no-header")
 # An option's value under its flag's name, without the dashes.
 Flags = dict[str, str | float | bool | list[str]]
 
@@ -27,6 +32,8 @@ class CaseOptions:
     groups: tuple[str, ...] = ()
     renames: tuple[tuple[str, str], ...] = ()
     encoding: str | None = None
+    missing: tuple[str, ...] = ()  # group values that mean none; without any, the usual ones
+    header: bool | None = None
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -43,6 +50,9 @@ class CaseOptions:
                 "group": list(self.groups),
                 "map": [f"{old}={new}" for old, new in self.renames],
                 "encoding": self.encoding,
+                "missing": list(self.missing),
+                "header": self.header is True,
+                "no-header": self.header is False,
             }
         )
 
@@ -56,6 +66,7 @@ class Reading:
     to_column: str | None = None
     score_column: str | None = None
     encoding: str | None = None
+    header: bool | None = None
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -79,6 +90,7 @@ class Keeping:
     max_score: float | None = None
     drop_unknown: bool = False
     allow_no_links: bool = False
+    score_means: ScoreMeaning | None = None
 
     @property
     def has_threshold(self) -> bool:
@@ -96,6 +108,7 @@ class LinkOptions:
         for flag, value, choices in (
             ("match", self.matching.match, MATCHES),
             ("links-format", self.reading.format or "pairs", LINK_FORMATS),
+            ("score-means", self.keeping.score_means or "similarity", SCORE_MEANINGS),
         ):
             if value not in choices:
                 raise refusal(
@@ -108,7 +121,7 @@ class LinkOptions:
             raise refusal(
                 "", "--min-score is above --max-score, so no link could pass.", "Swap them, or give one."
             )
-        if not has_files and (unused := set(self.flags()) - {"encoding", "allow-no-links", "drop-unknown"}):
+        if not has_files and (unused := set(self.flags()) - {*FILE_FLAGS, "allow-no-links", "drop-unknown"}):
             raise refusal(
                 "", f"--{min(unused)} applies to link files, and none is given.", "Add --links FILE."
             )
@@ -122,12 +135,15 @@ class LinkOptions:
                 "score": self.reading.score_column,
                 "min-score": self.keeping.min_score,
                 "max-score": self.keeping.max_score,
+                "score-means": self.keeping.score_means,
                 "from-prefix": self.matching.from_prefix,
                 "to-prefix": self.matching.to_prefix,
                 "match": None if self.matching.match == "exact" else self.matching.match,
                 "drop-unknown": self.keeping.drop_unknown,
                 "allow-no-links": self.keeping.allow_no_links,
                 "encoding": self.reading.encoding,
+                "header": self.reading.header is True,
+                "no-header": self.reading.header is False,
             }
         )
 
@@ -145,6 +161,7 @@ class Request:
     cases: Path
     options: CaseOptions = CaseOptions()
     links: tuple[LinkFile, ...] = ()
+    searched: tuple[str, ...] = ()
 
     @property
     def paths(self) -> tuple[Path, ...]:

@@ -8,7 +8,7 @@ from inspector.split.importing.draft import Outcome
 from inspector.split.importing.kept import Counts
 from inspector.split.importing.notes import Note
 from inspector.split.importing.options import CaseOptions, Match, Reading
-from inspector.split.importing.summary import NO_LINKS, SourceSummary
+from inspector.split.importing.summary import SourceSummary
 from inspector.split.importing.unknown import Unknown
 
 
@@ -38,6 +38,7 @@ class CasesPreview:
     plain: CaseOptions = field(default_factory=CaseOptions)  # the columns that need no asking
     is_split: bool = False
     partitions: tuple[tuple[str, int], ...] = ()  # under their names in the source
+    renamed: tuple[str, ...] = ()  # their names in the split
     groups: tuple[SourceSummary, ...] = ()
     notes: tuple[Note, ...] = ()
     error: InputError | None = None
@@ -80,8 +81,6 @@ class Preview:
     def notes(self) -> tuple[Note, ...]:
         """Those of every source, each after the source's name."""
         notes = list(self.cases.notes)
-        if self.is_ready and self.outcome and not self.outcome.links:
-            notes.append(NO_LINKS)
         for source in self.sources:
             notes += [replace(note, text=f"{shown(source.name)}: {note.text}") for note in source.notes]
         return tuple(notes)
@@ -91,5 +90,9 @@ class Preview:
         return tuple(note.text for note in self.notes if note.is_warning)
 
     @property
-    def is_doubtful_pass(self) -> bool:
-        return self.is_ready and self.outcome is not None and not self.outcome.mixed and bool(self.warnings)
+    def is_doubtful(self) -> bool:
+        """Whether it shows no leak, but is inconclusive or has a warning."""
+        outcome = self.outcome
+        if not self.is_ready or outcome is None or outcome.mixed:
+            return False
+        return outcome.is_inconclusive or bool(self.warnings)

@@ -1,5 +1,6 @@
 """A user's file, read once, so that its digest is that of the bytes that were imported."""
 
+import codecs
 import hashlib
 import re
 from dataclasses import dataclass
@@ -16,7 +17,9 @@ PICKLE_SUFFIXES = frozenset({".pkl", ".pickle", ".joblib", ".pt", ".pth"})
 JSON_SUFFIXES = frozenset({".json", ".jsonl", ".ndjson"})
 _SAVE_AS_TABLE = "Save it as CSV, Parquet or JSON with the program that wrote it."
 _COMPRESSED = re.compile(rb"\x1f\x8b|\x28\xb5\x2f\xfd|\xfd7zXZ|BZh\d1AY")
-_OTHER_BINARY = re.compile(rb"\x93NUMPY|\x89HDF|\x89PNG|\xff\xd8\xff|%PDF-|ARROW1\0|SQLite format 3\0")
+_OTHER_BINARY = re.compile(
+    rb"\x93NUMPY|\x89HDF|\x89PNG|\xff\xd8\xff|%PDF-|ARROW1\0|\xff{4}|SQLite format 3\0"
+)
 
 
 @dataclass(frozen=True)
@@ -86,8 +89,19 @@ def open_source(path: Path, encoding: str | None = None) -> Source:
         raise refusal(path, "Is compressed.", "Unpack it first.")
     if _OTHER_BINARY.match(data):
         raise refusal(path, "Is in a binary format that import does not read.", _SAVE_AS_TABLE)
-    # JSON is always Unicode, so a split can be given links that are in another encoding.
-    return Source(path, data, None if path.suffix.lower() in JSON_SUFFIXES else encoding)
+    # One --encoding holds for all files of a call, and some of them may be Unicode. JSON always is.
+    is_unicode = encoding is None or path.suffix.lower() in JSON_SUFFIXES or _is_plainly_unicode(data)
+    return Source(path, data, None if is_unicode else encoding)
+
+
+def _is_plainly_unicode(data: bytes) -> bool:
+    """By its byte-order mark, or since letters in another encoding hardly ever make valid UTF-8."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return True
+    try:
+        return not data.decode().isascii()
+    except UnicodeDecodeError:
+        return False
 
 
 def storable(file_name: str) -> str:

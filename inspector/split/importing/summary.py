@@ -3,16 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from inspector.base.words import counted, quoted, shown
+from inspector.base.words import counted, listed, quoted, shown
 from inspector.split.importing.draft import Draft, LinkSource, Outcome
 from inspector.split.importing.kept import Counts, left_out_for
 from inspector.split.importing.notes import Note, warning
 from inspector.split.importing.options import CaseOptions
+from inspector.split.importing.twins import MEANINGS
 from inspector.split.model import LIMITS_OF_THE_CHECK
-
-NO_LINKS = warning(
-    "There are no links, so nothing is checked and any split would pass. Add --links or --group."
-)
 
 
 @dataclass(frozen=True)
@@ -76,8 +73,10 @@ class ImportSummary:
             lines += [f"{shown(source.name)} ({source.read_as})", f"  {source}"]
             lines += [f"  {note.text}" for note in source.notes if not note.is_warning]
         lines += [
-            f"Wrote {shown(str(self.path), 500)}, with {counted(self.outcome.links, 'link')}.",
-            f"{self.outcome.headline}; the largest component has {counted(self.outcome.largest, 'case')}.",
+            f"Wrote {shown(str(self.path), 500)}, with {counted(self.outcome.links, 'link')}; "
+            f"the largest component has {counted(self.outcome.largest, 'case')}.",
+            f"{self.outcome.headline}. {self.outcome.grounds.basis}",
+            *(f"  {hole}" for hole in self.outcome.grounds.holes),
             LIMITS_OF_THE_CHECK,
         ]
         return "\n".join(lines)
@@ -89,15 +88,26 @@ def summarise_import(draft: Draft, path: Path) -> ImportSummary:
         path=path,
         columns=cases.columns,
         partitions=dict(zip(cases.partitions.names, cases.partitions.sizes, strict=True)),
-        notes=cases.notes if outcome.links else (*cases.notes, NO_LINKS),
+        notes=cases.notes,
         sources=(*group_summaries(draft), *map(file_summary, draft.files)),
         outcome=outcome,
     )
 
 
 def group_summaries(draft: Draft) -> list[SourceSummary]:
-    columns = zip(draft.cases.columns.groups, draft.groups, strict=True)
-    return [SourceSummary(name, "group column", kept.counts, kept.notes) for name, kept in columns]
+    """The sources of links that lie in the cases themselves."""
+    summaries = [SourceSummary(name, MEANINGS[name], kept.counts, ()) for name, kept in draft.twins.items()]
+    coverage = draft.coverage
+    for name, kept in zip(draft.cases.columns.groups, draft.groups, strict=True):
+        notes = list(kept.notes)
+        # Where nothing else covers such a partition either, the verdict says so.
+        covered = {*coverage.linked, *coverage.grouped, *coverage.searched}.difference(kept.reached)
+        if blank := [partition for partition in draft.cases.partitions.filled if partition in covered]:
+            notes.append(
+                warning(f"No case of {listed(blank)} has a value, so this column shows no leak there.")
+            )
+        summaries.append(SourceSummary(name, "group column", kept.counts, tuple(notes)))
+    return summaries
 
 
 def file_summary(source: LinkSource) -> SourceSummary:

@@ -10,6 +10,7 @@ from inspector.base.near_miss import near_misses
 from inspector.base.words import counted, listed, quoted
 from inspector.split.importing.cases.cases import Cases
 from inspector.split.importing.cells import as_parsed_number, evaluated, missing
+from inspector.split.importing.file_paths import without_folders
 from inspector.split.importing.links.found import Found, Pairs
 from inspector.split.importing.matching import match_names
 from inspector.split.importing.options import Match, Matching
@@ -35,7 +36,7 @@ class Unknown:
 
     def dropped(self, links: int) -> str:
         """The warning for when their links are left out."""
-        names = listed(self.names, total=self.count)
+        names = listed(without_folders(pl.Series(self.names)).to_list(), total=self.count)
         text = f"Left out {counted(links, 'link')} for {counted(self.count, 'unknown endpoint')}: {names}."
         return " ".join([text, *self.causes])
 
@@ -61,6 +62,10 @@ def explain_unknown(unknown: pl.DataFrame, found: Found, cases: Cases, matching:
     prefixes = _prefixes(names, ids) if matching.match != "row" else []
     match = _fitting_match(names, found, cases, matching)
     causes = []
+    if found.names_sources:
+        causes.append(
+            "An id counts only within its source. If a partition has another name there, use --map."
+        )
     if len(prefixes) > 1 or (prefixes and match != "row"):
         causes.append(
             f"The ids start with {listed(prefixes)}, which the endpoints lack: "
@@ -87,7 +92,7 @@ def explain_unknown(unknown: pl.DataFrame, found: Found, cases: Cases, matching:
         and found.links.lacks_header
         and set(first["place"]) == {found.links.rows["place"][0]}
     ):
-        causes.append("If the first row holds column names, give them with --from and --to.")
+        causes.append("If the first row holds column names, say so with --header.")
     # Numbers that each partition counts from 0 would fit as rows too, but wrongly.
     offered = None if match == "row" and len(prefixes) > 1 else match
     return Unknown(
@@ -109,7 +114,9 @@ def _fitting_match(names: pl.Series, found: Found, cases: Cases, matching: Match
     def fits(some: pl.Series, match: Match) -> pl.Series:
         return pl.Series(match_names(some, cases.ids, match)[0] != NONE)
 
-    candidates: list[Match] = ["exact", "name", "stem", "row"]
+    candidates: list[Match] = ["exact", "name", "stem"]
+    if cases.table.is_in_order:
+        candidates.append("row")
     shares = {match: fits(names, match) for match in candidates if match != matching.match}
     best = max(shares, key=lambda match: shares[match].sum())
     return best if _most(shares[best]) and _most(fits(sample, best)) else None
@@ -166,8 +173,10 @@ def _other_causes(names: pl.Series, found: Found, cases: Cases, fits_a_path: boo
         )
     elif whole_names and width == 19:
         yield f"The tool may have cut the ids short, to 19 characters.{whole_names}"
-    others = (cells for cells in cases.table.cells[:, :50] if cells.name != cases.columns.id)
+    others = {
+        name: cases.table.column(name) for name in cases.table.cells.columns[:50] if name != cases.columns.id
+    }
     if column := next(
-        (cells.name for cells in others if among(cells) and cells.n_unique() == len(cells)), None
+        (name for name, cells in others.items() if among(cells) and cells.n_unique() == len(cells)), None
     ):
         yield f"The endpoints are values of the column {quoted(column)}: make that the --id."

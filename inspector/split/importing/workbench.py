@@ -11,20 +11,24 @@ from inspector.base.errors import InputError, refusal
 from inspector.split.importing import columns
 from inspector.split.importing.cases.cases import Cases, cases_in
 from inspector.split.importing.cases.listing import Listing
-from inspector.split.importing.cases.partitions import is_usual_partition
+from inspector.split.importing.cases.partitions import is_usual_partition, refuse_two_spellings
 from inspector.split.importing.cases.sources import read_listing
+from inspector.split.importing.covered import searched_parts
 from inspector.split.importing.draft import Draft, LinkSource
+from inspector.split.importing.first_row import with_first_row_settled
 from inspector.split.importing.glance import link_sample, plain_columns, sample_of, score_histogram
+from inspector.split.importing.group_column import column_groups
 from inspector.split.importing.importable import LINK_SUFFIXES
-from inspector.split.importing.kept import column_groups
+from inspector.split.importing.links.fastdup import INDEX_FILE
 from inspector.split.importing.links.formats import open_links, read_links
-from inspector.split.importing.links.found import Groups
+from inspector.split.importing.links.found import Groups, LinkInput
 from inspector.split.importing.matching import match_endpoints
 from inspector.split.importing.options import CaseOptions, LinkFile, Request
 from inspector.split.importing.preview import CasesPreview, FilePreview, Preview
-from inspector.split.importing.source import storable
+from inspector.split.importing.source import Origin, storable
 from inspector.split.importing.steps import link_source
 from inspector.split.importing.summary import group_summaries, summarise_import
+from inspector.split.importing.twins import twin_links
 from inspector.split.importing.write import write_split
 
 Result = TypeVar("Result")
@@ -93,7 +97,9 @@ class Workbench:
                 self._once((cases, name), partial(column_groups, cases, name))
                 for name in cases.columns.groups
             ]
-            draft = Draft(cases, groups, [source for _, source in files if source])
+            twins = self._once((cases, twin_links), partial(twin_links, cases))
+            sources = [source for _, source in files if source]
+            draft = Draft(cases, twins, groups, sources, searched_parts(cases, request.searched))
             shown, outcome = replace(shown, groups=tuple(group_summaries(draft))), draft.outcome()
         self._known = {key: value for key, value in self._known.items() if key in self._used}
         return Preview(shown, tuple(preview for preview, _ in files), outcome), draft
@@ -105,7 +111,10 @@ class Workbench:
         return cast(Result, self._known[key])
 
     def _listing(self, request: Request) -> Listing:
-        path, options = request.cases, CaseOptions(encoding=request.options.encoding)
+        path, options = (
+            request.cases,
+            CaseOptions(encoding=request.options.encoding, header=request.options.header),
+        )
         others: tuple[Path, ...] = ()
         if path.is_dir():
             options, others = (
@@ -139,21 +148,40 @@ class Workbench:
             )
             # The partitions are shown before they are renamed, so that a bad new name can be put right.
             as_written = replace(request.options, renames=())
-            cases = self._once((listing, as_written), partial(cases_in, listing, as_written))
+            per_source = any(map(self._names_sources, request.links))
+            cases = self._once(
+                (listing, as_written, per_source), partial(cases_in, listing, as_written, per_source)
+            )
             shown = replace(
                 shown, partitions=tuple(zip(cases.partitions.names, cases.partitions.sizes, strict=True))
             )
-            cases = self._once((listing, request.options), partial(cases_in, listing, request.options))
+            cases = self._once(
+                (listing, request.options, per_source),
+                partial(cases_in, listing, request.options, per_source),
+            )
+            shown = replace(shown, renamed=cases.partitions.names)
+            refuse_two_spellings(listing.table.file, cases.partitions)
+            searched_parts(cases, request.searched)
         except InputError as error:
             return replace(shown, error=error), None
         return replace(shown, notes=cases.notes), cases
 
+    def _opened(self, file: LinkFile) -> tuple[LinkInput, Origin]:
+        reading = file.options.reading
+        version = _version(file.path), _version(file.path.with_name(INDEX_FILE))
+        return self._once((version, reading), partial(open_links, file.path, reading))
+
+    def _names_sources(self, file: LinkFile) -> bool:
+        """A file that cannot be read shows its fault on its own page."""
+        with suppress(InputError):
+            link = self._opened(file)[0]
+            return self._once(link, partial(read_links, link)).names_sources
+        return False
+
     def _file(self, file: LinkFile, cases: Cases | None) -> tuple[FilePreview, LinkSource | None]:
         shown, options = FilePreview(storable(file.path.name)), file.options
         try:
-            link, origin = self._once(
-                (_version(file.path), options.reading), partial(open_links, file.path, options.reading)
-            )
+            link, origin = self._opened(file)
             try:
                 found = self._once(link, partial(read_links, link))
             finally:
@@ -165,10 +193,15 @@ class Workbench:
                 if shown.sample.columns
                 else sample_of(found.links.rows.drop("place", "implied", strict=False)),
             )
-            if isinstance(found.links, Groups) and found.links.are_rows and options.matching.match != "row":
-                shown = replace(shown, fitting_match="row")
             if cases is None:
                 return shown, None
+            are_rows = isinstance(found.links, Groups) and found.links.are_rows
+            if are_rows and cases.table.is_in_order and options.matching.match != "row":
+                shown = replace(shown, fitting_match="row")
+            found = self._once(
+                (link, cases, options.matching),
+                partial(with_first_row_settled, link, found, cases, options.matching),
+            )
             endpoints = self._once(
                 (found, cases, options.matching),
                 partial(match_endpoints, link.file, found, cases, options.matching),

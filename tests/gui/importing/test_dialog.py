@@ -100,22 +100,71 @@ def test_pass_with_a_warning_must_be_accepted_and_keeps_the_warning(importer):
     dialog = importer.open(importer.cases, importer.save("l.csv", "from,to\na,b\nc,d\na,gone\n"))
     assert importer.faults == ['"gone" is not a case.']
     importer.user.click("Drop their links")
-    assert dialog.result_card.headline.text() == "No mixed component, but 1 warning"
+    assert dialog.result_card.headline.text() == "No leak found"
     assert not dialog.confirm.isEnabled()
     importer.tick(dialog.result_card.accepted)
     assert dialog.confirm.isEnabled()
     importer.drop(importer.save("more.csv", "from,to\nb,a\n"))
-    assert "No link touches" in importer.said("warn")
-    assert (dialog.confirm.isEnabled(), dialog.confirm.text()) == (False, "Import with 2 warnings")
+    assert (dialog.confirm.isEnabled(), dialog.confirm.text()) == (False, "Import with 1 warning")
     importer.tick(dialog.result_card.accepted)
     assert importer.finish() == (4, 2, 0)
-    assert len(json.loads(importer.created[0].read_bytes())["inspector"]["imports"][0]["warnings"]) == 2
+    assert len(json.loads(importer.created[0].read_bytes())["inspector"]["imports"][0]["warnings"]) == 1
 
 
 def test_table_without_links_is_no_pass(importer):
     dialog = importer.open(importer.cases)
-    assert dialog.result_card.headline.text().startswith("Nothing is checked")
+    assert dialog.result_card.headline.text() == "Inconclusive"
     assert not dialog.confirm.isEnabled()
+
+
+def test_statement_of_the_search_closes_the_hole_and_is_in_the_command(importer, monkeypatch):
+    dialog = importer.open(importer.cases, importer.save("l.csv", "from,to\na,b\n"))
+    assert (dialog.result_card.headline.text(), dialog.confirm.isEnabled()) == ("Inconclusive", False)
+    assert 'No link touches "test"' in importer.said("warn")
+    importer.user.click_row(dialog.sources, 0)
+    importer.choose(dialog.cases.searched[0], "test")
+    assert (dialog.result_card.headline.text(), importer.said("warn")) == ("No leak found", "")
+    _, by_dialog, by_command = importer.finish_both_ways(monkeypatch)
+    assert json.loads(by_dialog)["inspector"]["coverage"]["searched"] == ["test"]
+    assert by_dialog == by_command
+
+
+def test_missing_values_and_header_are_fields_and_in_the_command(importer, monkeypatch):
+    dialog = importer.open(importer.save("t.csv", "a,train,-1\nb,test,-1\nc,val,x\nd,other,x\n"))
+    importer.choose(dialog.cases.header, "First row is data")
+    importer.choose(dialog.cases.columns["id"], "column_1")
+    importer.choose(dialog.cases.columns["partition"], "column_2")
+    importer.choose(dialog.cases.groups[0], "column_3")
+    importer.enter(dialog.cases.missing, "x, y")
+    _, by_dialog, by_command = importer.finish_both_ways(monkeypatch)
+    assert json.loads(by_dialog)["links"] == [["a", "b"]]
+    assert by_dialog == by_command
+
+
+def test_threshold_against_the_scores_name_needs_its_meaning(importer, monkeypatch):
+    dialog = importer.open(importer.cases, importer.save("l.csv", SCORED.replace("score", "distance")))
+    importer.keep("At least", "0.5")
+    assert "--score-means" in importer.said("wrong")
+    importer.choose(dialog.links.score_means, "similarity")
+    counts, by_dialog, by_command = importer.finish_both_ways(monkeypatch)
+    assert (counts, by_dialog) == ((4, 2, 1), by_command)
+
+
+def test_two_spellings_of_a_partition_are_listed_so_that_they_can_be_joined(importer):
+    dialog = importer.open(importer.save("t.csv", "id,split\na,train\nb,val\nc,valid\n"))
+    assert "--map valid=val" in importer.said("wrong")
+    assert dialog.cases.partitions.count == 3
+
+
+def test_split_is_not_saved_within_the_data_set(importer):
+    for name in ("train/1.png", "test/2.png"):
+        importer.save(f"set/{name}", "")
+    dialog = importer.open(
+        importer.folder / "set", importer.save("l.csv", "from,to\ntrain/1.png,test/2.png\n")
+    )
+    importer.enter(dialog.destination.path, importer.folder / "set" / "split.json")
+    importer.user.click("Import")
+    assert (importer.created, "Inputs are never changed" in dialog.problem.text()) == ([], True)
 
 
 def test_id_in_two_partitions_is_listed(importer):
@@ -179,7 +228,7 @@ def test_nothing_is_put_beside_the_files_or_replaced(importer, home):
     dialog = importer.open(importer.cases, links)
     importer.enter(dialog.destination.path, links)
     assert (dialog.confirm.isEnabled(), "exists" in dialog.problem.text()) == (False, True)
-    importer.user.answer(links / "out.json")
+    importer.user.answer(importer.save("plain file", "") / "out.json")
     assert "Cannot be written" in dialog.problem.text()
     importer.enter(dialog.destination.path, importer.folder / "mine.json")
     importer.user.press("Return")
@@ -231,8 +280,7 @@ def test_folder_is_imported_by_the_child_process(importer):
     importer.user.click("Choose a folder…")
     importer.user.choose_path(importer.folder / "set")
     importer.drop(importer.save("l.csv", "from,to\n/data/train/cat/1.png,/data/test/cat/2.png\n"))
-    importer.user.click("Use --match name")
-    assert dialog.result_card.headline.text() == "1 of 2 components mixed"
+    assert dialog.result_card.headline.text() == "Leaks: 1 of 2 components mixed"
     assert importer.finish() == (3, 2, 1)
 
 
@@ -258,11 +306,12 @@ def test_every_control_is_named_and_reached_by_tab_and_text_stays_text(importer)
 
 def test_doubtful_pass_shows_its_warning_beside_the_verdict(importer):
     user = importer.user
-    user.drop(importer.save("l.csv", "from,to\na,b\n"), importer.cases)
+    user.drop(importer.save("l.csv", "from,to\na,b\nc,d\na,gone\n"), importer.cases)
+    user.click("Drop their links")
     importer.tick(user.dialog.result_card.accepted)
     user.click("Import with 1 warning")
     assert user.dialog is None
-    assert any(w.isVisible() and "No link touches" in w.text() for w in user.window.findChildren(QLabel))
+    assert any(w.isVisible() and "1 unknown endpoint" in w.text() for w in user.window.findChildren(QLabel))
 
 
 def test_files_dropped_on_the_window_end_in_a_verdict(importer):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 import pytest
 
 from inspector.split.audit import audit
+from inspector.split.coverage import Grounds, grounds_of
 from inspector.split.read import read_split
 from tests.support import run
 
@@ -16,10 +17,21 @@ class Imported:
     result: dict
     stdout: str
     stderr: str
+    grounds: Grounds
 
     @property
     def cases(self):
         return [(case["id"], case["partition"]) for case in self.document["cases"]]
+
+    @property
+    def verdict(self):
+        """As the summary gives it, which must be what the written file gives."""
+        holes = self.grounds.holes
+        verdict = "Leaks" if self.result["mixed"] else "Inconclusive" if holes else "No leak found"
+        (line,) = [line for line in self.stdout.splitlines() if line.startswith(verdict)]
+        assert line.endswith(self.grounds.basis)
+        assert all(hole in self.stdout for hole in holes)
+        return verdict
 
     @property
     def joined(self):
@@ -43,11 +55,12 @@ class Desk:
         return name
 
     def imports(self, *arguments, output="out.json"):
-        outcome = run("import", *arguments, "-o", output)
+        outcome = run("import", *arguments, "-o", output, "--force")
         assert outcome.exit_code == 0, outcome.stderr
         data = (self.folder / output).read_bytes()
-        result = json.loads(audit(read_split(data, output)).to_json())
-        return Imported(json.loads(data), result, outcome.stdout, outcome.stderr)
+        split = read_split(data, output)
+        result = json.loads(audit(split).to_json())
+        return Imported(json.loads(data), result, outcome.stdout, outcome.stderr, grounds_of(split))
 
     def refuses(self, *arguments):
         outcome = run("import", *arguments, "-o", "refused.json")

@@ -64,8 +64,8 @@ def test_hostile_text_is_stored_as_it_is(desk):
     assert len(imported.joined[0]) == 7
 
 
-def test_partition_spellings_are_one_partition_in_a_usual_order(desk):
-    desk.save("t.csv", "id,split\na,TEST\nb,test\nc, test \nd,val\ne,Train\nf,test\n")
+def test_partitions_lose_outer_spaces_and_come_in_a_usual_order(desk):
+    desk.save("t.csv", "id,split\na,test\nb,test\nc, test \nd,val\ne,Train\nf,test\n")
     assert desk.imports("t.csv").document["partitions"] == ["Train", "val", "test"]
     desk.save("t.csv", "id,fold\na,10\nb,2\n")
     assert desk.imports("t.csv").document["partitions"] == ["2", "10"]
@@ -89,19 +89,22 @@ def test_merging_partitions_warns_and_merging_all_is_refused(desk):
 
 def test_import_without_links_is_never_a_quiet_pass(desk):
     imported = desk.imports("cases.csv")
-    assert "nothing is checked" in imported.stderr
-    assert "No mixed" not in imported.stdout
+    assert imported.verdict == "Inconclusive"
+    assert "Nothing was compared" in imported.stdout
     assert "gives no link" in desk.imports("cases.csv", "--group", "id").stderr
 
 
-def test_partition_without_any_group_value_is_warned_of(desk):
+def test_partition_without_any_group_value_is_a_hole_or_else_a_warning(desk):
     desk.save("t.csv", "id,split,g\na,train,p\nb,train,p\nc,test,\n")
-    assert 'No case of "test" has a value' in desk.imports("t.csv", "--group", "g").stderr
+    alone, vouched = (desk.imports("t.csv", "--group", "g", *more) for more in ([], ["--searched", "test"]))
+    assert (alone.verdict, alone.stderr, vouched.verdict) == ("Inconclusive", "", "No leak found")
+    assert 'No case of "test" has a value' in vouched.stderr
 
 
 def test_groups_that_differ_only_in_spelling_are_warned_of(desk):
-    desk.save("t.csv", "id,split,g\na,train,7\nb,test,7.0\n")
-    assert '"7" and "7.0"' in desk.imports("t.csv", "--group", "g").stderr
+    imported = desk.imports(desk.save("t.csv", "id,split,g\na,train,017\nb,test,17\n"), "--group", "g")
+    assert imported.joined == []
+    assert '"017" and "17"' in imported.stderr
 
 
 def test_groups_of_two_sources_never_collide(desk):
@@ -157,10 +160,9 @@ def test_folder_of_tables_leaves_out_its_link_file_and_readme(desk):
     desk.save("data/test.txt", "c\r\nd\r\n")
     desk.save("data/README.txt", "About this set")
     pl.DataFrame({"id": ["e"]}).write_parquet("data/val-00000-of-00001.parquet")
-    for _ in range(2):
-        imported = desk.imports(
-            "data", "--links", desk.save("data/dups.csv", LINKS), output="data/split.json"
-        )
+    desk.save("data/split.json", "{}")
+    for links in ("data/dups.csv", "./data/../data/dups.csv"):
+        imported = desk.imports("data", "--links", desk.save(links, LINKS))
         assert sorted(imported.cases) == [
             ("a", "train"),
             ("b", "train"),
@@ -172,7 +174,7 @@ def test_folder_of_tables_leaves_out_its_link_file_and_readme(desk):
 
 
 def test_folder_that_is_no_split_is_refused(desk):
-    assert "neither two subfolders nor two tables" in desk.refuses(desk.folder)
+    assert "neither two subfolders nor two tables" in desk.refuses(desk.save("set/t.csv", "id\na\n")[:3])
 
 
 def test_adding_links_to_a_split_keeps_every_other_key_and_no_stale_verdict(desk):
@@ -193,7 +195,7 @@ def test_adding_links_to_a_split_keeps_every_other_key_and_no_stale_verdict(desk
     assert imported.cases == [("b", "development"), ("a", "development"), ("c", "test")]
     assert imported.document["links"] == [["b", "b"], ["a", "c"]]
     assert imported.document["link_evidence"] == [None, {"source": "l.csv"}]
-    assert imported.document["inspector"]["base"] == ".."
+    assert "base" not in imported.document["inspector"]
     assert "1 of 2 components mixed" in imported.stdout
 
 
@@ -215,7 +217,7 @@ def test_split_records_each_call_with_digests_and_options(desk):
 @pytest.mark.parametrize("output", ["cases.csv", "./sub/../l.csv"])
 def test_output_never_replaces_an_input(desk, output):
     desk.save("sub/other.txt", "")
-    outcome = run("import", "cases.csv", "--links", desk.save("l.csv", LINKS), "-o", output)
+    outcome = run("import", "cases.csv", "--links", desk.save("l.csv", LINKS), "-o", output, "--force")
     assert (outcome.exit_code, (desk.folder / "l.csv").read_text()) == (2, LINKS)
     assert "Inputs are never changed" in outcome.stderr
 

@@ -110,7 +110,7 @@ def test_prefixes_go_before_each_end_and_after_a_stem_is_taken(desk):
 def test_file_without_a_link_is_refused_unless_that_is_allowed(desk, name, content, options, cause):
     arguments = "cases.csv", "--links", desk.save(name, content), *options
     assert cause in desk.refuses(*arguments)
-    assert "shows no leak" in desk.imports(*arguments, "--allow-no-links").stderr
+    assert desk.imports(*arguments, "--allow-no-links").verdict == "Inconclusive"
 
 
 @pytest.mark.parametrize(
@@ -180,7 +180,7 @@ def test_endpoint_that_fits_two_cases_is_refused_even_when_dropping(desk, ids, e
 @pytest.mark.parametrize(
     ("content", "options", "doubt"),
     [
-        ("from,to\na,b\n", [], 'No link touches "test"'),
+        ("from,to,score\na,c,0.4\n", ["--min-score", "30", "--allow-no-links"], "leaves out every link"),
         ("from,to,score\na,c,45\nb,d,99\n", ["--min-score", "0.3"], "the threshold leaves nothing out"),
         ("unique_id_l,unique_id_r,match_probability\na,c,0.01\n", [], "non-matches"),
         ("from,to,score\na,c,high\n", [], "could not be read"),

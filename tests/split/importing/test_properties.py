@@ -125,7 +125,7 @@ def test_damaged_file_gives_a_valid_split_or_a_refusal(desk, seed, rounds):
         for _ in range(rounds):
             data = damaged(rng, content.encode() if isinstance(content, str) else content)
             desk.save(name, data)
-            outcome = run("import", *arguments, "-o", "out.json")
+            outcome = run("import", *arguments, "-o", "out.json", "--force")
             if outcome.exit_code == 0:
                 assert len(read_split((desk.folder / "out.json").read_bytes(), data)) > 1
             else:

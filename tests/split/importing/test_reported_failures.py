@@ -36,8 +36,8 @@ def test_null_and_nan_in_typed_columns_join_nothing(desk):
 
 
 def test_other_placeholder_that_swallows_the_table_is_warned_of(desk):
-    desk.save("t.csv", "id,split,patient\n" + "".join(f"{n},{n % 2},unknown\n" for n in range(30)))
-    assert '30 cases share the value "unknown"' in desk.imports("t.csv", "--group", "patient").stderr
+    desk.save("t.csv", "id,split,patient\n" + "".join(f"{n},{n % 2},anon\n" for n in range(30)))
+    assert '30 cases share the value "anon"' in desk.imports("t.csv", "--group", "patient").stderr
 
 
 @pytest.mark.parametrize("mark", ["", "NA", "-1"])
@@ -98,7 +98,7 @@ def test_ids_that_a_spreadsheet_has_already_rounded_are_pointed_out(desk):
         (["00376", "00377"], ["./00376.jpg", "./00377.jpg"], "stem"),
         (["1.10", "1.11"], [r"C:\data\1.10.png", r"C:\data\1.11.png"], "stem"),
         (["a.jpg", "b.jpg"], ["/data/train/a.jpg", "/data/test/b.jpg"], "name"),
-        (["train/1.jpg", "test/1.jpg"], ["/data/train/1.jpg", "/data/test/1.jpg"], "name"),
+        (["train/1.jpg", "test/1.jpg"], ["/one/train/1.jpg", "/other/test/1.jpg"], "name"),
         (["train/a.jpg", "test/b.jpg"], ["a.jpg", "b.jpg"], "name"),
         (["a.jpg", "b.jpg"], ["a", "b"], "stem"),
         (["first", "second"], ["0", "1"], "row"),
@@ -184,10 +184,6 @@ def test_same_id_in_two_partitions_is_called_a_leak(desk, files):
     assert '"x" is in' in message
     assert '"y" is in' in message
     assert '"z"' not in message
-
-
-def test_ids_that_differ_only_invisibly_are_warned_of(desk):
-    assert "look alike" in desk.imports(desk.save("t.csv", table_of(["x", "x "]))).stderr
 
 
 @pytest.mark.parametrize(

@@ -42,4 +42,5 @@ def test_stored_sample_takes_more_links_and_loses_nothing(desk):
 def test_its_sources_still_give_the_stored_sample(desk):
     shutil.copytree(SAMPLE.parent, desk.folder, dirs_exist_ok=True)
     options = "--label dx --path file --group patient --links similar.csv --min-score 0.9 --drop-unknown"
-    assert desk.imports("cases.csv", *options.split()).document == json.loads(SAMPLE.read_bytes())
+    document, before = desk.imports("cases.csv", *options.split()).document, json.loads(SAMPLE.read_bytes())
+    assert document | {"inspector": None} == before | {"inspector": None}

@@ -7,11 +7,12 @@ import polars as pl
 
 from inspector.base.errors import MOST_FAULTS, Fault, InputError, refusal
 from inspector.base.jsonfile import LONE_SURROGATE
-from inspector.base.words import counted, listed, quoted
+from inspector.base.words import counted, free_name, listed, quoted
 from inspector.split.importing import columns
 from inspector.split.importing.cases.listing import Earlier, Listing
 from inspector.split.importing.cases.partitions import Partitions, partitions_in, renamed
-from inspector.split.importing.cells import lookalikes, loosely, tidy
+from inspector.split.importing.cells import lookalikes, loosely
+from inspector.split.importing.columns import SOURCE
 from inspector.split.importing.notes import Note, warning
 from inspector.split.importing.options import CaseOptions
 from inspector.split.importing.tables.table import Table
@@ -30,6 +31,8 @@ class Cases:
     ids: pl.Series
     partitions: Partitions
     notes: tuple[Note, ...]
+    # The ids as the table has them, where some got their source's name before them.
+    own_ids: pl.Series | None = None
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -38,8 +41,22 @@ class Cases:
     def table(self) -> Table:
         return self.listing.table
 
+    @property
+    def sources(self) -> pl.Series:
+        """The table that each case came from: by Splink's column, or else its partition."""
+        if SOURCE in self.table.cells.columns:
+            return self.table.column(SOURCE).fill_null("")
+        return pl.Series(self.partitions.names).gather(self.partitions.codes)
 
-def cases_in(listing: Listing, options: CaseOptions) -> Cases:
+    @property
+    def paths(self) -> pl.Series | None:
+        earlier = self.listing.earlier
+        name = self.columns.path if earlier is None else None if earlier.split.paths is None else "path"
+        return None if name is None else self.table.column(name)
+
+
+def cases_in(listing: Listing, options: CaseOptions, per_source: bool = False) -> Cases:
+    """With `per_source`, a link file says which source each id belongs to, so two sources may share an id."""
     table = listing.table
     if table.cells.is_empty():
         raise refusal(table.file, "Lists no case.", "Check that it was saved or copied whole.")
@@ -60,16 +77,27 @@ def cases_in(listing: Listing, options: CaseOptions) -> Cases:
             f"{quoted(partition)} cannot be both the id and the partition.",
             "Check --id and --partition.",
         )
-    ids = table.cells[id_column].fill_null("")
+    ids = table.column(id_column).fill_null("")
     table.refuse_rows(ids.str.contains(BLANK), "The id is blank.", "Fill it in, or remove the row.")
     table.refuse_rows(ids.str.contains(LONE_SURROGATE), "The id holds half a character.", "Rename it.")
     partitions = partitions_in(table, partition, options.renames)
-    _refuse_repeats(table, ids, partitions)
     notes = [*table.notes, *partitions.notes, *_doubts(ids)]
+    own_ids = None
+    if per_source and ids.n_unique() < len(ids):
+        source = table.column(SOURCE if SOURCE in table.cells.columns else partition).fill_null("")
+        own_ids, ids = ids, (source.str.strip_chars() + "/" + ids).zip_with(ids.is_duplicated(), ids)
+        id_column = free_name("id", table.cells.columns)
+        listing = replace(listing, table=replace(table, cells=table.cells.hstack([ids.alias(id_column)])))
+        notes.append(
+            Note(
+                f"An id that sources share has its source before it: {quoted(ids.filter(ids != own_ids)[0])}."
+            )
+        )
+    _refuse_repeats(table, ids, partitions)
     if label:
-        notes += lookalikes(table.cells[label], loosely(pl.first()), "labels")
+        notes += lookalikes(table.column(label), loosely(pl.first()), "labels")
     chosen = replace(options, id=id_column, partition=partition, label=label, path=path)
-    return Cases(listing, chosen, ids, partitions, tuple(notes))
+    return Cases(listing, chosen, ids, partitions, tuple(notes), own_ids)
 
 
 def _earlier_cases(listing: Listing, earlier: Earlier, options: CaseOptions) -> Cases:
@@ -114,7 +142,11 @@ def _refuse_repeats(table: Table, ids: pl.Series, partitions: Partitions) -> Non
     repeats = (
         rows.filter(pl.col("id").is_duplicated())
         .group_by("id", maintain_order=True)
-        .agg(pl.col("partition").unique(maintain_order=True), pl.col("place"))
+        .agg(
+            pl.col("partition").unique(maintain_order=True),
+            pl.col("place"),
+            first_places=pl.col("place").filter(pl.col("partition").is_first_distinct()),
+        )
         .with_columns(leaks=pl.col("partition").list.len() > 1)
         .sort("leaks", descending=True, maintain_order=True)
     )
@@ -126,7 +158,7 @@ def _refuse_repeats(table: Table, ids: pl.Series, partitions: Partitions) -> Non
             "make the ids distinct."
         )
         faults.append(Fault("", cause, hint))
-    for name, codes, places, is_leak in repeats.head(MOST_FAULTS).iter_rows():
+    for name, codes, places, first_places, is_leak in repeats.head(MOST_FAULTS).iter_rows():
         where = (
             f"is in {listed([partitions.names[code] for code in codes])}"
             if is_leak
@@ -135,14 +167,14 @@ def _refuse_repeats(table: Table, ids: pl.Series, partitions: Partitions) -> Non
         hint = "" if is_leak else "Keep one row, or name a column of distinct ids with --id."
         if pl.Series([name]).str.contains(_EXPONENT)[0]:
             hint = _EXPONENT_HINT
-        faults.append(Fault(" and ".join(places[:2]), f"{quoted(name)} {where}.", hint))
+        faults.append(
+            Fault(" and ".join(first_places[:5] if is_leak else places[:2]), f"{quoted(name)} {where}.", hint)
+        )
     raise InputError(table.file, faults, repeats.height + bool(leaks))
 
 
 def _doubts(ids: pl.Series) -> list[Note]:
-    notes = (
-        lookalikes(ids, tidy(pl.first()), "ids") if ids.str.contains(r"^\s|\s$|[^\x00-\x7F]").any() else []
-    )
+    notes = []
     if len(odd := ids.filter(ids.str.contains(_EXPONENT))):
         notes.append(warning(f"Some ids read like {quoted(odd[0])}. {_EXPONENT_HINT}"))
     if len(odd := ids.filter(ids.str.contains(r"[\r\n]"))):

@@ -21,6 +21,7 @@ from inspector.split.importing.notes import Note, warning
 from inspector.split.importing.options import CaseOptions
 from inspector.split.importing.source import Origin, Source, open_source, storable
 from inspector.split.importing.tables.formats import read_table
+from inspector.split.importing.tables.header import HEADER_HINT
 from inspector.split.importing.tables.records import holds_records
 from inspector.split.importing.tables.table import Table, counting
 
@@ -99,6 +100,8 @@ def _from_tables(folder: Path, tables: list[Path], options: CaseOptions) -> List
         origins.append(source.origin)
         paths.append(path)
         limits.check_count(folder, sum(part.cells.height for part, _ in parts), limits.MOST_CASES, "cases")
+    if options.header is None:
+        _refuse_mixed_headers([part for part, _ in parts], paths)
     id_column = next((name for part, name in parts if part.has_header and name), "id")
     frames = [_renamed(part.cells, name, id_column) if name else part.cells for part, name in parts]
     partition = free_name("partition", {name for frame in frames for name in frame.columns})
@@ -116,11 +119,30 @@ def _from_tables(folder: Path, tables: list[Path], options: CaseOptions) -> List
         notes += [replace(note, text=f"{name}: {note.text}") for note in part.notes]
         if part.cells.is_empty():
             notes.append(warning(f"{name} lists no case."))
-    table = Table(str(folder), cells, pl.concat(places), notes=tuple(notes))
+    table = Table(
+        str(folder),
+        cells,
+        pl.concat(places),
+        notes=tuple(notes),
+        is_in_order=False,
+        hides_merges=any(part.hides_merges for part, _ in parts),
+    )
     if (unclear := [part for part, name in parts if name is None]) and len(unclear) < len(parts):
         names = unclear[0].cells.columns
         raise columns.unclear(unclear[0].file, names, columns.fitting(names, columns.ID), "--id")
     return Listing(table, tuple(origins), folder, None if unclear else id_column, partition)
+
+
+def _refuse_mixed_headers(parts: list[Table], paths: list[Path]) -> None:
+    """Files of one kind were written alike. Names that only some of them have may be a case."""
+    bare = {path.suffix: path for part, path in zip(parts, paths, strict=True) if not part.has_header}
+    for part, path in zip(parts, paths, strict=True):
+        if part.has_header and part.is_header_guessed and path.suffix in bare:
+            cause = (
+                f"The first row, {listed(part.cells.columns)}, could be column names or a case, "
+                f"since {shown(storable(bare[path.suffix].name))} seems to have no names."
+            )
+            raise refusal(path, cause, HEADER_HINT)
 
 
 def _renamed(cells: pl.DataFrame, old: str, new: str) -> pl.DataFrame:
@@ -136,11 +158,11 @@ def _partition_table(source: Source, options: CaseOptions, may_be_other: bool) -
         ids = id_list(source.json, file, "")
         return Table(file, ids.to_frame("id"), counting("item", len(ids)), has_header=False), "id"
     expected = replace(expected_cases(options), is_wide=False)
-    table = read_table(source, replace(expected, may_lack_header=True))
-    if not table.has_header and table.cells.width > 1:
-        table = read_table(source, expected)
-    if not table.has_header:
+    table = read_table(source, expected)
+    if table.cells.width == 1 and (not table.has_header or (options.header and options.id is None)):
         return table, table.cells.columns[0]
+    if not table.has_header and options.id is None:
+        return table, None if may_be_other else table.cells.columns[0]
     if options.id is None:
         return table, columns.plain_choice(table.cells.columns, columns.ID)
     is_there = columns.fitting(table.cells.columns, [frozenset({columns.folded(options.id)})])
@@ -168,8 +190,8 @@ def _from_subfolders(folder: Path, subfolders: list[Path]) -> Listing:
     if (steps.list.len() > 2).all():
         cells = cells.with_columns(label=steps.list.get(1))
     origin = Origin(storable(folder.absolute().name), hashlib.sha256("\n".join(paths).encode()).hexdigest())
-    table = Table(str(folder), cells, paths, notes=tuple(notes))
-    return Listing(table, (origin,), folder, "id", "partition", folders=tuple(subfolders))
+    table = Table(str(folder), cells, paths, notes=tuple(notes), is_in_order=False)
+    return Listing(table, (origin,), folder, "id", "partition")
 
 
 def _files(folder: Path, prefix: str, above: frozenset[str]) -> Iterator[str]:

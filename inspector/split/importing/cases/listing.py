@@ -31,9 +31,8 @@ class Listing:
     id: str | None = None
     partition: str | None = None
     earlier: Earlier | None = None
-    # Folders whose every file is a case, so that nothing may be written into them.
-    folders: tuple[Path, ...] = ()
 
 
 def expected_cases(options: CaseOptions) -> Expected:
-    return Expected(columns.vocabulary(options.columns, columns.ID, columns.PARTITION), limits.MOST_CASES)
+    names = columns.vocabulary(options.columns, columns.ID, columns.PARTITION)
+    return Expected(names, limits.MOST_CASES, header=options.header, are_cases=True)

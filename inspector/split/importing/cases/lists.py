@@ -33,7 +33,11 @@ def read_lists(source: Source, members: list[tuple[str, msgspec.Raw]]) -> Listin
     places = pl.concat(counting(f"{quoted(name)}, item", len(ids)) for name, ids in lists)
     notes = tuple(warning(f"The list {quoted(name)} is empty.") for name, ids in lists if ids.is_empty())
     return Listing(
-        Table(file, cells, places, notes=notes), (source.origin,), source.path.parent, "id", "partition"
+        Table(file, cells, places, notes=notes, is_in_order=False),
+        (source.origin,),
+        source.path.parent,
+        "id",
+        "partition",
     )
 
 

@@ -1,6 +1,7 @@
 """From the spellings in a column to partitions."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,16 +9,19 @@ import numpy as np
 import polars as pl
 
 from inspector.base.arrays import Indices
-from inspector.base.errors import refusal
+from inspector.base.errors import Fault, InputError, refusal
 from inspector.base.jsonfile import LONE_SURROGATE
-from inspector.base.words import counted, listed, quoted
+from inspector.base.shell import command_line
+from inspector.base.words import counted, listed, quoted, shown
 from inspector.split.codes import codes_in
-from inspector.split.importing.cells import evaluated, lookalikes, loosely, missing, tidy
+from inspector.split.importing.cells import lookalikes, loosely, missing
 from inspector.split.importing.notes import Note, warning
+from inspector.split.importing.tables.header import HEADER_HINT
 from inspector.split.importing.tables.table import Table
 from inspector.split.model import BLANK
 
 MOST_PARTITIONS = 1_000
+_SEVERAL = r"^\s*\[.*,.*\]\s*$"
 _USUAL_ORDER = ("train", "development", "dev", "val", "test", "eval", "hold", "reserved")
 
 
@@ -33,13 +37,48 @@ class Partitions:
     def sizes(self) -> tuple[int, ...]:
         return tuple(np.bincount(self.codes, minlength=len(self.names)).tolist())
 
+    @property
+    def filled(self) -> list[str]:
+        return [name for name, size in zip(self.names, self.sizes, strict=True) if size]
+
+    def of(self, cases: Indices) -> tuple[str, ...]:
+        """The partitions that these cases are in."""
+        counts = np.bincount(self.codes[cases].ravel(), minlength=len(self.names))
+        return tuple(self.names[code] for code in np.flatnonzero(counts))
+
+
+def name_key(name: str) -> str:
+    """An option may name a partition in any letter case."""
+    return _tidied(name).casefold()
+
+
+def refuse_two_spellings(file: str, partitions: Partitions) -> None:
+    """Kept apart, `val` and `valid` would be repaired as two sets. Joined unasked, they could hide a leak."""
+    spellings: dict[str, list[str]] = {}
+    sizes = dict(zip(partitions.names, partitions.sizes, strict=True))
+    for name in sorted(sizes, key=lambda name: (-sizes[name], len(name))):
+        spellings.setdefault(_meaning(name), []).append(name)
+    faults = []
+    for first, *others in spellings.values():
+        if others:
+            parts = [old for old, new in partitions.renamed if new in others]
+            joining = command_line(word for old in parts for word in ("--map", f"{old}={first}"))
+            hint = (
+                f"Join them with {shown(joining, 300)}, or if they differ give one another name with --map."
+            )
+            faults.append(
+                Fault("", f"{listed([first, *others])} look like one partition, spelled differently.", hint)
+            )
+    if faults:
+        raise InputError(file, faults)
+
 
 def is_usual_partition(name: str) -> bool:
     return name.casefold().startswith((*_USUAL_ORDER, "fold"))
 
 
 def partitions_in(table: Table, column: str, renames: Sequence[tuple[str, str]]) -> Partitions:
-    cells = table.cells[column].fill_null("")
+    cells = table.column(column).fill_null("")
     table.refuse_rows(cells.str.contains(BLANK), "The partition is blank.", "Fill it in, or remove the row.")
     table.refuse_rows(
         cells.str.contains(LONE_SURROGATE), "The partition holds half a character.", "Rename it."
@@ -49,9 +88,16 @@ def partitions_in(table: Table, column: str, renames: Sequence[tuple[str, str]])
         cause = f"The column {quoted(column)} has more than the limit of {MOST_PARTITIONS:,} partitions."
         raise refusal(table.file, cause, "Name the right column with --partition.")
     spellings = counts.sort("len", descending=True, maintain_order=True)["spelling"]
+    if spellings.str.contains(_SEVERAL).any():
+        table.refuse_rows(
+            cells.str.contains(_SEVERAL), "The partition is a list.", "A case is in one partition: keep one."
+        )
+    if table.has_header and table.is_header_guessed and column in spellings:
+        cause = f"The first row could be a case, since {quoted(column)} is a partition too."
+        raise refusal(table.file, cause, HEADER_HINT)
     variants: dict[str, list[str]] = {}
-    for spelling, key in zip(spellings, _keys(spellings), strict=True):
-        variants.setdefault(key, []).append(spelling)
+    for spelling in spellings:
+        variants.setdefault(_tidied(spelling), []).append(spelling)
     # The commonest spelling names the partition.
     name_of = {spelling: alike[0].strip() for alike in variants.values() for spelling in alike}
     names = sorted(set(name_of.values()), key=_order)
@@ -59,7 +105,9 @@ def partitions_in(table: Table, column: str, renames: Sequence[tuple[str, str]])
 
     notes = [Note(f"{listed(alike)} are one partition.") for alike in variants.values() if len(alike) > 1]
     found = pl.Series(names, dtype=pl.String)
-    notes += lookalikes(found, loosely(pl.first()), "partitions")
+    notes += lookalikes(
+        pl.Series(list({_meaning(name): name for name in names}.values())), loosely(pl.first()), "partitions"
+    )
     notes += [
         warning(f"{quoted(name)} looks like a missing value, but is taken as a partition.")
         for name in found.filter(missing(found))
@@ -80,6 +128,7 @@ def renamed(
         warning(f"{listed(merged)} are merged into {quoted(name)}: leaks between them will not show.")
         for name in final
         if len(merged := [old for old, new in zip(names, targets, strict=True) if new == name]) > 1
+        and len(set(map(_meaning, merged))) > 1
     ]
     if len(final) < 2:
         cause = (
@@ -98,10 +147,10 @@ def renamed(
 
 
 def _targets(file: str, names: Sequence[str], renames: Sequence[tuple[str, str]]) -> list[str]:
-    keys = _keys(pl.Series(names, dtype=pl.String))
+    keys = list(map(name_key, names))
     given: dict[int, str] = {}
     for old, new in renames:
-        key = _keys(pl.Series([old]))[0]
+        key = name_key(old)
         if key not in keys:
             raise refusal(
                 file,
@@ -115,19 +164,27 @@ def _targets(file: str, names: Sequence[str], renames: Sequence[tuple[str, str]]
             != new.strip()
         ):
             raise refusal(file, f"--map gives {quoted(old)} two names.", "Keep one.")
-    # `--map val=Train` means the partition `train`, as it would in the table.
+    # `--map test=reserved` holds for `Test` too, unless that has a name of its own.
+    by_key = {keys[index]: new for index, new in given.items()}
+    given = {index: given.get(index, by_key[key]) for index, key in enumerate(keys) if key in by_key}
+    # `--map val=Train` means the partition `train`.
     spelling = {
         key: name for index, (key, name) in enumerate(zip(keys, names, strict=True)) if index not in given
     }
-    for (index, new), key in zip(
-        given.items(), _keys(pl.Series(list(given.values()), dtype=pl.String)), strict=True
-    ):
-        given[index] = spelling.setdefault(key, new)
-    return [given.get(index, name) for index, name in enumerate(names)]
+    return [
+        spelling.setdefault(name_key(given[index]), given[index]) if index in given else name
+        for index, name in enumerate(names)
+    ]
 
 
-def _keys(spellings: pl.Series) -> list[str]:
-    return [key.casefold() for key in evaluated(tidy(pl.first()), spellings)]
+def _tidied(name: str) -> str:
+    return unicodedata.normalize("NFC", name.strip())
+
+
+def _meaning(name: str) -> str:
+    """The same for `Valid_2` and `val2`, and for the folds `1` and `1.0`."""
+    short = re.sub(r"(?<=val)id(ation)?|(?<=train)ing|(?<=test)ing|(?<=\d)\.0+$", "", name_key(name))
+    return re.sub(r"(?<=[a-z])[\s_-]+", "", short)
 
 
 def _order(name: str) -> tuple[int, str]:

@@ -1,13 +1,18 @@
 """A split file, to add links to."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+
 import polars as pl
 
 from inspector.base.errors import refusal
 from inspector.base.jsonfile import top_level
+from inspector.split.files import base_folder
 from inspector.split.importing.cases.listing import Earlier, Listing
 from inspector.split.importing.source import Source
 from inspector.split.importing.tables.records import decode, records_table
 from inspector.split.importing.tables.table import numbered
+from inspector.split.model import Split
 from inspector.split.read import split_from_members
 from inspector.split.stored import STORED_VERSION
 
@@ -23,5 +28,12 @@ def read_split_file(source: Source, text: bytes) -> Listing:
     cases = decode(members["cases"], file)
     assert isinstance(cases, list)
     table = records_table(file, cases, numbered("cases[", pl.int_range(len(cases), eager=True), "]"))
-    base = source.path.parent / split.stored.base
+    table = replace(table, is_in_order=_is_in_order(split, members))
+    base = base_folder(split, split.stored, source.path.parent)
     return Listing(table, (source.origin,), base, "id", "partition", Earlier(members, split))
+
+
+def _is_in_order(split: Split, members: Mapping[str, object]) -> bool:
+    """An export may lack cases that had a row, and only an import records how many there were."""
+    imports = split.stored.imports
+    return imports[-1].rows == len(split) if imports else "components" not in members

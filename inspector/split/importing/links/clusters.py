@@ -8,10 +8,20 @@ import polars as pl
 from inspector.base.errors import refusal
 from inspector.base.words import counted, listed
 from inspector.split.importing import columns
-from inspector.split.importing.cells import is_missing
-from inspector.split.importing.links.found import CLUSTER, MEMBER, REPRESENTATIVE, Found, Groups, LinkInput
+from inspector.split.importing.cells import group_name, is_placeholder
+from inspector.split.importing.links.found import (
+    CLUSTER,
+    MEMBER,
+    REPRESENTATIVE,
+    TEXT_DEDUP_CLUSTER,
+    TEXT_DEDUP_ROW,
+    Found,
+    Groups,
+    LinkInput,
+)
 from inspector.split.importing.notes import Note
 
+_FILTERED = "text-dedup drops all but one row of each cluster, unless it runs with skip_filtering = true."
 _CLUSTER, _MEMBER = pl.col("group"), pl.col("member")
 
 
@@ -31,11 +41,14 @@ def fits_clusters(link: LinkInput) -> bool:
 def read_clusters(link: LinkInput) -> Found:
     table = link.table
     cluster, member = _columns(link)
+    table.refuse_hidden_merges(cluster)
     rows = pl.DataFrame(
-        {"place": table.places, "group": table.cells[cluster], "member": table.cells[member].fill_null("")}
+        {"place": table.places, "group": table.column(cluster), "member": table.column(member).fill_null("")}
     )
+    if columns.SOURCE in link.columns:
+        rows = rows.with_columns(member_source=table.column(columns.SOURCE).fill_null(""))
     # Clustering libraries mark what belongs nowhere with -1. A member named as its cluster is, is no mark.
-    marked = is_missing(_CLUSTER) | _CLUSTER.str.strip_chars().is_in(["-1", "-1.0"])
+    marked = is_placeholder(group_name(_CLUSTER))
     listed_rows = rows.filter(~marked | _CLUSTER.is_in(_MEMBER.filter(_MEMBER == _CLUSTER).implode()))
     notes = list(table.notes)
     if alone := rows.height - listed_rows.height:
@@ -46,12 +59,23 @@ def read_clusters(link: LinkInput) -> Found:
     unlisted = rows.filter(~(_CLUSTER == _MEMBER).any().over("group")).unique(
         "group", keep="first", maintain_order=True
     )
-    are_cases = _names_are_cases(rows, cluster)
+    # text-dedup names a cluster after a row number, and Splink after a source and an id.
+    are_labels = cluster == TEXT_DEDUP_CLUSTER or columns.SOURCE in link.columns
+    are_cases = False if are_labels else _names_are_cases(rows, cluster)
     if are_cases:
         rows = pl.concat([unlisted.with_columns(member=_CLUSTER, implied=True), rows])
     doubtful = unlisted["group"] if are_cases is None else unlisted["group"].clear()
-    groups = Groups(Groups.joining(rows.with_columns(_CLUSTER.str.strip_chars())), doubtful=doubtful)
-    return Found(groups, replace(link.reading, from_column=cluster, to_column=member), tuple(notes))
+    # Representatives are ids, and the ids 17 and 17.0 differ. Mere numbers of clusters do not.
+    is_id = _CLUSTER.is_in(_MEMBER.filter(_MEMBER == _CLUSTER).implode()) & bool(are_cases)
+    rows = rows.with_columns(
+        group=pl.when(is_id).then(_CLUSTER.str.strip_chars()).otherwise(group_name(_CLUSTER))
+    )
+    return Found(
+        Groups(Groups.joining(rows), are_rows=member == TEXT_DEDUP_ROW, doubtful=doubtful),
+        replace(link.reading, from_column=cluster, to_column=member),
+        tuple(notes),
+        hint_if_empty=_FILTERED if cluster == TEXT_DEDUP_CLUSTER else "",
+    )
 
 
 def _names_are_cases(rows: pl.DataFrame, column: str) -> bool | None:
@@ -64,7 +88,9 @@ def _names_are_cases(rows: pl.DataFrame, column: str) -> bool | None:
 
 def _columns(link: LinkInput) -> tuple[str, str]:
     names, reading = link.columns, link.reading
-    cluster = link.column(reading.from_column, "--from") or columns.plain_choice(names, CLUSTER)
+    cluster = link.column(reading.from_column, "--from") or (
+        TEXT_DEDUP_CLUSTER if TEXT_DEDUP_CLUSTER in names else columns.plain_choice(names, CLUSTER)
+    )
     member = link.column(reading.to_column, "--to") or columns.plain_choice(
         [name for name in names if name != cluster], MEMBER
     )

@@ -1,5 +1,6 @@
 """Which reader a link file gets."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,6 +10,7 @@ import polars as pl
 from inspector.split.importing.links.adjacency import fits_adjacency, read_adjacency
 from inspector.split.importing.links.clstr import fits_clstr, read_clstr
 from inspector.split.importing.links.clusters import fits_clusters, read_clusters
+from inspector.split.importing.links.fastdup import as_fastdup_means
 from inspector.split.importing.links.found import Found, LinkInput, Pairs, expected_links
 from inspector.split.importing.links.groups import fits_groups, read_groups
 from inspector.split.importing.links.m8 import fits_m8, read_m8
@@ -51,12 +53,12 @@ def read_links(link: LinkInput) -> Found:
         (name for name, known in _FORMATS.items() if known.fits(link)), "pairs"
     )
     found = _FORMATS[name].read(link)
-    return replace(found, reading=replace(found.reading, format=name))
+    return as_fastdup_means(link, replace(found, reading=replace(found.reading, format=name)))
 
 
 def _is_empty(link: LinkInput) -> bool:
-    """A tool that finds nothing may write nothing."""
+    """A tool that finds nothing may write nothing or, as BLAST does, only comments."""
     source = link.content
-    return isinstance(source, Source) and not (
-        source.is_parquet or source.is_workbook or source.starts_like(r"\S")
-    )
+    if not isinstance(source, Source) or source.is_parquet or source.is_workbook:
+        return False
+    return not re.search(r"(?:^|[\r\n])[^\S\r\n]*+(?!# )\S", source.text)

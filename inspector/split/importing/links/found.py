@@ -1,6 +1,6 @@
 """What a link file says, before its names are matched to cases."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import polars as pl
@@ -9,8 +9,8 @@ from inspector.base import limits
 from inspector.split.importing import columns
 from inspector.split.importing.links.scores import Scores
 from inspector.split.importing.notes import Note
-from inspector.split.importing.options import Reading
-from inspector.split.importing.source import Source
+from inspector.split.importing.options import Matching, Reading, ScoreMeaning
+from inspector.split.importing.source import Origin, Source
 from inspector.split.importing.tables.formats import read_table
 from inspector.split.importing.tables.table import Expected, Table
 
@@ -24,6 +24,7 @@ PAIR_NAMES = tuple(
         ("left", "right"),
         ("query", "target"),
         ("qseqid", "sseqid"),
+        ("qaccver", "saccver"),
         ("unique_id_l", "unique_id_r"),
         ("id_l", "id_r"),
         ("id1", "id2"),
@@ -33,9 +34,12 @@ PAIR_NAMES = tuple(
     )
 )
 SCORE: columns.Usual = (
+    # Beside an identity, `score` is an aligner's raw score, which grows with the length.
+    columns.names("identity fident pident percent_identity"),
     columns.names("score similarity distance match_probability"),
-    columns.names("identity fident pident sim cosine jaccard probability weight"),
+    columns.names("sim cosine jaccard probability weight"),
 )
+TEXT_DEDUP_CLUSTER, TEXT_DEDUP_ROW = "__CLUSTER__", "__INDEX__"
 REPRESENTATIVE = columns.names("representative rep centroid cluster_rep")
 CLUSTER: columns.Usual = (
     columns.names("cluster cluster_id group group_id component component_id") | REPRESENTATIVE,
@@ -46,7 +50,7 @@ SETS: columns.Usual = (columns.names("near_duplicate_sets duplicate_sets"),)
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
-    """`rows` has the columns place, first and second."""
+    """`rows` has the columns place, first and second, and may have first_source and second_source."""
 
     rows: pl.DataFrame
     scores: Scores | None = None
@@ -57,7 +61,7 @@ class Pairs:
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    """`rows` has the columns place, group and member, and `implied`.
+    """`rows` has the columns place, group, member and `implied`, and may have member_source.
 
     An implied member is a cluster's name, which joins the cluster if it is a case and is no fault if not.
     """
@@ -85,6 +89,19 @@ class Found:
     links: Pairs | Groups
     reading: Reading
     notes: tuple[Note, ...] = ()
+    score_means: tuple[ScoreMeaning, ...] = ()  # what the file says; both where it gives cause for doubt
+    are_files: bool = False  # the finder's numbers were replaced by the files that they stand for
+    index: Origin | None = None  # the file that told which
+    hint_if_empty: str = ""
+
+    @property
+    def names_sources(self) -> bool:
+        """Whether each endpoint comes with the table that its id belongs to."""
+        return any(name.endswith("_source") for name in self.links.rows.columns)
+
+    def matching(self, asked: Matching) -> Matching:
+        """The finder's own index has already done what --match row asks for."""
+        return replace(asked, match="exact") if self.are_files and asked.match == "row" else asked
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,12 +111,16 @@ class LinkInput:
     file: str
     content: Source | Table
     reading: Reading
+    knows_names: bool = True  # off where the user says that a row of usual names is a link
 
     @cached_property
     def table(self) -> Table:
         if isinstance(self.content, Table):
             return self.content
-        return read_table(self.content, expected_links(self.reading))
+        expected = expected_links(self.reading)
+        return read_table(
+            self.content, expected if self.knows_names else replace(expected, names=frozenset())
+        )
 
     @property
     def parsed_table(self) -> Table | None:
@@ -117,4 +138,4 @@ class LinkInput:
 def expected_links(reading: Reading) -> Expected:
     pair_names = [name for pair in PAIR_NAMES for name in pair]
     names = columns.vocabulary([*reading.columns, *pair_names], SCORE, CLUSTER, MEMBER, SETS)
-    return Expected(names, limits.MOST_LINKS, may_lack_header=True)
+    return Expected(names, limits.MOST_LINKS, header=reading.header)

@@ -71,8 +71,8 @@ def _list_columns(link: LinkInput) -> list[str]:
     # Pairs and clusters may carry lists of their own, such as boxes or embeddings.
     if link.reading.format is None and given is None and (fits_pairs(link) or fits_clusters(link)):
         return []
-    head = link.table.cells.head(100)
-    filled = {name: head[name].filter(~missing(head[name])) for name in ([given] if given else link.columns)}
+    head = {name: link.table.column(name).head(100) for name in ([given] if given else link.columns)}
+    filled = {name: cells.filter(~missing(cells)) for name, cells in head.items()}
     return [
         name
         for name, cells in filled.items()
@@ -87,7 +87,7 @@ def _from_column(link: LinkInput) -> Found:
     if lists is None:
         hint = f"Name it with --to. The columns are {listed(link.columns, 20)}."
         raise refusal(link.file, "It is not plain which column holds lists such as [4 9].", hint)
-    cells = table.cells[lists].fill_null("").str.strip_chars()
+    cells = table.column(lists).fill_null("").str.strip_chars()
     inside = cells.str.extract(_LIST)
     table.refuse_rows(inside.is_null() & ~missing(cells), "Is not a list such as [4 9].", "Correct the cell.")
     cut_hint = "Turn the arrays into lists before saving, or save as Parquet."
@@ -107,7 +107,7 @@ def _from_column(link: LinkInput) -> Found:
         own = next((name for name in _INDEX_NAMES if name in link.columns and name != lists), None)
     elif own is None:
         own = columns.required_column(link.file, link.columns, None, columns.ID, "--from")
-    names = rows["row"].cast(pl.String) if own is None else table.cells[own].fill_null("")
+    names = rows["row"].cast(pl.String) if own is None else table.column(own).fill_null("")
     sets = pl.concat([rows.with_columns(member=names), others])
     groups = Groups(
         Groups.joining(_distinct_sets(sets)),

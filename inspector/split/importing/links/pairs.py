@@ -7,12 +7,21 @@ import polars as pl
 from inspector.base.errors import refusal
 from inspector.base.words import listed, quoted
 from inspector.split.importing import columns
-from inspector.split.importing.links.found import PAIR_NAMES, SCORE, Found, LinkInput, Pairs
+from inspector.split.importing.columns import SOURCE
+from inspector.split.importing.links.direction import meaning_of
+from inspector.split.importing.links.found import (
+    PAIR_NAMES,
+    SCORE,
+    TEXT_DEDUP_CLUSTER,
+    Found,
+    LinkInput,
+    Pairs,
+)
 from inspector.split.importing.links.scores import scores_in
 
 
 def fits_pairs(link: LinkInput) -> bool:
-    return bool(_usual_ends(link.columns))
+    return bool(_usual_ends(link.columns)) and TEXT_DEDUP_CLUSTER not in link.columns
 
 
 def read_pairs(link: LinkInput) -> Found:
@@ -23,7 +32,7 @@ def read_pairs(link: LinkInput) -> Found:
     assumed_header = None
     if first is None or second is None:
         ends = _ends(link, first, second)
-        assumed_header = ends if link.table.has_header and not link.reading.columns else None
+        assumed_header = ends if link.table.has_header else None
         first, second = ends
     others = [name for name in link.columns if name not in (first, second)]
     score = link.column(link.reading.score_column, "--score")
@@ -42,12 +51,18 @@ def pairs_from(
         raise refusal(
             link.file, f"Both ends are read from the column {quoted(first)}.", "Check --from and --to."
         )
-    rows = pl.DataFrame({"place": table.places, "first": table.cells[first], "second": table.cells[second]})
-    scores = None if score is None else scores_in(table.cells[score])
+    rows = pl.DataFrame({"place": table.places, "first": table.column(first), "second": table.column(second)})
+    # Splink writes the source of unique_id_l as source_dataset_l.
+    sources = [SOURCE + name[-2:] for name in (first, second)]
+    if set(sources) <= set(link.columns):
+        rows = rows.with_columns(
+            first_source=table.column(sources[0]), second_source=table.column(sources[1])
+        )
+    scores = None if score is None else scores_in(table.column(score))
     pairs = Pairs(rows.fill_null(""), scores, assumed_header, not table.has_header)
-    return Found(
-        pairs, replace(link.reading, from_column=first, to_column=second, score_column=score), table.notes
-    )
+    reading = replace(link.reading, from_column=first, to_column=second, score_column=score)
+    meaning = meaning_of(score or "")
+    return Found(pairs, reading, table.notes, score_means=(meaning,) if meaning else ())
 
 
 def _usual_ends(names: list[str]) -> list[tuple[str, str]]:

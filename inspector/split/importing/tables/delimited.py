@@ -12,7 +12,9 @@ import polars as pl
 from inspector.base import limits
 from inspector.base.errors import refusal
 from inspector.split.importing.source import Source
-from inspector.split.importing.tables.grid import HEAD_ROWS, Grid, known_names, table_in
+from inspector.split.importing.tables.exported import exported_table, starts_like_an_export
+from inspector.split.importing.tables.grid import HEAD_ROWS, Grid, table_in
+from inspector.split.importing.tables.header import known_names
 from inspector.split.importing.tables.marks import count_unquoted
 from inspector.split.importing.tables.table import MOST_COLUMNS, Expected, Table
 
@@ -27,32 +29,59 @@ def read_delimited(source: Source, expected: Expected) -> Table:
     if max(text.count("\n"), text.count("\r")) > expected.most_rows:
         rows = count_unquoted(text.encode(), b"\r\n")
         limits.check_count(file, rows - HEAD_ROWS, expected.most_rows, "rows")
+    if (
+        expected.are_cases
+        and starts_like_an_export(text)
+        and (table := exported_table(_grid(source, text, ",", False, expected)))
+    ):
+        return table
     if told := re.match(r'"?sep=([^\s"]|\t)"?(?=[\r\n])', text):  # Excel's own first line
         separator, text = told[1], text[told.end() :]
+    elif re.match(r"# T?BLAST[NPX] ", text):  # its first hit may come after any number of comments
+        separator = "\t"
     else:
         separator = _separator(text, expected)
     if separator == " ":
         text = re.sub(r"(?m)^ +| +(?=\r?$)| +(?= )", "", text)
-    is_spaced = _is_spaced(text, separator)
+    return table_in(_grid(source, text, separator, _is_spaced(text, separator), expected), expected)
+
+
+def _grid(source: Source, text: str, separator: str, is_spaced: bool, expected: Expected) -> Grid:
+    """Most tools that write tabs never quote, so there a quote is text wherever it would swallow a row."""
+    file = str(source.path)
     if '"' not in text:
-        return table_in(_split(file, text, separator, is_spaced, expected), expected)
+        return _split(file, text, separator, is_spaced, expected)
+    try:
+        grid = _unquoted(file, text, separator, is_spaced, expected)
+    except csv.Error as error:
+        if separator == "\t":
+            return _split(file, text, separator, is_spaced, expected)
+        hint = 'Close the quote, and write a quote inside a cell as "".'
+        place = f"row {_first_broken_row(text, separator, is_spaced)}"
+        raise refusal(file, "A quoted cell does not end where the cell does.", hint, place) from error
+    if separator != "\t":
+        return grid
+    lines = _split(file, text, separator, is_spaced, expected)
+    width = next((len(row) for row in lines.head if len(row) > 1), 1)
+    if width == 1 and source.suffix == ".csv":
+        return grid
+    whole_lines, whole_rows = (
+        np.count_nonzero(each.widths[each.filled_rows] == width) for each in (lines, grid)
+    )
+    return lines if whole_lines > whole_rows else grid
+
+
+def _unquoted(file: str, text: str, separator: str, is_spaced: bool, expected: Expected) -> Grid:
     lines = csv.reader(
         io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=is_spaced, strict=True
     )
     widths: list[int] = []
     batches = [pl.Series(dtype=pl.String)]
-    try:
-        while batch := [row or [""] for row in islice(lines, _BATCH)]:
-            widths.extend(map(len, batch))
-            limits.check_count(file, len(widths) - HEAD_ROWS, 2 * expected.most_rows, "lines")
-            batches.append(pl.Series(list(chain.from_iterable(batch)), dtype=pl.String))
-    except csv.Error as error:
-        if separator == "\t":  # most tools that write tabs never quote, so the marks are text
-            return table_in(_split(file, text, separator, is_spaced, expected), expected)
-        hint = 'Close the quote, and write a quote inside a cell as "".'
-        place = f"row {_first_broken_row(text, separator, is_spaced)}"
-        raise refusal(file, "A quoted cell does not end where the cell does.", hint, place) from error
-    return table_in(Grid(file, pl.concat(batches).rechunk(), np.array(widths, np.int64)), expected)
+    while batch := [row or [""] for row in islice(lines, _BATCH)]:
+        widths.extend(map(len, batch))
+        limits.check_count(file, len(widths) - HEAD_ROWS, 2 * expected.most_rows, "lines")
+        batches.append(pl.Series(list(chain.from_iterable(batch)), dtype=pl.String))
+    return Grid(file, pl.concat(batches).rechunk(), np.array(widths, np.int64))
 
 
 def _split(file: str, text: str, separator: str, is_spaced: bool, expected: Expected) -> Grid:
@@ -81,7 +110,10 @@ def _first_broken_row(text: str, separator: str, is_spaced: bool) -> int:
 
 def _sample(text: str, separator: str, skip_spaces: bool = True) -> list[list[str]]:
     rows = csv.reader(
-        io.StringIO(text[:_SAMPLE], newline=""), delimiter=separator, skipinitialspace=skip_spaces
+        io.StringIO(text[:_SAMPLE], newline=""),
+        delimiter=separator,
+        skipinitialspace=skip_spaces,
+        quoting=csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL,
     )
     return list(
         islice((row for row in rows if "".join(row).strip() and not row[0].startswith("# ")), HEAD_ROWS)

@@ -1,7 +1,6 @@
 """Rows of cells as a sheet or a text file holds them, and the table that lies among them."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,9 +11,9 @@ from numpy.typing import NDArray
 from inspector.base import limits
 from inspector.base.errors import MOST_FAULTS, Fault, InputError, refusal
 from inspector.base.words import counted, free_name, quoted
-from inspector.split.importing.cells import missing
 from inspector.split.importing.columns import folded
 from inspector.split.importing.notes import Note
+from inspector.split.importing.tables.header import filled_cells, header_row
 from inspector.split.importing.tables.table import MOST_COLUMNS, Expected, Table, numbered
 
 HEAD_ROWS = 50
@@ -54,15 +53,16 @@ class Grid:
         return [self.cells.slice(int(self.starts[row]), int(self.widths[row])).to_list() for row in rows]
 
 
-def known_names(row: Sequence[str], expected: Expected) -> int:
-    return len({folded(cell) for cell in row if len(cell) < 200} & expected.names)
+def first_data_row(grid: Grid, expected: Expected) -> int:
+    header = header_row(grid.file, grid.head, expected)
+    return int(grid.filled_rows[_title_count(grid)] if header is None else grid.filled_rows[header] + 1)
 
 
 def table_in(grid: Grid, expected: Expected) -> Table:
     """The table under the header, without titles, blank rows and comment lines."""
     if not grid.head:
         raise refusal(grid.file, "The file is empty.", "Check that it was saved or copied whole.")
-    header = _header_row(grid.head, expected)
+    header = header_row(grid.file, grid.head, expected)
     start = _title_count(grid) if header is None else header + 1
     rows = grid.filled_rows[start:]
     width = _usual_width(grid, rows) if header is None else len(grid.head[header])
@@ -85,44 +85,28 @@ def table_in(grid: Grid, expected: Expected) -> Table:
         if again.any():
             notes.append(Note(f"Left out {counted(int(again.sum()), 'repeat')} of the column names."))
             cells, places = cells.filter(~again), places.filter(~again)
-    return Table(grid.file, cells, places, header is not None, tuple(notes))
+    has_gaps = len(rows) > 0 and rows[-1] - rows[0] >= cells.height
+    return Table(
+        grid.file,
+        cells,
+        places,
+        header is not None,
+        tuple(notes),
+        is_header_guessed=expected.header is None,
+        is_in_order=not has_gaps,
+    )
 
 
 def _title_count(grid: Grid) -> int:
     """The rows of one cell above a table without names. They can hold no link."""
-    return next((index for index, row in enumerate(grid.head) if _filled(row) > 1), 0)
+    return next((index for index, row in enumerate(grid.head) if filled_cells(row) > 1), 0)
 
 
 def _skipped_rows(grid: Grid, header: int) -> Note:
     """A title is harmless, but a row as full as the header may be data."""
-    filled = [_filled(row) for row in grid.head[: header + 1]]
+    filled = [filled_cells(row) for row in grid.head[: header + 1]]
     text = f"The column names are in row {grid.filled_rows[header] + 1}; the rows above are left out."
     return Note(text, is_warning=max(filled[:-1]) >= filled[-1])
-
-
-def _filled(row: list[str]) -> int:
-    return sum(bool(cell.strip()) for cell in row)
-
-
-def _header_row(head: list[list[str]], expected: Expected) -> int | None:
-    known = [known_names(row, expected) for row in head]
-    filled = [_filled(row) for row in head]
-    best = known.index(max(known))
-    if known[best] > 1 or (known[best] and all(count < filled[best] for count in filled[:best])):
-        return best
-    if not expected.may_lack_header:
-        return next((index for index, count in enumerate(filled) if count > 1), 0)
-    return 0 if not head[0][0].startswith("#") and _names_over_numbers(head) else None
-
-
-def _names_over_numbers(head: list[list[str]]) -> bool:
-    """A word on top of a column of scores. The first two columns hold ids, which may be anything."""
-    for column in list(zip(*head, strict=False))[2:]:
-        cells = pl.Series(column).str.strip_chars().str.replace(",", ".", literal=True)
-        is_number = cells.cast(pl.Float64, strict=False).is_not_null()
-        if len(cells) > 1 and is_number[1:].all() and not is_number[0] and not missing(cells)[0]:
-            return not any(letter.isdigit() for letter in column[0])
-    return False
 
 
 def _is_comment(grid: Grid, rows: Indices) -> NDArray[np.bool_]:

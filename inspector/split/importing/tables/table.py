@@ -1,10 +1,13 @@
 """A table whose cells are text, and what a reader is told to look for."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import polars as pl
 
-from inspector.base.errors import MOST_FAULTS, Fault, InputError
+from inspector.base import limits
+from inspector.base.errors import MOST_FAULTS, Fault, InputError, refusal
+from inspector.base.words import quoted
 from inspector.split.importing.notes import Note
 
 MOST_COLUMNS = 20_000
@@ -19,6 +22,19 @@ class Table:
     places: pl.Series
     has_header: bool = True
     notes: tuple[Note, ...] = ()
+    is_header_guessed: bool = False  # neither --header nor --no-header was given
+    is_in_order: bool = True  # any program would number its rows as we do
+    hides_merges: bool = False  # a blank cell could be part of a merged one
+
+    def column(self, name: str) -> pl.Series:
+        """Without its name, since polars would take one such as `^x$` for a pattern."""
+        return self.cells.get_column(name).alias("")
+
+    def refuse_hidden_merges(self, name: str) -> None:
+        """For a column where a blank cell would quietly join nothing."""
+        if self.hides_merges:
+            cause = f"The cell of {quoted(name)} is blank or merged, and only XLSX tells which."
+            self.refuse_rows(self.column(name) == "", cause, "Save the sheet as XLSX.")
 
     def refuse_rows(self, wrong: pl.Series, cause: str, hint: str) -> None:
         """Raise one fault for each row that is marked, if any is."""
@@ -34,9 +50,19 @@ class Expected:
 
     names: frozenset[str]
     most_rows: int
-    may_lack_header: bool = False
     # Two columns at least, so that spaces part them where nothing else does.
     is_wide: bool = True
+    header: bool | None = None  # what the user said of the first row
+    are_cases: bool = False
+
+
+def check_split_size(file: str | Path, size: int) -> None:
+    if size > limits.MOST_BYTES:
+        raise refusal(
+            file,
+            "The split would be larger than the limit of 2 GiB.",
+            "Leave long columns, such as pictures or whole texts, out of the table.",
+        )
 
 
 def numbered(before: str, numbers: pl.Series, after: str = "") -> pl.Series:

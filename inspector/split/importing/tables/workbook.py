@@ -2,19 +2,25 @@
 
 import io
 import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from xml.etree.ElementTree import ParseError
 
 import fastexcel
 import numpy as np
 import polars as pl
 
 from inspector.base import limits
-from inspector.base.errors import refusal
+from inspector.base.errors import MOST_FAULTS, Fault, InputError, refusal
 from inspector.base.words import listed, quoted
 from inspector.split.importing.notes import warning
 from inspector.split.importing.source import Source
-from inspector.split.importing.tables.grid import Grid, known_names, table_in
+from inspector.split.importing.tables.grid import Grid, first_data_row, table_in
+from inspector.split.importing.tables.header import known_names
 from inspector.split.importing.tables.table import Expected, Table
+from inspector.split.importing.tables.xlsx import WORKBOOK, Merge, read_markup
 
 # A spreadsheet keeps 15 digits of a number.
 _ROUNDED_FROM = 1e15
@@ -22,29 +28,31 @@ _ROUNDED_FROM = 1e15
 
 def read_workbook(source: Source, expected: Expected) -> Table:
     file = str(source.path)
-    try:
-        if source.data.startswith(b"PK"):
-            with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
-                limits.check_size(file, sum(member.file_size for member in archive.infolist()))
+    with _refusing_damage(file):
+        archive = zipfile.ZipFile(io.BytesIO(source.data)) if source.data.startswith(b"PK") else None
+        if archive:
+            limits.check_size(file, sum(member.file_size for member in archive.infolist()))
         book = fastexcel.read_excel(source.data)
         sheets = {name: _sheet(file, book, name) for name in book.sheet_names}
-    except (
-        fastexcel.FastExcelError,
-        zipfile.BadZipFile,
-        NotImplementedError,
-        ValueError,
-        pl.exceptions.PanicException,
-    ) as error:
-        cause = (
-            "Is not a workbook that can be read: it is damaged, has a password, "
-            "or is another kind of archive."
-        )
-        raise refusal(file, cause, "Save the sheet again as XLSX or CSV.") from error
     filled = {name: grid for name, (grid, _) in sheets.items() if grid.head}
     if not filled:
         raise refusal(file, "Every sheet is empty.", "Check that it was saved whole.")
     name = _sheet_with_table(file, filled, expected)
-    table = table_in(filled[name], expected)
+    grid, markup = filled[name], None
+    with _refusing_damage(file):
+        if archive and WORKBOOK in archive.namelist():
+            markup = read_markup(archive, name)
+        if markup and markup.merges:
+            left = book.load_sheet(name, header_row=None, n_rows=1).available_columns()[0].absolute_index
+            grid = _unmerged(grid, markup.merges, left, first_data_row(grid, expected))
+    if markup and markup.uncomputed:
+        hint = "Open the workbook in a spreadsheet, have it recalculate, and save it."
+        faults = [
+            Fault(f"cell {cell}", "Is a formula with no stored value.", hint)
+            for cell in markup.uncomputed[:MOST_FAULTS]
+        ]
+        raise InputError(file, faults, len(markup.uncomputed))
+    table = replace(table_in(grid, expected), hides_merges=markup is None)
     notes = list(table.notes)
     if others := [other for other in filled if other != name]:
         notes.append(warning(f"Only the sheet {quoted(name)} is read, not {listed(others)}."))
@@ -56,6 +64,48 @@ def read_workbook(source: Source, expected: Expected) -> Table:
             )
         )
     return replace(table, notes=tuple(notes))
+
+
+@contextmanager
+def _refusing_damage(file: str) -> Iterator[None]:
+    try:
+        yield
+    except (
+        fastexcel.FastExcelError,
+        zipfile.BadZipFile,
+        zlib.error,
+        ParseError,
+        EOFError,
+        KeyError,
+        NotImplementedError,
+        ValueError,
+        pl.exceptions.PanicException,
+    ) as error:
+        cause = (
+            "Is not a workbook that can be read: it is damaged, has a password, "
+            "or is another kind of archive."
+        )
+        raise refusal(file, cause, "Save the sheet again as XLSX or CSV.") from error
+
+
+def _unmerged(grid: Grid, merges: Sequence[Merge], left: int, top: int) -> Grid:
+    """A merged cell's value in each cell that it spans. `left` is the grid's first column in the sheet.
+
+    Titles above the row `top` stay as they are, and so do rows with no value of their own.
+    """
+    height, width = len(grid.widths), int(grid.widths[0])
+    origins = np.arange(height * width).reshape(height, width)
+    is_filled = (grid.cells != "").to_numpy().reshape(height, width)
+    for merge in merges:
+        row, column = merge.rows.start, merge.columns.start - left
+        if top <= row < height and 0 <= column < width:
+            rows, columns = (
+                np.arange(row, min(merge.rows.stop, height)),
+                slice(column, merge.columns.stop - left),
+            )
+            has_others = is_filled[rows].sum(axis=1) > is_filled[rows, columns].sum(axis=1)
+            origins[rows[has_others], columns] = row * width + column
+    return Grid(grid.file, grid.cells.gather(origins.ravel()), grid.widths)
 
 
 def _sheet(file: str, book: fastexcel.ExcelReader, name: str) -> tuple[Grid, str | None]:

@@ -1,0 +1,84 @@
+"""fastdup's files. It numbers pictures in an order of its own, and its `distance` is a similarity."""
+
+from dataclasses import replace
+from pathlib import Path, PurePath
+
+import polars as pl
+
+from inspector.base import limits
+from inspector.base.errors import refusal
+from inspector.split.codes import NONE, codes_in
+from inspector.split.importing import columns
+from inspector.split.importing.links.found import Found, Groups, LinkInput
+from inspector.split.importing.source import Source, open_source
+from inspector.split.importing.tables.formats import read_table
+from inspector.split.importing.tables.table import Expected, Table
+
+INDEX_FILE = "atrain_features.dat.csv"
+_PAIR_COLUMNS = ["from", "to", "distance"]
+_NAME_COLUMNS = {"from": "filename_from", "to": "filename_to"}
+_LEAST_SIMILARITY = 0.5  # it lists only near neighbours
+
+
+def as_fastdup_means(link: LinkInput, found: Found) -> Found:
+    """Any other tool's file is returned as it is."""
+    links, reading = found.links, found.reading
+    if isinstance(links, Groups):
+        is_components = (reading.from_column, reading.to_column) == ("component_id", "__id")
+        return _named(link, found, ["member"]) if is_components else found
+    table = link.parsed_table
+    if table is None or not set(_PAIR_COLUMNS) <= set(link.columns):
+        return found
+    has_names = set(_NAME_COLUMNS.values()) <= set(link.columns)
+    is_fastdup = has_names or PurePath(link.file).name == "similarity.csv" or _index_path(link) is not None
+    if (
+        reading.score_column == "distance"
+        and links.scores
+        and (span := links.scores.range)
+        and span[1] < 1.01
+    ):
+        if is_fastdup:
+            found = replace(found, score_means=("similarity",))
+        elif link.columns == _PAIR_COLUMNS and span[0] >= _LEAST_SIMILARITY:
+            found = replace(found, score_means=("similarity", "distance"))
+    ends = reading.from_column or "", reading.to_column or ""
+    if not is_fastdup or set(ends) != set(_NAME_COLUMNS):
+        return found
+    if has_names:
+        first, second = (table.column(_NAME_COLUMNS[end]).fill_null("") for end in ends)
+        rows = links.rows.with_columns(first=first, second=second)
+        return replace(found, links=replace(links, rows=rows), are_files=True)
+    return _named(link, found, ["first", "second"])
+
+
+def _index_path(link: LinkInput) -> Path | None:
+    path = link.content.path.with_name(INDEX_FILE) if isinstance(link.content, Source) else None
+    return path if path and path.is_file() else None
+
+
+def _named(link: LinkInput, found: Found, ends: list[str]) -> Found:
+    """With each number replaced by the file that the index gives it."""
+    rows = found.links.rows
+    if rows.is_empty() or not all(rows[end].str.contains(r"^[0-9]+$").all() for end in ends):
+        return found
+    if (path := _index_path(link)) is None:
+        if link.reading.format is not None:
+            return found
+        raise refusal(
+            link.file,
+            f"Looks like fastdup's, whose numbers are no ids or rows, and {INDEX_FILE} is not beside it.",
+            "Copy that from fastdup's work folder. "
+            f"If the numbers are your own, give --links-format {found.reading.format}.",
+        )
+    source = open_source(path, link.reading.encoding)
+    index = read_table(source, Expected(columns.names("index filename"), limits.MOST_CASES))
+    if not {"index", "filename"} <= set(index.cells.columns):
+        raise refusal(
+            path, "Lacks the columns index and filename.", "Copy it again from fastdup's work folder."
+        )
+    for end in ends:
+        codes = codes_in(rows[end], index.column("index"))
+        cause, hint = f"The number is not in {INDEX_FILE}.", "Take both files from one run of fastdup."
+        Table(link.file, rows, rows["place"]).refuse_rows(pl.Series(codes == NONE), cause, hint)
+        rows = rows.with_columns(index.column("filename").gather(codes).alias(end))
+    return replace(found, links=replace(found.links, rows=rows), are_files=True, index=source.origin)
