@@ -9,6 +9,7 @@ import msgspec
 
 from inspector.base.jsonfile import starts_with
 from inspector.base.words import shown
+from inspector.split.column_type import ColumnType
 
 STORED_KEY = "inspector"
 STORED_VERSION = 2
@@ -19,6 +20,7 @@ class Column(msgspec.Struct, frozen=True, omit_defaults=True):
 
     name: str
     key: str
+    type: ColumnType | None = None  # of the values that the cases hold as text; none for text itself
 
 
 class SourceRecord(msgspec.Struct, frozen=True):

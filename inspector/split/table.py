@@ -13,8 +13,10 @@ import polars as pl
 
 from inspector.base.jsonfile import LONE_SURROGATE, unmasked
 from inspector.base.words import free_name
+from inspector.split.column_type import ColumnType, holds_binary
 from inspector.split.decisions import EXCLUDED
 from inspector.split.state import SplitState
+from inspector.split.typed_cells import as_values
 
 _Case = dict[str, msgspec.Raw]
 _Int64 = Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)]
@@ -26,6 +28,8 @@ _TYPES: list[tuple[Any, type[pl.DataType]]] = [
 _TOO_LONG_FOR_A_FLOAT = re.compile(rb"[\[,]-?[0-9]{16,}[,\]]")
 # With more keys than this, those that under one case in a hundred has share a column.
 _MOST_SPARSE_KEYS = 200
+_LONGEST_BINARY_CELL = 200
+_IN_PARQUET = "(binary data: see split.parquet)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +46,9 @@ def case_tables(state: SplitState, corrected_cases: bytes) -> Tables:
     rare = {key for key, count in keys.items() if count * 100 < len(cases) and key not in named}
     if len(keys) <= _MOST_SPARSE_KEYS:
         rare.clear()
+    types = {column.key: column.type for column in state.split.stored.columns}
     columns = [
-        (named.get(key, key), *_column([case.get(key) for case in cases]))
+        (named.get(key, key), *_typed(*_column([case.get(key) for case in cases]), types.get(key)))
         for key in dict.fromkeys([*named, *keys])
         if key not in rare
     ]
@@ -59,6 +64,16 @@ def case_tables(state: SplitState, corrected_cases: bytes) -> Tables:
         name = free_name(wanted.replace(LONE_SURROGATE, "\\u"), exact)
         exact[name], text[name] = values, cells
     return Tables(pl.DataFrame(exact), pl.DataFrame(text))
+
+
+def _typed(values: pl.Series, cells: pl.Series, record: ColumnType | None) -> tuple[pl.Series, pl.Series]:
+    """With the type that it was imported with, unless an edit has left a cell that does not fit."""
+    if record is None:
+        return values, cells
+    typed = as_values(cells, record)
+    if holds_binary(record):
+        cells = cells.set((cells.str.len_bytes() > _LONGEST_BINARY_CELL).fill_null(False), _IN_PARQUET)
+    return values if typed is None else typed, cells
 
 
 def _column(values: list[Any]) -> tuple[pl.Series, pl.Series]:

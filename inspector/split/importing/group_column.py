@@ -55,6 +55,8 @@ def column_groups(cases: Cases, column: str) -> Kept:
 def _members(table: Table, column: str) -> pl.DataFrame:
     """The columns group and case, with a row for each item of a list."""
     cells = table.column(column).fill_null("")
+    if table.types.get(column, pl.String()).is_float():  # whatever --missing says, NaN is no value
+        cells = cells.replace("NaN", "")
     members = pl.DataFrame({"group": cells, "case": np.arange(len(cells), dtype=np.int32)})
     is_list = cells.str.contains(_LIST)
     if not is_list.any():

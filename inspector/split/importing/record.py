@@ -8,6 +8,7 @@ import polars as pl
 
 from inspector.base.jsonfile import starts_with
 from inspector.base.words import free_name
+from inspector.split.column_type import type_record
 from inspector.split.importing.cases.cases import Cases
 from inspector.split.importing.draft import Draft, LinkSource
 from inspector.split.importing.file_paths import without_folders
@@ -29,7 +30,7 @@ def stored_json(
     if starts_with(earlier.get("imports", b""), b"["):
         imports += msgspec.json.decode(earlier["imports"], type=list[msgspec.Raw])
     stored: dict[str, object] = {"version": STORED_VERSION}
-    if cases.paths is not None:
+    if cases.paths is not None and (cases.paths != "").any():
         stored["base"] = base_from(folder, cases.listing.base)
     stored |= {
         key: value for key, value in earlier.items() if key not in ("version", "base", "absolute_base")
@@ -47,7 +48,11 @@ def columns_of(cases: Cases) -> list[Column]:
     roles = {"path": chosen.path, "label": chosen.label, "partition": chosen.partition, "id": chosen.id}
     keys = {name: role for role, name in roles.items()}
     return [
-        Column(name, keys.get(name) or (free_name(f"original_{name}", names) if name in roles else name))
+        Column(
+            name,
+            keys.get(name) or (free_name(f"original_{name}", names) if name in roles else name),
+            type_record(cases.table.types.get(name)),
+        )
         for name in names
     ]
 

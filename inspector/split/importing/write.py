@@ -15,9 +15,10 @@ from inspector.split.importing.file_paths import refuse_case_file
 from inspector.split.importing.kept import Kept
 from inspector.split.importing.record import columns_of, stored_json
 from inspector.split.importing.summary import ImportSummary
-from inspector.split.importing.tables.table import check_split_size
+from inspector.split.importing.tables.table import check_split_size, text_size
 from inspector.split.model import DEFAULT_PARTITIONS
 from inspector.split.stored import STORED_KEY
+from inspector.split.typed_cells import json_strings
 
 # A verdict stored in a split that gets more links would be stale.
 _COMPUTED = ("components", "mixed", "valid")
@@ -28,6 +29,7 @@ Members = dict[str, bytes | msgspec.Raw]
 def write_split(draft: Draft, summary: ImportSummary, staging: Path) -> None:
     """Fill `staging`, which the caller then moves to the summary's path."""
     output = summary.path
+    check_split_size(output, text_size(draft.cases.table.cells))
     refuse_case_file(draft.cases.paths, draft.cases.listing.base, output)
     with staging.open("wb") as stream:
         for index, (key, value) in enumerate(_members(draft, summary).items()):
@@ -112,16 +114,11 @@ def _free_source(name: str, kept: Kept, sources: list[str], groups: pl.Series) -
     return source
 
 
-def _as_json(values: pl.Series) -> pl.Series:
-    encoded = values.to_frame("v").to_struct().struct.json_encode()
-    return encoded.str.strip_prefix('{"v":').str.strip_suffix("}")
-
-
 def _object_lines(values: dict[str, pl.Series]) -> pl.Series:
     """One JSON object for each row, without the keys whose value is null."""
     frame = pl.DataFrame(
         [
-            (msgspec.json.encode(key).decode() + ":" + _as_json(cells))
+            (msgspec.json.encode(key).decode() + ":" + json_strings(cells))
             .set(cells.is_null(), None)
             .alias(f"c{index}")
             for index, (key, cells) in enumerate(values.items())
@@ -131,7 +128,7 @@ def _object_lines(values: dict[str, pl.Series]) -> pl.Series:
 
 
 def _pair_lines(first: pl.Series, second: pl.Series) -> pl.Series:
-    return "[" + _as_json(first) + "," + _as_json(second) + "]"
+    return "[" + json_strings(first) + "," + json_strings(second) + "]"
 
 
 def _array(lines: pl.Series) -> bytes:

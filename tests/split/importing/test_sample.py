@@ -1,12 +1,18 @@
-"""The stored sample holds format version 1 in place, so it is never written again."""
+"""The stored samples hold the record's versions 1 and 2 in place, so they are never written again."""
 
 import json
 import shutil
 
+import polars as pl
+
+import inspector
+from inspector.split.coverage import grounds_of
 from inspector.split.read import read_split
+from inspector.split.stored import Coverage
 from tests.support import SAMPLES, run
 
 SAMPLE = SAMPLES / "imported-split" / "split.json"
+SAMPLE_2 = SAMPLES / "imported-split-2" / "split.json"
 
 
 def test_stored_sample_opens_whole():
@@ -44,3 +50,23 @@ def test_its_sources_still_give_the_stored_sample(desk):
     options = "--label dx --path file --group patient --links similar.csv --min-score 0.9 --drop-unknown"
     document, before = desk.imports("cases.csv", *options.split()).document, json.loads(SAMPLE.read_bytes())
     assert document | {"inspector": None} == before | {"inspector": None}
+
+
+def test_sample_of_version_2_opens_whole_and_exports_its_types(desk):
+    split = read_split(SAMPLE_2.read_bytes(), SAMPLE_2)
+    assert (split.stored.version, split.stored.coverage) == (2, Coverage(("val",), ("train",), ("test",)))
+    assert grounds_of(split).holes == ()
+    inspector.export(inspector.repair(SAMPLE_2), "export", reviewer="me")
+    table, source = (
+        pl.read_parquet("export/split.parquet"),
+        pl.read_parquet(SAMPLE_2.with_name("cases.parquet")),
+    )
+    assert (table.drop("component").schema, table.drop("component").rows()) == (source.schema, source.rows())
+
+
+def test_its_sources_still_give_the_sample_of_version_2(desk):
+    shutil.copytree(SAMPLE_2.parent, desk.folder, dirs_exist_ok=True)
+    options = (
+        "--group patient --links similar.csv --score hamming --max-score 4 --drop-unknown --searched test"
+    )
+    assert desk.imports("cases.parquet", *options.split()).document == json.loads(SAMPLE_2.read_bytes())

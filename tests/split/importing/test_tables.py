@@ -140,7 +140,7 @@ def test_only_long_numbers_in_a_workbook_are_warned_of_and_not_long_text(desk):
         assert ("over 15 digits" in desk.imports(path).stderr) == is_warned
 
 
-def test_parquet_columns_become_text_and_binary_ones_are_left_out(desk):
+def test_parquet_columns_become_text(desk):
     columns = {
         "id": [2**63 - 1, 1],
         "split": [0, 1],
@@ -151,10 +151,9 @@ def test_parquet_columns_become_text_and_binary_ones_are_left_out(desk):
     pl.DataFrame(columns).write_parquet("t.parquet")
     imported = desk.imports("t.parquet")
     assert imported.document["cases"] == [
-        {"id": "9223372036854775807", "partition": "0", "box": "[1,2]", "^.*$": "x"},
-        {"id": "1", "partition": "1", "^.*$": "y"},
+        {"id": "9223372036854775807", "partition": "0", "box": "[1,2]", "image": "/w==", "^.*$": "x"},
+        {"id": "1", "partition": "1", "image": "AA==", "^.*$": "y"},
     ]
-    assert '"image"' in imported.stdout
 
 
 def test_workbook_past_the_size_limit_once_unpacked_is_refused(desk, monkeypatch):

@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,7 +24,7 @@ from inspector.split.importing.source import Origin, Source, open_source, storab
 from inspector.split.importing.tables.formats import read_table
 from inspector.split.importing.tables.header import HEADER_HINT
 from inspector.split.importing.tables.records import holds_records
-from inspector.split.importing.tables.table import Table, counting
+from inspector.split.importing.tables.table import Table, check_split_size, counting, text_size
 
 _CLUTTER = re.compile(r"(?i)\.|~\$|(thumbs\.db|desktop\.ini|__macosx)$")
 _PROSE = re.compile(r"(?i)readme|licen[cs]e")
@@ -82,7 +83,7 @@ def _from_tables(folder: Path, tables: list[Path], options: CaseOptions) -> List
     usual = [path for path in tables if is_usual_partition(_partition_of(path))]
     odd = set(tables).difference(usual) if len(usual) > 1 else set()
     parts: list[tuple[Table, str | None]] = []
-    origins, paths, notes = [], [], []
+    origins, paths, notes, size = [], [], [], 0
     for path in sorted(tables, key=odd.__contains__):
         source = open_source(path, options.encoding)
         is_odd = path in odd
@@ -100,10 +101,13 @@ def _from_tables(folder: Path, tables: list[Path], options: CaseOptions) -> List
         origins.append(source.origin)
         paths.append(path)
         limits.check_count(folder, sum(part.cells.height for part, _ in parts), limits.MOST_CASES, "cases")
+        size += text_size(part.cells)
+        check_split_size(folder, size)
     if options.header is None:
         _refuse_mixed_headers([part for part, _ in parts], paths)
     id_column = next((name for part, name in parts if part.has_header and name), "id")
-    frames = [_renamed(part.cells, name, id_column) if name else part.cells for part, name in parts]
+    alike = [_renamed(part, name, id_column) if name else part for part, name in parts]
+    frames = [part.cells for part in alike]
     partition = free_name("partition", {name for frame in frames for name in frame.columns})
     cells = pl.concat(
         (
@@ -125,6 +129,7 @@ def _from_tables(folder: Path, tables: list[Path], options: CaseOptions) -> List
         pl.concat(places),
         notes=tuple(notes),
         is_in_order=False,
+        types=_shared_types(alike),
         hides_merges=any(part.hides_merges for part, _ in parts),
     )
     if (unclear := [part for part, name in parts if name is None]) and len(unclear) < len(parts):
@@ -145,10 +150,38 @@ def _refuse_mixed_headers(parts: list[Table], paths: list[Path]) -> None:
             raise refusal(path, cause, HEADER_HINT)
 
 
-def _renamed(cells: pl.DataFrame, old: str, new: str) -> pl.DataFrame:
-    if old != new and new in cells.columns:
-        cells = cells.rename({new: free_name(new, cells.columns)})
-    return cells.rename({old: new})
+def _renamed(table: Table, old: str, new: str) -> Table:
+    names = {old: new}
+    if old != new and new in table.cells.columns:
+        names[new] = free_name(new, table.cells.columns)
+    types = {names.get(name, name): dtype for name, dtype in table.types.items()}
+    return replace(table, cells=table.cells.rename(names), types=types)
+
+
+def _shared_types(parts: list[Table]) -> dict[str, pl.DataType]:
+    """The type that holds a column's values in every table, where there is one."""
+    types = {}
+    for name in dict.fromkeys(name for part in parts for name in part.types):
+        kinds = [
+            part.types.get(name, pl.String())
+            for part in parts
+            if name in part.cells.columns and part.column(name).count()
+        ]
+        kinds = kinds or [part.types[name] for part in parts if name in part.types]
+        with suppress(pl.exceptions.PolarsError):
+            empty = (pl.DataFrame(schema={"values": kind}) for kind in kinds)
+            # A fraction cannot hold every digit of a long whole number.
+            if (shared := pl.concat(empty, how="vertical_relaxed").dtypes[0]) != pl.String and not (
+                shared.is_float() and _has_long_numbers(parts, name)
+            ):
+                types[name] = shared
+    return types
+
+
+def _has_long_numbers(parts: list[Table], name: str) -> bool:
+    return any(
+        part.column(name).str.contains(r"^-?[0-9]{16,}$").any() for part in parts if name in part.types
+    )
 
 
 def _partition_table(source: Source, options: CaseOptions, may_be_other: bool) -> tuple[Table, str | None]:

@@ -8,9 +8,11 @@ import polars as pl
 from inspector.base import limits, parquet
 from inspector.base.errors import refusal
 from inspector.base.words import listed
+from inspector.split.column_type import holds_binary, polars_type, type_record
 from inspector.split.importing.notes import Note
 from inspector.split.importing.source import Origin, Source
-from inspector.split.importing.tables.table import Expected, Table, counting
+from inspector.split.importing.tables.table import Expected, Table, check_split_size, counting, text_size
+from inspector.split.typed_cells import as_cells
 
 FRAME_NAME = "data frame"
 
@@ -25,7 +27,7 @@ def read_parquet(source: Source, expected: Expected) -> Table:
     try:
         scan = pl.scan_parquet(io.BytesIO(source.data))
         limits.check_count(file, scan.select(pl.len()).collect().item(), expected.most_rows, "rows")
-        return _as_text(file, scan)
+        return _as_text(file, scan.collect(), expected)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise unreadable from error
 
@@ -33,34 +35,28 @@ def read_parquet(source: Source, expected: Expected) -> Table:
 def frame_table(frame: pl.DataFrame, expected: Expected) -> tuple[Table, Origin]:
     """The digest is that of the cells written as CSV."""
     limits.check_count(FRAME_NAME, frame.height, expected.most_rows, "rows")
-    table = _as_text(FRAME_NAME, frame.lazy())
+    try:
+        table = _as_text(FRAME_NAME, frame, expected)
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        cause = "Holds a value that cannot be written as text, such as a date past the calendar's end."
+        raise refusal(FRAME_NAME, cause, "Correct it, or leave its column out.") from error
     return table, Origin(FRAME_NAME, hashlib.sha256(table.cells.write_csv().encode()).hexdigest())
 
 
-def _as_text(file: str, frame: pl.LazyFrame) -> Table:
-    schema = frame.collect_schema()
-    left_out = [name for name, dtype in schema.items() if not _has_text(dtype)]
-    kept = [
-        _text(pl.nth(index), dtype).alias(name)
-        for index, (name, dtype) in enumerate(schema.items())
-        if name not in left_out
-    ]
-    cells = frame.select(kept).collect()
-    limits.check_size(file, int(cells.estimated_size()))
-    notes = (Note(f"Columns of binary data are left out: {listed(left_out)}."),) if left_out else ()
-    return Table(file, cells, counting("row", cells.height), notes=notes)
-
-
-def _has_text(dtype: object) -> bool:
-    if isinstance(dtype, pl.Struct):
-        return all(_has_text(field.dtype) for field in dtype.fields)
-    if isinstance(dtype, pl.List | pl.Array):
-        return _has_text(dtype.inner)
-    return dtype not in (pl.Binary, pl.Object)
-
-
-def _text(column: pl.Expr, dtype: pl.DataType) -> pl.Expr:
-    if dtype.is_nested():
-        encoded = pl.struct(v=column).struct.json_encode().str.strip_prefix('{"v":').str.strip_suffix("}")
-        return pl.when(column.is_not_null()).then(encoded)
-    return column.dt.to_string() if dtype == pl.Duration else column.cast(pl.String)
+def _as_text(file: str, frame: pl.DataFrame, expected: Expected) -> Table:
+    records = {name: type_record(dtype) for name, dtype in frame.schema.items()}
+    binary = [name for name, record in records.items() if record and holds_binary(record)]
+    objects = [name for name, record in records.items() if record is None]
+    # A link file's pictures are of no use.
+    kept = {
+        name: record
+        for name, record in records.items()
+        if record and (expected.are_cases or name not in binary)
+    }
+    # Before any is encoded: base64 takes four bytes for three.
+    check_split_size(file, sum(int(frame[name].estimated_size()) for name in binary if name in kept) * 4 // 3)
+    cells = pl.DataFrame({name: as_cells(frame[name]) for name in kept})
+    limits.check_size(file, text_size(cells))
+    notes = (Note(f"Columns of Python objects are left out: {listed(objects)}."),) if objects else ()
+    types = {name: polars_type(record) for name, record in kept.items() if record.name != "string"}
+    return Table(file, cells, counting("row", cells.height), notes=notes, types=types)

@@ -93,9 +93,26 @@ def records_table(file: str, items: Sequence[object], places: pl.Series) -> Tabl
     keys = dict.fromkeys(chain.from_iterable(records))
     limits.check_count(file, len(keys), MOST_COLUMNS, "columns")
     limits.check_count(file, len(keys) * len(records), _MOST_CELLS, "cells")
-    return Table(
-        file, pl.DataFrame({key: as_text([record.get(key) for record in records]) for key in keys}), places
-    )
+    cells, types = {}, {}
+    for key in keys:
+        values = [record.get(key) for record in records]
+        cells[key] = as_text(values)
+        if dtype := _type_of(values, cells[key]):
+            types[key] = dtype
+    return Table(file, pl.DataFrame(cells), places, types=types)
+
+
+def _type_of(values: Sequence[object], cells: pl.Series) -> pl.DataType | None:
+    """For truth values, and for numbers that a typed column would not change. The id 1.10 stays text."""
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds == {bool}:
+        return pl.Boolean()
+    if kinds == {int}:
+        return pl.Int64() if cells.cast(pl.Int64, strict=False).null_count() == cells.null_count() else None
+    if kinds and kinds <= {int, msgspec.Raw}:
+        is_exact = all(repr(float(cell)) in (cell, f"{cell}.0") for cell in cells.drop_nulls().unique())
+        return pl.Float64() if is_exact else None
+    return None
 
 
 def _on_line(error: InputError, number: int) -> InputError:

@@ -1,6 +1,7 @@
 """A table whose cells are text, and what a reader is told to look for."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import polars as pl
@@ -25,6 +26,7 @@ class Table:
     is_header_guessed: bool = False  # neither --header nor --no-header was given
     is_in_order: bool = True  # any program would number its rows as we do
     hides_merges: bool = False  # a blank cell could be part of a merged one
+    types: Mapping[str, pl.DataType] = field(default_factory=dict)  # of the columns that were not text
 
     def column(self, name: str) -> pl.Series:
         """Without its name, since polars would take one such as `^x$` for a pattern."""
@@ -54,6 +56,10 @@ class Expected:
     is_wide: bool = True
     header: bool | None = None  # what the user said of the first row
     are_cases: bool = False
+
+
+def text_size(cells: pl.DataFrame) -> int:
+    return sum(int(column.alias("").str.len_bytes().cast(pl.Int64).sum()) for column in cells)
 
 
 def check_split_size(file: str | Path, size: int) -> None:

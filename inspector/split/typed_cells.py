@@ -1,0 +1,154 @@
+"""Typed columns as the text that a split holds, and the exact values again from that text.
+
+Binary data is base64, a moment with a zone is in UTC, a duration counts its unit, and a nested value is JSON.
+"""
+
+from typing import Any
+
+import msgspec
+import numpy as np
+import polars as pl
+
+from inspector.split.column_type import ColumnType, item_type, polars_type
+
+_MOMENT, _TIME = "%Y-%m-%d %H:%M:%S%.f", "%H:%M:%S%.f"
+_UTC = "+00:00"
+_DECODER = msgspec.json.Decoder(float_hook=str)
+# What a split that was edited by hand, or a partition that was renamed, can raise.
+_MISFITS = (
+    pl.exceptions.PolarsError,
+    pl.exceptions.PanicException,
+    ValueError,
+    TypeError,
+    OverflowError,
+    RecursionError,
+)
+
+
+def as_cells(values: pl.Series) -> pl.Series:
+    values = _stored(values)
+    return _json(values) if values.dtype.is_nested() else _text(values)
+
+
+def as_values(cells: pl.Series, record: ColumnType) -> pl.Series | None:
+    """None if some cell is no value of that type."""
+    try:
+        dtype = polars_type(record)
+        if dtype.is_nested():
+            return _nested([cell and _DECODER.decode(cell) for cell in cells.to_list()], dtype)
+        values = _parsed(cells.alias(""), dtype)
+    except _MISFITS:
+        return None
+    # A partition that was renamed to 01 is not the number 1.
+    return None if dtype.is_integer() and not _text(values).equals(cells) else values
+
+
+def json_strings(texts: pl.Series) -> pl.Series:
+    """Each text, or number, as JSON."""
+    encoded = texts.to_frame("v").to_struct().struct.json_encode()
+    return encoded.str.strip_prefix('{"v":').str.strip_suffix("}")
+
+
+def _stored(values: pl.Series) -> pl.Series:
+    """Without its name, which polars could take for a pattern, and without an extension's wrapper."""
+    values = values.alias("")
+    return values.ext.storage() if isinstance(values.dtype, pl.BaseExtension) else values
+
+
+def _text(values: pl.Series) -> pl.Series:
+    match dtype := values.dtype:
+        case pl.Binary():
+            return values.bin.encode("base64")
+        case pl.Datetime():
+            # A zone's old offsets have seconds, and its rules differ from one release to the next.
+            text = values.to_physical().cast(pl.Datetime(dtype.time_unit)).dt.to_string(_MOMENT)
+            return text + _UTC if dtype.time_zone else text
+        case pl.Time():
+            return values.dt.to_string(_TIME)
+        case pl.Duration():
+            return values.to_physical().cast(pl.String) + dtype.time_unit
+    return values.cast(pl.String)
+
+
+def _parsed(cells: pl.Series, dtype: pl.DataType) -> pl.Series:
+    match dtype:
+        case pl.Binary():
+            return cells.str.decode("base64")
+        case pl.Datetime():
+            moments = cells.str.strip_suffix(_UTC).str.to_datetime(_MOMENT, time_unit=dtype.time_unit)
+            return moments.to_physical().cast(dtype)
+        case pl.Date():
+            return cells.str.to_date("%Y-%m-%d")
+        case pl.Time():
+            return cells.str.to_time(_TIME)
+        case pl.Duration():
+            return cells.str.strip_suffix(dtype.time_unit).cast(pl.Int64).cast(dtype)
+        case pl.Boolean():
+            return cells.replace_strict({"true": True, "false": False}, return_dtype=dtype)
+        case pl.Null() if cells.null_count() < len(cells):
+            raise ValueError("A column of nulls has a value")
+    return cells.cast(dtype)
+
+
+def _json(values: pl.Series) -> pl.Series:
+    """Null stays null. polars' own JSON would lose NaN, binary data and the digits of a time."""
+    values = _stored(values)
+    dtype = values.dtype
+    if isinstance(dtype, pl.Struct):
+        members = [
+            (msgspec.json.encode(field.name).decode() + ":" + _json(field).fill_null("null")).alias(
+                f"c{index}"
+            )
+            for index, field in enumerate(values.struct.unnest())
+        ]
+        inside = (
+            pl.DataFrame(members).select(pl.concat_str(pl.all(), separator=",")).to_series()
+            if members
+            else pl.repeat("", len(values), eager=True)
+        )
+        return ("{" + inside + "}").set(values.is_null(), None)
+    if isinstance(dtype, pl.List | pl.Array | pl.Map):
+        lists = values.cast(pl.List(item_type(dtype)))
+        sizes = lists.list.len()
+        items = (
+            _json(lists.filter(sizes > 0).explode()).fill_null("null")
+            if sizes.sum()
+            else pl.Series(dtype=pl.String)
+        )
+        return "[" + _regrouped(items, sizes).list.join(",") + "]"
+    text = _text(values)
+    if dtype.is_integer() or dtype == pl.Boolean:
+        return text
+    quoted = json_strings(text).set(text.is_null(), None)
+    return text.zip_with(values.is_finite().fill_null(False), quoted) if dtype.is_float() else quoted
+
+
+def _nested(values: list[Any], dtype: pl.DataType) -> pl.Series:
+    shape = dict if isinstance(dtype, pl.Struct) else list if dtype.is_nested() else (str, int)
+    if not all(value is None or isinstance(value, shape) for value in values):
+        raise ValueError("A value has another shape than its type")
+    if isinstance(dtype, pl.Struct):
+        fields = {
+            name: _nested([(value or {}).get(name) for value in values], kind)
+            for name, kind in pl.Schema(dtype).items()
+        }
+        rows = pl.Series([None if value is None else row for row, value in enumerate(values)], dtype=pl.Int64)
+        return (
+            pl.DataFrame(fields).to_struct() if fields else pl.Series([{}] * len(values), dtype=dtype)
+        ).gather(rows)
+    if isinstance(dtype, pl.List | pl.Array | pl.Map):
+        items = _nested([item for value in values for item in value or ()], item_type(dtype))
+        sizes = pl.Series([None if value is None else len(value) for value in values], dtype=pl.Int64)
+        return _regrouped(items, sizes).cast(dtype)
+    texts = [value if value is None or isinstance(value, str) else str(value).lower() for value in values]
+    return _parsed(pl.Series(texts, dtype=pl.String), dtype)
+
+
+def _regrouped(items: pl.Series, sizes: pl.Series) -> pl.Series:
+    """Lists of these sizes, from all their items in a row. A null size gives a null."""
+    counts = sizes.fill_null(0).to_numpy().astype(np.int64)
+    rows = pl.DataFrame({"row": np.repeat(np.arange(len(counts)), counts), "item": items})
+    lists = pl.concat(
+        [items.clear().implode().alias("item"), rows.group_by("row", maintain_order=True).agg("item")["item"]]
+    )
+    return lists.gather(pl.Series(np.cumsum(counts > 0) * (counts > 0)).set(sizes.is_null(), None))
