@@ -118,7 +118,8 @@ def encoding_choice() -> Choice:
 class Form(QFormLayout):
     def __init__(self) -> None:
         super().__init__()
-        self.setSpacing(7)
+        self.setHorizontalSpacing(7)
+        self.setVerticalSpacing(3)
         self.setFieldGrowthPolicy(self.FieldGrowthPolicy.AllNonFixedFieldsGrow)
 
     def add(self, name: str, widget: QWidget, flag: str, meaning: str, at: int = -1) -> None:

@@ -29,11 +29,6 @@ _MATCHES: dict[str | None, str] = {
     "stem": "stem: without extension",
     "row": "row: counted from 0",
 }
-_MEANINGS: dict[str | None, str] = {
-    None: "Told from the file",
-    "similarity": "similarity: high is alike",
-    "distance": "distance: low is alike",
-}
 _COLUMNS = {
     "from": "The column of first endpoints, or of clusters.",
     "to": "The column of second endpoints, or of members.",
@@ -51,7 +46,7 @@ class LinksPage(QWidget):
         self.name, self.counts = Line(role="heading"), Line(role="muted")
         self.format, self.match, self.encoding = Choice(_FORMATS), Choice(_MATCHES), encoding_choice()
         self.columns = {role: Choice() for role in _COLUMNS}
-        self.score_means, self.header = Choice(_MEANINGS), HeaderChoice()
+        self.header = HeaderChoice()
         self.prefixes = {end: QComboBox() for end in ("from", "to")}
         self.drop_unknown, self.allow_no_links = (
             QCheckBox("Drop unknown endpoints"),
@@ -95,10 +90,6 @@ class LinksPage(QWidget):
         self.format.value = options.reading.format or (preview.reading or Reading()).format
         self.match.value, self.encoding.value = options.matching.match, options.reading.encoding
         self.header.show_header(options.reading.header)
-        self.score_means.value = options.keeping.score_means
-        self._form.setRowVisible(
-            self.score_means, options.keeping.has_threshold or options.keeping.score_means is not None
-        )
         self.drop_unknown.setChecked(options.keeping.drop_unknown)
         self.allow_no_links.setChecked(options.keeping.allow_no_links)
         self.threshold.show_threshold(options.keeping, preview.histogram)
@@ -112,10 +103,6 @@ class LinksPage(QWidget):
         for role, choice in self.columns.items():
             form.add(role.capitalize(), choice, f"--{role}", _COLUMNS[role])
             choice.chosen.connect(partial(self._edit, "reading", f"{role}_column"))
-        form.add(
-            "Score means", self.score_means, "--score-means", "Whether a high or a low score means alike."
-        )
-        self.score_means.chosen.connect(partial(self._edit, "keeping", "score_means"))
         form.add("Match", self.match, "--match", "How an endpoint names a case.")
         for end, box in self.prefixes.items():
             box.setEditable(True)

@@ -6,14 +6,19 @@ from dataclasses import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from inspector.gui.importing.fields import Choice
 from inspector.gui.importing.histogram import HistogramView
-from inspector.gui.widgets import WARN, Line, Segments, column, field, label, row, set_look
+from inspector.gui.widgets import WARN, Line, Segments, column, field, label, row, set_look, tooltip
 from inspector.split.importing.links.scores import typed_score
 from inspector.split.importing.options import Keeping
 from inspector.split.importing.preview import Histogram
 
 _ALL, _AT_LEAST, _AT_MOST = range(3)
-_HINTS = ("Choose a side to set a threshold.", "For a similarity.", "For a distance.")
+_MEANINGS: dict[str | None, str] = {
+    None: "Score means: as named",
+    "similarity": "Score means: similarity",
+    "distance": "Score means: distance",
+}
 
 
 class Threshold(QWidget):
@@ -25,10 +30,17 @@ class Threshold(QWidget):
         self.side = Segments("Scores to keep", ["Any score", "At least", "At most"])
         self.value, self.hint, self.plot = field("Threshold"), Line(role="small"), HistogramView()
         self.value.setFixedWidth(84)
+        self.hint.setText("Choose a side to set a threshold.")
+        self.means = Choice(_MEANINGS)
+        self.means.setAccessibleName("Score means")
+        self.means.setToolTip(tooltip("--score-means: Keep at least a similarity, and at most a distance."))
+        self.means.chosen.connect(
+            lambda meaning: self.edited.emit(replace(self._keeping, score_means=meaning))
+        )
         self.side.chosen.connect(self._choose_side)
         self.value.textEdited.connect(lambda text: self._set(typed_score(text)))
         self.plot.moved.connect(self._drag)
-        controls = row(label("Keep", "strong"), self.side, self.value, (self.hint, 1))
+        controls = row(label("Keep", "strong"), self.side, self.value, (self.hint, 1), (self.means, 1))
         self.setLayout(column(controls, self.plot, spacing=2))
 
     def show_threshold(self, keeping: Keeping, histogram: Histogram | None) -> None:
@@ -38,7 +50,9 @@ class Threshold(QWidget):
         self.value.setEnabled(score is not None)
         if score is None or typed_score(self.value.text()) != score:
             self.value.setText("" if score is None or math.isinf(score) else repr(score).removesuffix(".0"))
-        self.hint.setText(_HINTS[side])
+        self.hint.setVisible(side == _ALL)
+        self.means.setVisible(side != _ALL)
+        self.means.value = keeping.score_means
         set_look(self.hint, tone="")
         self.plot.show_scores(histogram, keeping)
         self.plot.setVisible(histogram is not None)

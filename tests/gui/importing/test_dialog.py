@@ -145,7 +145,7 @@ def test_threshold_against_the_scores_name_needs_its_meaning(importer, monkeypat
     dialog = importer.open(importer.cases, importer.save("l.csv", SCORED.replace("score", "distance")))
     importer.keep("At least", "0.5")
     assert "--score-means" in importer.said("wrong")
-    importer.choose(dialog.links.score_means, "similarity")
+    importer.choose(dialog.links.threshold.means, "Score means: similarity")
     counts, by_dialog, by_command = importer.finish_both_ways(monkeypatch)
     assert (counts, by_dialog) == ((4, 2, 1), by_command)
 
