@@ -70,6 +70,21 @@ def test_merged_cells_hold_their_value_in_every_row_and_any_column(desk):
     assert [case["site"] for case in imported.document["cases"]] == ["", "17", "17", ""]
 
 
+def test_blank_group_is_refused_where_the_workbook_does_not_tell_of_merges(desk):
+    cell = '<table:table-cell office:value-type="string" office:string-value="{}"/>'
+    rows = [
+        "".join(map(cell.format, row)) for row in (["id", "split", "g"], ["a", "train", "p"], ["b", "test"])
+    ]
+    rows[2] += "<table:covered-table-cell/>"
+    sheet = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    with zipfile.ZipFile("t.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="S">{sheet}</table:table>')
+    assert desk.imports("t.ods").cases == [("a", "train"), ("b", "test")]
+    assert 'row 3: The cell of "g" is blank or merged' in desk.refuses("t.ods", "--group", "g")
+
+
 def with_formulas(*values):
     with xlsxwriter.Workbook("t.xlsx") as book:
         sheet = book.add_worksheet()
@@ -356,7 +371,8 @@ def test_header_flags_cost_no_link(desk):
 
 
 @pytest.mark.parametrize(
-    ("first", "second"), [("val", "valid"), ("test", "Test"), ("Validation 2", "val_2"), ("1", "1.0")]
+    ("first", "second"),
+    [("val", "valid"), ("test", "Test"), ("Validation 2", "val_2"), ("1", "1.0"), ("test", "ｔｅｓｔ.")],
 )
 def test_two_spellings_of_a_partition_are_refused_with_the_map_that_joins_them(desk, first, second):
     desk.save("t.csv", f"id,split\na,train\nb,{first}\nc,{first}\nd,{second}\n")

@@ -183,7 +183,8 @@ def _tidied(name: str) -> str:
 
 def _meaning(name: str) -> str:
     """The same for `Valid_2` and `val2`, and for the folds `1` and `1.0`."""
-    short = re.sub(r"(?<=val)id(ation)?|(?<=train)ing|(?<=test)ing|(?<=\d)\.0+$", "", name_key(name))
+    plain = unicodedata.normalize("NFKC", name_key(name)).rstrip(".")
+    short = re.sub(r"(?<=val)id(ation)?|(?<=train)ing|(?<=test)ing|(?<=\d)\.0+$", "", plain)
     return re.sub(r"(?<=[a-z])[\s_-]+", "", short)
 
 
