@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,8 +22,9 @@ from inspector.split.importing.notes import Note, warning
 from inspector.split.importing.options import CaseOptions
 from inspector.split.importing.source import Origin, Source, open_source, storable
 from inspector.split.importing.tables.formats import read_table
+from inspector.split.importing.tables.header import HEADER_HINT
 from inspector.split.importing.tables.records import holds_records
-from inspector.split.importing.tables.table import Table, counting
+from inspector.split.importing.tables.table import Table, check_split_size, counting, text_size
 
 _CLUTTER = re.compile(r"(?i)\.|~\$|(thumbs\.db|desktop\.ini|__macosx)$")
 _PROSE = re.compile(r"(?i)readme|licen[cs]e")
@@ -81,7 +83,7 @@ def _from_tables(folder: Path, tables: list[Path], options: CaseOptions) -> List
     usual = [path for path in tables if is_usual_partition(_partition_of(path))]
     odd = set(tables).difference(usual) if len(usual) > 1 else set()
     parts: list[tuple[Table, str | None]] = []
-    origins, paths, notes = [], [], []
+    origins, paths, notes, size = [], [], [], 0
     for path in sorted(tables, key=odd.__contains__):
         source = open_source(path, options.encoding)
         is_odd = path in odd
@@ -99,8 +101,13 @@ def _from_tables(folder: Path, tables: list[Path], options: CaseOptions) -> List
         origins.append(source.origin)
         paths.append(path)
         limits.check_count(folder, sum(part.cells.height for part, _ in parts), limits.MOST_CASES, "cases")
+        size += text_size(part.cells)
+        check_split_size(folder, size)
+    if options.header is None:
+        _refuse_mixed_headers([part for part, _ in parts], paths)
     id_column = next((name for part, name in parts if part.has_header and name), "id")
-    frames = [_renamed(part.cells, name, id_column) if name else part.cells for part, name in parts]
+    alike = [_renamed(part, name, id_column) if name else part for part, name in parts]
+    frames = [part.cells for part in alike]
     partition = free_name("partition", {name for frame in frames for name in frame.columns})
     cells = pl.concat(
         (
@@ -116,17 +123,65 @@ def _from_tables(folder: Path, tables: list[Path], options: CaseOptions) -> List
         notes += [replace(note, text=f"{name}: {note.text}") for note in part.notes]
         if part.cells.is_empty():
             notes.append(warning(f"{name} lists no case."))
-    table = Table(str(folder), cells, pl.concat(places), notes=tuple(notes))
+    table = Table(
+        str(folder),
+        cells,
+        pl.concat(places),
+        notes=tuple(notes),
+        is_in_order=False,
+        types=_shared_types(alike),
+        hides_merges=any(part.hides_merges for part, _ in parts),
+    )
     if (unclear := [part for part, name in parts if name is None]) and len(unclear) < len(parts):
         names = unclear[0].cells.columns
         raise columns.unclear(unclear[0].file, names, columns.fitting(names, columns.ID), "--id")
     return Listing(table, tuple(origins), folder, None if unclear else id_column, partition)
 
 
-def _renamed(cells: pl.DataFrame, old: str, new: str) -> pl.DataFrame:
-    if old != new and new in cells.columns:
-        cells = cells.rename({new: free_name(new, cells.columns)})
-    return cells.rename({old: new})
+def _refuse_mixed_headers(parts: list[Table], paths: list[Path]) -> None:
+    """Files of one kind were written alike. Names that only some of them have may be a case."""
+    bare = {path.suffix: path for part, path in zip(parts, paths, strict=True) if not part.has_header}
+    for part, path in zip(parts, paths, strict=True):
+        if part.has_header and part.is_header_guessed and path.suffix in bare:
+            cause = (
+                f"The first row, {listed(part.cells.columns)}, could be column names or a case, "
+                f"since {shown(storable(bare[path.suffix].name))} seems to have no names."
+            )
+            raise refusal(path, cause, HEADER_HINT)
+
+
+def _renamed(table: Table, old: str, new: str) -> Table:
+    names = {old: new}
+    if old != new and new in table.cells.columns:
+        names[new] = free_name(new, table.cells.columns)
+    types = {names.get(name, name): dtype for name, dtype in table.types.items()}
+    return replace(table, cells=table.cells.rename(names), types=types)
+
+
+def _shared_types(parts: list[Table]) -> dict[str, pl.DataType]:
+    """The type that holds a column's values in every table, where there is one."""
+    types = {}
+    for name in dict.fromkeys(name for part in parts for name in part.types):
+        kinds = [
+            part.types.get(name, pl.String())
+            for part in parts
+            if name in part.cells.columns and part.column(name).count()
+        ]
+        kinds = kinds or [part.types[name] for part in parts if name in part.types]
+        with suppress(pl.exceptions.PolarsError):
+            empty = (pl.DataFrame(schema={"values": kind}) for kind in kinds)
+            # A fraction cannot hold every digit of a long whole number.
+            if (shared := pl.concat(empty, how="vertical_relaxed").dtypes[0]) != pl.String and not (
+                shared.is_float() and _has_long_numbers(parts, name)
+            ):
+                types[name] = shared
+    return types
+
+
+def _has_long_numbers(parts: list[Table], name: str) -> bool:
+    return any(
+        part.column(name).str.contains(r"^-?[0-9]{16,}$").any() for part in parts if name in part.types
+    )
 
 
 def _partition_table(source: Source, options: CaseOptions, may_be_other: bool) -> tuple[Table, str | None]:
@@ -136,11 +191,11 @@ def _partition_table(source: Source, options: CaseOptions, may_be_other: bool) -
         ids = id_list(source.json, file, "")
         return Table(file, ids.to_frame("id"), counting("item", len(ids)), has_header=False), "id"
     expected = replace(expected_cases(options), is_wide=False)
-    table = read_table(source, replace(expected, may_lack_header=True))
-    if not table.has_header and table.cells.width > 1:
-        table = read_table(source, expected)
-    if not table.has_header:
+    table = read_table(source, expected)
+    if table.cells.width == 1 and (not table.has_header or (options.header and options.id is None)):
         return table, table.cells.columns[0]
+    if not table.has_header and options.id is None:
+        return table, None if may_be_other else table.cells.columns[0]
     if options.id is None:
         return table, columns.plain_choice(table.cells.columns, columns.ID)
     is_there = columns.fitting(table.cells.columns, [frozenset({columns.folded(options.id)})])
@@ -168,8 +223,8 @@ def _from_subfolders(folder: Path, subfolders: list[Path]) -> Listing:
     if (steps.list.len() > 2).all():
         cells = cells.with_columns(label=steps.list.get(1))
     origin = Origin(storable(folder.absolute().name), hashlib.sha256("\n".join(paths).encode()).hexdigest())
-    table = Table(str(folder), cells, paths, notes=tuple(notes))
-    return Listing(table, (origin,), folder, "id", "partition", folders=tuple(subfolders))
+    table = Table(str(folder), cells, paths, notes=tuple(notes), is_in_order=False)
+    return Listing(table, (origin,), folder, "id", "partition")
 
 
 def _files(folder: Path, prefix: str, above: frozenset[str]) -> Iterator[str]:
