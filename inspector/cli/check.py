@@ -45,19 +45,18 @@ def _split(source: Source, as_json: bool, progress: Progress) -> _Result:
     from inspector.split.audit import audit
     from inspector.split.coverage import grounds_of
     from inspector.split.read import split_from_members
-    from inspector.split.state import SplitState
-    from inspector.split.summary import status_of
 
     split = split_from_members(source.members(), source.path, progress)
     progress("Finding components", 0.7)
     if as_json:
         result = audit(split)
-        return status_of(not result.valid, grounds_of(split)), result.json_pieces()
+        return grounds_of(split).status(not result.valid), result.json_pieces()
 
+    from inspector.split.state import SplitState
     from inspector.split.verdict import text_lines
 
     state = SplitState.of(split)
-    return status_of(not state.valid, state.index.grounds), text_lines(state)
+    return state.index.grounds.status(not state.valid), text_lines(state)
 
 
 def _chains(source: Source, as_json: bool, progress: Progress) -> _Result:

@@ -56,7 +56,7 @@ def compare_parquet(table: pl.DataFrame, path: Path) -> None:
     if (table.schema, table.height) != (found.schema, found.height):
         raise mismatch(path, "Its columns differ.")
     for wanted, column in zip(table, found, strict=True):
-        if len(rows := wanted.ne_missing(column).arg_true()):
+        if len(rows := wanted.alias("").ne_missing(column.alias("")).arg_true()):
             raise mismatch(path, f"Row {rows[0] + 1} differs.")
 
 

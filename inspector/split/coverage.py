@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from inspector.base.arrays import Indices
+from inspector.base.verdict import Status
 from inspector.base.words import counted, listed, quoted, shown
 from inspector.split.model import Split
 from inspector.split.stored import STORED_VERSION, Coverage, ImportRecord, SourceRecord
 
+VERDICT_WORDS = {Status.FINDINGS: "Leaks", Status.CLEAN: "No leak found", Status.INCONCLUSIVE: "Inconclusive"}
 _MOST_SOURCES = 5
 _THRESHOLDS = {"min-score": "at least", "max-score": "at most"}
 
@@ -18,6 +20,13 @@ _THRESHOLDS = {"min-score": "at least", "max-score": "at most"}
 class Grounds:
     basis: str  # one sentence
     holes: tuple[str, ...]  # a sentence each; with any, a split without a leak is inconclusive
+
+    def status(self, has_leaks: bool) -> Status:
+        return Status.FINDINGS if has_leaks else Status.INCONCLUSIVE if self.holes else Status.CLEAN
+
+    def headline(self, mixed: int, components: int) -> str:
+        words = VERDICT_WORDS[self.status(mixed > 0)]
+        return f"{words}: {mixed:,} of {counted(components, 'component')} mixed" if mixed else words
 
 
 def grounds_of(split: Split) -> Grounds:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from inspector.base.arrays import Indices
-from inspector.base.verdict import Status, Verdict
+from inspector.base.verdict import Verdict
 from inspector.base.words import counted, shown
 from inspector.split.coverage import Grounds
 from inspector.split.decisions import EXCLUDED
@@ -29,20 +29,14 @@ class Summary:
     grounds: Grounds
 
     @property
-    def status(self) -> Status:
-        return status_of(bool(self.mixed), self.grounds)
-
-    @property
     def headline(self) -> str:
-        if self.mixed:
-            return f"Leaks: {self.mixed:,} of {counted(self.components, 'component')} mixed"
-        return "Inconclusive" if self.grounds.holes else "No leak found"
+        return self.grounds.headline(self.mixed, self.components)
 
     @property
     def verdict(self) -> Verdict:
         """Its text is such as `no leak found after 12 moves; 5 links left out at import`."""
         text = self.headline.lower() + self._how
-        return Verdict(self.status, text, self.grounds.basis, self.grounds.holes)
+        return Verdict(self.grounds.status(self.mixed > 0), text, self.grounds.basis, self.grounds.holes)
 
     def detail(self, partitions: Sequence[str]) -> str:
         """What to add to the headline: each partition's cases in mixed components."""
@@ -69,10 +63,6 @@ class Summary:
         if self.left_out:
             text += f"; {counted(self.left_out, 'link')} left out at import"
         return text
-
-
-def status_of(has_leaks: bool, grounds: Grounds) -> Status:
-    return Status.FINDINGS if has_leaks else Status.INCONCLUSIVE if grounds.holes else Status.CLEAN
 
 
 def summarise(state: SplitState) -> Summary:

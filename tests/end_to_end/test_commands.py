@@ -87,8 +87,16 @@ def test_every_verdict_states_the_limits_of_the_check(tmp_path, links):
 
 def test_a_warning_at_import_stays_with_the_verdict(tmp_path):
     (tmp_path / "cases.csv").write_text("id,split\na,train\nb,train\nc,test\n")
-    (tmp_path / "links.csv").write_text("from,to\na,b\n")
-    run("import", tmp_path / "cases.csv", "--links", tmp_path / "links.csv", "-o", tmp_path / "split.json")
+    (tmp_path / "links.csv").write_text("from,to\na,b\na,x\n")
+    run(
+        "import",
+        tmp_path / "cases.csv",
+        "--drop-unknown",
+        "--links",
+        tmp_path / "links.csv",
+        "-o",
+        tmp_path / "split.json",
+    )
     assert "Warning at import" in run("check", tmp_path / "split.json").stdout
     run("repair", tmp_path / "split.json", "-o", tmp_path / "export", "--reviewer", "me")
     assert "Warning at import" in (tmp_path / "export" / "report.html").read_text("utf-8")

@@ -15,13 +15,14 @@ from tests.support import SAMPLES, run
 HEADS = {
     "split": "f8153ce4fa7bab11abfdf26d2724bcf463c18f9d13842d205c54d1d87611dcec",
     "chains": "208cfc7877b7d7f08a98788c3b50c3dc3d53bb39ac4c49edec977c9e73446208",
+    "split-2": "55e0430d96ae78a28b57a58b1463b8ee0a29122166b6cc59d5790e88bab1c2c5",
     "degree": "4672359fb6d0d0d7ff70390d25363f90270a3fd2b025e4c9dd31c281cbf7c318",
 }
 
 
 @pytest.mark.parametrize("kind", HEADS)
 def test_a_stored_export_verifies_and_can_be_continued(kind, tmp_path):
-    folder = SAMPLES / f"{kind}-export"
+    folder = SAMPLES / ("split-export-2" if kind == "split-2" else f"{kind}-export")
     assert run("verify", folder, "--head", HEADS[kind], "--require-valid").exit_code == 0
     events = events_of(folder)
     assert (folder / "audit.jsonl").read_bytes() == b"".join(rfc8785.dumps(each) + b"\n" for each in events)

@@ -11,7 +11,6 @@ import pytest
 
 from inspector import evaluate_split
 from inspector.base.resources import RESOURCES
-from inspector.base.spreadsheet import without_apostrophe
 from inspector.review.export import export
 from inspector.review.opening import read_review
 from inspector.review.review import Edit
@@ -221,11 +220,14 @@ def test_ids_and_labels_come_back_exactly_from_the_csv_and_no_cell_can_call_anyt
         "''=1",
     ]
     cases = [{"id": text, "partition": "reserved", "label": text} for text in plain + formulas]
+    cases[0]["partition"] = "development"
     folder = exported(read_review(write_json(tmp_path / "s.json", {"cases": cases, "links": []})), tmp_path)
     table = pl.read_csv(folder / "split.csv", infer_schema=False)
     for column in table["id"], table["label"]:
         assert column.to_list() == plain + [f"'{text}" for text in formulas]
-        assert without_apostrophe(column).to_list() == plain + formulas
+    assert run("import", folder / "split.csv", "-o", tmp_path / "again.json").exit_code == 0
+    again = json.loads((tmp_path / "again.json").read_bytes())["cases"]
+    assert [(case["id"], case["label"]) for case in again] == [(case["id"], case["label"]) for case in cases]
 
 
 def test_the_report_stays_small_for_a_large_change(tmp_path):

@@ -10,9 +10,8 @@ import numpy as np
 from inspector.base import limits
 from inspector.base.arrays import NO_PAIRS, Indices, leads
 from inspector.base.errors import InputError
-from inspector.base.words import counted
 from inspector.split.audit import mixed_leads
-from inspector.split.coverage import Grounds, recorded_grounds
+from inspector.split.coverage import VERDICT_WORDS, Grounds, recorded_grounds
 from inspector.split.importing.cases.cases import Cases
 from inspector.split.importing.covered import coverage_after
 from inspector.split.importing.kept import Kept, no_links_error
@@ -94,12 +93,11 @@ class Outcome:
 
     @property
     def verdict(self) -> str:
-        return "Leaks" if self.mixed else "Inconclusive" if self.is_inconclusive else "No leak found"
+        return VERDICT_WORDS[self.grounds.status(self.mixed > 0)]
 
     @property
     def headline(self) -> str:
-        mixed = f": {self.mixed:,} of {counted(self.components, 'component')} mixed" if self.mixed else ""
-        return self.verdict + mixed
+        return self.grounds.headline(self.mixed, self.components)
 
 
 @dataclass(frozen=True, eq=False)
