@@ -71,7 +71,7 @@ def test_quotes_in_an_unquoted_tsv_are_text(desk):
         ("t.csv", "id,split,split\na,train,x\nb,test,y\n", 'Two different columns are named "split"'),
         ("t.csv", "id,split,fold\na,train,1\nb,test,2\n", 'any of "split", "fold". Choose with --partition'),
         ("t.csv", "key,split\na,train\nb,test\n", 'Name it with --id. The columns are "key", "split"'),
-        ("t.csv", "id,split\na,train\nb,Train\n", 'Has 1 partition, "train", so no leak could show'),
+        ("t.csv", "id,split\na,train\nb,train \n", 'Has 1 partition, "train", so no leak could show'),
         ("t.csv", CLEAN.encode("cp1252"), "line 2, column 1: Byte 0xE9 is not UTF-8 text"),
         ("t.csv", b"\x1f\x8b\x08\x00", "compressed"),
         ("t.csv", pickle.dumps({"a": 1}), "pickle"),
@@ -140,7 +140,7 @@ def test_only_long_numbers_in_a_workbook_are_warned_of_and_not_long_text(desk):
         assert ("over 15 digits" in desk.imports(path).stderr) == is_warned
 
 
-def test_parquet_columns_become_text_and_binary_ones_are_left_out(desk):
+def test_parquet_columns_become_text(desk):
     columns = {
         "id": [2**63 - 1, 1],
         "split": [0, 1],
@@ -151,10 +151,9 @@ def test_parquet_columns_become_text_and_binary_ones_are_left_out(desk):
     pl.DataFrame(columns).write_parquet("t.parquet")
     imported = desk.imports("t.parquet")
     assert imported.document["cases"] == [
-        {"id": "9223372036854775807", "partition": "0", "box": "[1,2]", "^.*$": "x"},
-        {"id": "1", "partition": "1", "^.*$": "y"},
+        {"id": "9223372036854775807", "partition": "0", "box": "[1,2]", "image": "/w==", "^.*$": "x"},
+        {"id": "1", "partition": "1", "image": "AA==", "^.*$": "y"},
     ]
-    assert '"image"' in imported.stdout
 
 
 def test_workbook_past_the_size_limit_once_unpacked_is_refused(desk, monkeypatch):
