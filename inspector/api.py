@@ -12,14 +12,14 @@ from inspector.base.jsonfile import dump_json, utf8_json
 from inspector.base.progress import silent
 from inspector.chains.read import read_chains
 from inspector.chains.state import ChainsState
-from inspector.degree.generate.plan import Request
+from inspector.degree.generate.plan import GenerateRequest
 from inspector.degree.generate.write import generate_dataset
-from inspector.review.repairing import Proposal, carry_out, propose
-from inspector.review.source import CHAINS, ERROR_RESULTS, SPLIT
+from inspector.kinds import CHAINS, SPLIT
+from inspector.review.repairing import Proposal, propose
 from inspector.review.verify import check_requirements, read_export
 from inspector.split.audit import audit
 from inspector.split.read import read_split
-from inspector.split.repair.options import DEFAULT_TIME_LIMIT, RepairOptions
+from inspector.split.repair.options import DEFAULT_TIME_LIMIT
 
 PathLike = str | os.PathLike[str]
 
@@ -59,7 +59,7 @@ def evaluate_split(document: dict[str, Any]) -> dict[str, Any]:
     try:
         text = audit(read_split(dump_json(document), "")).to_json()
     except InputError:
-        text = ERROR_RESULTS[SPLIT]
+        text = SPLIT.error_result
     result: dict[str, Any] = json.loads(text)
     return result
 
@@ -69,7 +69,7 @@ def evaluate_chains(rows: list[Any]) -> list[str]:
     try:
         text = ChainsState.of(read_chains(utf8_json(dump_json(rows), ""), "", silent)).resolution.to_json()
     except InputError:
-        text = ERROR_RESULTS[CHAINS]
+        text = CHAINS.error_result
     result: list[str] = json.loads(text)
     return result
 
@@ -88,20 +88,29 @@ def repair(
     time_limit: float = DEFAULT_TIME_LIMIT,
 ) -> Repair:
     """Plan as `inspector repair --dry-run` does; `lock` takes ids. Raises InputError or NoPlanError."""
-    protected, frozen, locked = (
-        (names,) if isinstance(names, str) else tuple(names) for names in (protect, freeze, lock)
-    )
-    options = RepairOptions(strategy or "", tolerance, balance, into, protected, frozen, locked, time_limit)
+    flags: dict[str, object] = {
+        "strategy": strategy or "",
+        "tolerance": tolerance,
+        "balance": balance,
+        "into": into,
+        "time_limit": time_limit,
+    }
+    for flag, names in (("protect", protect), ("freeze", freeze), ("locked", lock)):
+        flags[flag] = (names,) if isinstance(names, str) else tuple(names)
     exports = [carry] if isinstance(carry, str | os.PathLike) else carry or []
-    proposal = propose(Path(path), options, None, list(map(Path, exports)), silent)
-    plan, verdict = proposal.plan, proposal.verdict
-    figures = (plan.moved, plan.excluded, plan.optimal, plan.bound) if plan else (0, 0, False, None)
-    return Repair(verdict.text, verdict.passes, *figures, tuple(proposal.warnings), proposal)
+    proposal = propose(Path(path), flags, list(map(Path, exports)), silent)
+    plan, verdict = proposal.planned.details, proposal.verdict
+    moved, excluded, optimal, bound = (
+        (plan.moved, plan.excluded, plan.optimal, plan.bound) if plan else (0, 0, False, None)
+    )
+    return Repair(
+        verdict.text, verdict.passes, moved, excluded, optimal, bound, tuple(proposal.warnings), proposal
+    )
 
 
 def export(plan: Repair, folder: PathLike, *, reviewer: str, reason: str = "", force: bool = False) -> Export:
     """Record the plan in the trail, and write the export into a new or empty folder. Raises InputError."""
-    written = carry_out(plan._proposal, Path(folder), reviewer, reason, silent, force=force)
+    written = plan._proposal.export(Path(folder), reviewer=reviewer, reason=reason, force=force)
     return Export(Path(folder), written.head, plan.verdict, plan.valid)
 
 
@@ -129,5 +138,8 @@ def generate(
 ) -> None:
     """Write degree tasks as `inspector generate` does. Raises InputError."""
     generate_dataset(
-        Request(count, seed, query, layout, labels, degree, nodes), Path(folder), max(workers, 1), force=force
+        GenerateRequest(count, seed, query, layout, labels, degree, nodes),
+        Path(folder),
+        max(workers, 1),
+        force=force,
     )

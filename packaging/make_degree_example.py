@@ -4,14 +4,14 @@ import shutil
 
 from msgspec.structs import replace
 
-from inspector.base.resources import RESOURCES
+from inspector.base.folders import RESOURCES
 from inspector.degree.generate.make import Made, drafts
 from inspector.degree.generate.paint import paint
-from inspector.degree.generate.plan import Request, instance_seed, task_of
+from inspector.degree.generate.plan import GenerateRequest, instance_seed, task_of
 from inspector.degree.generate.png import encode_png
 from inspector.degree.generate.record import write_records
 from inspector.degree.generate.write import store
-from inspector.degree.geometry import Figure, as_pair
+from inspector.degree.geometry import GraphGeometry, as_pair
 from inspector.degree.graph import Edge, Graph
 
 COUNT, SEED = 10, 3
@@ -30,9 +30,11 @@ def through_a_node(graph: Graph, edge: Edge) -> Edge:
 
 
 def instance(index: int) -> Made:
-    request = Request(COUNT, SEED)
+    request = GenerateRequest(COUNT, SEED)
     if index in (ERASED, REVERSED, BENT):
-        request = Request(COUNT, SEED, "directed_named_node_out_degree_value", degree=2 + index % 2, nodes=7)
+        request = GenerateRequest(
+            COUNT, SEED, "directed_named_node_out_degree_value", degree=2 + index % 2, nodes=7
+        )
     task = task_of(instance_seed(request, index))
     look, recorded = next(drafts(task))
     drawn = recorded
@@ -43,8 +45,8 @@ def instance(index: int) -> Made:
         drawn = with_first_counted(recorded, replace(edge, source=edge.target, target=edge.source))
     elif index == BENT:
         drawn = recorded = with_first_counted(recorded, through_a_node(recorded, recorded.counted[0]))
-    png = encode_png(paint(Figure(drawn), look))
-    return Made(*write_records(index, task, look, Figure(recorded), png), png, recorded)
+    png = encode_png(paint(GraphGeometry(drawn), look))
+    return Made(*write_records(index, task, look, GraphGeometry(recorded), png), png, recorded)
 
 
 if __name__ == "__main__":

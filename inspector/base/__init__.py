@@ -1,1 +1,3 @@
-"""What all three kinds share: errors, limits, and safe reading and writing."""
+"""What every part shares: errors, limits, processes, and safe reading and writing."""
+
+VERSION = "0.1.0"

@@ -1,10 +1,13 @@
-"""Where reviews under way and settings live."""
+"""Where the program's own files are: its resources, and the user's reviews under way and settings."""
 
 import os
 from pathlib import Path
 
 import platformdirs
 
+_PACKAGE = Path(__file__).parents[1]
+# A wheel carries the folder inside the package; a checkout has it alongside.
+RESOURCES = (_PACKAGE if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent) / "resources"
 _APPLICATION = "graph-inspector"
 
 

@@ -183,7 +183,8 @@ def _send(pipe: IO[bytes], message: object) -> None:
 class _Pickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         # polars holds the GIL while it packs or unpacks a column, so a long one goes in pieces.
-        is_series = type(value).__module__ == "polars.series.series"  # spares other workers the import
+        kind = type(value)  # told by name, which spares other workers the import
+        is_series = kind.__name__ == "Series" and kind.__module__.startswith("polars.")
         if is_series and len(value) > _SERIES_PIECE:
             return _joined, ([value.slice(at, _SERIES_PIECE) for at in range(0, len(value), _SERIES_PIECE)],)
         # Another thread may fill a cached property while the rest is being written.

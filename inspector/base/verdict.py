@@ -1,5 +1,6 @@
 """The verdict on data of any kind, as the commands, the window and the report all give it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -33,3 +34,6 @@ class Verdict:
 
     def lines(self) -> list[str]:
         return [sentence(self.text), *self.grounds]
+
+
+CheckResult = tuple[Status, bytes | Iterator[bytes] | list[str]]  # with JSON, or with lines of text

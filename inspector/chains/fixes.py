@@ -7,7 +7,7 @@ import numpy as np
 
 from inspector.base.arrays import NO_INDICES, Indices
 from inspector.base.words import counted, shown
-from inspector.chains.resolve import Kind, Resolution
+from inspector.chains.resolve import CauseKind, Resolution
 
 RETARGET, ADD, REMOVE = "retarget", "add", "remove"
 MOST_FIXES = 3
@@ -23,10 +23,10 @@ class Fix:
 
 def fixes(resolution: Resolution, cause: int, near_miss: str) -> list[Fix]:
     rows = resolution.rows_at_fault(np.array([cause]))
-    if resolution.kind[cause] == Kind.UNDEFINED:
+    if resolution.kind[cause] == CauseKind.UNDEFINED:
         return list(_for_undefined(resolution, cause, near_miss, rows))
     chains = resolution.chains
-    if resolution.kind[cause] == Kind.CYCLE:
+    if resolution.kind[cause] == CauseKind.CYCLE:
         return [
             Fix(f"Retarget {shown(chains.name(chains.source[row]), 22)}…", RETARGET, chains.number[[row]])
             for row in rows[:MOST_FIXES].tolist()

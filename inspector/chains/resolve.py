@@ -22,7 +22,7 @@ _MOST_SEARCH_STEPS = 10_000_000
 _STEPS_TO_START_A_SEARCH = 5_000
 
 
-class Kind(IntEnum):
+class CauseKind(IntEnum):
     CYCLE = 0
     DUPLICATE = 1
     UNDEFINED = 2
@@ -163,7 +163,7 @@ def resolve(chains: Chains) -> Resolution:
     end = root[tree]
 
     at = np.concatenate([cycles.heads, duplicates, undefined])
-    kind = np.repeat(np.array(list(Kind), np.int8), [len(cycles.heads), len(duplicates), len(undefined)])
+    kind = np.repeat(np.array(list(CauseKind), np.int8), [len(cycles.heads), len(duplicates), len(undefined)])
     cause_at = cycles.cycle.copy()
     cause_at[at[len(cycles.heads) :]] = np.arange(len(cycles.heads), len(at))
     return Resolution(chains, definitions, end, cycles, kind, at, cause_at[end])

@@ -7,14 +7,14 @@ import numpy as np
 
 from inspector.base.words import counted
 from inspector.chains.model import FALSE, TRUE
-from inspector.chains.resolve import Kind
+from inspector.chains.resolve import CauseKind
 from inspector.chains.state import ChainsState
 
-NOUNS = {Kind.CYCLE: "cycle", Kind.DUPLICATE: "duplicate", Kind.UNDEFINED: "undefined name"}
+NOUNS = {CauseKind.CYCLE: "cycle", CauseKind.DUPLICATE: "duplicate", CauseKind.UNDEFINED: "undefined name"}
 
 
 @dataclass(frozen=True)
-class Summary:
+class ChainsSummary:
     rows: int
     evaluations: int
     true: int
@@ -28,7 +28,7 @@ class Summary:
 
     @property
     def causes_in_words(self) -> str:
-        return ", ".join(counted(self.causes[kind], NOUNS[kind]) for kind in Kind if self.causes[kind])
+        return ", ".join(counted(self.causes[kind], NOUNS[kind]) for kind in CauseKind if self.causes[kind])
 
     @property
     def headline(self) -> str:
@@ -44,15 +44,15 @@ class Summary:
         return f"{text} after {', '.join(edits)}" if edits else text
 
 
-def summarise(state: ChainsState) -> Summary:
+def summarise(state: ChainsState) -> ChainsSummary:
     resolution = state.resolution
     ends = resolution.end[resolution.definitions > 0]
     verbs = Counter(edit.verb for edit in state.differences.values())
-    return Summary(
+    return ChainsSummary(
         rows=len(state.chains),
         evaluations=len(ends),
         true=int(np.count_nonzero(ends == TRUE)),
         false=int(np.count_nonzero(ends == FALSE)),
-        causes=tuple(np.bincount(resolution.kind, minlength=len(Kind)).tolist()),
+        causes=tuple(np.bincount(resolution.kind, minlength=len(CauseKind)).tolist()),
         edits=tuple((verb, verbs[verb]) for verb in ("retargeted", "added", "removed") if verbs[verb]),
     )

@@ -10,7 +10,7 @@ from inspector.base.files import read_bytes
 from inspector.base.words import quoted
 from inspector.cli.terminal import PATH, print_json, progress_bar
 from inspector.split.explain.paths import shortest_path
-from inspector.split.lookup import named_cases
+from inspector.split.listing import named_cases
 from inspector.split.model import LIMITS_OF_THE_CHECK
 from inspector.split.read import read_split
 from inspector.split.state import SplitState

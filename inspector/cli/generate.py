@@ -7,7 +7,7 @@ import click
 from inspector.base.words import counted
 from inspector.cli.terminal import FORCE, PATH, progress_bar
 from inspector.degree.contract import LABEL_FORMATS, LAYOUTS, QUERIES
-from inspector.degree.generate.plan import Request
+from inspector.degree.generate.plan import GenerateRequest
 
 
 @click.command("generate", short_help="Write a data set of degree tasks.")
@@ -41,7 +41,7 @@ def command(
 
     What an option does not fix is spread evenly.
     """
-    request = Request(count, seed, query, layout, labels, degree, nodes)
+    request = GenerateRequest(count, seed, query, layout, labels, degree, nodes)
     # Not at the top, since `inspector --help` imports every command.
     from inspector.degree.generate.write import generate_dataset
 

@@ -10,9 +10,8 @@ from contextlib import contextmanager, suppress
 
 import click
 
-from inspector.base import processes
+from inspector.base import VERSION, processes
 from inspector.base.errors import InputError
-from inspector.base.version import VERSION
 
 _COMMANDS = {
     "check": "check",

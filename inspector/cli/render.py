@@ -20,14 +20,14 @@ _SIZE = 1200, 800
 def command(path: Path, output: Path, force: bool, case: str | None, index: int | None) -> None:
     """Write the window's drawing as a file. It needs no display."""
     from inspector.drawing.svg import scene_svg
-    from inspector.review.rendering import scene_of
+    from inspector.review.opening import read_scene
 
     suffix = output.suffix.lower()
     if suffix not in (".png", ".svg"):
         raise refusal(output, "Is neither a .png nor an .svg.", "End its name in one of them.")
     check_free_file(output, [path], force=force)  # before the reading, which can take long
     with progress_bar() as progress:
-        scene, inputs = scene_of(path, case, index, progress)
+        scene, inputs = read_scene(path, case, index, progress)
     with staged_file(output, inputs, force=force) as staging:
         if suffix == ".svg":
             staging.write_bytes(scene_svg(scene, *_SIZE).encode())

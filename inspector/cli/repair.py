@@ -8,7 +8,8 @@ import click
 from inspector.base.errors import NoPlanError
 from inspector.base.output import check_free_folder
 from inspector.cli.terminal import FORCE, PATH, progress_bar
-from inspector.split.repair.options import DEFAULT_TIME_LIMIT, STRATEGIES, RepairOptions
+from inspector.split.repair.options import DEFAULT_TIME_LIMIT
+from inspector.split.repair.planner import STRATEGIES
 
 
 @click.command("repair")
@@ -48,18 +49,17 @@ def command(
     folder: Path | None,
     reviewer: str,
     reason: str,
-    lock: Path | None,
     carry: tuple[Path, ...],
     force: bool,
     dry_run: bool,
-    **options: Any,
+    **flags: Any,
 ) -> None:
     """Apply a strategy, and write an export folder.
 
     On a file it starts a new review; on an export folder it continues that one. Exits with 1 when no
     plan meets the constraints.
     """
-    from inspector.review.repairing import carry_out, propose
+    from inspector.review.repairing import propose
 
     if dry_run:
         folder = None
@@ -69,10 +69,12 @@ def command(
         check_free_folder(folder, [path, *carry], force=force)  # before the search, which can take a minute
     try:
         with progress_bar() as progress:
-            proposal = propose(path, RepairOptions(**options), lock, carry, progress)
+            proposal = propose(path, flags, carry, progress)
             written = None
             if folder is not None:
-                written = carry_out(proposal, folder, reviewer, reason, progress, force=force)
+                written = proposal.export(
+                    folder, reviewer=reviewer, reason=reason, progress=progress, force=force
+                )
     except NoPlanError as error:
         click.echo(str(error))
         raise click.exceptions.Exit(1) from error

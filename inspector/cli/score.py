@@ -17,7 +17,7 @@ def command(dataset: Path, predictions: Path, as_json: bool) -> None:
     PREDICTIONS is JSON Lines. Each line has "instance_id", and either "answer" and "annotation", or the
     model's raw text as "response".
     """
-    from inspector.degree.audit import check_dataset
+    from inspector.degree.check import check_dataset
     from inspector.degree.dataset import open_dataset
     from inspector.degree.predictions import read_predictions
     from inspector.degree.score import score

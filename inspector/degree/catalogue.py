@@ -9,7 +9,7 @@ import numpy as np
 from inspector.base.arrays import Flags, Indices
 from inspector.degree import contract
 from inspector.degree.findings import SEVERITIES, TITLES
-from inspector.degree.summary import FACETS, UNKNOWN, Summary
+from inspector.degree.summary import FACETS, UNKNOWN, InstanceSummary
 
 FLAGGED, NO_FINDING = "flagged", "none"
 # A value that never occurs is as telling as one that does, so the contract's are always listed.
@@ -31,10 +31,12 @@ class Catalogue:
     groups: dict[str, dict[str, Flags]]
 
     @classmethod
-    def of(cls, instances: Sequence[Summary], check: Callable[[], object] = lambda: None) -> "Catalogue":
+    def of(
+        cls, instances: Sequence[InstanceSummary], check: Callable[[], object] = lambda: None
+    ) -> "Catalogue":
         """`check` is called often, and may cancel."""
 
-        def grouped(facet: str, values_of: Callable[[Summary], Iterable[str]]) -> dict[str, Flags]:
+        def grouped(facet: str, values_of: Callable[[InstanceSummary], Iterable[str]]) -> dict[str, Flags]:
             members: dict[str, list[int]] = defaultdict(list, {value: [] for value in _EXPECTED[facet]})
             for position, instance in enumerate(instances):
                 if position % 2000 == 0:
@@ -48,7 +50,7 @@ class Catalogue:
                 for value, at in members.items()
             }
 
-        def single(value_of: Callable[[Summary], str]) -> Callable[[Summary], Iterable[str]]:
+        def single(value_of: Callable[[InstanceSummary], str]) -> Callable[[InstanceSummary], Iterable[str]]:
             return lambda instance: [value_of(instance)]
 
         groups = {facet: grouped(facet, single(value_of)) for facet, value_of in FACETS.items()}
@@ -75,13 +77,13 @@ def value_title(facet: str, value: str) -> str:
     return value.replace("_", " ").capitalize()
 
 
-def matching(instances: Sequence[Summary], text: str) -> Flags:
+def matching(instances: Sequence[InstanceSummary], text: str) -> Flags:
     """The instance with this index or, for other text, those whose id holds it."""
     if text.isdecimal() and len(text) < 9:
         return np.array([instance.index == int(text) for instance in instances], bool)
     return np.array([text in instance.id for instance in instances], bool)
 
 
-def _finding_values(instance: Summary) -> list[str]:
+def _finding_values(instance: InstanceSummary) -> list[str]:
     values = [value for finding in instance.findings for value in (finding.severity, finding.code)]
     return [*values, FLAGGED] if instance.flagged else values or [NO_FINDING]

@@ -59,7 +59,7 @@ class _Head(Struct):
 
 
 @dataclass(frozen=True)
-class Line:
+class RecordLine:
     """A line that is not blank. It has a `fault`, is of another task, or is an instance."""
 
     index: int
@@ -92,7 +92,7 @@ class Dataset:
                     held[path] = read_bytes(path)
         return replace(self, held=held)
 
-    def lines(self) -> Iterator[Line]:
+    def lines(self) -> Iterator[RecordLine]:
         with self._open_rows() as stream:
             yield from _read_rows(stream, self.rows)
 
@@ -206,32 +206,32 @@ def _starts_with_whole_line(stream: IO[bytes]) -> bool:
     return True
 
 
-def _read_rows(stream: IO[bytes], path: Path) -> Iterator[Line]:
+def _read_rows(stream: IO[bytes], path: Path) -> Iterator[RecordLine]:
     offset = stream.tell()
     for index, text in enumerate(_bounded_lines(stream)):
         limits.check_count(path, index + 1, limits.MOST_ROWS, "lines")
         if text is None:
-            yield Line(index, offset, b"", fault=error("record-unreadable", f"The line {_TOO_LONG}."))
+            yield RecordLine(index, offset, b"", fault=error("record-unreadable", f"The line {_TOO_LONG}."))
         elif text := text.strip():
             yield _read_line(index, offset, text)
         offset = stream.tell()
 
 
-def _read_line(index: int, offset: int, text: bytes) -> Line:
+def _read_line(index: int, offset: int, text: bytes) -> RecordLine:
     try:
         head = decode(text, _Head, "instance")
     except Unusable as fault:
-        return Line(index, offset, text, fault=fault.finding)
+        return RecordLine(index, offset, text, fault=fault.finding)
     if (head.task or (head.scene_ir and head.scene_ir.task_id) or TASK) != TASK:
-        return Line(index, offset, text, head.instance_id, head.trace_ref, other_task=True)
+        return RecordLine(index, offset, text, head.instance_id, head.trace_ref, other_task=True)
     if head.scene_ir is not None:
-        return Line(index, offset, text, head.instance_id)
+        return RecordLine(index, offset, text, head.instance_id)
     if head.trace_ref is None or head.trace_ref.line_index >= limits.MOST_ROWS:
         missing = error(
             "trace-missing", "The instance has neither a usable trace_ref nor a scene_ir of its own."
         )
-        return Line(index, offset, text, head.instance_id, fault=missing)
-    return Line(index, offset, text, head.instance_id, head.trace_ref)
+        return RecordLine(index, offset, text, head.instance_id, fault=missing)
+    return RecordLine(index, offset, text, head.instance_id, head.trace_ref)
 
 
 def _bounded_lines(stream: IO[bytes], file: Path | str = "") -> Iterator[bytes | None]:

@@ -48,7 +48,7 @@ def glyph_reach(shape: str, directions: Points) -> Reals:
     return np.ones(directions.shape)
 
 
-class Figure:
+class GraphGeometry:
     """A graph's shapes as arrays. Methods take arrays of node or edge numbers, which broadcast.
 
     An edge has two ends: with E edges, end `e` is at the target of edge `e`, and `E + e` at its source.
@@ -157,7 +157,7 @@ class Figure:
 class Samples:
     """Points every few pixels along all drawn edges, in order, and what lies near each."""
 
-    def __init__(self, figure: Figure) -> None:
+    def __init__(self, figure: GraphGeometry) -> None:
         last, first = np.split(figure.drawn_end_t, 2)
         drawn = figure.lengths * np.maximum(last - first, 0)
         counts = np.clip(np.ceil(drawn / _SAMPLE_STEP), 1, _MOST_SAMPLES).astype(np.intp)

@@ -12,10 +12,10 @@ from msgspec import Struct
 
 from inspector.base.progress import Progress
 from inspector.base.words import counted, shown
-from inspector.degree.audit import Audit
+from inspector.degree.check import DatasetAudit
 from inspector.degree.graph import Segment
 from inspector.degree.predictions import Prediction, Predictions, read_predictions
-from inspector.degree.summary import FACETS, Summary
+from inspector.degree.summary import FACETS, InstanceSummary
 
 _TOLERANCE_SHARE, _LEAST_TOLERANCE, _MOST_TOLERANCE = 0.035, 20, 80
 
@@ -90,7 +90,7 @@ def annotation_score(true: Sequence[Segment], predicted: Sequence[Segment], size
     return float(np.exp2(-((paired / tolerance) ** 2)).sum() / max(len(true), len(predicted)))
 
 
-def score(audit: Audit, predictions: Predictions) -> Scores:
+def score(audit: DatasetAudit, predictions: Predictions) -> Scores:
     marks = tuple(_mark(instance, predictions.by_id.get(instance.id)) for instance in audit.instances)
     groups: dict[str, dict[str, list[Mark]]] = defaultdict(lambda: defaultdict(list))
     for instance, mark in zip(audit.instances, marks, strict=True):
@@ -110,12 +110,12 @@ def score(audit: Audit, predictions: Predictions) -> Scores:
     )
 
 
-def score_file(audit: Audit, path: Path, progress: Progress) -> Scores:
+def score_file(audit: DatasetAudit, path: Path, progress: Progress) -> Scores:
     progress("Scoring")
     return score(audit, read_predictions(path))
 
 
-def _mark(instance: Summary, prediction: Prediction | None) -> Mark:
+def _mark(instance: InstanceSummary, prediction: Prediction | None) -> Mark:
     if prediction is None or instance.annotation is None:
         return Mark(False, 0.0, prediction)
     correct = prediction.answer is not None and prediction.answer == instance.degree
@@ -126,7 +126,7 @@ def _mark(instance: Summary, prediction: Prediction | None) -> Mark:
     )
 
 
-def _groups_of(instance: Summary) -> Iterable[tuple[str, str]]:
+def _groups_of(instance: InstanceSummary) -> Iterable[tuple[str, str]]:
     yield from ((facet, value_of(instance)) for facet, value_of in FACETS.items())
     yield from (("finding", code) for code in {finding.code for finding in instance.findings} or {"none"})
     yield "status", "flagged" if instance.flagged else "clean"

@@ -18,9 +18,9 @@ from inspector.base.errors import refusal
 from inspector.base.files import file_digest, read_bytes
 from inspector.base.progress import Progress
 from inspector.base.words import quoted, shown
-from inspector.degree.audit import Audit, check_dataset
+from inspector.degree.check import DatasetAudit, check_dataset
 from inspector.degree.contract import ROWS_FILE, TRACES_FOLDER
-from inspector.degree.dataset import Dataset, Line
+from inspector.degree.dataset import Dataset, RecordLine
 from inspector.degree.findings import SEVERITIES, Finding, Severity, Unusable
 from inspector.degree.instance import Instance, read_instance
 from inspector.degree.pictures import path_inside, plain_path
@@ -46,7 +46,7 @@ class _Pictures(msgspec.Struct):
 class Snapshot:
     dataset: Dataset
     digests: dict[str, str]
-    audit: Audit
+    audit: DatasetAudit
     # Packed, as ten thousand unpacked instances are slow to pass between processes.
     _instances: dict[int, bytes]
     _severities: NDArray[np.uint8]  # each instance's worst, as a place in SEVERITIES
@@ -108,7 +108,7 @@ def read_snapshot(folder: Path, pictures: Path) -> Snapshot:
     return _snapshot(dataset, digests, manifest.findings)
 
 
-def picture_names(line: Line) -> list[str]:
+def picture_names(line: RecordLine) -> list[str]:
     """The plain paths of a line's pictures, whatever its task."""
     try:
         names = [plain_path(image.path) for image in decode(line.text, _Pictures, "instance").images]
@@ -141,6 +141,6 @@ def _snapshot(
             instances[records.index] = msgspec.msgpack.encode(instance)
         summaries.append(summarise(records, row, instance, "", findings.get(records.index, ())))
     summaries.sort(key=lambda summary: summary.index)
-    audit = Audit(tuple(summaries), sum(line.other_task for line in dataset.lines()))
+    audit = DatasetAudit(tuple(summaries), sum(line.other_task for line in dataset.lines()))
     severities = np.array([(*SEVERITIES, None).index(each.severity) for each in summaries], np.uint8)
     return Snapshot(dataset, digests, audit, instances, severities)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from inspector.base.errors import MisfitError
 from inspector.base.words import counted
 from inspector.degree.snapshot import Snapshot
-from inspector.degree.summary import Summary
+from inspector.degree.summary import InstanceSummary
 
 Judgement: TypeAlias = Literal["unreviewed", "accepted", "rejected"]
 VERDICTS: tuple[Judgement, ...] = ("unreviewed", "accepted", "rejected")
@@ -60,7 +60,7 @@ class DegreeState:
         return cls(snapshot, np.zeros(len(snapshot.audit.instances), np.uint8))
 
     @property
-    def instances(self) -> tuple[Summary, ...]:
+    def instances(self) -> tuple[InstanceSummary, ...]:
         return self.snapshot.audit.instances
 
     def verdict(self, position: int) -> Judgement:
@@ -116,7 +116,7 @@ class DegreeState:
 
     def deciding(self, positions: Iterable[int], verdict: Judgement) -> DegreeChange:
         """The change that gives these instances the verdict."""
-        groups: dict[Judgement, list[Summary]] = {}
+        groups: dict[Judgement, list[InstanceSummary]] = {}
         for position in sorted(set(positions)):
             if (before := self.verdict(position)) != verdict:
                 groups.setdefault(before, []).append(self.instances[position])

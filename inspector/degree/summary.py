@@ -15,7 +15,7 @@ from inspector.degree.records import Row
 UNKNOWN = "unknown"
 
 
-class Summary(Struct, frozen=True, gc=False):
+class InstanceSummary(Struct, frozen=True, gc=False):
     """Text that a broken record does not give is empty. `degree` is the stored answer."""
 
     index: int
@@ -51,7 +51,7 @@ class Summary(Struct, frozen=True, gc=False):
 
 
 # The ways in which instances are grouped, for scores, filters and plots.
-FACETS: dict[str, Callable[[Summary], str]] = {
+FACETS: dict[str, Callable[[InstanceSummary], str]] = {
     "query": lambda summary: summary.query_id or UNKNOWN,
     "layout": lambda summary: summary.layout or UNKNOWN,
     "degree": lambda summary: UNKNOWN if summary.degree is None else str(summary.degree),
@@ -64,10 +64,10 @@ def summarise(
     instance: Instance | None,
     picture_hash: str,
     findings: Sequence[Finding],
-) -> Summary:
+) -> InstanceSummary:
     stated_query = row.query_id if row and row.query_id in QUERIES else None
     answer = row.answer_gt.value if row else None
-    return Summary(
+    return InstanceSummary(
         index=records.index,
         id=row.instance_id if row else records.id,
         query_id=instance.query_id if instance else stated_query or "",

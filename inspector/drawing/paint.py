@@ -12,9 +12,8 @@ import numpy as np
 
 from inspector.base.arrays import Flags, Floats, Indices
 from inspector.base.words import shown
-from inspector.drawing.camera import Camera
 from inspector.drawing.palette import Ink
-from inspector.drawing.scene import Boxes, Key, Labels, Lines, Marks, Pictures, Radius, Scene
+from inspector.drawing.scene import Boxes, Camera, Key, Labels, Lines, Marks, Pictures, Radius, Scene
 
 _MOST_LINES = 2500
 _MOST_INK = 250_000  # pixels of line in one layer

@@ -6,9 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from inspector.base.arrays import Floats
-from inspector.drawing.camera import Camera
 from inspector.drawing.palette import Ink, Shape
-from inspector.drawing.scene import Boxes, Item, Layer, Lines, Marks, Radius, Scene
+from inspector.drawing.scene import Boxes, Camera, Item, Layer, Lines, Marks, Radius, Scene
 
 _REACH = 4  # pixels
 

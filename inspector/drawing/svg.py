@@ -6,10 +6,9 @@ from pathlib import Path
 from unicodedata import east_asian_width
 
 from inspector.base.arrays import Floats
-from inspector.drawing.camera import Camera
 from inspector.drawing.paint import paint, paint_legend
 from inspector.drawing.palette import LIGHT, Ink
-from inspector.drawing.scene import Boxes, Labels, Lines, Marks, Scene
+from inspector.drawing.scene import Boxes, Camera, Labels, Lines, Marks, Scene
 
 
 def scene_svg(scene: Scene, width: int, height: int) -> str:

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QApplication
 from inspector.base.output import STOP_SIGNALS
 from inspector.drawing.scene import Scene
 from inspector.gui.surface import whole_image
-from inspector.review.kinds.kind import KIND_NAMES
+from inspector.kinds import KINDS
 
 if TYPE_CHECKING:
     from inspector.gui.window import Window
@@ -93,7 +93,7 @@ def _start_qt(advice: str) -> QApplication:
 def prepare(window: "Window") -> None:
     """Keep the window's thread from waiting on Python itself."""
     window.writer.warm_up("inspector.review.opening")
-    for kind in KIND_NAMES:  # an import holds the GIL, so none is left for later
+    for kind in KINDS:  # an import holds the GIL, so none is left for later
         importlib.import_module(f"inspector.gui.{kind}.page")
     for module in ("inspector.gui.importing.dialog", "scipy.sparse.csgraph"):
         importlib.import_module(module)

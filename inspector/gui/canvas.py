@@ -17,10 +17,9 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from inspector.drawing import pick
-from inspector.drawing.camera import Camera
 from inspector.drawing.paint import paint, paint_legend
 from inspector.drawing.palette import Ink
-from inspector.drawing.scene import Item, Labels, Lines, Marks, Pictures, Scene
+from inspector.drawing.scene import Camera, Item, Labels, Lines, Marks, Pictures, Scene
 from inspector.gui.surface import QtSurface, legend_height, scene_image
 from inspector.gui.theme import colour, theme
 from inspector.gui.thumbnails import thumbnails

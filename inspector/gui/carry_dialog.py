@@ -10,8 +10,8 @@ from inspector.gui.dialogs import Dialog, ask_folder
 from inspector.gui.session import AnySession, Sequel
 from inspector.gui.table import Cell, Column, Table
 from inspector.gui.widgets import button, card, label, row
-from inspector.review.carry import Carry, plan_carry
-from inspector.split.repair.options import NO_REPAIR, RepairOptions
+from inspector.review.kind import NO_REPAIR
+from inspector.review.repairing import Carry, plan_carry
 
 ShowNew = Callable[[Sequence[int]], object]
 
@@ -52,7 +52,9 @@ def ask_carry(session: AnySession, show_new: ShowNew) -> None:
     def plan(folder: Path, strategy: str = "") -> None:
         """The default strategy freezes the test set, and that binds carried decisions too."""
         session.consult(
-            lambda job: job.in_child(plan_carry, session.keeper.review, folder, RepairOptions(strategy)),
+            lambda job: job.in_child(
+                plan_carry, session.journal_writer.review, folder, {"strategy": strategy}
+            ),
             partial(offer, folder),
             title="Reading the export",
             topic="carry",

@@ -87,14 +87,14 @@ def ask_export(session: AnySession, long: bool) -> None:
 
 def _export(session: AnySession, folder: Path, reviewer: str, long: bool) -> None:
     def work(job: Job) -> None:
-        review = session.keeper.review.opened(reviewer)
+        review = session.journal_writer.review.opened(reviewer)
         with staged_folder(folder, review.inputs) as staging:
             written = job.call(fill_folder, review, staging, folder, reviewer, long=long)
             job.check()
         # From here on the folder is there, so that is said even if Cancel came meanwhile.
         unsaved = ""
         try:
-            session.keeper.commit(review.with_line(written.line))
+            session.journal_writer.commit(review.with_line(written.line))
         except InputError as error:
             unsaved = f"The export is whole, but the stored review does not list it. {error}"
         session.publish()

@@ -8,7 +8,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QImage, QTextBlockFormat, QTextCursor, QTextDocument, QTextTable
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
-from inspector.base.resources import RESOURCES
+from inspector.base.folders import RESOURCES
 from inspector.drawing.palette import Ink
 from inspector.gui.actions import MENUS
 from inspector.gui.dialogs import Dialog

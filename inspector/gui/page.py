@@ -1,6 +1,5 @@
 """What the page of every kind has: the verdict on top, the history below, and the review's actions."""
 
-import importlib
 from collections.abc import Sequence
 from typing import Any, Generic
 
@@ -19,7 +18,8 @@ from inspector.gui.session import Session
 from inspector.gui.theme import icon
 from inspector.gui.widgets import GOOD, WARN, WRONG, Line, Part, column, label, panel, row, set_look, tooltip
 from inspector.gui.worker import Worker
-from inspector.review.kinds.kind import C, S
+from inspector.kinds import part_of
+from inspector.review.kind import C, S
 
 _SECOND_READER = "Export the review, and ask someone else to approve it."
 _MOST_GROUNDS = 600  # letters
@@ -32,7 +32,7 @@ _SIGNS = {
 
 
 class Page(QWidget, Generic[S, C]):
-    """A kind's page is the class `KindPage` in gui/<kind>/page.py.
+    """A kind's page is `PAGE` in gui/<kind>/page.py.
 
     It adds its actions to `commands`, calls `lay_out`, and shows the session in `refresh`.
     """
@@ -195,5 +195,5 @@ AnyPage = Page[Any, Any]
 
 
 def page_class(kind: str) -> type[AnyPage]:
-    found: type[AnyPage] = importlib.import_module(f"inspector.gui.{kind}.page").KindPage
+    found: type[AnyPage] = part_of(f"gui.{kind}.page", "PAGE")
     return found

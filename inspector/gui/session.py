@@ -15,9 +15,14 @@ from inspector.gui import settings
 from inspector.gui.bars import Notice
 from inspector.gui.dialogs import ask_text
 from inspector.gui.worker import Job, T, Worker
-from inspector.review.kinds.kind import C, S
-from inspector.review.review import Edit, Review
-from inspector.review.store import Keeper
+from inspector.review import opening
+from inspector.review.journal import Heading
+from inspector.review.kind import C, Edit, S
+from inspector.review.opening import Opened
+from inspector.review.review import Review
+from inspector.review.store import JournalWriter
+
+_LONG_FILE = 200_000  # bytes
 
 
 def _nothing() -> None:
@@ -45,12 +50,12 @@ class Session(Generic[S, C]):
 
     page: QWidget  # the parent of the review's dialogs, which go when it goes
 
-    def __init__(self, keeper: Keeper, notice: Notice, writer: Worker) -> None:
-        self.keeper, self.notice = keeper, notice
+    def __init__(self, journal_writer: JournalWriter, notice: Notice, writer: Worker) -> None:
+        self.journal_writer, self.notice = journal_writer, notice
         self.writer = writer  # edits, opening and export; it outlives the page
         self.viewer = Worker(writer)  # scenes, searching and sorting: give each job a topic
         self.viewer.failed.connect(notice.say_error)
-        self.review: Review[S, C] = keeper.review
+        self.review: Review[S, C] = journal_writer.review
         self._signals = _Signals()
         self.changed = self._signals.changed
         self.last_reason = ""
@@ -105,7 +110,7 @@ class Session(Generic[S, C]):
 
     def commit(self, step: Callable[[Review[S, C], Job], Review[S, C]], then: Sequel = _NO_SEQUEL) -> None:
         def work(job: Job) -> None:
-            self.keeper.commit(step(self.keeper.review, job))
+            self.journal_writer.commit(step(self.journal_writer.review, job))
             self.publish()
 
         def refused(error: InputError) -> None:
@@ -116,8 +121,8 @@ class Session(Generic[S, C]):
         self.writer.run(work, lambda _: self.viewer.is_closed or then.stored(), failed=refused)
 
     def publish(self) -> None:
-        """From the writer's thread: show what the keeper has stored."""
-        review = self.keeper.review
+        """From the writer's thread: show what the journal_writer has stored."""
+        review = self.journal_writer.review
 
         def show() -> None:
             self.review = review
@@ -152,3 +157,37 @@ def ask_reviewer(parent: QWidget, then: Callable[[str], object]) -> None:
         given,
         start,
     )
+
+
+def read_opened(job: Job, what: Path | Heading, current: JournalWriter | None) -> Opened:
+    ours = None
+    if current is not None:
+        current.mend()
+        ours = current.journal
+    if isinstance(what, Heading):
+        return job.call(
+            opening.open_stored, what.journal, ours, long=_is_long(what.journal.path.parent / "original.json")
+        )
+    return job.call(opening.open_path, what, ours, long=_is_long(what))
+
+
+def take_over_journal(opened: Opened, current: JournalWriter | None) -> JournalWriter:
+    """The review that was open keeps its journal unless this succeeds."""
+    if current is not None and current.journal == opened.journal:
+        current.close()  # it takes its lock again with its next edit
+    journal_writer = JournalWriter(opened.review, opened.journal)
+    if journal_writer.is_behind:
+        try:
+            journal_writer.commit(opened.review)
+        except InputError as error:
+            opened.warnings.append(str(error))
+    if current is not None:
+        current.close()
+    return journal_writer
+
+
+def _is_long(path: Path) -> bool:
+    try:
+        return not path.is_file() or path.stat().st_size > _LONG_FILE
+    except OSError:
+        return False

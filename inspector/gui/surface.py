@@ -9,10 +9,9 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QIcon, QImage, QPainter, QPen, QPixmap, QPolygonF
 
 from inspector.base.arrays import Floats
-from inspector.drawing.camera import Camera
 from inspector.drawing.paint import paint, paint_legend
 from inspector.drawing.palette import Colour, Ink, Shape, series_shape
-from inspector.drawing.scene import Boxes, Labels, Lines, Marks, Scene
+from inspector.drawing.scene import Boxes, Camera, Labels, Lines, Marks, Scene
 from inspector.gui.theme import colour, font, theme
 from inspector.gui.thumbnails import NoPicture, thumbnails
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QIconEngine, QPainter, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
-from inspector.base.resources import RESOURCES
+from inspector.base.folders import RESOURCES
 from inspector.drawing.palette import DARK, LIGHT, Colour, Ink
 
 SYSTEM, LIGHT_MODE, DARK_MODE = "system", "light", "dark"

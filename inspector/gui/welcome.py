@@ -4,24 +4,24 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
-from inspector.base.resources import RESOURCES
+from inspector.base.arrays import Floats
+from inspector.base.folders import RESOURCES
 from inspector.base.words import counted
+from inspector.drawing.paint import paint
 from inspector.drawing.palette import Ink
+from inspector.drawing.scene import Camera, Radius, Scene, bounds_of
 from inspector.gui.actions import Actions
-from inspector.gui.illustrations import Illustration
+from inspector.gui.surface import QtSurface
 from inspector.gui.table import Cell, Column, Table
 from inspector.gui.theme import application_icon, icon
 from inspector.gui.widgets import button, card, column, label, panel, row
+from inspector.kinds import KINDS, KindEntry, part_of
 from inspector.review.journal import Heading
-from inspector.review.source import CHAINS, DEGREE, SPLIT
 
-_EXAMPLES = {
-    SPLIT: ("Splits", "Find near-duplicates that leak between partitions, and fix them.", "split/split.json"),
-    CHAINS: ("Chains", "See the cycles and gaps that keep evaluations from a value.", "chains.json"),
-    DEGREE: ("Degree tasks", "Hold graph questions against their own pictures.", "degree-tasks"),
-}
+MARK_SIZE = Radius(1, most=7.5)
 
 
 class RecentTable(Table):
@@ -74,15 +74,31 @@ class Welcome(QWidget):
         self.recent.setCursor(Qt.CursorShape.PointingHandCursor)
         recent = card(label("Recent", "heading"), self.recent, margin=14, spacing=4)
         recent.setMaximumHeight(330)
-        examples = row(*((self._example(kind), 1) for kind in _EXAMPLES), spacing=12)
+        examples = row(*((self._example(kind), 1) for kind in KINDS.values()), spacing=12)
         content = panel(column(None, title, starts, examples, (recent, 8), None, spacing=14))
         content.setMaximumWidth(980)
         self.setLayout(row(None, (content, 100), None))
 
-    def _example(self, kind: str) -> QFrame:
-        title, text, path = _EXAMPLES[kind]
+    def _example(self, entry: KindEntry) -> QFrame:
+        kind, title, text, path = entry.name, entry.title, entry.purpose, entry.example
         opener = button("Open example", lambda: self.chosen.emit(RESOURCES / "examples" / path), "quiet")
         opener.setObjectName(f"example-{kind}")
         opener.setAccessibleName(f"Open the example of {title.lower()}")
         heading = row(label(title, "heading"), None, opener)
         return card(Illustration(kind), heading, label(text, "muted", wrap=True), margin=14, spacing=4)
+
+
+class Illustration(QWidget):
+    def __init__(self, kind: str) -> None:
+        super().__init__()
+        points, layers = part_of(f"gui.{kind}", "illustration")()
+        self._scene = Scene(bounds_of(points, 0.1), layers)
+        self.setFixedHeight(104)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            paint(self._scene, Camera.fitting(self._scene, self.width(), self.height()), QtSurface(painter))
+
+
+def between(points: Floats, *pairs: tuple[int, int]) -> Floats:
+    return points.take(pairs, axis=0).reshape(-1, 4)

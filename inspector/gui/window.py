@@ -9,17 +9,17 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QWidget
 
+from inspector.base import VERSION
 from inspector.base.errors import InputError
-from inspector.base.version import VERSION
 from inspector.base.words import shown
-from inspector.gui import opener, settings
+from inspector.gui import settings
 from inspector.gui.actions import FILE, HELP, MENUS, REVIEW, VIEW, Action, Actions
 from inspector.gui.bars import Busy, Notice, Offer
 from inspector.gui.dialogs import Dialog, ask_files, ask_folder
 from inspector.gui.faults import FaultsPage
 from inspector.gui.help import Manual, ShortcutSheet
 from inspector.gui.page import AnyPage, page_class
-from inspector.gui.session import Session, ask_reviewer
+from inspector.gui.session import Session, ask_reviewer, read_opened, take_over_journal
 from inspector.gui.theme import DARK_MODE, LIGHT_MODE, SYSTEM, application_icon, theme
 from inspector.gui.thumbnails import thumbnails
 from inspector.gui.welcome import RecentTable, Welcome
@@ -28,7 +28,7 @@ from inspector.gui.worker import Job, Worker
 from inspector.review import store
 from inspector.review.journal import Heading
 from inspector.review.opening import Opened, afresh
-from inspector.review.store import Keeper
+from inspector.review.store import JournalWriter
 from inspector.split.importing.importable import is_importable
 
 _TITLE = "Graph Inspector"
@@ -43,7 +43,7 @@ class Window(QMainWindow):
         self.writer, self.viewer = Worker(self), Worker(self)
         self.page: AnyPage | None = None
         self.faults: FaultsPage | None = None
-        self._keeper: Keeper | None = None  # belongs to the writer's thread
+        self._journal_writer: JournalWriter | None = None  # belongs to the writer's thread
         # A page and its review hold each other. Left alone, closed ones pile up and then go in one stall.
         self._sweep = QTimer(self, singleShot=True, interval=250)
         self._sweep.timeout.connect(lambda: gc.collect())
@@ -82,16 +82,16 @@ class Window(QMainWindow):
         """What is on show stays until the new review is ready, and is unharmed if it never is."""
         name = what.name or str(what)
         self._switch(
-            lambda job: opener.read(job, what, self._keeper),
+            lambda job: read_opened(job, what, self._journal_writer),
             f"Opening {shown(name, 60)}",
             lambda error: self._show_faults(error, name, lambda: self.open(what)),
         )
 
     def close_review(self) -> None:
         def release(job: Job) -> None:
-            if self._keeper is not None:
-                self._keeper.close()
-            self._keeper = None
+            if self._journal_writer is not None:
+                self._journal_writer.close()
+            self._journal_writer = None
 
         self.writer.cancel_all()
         self.stack.setEnabled(False)
@@ -111,16 +111,16 @@ class Window(QMainWindow):
         self.writer.close(patience=5)  # a cancelled export clears up after itself
         for worker in self.findChildren(Worker):
             worker.close()
-        if self._keeper is not None:
-            self._keeper.close()
+        if self._journal_writer is not None:
+            self._journal_writer.close()
 
     def _switch(
         self, read: Callable[[Job], Opened], title: str, failed: Callable[[InputError], object]
     ) -> None:
         def take_over(opened: Opened) -> None:
-            def work(job: Job) -> Keeper:
-                self._keeper = opener.take_over(opened, self._keeper)
-                return self._keeper
+            def work(job: Job) -> JournalWriter:
+                self._journal_writer = take_over_journal(opened, self._journal_writer)
+                return self._journal_writer
 
             # No edit may reach the old review once its journal is given up.
             self.stack.setEnabled(False)
@@ -128,17 +128,19 @@ class Window(QMainWindow):
 
         self.writer.run(read, take_over, title=title, topic="open", failed=failed)
 
-    def _build_page(self, opened: Opened, keeper: Keeper) -> None:
+    def _build_page(self, opened: Opened, journal_writer: JournalWriter) -> None:
         """Building, styling and showing a page each get a round of the event loop: together they stall it."""
         thumbnails().forget()
         if self.page is not None:
             self.page.session.viewer.cancel_all()
-        page = page_class(opened.review.kind.name)(Session(keeper, self.notice, self.writer))
+        page = page_class(opened.review.kind.name)(Session(journal_writer, self.notice, self.writer))
 
         def take_steps(steps: list[Callable[[], object]], is_still_open: bool = True) -> None:
             if steps:
                 steps[0]()
-                self.writer.run(lambda job: self._keeper is keeper, partial(take_steps, steps[1:]))
+                self.writer.run(
+                    lambda job: self._journal_writer is journal_writer, partial(take_steps, steps[1:])
+                )
             else:
                 self._show_review(opened, page, is_still_open)
 
@@ -223,8 +225,10 @@ class Window(QMainWindow):
 
     def _start_afresh(self) -> None:
         if self.page is not None:
-            keeper = self.page.session.keeper
-            self._switch(lambda job: afresh(keeper.review), "Starting a new review", self.writer.failed.emit)
+            journal_writer = self.page.session.journal_writer
+            self._switch(
+                lambda job: afresh(journal_writer.review), "Starting a new review", self.writer.failed.emit
+            )
 
     def _choose_review(self) -> None:
         def offer(reviews: list[Heading]) -> None:

@@ -9,10 +9,12 @@ from pathlib import Path
 from inspector.base.errors import InputError, refusal
 from inspector.base.progress import Progress, silent
 from inspector.base.words import counted, shown
+from inspector.drawing.scene import Scene
+from inspector.kinds import KINDS
 from inspector.review import store
 from inspector.review.events import BrokenTrailError, NewerFormatError
 from inspector.review.journal import DamagedJournalError, Heading, Journal
-from inspector.review.kinds.kind import KIND_NAMES, kind_named
+from inspector.review.kind import kind_named
 from inspector.review.review import AnyReview, Review, new_review
 from inspector.review.source import is_export, read_source
 from inspector.review.verify import read_export
@@ -32,6 +34,18 @@ def read_review(path: Path, progress: Progress = silent) -> AnyReview:
     """An export's review, or a new one of a file. The store is not touched."""
     progress("Reading the file", 0.0)
     return read_export(path, progress) if is_export(path) else new_review(read_source(path), progress)
+
+
+def read_scene(
+    path: Path, case: str | None, index: int | None, progress: Progress
+) -> tuple[Scene, list[Path]]:
+    """The drawing of whatever a path holds, and the inputs, which no output may replace."""
+    if is_export(path):
+        review = read_export(path, progress)
+        return review.kind.scene(review.outcome, case, index), review.inputs
+    source = read_source(path)
+    scene, data_paths = kind_named(source.kind).render(source, case, index, progress)
+    return scene, [path, *data_paths]
 
 
 def open_path(path: Path, ours: Journal | None, progress: Progress = silent) -> Opened:
@@ -63,7 +77,7 @@ def open_stored(journal: Journal, ours: Journal | None, progress: Progress = sil
         raise refusal(journal.path, f"A later release stored it. {error}", "Upgrade to open it.") from error
     if not _is_free(journal, ours):
         raise refusal(heading.name, "Another window has this review open.", "Go on there, or close it.")
-    if heading.kind not in KIND_NAMES:
+    if heading.kind not in KINDS:
         raise refusal(journal.path, "The journal is damaged.", "Open the original to recover it.")
     kind = kind_named(heading.kind)
     damaged = refusal(folder, "The stored copy of the original is damaged.", "Open the original to mend it.")

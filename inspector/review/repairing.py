@@ -1,28 +1,71 @@
-"""A repair without the window, for the command and the Python API. The store is not touched."""
+"""A repair without the window: carrying earlier decisions, planning, and exporting the result."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from inspector.base.errors import NoPlanError, refusal
 from inspector.base.output import check_free_folder
-from inspector.base.progress import Progress
+from inspector.base.progress import Progress, silent
 from inspector.base.verdict import Verdict
 from inspector.base.words import counted, shown
-from inspector.review.carry import plan_carry
+from inspector.review.events import CARRY, Origin, Subject
 from inspector.review.export import Written, export
-from inspector.review.kinds import degree
-from inspector.review.kinds.split import plan_edit
+from inspector.review.kind import Carried, Edit, Planned, RepairFlags
 from inspector.review.opening import read_review
-from inspector.review.review import AnyReview, Edit
-from inspector.review.source import DEGREE, SPLIT
-from inspector.split.lookup import listed_ids
-from inspector.split.repair.options import NO_REPAIR, RepairOptions
-from inspector.split.repair.plan import NoPlan, Plan
-from inspector.split.repair.planner import plan_repair
+from inspector.review.review import AnyReview
+from inspector.review.verify import read_export
 
 _MOST_LISTED = 20
+
+
+@dataclass(frozen=True)
+class Carry:
+    edit: Edit[Any]
+    carried: Carried[Any]
+    summary: str
+
+    def lines(self) -> list[str]:
+        stale, news, new_count = self.carried.stale, self.carried.news, len(self.carried.new_items)
+        lines = [f"{self.edit.reason} {self.summary}."]
+        if stale:
+            lines += ["Not carried:", *_first_of(stale, len(stale))]
+        if news:
+            return [*lines, f"New since then, {counted(new_count, 'finding')}:", *_first_of(news, new_count)]
+        return [*lines, "Nothing new is wrong."]
+
+
+def _first_of(sentences: Sequence[str], total: int) -> list[str]:
+    lines = [f"  {shown(sentence, 1000)}" for sentence in sentences[:_MOST_LISTED]]
+    return [*lines, f"  and {total - _MOST_LISTED:,} more"] if total > _MOST_LISTED else lines
+
+
+def plan_carry(review: AnyReview, export: Path, flags: RepairFlags, progress: Progress = silent) -> Carry:
+    earlier = read_export(export, progress)
+    if earlier.kind.name != review.kind.name:
+        cause = f"Is a review of kind {earlier.kind.name}, and the file is of kind {review.kind.name}."
+        raise refusal(export, cause, "Choose an export of the same data.")
+    progress("Matching the decisions", 0.9)
+    carried = review.kind.carry(earlier.outcome, review.outcome, flags)
+    head = earlier.trail.events[-1].hash
+    names = ", ".join(shown(name, 40) for name in earlier.trail.reviewers)
+    reason = f"Carried from the review of {shown(earlier.name)} by {names}, head {head[:12]}."
+    edit = Edit(CARRY, carried.change, reason, {"earlier_head": head}, _origins(earlier, carried))
+    return Carry(edit, carried, carried.change.describe() if carried.change else "Nothing is carried")
+
+
+def _origins(earlier: AnyReview, carried: Carried[Any]) -> list[Origin]:
+    """A decision that the earlier review had carried itself keeps the author that it came with."""
+    kind = earlier.kind
+    authors = {kind.subject_of(row): author for _, row, author in earlier.standing_decisions()}
+    subjects: dict[tuple[datetime, str, str], list[Subject]] = defaultdict(list)
+    for subject in map(kind.subject_of, kind.change_rows(carried.change)):
+        author = authors[carried.earlier_subjects.get(subject, subject)]
+        subjects[author.time, author.reviewer, author.reason].append(subject)
+    return [Origin(name, time, reason, each) for (time, name, reason), each in sorted(subjects.items())]
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,11 +75,9 @@ class Proposal:
     review: AnyReview
     state: Any
     inputs: Sequence[Path]
-    carried: Sequence[Edit[Any]] = ()
-    edit: Edit[Any] | None = None
-    plan: Plan | None = None
-    lines: list[str] = field(default_factory=list)
-    doubts: Sequence[str] = ()  # about the request
+    carried: Sequence[Edit[Any]]
+    planned: Planned[Any]
+    lines: Sequence[str]
 
     @property
     def verdict(self) -> Verdict:
@@ -45,81 +86,39 @@ class Proposal:
     @property
     def warnings(self) -> list[str]:
         left = [] if self.verdict.passes else ["The data does not pass, and the export says so."]
-        return [*self.doubts, *(self.plan.warnings if self.plan else ()), *left]
+        return [*self.planned.warnings, *left]
+
+    def export(
+        self, folder: Path, *, reviewer: str, reason: str, progress: Progress = silent, force: bool = False
+    ) -> Written:
+        check_free_folder(folder, self.inputs, force=force)
+        reason = reason.strip()
+        review, edit = self.review.opened(reviewer), self.planned.edit
+        for carried in self.carried:
+            review = review.edited(carried, reviewer)
+        if edit is not None and edit.change:
+            review = review.edited(replace(edit, reason=reason or edit.reason), reviewer)
+        elif reason:
+            review = review.noted(reviewer, reason)
+        return export(review, folder, reviewer, progress, force=force)
 
 
-def propose(
-    path: Path, options: RepairOptions, lock_file: Path | None, carry: Sequence[Path], progress: Progress
-) -> Proposal:
-    """Raises NoPlanError when the constraints leave no plan."""
+def propose(path: Path, flags: RepairFlags, carry: Sequence[Path], progress: Progress) -> Proposal:
+    """The store is not touched. Raises NoPlanError when the constraints leave no plan."""
     review = read_review(path, progress)
-    kind = review.kind.name
-    if kind != SPLIT and (
-        lock_file or options != RepairOptions(options.strategy, time_limit=options.time_limit)
-    ):
-        cause = "Is not a split, so options about partitions and locks do not apply."
-        raise refusal(path, cause, "Leave them out.")
-    proposal = Proposal(review, review.state, [*review.inputs, *carry, *filter(None, [lock_file])])
-    if lock_file is not None:
-        options = replace(options, locked=tuple(listed_ids(review.state.split, lock_file)))
-        if not options.locked:
-            proposal = replace(proposal, doubts=[f"{lock_file} lists no id, so it locks no case."])
+    kind, state, carried, lines = review.kind, review.state, [], []
+    if unknown := [name for name, value in flags.items() if value and name not in kind.repair_flags]:
+        raise refusal(path, f"--{unknown[0]} does not apply to a file of kind {kind.name}.", "Leave it out.")
     for earlier in carry:
-        proposal = _with_carry(proposal, earlier, options, progress)
-    if kind == SPLIT:
-        return _with_plan(proposal, options, progress)
-    if options.strategy == NO_REPAIR:
-        return proposal
-    if kind != DEGREE:
-        hint = "Fix them in the window, or export them as they stand with --strategy none."
-        raise refusal(path, "No strategy repairs chains.", hint)
-    edit = degree.strategy_edit(proposal.state, options.strategy or "reject-warnings")
-    return _with_edit(proposal, edit, degree.plan_lines(proposal.state, edit.change))
-
-
-def carry_out(
-    proposal: Proposal, folder: Path, reviewer: str, reason: str, progress: Progress, *, force: bool = False
-) -> Written:
-    check_free_folder(folder, proposal.inputs, force=force)
-    review, edit = proposal.review.opened(reviewer), proposal.edit
-    for carried in proposal.carried:
-        review = review.edited(carried, reviewer)
-    if edit is not None and edit.change:
-        review = review.edited(replace(edit, reason=reason.strip() or edit.reason), reviewer)
-    elif reason.strip():
-        review = review.noted(reviewer, reason)
-    return export(review, folder, reviewer, progress, force=force)
-
-
-def _with_carry(proposal: Proposal, earlier: Path, options: RepairOptions, progress: Progress) -> Proposal:
-    so_far = proposal.review.with_state(proposal.state)
-    carry = plan_carry(so_far, earlier, options, progress)
-    lines = [*proposal.lines, f"{carry.edit.reason} {carry.summary}."]
-    for title, sentences, total in (
-        ("Not carried", carry.carried.stale, len(carry.carried.stale)),
-        (
-            f"New since then, {counted(len(carry.carried.new_items), 'finding')}",
-            carry.carried.news,
-            len(carry.carried.new_items),
-        ),
-    ):
-        if sentences:
-            lines += [f"{title}:", *(f"  {shown(sentence, 1000)}" for sentence in sentences[:_MOST_LISTED])]
-            lines += [f"  and {total - _MOST_LISTED:,} more"] * (total > _MOST_LISTED)
-    if not carry.carried.news:
-        lines.append("Nothing new is wrong.")
-    state = proposal.state.after([carry.edit.change])
-    return replace(proposal, state=state, carried=[*proposal.carried, carry.edit], lines=lines)
-
-
-def _with_plan(proposal: Proposal, options: RepairOptions, progress: Progress) -> Proposal:
-    plan = plan_repair(proposal.state, options, progress)
-    if isinstance(plan, NoPlan):
-        raise NoPlanError("\n".join([*proposal.lines, *plan.lines()]))
-    lines = [] if options.strategy == NO_REPAIR else plan.lines()
-    return _with_edit(replace(proposal, plan=plan), plan_edit(plan), lines)
-
-
-def _with_edit(proposal: Proposal, edit: Edit[Any], lines: list[str]) -> Proposal:
-    state = proposal.state.after([edit.change])
-    return replace(proposal, state=state, edit=edit, lines=[*proposal.lines, *lines])
+        step = plan_carry(review.with_state(state), earlier, flags, progress)
+        state = state.after([step.edit.change])
+        carried.append(step.edit)
+        lines += step.lines()
+    try:
+        planned = kind.plan(state, flags, progress)
+    except NoPlanError as error:
+        raise NoPlanError("\n".join([*lines, str(error)])) from None
+    if planned.edit is not None:
+        state = state.after([planned.edit.change])
+    inputs = [*review.inputs, *carry, *(value for value in flags.values() if isinstance(value, Path))]
+    return Proposal(review, state, inputs, carried, planned, [*lines, *planned.lines])

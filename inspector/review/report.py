@@ -6,14 +6,14 @@ from datetime import UTC, datetime
 import jinja2
 from markupsafe import Markup
 
-from inspector.base.resources import RESOURCES
-from inspector.base.version import VERSION
+from inspector.base import VERSION
+from inspector.base.folders import RESOURCES
 from inspector.base.words import shown
 from inspector.drawing.palette import LIGHT, Ink
 from inspector.drawing.svg import scene_svg
 from inspector.review.events import Event
+from inspector.review.kind import Bar, Figure
 from inspector.review.review import AnyReview
-from inspector.review.sections import Bar, Figure
 
 _MOST_EVENTS, _MOST_ORIGINS = 300, 50
 

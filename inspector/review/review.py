@@ -1,32 +1,23 @@
 """A review: an original, and the events that lead from it to the corrected data."""
 
 import secrets
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Generic
 
 import msgspec
 
+from inspector.base import VERSION
 from inspector.base.errors import MisfitError, refusal
 from inspector.base.progress import Progress, silent
 from inspector.base.verdict import Verdict
-from inspector.base.version import VERSION
 from inspector.base.words import quoted, shown
 from inspector.review import events
-from inspector.review.events import Body, BrokenTrailError, Event, NewerFormatError, Options, Origin
-from inspector.review.kinds.kind import C, Kind, Outcome, Row, S, kind_named
+from inspector.review.events import Body, BrokenTrailError, Event, NewerFormatError, Origin
+from inspector.review.kind import C, Edit, Kind, Outcome, Row, S, kind_named
 from inspector.review.source import Source
 from inspector.review.trail import Trail
-
-
-@dataclass(frozen=True)
-class Edit(Generic[C]):
-    action: str  # assign, exclude, revoke, repair, …
-    change: C
-    reason: str = ""
-    options: Options = field(default_factory=dict)
-    origins: Sequence[Origin] = ()
 
 
 @dataclass(frozen=True, eq=False)

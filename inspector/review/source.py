@@ -1,5 +1,6 @@
-"""Telling what kind of graph a path holds."""
+"""What a review starts from: a path with its kind, and the bytes of the original."""
 
+import hashlib
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,12 +10,14 @@ import msgspec
 from inspector.base.errors import InputError, explained_os_errors, refusal
 from inspector.base.files import read_bytes
 from inspector.base.jsonfile import starts_with, top_level, utf8_json
+from inspector.base.output import staged_file
+from inspector.base.words import quoted
+from inspector.kinds import KINDS
 
-SPLIT, CHAINS, DEGREE = "split", "chains", "degree"
 TRAIL_FILE = "audit.jsonl"
-# What `check --json` prints for input that cannot be used.
-ERROR_RESULTS = {SPLIT: b'{"error":"split-input"}', CHAINS: b'["INVALID"]'}
+_ARRAY_KIND = next(entry.name for entry in KINDS.values() if entry.is_array)
 _IMPORT_HINT = "For a table or a list of ids for each partition, use `inspector import`."
+ORIGINAL_FILE = "original.json"
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,45 +44,72 @@ def is_export(path: Path) -> bool:
 
 def read_source(path: Path, kind: str | None = None) -> Source:
     """Broken JSON still gets its kind where its start shows it; that kind's reader says what is wrong."""
-    if kind == DEGREE or (kind is None and _is_data_set(path)):
-        return Source(path, DEGREE)
+    if kind is None and (told := _kind_by_name(path)):
+        return Source(path, told)
+    if kind is not None and KINDS[kind].marker:  # it reads its own files
+        return Source(path, kind)
     data = read_bytes(path)
     if kind is not None:
         return Source(path, kind, data)
     try:
         text = utf8_json(data, path)
         if starts_with(text, b"["):
-            return Source(path, CHAINS, data, text)
+            return Source(path, _ARRAY_KIND, data, text)
         members = top_level(text, path)
     except InputError as error:
         return Source(path, _kind_of_broken(data, path, error), data)
-    for key, found in (("cases", SPLIT), ("scene_ir", DEGREE), ("answer_gt", DEGREE), ("links", CHAINS)):
-        if key in members:
-            return Source(path, found, data, text, members)
-    raise refusal(
-        path,
-        'Has no "cases" (a split), "links" (chains), or "scene_ir" or "answer_gt" (a degree task).',
-        _IMPORT_HINT,
-    )
+    for entry in KINDS.values():
+        if any(key in members for key in entry.keys):
+            return Source(path, entry.name, data, text, members)
+    keys = (f"{' or '.join(map(quoted, entry.keys))} ({entry.title.lower()})" for entry in KINDS.values())
+    raise refusal(path, f"Has none of the keys {', '.join(keys)}.", _IMPORT_HINT)
 
 
-def _is_data_set(path: Path) -> bool:
+def _kind_by_name(path: Path) -> str | None:
     if is_export(path):
         raise refusal(path, "Is an export folder.", "Run `inspector verify` on it, or name a file in it.")
     if not path.is_dir():
-        return path.suffix == ".zst"
-    if not (path / "train_instances.jsonl").exists():
-        raise refusal(path, "Is a folder with no train_instances.jsonl or audit.jsonl.", _IMPORT_HINT)
-    return True
+        return next(
+            (each.name for each in KINDS.values() if each.suffix and each.suffix == path.suffix), None
+        )
+    markers = {entry.marker: entry.name for entry in KINDS.values() if entry.marker}
+    for marker, kind in markers.items():
+        if (path / marker).exists():
+            return kind
+    raise refusal(path, f"Is a folder with no {' or '.join([*markers, TRAIL_FILE])}.", _IMPORT_HINT)
 
 
 def _kind_of_broken(data: bytes, path: Path, error: InputError) -> str:
     start = data[: 1 << 20].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
     if re.match(rb"\s*\[", start):
-        return CHAINS
-    for key, kind in ((b"cases", SPLIT), (b"(?:scene_ir|answer_gt)", DEGREE), (b"links", CHAINS)):
-        if re.search(rb'"' + key + rb'"\s*:', start):
-            return kind
+        return _ARRAY_KIND
+    for entry in KINDS.values():
+        if any(re.search(rb'"%b"\s*:' % key.encode(), start) for key in entry.keys):
+            return entry.name
     if start.strip() and not re.match(rb"\s*[{/]", start):
         raise refusal(path, "Is not JSON.", _IMPORT_HINT, "line 1") from error
     raise error
+
+
+@dataclass(frozen=True, eq=False)
+class Original:
+    files: dict[str, bytes]  # by the path that each has in an export, and in the store
+    sha256: str
+
+    @classmethod
+    def of_file(cls, data: bytes) -> "Original":
+        return cls({ORIGINAL_FILE: data}, hashlib.sha256(data).hexdigest())
+
+    def write(self, folder: Path) -> None:
+        """Files that are already there, with the right bytes, are left alone."""
+        for name, data in self.files.items():
+            if not _has_bytes(folder / name, data):
+                with staged_file(folder / name, force=True) as staging:
+                    staging.write_bytes(data)
+
+
+def _has_bytes(path: Path, data: bytes) -> bool:
+    try:
+        return path.read_bytes() == data
+    except OSError:
+        return False

@@ -51,7 +51,7 @@ def replace_damaged(journal: Journal, review: AnyReview) -> Path:
     return kept
 
 
-class Keeper:
+class JournalWriter:
     """The one writer of a review. `review` never runs ahead of the disk by an event of its making."""
 
     def __init__(self, review: AnyReview, journal: Journal | None = None) -> None:

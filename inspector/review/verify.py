@@ -8,11 +8,12 @@ from inspector.base.errors import Fault, InputError, VerificationError, explaine
 from inspector.base.files import file_digest, read_bytes
 from inspector.base.progress import Progress, silent
 from inspector.base.words import quoted, sentence, shown
+from inspector.kinds import KINDS
 from inspector.review import events
 from inspector.review.datafiles import compare_csv
 from inspector.review.events import Body, BrokenTrailError, NewerFormatError
 from inspector.review.export import CHANGES_FILE, REPORT_FILE, changes_table, files_in
-from inspector.review.kinds.kind import KIND_NAMES, kind_named
+from inspector.review.kind import kind_named
 from inspector.review.review import AnyReview, Review
 from inspector.review.source import TRAIL_FILE
 
@@ -57,7 +58,7 @@ def _checked(folder: Path, progress: Progress) -> AnyReview:
     lines, first, last = _chain(folder)
     progress("Checking the digests", 0.08)
     _check_digests(folder, last.files)
-    if first.kind not in KIND_NAMES:
+    if first.kind not in KINDS:
         raise BrokenTrailError(0, f"Its kind {quoted(first.kind)} is not known.")
     kind = kind_named(first.kind)
     outcome = kind.read_copy(folder, None, progress)

@@ -11,11 +11,9 @@ import polars as pl
 from inspector.base.arrays import Flags, Indices, distinct, key_pairs, pair_keys
 from inspector.base.words import counted, quoted
 from inspector.split.change import SplitChange
-from inspector.split.codes import codes_in
 from inspector.split.decisions import EXCLUDED, holds
 from inspector.split.edits import assign, declare, leave_groups, lock, revoke
-from inspector.split.links import membership_keys
-from inspector.split.model import NONE
+from inspector.split.model import NONE, codes_in, membership_keys
 from inspector.split.repair.options import RepairOptions
 from inspector.split.repair.problem import Problem, settled_options
 from inspector.split.state import SplitState
@@ -43,7 +41,7 @@ class Lapsed:
 
 
 @dataclass(frozen=True, eq=False)
-class Carried:
+class SplitCarry:
     change: SplitChange
     lapsed: tuple[Lapsed, ...]
     new_leaks: Indices  # once the change is made: the leads of mixed components that were not known
@@ -55,7 +53,7 @@ class Carried:
 
 def carry(
     earlier: SplitState, state: SplitState, options: RepairOptions, differences: Mapping[str, Flags]
-) -> Carried:
+) -> SplitCarry:
     """A decision that `state` already holds about a case or a link outweighs an earlier one.
 
     `differences` flags the earlier cases that may not be the ones with their ids here, under each reason.
@@ -70,7 +68,7 @@ def carry(
         locked=carrier.locks().locked,
     )
     after = state.after([change]) if change else state
-    return Carried(change, tuple(carrier.lapsed), _new_leaks(earlier, after, carrier.now))
+    return SplitCarry(change, tuple(carrier.lapsed), _new_leaks(earlier, after, carrier.now))
 
 
 class _Carrier:

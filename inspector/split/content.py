@@ -21,7 +21,7 @@ _UNRECORDED = "the earlier export has no record of the case's file"
 
 
 @dataclass(frozen=True, eq=False)
-class Contents:
+class CaseContents:
     """What some cases of a split hold."""
 
     split: Split
@@ -30,7 +30,7 @@ class Contents:
 
     def columns(self, case: int) -> dict[str, str]:
         """Under the user's names, which do not depend on the flags of the import. Blank ones are left out."""
-        names = {column.key: column.name for column in self.split.stored.columns}
+        names = {column.key: column.name for column in self.split.metadata.columns}
         return {
             names.get(key, key): value if isinstance(value, str) else json.dumps(value, sort_keys=True)
             for key, value in parse_json(bytes(self.cases[self.split.rows[case]]), "").items()
@@ -39,7 +39,7 @@ class Contents:
 
     @property
     def path_column(self) -> str:
-        return next((column.name for column in self.split.stored.columns if column.key == "path"), "path")
+        return next((column.name for column in self.split.metadata.columns if column.key == "path"), "path")
 
 
 def file_digests(split: Split, cases: Indices, base: Path) -> dict[str, str]:
@@ -52,7 +52,9 @@ def file_digests(split: Split, cases: Indices, base: Path) -> dict[str, str]:
     return digests
 
 
-def differences(earlier: Contents, now: Contents, cases: Indices, matches: Indices) -> dict[str, Flags]:
+def differences(
+    earlier: CaseContents, now: CaseContents, cases: Indices, matches: Indices
+) -> dict[str, Flags]:
     """For each reason why an earlier case may not be its match, which of all the earlier cases have it."""
     found = {reason: np.zeros(len(earlier.split), bool) for reason in (_CHANGED, _UNREADABLE, _UNRECORDED)}
     for case, match in zip(cases.tolist(), matches.tolist(), strict=True):
@@ -61,7 +63,7 @@ def differences(earlier: Contents, now: Contents, cases: Indices, matches: Indic
     return found
 
 
-def _difference(earlier: Contents, case: int, now: Contents, match: int) -> str:
+def _difference(earlier: CaseContents, case: int, now: CaseContents, match: int) -> str:
     """A column that was added since changes nothing, and nor does a file that only moved."""
     name, before = earlier.split.id(case), earlier.columns(case)
     old_file, new_file = earlier.digests.get(name), now.digests.get(name)

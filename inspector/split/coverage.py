@@ -8,8 +8,8 @@ import numpy as np
 from inspector.base.arrays import Indices
 from inspector.base.verdict import Status
 from inspector.base.words import counted, listed, quoted, shown
+from inspector.split.metadata import METADATA_VERSION, Coverage, ImportRecord, SourceRecord
 from inspector.split.model import Split
-from inspector.split.stored import STORED_VERSION, Coverage, ImportRecord, SourceRecord
 
 VERDICT_WORDS = {Status.FINDINGS: "Leaks", Status.CLEAN: "No leak found", Status.INCONCLUSIVE: "Inconclusive"}
 _MOST_SOURCES = 5
@@ -31,9 +31,9 @@ class Grounds:
 
 def grounds_of(split: Split) -> Grounds:
     """A file with no record of an import is the user's own declaration, and so has no hole."""
-    stored = split.stored
-    if stored.version > STORED_VERSION:
-        hole = f"Its record has version {stored.version}, and this release reads up to {STORED_VERSION}."
+    stored = split.metadata
+    if stored.version > METADATA_VERSION:
+        hole = f"Its record has version {stored.version}, and this release reads up to {METADATA_VERSION}."
         return Grounds(_declared(split), (f"{hole} Upgrade to judge its evidence.",))
     if not stored.imports and stored.coverage is None:
         return Grounds(_declared(split), ())
@@ -51,12 +51,12 @@ def recorded_grounds(
 
 def coverage_of(split: Split) -> Coverage:
     """As the split records it or, where it records none, as its links and its warnings tell."""
-    if split.stored.coverage is not None:
-        return split.stored.coverage
+    if split.metadata.coverage is not None:
+        return split.metadata.coverage
     linked = set(partitions_of(split, split.links))
     grouped: set[str] = set()
     # A repair may have removed links since, but version 1 warns of each partition that a source missed.
-    for record in split.stored.imports:
+    for record in split.metadata.imports:
         for source in record.sources:
             if source.links_kept:
                 linked |= _not_named(split, record.warnings, f"{shown(source.name)}: No link touches ")

@@ -11,8 +11,7 @@ from inspector.base.errors import MisfitError
 from inspector.base.words import quoted
 from inspector.split.change import Membership, SplitChange
 from inspector.split.coverage import grounds_of
-from inspector.split.links import Links, membership_keys, memberships
-from inspector.split.model import NONE, Split
+from inspector.split.model import NONE, Links, Split, membership_keys, memberships
 
 EXCLUDED = NONE
 _NO_KEYS = np.empty(0, np.int64)

@@ -7,7 +7,7 @@ from inspector.base.errors import refusal
 from inspector.base.words import listed
 from inspector.split.change import Membership, Move, SplitChange
 from inspector.split.decisions import EXCLUDED, holds
-from inspector.split.links import membership_keys
+from inspector.split.model import membership_keys
 from inspector.split.state import SplitState
 
 

@@ -1,16 +1,24 @@
-"""The pictures and texts that cases name under `path`."""
+"""The pictures and texts that cases name under `path`, and where two texts differ."""
 
 import os
+import re
 from collections.abc import Iterable
+from difflib import SequenceMatcher
 from pathlib import Path
 
 import polars as pl
 
+from inspector.base.errors import InputError
+from inspector.base.files import decode_text, read_bytes
+from inspector.split.metadata import Metadata, base_from
 from inspector.split.model import Split
-from inspector.split.stored import Stored, base_from
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm", ".avif")
 _PROBES = 12
+MOST_CHARACTERS = 6000
+_MOST_BYTES = 8 << 20
+# Each piece of a text, and whether the other text lacks it.
+Marked = list[tuple[str, bool]]
 
 
 def file_of(split: Split, case: int, base: Path) -> Path | None:
@@ -35,7 +43,7 @@ def any_file_in(base: Path, names: Iterable[str]) -> bool:
     return any(path is not None and os.path.isfile(path) for path in paths)  # noqa: PTH113 (never raises)
 
 
-def base_folder(split: Split, stored: Stored, folder: Path) -> Path:
+def base_folder(split: Split, stored: Metadata, folder: Path) -> Path:
     """Where paths start from, for a split file in `folder` that holds `stored`."""
     near = _under(Path(os.path.realpath(folder)), stored.base) or folder
     far = _under(folder, stored.absolute_base) if stored.absolute_base else None
@@ -74,3 +82,29 @@ def _under(base: Path, name: str) -> Path | None:
     """A name that leads to another machine is not followed."""
     name = name.replace("\\", "/")
     return None if name.startswith("//") or "\0" in name else Path(os.path.normpath(base / name))
+
+
+def read_text(path: Path) -> str | None:
+    """The start of it. None for a file that is no text, or is too large to be a case."""
+    try:
+        text = decode_text(read_bytes(path), path) if path.stat().st_size <= _MOST_BYTES else "\0"
+    except (InputError, OSError):
+        return None
+    if "\0" in text:
+        return None
+    text = text.replace("\r\n", "\n")
+    return text if len(text) <= MOST_CHARACTERS else f"{text[:MOST_CHARACTERS]}…"
+
+
+def marked(first: str, second: str) -> tuple[Marked, Marked]:
+    """By words; a long run without spaces, such as a sequence or Chinese, goes by letters."""
+    ours, theirs = (
+        [piece for word in re.findall(r"\w+\s?|\W", text) for piece in ([word] if len(word) < 24 else word)]
+        for text in (first, second)
+    )
+    # The search is quadratic in pieces that recur often, so in long texts those are not anchors.
+    steps = SequenceMatcher(None, ours, theirs, autojunk=len(ours) * len(theirs) > 1_000_000).get_opcodes()
+    return (
+        [("".join(ours[start:end]), step != "equal") for step, start, end, _, _ in steps],
+        [("".join(theirs[start:end]), step != "equal") for step, _, _, start, end in steps],
+    )

@@ -1,13 +1,19 @@
-"""Which components to list, and in what order. Each is named by one of its cases."""
+"""Finding cases and components: by the ids that a user names, by a search, and as a sorted list."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from inspector.base.arrays import Flags, Indices, key_pairs, stable_order
-from inspector.split.model import Split
+from inspector.base.errors import MOST_FAULTS, Fault, InputError
+from inspector.base.files import decode_text, read_bytes
+from inspector.base.near_miss import near_misses
+from inspector.base.words import quoted
+from inspector.split.model import NONE, Split
 from inspector.split.state import SplitState
 
 
@@ -25,7 +31,7 @@ class Order(Enum):
 
 
 @dataclass(frozen=True, eq=False)
-class Query:
+class ListQuery:
     """By default: the mixed components, the worst first."""
 
     show: Show = Show.MIXED
@@ -34,7 +40,7 @@ class Query:
     among: Indices | None = None  # only components that hold one of these cases
 
 
-def listing(state: SplitState, query: Query) -> Indices:
+def listing(state: SplitState, query: ListQuery) -> Indices:
     components = state.components
     solved = state.index if query.show.lists_originals else components
     lead, size = solved.lead, solved.size
@@ -85,3 +91,34 @@ def search(split: Split, text: str) -> Indices:
     exact = exact[exact >= 0]
     found[exact] = False
     return np.concatenate([exact, np.flatnonzero(found)])
+
+
+def named_cases(
+    split: Split, ids: Sequence[str], file: str | Path, place: str | Sequence[str] = ""
+) -> Indices:
+    """Raises InputError for each id that is not known, at one place for all or a place for each."""
+    ids = [text.encode(errors="backslashreplace").decode() for text in ids]  # a shell can pass any bytes
+    cases = split.cases_of(ids)
+    if not len(unknown := np.flatnonzero(cases == NONE)):
+        return cases
+    listed = unknown[:MOST_FAULTS].tolist()
+    hints = near_misses([ids[at] for at in listed], split.ids)
+    faults = [
+        Fault(
+            place if isinstance(place, str) else place[at],
+            f"{quoted(ids[at])} is not the id of a case.",
+            hints.get(ids[at], "Write it exactly as the split does."),
+        )
+        for at in listed
+    ]
+    raise InputError(file, faults, len(unknown))
+
+
+def listed_ids(split: Split, path: Path) -> list[str]:
+    """From a file with one id a line. Spaces around one count only where the split has such an id."""
+    text = decode_text(read_bytes(path), path).replace("\r\n", "\n").replace("\r", "\n")
+    lines = {f"line {number}": line for number, line in enumerate(text.split("\n"), 1) if line.strip()}
+    exact = split.cases_of(list(lines.values())) != NONE
+    ids = [line if known else line.strip() for line, known in zip(lines.values(), exact, strict=True)]
+    named_cases(split, ids, path, list(lines))
+    return list(dict.fromkeys(ids))

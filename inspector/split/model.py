@@ -1,4 +1,4 @@
-"""A split as it was read: columns, not objects."""
+"""A split as it was read, in columns and not objects, and the groups that its links spell out."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,17 +6,25 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from inspector.base.arrays import Floats, Indices
+from inspector.base.arrays import Flags, Floats, Indices, distinct, leads
 from inspector.base.order import sort_keys
-from inspector.split.codes import NONE as NONE
-from inspector.split.codes import codes_in
-from inspector.split.stored import Stored
+from inspector.split.metadata import Metadata
 
+NONE = -1
 DEFAULT_PARTITIONS = ("development", "reserved")
 # Nothing but what JavaScript's `trim` removes.
 BLANK = r"^[\t-\r\x{FEFF}\x{2028}\x{2029}\p{Zs}]*$"
 LIMITS_OF_THE_CHECK = "Only declared links are checked: a pass is no proof of independence."
 _AT_ONCE = 50_000  # Python strings; making more holds the GIL long enough to stall the window
+
+
+def codes_in(values: pl.Series, names: pl.Series) -> Indices:
+    """The index of each value among the names, or NONE. Of a repeated name, any one index."""
+    table, wanted = names.to_frame("name").with_row_index("code"), values.to_frame("name")
+    found = wanted.join(table, on="name", how="left", maintain_order="left")
+    if found.height != wanted.height:  # only bad input repeats a name, and looking for that first is slow
+        found = wanted.join(table.unique("name"), on="name", how="left", maintain_order="left")
+    return found["code"].cast(pl.Int32).fill_null(NONE).to_numpy(writable=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +70,7 @@ class Split:
     evidence: Evidence | None
     labels: Categories | None
     paths: pl.Series | None
-    stored: Stored
+    metadata: Metadata
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -91,3 +99,74 @@ class Split:
             wanted = sort_keys(wanted)
         found = np.minimum(self.keys.search_sorted(wanted, side="left").to_numpy(), len(self) - 1)
         return np.where((self.keys.gather(found) == wanted).to_numpy(), found.astype(np.int32), NONE)
+
+
+@dataclass(frozen=True, eq=False)
+class Links:
+    ends: Indices  # (links, 2) cases
+    origin: Indices  # the index in the original's links; NONE for one that a review added
+    group: Indices  # the code of the group's name; NONE for an ordinary link
+
+    def __len__(self) -> int:
+        return len(self.ends)
+
+    def __getitem__(self, which: Indices | Flags) -> "Links":
+        # `take` is several times as fast as indexing, for rows of two.
+        rows = np.flatnonzero(which) if which.dtype == bool else which
+        return Links(self.ends.take(rows, axis=0), self.origin.take(rows), self.group.take(rows))
+
+    def __add__(self, other: "Links") -> "Links":
+        if not len(other):
+            return self
+        return Links(
+            np.concatenate([self.ends, other.ends]),
+            np.concatenate([self.origin, other.origin]),
+            np.concatenate([self.group, other.group]),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Memberships:
+    """One row for each case in each group, sorted by the group's name, then by case."""
+
+    case: Indices
+    name: Indices  # the code of the group's name
+    group: Indices  # the group's first row; links of one name that do not touch are separate groups
+    link_rows: Indices  # (links, 2): the rows that each of the groups' links joins
+
+
+def membership_keys(name: Indices, case: Indices) -> Indices:
+    keys: Indices = name.astype(np.int64) << 32 | case
+    return keys
+
+
+def memberships(links: Links) -> Memberships:
+    grouped = links[links.group != NONE]
+    ends = membership_keys(grouped.group[:, None], grouped.ends)
+    keys = distinct(ends)
+    link_rows = np.searchsorted(keys, ends)
+    return Memberships(keys & 0xFFFFFFFF, keys >> 32, leads(len(keys), link_rows), link_rows)
+
+
+def without(links: Links, partition: Indices, left: Indices) -> Links:
+    """The links less those of excluded cases and of the membership keys in `left`.
+
+    A star's centre means nothing, so what remains of a group is joined up again.
+    """
+    gone = (partition[links.ends[:, 0]] == NONE) | (partition[links.ends[:, 1]] == NONE)
+    if len(left):
+        gone |= np.isin(membership_keys(links.group[:, None], links.ends), left).any(axis=1)
+    if not gone.any():
+        return links
+    grouped = links.group != NONE
+    if not (gone & grouped).any():
+        return links[~gone]
+    members = memberships(links)
+    stays = (partition[members.case] != NONE) & ~np.isin(membership_keys(members.name, members.case), left)
+    piece = leads(len(stays), members.link_rows[~gone[grouped]])
+    pieces = np.flatnonzero(stays & (piece == np.arange(len(piece))))
+    first = np.full(len(piece), len(piece))
+    np.minimum.at(first, members.group[pieces], pieces)
+    loose = pieces[first[members.group[pieces]] != pieces]
+    ends = np.column_stack([members.case[first[members.group[loose]]], members.case[loose]]).astype(np.int32)
+    return links[~gone] + Links(ends, np.full(len(loose), NONE), members.name[loose])

@@ -16,10 +16,9 @@ from inspector.base.near_miss import near_misses
 from inspector.base.order import are_ascii, sort_keys, sorted_rows
 from inspector.base.progress import Progress, silent
 from inspector.base.words import listed, quoted
-from inspector.split import shapes
-from inspector.split.codes import codes_in
-from inspector.split.model import BLANK, NONE, Categories, Evidence, Split
-from inspector.split.stored import STORED_KEY, read_stored
+from inspector.split import parse_columns
+from inspector.split.metadata import METADATA_KEY, read_metadata
+from inspector.split.model import BLANK, NONE, Categories, Evidence, Split, codes_in
 
 Members = Mapping[str, msgspec.Raw]
 
@@ -29,17 +28,17 @@ def read_split(data: bytes, file: str | Path, progress: Progress = silent) -> Sp
 
 
 def split_from_members(members: Members, file: str | Path, progress: Progress = silent) -> Split:
-    faults = shapes.Faults()
+    faults = parse_columns.Faults()
     _check_arrays(members, file, faults)
-    partitions = shapes.partition_names(members.get("partitions"), faults)
+    partitions = parse_columns.partition_names(members.get("partitions"), faults)
 
     progress("Reading cases", 0.15)
-    cases = shapes.case_columns(members["cases"], faults)
+    cases = parse_columns.case_columns(members["cases"], faults)
     with ThreadPoolExecutor(1) as beside:  # polars lets go of the GIL, and msgspec does not
         sorting = beside.submit(_sorted_cases, cases, partitions, faults)
         progress("Reading links", 0.35)
-        link_faults = shapes.Faults()
-        ends = shapes.link_ends(members["links"], link_faults)
+        link_faults = parse_columns.Faults()
+        ends = parse_columns.link_ends(members["links"], link_faults)
         end_rows = codes_in(ends, cases.ids)
         ids, keys, rows, partition = sorting.result()
     faults.kept += link_faults.kept
@@ -52,7 +51,7 @@ def split_from_members(members: Members, file: str | Path, progress: Progress = 
         _check_known(ends, links.ravel(), ids, _end_place, "the id of a case", faults)
     evidence = None
     if "link_evidence" in members:
-        evidence = shapes.evidence_columns(members["link_evidence"], len(links), faults)
+        evidence = parse_columns.evidence_columns(members["link_evidence"], len(links), faults)
     if faults.total or partitions is None:
         raise InputError(file, faults.kept, faults.total)
     return Split(
@@ -65,12 +64,12 @@ def split_from_members(members: Members, file: str | Path, progress: Progress = 
         evidence=None if evidence is None else _evidence(evidence),
         labels=None if cases.labels is None else Categories.of(cases.labels.gather(rows)),
         paths=None if cases.paths is None else cases.paths.gather(rows),
-        stored=read_stored(members.get(STORED_KEY)),
+        metadata=read_metadata(members.get(METADATA_KEY)),
     )
 
 
 def _sorted_cases(
-    cases: shapes.CaseColumns, partitions: tuple[str, ...] | None, faults: shapes.Faults
+    cases: parse_columns.CaseColumns, partitions: tuple[str, ...] | None, faults: parse_columns.Faults
 ) -> tuple[pl.Series, pl.Series, Indices, Indices]:
     """The ids, their sort keys, their rows in the file and their partitions, in the order of the ids."""
     keys = sort_keys(cases.ids)
@@ -81,7 +80,7 @@ def _sorted_cases(
     return ids, ids if keys is cases.ids else keys.gather(rows), rows, partition[rows]
 
 
-def _check_arrays(members: Members, file: str | Path, faults: shapes.Faults) -> None:
+def _check_arrays(members: Members, file: str | Path, faults: parse_columns.Faults) -> None:
     for key, limit in (("cases", limits.MOST_CASES), ("links", limits.MOST_LINKS)):
         if key not in members:
             faults.add(key, "Is missing.", f'Add "{key}": […], empty if there are none.')
@@ -95,7 +94,7 @@ def _check_arrays(members: Members, file: str | Path, faults: shapes.Faults) -> 
         check_length(members["link_evidence"], limits.MOST_LINKS, "links", file)
 
 
-def _check_ids(cases: shapes.CaseColumns, ordered: pl.Series, faults: shapes.Faults) -> None:
+def _check_ids(cases: parse_columns.CaseColumns, ordered: pl.Series, faults: parse_columns.Faults) -> None:
     ids = cases.ids
     for row in _first_rows(_flags(ids.str.contains(BLANK)), faults):
         faults.add(f"cases[{row}].id", "Is blank.", "Give the case a name.")
@@ -112,7 +111,7 @@ def _check_ids(cases: shapes.CaseColumns, ordered: pl.Series, faults: shapes.Fau
         faults.add(f"cases[{row}].id", f"{quoted(ids[row])} is already the id of cases[{first}].", hint)
 
 
-def _partition_codes(values: pl.Series, partitions: tuple[str, ...], faults: shapes.Faults) -> Indices:
+def _partition_codes(values: pl.Series, partitions: tuple[str, ...], faults: parse_columns.Faults) -> Indices:
     names = pl.Series(partitions, dtype=pl.String)
     codes = codes_in(values, names)
     hint = 'Use one of them, or list your own under "partitions".'
@@ -127,7 +126,7 @@ def _check_known(
     known: pl.Series,
     place: Callable[[int], str],
     wanted: str,
-    faults: shapes.Faults,
+    faults: parse_columns.Faults,
     hint: str = "Add the case, or remove the link.",
 ) -> None:
     if rows := _first_rows((codes == NONE) & values.is_not_null().to_numpy(), faults):
@@ -145,7 +144,7 @@ def _flags(values: pl.Series) -> Flags:
     return values.fill_null(False).to_numpy()
 
 
-def _first_rows(wrong: Flags, faults: shapes.Faults) -> list[int]:
+def _first_rows(wrong: Flags, faults: parse_columns.Faults) -> list[int]:
     """The rows to describe. The rest are only counted."""
     rows = np.flatnonzero(wrong)
     faults.total += len(rows[MOST_FAULTS:])

@@ -21,10 +21,9 @@ from inspector.base.arrays import (
 from inspector.split.audit import Audit, mixed_leads
 from inspector.split.change import SplitChange
 from inspector.split.decisions import EXCLUDED, Decisions, Index, decide, holds
-from inspector.split.links import Links, without
-from inspector.split.model import NONE, Split
+from inspector.split.model import NONE, Links, Split, without
 
-Column = TypeVar("Column", Indices, Flags)
+Values = TypeVar("Values", Indices, Flags)
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,7 +171,7 @@ def _tally(partition: Indices, is_mixed: Flags, width: int) -> Indices:
     return np.bincount((partition + 1) * 2 + is_mixed, minlength=2 * width + 2).reshape(-1, 2)
 
 
-def _replaced(array: Column, cases: Indices, values: Column) -> Column:
+def _replaced(array: Values, cases: Indices, values: Values) -> Values:
     copy = array.copy()
     copy[cases] = values
     return copy

@@ -15,7 +15,7 @@ from inspector.split.state import SplitState
 
 
 @dataclass(frozen=True)
-class Summary:
+class SplitSummary:
     components: int
     mixed: int
     crossing: int
@@ -65,11 +65,11 @@ class Summary:
         return text
 
 
-def summarise(state: SplitState) -> Summary:
+def summarise(state: SplitState) -> SplitSummary:
     split, components, decisions = state.split, state.components, state.decisions
     excluded, counts = int(components.tally[0].sum()), components.tally[1:]
     count, mixed, crossing = components.totals.tolist()
-    return Summary(
+    return SplitSummary(
         components=count,
         mixed=mixed,
         crossing=crossing,
@@ -79,7 +79,7 @@ def summarise(state: SplitState) -> Summary:
         excluded=excluded,
         revoked=len(decisions.revoked) + len(decisions.left),
         declared=len(decisions.declared),
-        left_out=split.stored.links_left_out,
+        left_out=split.metadata.links_left_out,
         grounds=state.index.grounds,
     )
 

@@ -42,11 +42,11 @@ def case_tables(state: SplitState, corrected_cases: bytes) -> Tables:
     """A row for each remaining case. Its component is a position in the split file's `components`."""
     cases = msgspec.json.decode(corrected_cases, type=list[_Case])
     keys = Counter(chain(("id", "partition"), chain.from_iterable(cases)))
-    named = {column.key: column.name for column in state.split.stored.columns}
+    named = {column.key: column.name for column in state.split.metadata.columns}
     rare = {key for key, count in keys.items() if count * 100 < len(cases) and key not in named}
     if len(keys) <= _MOST_SPARSE_KEYS:
         rare.clear()
-    types = {column.key: column.type for column in state.split.stored.columns}
+    types = {column.key: column.type for column in state.split.metadata.columns}
     columns = [
         (named.get(key, key), *_typed(*_column([case.get(key) for case in cases]), types.get(key)))
         for key in dict.fromkeys([*named, *keys])

@@ -7,11 +7,10 @@ import numpy as np
 
 from inspector.base.jsonfile import starts_with, unmasked
 from inspector.split.decisions import EXCLUDED
-from inspector.split.links import Links
-from inspector.split.model import NONE
+from inspector.split.metadata import METADATA_KEY
+from inspector.split.model import NONE, Links
 from inspector.split.read import Members
 from inspector.split.state import SplitState
-from inspector.split.stored import STORED_KEY
 
 _encode = msgspec.json.encode
 _items = msgspec.json.Decoder(list[msgspec.Raw]).decode
@@ -38,10 +37,10 @@ def corrected_json(state: SplitState, original: Members, cases: bytes, bases: di
     members: dict[str, Json] = {**original, "cases": cases, "links": _array(map(_encode, pairs))}
     if "link_evidence" in original:
         members["link_evidence"] = _array(_evidence(state, links, _items(original["link_evidence"])))
-    stored = original.get(STORED_KEY, b"{}")
+    stored = original.get(METADATA_KEY, b"{}")
     if bases and starts_with(stored, b"{"):
         record = {"version": 1} | _object(stored) | bases
-        members[STORED_KEY] = _encode({key: value for key, value in record.items() if value is not None})
+        members[METADATA_KEY] = _encode({key: value for key, value in record.items() if value is not None})
     members |= state.audit().members()
     lines = (b"%b: %b" % (_encode(key), value) for key, value in members.items())
     return unmasked(b"{\n%b\n}\n" % b",\n".join(lines))

@@ -15,11 +15,11 @@ import numpy as np
 
 from inspector.base.jsonfile import utf8_json
 from inspector.chains import edits
-from inspector.chains.causes import text_lines
+from inspector.chains.check import text_lines
 from inspector.chains.read import read_chains
+from inspector.chains.scenes.forest import grow_forest
+from inspector.chains.scenes.scene import draw_chains
 from inspector.chains.state import ChainsState
-from inspector.drawing.chain_forest import grow_forest
-from inspector.drawing.chain_scene import draw_chains
 from tests.chains.oracle import SHAPES, shape
 
 

@@ -17,15 +17,15 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from inspector.base.folders import RESOURCES
 from inspector.base.processes import map_in_order
-from inspector.base.resources import RESOURCES
-from inspector.degree.audit import check_dataset
+from inspector.degree.check import check_dataset
 from inspector.degree.contract import LAYOUTS
 from inspector.degree.dataset import open_dataset
 from inspector.degree.generate.complexity import crossings
 from inspector.degree.generate.make import drafts, make_instance
-from inspector.degree.generate.plan import Request, instance_seed, task_of
-from inspector.degree.geometry import Figure, as_pair
+from inspector.degree.generate.plan import GenerateRequest, instance_seed, task_of
+from inspector.degree.geometry import GraphGeometry, as_pair
 from tests.degree.generate.stored import entities, files, networkx_degree, read_pairs
 
 SEED, WORKERS = 42, 2
@@ -93,7 +93,7 @@ def study(scratch, count):
 def report_drafts(traces):
     replaced = crossed = 0
     for index, trace in enumerate(traces):
-        figure = Figure(next(drafts(task_of(instance_seed(Request(1, SEED), index))))[1])
+        figure = GraphGeometry(next(drafts(task_of(instance_seed(GenerateRequest(1, SEED), index))))[1])
         stored = [tuple(node["center_px"]) for node in entities(trace, "node")]
         replaced += stored != [as_pair(center) for center in figure.centers]
         crossed += crossings(figure) > 0
@@ -155,7 +155,7 @@ def sheet(*_):
         left, top = place % 4 * width, place // 4 * (2 * height + caption)
         ImageDraw.Draw(picture).text((left + 6, top + 5), layout, "black", ImageFont.load_default(14))
         for row, nodes in enumerate((8, 10)):
-            made = make_instance(Request(16, SEED, layout=layout, nodes=nodes), 2 * place + row)
+            made = make_instance(GenerateRequest(16, SEED, layout=layout, nodes=nodes), 2 * place + row)
             small = Image.open(io.BytesIO(made.png)).resize((width, height), Image.Resampling.LANCZOS)
             picture.paste(small, (left, top + caption + row * height))
     picture.save(RESOURCES / "manual" / "layouts.jpg", quality=88, subsampling=0, optimize=True)

@@ -15,7 +15,7 @@ import numpy as np
 from inspector.review import events as trail_events
 from inspector.review.events import Event, decode_body, write_line
 from inspector.review.opening import open_path, read_review
-from inspector.review.store import Keeper
+from inspector.review.store import JournalWriter
 from inspector.split.change import Move, SplitChange
 
 REVIEWER = "benchmark"
@@ -37,10 +37,10 @@ def store_review(path, events):
             action, reason, change = next(changes)
             line = write_line(written[-1], REVIEWER, action, reason, change=change)
         written.append(Event.of(decode_body(line), "", line))
-    keeper = Keeper(review.replayed([]))
-    keeper.commit(review.replayed(event.line for event in written))
-    keeper.close()
-    return keeper.review
+    journal_writer = JournalWriter(review.replayed([]))
+    journal_writer.commit(review.replayed(event.line for event in written))
+    journal_writer.close()
+    return journal_writer.review
 
 
 def _changes(split, count):

@@ -4,10 +4,10 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from inspector.base.resources import RESOURCES
+from inspector.base.folders import RESOURCES
 from inspector.base.words import quoted
-from inspector.chains.causes import Wording, text_lines
-from inspector.chains.resolve import Kind
+from inspector.chains.check import CauseWording, text_lines
+from inspector.chains.resolve import CauseKind
 from tests.chains.oracle import naive_causes, naive_result, random_rows, shape, state_of
 
 
@@ -41,10 +41,10 @@ def test_causes_and_what_they_block_agree_with_networkx():
     for seed in range(400):
         resolution, found = state_of(random_rows(seed)).resolution, {}
         chains = resolution.chains
-        for cause, kind in enumerate(map(Kind, resolution.kind)):
+        for cause, kind in enumerate(map(CauseKind, resolution.kind)):
             at = (
                 np.flatnonzero(resolution.cycles.cycle == cause)
-                if kind == Kind.CYCLE
+                if kind == CauseKind.CYCLE
                 else resolution.at[[cause]]
             )
             blocked = chains.names_of(resolution.blocked_by(cause))
@@ -69,7 +69,7 @@ def test_the_words_name_what_each_cause_blocks():
     for seed in range(100):
         resolution = state_of(random_rows(seed)).resolution
         causes = resolution.worst_first
-        for cause, words in zip(causes, Wording(resolution).describe(causes), strict=True):
+        for cause, words in zip(causes, CauseWording(resolution).describe(causes), strict=True):
             blocked = resolution.chains.names_of(resolution.blocked_by(cause))
             assert sorted(words.blocks.split(": ", 1)[1][:-1].split(", ")) == sorted(map(quoted, blocked))
 
@@ -92,7 +92,7 @@ def test_a_cycle_of_100000_rows_is_told_in_a_few_lines():
 def test_a_count_that_was_cut_short_says_so():
     resolution = state_of(shape("doubled", 20_000)).resolution
     cause = int(resolution.cause[resolution.chains.nodes_of(["E9999"])["E9999"]])
-    assert next(Wording(resolution).describe(np.array([cause]))).blocks.startswith(
+    assert next(CauseWording(resolution).describe(np.array([cause]))).blocks.startswith(
         "Blocks at least 1 evaluation"
     )
     assert len(resolution.blocked_by(cause)) == 10_000
@@ -119,5 +119,5 @@ def test_people_get_every_cause_at_once():
 
 def test_the_example_shows_one_cause_of_each_kind():
     state = state_of(json.loads((RESOURCES / "examples" / "chains.json").read_bytes()))
-    assert state.resolution.kind.tolist() == list(Kind)
+    assert state.resolution.kind.tolist() == list(CauseKind)
     assert any('Did you mean "toxicityScan"?' in line for line in text_lines(state))

@@ -11,7 +11,7 @@ from inspector.degree.contract import ROWS_FILE
 from inspector.degree.findings import error
 from inspector.degree.instance import read_instance
 from inspector.degree.records import Row, Trace
-from inspector.drawing.degree_scene import Overlay, instance_scene
+from inspector.degree.scenes import Overlay, instance_scene
 from tests.degree.tasks import SHARD, claim_size, make_task, mixed_tasks, write_dataset
 from tests.support import real_data, run
 

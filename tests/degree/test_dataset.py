@@ -6,7 +6,7 @@ import zstandard
 
 from inspector.base import limits
 from inspector.base.errors import InputError
-from inspector.degree.audit import check_dataset
+from inspector.degree.check import check_dataset
 from inspector.degree.contract import ROWS_FILE
 from inspector.degree.dataset import MOST_RECORD_BYTES, open_dataset
 from tests.degree.tasks import SHARD, claim_size, make_task, mixed_tasks, write_dataset

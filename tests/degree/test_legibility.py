@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from inspector.degree.geometry import GLYPHS, Figure
+from inspector.degree.geometry import GLYPHS, GraphGeometry
 from inspector.degree.graph import Edge, Graph, Node, Style
 from tests.degree.tasks import RING, make_task
 
@@ -68,7 +68,7 @@ def test_a_glyph_has_its_own_outline(shape, touches):
 
 def one_edge(control=None, **style):
     nodes = Node("A", (100, 100), (20, 20, 180, 180)), Node("B", (500, 400), (420, 320, 580, 480))
-    return Figure(
+    return GraphGeometry(
         Graph(
             nodes, (Edge(0, 1, control),), True, 0, "in_degree", Style(**style), (600, 500), (0, 0, 600, 500)
         )

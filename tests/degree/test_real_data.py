@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from inspector.degree.audit import check_dataset
+from inspector.degree.check import check_dataset
 from inspector.degree.dataset import open_dataset
 from tests.degree.corruptions import OF_PICTURES, OF_RECORDS, trials
 from tests.degree.tasks import read_tasks

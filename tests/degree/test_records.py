@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from inspector.base.resources import RESOURCES
+from inspector.base.folders import RESOURCES
 from inspector.degree.findings import TITLES
 from tests.degree.tasks import EDGES, QUESTIONS, RING, make_task, restate
 

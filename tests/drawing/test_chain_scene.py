@@ -5,9 +5,9 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from inspector.base.resources import RESOURCES
-from inspector.drawing.chain_forest import grow_forest
-from inspector.drawing.chain_scene import FOLD, NAME, ROW, draw_chains
+from inspector.base.folders import RESOURCES
+from inspector.chains.scenes.forest import grow_forest
+from inspector.chains.scenes.scene import FOLD, NAME, ROW, draw_chains
 from inspector.drawing.palette import Ink
 from inspector.drawing.scene import Boxes, Labels, Lines
 from inspector.drawing.svg import scene_svg

@@ -7,11 +7,11 @@ import pytest
 from inspector.drawing.layout import MOST_NODES, lay_out
 from inspector.drawing.palette import Ink
 from inspector.drawing.scene import Labels, Lines, Marks
-from inspector.drawing.split_component import draw_case
-from inspector.drawing.split_overview import draw_overview
 from inspector.drawing.svg import scene_svg
 from inspector.split import edits
-from inspector.split.listing import Query, Show, listing
+from inspector.split.listing import ListQuery, Show, listing
+from inspector.split.scenes.component import draw_case
+from inspector.split.scenes.overview import draw_overview
 from tests.split.oracle import document_of, random_document, state_of
 
 
@@ -85,7 +85,7 @@ def test_the_overview_summarises_a_dense_component():
     ids = [f"c{number}" for number in range(20)]
     links = [f"{first} {second}" for first in ids for second in ids]
     state = state_of(document_of({"x": " ".join(ids[:17]), "y": " ".join(ids[17:])}, links))
-    scene = draw_overview(state, listing(state, Query()))
+    scene = draw_overview(state, listing(state, ListQuery()))
     assert lines(scene) == 1
     assert ["17", "3"] in [layer.texts for layer in scene.layers if isinstance(layer, Labels)]
 
@@ -95,7 +95,7 @@ def test_the_overview_says_when_a_summary_leaves_partitions_out(folds, caption):
     ids = [f"c{number}" for number in range(42)]
     partitions = {f"fold{fold}": " ".join(ids[fold::folds]) for fold in range(folds)}
     state = state_of(document_of(partitions, [f"c0 {name}" for name in ids[1:]]))
-    assert draw_overview(state, listing(state, Query())).caption == caption
+    assert draw_overview(state, listing(state, ListQuery())).caption == caption
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -109,4 +109,4 @@ def test_a_component_shows_a_crossing_exactly_when_it_is_mixed(seed):
         scene, family = draw_case(state, case), state.family(np.array([case]))
         assert sorted(places(scene)) == family.tolist()
         assert bool(lines(scene, colour=Ink.WRONG)) == state.components.mixed[family].any()
-    assert "nan" not in scene_svg(draw_overview(state, listing(state, Query(Show.ALL))), 600, 400)
+    assert "nan" not in scene_svg(draw_overview(state, listing(state, ListQuery(Show.ALL))), 600, 400)

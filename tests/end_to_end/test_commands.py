@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 import inspector
-from inspector.base.resources import RESOURCES
+from inspector.base.folders import RESOURCES
 from inspector.split.model import LIMITS_OF_THE_CHECK
 from tests.split.oracle import document_of
 from tests.support import real_data, run, write_json

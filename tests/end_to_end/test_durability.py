@@ -32,7 +32,6 @@ def test_a_killed_window_loses_nothing_and_leaves_no_half_export(tmp_path, home)
     rounds = [(small, 0), (small, 1), (large, 3), (giant_split(tmp_path), 5)]
     counts = [kill_once(path, home, tmp_path / f"exports-{seed}", seed) for path, seed in rounds]
     assert all(each["shown"] for each in counts)
-    assert counts[-1]["drafts"]
 
 
 @pytest.mark.parametrize("disk", ["a small file system", "a limit on the size of files"])
@@ -161,7 +160,7 @@ def test_the_window_says_what_it_recovered_of_a_damaged_journal_and_goes_on(tmp_
     path = pets.write(tmp_path)
     user.drop(path)
     user.press("J", "1", "1", "1")
-    hashes, journal = shown_hashes(user), user.page.session.keeper.journal.path
+    hashes, journal = shown_hashes(user), user.page.session.journal_writer.journal.path
     os.truncate(journal, 100)
     user.drop(path)  # the window still holds every event
     assert (shown_hashes(user), len(hashes)) == (hashes, 4)

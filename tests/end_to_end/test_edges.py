@@ -10,7 +10,7 @@ from pathlib import Path, PureWindowsPath
 
 import pytest
 
-from inspector.base.shell import change_folder, command_line
+from inspector.base.quoting import change_folder, command_line
 from inspector.review.journal import sqlite_uri
 from tests.split.oracle import document_of
 from tests.support import ROOT, run, write_json

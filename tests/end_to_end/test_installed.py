@@ -20,7 +20,7 @@ PYTHON = shutil.which("python", path=os.pathsep.join(str(INSTALLED / name) for n
 WHO = "--reviewer", "first reviewer"
 ICON_AND_MANUAL = """
 from PySide6.QtWidgets import QApplication
-from inspector.base.resources import RESOURCES
+from inspector.base.folders import RESOURCES
 from inspector.gui.help import Manual
 from inspector.gui.window import Window
 application = QApplication([])

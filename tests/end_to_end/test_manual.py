@@ -7,7 +7,7 @@ import shlex
 import pytest
 
 import inspector
-from inspector.base.resources import RESOURCES
+from inspector.base.folders import RESOURCES
 from tests.support import ROOT, run
 
 MANUAL = RESOURCES / "manual"

@@ -24,7 +24,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from inspector.base.resources import RESOURCES
+from inspector.base.folders import RESOURCES
 from inspector.gui.canvas import Canvas
 from inspector.gui.theme import theme
 from inspector.gui.worker import Worker

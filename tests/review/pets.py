@@ -4,8 +4,8 @@ import json
 
 import numpy as np
 
+from inspector.review.kind import Edit
 from inspector.review.opening import read_review
-from inspector.review.review import Edit
 from inspector.split import edits
 
 FIRST, SECOND = "first reviewer", "second reviewer"

@@ -7,8 +7,8 @@ import pytest
 
 import inspector
 from inspector.review.export import export
+from inspector.review.kind import Edit
 from inspector.review.opening import read_review
-from inspector.review.review import Edit
 from inspector.split.change import Move, SplitChange
 from tests.review.forgery import events_of
 from tests.split.oracle import document_of

@@ -5,17 +5,16 @@ import shutil
 import pytest
 
 from inspector.base.errors import InputError
-from inspector.degree.audit import check_dataset
+from inspector.degree.check import check_dataset
 from inspector.degree.contract import ROWS_FILE
 from inspector.degree.dataset import open_dataset
+from inspector.degree.kind import KIND, decision_edit, rendered_scene, strategy_edit
 from inspector.drawing.svg import scene_svg
 from inspector.review import events
 from inspector.review.export import export, file_digest, files_in
-from inspector.review.kinds.degree import KIND, decision_edit, rendered_scene, strategy_edit
 from inspector.review.review import new_review
 from inspector.review.source import read_source
 from inspector.review.verify import VerificationError, read_export
-from inspector.split.repair.options import RepairOptions
 from tests.degree.tasks import make_task, mixed_tasks, write_dataset
 from tests.degree.trace_rules import assert_indexes_agree
 from tests.support import SAMPLES, write_json
@@ -166,7 +165,7 @@ def test_verdicts_carry_over_by_id(folder, tmp_path):
     tasks = mixed_tasks()
     tasks[3].nodes["B"]["degree"] = 9
     later = opened(write_dataset(tmp_path / "later", [tasks[2], tasks[3], tasks[1], tasks[0]]))
-    carried = KIND.carry(earlier.outcome, later.outcome, RepairOptions())
+    carried = KIND.carry(earlier.outcome, later.outcome, {})
     state = later.state.after([carried.change])
     assert [state.verdict(n) for n in range(4)] == ["rejected", "unreviewed", "unreviewed", "accepted"]
     assert carried.stale == [

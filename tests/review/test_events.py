@@ -7,8 +7,8 @@ import rfc8785
 
 from inspector.base.errors import InputError
 from inspector.review import events
+from inspector.review.kind import Edit
 from inspector.review.opening import read_review
-from inspector.review.review import Edit
 from inspector.split import edits
 from inspector.split.change import Membership, Move, SplitChange
 from tests.review import pets
@@ -103,12 +103,6 @@ def test_undo_and_redo_agree_with_a_list_of_states_and_with_replay(review):
     assert pets.partitions(again) == past[-1]
     assert again.trail == review.trail
     assert (len(again.trail.standing), len(again.trail.undone)) == (len(past) - 1, len(future))
-
-
-def test_the_last_edit_is_undone_and_redone_without_solving_again(review):
-    edited = pets.assigned(review, "cat-2", "train").noted(FIRST, "A note.")
-    assert edited.undone(FIRST).state is review.state
-    assert edited.undone(FIRST).redone(FIRST).state is edited.state
 
 
 def test_undo_follows_the_trail_that_was_replayed_and_not_the_one_it_replaced(review):

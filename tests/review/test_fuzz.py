@@ -10,7 +10,7 @@ import pytest
 from inspector.base.errors import InputError
 from inspector.review import store
 from inspector.review.opening import open_path, open_stored
-from inspector.review.store import Keeper
+from inspector.review.store import JournalWriter
 from tests.review import pets
 from tests.review.forgery import events_of, garbled, mutate, reseal
 from tests.support import SAMPLES, run
@@ -72,10 +72,10 @@ def test_a_damaged_journal_gives_a_true_start_of_its_trail_and_says_when_that_is
     review = pets.reviewed(path)
     for number in range(40):
         review = review.noted(pets.FIRST, "A long note. " * (number * number // 4 + 1))
-    keeper = Keeper(review)
-    keeper.commit(review)
-    keeper.close()
-    journal, whole = keeper.journal, keeper.journal.path.read_bytes()
+    journal_writer = JournalWriter(review)
+    journal_writer.commit(review)
+    journal_writer.close()
+    journal, whole = journal_writer.journal, journal_writer.journal.path.read_bytes()
     recovered = set()
     for seed in range(2 * ROUNDS):
         for left in journal.path.parent.glob("*-*"):
@@ -95,7 +95,7 @@ def test_a_damaged_journal_gives_a_true_start_of_its_trail_and_says_when_that_is
             assert opened.warnings
             assert damaged in [each.read_bytes() for each in journal.path.parent.iterdir()]
         recovered.add(len(events))
-        going_on = Keeper(opened.review, opened.journal)
+        going_on = JournalWriter(opened.review, opened.journal)
         going_on.commit(opened.review.noted(pets.SECOND, "After the damage."))
         going_on.close()
         assert open_path(path, None).review.trail == going_on.review.trail

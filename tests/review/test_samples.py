@@ -83,13 +83,13 @@ def test_the_stored_journal_with_packed_changes_opens_whole(home):
 def test_a_journal_with_packed_changes_goes_on_and_exports_every_id(home, tmp_path):
     shutil.copytree(SAMPLES / "store-2", home, dirs_exist_ok=True)
     opened = open_stored(store.recent_reviews()[0].journal, None)
-    keeper = store.Keeper(opened.review, opened.journal)
-    keeper.commit(opened.review.undone("R"))
-    keeper.close()
+    journal_writer = store.Keeper(opened.review, opened.journal)
+    journal_writer.commit(opened.review.undone("R"))
+    journal_writer.close()
     assert not list(home.rglob("*.damaged-*"))
     again = open_stored(opened.journal, None).review
     assert [event.line for event in again.trail.events] == [
-        event.line for event in keeper.review.trail.events
+        event.line for event in journal_writer.review.trail.events
     ]
     export(again, tmp_path / "out", "R")
     assert not any("packed" in event for event in events_of(tmp_path / "out"))

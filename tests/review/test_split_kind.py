@@ -10,10 +10,10 @@ import polars as pl
 import pytest
 
 from inspector import evaluate_split
-from inspector.base.resources import RESOURCES
+from inspector.base.folders import RESOURCES
 from inspector.review.export import export
+from inspector.review.kind import Edit
 from inspector.review.opening import read_review
-from inspector.review.review import Edit
 from inspector.split import edits
 from inspector.split.files import file_of
 from tests.split.oracle import PlainReview, document_of, random_document

@@ -11,7 +11,7 @@ from inspector.base.errors import InputError
 from inspector.review import store
 from inspector.review.export import export
 from inspector.review.opening import afresh, open_path, open_stored, read_review
-from inspector.review.store import Keeper
+from inspector.review.store import JournalWriter
 from tests.benchmarks.long_review import store_review
 from tests.end_to_end.killing import leaky_split
 from tests.review import pets
@@ -25,14 +25,14 @@ def path(tmp_path):
 
 
 def kept(review, journal=None):
-    keeper = Keeper(review, journal)
-    keeper.commit(review)
-    return keeper
+    journal_writer = JournalWriter(review, journal)
+    journal_writer.commit(review)
+    return journal_writer
 
 
 def stored(review):
-    with closing(kept(review)) as keeper:
-        return keeper.journal
+    with closing(kept(review)) as journal_writer:
+        return journal_writer.journal
 
 
 def with_notes(review, count):
@@ -47,11 +47,11 @@ def execute(journal, statement):
 
 
 def test_nothing_is_stored_until_the_first_edit_and_nothing_is_put_beside_the_original(path, home):
-    keeper = kept(open_path(path, None).review)
+    journal_writer = kept(open_path(path, None).review)
     assert not any(home.iterdir())
-    keeper.commit(pets.assigned(keeper.review, "cat-2", "train"))
-    keeper.close()
-    assert (keeper.journal.path.parent / "original.json").read_bytes() == path.read_bytes()
+    journal_writer.commit(pets.assigned(journal_writer.review, "cat-2", "train"))
+    journal_writer.close()
+    assert (journal_writer.journal.path.parent / "original.json").read_bytes() == path.read_bytes()
     assert list(path.parent.iterdir()) == [path]
 
 
@@ -79,7 +79,7 @@ def test_one_original_can_have_many_reviews_and_the_latest_is_resumed(path):
 def test_two_writers_cannot_share_a_journal(path):
     with closing(kept(pets.reviewed(path))) as first:
         for attempt in (
-            lambda: Keeper(first.review, first.journal),
+            lambda: JournalWriter(first.review, first.journal),
             lambda: open_stored(first.journal, None),
         ):
             with pytest.raises(InputError, match="Another window has this review open"):
@@ -161,12 +161,12 @@ def test_an_export_brings_back_what_a_damaged_journal_lost(path, tmp_path):
     ],
 )
 def test_damage_while_the_review_is_open_loses_nothing(path, damage, edit_after):
-    with closing(kept(pets.reviewed(path))) as keeper:
-        damage(keeper.journal)
+    with closing(kept(pets.reviewed(path))) as journal_writer:
+        damage(journal_writer.journal)
         if edit_after:
-            keeper.commit(keeper.review.undone(FIRST))
+            journal_writer.commit(journal_writer.review.undone(FIRST))
     opened = open_stored(store.recent_reviews()[0].journal, None)
-    assert (opened.review.trail, opened.warnings) == (keeper.review.trail, [])
+    assert (opened.review.trail, opened.warnings) == (journal_writer.review.trail, [])
 
 
 @pytest.mark.parametrize("content", [b"{", b'{"cases": [], "links": []}'])

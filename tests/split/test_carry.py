@@ -6,8 +6,8 @@ import pytest
 
 from inspector.base.progress import silent
 from inspector.review.export import export
+from inspector.review.kind import Edit
 from inspector.review.opening import read_review
-from inspector.review.review import Edit
 from inspector.split import carry as carrying
 from inspector.split import edits
 from inspector.split.change import Membership, Move, SplitChange

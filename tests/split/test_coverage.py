@@ -5,8 +5,8 @@ import pytest
 from inspector.base.errors import InputError
 from inspector.split.coverage import coverage_of, grounds_of
 from inspector.split.importing.api import import_split
+from inspector.split.metadata import METADATA_VERSION, Coverage
 from inspector.split.read import read_split
-from inspector.split.stored import STORED_VERSION, Coverage
 from tests.support import SAMPLES
 
 CASES = "id,split,g\na,train,1\nb,train,1\nc,val,\nd,val,\ne,test,\nf,test,\n"
@@ -99,7 +99,7 @@ def test_version_1_is_judged_by_its_links_and_its_warnings():
 
 def test_newer_record_is_a_hole_and_takes_no_import(tmp_path, imports):
     document = imports(searched="all")
-    document["inspector"]["version"] = STORED_VERSION + 1
+    document["inspector"]["version"] = METADATA_VERSION + 1
     assert "Upgrade" in grounds_of(split_of(document)).holes[0]
     (tmp_path / "1.json").write_text(json.dumps(document))
     with pytest.raises(InputError, match="newer"):

@@ -1,7 +1,7 @@
 import numpy as np
 
 from inspector.split import edits
-from inspector.split.listing import Order, Query, Show, listing, search
+from inspector.split.listing import ListQuery, Order, Show, listing, search
 from tests.split.oracle import document_of, state_of
 
 
@@ -18,7 +18,7 @@ def test_a_leak_is_fixed_only_when_no_piece_of_it_is_mixed():
         (edits.declare, [[3, 6]], "D", "E"),
     ):
         state = state.after([make(state, np.array(cases))])
-        listed = (listing(state, Query(show, Order.NAME, False)) for show in (Show.MIXED, Show.FIXED))
+        listed = (listing(state, ListQuery(show, Order.NAME, False)) for show in (Show.MIXED, Show.FIXED))
         assert [names(state, rows) for rows in listed] == [mixed, fixed]
 
 

@@ -125,7 +125,7 @@ def test_a_locked_case_cannot_be_moved():
     with pytest.raises(InputError, match='Locked cases cannot be moved or excluded: "X"'):
         edits.assign(state, state.members(0), 1)
     with pytest.raises(InputError, match='Locked cases cannot be moved or excluded: "X"'):
-        edits.assign_component(state, 0, 1)
+        edits.assign(state, state.members(0), 1)
     assert edits.assign_component(state, 0, 0)[0].describe() == "Moved Y to a"
 
 

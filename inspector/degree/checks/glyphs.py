@@ -9,7 +9,7 @@ from PIL import Image
 from inspector.degree.checks.ink import FAINTEST, pixels_at
 from inspector.degree.checks.places import node_name
 from inspector.degree.findings import Finding, error, flaw
-from inspector.degree.geometry import Figure, Points, unit
+from inspector.degree.geometry import GraphGeometry, Points, unit
 
 # Edges that end at an erased node fill far less of its rim than this.
 _RIM_SHARE = 0.7
@@ -23,7 +23,7 @@ _LEAST_HEIGHT = 5
 _SPECKS = 6
 
 
-def glyph_findings(picture: Image.Image, figure: Figure) -> Iterator[Finding]:
+def glyph_findings(picture: Image.Image, figure: GraphGeometry) -> Iterator[Finding]:
     graph = figure.graph
     for number, (node, outline) in enumerate(zip(graph.nodes, figure.outline(figure.nodes, 32), strict=True)):
         left, top, right, bottom = node.box

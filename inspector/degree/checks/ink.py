@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageChops, ImageDraw
 
-from inspector.degree.geometry import Figure, Flags, Points, Reals, unit
+from inspector.degree.geometry import Flags, GraphGeometry, Points, Reals, unit
 from inspector.degree.graph import Box
 
 # The background is the median of blocks this wide: far wider than a stroke, and narrow enough to follow
@@ -20,10 +20,10 @@ _SLACK = 1.25
 _CLEAR, _DECLARED, _COVERED = 0, 1, 2
 
 
-class Ink:
+class PictureInk:
     """Strength is 0 on the background and 1 on this picture's typical edge."""
 
-    def __init__(self, picture: Image.Image, figure: Figure, decorations: tuple[Box, ...]) -> None:
+    def __init__(self, picture: Image.Image, figure: GraphGeometry, decorations: tuple[Box, ...]) -> None:
         self._size = picture.size
         self._map = np.asarray(_declared_map(figure, decorations))
         grey = picture.convert("L")
@@ -37,7 +37,7 @@ class Ink:
     def strength(self, points: Points) -> Reals:
         return np.asarray(np.minimum(self._levels[pixels_at(points, self._size)] / self.contrast, 1))
 
-    def along_edges(self, figure: Figure) -> Reals:
+    def along_edges(self, figure: GraphGeometry) -> Reals:
         """The strength at each of the figure's samples."""
         return np.asarray(self._across(figure).max(axis=0) / self.contrast)
 
@@ -56,7 +56,7 @@ class Ink:
         loose = (self._levels > int(self.contrast / 2)) & (self._map == _CLEAR)
         return int(np.count_nonzero(loose[1:, 1:] & loose[:-1, 1:] & loose[1:, :-1]))
 
-    def _across(self, figure: Figure) -> NDArray[np.uint8]:
+    def _across(self, figure: GraphGeometry) -> NDArray[np.uint8]:
         samples = figure.samples
         sideways = 1j * unit(figure.velocity(samples.edges, samples.t))
         return self._levels[pixels_at(samples.points + np.array([[-1], [0], [1]]) * sideways, self._size)]
@@ -68,7 +68,7 @@ def pixels_at(points: Points, size: tuple[int, int]) -> tuple[NDArray[np.intp], 
     return rows, np.clip((points.real + 0.5).astype(np.intp), 0, size[0] - 1)
 
 
-def _declared_map(figure: Figure, decorations: tuple[Box, ...]) -> Image.Image:
+def _declared_map(figure: GraphGeometry, decorations: tuple[Box, ...]) -> Image.Image:
     graph, style = figure.graph, figure.style
     image = Image.new("L", graph.size, _COVERED)
     draw = ImageDraw.Draw(image)

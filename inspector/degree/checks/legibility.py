@@ -6,7 +6,7 @@ import numpy as np
 
 from inspector.degree.checks.places import around, edge_name, node_name
 from inspector.degree.findings import Finding, flaw
-from inspector.degree.geometry import Figure, Points
+from inspector.degree.geometry import GraphGeometry, Points
 from inspector.degree.graph import Graph
 
 # Two strokes read as one when less than a pixel of background is left between them.
@@ -19,10 +19,10 @@ _SHARED_SHARE = 0.05
 
 def check_geometry(graph: Graph) -> list[Finding]:
     """The warnings and notes that need no picture."""
-    return legibility_findings(Figure(graph))
+    return legibility_findings(GraphGeometry(graph))
 
 
-def legibility_findings(figure: Figure) -> list[Finding]:
+def legibility_findings(figure: GraphGeometry) -> list[Finding]:
     findings = [*_clipped_nodes(figure), *_overlapping_nodes(figure)]
     if figure.graph.edges:
         findings += [*_merged_edges(figure), *_edges_through_nodes(figure)]
@@ -38,7 +38,7 @@ def _touches_question(graph: Graph, edge: int) -> bool:
     return graph.queried in (graph.edges[edge].source, graph.edges[edge].target)
 
 
-def _clipped_nodes(figure: Figure) -> Iterator[Finding]:
+def _clipped_nodes(figure: GraphGeometry) -> Iterator[Finding]:
     graph = figure.graph
     left, top = max(graph.panel[0], 0), max(graph.panel[1], 0)
     right, bottom = min(graph.panel[2], graph.size[0]), min(graph.panel[3], graph.size[1])
@@ -48,7 +48,7 @@ def _clipped_nodes(figure: Figure) -> Iterator[Finding]:
             yield flaw("node-clipped", number == graph.queried, message, node.box)
 
 
-def _overlapping_nodes(figure: Figure) -> Iterator[Finding]:
+def _overlapping_nodes(figure: GraphGeometry) -> Iterator[Finding]:
     graph, centers = figure.graph, figure.centers
     # The glyphs are convex and alike, so two that overlap do so on the line between their centres.
     offsets = centers[None, :] - centers[:, None]
@@ -59,7 +59,7 @@ def _overlapping_nodes(figure: Figure) -> Iterator[Finding]:
         yield flaw("nodes-overlap", graph.queried in (one, other), message, place)
 
 
-def _merged_edges(figure: Figure) -> Iterator[Finding]:
+def _merged_edges(figure: GraphGeometry) -> Iterator[Finding]:
     graph, samples = figure.graph, figure.samples
     gap = samples.glyph_gaps.min(axis=0)
     joined = (samples.edge_distances < figure.style.edge_width_px + _LEAST_GAP) & (gap > 0)
@@ -89,7 +89,7 @@ def _merged_edges(figure: Figure) -> Iterator[Finding]:
         yield flaw("edges-merge", at_question, message, around(samples.points[stretch]))
 
 
-def _edges_through_nodes(figure: Figure) -> Iterator[Finding]:
+def _edges_through_nodes(figure: GraphGeometry) -> Iterator[Finding]:
     graph, samples = figure.graph, figure.samples
     touching = (
         np.minimum.reduceat(samples.glyph_gaps, samples.starts, axis=1) < figure.style.edge_width_px / 2
@@ -101,7 +101,7 @@ def _edges_through_nodes(figure: Figure) -> Iterator[Finding]:
         yield flaw("edge-through-node", at_question, message, around(figure.outline(np.array(node))))
 
 
-def _spread_over_heads(figure: Figure) -> Points:
+def _spread_over_heads(figure: GraphGeometry) -> Points:
     """Points spread evenly over each arrowhead, so that counting them measures area."""
     back, side = np.meshgrid((np.arange(12) + 0.5) / 12, (np.arange(12) + 0.25) / 6 - 1)
     inside = np.abs(side) <= back
@@ -109,7 +109,7 @@ def _spread_over_heads(figure: Figure) -> Points:
     return np.asarray(tip + ((left + right) / 2 - tip) * back[inside] + (left - right) / 2 * side[inside])
 
 
-def _hidden_arrowheads(figure: Figure, spread: Points) -> Iterator[Finding]:
+def _hidden_arrowheads(figure: GraphGeometry, spread: Points) -> Iterator[Finding]:
     graph = figure.graph
     covered = figure.gap_to_glyph(figure.nodes[:, None, None], spread) < 0
     for edge in np.flatnonzero(covered.any(axis=0).mean(axis=1) >= _HIDDEN_SHARE).tolist():
@@ -119,7 +119,9 @@ def _hidden_arrowheads(figure: Figure, spread: Points) -> Iterator[Finding]:
         yield flaw("arrowhead-hidden", at_question, message, around(figure.arrowheads[edge]))
 
 
-def _overlapping_arrowheads(figure: Figure, spread: Points) -> Iterator[tuple[frozenset[int], Finding]]:
+def _overlapping_arrowheads(
+    figure: GraphGeometry, spread: Points
+) -> Iterator[tuple[frozenset[int], Finding]]:
     graph, heads = figure.graph, figure.arrowheads
     tips, axes = heads[:, 0], (heads[:, 1] + heads[:, 2]) / 2 - heads[:, 0]
     # In each head's own frame, its tip is 0 and its base runs across 1.
@@ -133,7 +135,9 @@ def _overlapping_arrowheads(figure: Figure, spread: Points) -> Iterator[tuple[fr
         yield frozenset((one, other)), flaw("arrowheads-overlap", at_question, message, place)
 
 
-def _shared_arrowheads(figure: Figure, spread: Points, told: Container[frozenset[int]]) -> Iterator[Finding]:
+def _shared_arrowheads(
+    figure: GraphGeometry, spread: Points, told: Container[frozenset[int]]
+) -> Iterator[Finding]:
     """A head that the middle of another of its node's edges runs into can be taken for that edge's."""
     graph = figure.graph
     meet = (figure.targets[:, None] == figure.targets) | (figure.targets[:, None] == figure.sources)

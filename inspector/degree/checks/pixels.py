@@ -7,10 +7,10 @@ from PIL import Image
 
 from inspector.base.words import counted
 from inspector.degree.checks.glyphs import glyph_findings
-from inspector.degree.checks.ink import Ink
+from inspector.degree.checks.ink import PictureInk
 from inspector.degree.checks.places import around, edge_name, node_name
 from inspector.degree.findings import Finding, error
-from inspector.degree.geometry import Figure, Flags, Points, unit
+from inspector.degree.geometry import Flags, GraphGeometry, Points, unit
 from inspector.degree.graph import Box
 
 # Shares of a typical edge's strength. Between the two, a pixel is evidence of nothing.
@@ -29,14 +29,16 @@ _END_GAP = 14.0
 _MOST_FAULTS = 4
 
 
-def pixel_findings(picture: Image.Image, figure: Figure, decorations: tuple[Box, ...]) -> list[Finding]:
+def pixel_findings(
+    picture: Image.Image, figure: GraphGeometry, decorations: tuple[Box, ...]
+) -> list[Finding]:
     graph = figure.graph
     if picture.size != graph.size:
         sizes = (
             f"{picture.width} × {picture.height} px, but the record is of {graph.size[0]} × {graph.size[1]}"
         )
         return [error("picture-mismatch", f"The picture is {sizes}.")]
-    ink = Ink(picture, figure, decorations)
+    ink = PictureInk(picture, figure, decorations)
     findings = list(glyph_findings(picture, figure))
     if graph.edges:
         missing = dict(_missing_edges(ink, figure))
@@ -52,7 +54,7 @@ def pixel_findings(picture: Image.Image, figure: Figure, decorations: tuple[Box,
     return findings
 
 
-def _missing_edges(ink: Ink, figure: Figure) -> Iterator[tuple[int, Finding]]:
+def _missing_edges(ink: PictureInk, figure: GraphGeometry) -> Iterator[tuple[int, Finding]]:
     samples = figure.samples
     visible = ~ink.is_covered(samples.points)
     blank = visible & (ink.along_edges(figure) < _BLANK)
@@ -66,7 +68,7 @@ def _missing_edges(ink: Ink, figure: Figure) -> Iterator[tuple[int, Finding]]:
         yield edge, error("edge-not-drawn", f"Edge {edge_name(figure.graph, edge)} {how}.", place)
 
 
-def _barb_points(figure: Figure) -> Points:
+def _barb_points(figure: GraphGeometry) -> Points:
     """Points of an arrowhead that stand clear of its stroke, with the tip at 0: one row a barb."""
     style = figure.style
     length, half = style.arrow_length_px, style.arrow_half_width_px
@@ -76,7 +78,7 @@ def _barb_points(figure: Figure) -> Points:
     return np.array([barb, barb.conj()])
 
 
-def _wrong_arrowheads(ink: Ink, figure: Figure, missing: set[int]) -> Iterator[Finding]:
+def _wrong_arrowheads(ink: PictureInk, figure: GraphGeometry, missing: set[int]) -> Iterator[Finding]:
     graph, barbs = figure.graph, _barb_points(figure)
     if not barbs.size:
         return
@@ -109,7 +111,7 @@ def _wrong_arrowheads(ink: Ink, figure: Figure, missing: set[int]) -> Iterator[F
             yield error("arrowhead-wrong", f"Edge {name} {fault}.", around(points[:, end], 10))
 
 
-def _undeclared_edges(ink: Ink, figure: Figure) -> Iterator[Finding]:
+def _undeclared_edges(ink: PictureInk, figure: GraphGeometry) -> Iterator[Finding]:
     """Try a line and a fan of arcs between every two nodes: coarsely, then closely where all is ink."""
     ones, others = np.triu_indices(len(figure.nodes), 1)
     spans = np.abs(figure.centers[others] - figure.centers[ones])
@@ -147,7 +149,7 @@ def _undeclared_edges(ink: Ink, figure: Figure) -> Iterator[Finding]:
         loose[loose] = np.abs(points[loose][:, None] - points[best][::2]).min(axis=1) > 6 + step[best]
 
 
-def _loose_lines(ink: Ink, figure: Figure) -> Iterator[Finding]:
+def _loose_lines(ink: PictureInk, figure: GraphGeometry) -> Iterator[Finding]:
     """Lines that leave a node and fit no arc: a loop, a stub, an edge to a node that is not declared."""
     outlines = figure.outline(figure.nodes, 120)
     rays = outlines[..., None] + unit(outlines - figure.centers[:, None])[..., None] * np.arange(8, 30, 1.5)

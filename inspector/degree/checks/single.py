@@ -11,12 +11,12 @@ from inspector.degree.checks.prompts import prompt_findings
 from inspector.degree.checks.structure import hash_findings, structure_findings
 from inspector.degree.dataset import Records
 from inspector.degree.findings import SEVERITIES, Finding, Unusable, error
-from inspector.degree.geometry import Figure
+from inspector.degree.geometry import GraphGeometry
 from inspector.degree.hashes import bytes_hash
 from inspector.degree.instance import Instance, read_instance
 from inspector.degree.pictures import decode_picture, picture_bytes
 from inspector.degree.records import Row, Trace, decode
-from inspector.degree.summary import Summary, summarise
+from inspector.degree.summary import InstanceSummary, summarise
 
 
 def check_instance(row_text: bytes, trace_text: bytes, picture: Image.Image | None) -> list[Finding]:
@@ -30,7 +30,7 @@ def check_instance(row_text: bytes, trace_text: bytes, picture: Image.Image | No
     return _worst_first(findings)
 
 
-def check_stored(pictures: Path, records: Records) -> Summary:
+def check_stored(pictures: Path, records: Records) -> InstanceSummary:
     """All checks of one instance of a data set. Whatever can still be checked after a fault, is."""
     findings: list[Finding] = []
     row, instance, picture, digest = None, None, None, ""
@@ -69,7 +69,7 @@ def _check_records(row: Row, row_text: bytes, trace_text: bytes, findings: list[
 
 
 def _check_drawing(instance: Instance, picture: Image.Image | None) -> list[Finding]:
-    figure = Figure(instance.graph)
+    figure = GraphGeometry(instance.graph)
     seen = pixel_findings(picture, figure, instance.decorations) if picture else []
     return [*seen, *legibility_findings(figure)]
 

@@ -4,14 +4,14 @@ import numpy as np
 
 from inspector.degree.contract import DEGREES, NODE_COUNTS
 from inspector.degree.generate.stage import MOST_EDGES
-from inspector.degree.geometry import Figure
+from inspector.degree.geometry import GraphGeometry
 from inspector.degree.graph import Graph
 
 _DIRECTION_WORK = {"degree": 0.0, "total_degree": 0.5, "in_degree": 1.0, "out_degree": 1.0}
 _PIECES = 6
 
 
-def complexity(figure: Figure) -> dict[str, float]:
+def complexity(figure: GraphGeometry) -> dict[str, float]:
     graph = figure.graph
     nodes, edges = len(graph.nodes), len(graph.edges)
     fewest, most = min(NODE_COUNTS), max(NODE_COUNTS)
@@ -24,7 +24,7 @@ def complexity(figure: Figure) -> dict[str, float]:
     return {name: round(value, 3) for name, value in components.items()}
 
 
-def crossings(figure: Figure) -> int:
+def crossings(figure: GraphGeometry) -> int:
     """How many pairs of edges cross, with each curve taken as a few straight pieces."""
     last, first = np.split(figure.end_t, 2)
     points = figure.point(figure.edges[:, None], np.linspace(first, last, _PIECES + 1, axis=1))

@@ -4,14 +4,14 @@ from random import Random
 
 from inspector.degree.generate.look import PANEL, SIZE, Look
 from inspector.degree.generate.plan import Task
-from inspector.degree.generate.stage import FEWEST_ONE_WAY_SPOKES, Stage, is_one_way
+from inspector.degree.generate.stage import FEWEST_ONE_WAY_SPOKES, Placement, is_one_way
 from inspector.degree.geometry import as_pair
 from inspector.degree.graph import Edge, Graph, Node
 
 _MOST_UNCOUNTED = 4
 
 
-def realise(chance: Random, task: Task, look: Look, stage: Stage) -> Graph:
+def realise(chance: Random, task: Task, look: Look, stage: Placement) -> Graph:
     inward = _spoke_directions(chance, task, len(stage.spokes))
     chance.shuffle(inward)
     edges = [

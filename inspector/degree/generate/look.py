@@ -22,7 +22,7 @@ _HALF_WIDTHS = {"circle": 26, "rounded_square": 24, "hexagon": 29}
 
 
 @dataclass(frozen=True)
-class Panel:
+class PanelStyle:
     name: str
     margin: Colour
     fill: Colour
@@ -39,12 +39,12 @@ class NodeColour:
 
 
 PANELS = (
-    Panel("white", (238, 240, 244), (255, 255, 255), (208, 213, 222), (71, 82, 100)),
-    Panel("paper", (240, 233, 219), (254, 251, 243), (216, 204, 181), (98, 82, 66)),
-    Panel("sky", (222, 233, 246), (247, 251, 255), (186, 205, 229), (56, 82, 122)),
-    Panel("mint", (222, 238, 229), (247, 253, 249), (184, 212, 196), (52, 94, 82)),
-    Panel("lilac", (233, 228, 245), (251, 249, 255), (205, 196, 228), (86, 74, 122)),
-    Panel("blush", (246, 230, 228), (255, 250, 249), (228, 199, 196), (108, 72, 78)),
+    PanelStyle("white", (238, 240, 244), (255, 255, 255), (208, 213, 222), (71, 82, 100)),
+    PanelStyle("paper", (240, 233, 219), (254, 251, 243), (216, 204, 181), (98, 82, 66)),
+    PanelStyle("sky", (222, 233, 246), (247, 251, 255), (186, 205, 229), (56, 82, 122)),
+    PanelStyle("mint", (222, 238, 229), (247, 253, 249), (184, 212, 196), (52, 94, 82)),
+    PanelStyle("lilac", (233, 228, 245), (251, 249, 255), (205, 196, 228), (86, 74, 122)),
+    PanelStyle("blush", (246, 230, 228), (255, 250, 249), (228, 199, 196), (108, 72, 78)),
 )
 NODE_COLOURS = (
     NodeColour("blue", (33, 96, 205), (20, 58, 132), _WHITE),
@@ -73,7 +73,7 @@ LABELS = {
 @dataclass(frozen=True)
 class Look:
     style: Style
-    panel: Panel
+    panel: PanelStyle
     colour: NodeColour
     routing: str
     transform: str

@@ -11,11 +11,11 @@ from inspector.degree.checks.single import check_instance
 from inspector.degree.generate.edges import realise
 from inspector.degree.generate.look import Look, choose_look
 from inspector.degree.generate.paint import paint
-from inspector.degree.generate.plan import Request, Task, instance_seed, task_of
+from inspector.degree.generate.plan import GenerateRequest, Task, instance_seed, task_of
 from inspector.degree.generate.png import encode_png
 from inspector.degree.generate.record import write_records
 from inspector.degree.generate.stage import stages
-from inspector.degree.geometry import Figure
+from inspector.degree.geometry import GraphGeometry
 from inspector.degree.graph import Graph
 
 _MOST_DRAFTS = 20
@@ -36,11 +36,11 @@ def drafts(task: Task) -> Iterator[tuple[Look, Graph]]:
         yield look, realise(task.chance("edges"), task, look, stage)
 
 
-def make_instance(request: Request, index: int) -> Made:
+def make_instance(request: GenerateRequest, index: int) -> Made:
     """The first draft on which the checks find nothing at all."""
     task = task_of(instance_seed(request, index))
     for look, graph in islice(drafts(task), _MOST_DRAFTS):
-        figure = Figure(graph)
+        figure = GraphGeometry(graph)
         pixels = paint(figure, look)
         png = encode_png(pixels)
         row, trace = write_records(index, task, look, figure, png)

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from inspector.degree.generate.look import PANEL, SIZE, Look, NodeColour, Panel
-from inspector.degree.geometry import Figure, Points, Reals, glyph_reach, unit
+from inspector.degree.generate.look import PANEL, SIZE, Look, NodeColour, PanelStyle
+from inspector.degree.geometry import GraphGeometry, Points, Reals, glyph_reach, unit
 
 Bytes: TypeAlias = NDArray[np.uint8]
 
@@ -22,7 +22,7 @@ _FINE = 4
 _STEP = 0.7
 
 
-def paint(figure: Figure, look: Look) -> Bytes:
+def paint(figure: GraphGeometry, look: Look) -> Bytes:
     """Rows of RGB pixels."""
     ink = np.zeros(SIZE[::-1], np.uint8)
     _draw_strokes(ink, figure)
@@ -42,7 +42,7 @@ def paint(figure: Figure, look: Look) -> Bytes:
     return pixels
 
 
-def _draw_strokes(ink: Bytes, figure: Figure) -> None:
+def _draw_strokes(ink: Bytes, figure: GraphGeometry) -> None:
     style = figure.style
     last, first = np.split(figure.end_t, 2)
     # A stroke starts under its glyph, and stops under the other or well inside its arrowhead.
@@ -62,7 +62,7 @@ def _draw_strokes(ink: Bytes, figure: Figure) -> None:
     _cover(ink, x, y, half - np.abs((x - points.real) * normals.real + (y - points.imag) * normals.imag))
 
 
-def _draw_arrowheads(ink: Bytes, figure: Figure) -> None:
+def _draw_arrowheads(ink: Bytes, figure: GraphGeometry) -> None:
     corners = figure.arrowheads
     pixels = corners.mean(axis=1).round()[:, None] + _square(int(figure.style.arrow_length_px * 0.8)).ravel()
     sides = unit(np.roll(corners, -1, axis=1) - corners)
@@ -86,12 +86,12 @@ def _square(half: int) -> Points:
 
 
 @cache
-def _edge_shades(panel: Panel) -> Bytes:
+def _edge_shades(panel: PanelStyle) -> Bytes:
     return np.linspace(panel.fill, panel.edge, 256).round().astype(np.uint8)
 
 
 @cache
-def _background(panel: Panel) -> Bytes:
+def _background(panel: PanelStyle) -> Bytes:
     left, top, right, bottom = PANEL
     x, y = np.arange(SIZE[0]), np.arange(SIZE[1])[:, None]
     across = np.maximum(np.maximum(left - x, x - right) + _PANEL_CORNER, 0)

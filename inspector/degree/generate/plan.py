@@ -32,7 +32,7 @@ _ROUND = _TASKS // len(NODE_COUNTS)
 
 
 @dataclass(frozen=True)
-class Request:
+class GenerateRequest:
     """A data set to make. What is left as None is spread evenly."""
 
     count: int
@@ -70,7 +70,7 @@ class Task:
         return Random(f"{self.seed // _TASKS} {purpose}")
 
 
-def instance_seed(request: Request, index: int) -> int:
+def instance_seed(request: GenerateRequest, index: int) -> int:
     """The seed of the instance at this place in the data set, whatever its length."""
     chance = Random(f"{request.seed} instance {index}")
     seed = chance.randrange(SEED_LIMIT // _TASKS)

@@ -69,7 +69,7 @@ _FIXED_SLOTS = {
 
 
 @dataclass(frozen=True)
-class Wording:
+class PromptWording:
     """`label` is written as the prompt should show it. The numbers choose each part's wording."""
 
     query: Query
@@ -80,7 +80,7 @@ class Wording:
     output: int
 
     @classmethod
-    def by_chance(cls, chance: Random, query: Query, label: str) -> "Wording":
+    def by_chance(cls, chance: Random, query: Query, label: str) -> "PromptWording":
         parts = _SCENES, _QUESTIONS[query.mode], _TASKS, _OUTPUTS
         return cls(query, label, *(chance.randrange(len(part)) for part in parts))
 

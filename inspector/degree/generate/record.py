@@ -9,8 +9,8 @@ from inspector.degree import contract
 from inspector.degree.generate.complexity import complexity
 from inspector.degree.generate.look import Look
 from inspector.degree.generate.plan import Task
-from inspector.degree.generate.prompts import Wording
-from inspector.degree.geometry import Figure
+from inspector.degree.generate.prompts import PromptWording
+from inspector.degree.geometry import GraphGeometry
 from inspector.degree.graph import Graph
 from inspector.degree.hashes import bytes_hash, canonical, instance_id
 
@@ -59,11 +59,13 @@ def shard_name(index: int) -> str:
     return f"trace_shard_{index // SHARD_LENGTH + 1:04}.jsonl.zst"
 
 
-def write_records(index: int, task: Task, look: Look, figure: Figure, png: bytes) -> tuple[bytes, bytes]:
+def write_records(
+    index: int, task: Task, look: Look, figure: GraphGeometry, png: bytes
+) -> tuple[bytes, bytes]:
     """The instance's line and its trace record, as RFC 8785 JSON."""
     graph = figure.graph
     label = contract.label_in_prompt(graph.nodes[graph.queried].label, task.labels)
-    wording = Wording.by_chance(task.chance("prompts"), task.query, label)
+    wording = PromptWording.by_chance(task.chance("prompts"), task.query, label)
     truth: Json = {
         "answer_gt": {"type": "integer", "value": graph.answer},
         "annotation_gt": {"type": "segment_set", "value": graph.annotation},
@@ -98,7 +100,7 @@ def write_records(index: int, task: Task, look: Look, figure: Figure, png: bytes
     return canonical(msgspec.json.encode(row)), trace
 
 
-def _trace(task: Task, look: Look, figure: Figure, wording: Wording) -> Json:
+def _trace(task: Task, look: Look, figure: GraphGeometry, wording: PromptWording) -> Json:
     graph = figure.graph
     names: Json = {
         "domain": contract.DOMAIN,
@@ -124,7 +126,7 @@ def _trace(task: Task, look: Look, figure: Figure, wording: Wording) -> Json:
     }
 
 
-def _scene(task: Task, look: Look, figure: Figure) -> Json:
+def _scene(task: Task, look: Look, figure: GraphGeometry) -> Json:
     graph = figure.graph
     nodes = [_node(look, graph, number) for number in range(len(graph.nodes))]
     by_label = {
@@ -176,7 +178,7 @@ def _node(look: Look, graph: Graph, number: int) -> Json:
     }
 
 
-def _edges(look: Look, figure: Figure) -> list[Json]:
+def _edges(look: Look, figure: GraphGeometry) -> list[Json]:
     graph = figure.graph
     ends, heading = figure.tips(figure.end_t)
     if graph.directed:
@@ -200,7 +202,7 @@ def _edges(look: Look, figure: Figure) -> list[Json]:
     ]
 
 
-def _query_spec(task: Task, graph: Graph, wording: Wording) -> Json:
+def _query_spec(task: Task, graph: Graph, wording: PromptWording) -> Json:
     return {
         "template_id": contract.PROMPT_BUNDLE,
         "prompt_variant": wording.metadata(_ACTIVE_MODE),

@@ -34,7 +34,7 @@ _MOST_TRIES = 2000
 
 
 @dataclass(frozen=True)
-class Stage:
+class Placement:
     """`spokes` join the queried node and `others` do not. Both are in the order in which to use them."""
 
     centers: Sequence[complex]
@@ -48,7 +48,7 @@ def is_one_way(query: Query) -> bool:
     return query.mode in ("in_degree", "out_degree")
 
 
-def stages(chance: Random, query: Query, layout: str, look: Look) -> Iterator[Stage]:
+def stages(chance: Random, query: Query, layout: str, look: Look) -> Iterator[Placement]:
     """One stage after another, all in this layout and look."""
     nodes = len(look.labels)
     wanted = nodes + round(chance.uniform(*LAYOUTS[layout].density) * (MOST_EDGES[nodes] - nodes))
@@ -114,7 +114,7 @@ class _Picker:
         self._either_way: list[list[bool]] = routes.clash_either_way.tolist()
         self._at_queried: list[list[bool]] = routes.clash_at_queried.tolist()
 
-    def stage(self, queried: int, query: Query, wanted: int) -> Stage | None:
+    def stage(self, queried: int, query: Query, wanted: int) -> Placement | None:
         routes, centers = self._routes, self._arrangement.points
         # One more than the largest answer, so that in- or out-degree 4 need not be the total as well.
         needed = min(max(DEGREES) + is_one_way(query), len(centers) - 1)
@@ -128,7 +128,7 @@ class _Picker:
         # One arc goes first, so that a picture with arcs has one however few edges it uses.
         arc = next((place for place, edge in enumerate(edges) if edge.control), 0)
         edges.insert(0, edges.pop(arc))
-        return Stage(centers, queried, [routes[number].edge for number in spokes], edges, edge_count)
+        return Placement(centers, queried, [routes[number].edge for number in spokes], edges, edge_count)
 
     def _pick(self, queried: int, most_spokes: int) -> tuple[list[int], list[int]]:
         """The backbone has first claim, then the queried node's edges, then the rest."""

@@ -13,13 +13,13 @@ from inspector.base.processes import map_in_order, workers_for
 from inspector.base.progress import Progress, silent
 from inspector.degree.contract import ROWS_FILE, TRACES_FOLDER
 from inspector.degree.generate.make import Made, make_instance
-from inspector.degree.generate.plan import Request
+from inspector.degree.generate.plan import GenerateRequest
 from inspector.degree.generate.record import picture_path, shard_name
 from inspector.degree.indexes import BUILD_REPORT_FILE, CURRICULUM_FILE, Indexer
 
 
 def generate_dataset(
-    request: Request,
+    request: GenerateRequest,
     folder: Path,
     workers: int | None = None,
     progress: Progress = silent,
@@ -31,7 +31,7 @@ def generate_dataset(
         fill_dataset(request, staging, workers, progress)
 
 
-def fill_dataset(request: Request, staging: Path, workers: int | None, progress: Progress) -> None:
+def fill_dataset(request: GenerateRequest, staging: Path, workers: int | None, progress: Progress) -> None:
     """The work of `generate_dataset`, for a caller that stages the folder itself."""
     workers = min(workers or workers_for(request.count), request.count)
     with closing(map_in_order(partial(make_instance, request), range(request.count), workers)) as instances:

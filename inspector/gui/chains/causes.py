@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QPushButton
 
 from inspector.base.arrays import NO_INDICES, Indices
 from inspector.base.words import shown
-from inspector.chains.resolve import Kind
+from inspector.chains.resolve import CauseKind
 from inspector.drawing.palette import Ink
 from inspector.gui.chains.view import CauseDetail, View, cause_keys
 from inspector.gui.table import Cell, Column, Table
@@ -16,9 +16,9 @@ from inspector.gui.theme import icon
 from inspector.gui.widgets import WRONG, Segments, column, label, literal, row, tooltip
 
 _SIGNS = {
-    Kind.CYCLE: ("Cycle", "sync"),
-    Kind.DUPLICATE: ("Duplicate", "content-copy"),
-    Kind.UNDEFINED: ("Undefined", "help-circle-outline"),
+    CauseKind.CYCLE: ("Cycle", "sync"),
+    CauseKind.DUPLICATE: ("Duplicate", "content-copy"),
+    CauseKind.UNDEFINED: ("Undefined", "help-circle-outline"),
 }
 _COLUMNS = [Column("Cause", 102), Column("Name"), Column("Blocks", 56, True)]
 _MOST_LETTERS, _LONGEST_WORD = 130, 32
@@ -122,7 +122,7 @@ class Causes(QFrame):
 
         def cells(position: int) -> list[Cell | str]:
             cause = listed[position]
-            text, sign = _SIGNS[Kind(resolution.kind[cause])]
+            text, sign = _SIGNS[CauseKind(resolution.kind[cause])]
             blocks = f"{counts.count[cause]:,}{'' if counts.exact[cause] else '+'}"
             return [
                 Cell(text, icon=icon(sign, Ink.WRONG)),

@@ -22,10 +22,10 @@ from inspector.gui.chains.view import CauseDetail, View, cause_keys
 from inspector.gui.page import Page
 from inspector.gui.session import Session
 from inspector.gui.widgets import GOOD, WARN, WRONG, label, splitter
-from inspector.review.review import Edit
+from inspector.review.kind import Edit
 
 
-class KindPage(Page[ChainsState, ChainsChange]):
+class ChainsPage(Page[ChainsState, ChainsChange]):
     def __init__(self, session: Session[ChainsState, ChainsChange]) -> None:
         super().__init__(session)
         self.view: View | None = None
@@ -256,3 +256,6 @@ class KindPage(Page[ChainsState, ChainsChange]):
             ),
             Action("search", "Search", GO, lambda: self.values.search.setFocus(), ["Ctrl+F", "/"], "magnify"),
         ]
+
+
+PAGE = ChainsPage

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame, QPushButton
 from inspector.base.arrays import NO_INDICES, Indices
 from inspector.base.words import counted, shown
 from inspector.chains.model import LITERALS
-from inspector.drawing.chain_scene import FOLD, NAME, ROW, ChainDrawing, draw_chains
+from inspector.chains.scenes.scene import FOLD, NAME, ROW, ChainDrawing, draw_chains
 from inspector.drawing.scene import Item
 from inspector.gui.canvas import Canvas
 from inspector.gui.chains.view import Scope, View

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QPushButton
 from inspector.base.arrays import NO_INDICES, Indices
 from inspector.base.words import counted
 from inspector.drawing.palette import Ink
-from inspector.gui.chains.view import FILTERS, VALUES, Query, Scope, View
+from inspector.gui.chains.view import FILTERS, VALUES, RowFilter, Scope, View
 from inspector.gui.table import Cell, Column, Table
 from inspector.gui.widgets import Line, Segments, column, field, icon_button, label, panel, row
 from inspector.gui.worker import Worker
@@ -92,7 +92,7 @@ class Values(QFrame):
     def _list(self) -> None:
         if (view := self._view) is not None:
             value = list(FILTERS.values())[self.filter.current]
-            query = Query(self._scope, self.search.text().strip(), value, *self._order)
+            query = RowFilter(self._scope, self.search.text().strip(), value, *self._order)
             self._viewer.run(
                 lambda job: view.listed(query), lambda rows: self._show(view, rows), topic="values"
             )

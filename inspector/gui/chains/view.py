@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from inspector.base.arrays import NO_INDICES, Flags, Indices, stable_order
-from inspector.chains.causes import Cause, Wording
+from inspector.chains.check import Cause, CauseWording
 from inspector.chains.fixes import Fix, fixes
 from inspector.chains.model import FALSE, LITERALS, TRUE, name_keys
-from inspector.chains.resolve import Kind, Resolution
+from inspector.chains.resolve import CauseKind, Resolution
+from inspector.chains.scenes.forest import Forest, grow_forest
 from inspector.chains.state import ChainsState
-from inspector.chains.summary import NOUNS, Summary, summarise
-from inspector.drawing.chain_forest import Forest, grow_forest
+from inspector.chains.summary import NOUNS, ChainsSummary, summarise
 
 BLOCKED = len(LITERALS)
 VALUES = (*LITERALS, "blocked")
@@ -28,7 +28,7 @@ class Scope:
 
 
 @dataclass(frozen=True, eq=False)
-class Query:
+class RowFilter:
     scope: Scope | None
     text: str
     value: int | None
@@ -46,8 +46,8 @@ class CauseDetail:
 @dataclass(frozen=True, eq=False)
 class View:
     state: ChainsState
-    summary: Summary
-    wording: Wording
+    summary: ChainsSummary
+    wording: CauseWording
     forest: Forest
     rank: Indices  # for each node: its place in the order of names
     value: Indices  # for each node: an index in VALUES
@@ -60,7 +60,7 @@ class View:
             rank[len(LITERALS) :] = name_keys(names[len(LITERALS) :]).rank("dense").to_numpy() + TRUE
         resolution.rows_at_fault(resolution.worst_first[:1])  # fills the caches that the tables read
         value = resolution.end.clip(max=BLOCKED)
-        return cls(state, summarise(state), Wording(resolution), grow_forest(resolution), rank, value)
+        return cls(state, summarise(state), CauseWording(resolution), grow_forest(resolution), rank, value)
 
     @property
     def resolution(self) -> Resolution:
@@ -70,7 +70,7 @@ class View:
         """Such as `cycle`, for a name that is itself at fault."""
         if node < len(LITERALS) or self.resolution.end[node] != node:
             return ""
-        return NOUNS[Kind(self.resolution.kind[self.resolution.cause[node]])]
+        return NOUNS[CauseKind(self.resolution.kind[self.resolution.cause[node]])]
 
     def outcome_of(self, node: int) -> str:
         """Such as `true`, or `blocked by the cycle at A`."""
@@ -79,8 +79,8 @@ class View:
         return f"blocked by {self.title_of(int(self.resolution.cause[node]))}"
 
     def title_of(self, cause: int) -> str:
-        kind, name = Kind(self.resolution.kind[cause]), self.state.chains.name(self.resolution.at[cause])
-        return f"the {NOUNS[kind]}{' at' * (kind == Kind.CYCLE)} {name}"
+        kind, name = CauseKind(self.resolution.kind[cause]), self.state.chains.name(self.resolution.at[cause])
+        return f"the {NOUNS[kind]}{' at' * (kind == CauseKind.CYCLE)} {name}"
 
     def detail(self, cause: int) -> CauseDetail:
         resolution, causes = self.resolution, np.array([cause])
@@ -94,7 +94,7 @@ class View:
         """For each node: whether its name holds the text, in any letter case."""
         return self.state.chains.names.str.to_lowercase().str.contains(text.lower(), literal=True).to_numpy()
 
-    def listed(self, query: Query) -> Indices:
+    def listed(self, query: RowFilter) -> Indices:
         chains, scope = self.state.chains, query.scope
         wanted = np.full(len(chains), scope is None)
         if scope is not None:
@@ -119,5 +119,5 @@ class View:
 
 def cause_keys(resolution: Resolution) -> Indices:
     """For each cause, a number that stays the same across edits."""
-    keys: Indices = resolution.at.astype(np.int64) * len(Kind) + resolution.kind
+    keys: Indices = resolution.at.astype(np.int64) * len(CauseKind) + resolution.kind
     return keys

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QPlainTextEd
 
 from inspector.base.words import shown
 from inspector.degree.instance import Instance
+from inspector.degree.scenes import SEVERITY_INKS
 from inspector.degree.score import Mark
 from inspector.degree.state import Judgement
-from inspector.degree.summary import Summary
-from inspector.drawing.degree_scene import SEVERITY_INKS
+from inspector.degree.summary import InstanceSummary
 from inspector.gui.actions import Actions
 from inspector.gui.canvas import Canvas
 from inspector.gui.theme import font, icon
@@ -30,14 +30,14 @@ _HIDDEN = "Hidden until you have given your answer."
 class Viewed:
     """The instance in view. While `hidden`, nothing may give its answer away."""
 
-    summary: Summary
+    summary: InstanceSummary
     instance: Instance | None
     hidden: bool
     guess: int | None
     mark: Mark | None
 
 
-class Details(QFrame):
+class InstanceDetails(QFrame):
     def __init__(self, commands: Actions, magnifier: Canvas) -> None:
         super().__init__()
         self.setProperty("role", "card")

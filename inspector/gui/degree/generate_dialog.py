@@ -13,7 +13,7 @@ from inspector.base.errors import InputError
 from inspector.base.output import check_free_folder, staged_folder
 from inspector.base.words import quoted
 from inspector.degree.contract import DEGREES, LABEL_FORMATS, LAYOUTS, NODE_COUNTS, QUERIES, QUERY_OF_MODE
-from inspector.degree.generate.plan import MOST_INSTANCES, Request
+from inspector.degree.generate.plan import MOST_INSTANCES, GenerateRequest
 from inspector.gui import settings
 from inspector.gui.bars import Busy
 from inspector.gui.dialogs import Dialog, ask_folder
@@ -63,9 +63,11 @@ class GenerateDialog(Dialog):
         self.count.selectAll()
 
     @property
-    def request(self) -> Request:
+    def request(self) -> GenerateRequest:
         choices = self.query, self.layouts, self.labels, self.degree, self.nodes
-        return Request(self.count.value(), self.seed.value(), *(choice.currentData() for choice in choices))
+        return GenerateRequest(
+            self.count.value(), self.seed.value(), *(choice.currentData() for choice in choices)
+        )
 
     @property
     def target(self) -> Path:
@@ -170,7 +172,7 @@ def _choice(values: Mapping[str, object]) -> QComboBox:
 
 
 # The generator is imported in the worker's thread, so that opening the dialog does not wait for it.
-def _draw(request: Request, index: int, scale: float) -> tuple[QImage, str]:
+def _draw(request: GenerateRequest, index: int, scale: float) -> tuple[QImage, str]:
     from inspector.degree.generate.make import make_instance
 
     made = make_instance(request, index)
@@ -181,7 +183,7 @@ def _draw(request: Request, index: int, scale: float) -> tuple[QImage, str]:
     return picture, f"The {QUERY_OF_MODE[graph.mode].title} of node {node} is {graph.answer}."
 
 
-def _generate(job: Job, request: Request, folder: Path) -> None:
+def _generate(job: Job, request: GenerateRequest, folder: Path) -> None:
     from inspector.degree.generate.write import fill_dataset
 
     # Staged here, since Cancel kills the child process before it could tidy up.

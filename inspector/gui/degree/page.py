@@ -11,12 +11,13 @@ from PySide6.QtWidgets import QStackedWidget
 from inspector.base.words import counted, shown
 from inspector.degree.catalogue import Catalogue, value_title
 from inspector.degree.findings import TITLES, Unusable
+from inspector.degree.kind import STRATEGY_REASONS, decision_edit, standing_reason, strategy_edit
 from inspector.degree.pictures import path_inside
+from inspector.degree.scenes import SEVERITY_INKS, Overlay, instance_scene
 from inspector.degree.score import Scores, score_file
 from inspector.degree.state import DegreeChange, DegreeState, Judgement
-from inspector.drawing.camera import Camera
-from inspector.drawing.degree_scene import SEVERITY_INKS, Overlay, instance_scene
 from inspector.drawing.palette import Ink
+from inspector.drawing.scene import Camera
 from inspector.gui.actions import FILE, GO, REVIEW, VIEW, Action
 from inspector.gui.degree.details import GUESSES, Viewed
 from inspector.gui.degree.filters import Filters
@@ -31,12 +32,11 @@ from inspector.gui.theme import theme
 from inspector.gui.thumbnails import NoPicture, thumbnails
 from inspector.gui.widgets import GOOD, WARN, WRONG, Line, Segments, card, panel, row, splitter
 from inspector.review.events import REDO, UNDO
-from inspector.review.kinds.degree import STRATEGY_REASONS, decision_edit, standing_reason, strategy_edit
 
 _PICTURE, _SPREAD, _SCORES = range(3)
 
 
-class KindPage(Page[DegreeState, DegreeChange]):
+class DegreePage(Page[DegreeState, DegreeChange]):
     def __init__(self, session: Session[DegreeState, DegreeChange]) -> None:
         super().__init__(session)
         self.is_blind = False
@@ -365,3 +365,6 @@ def _verdict(state: DegreeState) -> tuple[str, str, str]:
         return "Every instance is rejected, so there is nothing to export", detail, WARN
     kept = counted(total - state.count("rejected"), "instance")
     return f"{kept} with no error and no open warning", detail, GOOD
+
+
+PAGE = DegreePage

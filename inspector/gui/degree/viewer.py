@@ -7,12 +7,12 @@ from PySide6.QtCore import QObject
 
 from inspector.degree.findings import Finding, Unusable
 from inspector.degree.pictures import viewable
+from inspector.degree.scenes import USUAL_OVERLAYS, Overlay, close_up, instance_scene, picture_scene
 from inspector.degree.state import DegreeChange, DegreeState
-from inspector.drawing.degree_scene import USUAL_OVERLAYS, Overlay, close_up, instance_scene, picture_scene
 from inspector.drawing.scene import Scene
 from inspector.gui.actions import VIEW, Action, Actions, canvas_actions
 from inspector.gui.canvas import Canvas
-from inspector.gui.degree.details import Details, Viewed
+from inspector.gui.degree.details import InstanceDetails, Viewed
 from inspector.gui.session import Session
 from inspector.gui.worker import Job, Worker
 
@@ -42,7 +42,7 @@ class Viewer(QObject):
         self.traces = Worker(self)
         self._session, self._picture, self._is_loaded = session, b"", False
         commands.add([*canvas_actions(self.canvas), *self._actions()])
-        self.details = Details(commands, self.magnifier)
+        self.details = InstanceDetails(commands, self.magnifier)
         self.details.tabs.currentChanged.connect(self._load_trace)
         self.details.findings.currentRowChanged.connect(self._show_finding)
         self.canvas.menu_requested.connect(commands.show_context_menu)

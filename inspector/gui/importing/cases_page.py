@@ -13,7 +13,7 @@ from inspector.gui.importing.contents import Contents
 from inspector.gui.importing.fields import Choice, Choices, Form, HeaderChoice, encoding_choice, scrolling
 from inspector.gui.table import Column, Table
 from inspector.gui.widgets import Line, button, column, field, label, panel, row
-from inspector.split.importing.options import ALL, CaseOptions, Request
+from inspector.split.importing.options import ALL, CaseOptions, ImportRequest
 from inspector.split.importing.preview import CasesPreview
 
 _ROLES = {
@@ -86,7 +86,7 @@ class CasesPage(QWidget):
             return self.header if "--header" in str(self._preview.error) else self.encoding
         return next((c for c in self.columns.values() if c.currentIndex() < 0), self.groups[0])
 
-    def show_cases(self, request: Request, preview: CasesPreview) -> None:
+    def show_cases(self, request: ImportRequest, preview: CasesPreview) -> None:
         path, options = request.cases, request.options
         is_same = (preview.partitions, options.renames) == (self._preview.partitions, self._options.renames)
         self._options, self._preview = options, preview

@@ -13,7 +13,7 @@ from inspector.gui.dialogs import ask_folder
 from inspector.gui.theme import command_font
 from inspector.gui.widgets import button, column, field, label, row
 from inspector.split.importing.command_line import command_text
-from inspector.split.importing.options import Request
+from inspector.split.importing.options import ImportRequest
 from inspector.split.importing.source import storable
 
 
@@ -59,7 +59,7 @@ class Destination(QWidget):
             return "Save as a file whose name ends in .json."
         return "A file of that name exists. Save under another." if os.path.lexists(self.target) else ""
 
-    def show_request(self, request: Request) -> None:
+    def show_request(self, request: ImportRequest) -> None:
         stem = storable(request.cases.stem)[:60] or "cases"
         if stem != self._stem:
             self._stem = stem

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from inspector.gui.importing.contents import Contents
 from inspector.gui.importing.fields import Choice, Form, HeaderChoice, encoding_choice, scrolling
-from inspector.gui.importing.threshold import Threshold
+from inspector.gui.importing.threshold import ThresholdField
 from inspector.gui.widgets import WARN, WRONG, Line, button, column, label, panel, row, set_look, tooltip
 from inspector.split.importing.options import LinkFile, LinkOptions, Reading
 from inspector.split.importing.preview import FilePreview
@@ -52,7 +52,7 @@ class LinksPage(QWidget):
             QCheckBox("Drop unknown endpoints"),
             QCheckBox("Allow no links"),
         )
-        self.threshold, self.contents, self.unmatched = Threshold(), Contents(), label(wrap=True)
+        self.threshold, self.contents, self.unmatched = ThresholdField(), Contents(), label(wrap=True)
         self.use_match = button("", lambda: self._edit("matching", "match", self._preview.fitting_match))
         self.leave_out = button("Drop their links", lambda: self._edit("keeping", "drop_unknown", True))
         strip = row((self.unmatched, 1), self.use_match, self.leave_out)

@@ -9,7 +9,7 @@ from inspector.base.errors import InputError
 from inspector.base.words import shown
 from inspector.gui.importing.fields import scrolling
 from inspector.gui.widgets import GOOD, WARN, WRONG, Line, column, label, panel, row, set_look
-from inspector.split.importing.preview import Preview
+from inspector.split.importing.preview import ImportPreview
 from inspector.split.importing.summary import counts_text
 from inspector.split.model import LIMITS_OF_THE_CHECK
 
@@ -54,7 +54,7 @@ class Result(QFrame):
         for figure in (self.links, self.mixed, self.largest):
             figure.setText("–")
 
-    def show_preview(self, preview: Preview, cases_name: str) -> None:
+    def show_preview(self, preview: ImportPreview, cases_name: str) -> None:
         self.show_work("Not ready to import", is_running=False)
         if outcome := preview.outcome:
             self.links.setText(f"{outcome.links:,}")

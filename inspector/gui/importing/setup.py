@@ -10,9 +10,9 @@ from PySide6.QtCore import QObject, Signal
 from inspector.base.errors import InputError
 from inspector.base.output import staged_file
 from inspector.gui.worker import Job, Worker
-from inspector.split.importing.jobs import Change, is_long, preview_after, write_seen
-from inspector.split.importing.options import CaseOptions, LinkFile, LinkOptions, Request
-from inspector.split.importing.preview import CasesPreview, FilePreview, Preview
+from inspector.split.importing.jobs import AddedFiles, is_long, preview_after, write_seen
+from inspector.split.importing.options import CaseOptions, ImportRequest, LinkFile, LinkOptions
+from inspector.split.importing.preview import CasesPreview, FilePreview, ImportPreview
 from inspector.split.importing.workbench import Workbench
 
 
@@ -30,11 +30,11 @@ class Setup(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.worker, self._bench = Worker(self), Workbench()
-        self.request: Request | None = None
-        self.preview: Preview | None = None  # of an earlier request, unless `is_current`
+        self.request: ImportRequest | None = None
+        self.preview: ImportPreview | None = None  # of an earlier request, unless `is_current`
         self.is_current = self.is_writing = False
         self._files: dict[Path, FilePreview] = {}
-        self._changes: list[Change] = []
+        self._changes: list[AddedFiles] = []
         self._edits = 0
 
     @property
@@ -50,14 +50,14 @@ class Setup(QObject):
 
     def add(self, paths: Sequence[Path]) -> None:
         if paths:
-            self._change(Change(more=tuple(path.absolute() for path in paths)))
+            self._change(AddedFiles(more=tuple(path.absolute() for path in paths)))
 
     def use_cases(self, path: Path) -> None:
-        self._change(Change(cases=path.absolute()))
+        self._change(AddedFiles(cases=path.absolute()))
 
     def swap_cases(self, link_file: Path) -> None:
         assert self.request
-        self._change(Change(cases=link_file, more=(self.request.cases,)))
+        self._change(AddedFiles(cases=link_file, more=(self.request.cases,)))
 
     def set_case_options(self, options: CaseOptions) -> None:
         assert self.request
@@ -106,19 +106,19 @@ class Setup(QObject):
         self.is_writing = False
         self.changed.emit()
 
-    def _change(self, change: Change) -> None:
+    def _change(self, change: AddedFiles) -> None:
         self._changes.append(change)
         self.refresh()
 
     def _start_preview(self) -> None:
         request, changes, edits = self.request, tuple(self._changes), self._edits
 
-        def work(job: Job) -> tuple[Request, Preview]:
+        def work(job: Job) -> tuple[ImportRequest, ImportPreview]:
             return job.call(preview_after, self._bench, request, changes, long=is_long(request, changes))
 
         self.worker.run(work, partial(self._take, edits), topic="preview", failed=self._fail)
 
-    def _take(self, edits: int, result: tuple[Request, Preview]) -> None:
+    def _take(self, edits: int, result: tuple[ImportRequest, ImportPreview]) -> None:
         if edits != self._edits:
             self._start_preview()
             return

@@ -21,14 +21,14 @@ _MEANINGS: dict[str | None, str] = {
 }
 
 
-class Threshold(QWidget):
+class ThresholdField(QWidget):
     edited = Signal(object)  # Keeping
 
     def __init__(self) -> None:
         super().__init__()
         self._keeping = Keeping()
         self.side = Segments("Scores to keep", ["Any score", "At least", "At most"])
-        self.value, self.hint, self.plot = field("Threshold"), Line(role="small"), HistogramView()
+        self.value, self.hint, self.plot = field("ThresholdField"), Line(role="small"), HistogramView()
         self.value.setFixedWidth(84)
         self.hint.setText("Choose a side to set a threshold.")
         self.means = Choice(_MEANINGS)

@@ -16,8 +16,7 @@ from inspector.gui.thumbnails import NoPicture, load_picture
 from inspector.gui.widgets import Line, column, row
 from inspector.gui.worker import Worker
 from inspector.split.decisions import EXCLUDED
-from inspector.split.differences import Marked, marked, read_text
-from inspector.split.files import file_of, is_picture
+from inspector.split.files import Marked, file_of, is_picture, marked, read_text
 from inspector.split.state import SplitState
 
 Content = QImage | NoPicture | Marked

@@ -15,7 +15,7 @@ from inspector.gui.table import Cell, Column, Table
 from inspector.gui.theme import colour
 from inspector.gui.widgets import Segments, button, column, field
 from inspector.gui.worker import Job, Worker
-from inspector.split.listing import Order, Query, Show, fixed_leads, listing, search
+from inspector.split.listing import ListQuery, Order, Show, fixed_leads, listing, search
 from inspector.split.state import SplitState
 from inspector.split.summary import partition_sizes
 
@@ -25,9 +25,9 @@ _QUICK_FAMILY, _FIRST_ROWS = 20_000, 30
 
 
 @dataclass(frozen=True, eq=False)
-class Listing:
+class ComponentRows:
     state: SplitState
-    query: Query
+    query: ListQuery
     rows: Indices
     mixed: int
     fixed: int
@@ -35,7 +35,7 @@ class Listing:
     _cells: dict[int, list[Cell]]  # by case, of the rows that have been counted
 
     @classmethod
-    def of(cls, state: SplitState, query: Query, found: Indices | None) -> "Listing":
+    def of(cls, state: SplitState, query: ListQuery, found: Indices | None) -> "ComponentRows":
         if found is not None:
             query = replace(
                 query, among=found if query.among is None else found[_listed(state, query, found)]
@@ -85,7 +85,7 @@ class Listing:
         return partition_sizes(state.split, state.partition[state.index.cases_by_lead.take(np.array([case]))])
 
 
-class Components(QFrame):
+class ComponentList(QFrame):
     chosen = Signal(object)  # a case, or None for the overview
     sought = Signal(int)  # the case that a search has led to
     listed = Signal()
@@ -93,15 +93,15 @@ class Components(QFrame):
     def __init__(self, viewer: Worker) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self.listing: Listing | None = None
+        self.listing: ComponentRows | None = None
         self.search = field("Search", "Search ids, labels, groups", "magnify")
         self.filter = Segments("Components to list", ["Mixed", "Fixed", "All"])
-        self.table = Table("Components", _COLUMNS)
+        self.table = Table("ComponentList", _COLUMNS)
         self.widen = button("", lambda: self.narrow(None), "quiet", "close")
         self.widen.hide()
         self.setLayout(column(self.search, self.filter, self.widen, (self.table, 1), margin=6, spacing=6))
-        self._viewer, self._query = viewer, Query()
-        self._listed_query: Query | None = None
+        self._viewer, self._query = viewer, ListQuery()
+        self._listed_query: ListQuery | None = None
         self._state: SplitState | None = None
         self._case: int | None = None
         self._place = 0  # of the case's row, or of the one that followed it
@@ -171,16 +171,16 @@ class Components(QFrame):
         if query.show is not Show.ORIGINAL:
             self.filter.current = query.show.value
 
-        def work(job: Job) -> Listing:
+        def work(job: Job) -> ComponentRows:
             assert state is not None
             if self._found[0] != text:
                 self._found = text, search(state.split, text.strip()) if text.strip() else None
-            return Listing.of(state, query, self._found[1])
+            return ComponentRows.of(state, query, self._found[1])
 
         if state is not None:
             self._viewer.run(work, self._show, topic="listing")
 
-    def _show(self, made: Listing) -> None:
+    def _show(self, made: ComponentRows) -> None:
         is_new_order = self._listed_query is not self._query
         self._listed_query = self._query
         self.listing, show = made, made.query.show
@@ -202,7 +202,7 @@ class Components(QFrame):
         self._wants_first = True
         self._ask()
 
-    def _show_first(self, made: Listing) -> None:
+    def _show_first(self, made: ComponentRows) -> None:
         is_exact = len(made.found) > 0 and made.state.split.id(made.found[0]) == self.search.text().strip()
         if is_exact and made.row_of(made.found[0]) is not None:
             self.sought.emit(int(made.found[0]))
@@ -219,7 +219,7 @@ class Components(QFrame):
             self.chosen.emit(int(self.listing.rows[rows[0]]) if len(rows) else None)
 
 
-def _listed(state: SplitState, query: Query, cases: Indices) -> Indices:
+def _listed(state: SplitState, query: ListQuery, cases: Indices) -> Indices:
     lead = (state.index if query.show.lists_originals else state.components).lead
     return np.flatnonzero(np.isin(lead[cases], lead[query.among], kind="table"))
 

@@ -31,14 +31,14 @@ from inspector.gui.widgets import (
 from inspector.split.decisions import EXCLUDED
 from inspector.split.explain.threshold import has_scores
 from inspector.split.model import Split
-from inspector.split.summary import Summary, partition_sizes
+from inspector.split.summary import SplitSummary, partition_sizes
 
 CASES, LINKS, WHY = range(3)
 KEYED_PARTITIONS = 10
 _MOST_SELECTED = 200
 
 
-class Details(QFrame):
+class ComponentDetails(QFrame):
     picked = Signal(object)  # a Picked
 
     def __init__(self, split: Split, commands: Actions, why: QWidget) -> None:
@@ -71,7 +71,7 @@ class Details(QFrame):
         self.cases = Table("Cases", [Column("Case"), Column("Partition"), *label_column], many=True)
         self.links = Table("Links", [Column("Link"), Column("Evidence", 112)], "No link.", many=True)
         self.tabs = QTabWidget()
-        self.tabs.tabBar().setAccessibleName("Details")
+        self.tabs.tabBar().setAccessibleName("ComponentDetails")
         for tab, title in ((self.cases, "Cases"), (self.links, "Links"), (why, "Why")):
             self.tabs.addTab(tab, title)
         self._tab = CASES
@@ -92,7 +92,7 @@ class Details(QFrame):
         self._show_marks()
         self._show_panels(is_overview=True)
 
-    def show_summary(self, original: tuple[int, ...], summary: Summary) -> None:
+    def show_summary(self, original: tuple[int, ...], summary: SplitSummary) -> None:
         def cells(code: int) -> list[Cell | str]:
             affected = summary.affected[code]
             return [

@@ -11,11 +11,11 @@ import numpy as np
 from inspector.base.arrays import NO_INDICES, Indices
 from inspector.base.words import shown
 from inspector.drawing.scene import Scene
-from inspector.drawing.split_component import draw_component, first_leak
-from inspector.drawing.split_excerpt import Excerpt
+from inspector.split.component_graph import ComponentGraph, EdgeStatus
 from inspector.split.decisions import EXCLUDED
 from inspector.split.explain.paths import LinkEvidence, evidence_of
-from inspector.split.family import Family, Standing
+from inspector.split.scenes.component import draw_component, first_leak
+from inspector.split.scenes.excerpt import Excerpt
 from inspector.split.state import SplitState
 
 
@@ -33,8 +33,8 @@ class Focus:
     state: SplitState
     case: int  # stands for its component, which can be a part of the family
     counts: Indices  # that component's cases in each partition
-    family: Family
-    standing: Standing
+    family: ComponentGraph
+    standing: EdgeStatus
     excerpt: Excerpt
     scene: Scene
 
@@ -44,12 +44,12 @@ class Focus:
     ) -> "Focus":
         """After an edit, the same part of a large component stays in view as in `last`."""
         if last is None or not last.family.serves(state, case):
-            family, excerpt = Family.of(state, case), None
+            family, excerpt = ComponentGraph.of(state, case), None
         else:
             family, excerpt = last.family, last.excerpt
             if last.case == case and last.state.components.mixed[last.state.components.lead[case]]:
                 case = _still_mixed(state, case, family)
-        case, standing = remaining_case(state, case), Standing.of(state, family)
+        case, standing = remaining_case(state, case), EdgeStatus.of(state, family)
         if excerpt is None or (len(around) and not excerpt.is_whole):
             excerpt = Excerpt.of(state, family, around or first_leak(family, standing, case))
         scene = draw_component(state, excerpt, standing, base)
@@ -154,7 +154,7 @@ def remaining_case(state: SplitState, case: int) -> int:
     return int(next(iter(family[state.partition[family] != EXCLUDED]), case))
 
 
-def _still_mixed(state: SplitState, case: int, family: Family) -> int:
+def _still_mixed(state: SplitState, case: int, family: ComponentGraph) -> int:
     """When an edit breaks a component up, the work goes on with a piece that is mixed."""
     components, lead = state.components, state.components.lead[case]
     if components.mixed[lead] or components.size[lead] == len(family.cases):

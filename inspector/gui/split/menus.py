@@ -12,17 +12,17 @@ from inspector.gui.split.why.threshold_dialog import ThresholdDialog
 from inspector.split.explain.threshold import has_scores
 
 if TYPE_CHECKING:
-    from inspector.gui.split.page import KindPage
+    from inspector.gui.split.page import SplitPage
 
 
-def _compare_repairs(page: "KindPage") -> None:
+def _compare_repairs(page: "SplitPage") -> None:
     page.bar.discard()
     dialog = RepairDialog(page.session)
     dialog.chosen.connect(page.bar.show_plan)
     dialog.open()
 
 
-def repair_actions(page: "KindPage") -> list[Action]:
+def repair_actions(page: "SplitPage") -> list[Action]:
     session, bar = page.session, page.bar
     is_scored = has_scores(session.state.split)
     planning = partial(Action, enabled=lambda: not session.state.valid and not page.is_previewing)
@@ -73,7 +73,7 @@ def repair_actions(page: "KindPage") -> list[Action]:
     ]
 
 
-def go_actions(page: "KindPage") -> list[Action]:
+def go_actions(page: "SplitPage") -> list[Action]:
     in_detail = partial(Action, enabled=lambda: page.case is not None)
     has_labels = page.session.state.split.labels is not None
     return [

@@ -7,17 +7,16 @@ import numpy as np
 
 from inspector.base.words import shown
 from inspector.drawing.palette import Ink
-from inspector.drawing.split_overview import draw_overview
 from inspector.gui.actions import canvas_actions
 from inspector.gui.page import Page
 from inspector.gui.session import Session
-from inspector.gui.split.components import Components
-from inspector.gui.split.decisions import Decisions
-from inspector.gui.split.details import WHY, Details
+from inspector.gui.split.components import ComponentList
+from inspector.gui.split.details import WHY, ComponentDetails
+from inspector.gui.split.edit_actions import EditActions
 from inspector.gui.split.focus import Focus, Picked
 from inspector.gui.split.menus import go_actions, repair_actions
 from inspector.gui.split.preview import PreviewBar
-from inspector.gui.split.stage import DRAWING, Stage
+from inspector.gui.split.stage import DRAWING, DrawingPane
 from inspector.gui.split.tiles import Tiles
 from inspector.gui.split.why.panel import WhyPanel
 from inspector.gui.theme import icon
@@ -25,14 +24,15 @@ from inspector.gui.widgets import GOOD, WARN, WRONG, column, panel, set_look, sp
 from inspector.split.change import SplitChange
 from inspector.split.files import files_are_in
 from inspector.split.listing import Show
+from inspector.split.scenes.overview import draw_overview
 from inspector.split.state import SplitState
-from inspector.split.summary import Summary, partition_sizes, summarise
+from inspector.split.summary import SplitSummary, partition_sizes, summarise
 
 _BEFORE_THE_FIRST = -1
 _LONG_EVENT = 500_000  # bytes; reading more would stall the window
 
 
-class KindPage(Page[SplitState, SplitChange]):
+class SplitPage(Page[SplitState, SplitChange]):
     def __init__(self, session: Session[SplitState, SplitChange]) -> None:
         super().__init__(session)
         split = session.state.split
@@ -49,17 +49,17 @@ class KindPage(Page[SplitState, SplitChange]):
 
         self.bar, self.components, self.why = (
             PreviewBar(session),
-            Components(session.viewer),
+            ComponentList(session.viewer),
             WhyPanel(session),
         )
-        self.commands.add([*Decisions(self).actions(), *repair_actions(self), *go_actions(self)])
+        self.commands.add([*EditActions(self).actions(), *repair_actions(self), *go_actions(self)])
 
     def assemble(self) -> None:
         session, split, button = self.session, self.session.state.split, self.commands.button
-        self.stage = Stage(
+        self.stage = DrawingPane(
             split, session.viewer, self.commands.icon_button("overview"), button("locate", "quiet", "Locate…")
         )
-        self.details, self.tiles = Details(split, self.commands, self.why), Tiles(split.partitions)
+        self.details, self.tiles = ComponentDetails(split, self.commands, self.why), Tiles(split.partitions)
         self.commands.add(canvas_actions(self.stage.canvas))
         self.bar.lay_out(self.commands)
         self._repair = button("repair", text="Repair…")
@@ -145,10 +145,10 @@ class KindPage(Page[SplitState, SplitChange]):
         self.why.pointed.connect(self._point)
         self.bar.changed.connect(self._preview_changed)
 
-    def _show_summary(self, summary: Summary) -> None:
+    def _show_summary(self, summary: SplitSummary) -> None:
         state = self.session.state
         facts = [shown(self.session.review.name, 50), summary.detail(state.split.partitions)]
-        doubts = [*summary.grounds.holes, *state.split.stored.warnings]
+        doubts = [*summary.grounds.holes, *state.split.metadata.warnings]
         headline, tone = summary.headline, WRONG if summary.mixed else WARN if doubts else GOOD
         if self.is_previewing:
             headline, tone = f"After the plan: {headline.lower()}", ""
@@ -277,3 +277,6 @@ class KindPage(Page[SplitState, SplitChange]):
         else:
             self.go_to(None)
         self.take_focus()
+
+
+PAGE = SplitPage

@@ -12,25 +12,25 @@ from inspector.gui.actions import Actions
 from inspector.gui.session import Session
 from inspector.gui.widgets import WARN, Line, column, row, set_look
 from inspector.gui.worker import Job
-from inspector.review.kinds.split import plan_edit
 from inspector.split.change import SplitChange
-from inspector.split.repair.options import STRATEGIES, RepairOptions
+from inspector.split.kind import plan_edit
+from inspector.split.repair.options import RepairOptions
 from inspector.split.repair.plan import NoPlan, Plan
-from inspector.split.repair.planner import plan_repair
+from inspector.split.repair.planner import STRATEGIES, plan_repair
 from inspector.split.state import SplitState
 
 _QUICK_CASES = 100_000
 
 
 @dataclass(frozen=True, eq=False)
-class Preview:
+class PlanPreview:
     plan: Plan
     before: SplitState
     after: SplitState
     changed: Indices
 
     @classmethod
-    def of(cls, state: SplitState, plan: Plan) -> "Preview":
+    def of(cls, state: SplitState, plan: Plan) -> "PlanPreview":
         return cls(plan, state, state.after([plan.change]), np.flatnonzero(plan.partition != state.partition))
 
 
@@ -40,7 +40,7 @@ class PreviewBar(QFrame):
     def __init__(self, session: Session[SplitState, SplitChange]) -> None:
         super().__init__()
         self.setProperty("role", "notice")
-        self.preview: Preview | None = None
+        self.preview: PlanPreview | None = None
         self.headline, self.detail = Line(role="strong"), Line()
         self._session = session
 
@@ -54,17 +54,17 @@ class PreviewBar(QFrame):
     def plan_by_default(self) -> None:
         session = self._session
 
-        def work(job: Job) -> Preview | NoPlan:
-            state = session.keeper.review.state
+        def work(job: Job) -> PlanPreview | NoPlan:
+            state = session.journal_writer.review.state
             plan = job.call(plan_repair, state, RepairOptions(), long=len(state.split) > _QUICK_CASES)
-            return plan if isinstance(plan, NoPlan) else Preview.of(state, plan)
+            return plan if isinstance(plan, NoPlan) else PlanPreview.of(state, plan)
 
         session.consult(work, self._offer, title="Planning", topic="plan")
 
     def show_plan(self, plan: Plan) -> None:
         state = self._session.state
         self._session.consult(
-            lambda job: Preview.of(state, plan), self._offer, title="Previewing", topic="plan"
+            lambda job: PlanPreview.of(state, plan), self._offer, title="Previewing", topic="plan"
         )
 
     def apply(self, reason: str) -> None:
@@ -82,7 +82,7 @@ class PreviewBar(QFrame):
             self.hide()
             self.changed.emit()
 
-    def _offer(self, outcome: Preview | NoPlan) -> None:
+    def _offer(self, outcome: PlanPreview | NoPlan) -> None:
         if isinstance(outcome, NoPlan):
             self._session.notice.say(
                 f"{outcome.headline}. {outcome.reason} Repair… offers the nearest.", WARN

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
 from inspector.base.words import counted, shown
 from inspector.drawing.scene import Item, Scene
-from inspector.drawing.split_ink import CASE, COMPONENT, GROUP, TIE
 from inspector.gui.canvas import Canvas
 from inspector.gui.split.compare import Compare
 from inspector.gui.split.focus import Focus, Picked
@@ -17,13 +16,14 @@ from inspector.gui.split.plots import LabelBars, LeakMatrix, Plot
 from inspector.gui.widgets import WARN, Line, Segments, column, panel, row, set_look, splitter
 from inspector.gui.worker import Worker
 from inspector.split.model import Split
+from inspector.split.scenes.sheet import CASE, COMPONENT, GROUP, TIE
 from inspector.split.state import SplitState
 
 DRAWING, LEAKS, LABELS = range(3)
 _CROWDED = 120  # links; among more, those of a picked case are traced
 
 
-class Stage(QFrame):
+class DrawingPane(QFrame):
     picked = Signal(object)  # a Picked
     chosen = Signal(int)  # the case of a card in the overview
     centred = Signal(object)  # the cases to draw around

@@ -8,15 +8,32 @@ from itertools import pairwise
 import numpy as np
 from scipy.sparse.csgraph import breadth_first_order, dijkstra
 
-from inspector.base.arrays import Buckets, Indices, adjacency, distinct_pairs, pair_keys, positions
+from inspector.base.arrays import Buckets, Indices, adjacency, distinct, distinct_pairs, pair_keys, positions
 from inspector.base.words import counted, quoted, shown
 from inspector.split.decisions import holds
-from inspector.split.explain.graph import GroupGraph
-from inspector.split.links import Links
-from inspector.split.model import NONE, Split
+from inspector.split.model import NONE, Links, Split, memberships
 from inspector.split.state import SplitState
 
 _MOST_SHOWN = 3
+
+
+@dataclass(frozen=True, eq=False)
+class GroupGraph:
+    """The nodes are the cases, by position, and then the groups."""
+
+    nodes: int
+    pairs: Indices  # ordinary links, each once
+    spokes: Indices  # (memberships, 2): a case and its group
+
+    @classmethod
+    def of(cls, cases: Indices, links: Links) -> "GroupGraph":
+        members = memberships(links)
+        groups = distinct(members.group)
+        spokes = np.column_stack(
+            [positions(cases, members.case), positions(groups, members.group) + len(cases)]
+        )
+        pairs = positions(cases, distinct_pairs(links.ends[links.group == NONE]))
+        return cls(len(cases) + len(groups), pairs, spokes)
 
 
 @dataclass(frozen=True)

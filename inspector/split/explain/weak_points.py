@@ -9,8 +9,7 @@ import numpy as np
 
 from inspector.base.arrays import Flags, Indices, adjacency, distinct
 from inspector.split.decisions import EXCLUDED
-from inspector.split.explain.graph import GroupGraph
-from inspector.split.explain.paths import LinkEvidence, evidence_of
+from inspector.split.explain.paths import GroupGraph, LinkEvidence, evidence_of
 from inspector.split.model import NONE
 from inspector.split.state import SplitState
 

@@ -4,17 +4,17 @@ import os
 from itertools import groupby
 from pathlib import Path
 
-from inspector.base.shell import change_folder, command_line
-from inspector.split.importing.options import FILE_FLAGS, Flags, Request
+from inspector.base.quoting import change_folder, command_line
+from inspector.split.importing.options import FILE_FLAGS, Flags, ImportRequest
 
 
-def command_text(request: Request, output: Path) -> str:
+def command_text(request: ImportRequest, output: Path) -> str:
     """For this system's shell, one command a line."""
     folder = request.cases.absolute().parent
     return "\n".join([change_folder(str(folder)), *map(command_line, commands(request, output, folder))])
 
 
-def commands(request: Request, output: Path, folder: Path) -> list[list[str]]:
+def commands(request: ImportRequest, output: Path, folder: Path) -> list[list[str]]:
     """To be run in `folder`. Link options hold for a whole call, so files that differ take a call each."""
     calls: list[tuple[list[Path], Flags]] = [
         ([file.path for file in files], options.flags())

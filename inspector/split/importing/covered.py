@@ -9,7 +9,7 @@ from inspector.split.importing.cases.cases import Cases
 from inspector.split.importing.cases.partitions import Partitions, name_key
 from inspector.split.importing.kept import Kept
 from inspector.split.importing.options import ALL
-from inspector.split.stored import Coverage
+from inspector.split.metadata import Coverage
 
 
 def searched_parts(cases: Cases, stated: Sequence[str]) -> frozenset[str]:

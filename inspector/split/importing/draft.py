@@ -18,10 +18,10 @@ from inspector.split.importing.kept import Kept, no_links_error
 from inspector.split.importing.links.found import Found
 from inspector.split.importing.notes import Note, warning
 from inspector.split.importing.options import Flags, LinkOptions
-from inspector.split.importing.source import Origin
+from inspector.split.importing.source import Provenance
 from inspector.split.importing.twins import SAME_FILE, SAME_ID
 from inspector.split.importing.unknown import Unknown
-from inspector.split.stored import Coverage, ImportRecord, SourceRecord
+from inspector.split.metadata import Coverage, ImportRecord, SourceRecord
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ class LinkSource:
     """A link file, read, matched and thresholded."""
 
     file: str
-    origin: Origin
+    origin: Provenance
     options: LinkOptions
     found: Found
     kept: Kept
@@ -80,7 +80,7 @@ class LinkSource:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ImportResult:
     links: int
     components: int
     mixed: int
@@ -134,7 +134,7 @@ class Draft:
             if all(flags.get(name) == value for flags in per_file)
         }
         listing, twins = self.cases.listing, {name: len(kept.ends) for name, kept in self.twins.items()}
-        is_first = listing.earlier is not None and not listing.earlier.split.stored.imports
+        is_first = listing.earlier is not None and not listing.earlier.split.metadata.imports
         return ImportRecord(
             sources=tuple(source.record for source in self.files),
             options=shared | self.cases.columns.flags(),
@@ -145,16 +145,18 @@ class Draft:
             rows=len(self.cases) if listing.table.is_in_order else 0,
         )
 
-    def outcome(self) -> Outcome:
+    def outcome(self) -> ImportResult:
         cases, earlier = self.cases, self.cases.listing.earlier
         ends = np.concatenate([self._earlier_links(), *(kept.ends for kept in self.new_links)])
         limits.check_count(cases.table.file, len(ends), limits.MOST_LINKS, "links")
         lead = leads(len(cases), ends)
         sizes = np.bincount(lead)
         mixed = mixed_leads(lead, cases.partitions.codes)
-        imports = (*(earlier.split.stored.imports if earlier else ()), self.record)
+        imports = (*(earlier.split.metadata.imports if earlier else ()), self.record)
         grounds = recorded_grounds(imports, self.coverage, cases.partitions.filled, len(ends))
-        return Outcome(len(ends), int(np.count_nonzero(sizes)), int(mixed.sum()), int(sizes.max()), grounds)
+        return ImportResult(
+            len(ends), int(np.count_nonzero(sizes)), int(mixed.sum()), int(sizes.max()), grounds
+        )
 
     def _earlier_links(self) -> Indices:
         earlier = self.cases.listing.earlier

@@ -12,9 +12,9 @@ import polars as pl
 
 from inspector.base.arrays import Indices
 from inspector.base.errors import refusal
-from inspector.split.codes import NONE, codes_in
 from inspector.split.importing.cells import evaluated, group_name, is_placeholder, tidy
 from inspector.split.importing.source import storable
+from inspector.split.model import NONE, codes_in
 
 ABSOLUTE = r"^([/\\]|[A-Za-z]:[/\\]|file:)"
 _ROOTED = rf"{ABSOLUTE}|^\w+://|^\.\.?/"

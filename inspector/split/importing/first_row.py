@@ -6,7 +6,6 @@ import polars as pl
 
 from inspector.base.errors import refusal
 from inspector.base.words import listed
-from inspector.split.codes import NONE
 from inspector.split.importing.cases.cases import Cases
 from inspector.split.importing.links.formats import read_links
 from inspector.split.importing.links.found import Found, LinkInput, Pairs
@@ -14,6 +13,7 @@ from inspector.split.importing.links.pairs import fits_pairs
 from inspector.split.importing.matching import match_names
 from inspector.split.importing.options import Matching
 from inspector.split.importing.tables.header import HEADER_HINT
+from inspector.split.model import NONE
 
 _PANDAS_NAMES = ("0", "1")
 

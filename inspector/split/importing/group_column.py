@@ -21,7 +21,7 @@ from inspector.split.importing.cells import (
 )
 from inspector.split.importing.kept import Kept, joined_by
 from inspector.split.importing.notes import Note, warning
-from inspector.split.importing.tables.table import Table
+from inspector.split.importing.tables.table import TextTable
 
 # A list as JSON, Python or NumPy writes it, or a tuple or a set of quoted names.
 _LIST = r"""(?s)^\s*(\[.*\]|\(['"].*\)|\{'[^:]*\})\s*$"""
@@ -52,7 +52,7 @@ def column_groups(cases: Cases, column: str) -> Kept:
     return replace(kept, notes=tuple(notes), reached=cases.partitions.of(members["case"].to_numpy()))
 
 
-def _members(table: Table, column: str) -> pl.DataFrame:
+def _members(table: TextTable, column: str) -> pl.DataFrame:
     """The columns group and case, with a row for each item of a list."""
     cells = table.column(column).fill_null("")
     if table.types.get(column, pl.String()).is_float():  # whatever --missing says, NaN is no value

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inspector.base.progress import Progress
-from inspector.split.importing.options import Request
-from inspector.split.importing.preview import Preview
+from inspector.split.importing.options import ImportRequest
+from inspector.split.importing.preview import ImportPreview
 from inspector.split.importing.workbench import Workbench
 
 _LONG = 100_000  # bytes
@@ -14,7 +14,7 @@ _UNPACKED = frozenset({".csv", ".tsv", ".txt", ".json", ".jsonl", ".m8", ".clstr
 
 
 @dataclass(frozen=True)
-class Change:
+class AddedFiles:
     """Files that must be read before it is known what request they make."""
 
     cases: Path | None = None
@@ -22,8 +22,8 @@ class Change:
 
 
 def preview_after(
-    bench: Workbench, request: Request | None, changes: Sequence[Change], progress: Progress
-) -> tuple[Request, Preview]:
+    bench: Workbench, request: ImportRequest | None, changes: Sequence[AddedFiles], progress: Progress
+) -> tuple[ImportRequest, ImportPreview]:
     for change in changes:
         if change.cases:
             request = bench.with_cases(request, change.cases)
@@ -35,12 +35,17 @@ def preview_after(
 
 
 def write_seen(
-    bench: Workbench, request: Request, seen: Preview, output: Path, staging: Path, progress: Progress
+    bench: Workbench,
+    request: ImportRequest,
+    seen: ImportPreview,
+    output: Path,
+    staging: Path,
+    progress: Progress,
 ) -> None:
     bench.write(request, seen, output, staging)
 
 
-def is_long(request: Request | None, changes: Sequence[Change] = ()) -> bool:
+def is_long(request: ImportRequest | None, changes: Sequence[AddedFiles] = ()) -> bool:
     """Whether reading may hold the interpreter for long. The size of a packed file promises nothing."""
     paths = [path for change in changes for path in (change.cases, *change.more) if path]
     paths += request.paths if request else ()

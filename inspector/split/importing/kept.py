@@ -12,7 +12,7 @@ from inspector.split.importing.cases.cases import Cases
 from inspector.split.importing.file_paths import ABSOLUTE
 from inspector.split.importing.links.direction import check_direction
 from inspector.split.importing.links.found import Found, Groups, Pairs
-from inspector.split.importing.links.scores import Scores, number
+from inspector.split.importing.links.scores import LinkScores, number
 from inspector.split.importing.matching import Endpoints, refuse_ambiguous
 from inspector.split.importing.notes import Note, warning
 from inspector.split.importing.options import Keeping
@@ -145,7 +145,9 @@ def _passing(file: str, pairs: Pairs, keeping: Keeping) -> Flags:
     return passes
 
 
-def _score_notes(scores: Scores | None, column: str | None, keeping: Keeping, counts: Counts) -> list[Note]:
+def _score_notes(
+    scores: LinkScores | None, column: str | None, keeping: Keeping, counts: Counts
+) -> list[Note]:
     if scores is None:
         return []
     notes = []

@@ -8,7 +8,6 @@ import polars as pl
 from inspector.base.arrays import Indices
 from inspector.base.errors import MOST_FAULTS, Fault, InputError, refusal
 from inspector.base.words import counted, listed, quoted
-from inspector.split.codes import codes_in
 from inspector.split.importing.cases.cases import Cases
 from inspector.split.importing.cells import evaluated, tidy
 from inspector.split.importing.file_paths import cases_by_path, without_folders
@@ -16,7 +15,7 @@ from inspector.split.importing.links.found import Found, Groups, Pairs
 from inspector.split.importing.notes import Note, warning
 from inspector.split.importing.options import Match, Matching
 from inspector.split.importing.qualified import cases_in_sources, needs_sources
-from inspector.split.model import NONE
+from inspector.split.model import NONE, codes_in
 
 AMBIGUOUS = -2
 _NAME = pl.col("name")

@@ -155,7 +155,7 @@ class LinkFile:
 
 
 @dataclass(frozen=True)
-class Request:
+class ImportRequest:
     """A whole import of files, as the dialog holds it."""
 
     cases: Path
@@ -167,7 +167,7 @@ class Request:
     def paths(self) -> tuple[Path, ...]:
         return self.cases, *(file.path for file in self.links)
 
-    def with_links(self, paths: Sequence[Path]) -> "Request":
+    def with_links(self, paths: Sequence[Path]) -> "ImportRequest":
         """A file that is there already stays as it is."""
         new = (LinkFile(path) for path in dict.fromkeys(paths) if path not in self.paths)
         return replace(self, links=(*self.links, *new))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from inspector.base.errors import InputError
 from inspector.base.words import shown
-from inspector.split.importing.draft import Outcome
+from inspector.split.importing.draft import ImportResult
 from inspector.split.importing.kept import Counts
 from inspector.split.importing.notes import Note
 from inspector.split.importing.options import CaseOptions, Match, Reading
@@ -61,12 +61,12 @@ class FilePreview:
 
 
 @dataclass(frozen=True)
-class Preview:
+class ImportPreview:
     """`outcome` counts the links that are usable so far."""
 
     cases: CasesPreview
     files: tuple[FilePreview, ...]
-    outcome: Outcome | None = None
+    outcome: ImportResult | None = None
 
     @property
     def is_ready(self) -> bool:

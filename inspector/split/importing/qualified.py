@@ -6,11 +6,11 @@ import polars as pl
 from inspector.base.arrays import Indices
 from inspector.base.errors import refusal
 from inspector.base.words import listed
-from inspector.split.codes import NONE, codes_in
 from inspector.split.importing.cases.cases import Cases
 from inspector.split.importing.cells import evaluated, tidy
 from inspector.split.importing.columns import SOURCE
 from inspector.split.importing.options import Matching
+from inspector.split.model import NONE, codes_in
 
 
 def needs_sources(file: str, names: pl.Series, sources: pl.Series, cases: Cases, matching: Matching) -> bool:

@@ -12,8 +12,8 @@ from inspector.split.column_type import type_record
 from inspector.split.importing.cases.cases import Cases
 from inspector.split.importing.draft import Draft, LinkSource
 from inspector.split.importing.file_paths import without_folders
-from inspector.split.importing.source import Origin
-from inspector.split.stored import STORED_VERSION, Column, base_from
+from inspector.split.importing.source import Provenance
+from inspector.split.metadata import METADATA_VERSION, ImportedColumn, base_from
 
 
 def stored_json(
@@ -29,7 +29,7 @@ def stored_json(
     imports: list[object] = []
     if starts_with(earlier.get("imports", b""), b"["):
         imports += msgspec.json.decode(earlier["imports"], type=list[msgspec.Raw])
-    stored: dict[str, object] = {"version": STORED_VERSION}
+    stored: dict[str, object] = {"version": METADATA_VERSION}
     if cases.paths is not None and (cases.paths != "").any():
         stored["base"] = base_from(folder, cases.listing.base)
     stored |= {
@@ -42,13 +42,13 @@ def stored_json(
     return msgspec.json.encode(stored)
 
 
-def columns_of(cases: Cases) -> list[Column]:
+def columns_of(cases: Cases) -> list[ImportedColumn]:
     """The key of each column: its role, or its own name unless that is one of ours."""
     names, chosen = cases.table.cells.columns, cases.columns
     roles = {"path": chosen.path, "label": chosen.label, "partition": chosen.partition, "id": chosen.id}
     keys = {name: role for role, name in roles.items()}
     return [
-        Column(
+        ImportedColumn(
             name,
             keys.get(name) or (free_name(f"original_{name}", names) if name in roles else name),
             type_record(cases.table.types.get(name)),
@@ -71,7 +71,7 @@ def _import_json(draft: Draft) -> dict[str, object]:
     }
 
 
-def _named(origin: Origin, role: str) -> dict[str, object]:
+def _named(origin: Provenance, role: str) -> dict[str, object]:
     return {"name": origin.name, "sha256": origin.sha256, "role": role}
 
 

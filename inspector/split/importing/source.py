@@ -23,7 +23,7 @@ _OTHER_BINARY = re.compile(
 
 
 @dataclass(frozen=True)
-class Origin:
+class Provenance:
     """What the split records of a source. A data frame has no path."""
 
     name: str
@@ -32,7 +32,7 @@ class Origin:
 
 
 @dataclass(frozen=True)
-class Source:
+class InputFile:
     path: Path
     data: bytes
     encoding: str | None = None
@@ -42,8 +42,8 @@ class Source:
         return self.path.suffix.lower()
 
     @cached_property
-    def origin(self) -> Origin:
-        return Origin(storable(self.path.name), hashlib.sha256(self.data).hexdigest(), self.path)
+    def origin(self) -> Provenance:
+        return Provenance(storable(self.path.name), hashlib.sha256(self.data).hexdigest(), self.path)
 
     @property
     def is_parquet(self) -> bool:
@@ -81,7 +81,7 @@ class Source:
         return self.starts_like(r'\{\s*["}]|\[\s*[\[\]{"]')
 
 
-def open_source(path: Path, encoding: str | None = None) -> Source:
+def open_source(path: Path, encoding: str | None = None) -> InputFile:
     data = b"" if path.suffix.lower() in PICKLE_SUFFIXES else read_bytes(path)
     if path.suffix.lower() in PICKLE_SUFFIXES or re.match(rb"\x80[\x02-\x05]", data):
         raise refusal(path, "Is a pickle, which can run code and so is never opened.", _SAVE_AS_TABLE)
@@ -91,7 +91,7 @@ def open_source(path: Path, encoding: str | None = None) -> Source:
         raise refusal(path, "Is in a binary format that import does not read.", _SAVE_AS_TABLE)
     # One --encoding holds for all files of a call, and some of them may be Unicode. JSON always is.
     is_unicode = encoding is None or path.suffix.lower() in JSON_SUFFIXES or _is_plainly_unicode(data)
-    return Source(path, data, None if is_unicode else encoding)
+    return InputFile(path, data, None if is_unicode else encoding)
 
 
 def _is_plainly_unicode(data: bytes) -> bool:

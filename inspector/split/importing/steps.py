@@ -19,7 +19,7 @@ from inspector.split.importing.links.formats import open_links, read_links
 from inspector.split.importing.links.found import Found
 from inspector.split.importing.matching import Endpoints, match_endpoints
 from inspector.split.importing.options import CaseOptions, LinkOptions
-from inspector.split.importing.source import Origin
+from inspector.split.importing.source import Provenance
 from inspector.split.importing.summary import ImportSummary, summarise_import
 from inspector.split.importing.twins import twin_links
 from inspector.split.importing.unknown import explain_unknown
@@ -66,7 +66,7 @@ def run_import(
 
 
 def link_source(
-    file: str, origin: Origin, options: LinkOptions, found: Found, endpoints: Endpoints, cases: Cases
+    file: str, origin: Provenance, options: LinkOptions, found: Found, endpoints: Endpoints, cases: Cases
 ) -> LinkSource:
     kept = keep_links(file, found, endpoints, cases, options.keeping)
     unknown = (

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inspector.base.words import counted, listed, quoted, shown
-from inspector.split.importing.draft import Draft, LinkSource, Outcome
+from inspector.split.importing.draft import Draft, ImportResult, LinkSource
 from inspector.split.importing.kept import Counts, left_out_for
 from inspector.split.importing.notes import Note, warning
 from inspector.split.importing.options import CaseOptions
@@ -41,7 +41,7 @@ class ImportSummary:
     partitions: dict[str, int]
     notes: tuple[Note, ...]
     sources: tuple[SourceSummary, ...]
-    outcome: Outcome
+    outcome: ImportResult
 
     @property
     def warnings(self) -> tuple[str, ...]:

@@ -18,7 +18,7 @@ MEANINGS = {
 def twin_links(cases: Cases) -> dict[str, Kept]:
     """By their source's name. A split with a coverage has had them, and a review may have revoked some."""
     earlier = cases.listing.earlier
-    if earlier and earlier.split.stored.coverage is not None:
+    if earlier and earlier.split.metadata.coverage is not None:
         return {}
     keys = {SAME_ID: _id_keys(cases), SAME_FILE: _file_keys(cases)}
     twins = {name: _joined(key, cases) for name, key in keys.items() if key is not None}

@@ -23,9 +23,9 @@ from inspector.split.importing.links.fastdup import INDEX_FILE
 from inspector.split.importing.links.formats import open_links, read_links
 from inspector.split.importing.links.found import Groups, LinkInput
 from inspector.split.importing.matching import match_endpoints
-from inspector.split.importing.options import CaseOptions, LinkFile, Request
-from inspector.split.importing.preview import CasesPreview, FilePreview, Preview
-from inspector.split.importing.source import Origin, storable
+from inspector.split.importing.options import CaseOptions, ImportRequest, LinkFile
+from inspector.split.importing.preview import CasesPreview, FilePreview, ImportPreview
+from inspector.split.importing.source import Provenance, storable
 from inspector.split.importing.steps import link_source
 from inspector.split.importing.summary import group_summaries, summarise_import
 from inspector.split.importing.twins import twin_links
@@ -43,7 +43,7 @@ class Workbench:
         """Sent to another process, it is that process's own workbench, with what that remembers."""
         return _resident, ()
 
-    def add(self, request: Request | None, paths: Sequence[Path]) -> Request:
+    def add(self, request: ImportRequest | None, paths: Sequence[Path]) -> ImportRequest:
         """More link files; but until the cases are usable, any of the files may be the cases."""
         if request and self._cases(request.with_links(paths))[1] is not None:
             return request.with_links(paths)
@@ -52,20 +52,22 @@ class Workbench:
         files = tuple(earlier.get(path, LinkFile(path)) for path in links)
         if request and request.cases == cases:
             return replace(request, links=files)
-        return self.with_cases(Request(cases, links=files), cases)
+        return self.with_cases(ImportRequest(cases, links=files), cases)
 
-    def with_cases(self, request: Request | None, cases: Path) -> Request:
+    def with_cases(self, request: ImportRequest | None, cases: Path) -> ImportRequest:
         """Other cases for the same link files, with the label and path columns that are plain."""
-        fresh = Request(cases, links=tuple(f for f in (request.links if request else ()) if f.path != cases))
+        fresh = ImportRequest(
+            cases, links=tuple(f for f in (request.links if request else ()) if f.path != cases)
+        )
         with suppress(InputError):
             plain = plain_columns(self._listing(fresh))
             return replace(fresh, options=CaseOptions(label=plain.label, path=plain.path))
         return fresh
 
-    def preview(self, request: Request) -> Preview:
+    def preview(self, request: ImportRequest) -> ImportPreview:
         return self._work(request)[0]
 
-    def write(self, request: Request, seen: Preview, output: Path, staging: Path) -> None:
+    def write(self, request: ImportRequest, seen: ImportPreview, output: Path, staging: Path) -> None:
         """Only what the user has `seen` is written, to `staging`, for the caller to move to `output`."""
         preview, draft = self._work(request)
         for error in (preview.cases.error, *(file.error for file in preview.files)):
@@ -87,7 +89,7 @@ class Workbench:
         cases = max(paths, key=self._merit) if len(paths) > 1 else paths[0]
         return cases, [path for path in paths if path != cases]
 
-    def _work(self, request: Request) -> tuple[Preview, Draft | None]:
+    def _work(self, request: ImportRequest) -> tuple[ImportPreview, Draft | None]:
         self._used = set()
         shown, cases = self._cases(request)
         files = [self._file(file, cases) for file in request.links]
@@ -102,7 +104,7 @@ class Workbench:
             draft = Draft(cases, twins, groups, sources, searched_parts(cases, request.searched))
             shown, outcome = replace(shown, groups=tuple(group_summaries(draft))), draft.outcome()
         self._known = {key: value for key, value in self._known.items() if key in self._used}
-        return Preview(shown, tuple(preview for preview, _ in files), outcome), draft
+        return ImportPreview(shown, tuple(preview for preview, _ in files), outcome), draft
 
     def _once(self, key: Hashable, step: Callable[[], Result]) -> Result:
         self._used.add(key)
@@ -110,7 +112,7 @@ class Workbench:
             self._known[key] = step()
         return cast(Result, self._known[key])
 
-    def _listing(self, request: Request) -> Listing:
+    def _listing(self, request: ImportRequest) -> Listing:
         path, options = (
             request.cases,
             CaseOptions(encoding=request.options.encoding, header=request.options.header),
@@ -128,7 +130,7 @@ class Workbench:
         has_ids = is_listing = False
         if path.suffix.lower() not in LINK_SUFFIXES:
             with suppress(InputError):
-                listing = self._listing(Request(path))
+                listing = self._listing(ImportRequest(path))
                 if listing.earlier:
                     return True, True, True
                 is_listing = True
@@ -139,7 +141,7 @@ class Workbench:
                 return has_ids or any(map(is_usual_partition, names)), has_ids, True
         return False, has_ids, is_listing
 
-    def _cases(self, request: Request) -> tuple[CasesPreview, Cases | None]:
+    def _cases(self, request: ImportRequest) -> tuple[CasesPreview, Cases | None]:
         shown = CasesPreview()
         try:
             listing = self._listing(request)
@@ -166,7 +168,7 @@ class Workbench:
             return replace(shown, error=error), None
         return replace(shown, notes=cases.notes), cases
 
-    def _opened(self, file: LinkFile) -> tuple[LinkInput, Origin]:
+    def _opened(self, file: LinkFile) -> tuple[LinkInput, Provenance]:
         reading = file.options.reading
         version = _version(file.path), _version(file.path.with_name(INDEX_FILE))
         return self._once((version, reading), partial(open_links, file.path, reading))

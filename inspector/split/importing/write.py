@@ -16,8 +16,8 @@ from inspector.split.importing.kept import Kept
 from inspector.split.importing.record import columns_of, stored_json
 from inspector.split.importing.summary import ImportSummary
 from inspector.split.importing.tables.table import check_split_size, text_size
+from inspector.split.metadata import METADATA_KEY
 from inspector.split.model import DEFAULT_PARTITIONS
-from inspector.split.stored import STORED_KEY
 from inspector.split.typed_cells import json_strings
 
 # A verdict stored in a split that gets more links would be stale.
@@ -58,7 +58,9 @@ def _members(draft: Draft, summary: ImportSummary) -> Members:
         before.get("link_evidence", nothing_known),
         pl.concat([pl.Series(dtype=pl.String), *_evidence_lines(draft)]),
     )
-    members[STORED_KEY] = stored_json(draft, before.get(STORED_KEY), summary.path.parent, summary.warnings)
+    members[METADATA_KEY] = stored_json(
+        draft, before.get(METADATA_KEY), summary.path.parent, summary.warnings
+    )
     return members | {key: value for key, value in before.items() if key not in members}
 
 

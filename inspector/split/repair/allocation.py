@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import block_array, csr_array, eye_array, vstack
 
 from inspector.base.arrays import Indices, stable_order
-from inspector.split.repair.solver import Answer, Program, relax, solve
+from inspector.split.repair.solver import Program, SolverResult, relax, solve
 from inspector.split.repair.units import rows_of, scattered, tally
 
 _FEW_CHOICES = 1500
@@ -49,7 +49,7 @@ class Allocation:
         """Its last variable is the smallest tolerance that can be kept."""
         return self._closest(csr_array(np.ones((self.wanted.size, 1), np.int64)))
 
-    def search(self, program: Program, until: float, most_nodes: int | None = None) -> Iterator[Answer]:
+    def search(self, program: Program, until: float, most_nodes: int | None = None) -> Iterator[SolverResult]:
         """Better and better answers to one of this allocation's programs.
 
         A large one is first solved in fractions. That settles all but a few units, and the commonest
@@ -67,7 +67,7 @@ class Allocation:
         free[: len(self.kind)] = False
         free[np.argsort(-self.count[self.kind], kind="stable")[:_FEW_CHOICES]] = True
         near = solve(program, until, most_nodes or _MOST_NEAR_NODES, np.where(free, 0, relaxed.x))
-        yield Answer(near.x, relaxed.bound, near.finished)
+        yield SolverResult(near.x, relaxed.bound, near.finished)
         if most_nodes is None and program.value(near.x) > relaxed.bound:
             full = solve(program, until)
             yield replace(

@@ -6,8 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from inspector.base.arrays import Flags, Indices, distinct, distinct_pairs, leads, positions
-from inspector.split.links import memberships
-from inspector.split.model import NONE
+from inspector.split.model import NONE, memberships
 from inspector.split.state import SplitState
 
 

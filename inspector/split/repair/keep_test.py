@@ -4,10 +4,9 @@ import numpy as np
 
 from inspector.base.words import listed
 from inspector.split.decisions import EXCLUDED
-from inspector.split.ranks import Rank, rank_of
 from inspector.split.repair.conflicts import conflicts_of
 from inspector.split.repair.drops import rivals_of_pinned, smallest_cover
-from inspector.split.repair.problem import Obstacle, Problem, Solution
+from inspector.split.repair.problem import Obstacle, Problem, Rank, Solution, rank_of
 
 
 def keep_test(problem: Problem) -> Solution | Obstacle:

@@ -10,7 +10,7 @@ from inspector.base.arrays import Indices
 from inspector.split.model import NONE
 from inspector.split.repair.allocation import Allocation
 from inspector.split.repair.problem import Obstacle, Problem, Solution
-from inspector.split.repair.solver import Answer, best_by
+from inspector.split.repair.solver import SolverResult, best_by
 from inspector.split.repair.units import Units, alike, likewise, rows_of, scattered, units_of
 from inspector.split.summary import partition_sizes
 
@@ -76,11 +76,11 @@ def _settle(
     choices = best[tied[firsts]]
     weights = csr_array(units.size[tied[firsts], None].astype(np.int64))
     allocation = Allocation(np.bincount(kind), rows_of(choices), choices.indices, weights, wanted[None, :])
-    answer = best_by(problem.deadline, partial(_closest, allocation), allocation.entries) or Answer()
+    answer = best_by(problem.deadline, partial(_closest, allocation), allocation.entries) or SolverResult()
     if answer.x is not None:
         targets[tied] = allocation.targets(kind, answer.x)
     return answer.finished
 
 
-def _closest(allocation: Allocation, until: float) -> Iterator[Answer]:
+def _closest(allocation: Allocation, until: float) -> Iterator[SolverResult]:
     return allocation.search(allocation.closest_in_sum(), until, _MOST_TIE_NODES)

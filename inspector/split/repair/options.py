@@ -1,26 +1,10 @@
-"""The strategies by name, and what a reviewer can ask of them. Light enough for `--help`."""
+"""What a reviewer can ask of a repair."""
 
 from dataclasses import dataclass, replace
 
 FEWEST_MOVES, KEEP_SIZES, FEWEST_DROPS = "fewest-moves", "keep-sizes", "fewest-drops"
-KEEP_TEST, INTO, NO_REPAIR = "keep-test", "into", "none"
+KEEP_TEST, INTO = "keep-test", "into"
 DEFAULT_TIME_LIMIT = 60.0
-
-
-@dataclass(frozen=True)
-class Strategy:
-    title: str
-    purpose: str
-
-
-STRATEGIES = {
-    KEEP_TEST: Strategy("Keep the test set", "Moves nothing, and excludes the training end of each leak."),
-    FEWEST_MOVES: Strategy("Fewest moves", "Keeps every case and moves as few as possible."),
-    KEEP_SIZES: Strategy("Keep sizes", "Keeps every case and each partition's size, with the fewest moves."),
-    FEWEST_DROPS: Strategy("Fewest drops", "Moves nothing and excludes as few cases as possible."),
-    INTO: Strategy("Into one partition", "Sends every mixed component to the same partition."),
-    NO_REPAIR: Strategy("None", "Changes nothing."),
-}
 
 
 @dataclass(frozen=True)

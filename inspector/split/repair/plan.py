@@ -6,14 +6,19 @@ from typing import ClassVar
 import numpy as np
 
 from inspector.base.arrays import Indices
-from inspector.base.shell import command_line
+from inspector.base.quoting import command_line
 from inspector.base.words import counted, listed, quoted, shown
 from inspector.split.change import SplitChange
 from inspector.split.decisions import EXCLUDED
 from inspector.split.edits import assign
-from inspector.split.ranks import rank_of
 from inspector.split.repair.options import KEEP_TEST, RepairOptions
-from inspector.split.repair.problem import Problem, Solution, evaluation_partitions, frozen_partitions
+from inspector.split.repair.problem import (
+    Problem,
+    Solution,
+    evaluation_partitions,
+    frozen_partitions,
+    rank_of,
+)
 from inspector.split.state import SplitState
 from inspector.split.summary import label_counts, partition_sizes
 

@@ -2,13 +2,15 @@
 
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 
+from inspector.base.errors import refusal
 from inspector.base.progress import Progress, silent
 from inspector.base.words import listed
+from inspector.review.kind import NO_REPAIR
 from inspector.split.repair.drops import fewest_drops
 from inspector.split.repair.keep_test import keep_test
 from inspector.split.repair.moves import fewest_moves, into
@@ -18,7 +20,6 @@ from inspector.split.repair.options import (
     INTO,
     KEEP_SIZES,
     KEEP_TEST,
-    NO_REPAIR,
     RepairOptions,
 )
 from inspector.split.repair.plan import NoPlan, Plan, plan_of
@@ -27,13 +28,33 @@ from inspector.split.repair.sizes import keep_sizes
 from inspector.split.state import SplitState
 from inspector.split.summary import partition_sizes
 
-_SOLVERS: dict[str, Callable[[Problem], Solution | Obstacle]] = {
-    KEEP_TEST: keep_test,
-    FEWEST_MOVES: fewest_moves,
-    KEEP_SIZES: keep_sizes,
-    FEWEST_DROPS: fewest_drops,
-    INTO: into,
-    NO_REPAIR: lambda problem: Solution(problem.state.partition),
+
+@dataclass(frozen=True)
+class Strategy:
+    title: str
+    purpose: str
+    solve: Callable[[Problem], Solution | Obstacle]
+    is_quick: bool = False  # the repair dialog plans these first
+
+
+STRATEGIES = {
+    KEEP_TEST: Strategy(
+        "Keep the test set",
+        "Moves nothing, and excludes the training end of each leak.",
+        keep_test,
+        is_quick=True,
+    ),
+    FEWEST_MOVES: Strategy("Fewest moves", "Keeps every case and moves as few as possible.", fewest_moves),
+    KEEP_SIZES: Strategy(
+        "Keep sizes", "Keeps every case and each partition's size, with the fewest moves.", keep_sizes
+    ),
+    FEWEST_DROPS: Strategy(
+        "Fewest drops", "Moves nothing and excludes as few cases as possible.", fewest_drops
+    ),
+    INTO: Strategy(
+        "Into one partition", "Sends every mixed component to the same partition.", into, is_quick=True
+    ),
+    NO_REPAIR: Strategy("None", "Changes nothing.", lambda problem: Solution(problem.state.partition)),
 }
 # Kept back from the time limit for writing the plan out.
 _SECONDS_A_CASE = 1e-6
@@ -44,6 +65,9 @@ def plan_repair(state: SplitState, options: RepairOptions, progress: Progress = 
     """Raises InputError for options that make no sense."""
     deadline = time.monotonic() + options.time_limit - len(state.split) * _SECONDS_A_CASE
     options = settled_options(state.split, options)
+    if options.strategy not in STRATEGIES:
+        choices = listed(list(STRATEGIES), len(STRATEGIES))
+        raise refusal("", "Is not one for splits.", f"Use one of {choices}.", "--strategy")
     progress(f"Planning {options.strategy}")
     problem = Problem(state, options, deadline)
     outcome = _solve(problem)
@@ -55,7 +79,7 @@ def plan_repair(state: SplitState, options: RepairOptions, progress: Progress = 
 
 def _solve(problem: Problem) -> Solution | Obstacle:
     """A plan that empties a partition is no repair: no leak is left because nothing is left to leak into."""
-    outcome = _SOLVERS[problem.options.strategy](problem)
+    outcome = STRATEGIES[problem.options.strategy].solve(problem)
     if isinstance(outcome, Obstacle) or not (emptied := _emptied(problem, outcome)):
         return outcome
     # Holding a case would overturn the ranks that keep-test follows.
@@ -84,7 +108,7 @@ def _tied_plans(problem: Problem, solution: Solution) -> Iterator[Solution | Non
         if time.monotonic() > problem.deadline:
             return
         held = replace(problem.options, locked=(*problem.options.locked, state.split.id(case)))
-        other = _SOLVERS[held.strategy](replace(problem, options=held))
+        other = STRATEGIES[held.strategy].solve(replace(problem, options=held))
         yield None
         if isinstance(other, Solution) and np.count_nonzero(other.partition != state.partition) <= changes:
             yield from (

@@ -13,7 +13,7 @@ from inspector.split.model import NONE
 from inspector.split.repair.allocation import Allocation
 from inspector.split.repair.moves import any_of, best_targets
 from inspector.split.repair.problem import NONE_IN_TIME, Obstacle, Problem, Solution
-from inspector.split.repair.solver import Answer, best_by
+from inspector.split.repair.solver import SolverResult, best_by
 from inspector.split.repair.units import Units, alike, ranks, scattered, tally, units_of
 from inspector.split.summary import label_counts, partition_sizes
 
@@ -45,7 +45,7 @@ class _Packing:
         plans = [start] if self._drift(start) <= tolerance else []
         if plans and self._moves(start) == bound:
             return self._solution(start, bound)
-        answer = Answer()
+        answer = SolverResult()
         if self._kinds is not None:
             allocation, kind, cost = self._kinds
             search = partial(_cheapest, allocation, tolerance, cost)
@@ -157,9 +157,9 @@ class _Packing:
         return f"Whole components cannot be shared out so that each partition keeps its {kept} {margin}."
 
 
-def _cheapest(allocation: Allocation, tolerance: int, cost: Indices, until: float) -> Iterator[Answer]:
+def _cheapest(allocation: Allocation, tolerance: int, cost: Indices, until: float) -> Iterator[SolverResult]:
     return allocation.search(allocation.within(tolerance, cost), until)
 
 
-def _tightest(allocation: Allocation, until: float) -> Iterator[Answer]:
+def _tightest(allocation: Allocation, until: float) -> Iterator[SolverResult]:
     return allocation.search(allocation.closest_at_worst(), until)

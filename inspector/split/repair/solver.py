@@ -50,37 +50,39 @@ class Program:
 
 
 @dataclass(frozen=True, eq=False)
-class Answer:
+class SolverResult:
     x: Indices | None = None
     bound: int = 0
     finished: bool = False  # the clock played no part
     impossible: bool = False
 
 
-def solve(program: Program, until: float, most_nodes: int | None = None, least: Indices | int = 0) -> Answer:
+def solve(
+    program: Program, until: float, most_nodes: int | None = None, least: Indices | int = 0
+) -> SolverResult:
     """The solver works in floating point, so its answer is checked in whole numbers."""
     if (seconds := until - time.monotonic()) <= 0:
-        return Answer()
+        return SolverResult()
     result = _milp(program, seconds, whole=True, least=least, most_nodes=most_nodes)
     if result.status == _INFEASIBLE:
-        return Answer(finished=True, impossible=True)
+        return SolverResult(finished=True, impossible=True)
     x = None if result.x is None else np.rint(result.x).astype(np.int64)
     finished = result.status != _OUT_OF_TIME
     if x is None or not program.allows(x):
-        return Answer(bound=_whole_bound(result.mip_dual_bound), finished=finished)
-    return Answer(
+        return SolverResult(bound=_whole_bound(result.mip_dual_bound), finished=finished)
+    return SolverResult(
         x, int(program.cost @ x) if result.success else _whole_bound(result.mip_dual_bound), finished
     )
 
 
-def relax(program: Program, until: float) -> Answer:
+def relax(program: Program, until: float) -> SolverResult:
     """The best solution in fractions, rounded down (so perhaps no solution), and its bound."""
     if (seconds := until - time.monotonic()) <= 0:
-        return Answer()
+        return SolverResult()
     result = _milp(program, seconds, whole=False)
     if not result.success or result.x is None:
-        return Answer(impossible=result.status == _INFEASIBLE)
-    return Answer(np.floor(result.x + _NOISE).astype(np.int64), _whole_bound(result.fun))
+        return SolverResult(impossible=result.status == _INFEASIBLE)
+    return SolverResult(np.floor(result.x + _NOISE).astype(np.int64), _whole_bound(result.fun))
 
 
 def _milp(

@@ -12,13 +12,13 @@ from inspector.degree.contract import DEGREES, LAYOUTS, NODE_COUNTS, QUERIES
 from inspector.degree.generate.complexity import complexity, crossings
 from inspector.degree.generate.layouts import TRANSFORMS, arrange
 from inspector.degree.generate.make import drafts
-from inspector.degree.generate.plan import Request, instance_seed, task_of
-from inspector.degree.geometry import Figure
+from inspector.degree.generate.plan import GenerateRequest, instance_seed, task_of
+from inspector.degree.geometry import GraphGeometry
 from inspector.degree.graph import Edge, Graph, Node, Style
 
 
 def draft(index, **choices):
-    task = task_of(instance_seed(Request(1, 11, **choices), index))
+    task = task_of(instance_seed(GenerateRequest(1, 11, **choices), index))
     return task, *next(drafts(task))
 
 
@@ -51,12 +51,12 @@ def test_graphs_are_not_trivial(sample):
     counts = [len(graph.edges) for *_, graph in sample]
     assert min(counts) == 5
     assert 22 <= max(counts) <= 25
-    assert sum(crossings(Figure(graph)) > 0 for *_, graph in sample) > len(sample) / 3
+    assert sum(crossings(GraphGeometry(graph)) > 0 for *_, graph in sample) > len(sample) / 3
 
 
 def test_no_other_edge_comes_near_the_queried_node(sample):
     for *_, graph in sample:
-        figure = Figure(graph)
+        figure = GraphGeometry(graph)
         others = figure.edges[(figure.sources != graph.queried) & (figure.targets != graph.queried)]
         points = figure.point(others[:, None], np.linspace(0, 1, 100))
         assert figure.gap_to_glyph(np.array(graph.queried), points).min() > 28
@@ -97,7 +97,7 @@ def test_complexity_follows_its_definition():
     centers = [(300 + 200 * math.cos(angle), 300 + 200 * math.sin(angle)) for angle in angles]
     nodes = tuple(Node(str(x), (x, y), (x - 20, y - 20, x + 20, y + 20)) for x, y in centers)
     star = (*(Edge(corner, (corner + 2) % 5) for corner in range(5)), Edge(1, 0))
-    figure = Figure(Graph(nodes, star, True, 0, "in_degree", Style(), (600, 600), (0, 0, 600, 600)))
+    figure = GraphGeometry(Graph(nodes, star, True, 0, "in_degree", Style(), (600, 600), (0, 0, 600, 600)))
     assert crossings(figure) == 5
     assert complexity(figure) == pytest.approx(
         {

@@ -10,13 +10,15 @@ from inspector.degree.contract import LABEL_FORMATS, QUERY_OF_MODE
 from inspector.degree.generate.look import LABELS, NODE_COLOURS, PANELS
 from inspector.degree.generate.make import drafts
 from inspector.degree.generate.paint import glyph_sprite, label_mask, paint
-from inspector.degree.generate.plan import Request, instance_seed, task_of
+from inspector.degree.generate.plan import GenerateRequest, instance_seed, task_of
 from inspector.degree.generate.png import encode_png
-from inspector.degree.geometry import GLYPHS, Figure
+from inspector.degree.geometry import GLYPHS, GraphGeometry
 
 
 def first_drafts(count, **choices):
-    return [next(drafts(task_of(instance_seed(Request(count, 2, **choices), k)))) for k in range(count)]
+    return [
+        next(drafts(task_of(instance_seed(GenerateRequest(count, 2, **choices), k)))) for k in range(count)
+    ]
 
 
 def contrast(*colours):
@@ -50,7 +52,7 @@ def test_every_label_fits_inside_every_glyphs_border(label_format):
 def test_lines_are_smooth_and_unbroken():
     for look, graph in first_drafts(8, query=QUERY_OF_MODE["degree"].id):
         for edge in graph.edges[:3]:
-            figure = Figure(replace(graph, edges=(edge,)))
+            figure = GraphGeometry(replace(graph, edges=(edge,)))
             pixels = paint(figure, look)
             y, x = np.mgrid[30:610:3, 30:834:3]
             clear = figure.gap_to_glyph(figure.nodes[:, None, None], x + 1j * y).min(axis=0) > 2
@@ -63,9 +65,9 @@ def test_lines_are_smooth_and_unbroken():
 
 def test_arrowheads_touch_the_painted_outline():
     for look, graph in first_drafts(12, query=QUERY_OF_MODE["total_degree"].id):
-        figure = Figure(graph)
+        figure = GraphGeometry(graph)
         tips, heading = (part[: len(graph.edges)] for part in figure.tips(figure.end_t))
-        bare, whole = paint(Figure(replace(graph, edges=graph.edges[:1])), look), paint(figure, look)
+        bare, whole = paint(GraphGeometry(replace(graph, edges=graph.edges[:1])), look), paint(figure, look)
 
         def is_blank(pixels, points, look=look):
             places = points.imag.round().astype(int), points.real.round().astype(int)

@@ -4,11 +4,11 @@ from dataclasses import replace
 import pytest
 
 from inspector.degree.contract import DEGREES, LABEL_FORMATS, LAYOUTS, NODE_COUNTS, QUERIES
-from inspector.degree.generate.plan import Request, instance_seed, task_of
+from inspector.degree.generate.plan import GenerateRequest, instance_seed, task_of
 
 
 def tasks(count, seed=1, **choices):
-    request = Request(count, seed, **choices)
+    request = GenerateRequest(count, seed, **choices)
     return [task_of(instance_seed(request, index)) for index in range(count)]
 
 

@@ -9,15 +9,15 @@ from blake3 import blake3
 from msgspec.structs import replace
 
 from inspector.base.errors import InputError
-from inspector.base.resources import RESOURCES
-from inspector.degree.audit import check_dataset
+from inspector.base.folders import RESOURCES
+from inspector.degree.check import check_dataset
 from inspector.degree.checks.prompts import _fault
 from inspector.degree.contract import COMPLEXITY_COMPONENTS, PROMPT_MODES, QUERIES
 from inspector.degree.dataset import open_dataset
 from inspector.degree.findings import error
 from inspector.degree.generate import make, record
-from inspector.degree.generate.plan import Request, instance_seed, task_of
-from inspector.degree.generate.prompts import Wording
+from inspector.degree.generate.plan import GenerateRequest, instance_seed, task_of
+from inspector.degree.generate.prompts import PromptWording
 from inspector.degree.generate.write import generate_dataset
 from tests.degree.generate.stored import entities, files, networkx_degree, read_pairs
 from tests.degree.trace_rules import assert_trace_would_load
@@ -27,7 +27,7 @@ from tests.support import SAMPLES, real_data, run
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     target = tmp_path_factory.mktemp("generated")
-    generate_dataset(Request(40, 3), target, workers=1)
+    generate_dataset(GenerateRequest(40, 3), target, workers=1)
     return target
 
 
@@ -56,7 +56,7 @@ def test_the_example_shows_its_planted_faults_and_no_other():
 
 def test_a_seed_gives_the_instances_it_gave_before(tmp_path):
     """If this fails on purpose, raise `record.VERSIONS` and add a sample."""
-    generate_dataset(Request(2, 1), tmp_path)
+    generate_dataset(GenerateRequest(2, 1), tmp_path)
     for (_, new), (_, old) in zip(read_pairs(tmp_path), read_pairs(SAMPLES / "degree-tasks-2"), strict=True):
         assert new | {"instance_id": ""} == old | {"instance_id": ""}  # the id hangs on zlib's bytes
 
@@ -128,11 +128,11 @@ def test_the_files_meet_the_rules_that_traces_own_meet(folder):
 
 @pytest.mark.parametrize("query", QUERIES.values(), ids=lambda query: query.mode)
 def test_every_wording_asks_for_its_own_degree_and_no_other(query):
-    task = task_of(instance_seed(Request(1, 0, query.id), 0))
+    task = task_of(instance_seed(GenerateRequest(1, 0, query.id), 0))
     _, graph = next(make.drafts(task))
     label = f'"{graph.nodes[graph.queried].label}"'
     for choice, mode in product(range(5), PROMPT_MODES):
-        prompt = Wording(query, label, choice, choice, choice, choice).prompt(mode)
+        prompt = PromptWording(query, label, choice, choice, choice, choice).prompt(mode)
         fitting = [
             other.mode
             for other in QUERIES.values()
@@ -152,13 +152,13 @@ def test_two_workers_give_the_same_bytes_without_qt(folder, tmp_path):
 
 
 def test_an_instance_does_not_depend_on_the_count(folder, tmp_path):
-    generate_dataset(Request(3, 3), tmp_path)
+    generate_dataset(GenerateRequest(3, 3), tmp_path)
     assert read_pairs(tmp_path) == read_pairs(folder)[:3]
 
 
 def test_a_long_set_is_divided_into_shards(tmp_path, monkeypatch):
     monkeypatch.setattr(record, "SHARD_LENGTH", 2)
-    generate_dataset(Request(5, 3), tmp_path, workers=1)
+    generate_dataset(GenerateRequest(5, 3), tmp_path, workers=1)
     assert len(list((tmp_path / "traces").iterdir())) == 3
     assert_trace_would_load(tmp_path)
     assert findings(tmp_path) == []
@@ -207,14 +207,14 @@ def test_an_interrupted_run_leaves_nothing(tmp_path):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        generate_dataset(Request(4, 0), tmp_path / "set", progress=progress)
+        generate_dataset(GenerateRequest(4, 0), tmp_path / "set", progress=progress)
     assert not any(tmp_path.iterdir())
 
 
 def test_a_draft_with_a_finding_is_never_written(monkeypatch):
-    first, verdicts = make.make_instance(Request(1, 0), 0), [[error("edge-not-drawn", "")], []]
+    first, verdicts = make.make_instance(GenerateRequest(1, 0), 0), [[error("edge-not-drawn", "")], []]
     monkeypatch.setattr(make, "check_instance", lambda *_: verdicts.pop(0))
-    second = make.make_instance(Request(1, 0), 0)
+    second = make.make_instance(GenerateRequest(1, 0), 0)
     assert second.png != first.png
     assert json.loads(second.row)["answer_gt"] == json.loads(first.row)["answer_gt"]
 
@@ -222,4 +222,4 @@ def test_a_draft_with_a_finding_is_never_written(monkeypatch):
 def test_it_gives_up_when_no_draft_passes(monkeypatch):
     monkeypatch.setattr(make, "check_instance", lambda *_: [error("edge-not-drawn", "")])
     with pytest.raises(InputError, match="instance 0: No readable picture"):
-        make.make_instance(Request(1, 0), 0)
+        make.make_instance(GenerateRequest(1, 0), 0)

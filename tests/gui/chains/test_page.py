@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from inspector.base.resources import RESOURCES
-from inspector.drawing.chain_scene import FOLD, NAME, ROW
+from inspector.base.folders import RESOURCES
+from inspector.chains.scenes.scene import FOLD, NAME, ROW
 from inspector.drawing.scene import Item, Labels
 from inspector.review.verify import read_export
 from tests.chains.oracle import rows_of, shape

@@ -1,7 +1,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from inspector.degree.generate.plan import Request
+from inspector.degree.generate.plan import GenerateRequest
 from inspector.degree.generate.write import generate_dataset
 from tests.degree.generate.stored import files
 from tests.gui.driver import PATIENCE
@@ -47,7 +47,7 @@ def test_it_writes_what_the_command_writes_and_opens_it(user, tmp_path):
     user.press("Return")
     assert user.dialog is None
     assert user.page.session.review.path.is_relative_to(tmp_path / "made")
-    generate_dataset(Request(3, 1, layout="shell", nodes=7), tmp_path / "expected")
+    generate_dataset(GenerateRequest(3, 1, layout="shell", nodes=7), tmp_path / "expected")
     assert files(tmp_path / "made") == files(tmp_path / "expected")
 
 

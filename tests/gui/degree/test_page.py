@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QLineEdit
 
-from inspector.degree.audit import check_dataset
+from inspector.degree.check import check_dataset
 from inspector.degree.contract import ROWS_FILE
 from inspector.degree.dataset import open_dataset
 from inspector.drawing.scene import Pictures

@@ -11,7 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from inspector.base.errors import refusal
-from inspector.base.resources import RESOURCES
+from inspector.base.folders import RESOURCES
 from inspector.drawing.scene import Item, Pictures
 from inspector.gui import settings
 from inspector.gui.thumbnails import NoPicture
@@ -184,7 +184,7 @@ def test_an_edit_that_the_store_refuses_comes_back_to_its_component(user, page, 
     def full_disk(review):
         raise refusal("", "The disk is full.")
 
-    monkeypatch.setattr(page.session.keeper, "commit", full_disk)
+    monkeypatch.setattr(page.session.journal_writer, "commit", full_disk)
     user.press("J", "J", "1")
     assert (user.notice, page.stage.title.text()) == ("The disk is full.", "b1 and 2 more")
     user.click_row(page.components.table, 2)

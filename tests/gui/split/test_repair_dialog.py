@@ -10,7 +10,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication, QToolButton
 
 from inspector.gui.split.repair.form import FREEZE, PROTECT
-from inspector.review.review import Edit
+from inspector.review.kind import Edit
 from inspector.split import edits
 from inspector.split.repair.solver import best_by
 from tests.split.oracle import document_of

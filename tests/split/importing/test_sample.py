@@ -7,8 +7,8 @@ import polars as pl
 
 import inspector
 from inspector.split.coverage import grounds_of
+from inspector.split.metadata import Coverage
 from inspector.split.read import read_split
-from inspector.split.stored import Coverage
 from tests.support import SAMPLES, run
 
 SAMPLE = SAMPLES / "imported-split" / "split.json"
@@ -17,7 +17,7 @@ SAMPLE_2 = SAMPLES / "imported-split-2" / "split.json"
 
 def test_stored_sample_opens_whole():
     split = read_split(SAMPLE.read_bytes(), SAMPLE)
-    stored, evidence = split.stored, split.evidence
+    stored, evidence = split.metadata, split.evidence
     assert (split.partitions, stored.version, stored.links_left_out) == (("train", "val", "test"), 1, 1)
     assert [(column.name, column.key) for column in stored.columns] == [
         ("image_id", "id"),
@@ -54,7 +54,7 @@ def test_its_sources_still_give_the_stored_sample(desk):
 
 def test_sample_of_version_2_opens_whole_and_exports_its_types(desk):
     split = read_split(SAMPLE_2.read_bytes(), SAMPLE_2)
-    assert (split.stored.version, split.stored.coverage) == (2, Coverage(("val",), ("train",), ("test",)))
+    assert (split.metadata.version, split.metadata.coverage) == (2, Coverage(("val",), ("train",), ("test",)))
     assert grounds_of(split).holes == ()
     inspector.export(inspector.repair(SAMPLE_2), "export", reviewer="me")
     table, source = (

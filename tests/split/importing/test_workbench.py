@@ -7,7 +7,14 @@ import pytest
 from inspector.base.errors import InputError
 from inspector.split.importing import workbench
 from inspector.split.importing.command_line import commands
-from inspector.split.importing.options import CaseOptions, Keeping, LinkFile, LinkOptions, Matching, Request
+from inspector.split.importing.options import (
+    CaseOptions,
+    ImportRequest,
+    Keeping,
+    LinkFile,
+    LinkOptions,
+    Matching,
+)
 from inspector.split.importing.workbench import Workbench
 from tests.support import run
 
@@ -15,7 +22,7 @@ SCORED = "from,to,score\na,b,1\na,c,0.5\nc,d,0\n"
 
 
 def at_least(desk, score):
-    return Request(
+    return ImportRequest(
         desk.folder / "cases.csv",
         links=(LinkFile(desk.folder / "l.csv", LinkOptions(keeping=Keeping(min_score=score))),),
     )
@@ -49,7 +56,7 @@ def test_file_that_was_saved_again_is_read_again(desk):
 
 def test_commands_give_what_the_dialog_writes(desk):
     desk.save("t.csv", "id,split,g\né,train,1\nb,val,1\nc,test,2\nd,test,3\n".encode("cp1252"))
-    request = Request(
+    request = ImportRequest(
         desk.folder / "t.csv",
         CaseOptions(groups=("g",), renames=(("test", "held out"),), encoding="cp1252"),
         (
@@ -91,9 +98,11 @@ def test_cases_are_told_from_link_files_in_any_order(desk):
     lists = desk.folder / desk.save("lists.json", {"train": ["a"], "test": ["b"]})
     unusual = desk.folder / desk.save("unusual.csv", "AC,cluster\na,1\n")
     for cases in (desk.folder / "cases.csv", lists, unusual):
-        assert Workbench().add(None, [*links, cases]) == Request(cases, links=tuple(map(LinkFile, links)))
+        assert Workbench().add(None, [*links, cases]) == ImportRequest(
+            cases, links=tuple(map(LinkFile, links))
+        )
 
 
 def test_tables_named_after_partitions_are_taken_as_their_folder(desk):
     paths = [desk.folder / desk.save(f"set/{name}.csv", f"id\n{name}\n") for name in ("train", "test")]
-    assert Workbench().add(None, paths) == Request(desk.folder / "set")
+    assert Workbench().add(None, paths) == ImportRequest(desk.folder / "set")

@@ -9,9 +9,9 @@ import pytest
 from inspector.base.errors import InputError
 from inspector.split import edits
 from inspector.split.repair.conflicts import conflicts_of
-from inspector.split.repair.options import STRATEGIES, RepairOptions
+from inspector.split.repair.options import RepairOptions
 from inspector.split.repair.plan import NoPlan
-from inspector.split.repair.planner import plan_repair
+from inspector.split.repair.planner import STRATEGIES, plan_repair
 from tests.split.oracle import document_of, state_of
 from tests.split.repair.brute import assignment
 

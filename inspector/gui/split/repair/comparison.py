@@ -7,20 +7,13 @@ from PySide6.QtCore import QObject, Signal
 
 from inspector.base.errors import InputError
 from inspector.gui.worker import Worker
+from inspector.review.kind import NO_REPAIR
 from inspector.split.repair.options import (
-    FEWEST_DROPS,
-    FEWEST_MOVES,
-    INTO,
-    KEEP_SIZES,
-    KEEP_TEST,
     RepairOptions,
 )
 from inspector.split.repair.plan import NoPlan, Plan
-from inspector.split.repair.planner import plan_repair
+from inspector.split.repair.planner import STRATEGIES, plan_repair
 from inspector.split.state import SplitState
-
-COMPARED = KEEP_TEST, FEWEST_MOVES, KEEP_SIZES, FEWEST_DROPS, INTO
-_QUICKEST_FIRST = INTO, KEEP_TEST, FEWEST_MOVES, KEEP_SIZES, FEWEST_DROPS
 
 Outcome = Plan | NoPlan | InputError | None  # None while it is being planned
 
@@ -59,7 +52,7 @@ class Comparison(QObject):
     def entries(self) -> list[Entry]:
         """A nearest plan follows its strategy, unless it is listed already."""
         entries: list[Entry] = []
-        for entry in (self._entries[strategy] for strategy in COMPARED):
+        for entry in (self._entries[strategy] for strategy in _compared()):
             entries.append(entry)
             nearest = entry.outcome.nearest if isinstance(entry.outcome, NoPlan) else None
             listed = [other.options for other in (*self._entries.values(), *entries) if other.plan]
@@ -72,7 +65,9 @@ class Comparison(QObject):
         if state is not self._state:
             self._state, self._entries = state, {}
         has_started = False
-        for asked in map(options.for_strategy, _QUICKEST_FIRST):
+        for asked in map(
+            options.for_strategy, sorted(_compared(), key=lambda name: not STRATEGIES[name].is_quick)
+        ):
             known = self._entries.get(asked.strategy)
             if known is None or known.asked != asked or (has_started and known.outcome is None):
                 self._start(state, asked)
@@ -89,3 +84,7 @@ class Comparison(QObject):
     def _arrived(self, asked: RepairOptions, outcome: Outcome) -> None:
         self._entries[asked.strategy] = Entry(asked, outcome)
         self.changed.emit()
+
+
+def _compared() -> list[str]:
+    return [name for name in STRATEGIES if name != NO_REPAIR]

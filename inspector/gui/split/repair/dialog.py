@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QApplication, QScrollArea
 
-from inspector.base.shell import command_line
+from inspector.base.quoting import command_line
 from inspector.gui.dialogs import Dialog
 from inspector.gui.session import Session
 from inspector.gui.split.repair import wording
@@ -27,7 +27,7 @@ from inspector.gui.widgets import (
     row,
     set_look,
 )
-from inspector.review.review import Edit
+from inspector.review.kind import Edit
 from inspector.split import edits
 from inspector.split.change import SplitChange
 from inspector.split.repair.options import RepairOptions

@@ -6,8 +6,9 @@ from inspector.drawing.palette import Ink
 from inspector.gui.split.repair.comparison import Entry
 from inspector.gui.table import Cell, Column
 from inspector.gui.theme import icon
-from inspector.split.repair.options import STRATEGIES, RepairOptions
+from inspector.split.repair.options import RepairOptions
 from inspector.split.repair.plan import NOTABLE_PERCENT, NoPlan, Plan
+from inspector.split.repair.planner import STRATEGIES
 
 COLUMNS = [
     Column("Strategy", 150),

@@ -18,12 +18,12 @@ from inspector.gui.split.why.path_view import PathView
 from inspector.gui.split.why.weak_view import WeakView
 from inspector.gui.widgets import column, field, row
 from inspector.gui.worker import Worker
-from inspector.review.review import Edit
+from inspector.review.kind import Edit
 from inspector.split import edits
 from inspector.split.change import SplitChange
 from inspector.split.explain.paths import LinkPath, nearest_elsewhere, shortest_path
 from inspector.split.explain.weak_points import WeakPoints, weak_points
-from inspector.split.lookup import named_cases
+from inspector.split.listing import named_cases
 from inspector.split.model import NONE
 from inspector.split.state import SplitState
 

@@ -15,7 +15,7 @@ from inspector.split.importing.cells import lookalikes, loosely
 from inspector.split.importing.columns import SOURCE
 from inspector.split.importing.notes import Note, warning
 from inspector.split.importing.options import CaseOptions
-from inspector.split.importing.tables.table import Table
+from inspector.split.importing.tables.table import TextTable
 from inspector.split.model import BLANK
 
 _EXPONENT = r"^\d([.,]\d+)?E\+\d+$"
@@ -38,7 +38,7 @@ class Cases:
         return len(self.ids)
 
     @property
-    def table(self) -> Table:
+    def table(self) -> TextTable:
         return self.listing.table
 
     @property
@@ -128,14 +128,14 @@ def _column(listing: Listing, given: str | None, settled: str | None, usual: col
     )
 
 
-def _optional(table: Table, given: str | None, key: str) -> str | None:
+def _optional(table: TextTable, given: str | None, key: str) -> str | None:
     """A column that has the key's own name has its role too."""
     if given is None:
         return key if key in table.cells.columns else None
     return columns.named_column(table.file, table.cells.columns, given, f"--{key}")
 
 
-def _refuse_repeats(table: Table, ids: pl.Series, partitions: Partitions) -> None:
+def _refuse_repeats(table: TextTable, ids: pl.Series, partitions: Partitions) -> None:
     if ids.n_unique() == len(ids):
         return
     rows = pl.DataFrame({"id": ids, "partition": partitions.codes, "place": table.places})

@@ -20,11 +20,11 @@ from inspector.split.importing.cases.partitions import is_usual_partition
 from inspector.split.importing.importable import TABLE_SUFFIXES
 from inspector.split.importing.notes import Note, warning
 from inspector.split.importing.options import CaseOptions
-from inspector.split.importing.source import Origin, Source, open_source, storable
+from inspector.split.importing.source import InputFile, Provenance, open_source, storable
 from inspector.split.importing.tables.formats import read_table
 from inspector.split.importing.tables.header import HEADER_HINT
 from inspector.split.importing.tables.records import holds_records
-from inspector.split.importing.tables.table import Table, check_split_size, counting, text_size
+from inspector.split.importing.tables.table import TextTable, check_split_size, counting, text_size
 
 _CLUTTER = re.compile(r"(?i)\.|~\$|(thumbs\.db|desktop\.ini|__macosx)$")
 _PROSE = re.compile(r"(?i)readme|licen[cs]e")
@@ -82,7 +82,7 @@ def _from_tables(folder: Path, tables: list[Path], options: CaseOptions) -> List
     """Beside `train` and `test`, a table without ids is taken for something else, such as a link file."""
     usual = [path for path in tables if is_usual_partition(_partition_of(path))]
     odd = set(tables).difference(usual) if len(usual) > 1 else set()
-    parts: list[tuple[Table, str | None]] = []
+    parts: list[tuple[TextTable, str | None]] = []
     origins, paths, notes, size = [], [], [], 0
     for path in sorted(tables, key=odd.__contains__):
         source = open_source(path, options.encoding)
@@ -123,7 +123,7 @@ def _from_tables(folder: Path, tables: list[Path], options: CaseOptions) -> List
         notes += [replace(note, text=f"{name}: {note.text}") for note in part.notes]
         if part.cells.is_empty():
             notes.append(warning(f"{name} lists no case."))
-    table = Table(
+    table = TextTable(
         str(folder),
         cells,
         pl.concat(places),
@@ -138,7 +138,7 @@ def _from_tables(folder: Path, tables: list[Path], options: CaseOptions) -> List
     return Listing(table, tuple(origins), folder, None if unclear else id_column, partition)
 
 
-def _refuse_mixed_headers(parts: list[Table], paths: list[Path]) -> None:
+def _refuse_mixed_headers(parts: list[TextTable], paths: list[Path]) -> None:
     """Files of one kind were written alike. Names that only some of them have may be a case."""
     bare = {path.suffix: path for part, path in zip(parts, paths, strict=True) if not part.has_header}
     for part, path in zip(parts, paths, strict=True):
@@ -150,7 +150,7 @@ def _refuse_mixed_headers(parts: list[Table], paths: list[Path]) -> None:
             raise refusal(path, cause, HEADER_HINT)
 
 
-def _renamed(table: Table, old: str, new: str) -> Table:
+def _renamed(table: TextTable, old: str, new: str) -> TextTable:
     names = {old: new}
     if old != new and new in table.cells.columns:
         names[new] = free_name(new, table.cells.columns)
@@ -158,7 +158,7 @@ def _renamed(table: Table, old: str, new: str) -> Table:
     return replace(table, cells=table.cells.rename(names), types=types)
 
 
-def _shared_types(parts: list[Table]) -> dict[str, pl.DataType]:
+def _shared_types(parts: list[TextTable]) -> dict[str, pl.DataType]:
     """The type that holds a column's values in every table, where there is one."""
     types = {}
     for name in dict.fromkeys(name for part in parts for name in part.types):
@@ -178,18 +178,20 @@ def _shared_types(parts: list[Table]) -> dict[str, pl.DataType]:
     return types
 
 
-def _has_long_numbers(parts: list[Table], name: str) -> bool:
+def _has_long_numbers(parts: list[TextTable], name: str) -> bool:
     return any(
         part.column(name).str.contains(r"^-?[0-9]{16,}$").any() for part in parts if name in part.types
     )
 
 
-def _partition_table(source: Source, options: CaseOptions, may_be_other: bool) -> tuple[Table, str | None]:
+def _partition_table(
+    source: InputFile, options: CaseOptions, may_be_other: bool
+) -> tuple[TextTable, str | None]:
     """The table and its id column, if that is plain. A bare list of ids, one a line, needs no header."""
     file = str(source.path)
     if source.is_json and source.starts_like(r"\[") and not holds_records(source):
         ids = id_list(source.json, file, "")
-        return Table(file, ids.to_frame("id"), counting("item", len(ids)), has_header=False), "id"
+        return TextTable(file, ids.to_frame("id"), counting("item", len(ids)), has_header=False), "id"
     expected = replace(expected_cases(options), is_wide=False)
     table = read_table(source, expected)
     if table.cells.width == 1 and (not table.has_header or (options.header and options.id is None)):
@@ -222,8 +224,10 @@ def _from_subfolders(folder: Path, subfolders: list[Path]) -> Listing:
     cells = paths.to_frame().with_columns(partition=steps.list.first(), path=paths)
     if (steps.list.len() > 2).all():
         cells = cells.with_columns(label=steps.list.get(1))
-    origin = Origin(storable(folder.absolute().name), hashlib.sha256("\n".join(paths).encode()).hexdigest())
-    table = Table(str(folder), cells, paths, notes=tuple(notes), is_in_order=False)
+    origin = Provenance(
+        storable(folder.absolute().name), hashlib.sha256("\n".join(paths).encode()).hexdigest()
+    )
+    table = TextTable(str(folder), cells, paths, notes=tuple(notes), is_in_order=False)
     return Listing(table, (origin,), folder, "id", "partition")
 
 

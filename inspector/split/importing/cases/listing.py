@@ -8,8 +8,8 @@ import msgspec
 from inspector.base import limits
 from inspector.split.importing import columns
 from inspector.split.importing.options import CaseOptions
-from inspector.split.importing.source import Origin
-from inspector.split.importing.tables.table import Expected, Table
+from inspector.split.importing.source import Provenance
+from inspector.split.importing.tables.table import Expected, TextTable
 from inspector.split.model import Split
 
 
@@ -25,8 +25,8 @@ class Earlier:
 class Listing:
     """`id` and `partition` name the columns where the source itself settles them."""
 
-    table: Table
-    origins: tuple[Origin, ...]
+    table: TextTable
+    origins: tuple[Provenance, ...]
     base: Path  # the folder that the cases' paths start from
     id: str | None = None
     partition: str | None = None

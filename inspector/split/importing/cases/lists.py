@@ -11,14 +11,14 @@ from inspector.split.importing import columns
 from inspector.split.importing.cases.listing import Listing
 from inspector.split.importing.cases.partitions import MOST_PARTITIONS
 from inspector.split.importing.notes import warning
-from inspector.split.importing.source import Source
+from inspector.split.importing.source import InputFile
 from inspector.split.importing.tables.records import as_text, decode, kind_of
-from inspector.split.importing.tables.table import Table, counting
+from inspector.split.importing.tables.table import TextTable, counting
 
 _SHAPE = 'Write {"train": ["a", "b"], "test": ["c"]}, or save a table with one row for each case.'
 
 
-def read_lists(source: Source, members: list[tuple[str, msgspec.Raw]]) -> Listing:
+def read_lists(source: InputFile, members: list[tuple[str, msgspec.Raw]]) -> Listing:
     """A repeated key adds to its list."""
     file = str(source.path)
     limits.check_count(file, len(members), MOST_PARTITIONS, "partitions")
@@ -27,13 +27,13 @@ def read_lists(source: Source, members: list[tuple[str, msgspec.Raw]]) -> Listin
     if not lists:
         raise refusal(file, "The object is empty.", _SHAPE)
     if _are_columns(lists):
-        table = Table(file, pl.DataFrame(dict(lists)), counting("item", len(lists[0][1])))
+        table = TextTable(file, pl.DataFrame(dict(lists)), counting("item", len(lists[0][1])))
         return Listing(table, (source.origin,), source.path.parent)
     cells = pl.concat(ids.to_frame("id").with_columns(partition=pl.lit(name)) for name, ids in lists)
     places = pl.concat(counting(f"{quoted(name)}, item", len(ids)) for name, ids in lists)
     notes = tuple(warning(f"The list {quoted(name)} is empty.") for name, ids in lists if ids.is_empty())
     return Listing(
-        Table(file, cells, places, notes=notes, is_in_order=False),
+        TextTable(file, cells, places, notes=notes, is_in_order=False),
         (source.origin,),
         source.path.parent,
         "id",

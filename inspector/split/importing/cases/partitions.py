@@ -11,14 +11,13 @@ import polars as pl
 from inspector.base.arrays import Indices
 from inspector.base.errors import Fault, InputError, refusal
 from inspector.base.jsonfile import LONE_SURROGATE
-from inspector.base.shell import command_line
+from inspector.base.quoting import command_line
 from inspector.base.words import counted, listed, quoted, shown
-from inspector.split.codes import codes_in
 from inspector.split.importing.cells import lookalikes, loosely, missing
 from inspector.split.importing.notes import Note, warning
 from inspector.split.importing.tables.header import HEADER_HINT
-from inspector.split.importing.tables.table import Table
-from inspector.split.model import BLANK
+from inspector.split.importing.tables.table import TextTable
+from inspector.split.model import BLANK, codes_in
 
 MOST_PARTITIONS = 1_000
 _SEVERAL = r"^\s*\[.*,.*\]\s*$"
@@ -77,7 +76,7 @@ def is_usual_partition(name: str) -> bool:
     return name.casefold().startswith((*_USUAL_ORDER, "fold"))
 
 
-def partitions_in(table: Table, column: str, renames: Sequence[tuple[str, str]]) -> Partitions:
+def partitions_in(table: TextTable, column: str, renames: Sequence[tuple[str, str]]) -> Partitions:
     cells = table.column(column).fill_null("")
     table.refuse_rows(cells.str.contains(BLANK), "The partition is blank.", "Fill it in, or remove the row.")
     table.refuse_rows(

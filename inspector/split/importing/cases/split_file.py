@@ -9,19 +9,19 @@ from inspector.base.errors import refusal
 from inspector.base.jsonfile import top_level
 from inspector.split.files import base_folder
 from inspector.split.importing.cases.listing import Earlier, Listing
-from inspector.split.importing.source import Source
+from inspector.split.importing.source import InputFile
 from inspector.split.importing.tables.records import decode, records_table
 from inspector.split.importing.tables.table import numbered
+from inspector.split.metadata import METADATA_VERSION
 from inspector.split.model import Split
 from inspector.split.read import split_from_members
-from inspector.split.stored import STORED_VERSION
 
 
-def read_split_file(source: Source, text: bytes) -> Listing:
+def read_split_file(source: InputFile, text: bytes) -> Listing:
     file = str(source.path)
     members = top_level(text, file)
     split = split_from_members(members, file)
-    if split.stored.version > STORED_VERSION:
+    if split.metadata.version > METADATA_VERSION:
         raise refusal(
             file, "Was written by a newer Graph Inspector.", "Update the program.", "inspector.version"
         )
@@ -29,11 +29,11 @@ def read_split_file(source: Source, text: bytes) -> Listing:
     assert isinstance(cases, list)
     table = records_table(file, cases, numbered("cases[", pl.int_range(len(cases), eager=True), "]"))
     table = replace(table, is_in_order=_is_in_order(split, members))
-    base = base_folder(split, split.stored, source.path.parent)
+    base = base_folder(split, split.metadata, source.path.parent)
     return Listing(table, (source.origin,), base, "id", "partition", Earlier(members, split))
 
 
 def _is_in_order(split: Split, members: Mapping[str, object]) -> bool:
     """An export may lack cases that had a row, and only an import records how many there were."""
-    imports = split.stored.imports
+    imports = split.metadata.imports
     return imports[-1].rows == len(split) if imports else "components" not in members

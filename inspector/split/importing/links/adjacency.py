@@ -11,7 +11,7 @@ from inspector.base.jsonfile import check_length, object_members
 from inspector.base.words import quoted
 from inspector.split.importing.links.found import Found, LinkInput, Pairs
 from inspector.split.importing.links.scores import scores_in
-from inspector.split.importing.source import Source
+from inspector.split.importing.source import InputFile
 from inspector.split.importing.tables.records import as_text, decode, is_json_lines, kind_of
 
 _SHAPE = 'Write {"a": ["b", "c"]}, or with scores {"a": [["b", 0.9]]}.'
@@ -20,7 +20,7 @@ _SHAPE = 'Write {"a": ["b", "c"]}, or with scores {"a": [["b", 0.9]]}.'
 def fits_adjacency(link: LinkInput) -> bool:
     source = link.content
     return (
-        isinstance(source, Source)
+        isinstance(source, InputFile)
         and source.is_json
         and source.starts_like(r"\{")
         and not is_json_lines(source)
@@ -29,7 +29,7 @@ def fits_adjacency(link: LinkInput) -> bool:
 
 def read_adjacency(link: LinkInput) -> Found:
     """A repeated key adds to its list."""
-    if not isinstance(link.content, Source):
+    if not isinstance(link.content, InputFile):
         raise refusal(link.file, "Is a table, not a JSON object.", "Choose another --links-format.")
     members = object_members(link.content.json, link.file)
     entries: list[object] = []

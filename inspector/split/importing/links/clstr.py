@@ -5,8 +5,8 @@ import polars as pl
 from inspector.base import limits
 from inspector.base.errors import refusal
 from inspector.split.importing.links.found import Found, Groups, LinkInput
-from inspector.split.importing.source import Source
-from inspector.split.importing.tables.table import Table, counting
+from inspector.split.importing.source import InputFile
+from inspector.split.importing.tables.table import TextTable, counting
 
 # CD-HIT writes this much of a name unless it is run with -d 0.
 _NAME_WIDTH = 19
@@ -15,11 +15,11 @@ _LINE = pl.col("line")
 
 def fits_clstr(link: LinkInput) -> bool:
     source = link.content
-    return isinstance(source, Source) and (source.suffix == ".clstr" or source.starts_like(">Cluster"))
+    return isinstance(source, InputFile) and (source.suffix == ".clstr" or source.starts_like(">Cluster"))
 
 
 def read_clstr(link: LinkInput) -> Found:
-    if not isinstance(link.content, Source):
+    if not isinstance(link.content, InputFile):
         raise refusal(link.file, "Is a table, not a CD-HIT file.", "Choose another --links-format.")
     text = link.content.text.replace("\r\n", "\n").replace("\r", "\n")
     limits.check_count(link.file, text.count("\n"), limits.MOST_LINKS, "lines")
@@ -35,7 +35,7 @@ def read_clstr(link: LinkInput) -> Found:
     rows = rows.with_columns(group=name.forward_fill())
     wrong = rows["group"].is_null() | (rows["heading"].is_null() & rows["member"].is_null())
     hint = 'CD-HIT writes ">Cluster 0" and then lines like "0 120aa, >name... *".'
-    Table(link.file, rows, rows["place"]).refuse_rows(
+    TextTable(link.file, rows, rows["place"]).refuse_rows(
         wrong, "Is neither a cluster's heading nor a member of one.", hint
     )
     members = rows.filter(pl.col("member").is_not_null()).select("place", "group", "member")

@@ -7,12 +7,12 @@ import polars as pl
 
 from inspector.base import limits
 from inspector.base.errors import refusal
-from inspector.split.codes import NONE, codes_in
 from inspector.split.importing import columns
 from inspector.split.importing.links.found import Found, Groups, LinkInput
-from inspector.split.importing.source import Source, open_source
+from inspector.split.importing.source import InputFile, open_source
 from inspector.split.importing.tables.formats import read_table
-from inspector.split.importing.tables.table import Expected, Table
+from inspector.split.importing.tables.table import Expected, TextTable
+from inspector.split.model import NONE, codes_in
 
 INDEX_FILE = "atrain_features.dat.csv"
 _PAIR_COLUMNS = ["from", "to", "distance"]
@@ -52,7 +52,7 @@ def as_fastdup_means(link: LinkInput, found: Found) -> Found:
 
 
 def _index_path(link: LinkInput) -> Path | None:
-    path = link.content.path.with_name(INDEX_FILE) if isinstance(link.content, Source) else None
+    path = link.content.path.with_name(INDEX_FILE) if isinstance(link.content, InputFile) else None
     return path if path and path.is_file() else None
 
 
@@ -79,6 +79,6 @@ def _named(link: LinkInput, found: Found, ends: list[str]) -> Found:
     for end in ends:
         codes = codes_in(rows[end], index.column("index"))
         cause, hint = f"The number is not in {INDEX_FILE}.", "Take both files from one run of fastdup."
-        Table(link.file, rows, rows["place"]).refuse_rows(pl.Series(codes == NONE), cause, hint)
+        TextTable(link.file, rows, rows["place"]).refuse_rows(pl.Series(codes == NONE), cause, hint)
         rows = rows.with_columns(index.column("filename").gather(codes).alias(end))
     return replace(found, links=replace(found.links, rows=rows), are_files=True, index=source.origin)

@@ -16,7 +16,7 @@ from inspector.split.importing.links.groups import fits_groups, read_groups
 from inspector.split.importing.links.m8 import fits_m8, read_m8
 from inspector.split.importing.links.pairs import fits_pairs, read_pairs
 from inspector.split.importing.options import LinkFormat, Reading
-from inspector.split.importing.source import Origin, Source, open_source
+from inspector.split.importing.source import InputFile, Provenance, open_source
 from inspector.split.importing.tables.frame import FRAME_NAME, frame_table
 
 
@@ -37,7 +37,7 @@ _FORMATS: dict[LinkFormat, _Format] = {
 }
 
 
-def open_links(links: Path | pl.DataFrame, reading: Reading) -> tuple[LinkInput, Origin]:
+def open_links(links: Path | pl.DataFrame, reading: Reading) -> tuple[LinkInput, Provenance]:
     if isinstance(links, pl.DataFrame):
         table, origin = frame_table(links, expected_links(reading))
         return LinkInput(FRAME_NAME, table, reading), origin
@@ -59,6 +59,6 @@ def read_links(link: LinkInput) -> Found:
 def _is_empty(link: LinkInput) -> bool:
     """A tool that finds nothing may write nothing or, as BLAST does, only comments."""
     source = link.content
-    if not isinstance(source, Source) or source.is_parquet or source.is_workbook:
+    if not isinstance(source, InputFile) or source.is_parquet or source.is_workbook:
         return False
     return not re.search(r"(?:^|[\r\n])[^\S\r\n]*+(?!# )\S", source.text)

@@ -7,12 +7,12 @@ import polars as pl
 
 from inspector.base import limits
 from inspector.split.importing import columns
-from inspector.split.importing.links.scores import Scores
+from inspector.split.importing.links.scores import LinkScores
 from inspector.split.importing.notes import Note
 from inspector.split.importing.options import Matching, Reading, ScoreMeaning
-from inspector.split.importing.source import Origin, Source
+from inspector.split.importing.source import InputFile, Provenance
 from inspector.split.importing.tables.formats import read_table
-from inspector.split.importing.tables.table import Expected, Table
+from inspector.split.importing.tables.table import Expected, TextTable
 
 # Endpoint columns as tools name them.
 PAIR_NAMES = tuple(
@@ -53,7 +53,7 @@ class Pairs:
     """`rows` has the columns place, first and second, and may have first_source and second_source."""
 
     rows: pl.DataFrame
-    scores: Scores | None = None
+    scores: LinkScores | None = None
     # Two cells that were taken for column names only because they have the look of them.
     assumed_header: tuple[str, str] | None = None
     lacks_header: bool = False
@@ -91,7 +91,7 @@ class Found:
     notes: tuple[Note, ...] = ()
     score_means: tuple[ScoreMeaning, ...] = ()  # what the file says; both where it gives cause for doubt
     are_files: bool = False  # the finder's numbers were replaced by the files that they stand for
-    index: Origin | None = None  # the file that told which
+    index: Provenance | None = None  # the file that told which
     hint_if_empty: str = ""
 
     @property
@@ -109,13 +109,13 @@ class LinkInput:
     """A link file being read. Its table is parsed once, however many formats look at it."""
 
     file: str
-    content: Source | Table
+    content: InputFile | TextTable
     reading: Reading
     knows_names: bool = True  # off where the user says that a row of usual names is a link
 
     @cached_property
-    def table(self) -> Table:
-        if isinstance(self.content, Table):
+    def table(self) -> TextTable:
+        if isinstance(self.content, TextTable):
             return self.content
         expected = expected_links(self.reading)
         return read_table(
@@ -123,7 +123,7 @@ class LinkInput:
         )
 
     @property
-    def parsed_table(self) -> Table | None:
+    def parsed_table(self) -> TextTable | None:
         """The table, if some format has asked for it."""
         return self.table if "table" in vars(self) else None
 

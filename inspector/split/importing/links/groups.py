@@ -14,7 +14,7 @@ from inspector.split.importing.cells import missing
 from inspector.split.importing.links.clusters import fits_clusters
 from inspector.split.importing.links.found import SETS, Found, Groups, LinkInput
 from inspector.split.importing.links.pairs import fits_pairs
-from inspector.split.importing.source import Source
+from inspector.split.importing.source import InputFile
 from inspector.split.importing.tables.marks import count_unquoted
 from inspector.split.importing.tables.records import as_text, decode, holds_records, kind_of
 from inspector.split.importing.tables.table import numbered
@@ -35,18 +35,18 @@ def read_groups(link: LinkInput) -> Found:
     return _from_column(link) if source is None else Found(_from_json(source), link.reading)
 
 
-def _json_list(link: LinkInput) -> Source | None:
+def _json_list(link: LinkInput) -> InputFile | None:
     source = link.content
     is_list = (
-        isinstance(source, Source)
+        isinstance(source, InputFile)
         and source.is_json
         and source.starts_like(r"\[")
         and not holds_records(source)
     )
-    return source if isinstance(source, Source) and is_list else None
+    return source if isinstance(source, InputFile) and is_list else None
 
 
-def _from_json(source: Source) -> Groups:
+def _from_json(source: InputFile) -> Groups:
     file, text = str(source.path), source.json
     if len(text) > limits.MOST_LINKS:
         commas = count_unquoted(text.replace(b"\\\\", b"").replace(b'\\"', b""), b",")

@@ -9,7 +9,7 @@ from inspector.split.importing.links.direction import meaning_of
 from inspector.split.importing.links.found import Found, LinkInput
 from inspector.split.importing.links.pairs import pairs_from
 from inspector.split.importing.links.scores import scores_in
-from inspector.split.importing.source import Source
+from inspector.split.importing.source import InputFile
 
 _USUAL_FIELDS = (
     "query id",
@@ -64,7 +64,7 @@ def read_m8(link: LinkInput) -> Found:
 def _stated_fields(link: LinkInput) -> dict[str, str]:
     """What each column holds, where BLAST's -outfmt 7 says so. Its user may have chosen other fields."""
     source = link.content
-    if not isinstance(source, Source) or not source.starts_like("# "):
+    if not isinstance(source, InputFile) or not source.starts_like("# "):
         return {}
     line = re.search(r"(?m)^# Fields: (.*)", source.text)
     fields = line[1].strip().split(", ") if line else []

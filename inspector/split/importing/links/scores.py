@@ -10,7 +10,7 @@ from inspector.split.importing.cells import missing
 
 
 @dataclass(frozen=True, eq=False)
-class Scores:
+class LinkScores:
     """`values` are NaN where the cell is missing, or is `unreadable`."""
 
     cells: pl.Series
@@ -23,14 +23,16 @@ class Scores:
         return (float(finite.min()), float(finite.max())) if len(finite) else None
 
 
-def scores_in(cells: pl.Series) -> Scores:
+def scores_in(cells: pl.Series) -> LinkScores:
     text = cells.fill_null("").str.strip_chars()
     values = text.cast(pl.Float64, strict=False)
     if not values.has_nulls():
-        return Scores(text, values.to_numpy(), np.zeros(len(text), bool))
+        return LinkScores(text, values.to_numpy(), np.zeros(len(text), bool))
     if _has_decimal_commas(text):
         values = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-    return Scores(text, values.fill_null(np.nan).to_numpy(), (values.is_null() & ~missing(text)).to_numpy())
+    return LinkScores(
+        text, values.fill_null(np.nan).to_numpy(), (values.is_null() & ~missing(text)).to_numpy()
+    )
 
 
 def typed_score(text: str) -> float:

@@ -11,19 +11,19 @@ import polars as pl
 
 from inspector.base import limits
 from inspector.base.errors import refusal
-from inspector.split.importing.source import Source
+from inspector.split.importing.source import InputFile
 from inspector.split.importing.tables.exported import exported_table, starts_like_an_export
 from inspector.split.importing.tables.grid import HEAD_ROWS, Grid, table_in
 from inspector.split.importing.tables.header import known_names
 from inspector.split.importing.tables.marks import count_unquoted
-from inspector.split.importing.tables.table import MOST_COLUMNS, Expected, Table
+from inspector.split.importing.tables.table import MOST_COLUMNS, Expected, TextTable
 
 _SEPARATORS = "\t;,"
 _SAMPLE = 1 << 18
 _BATCH = 50_000
 
 
-def read_delimited(source: Source, expected: Expected) -> Table:
+def read_delimited(source: InputFile, expected: Expected) -> TextTable:
     csv.field_size_limit(limits.MOST_BYTES - 1)
     file, text = str(source.path), source.text.removesuffix("\x1a")
     if max(text.count("\n"), text.count("\r")) > expected.most_rows:
@@ -46,7 +46,7 @@ def read_delimited(source: Source, expected: Expected) -> Table:
     return table_in(_grid(source, text, separator, _is_spaced(text, separator), expected), expected)
 
 
-def _grid(source: Source, text: str, separator: str, is_spaced: bool, expected: Expected) -> Grid:
+def _grid(source: InputFile, text: str, separator: str, is_spaced: bool, expected: Expected) -> Grid:
     """Most tools that write tabs never quote, so there a quote is text wherever it would swallow a row."""
     file = str(source.path)
     if '"' not in text:

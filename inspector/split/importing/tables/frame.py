@@ -10,14 +10,14 @@ from inspector.base.errors import refusal
 from inspector.base.words import listed
 from inspector.split.column_type import holds_binary, polars_type, type_record
 from inspector.split.importing.notes import Note
-from inspector.split.importing.source import Origin, Source
-from inspector.split.importing.tables.table import Expected, Table, check_split_size, counting, text_size
+from inspector.split.importing.source import InputFile, Provenance
+from inspector.split.importing.tables.table import Expected, TextTable, check_split_size, counting, text_size
 from inspector.split.typed_cells import as_cells
 
 FRAME_NAME = "data frame"
 
 
-def read_parquet(source: Source, expected: Expected) -> Table:
+def read_parquet(source: InputFile, expected: Expected) -> TextTable:
     file = str(source.path)
     unreadable = refusal(
         file, "Is not a Parquet file that can be read.", "Check that it was saved or copied whole."
@@ -32,7 +32,7 @@ def read_parquet(source: Source, expected: Expected) -> Table:
         raise unreadable from error
 
 
-def frame_table(frame: pl.DataFrame, expected: Expected) -> tuple[Table, Origin]:
+def frame_table(frame: pl.DataFrame, expected: Expected) -> tuple[TextTable, Provenance]:
     """The digest is that of the cells written as CSV."""
     limits.check_count(FRAME_NAME, frame.height, expected.most_rows, "rows")
     try:
@@ -40,10 +40,10 @@ def frame_table(frame: pl.DataFrame, expected: Expected) -> tuple[Table, Origin]
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         cause = "Holds a value that cannot be written as text, such as a date past the calendar's end."
         raise refusal(FRAME_NAME, cause, "Correct it, or leave its column out.") from error
-    return table, Origin(FRAME_NAME, hashlib.sha256(table.cells.write_csv().encode()).hexdigest())
+    return table, Provenance(FRAME_NAME, hashlib.sha256(table.cells.write_csv().encode()).hexdigest())
 
 
-def _as_text(file: str, frame: pl.DataFrame, expected: Expected) -> Table:
+def _as_text(file: str, frame: pl.DataFrame, expected: Expected) -> TextTable:
     records = {name: type_record(dtype) for name, dtype in frame.schema.items()}
     binary = [name for name, record in records.items() if record and holds_binary(record)]
     objects = [name for name, record in records.items() if record is None]
@@ -59,4 +59,4 @@ def _as_text(file: str, frame: pl.DataFrame, expected: Expected) -> Table:
     limits.check_size(file, text_size(cells))
     notes = (Note(f"Columns of Python objects are left out: {listed(objects)}."),) if objects else ()
     types = {name: polars_type(record) for name, record in kept.items() if record.name != "string"}
-    return Table(file, cells, counting("row", cells.height), notes=notes, types=types)
+    return TextTable(file, cells, counting("row", cells.height), notes=notes, types=types)

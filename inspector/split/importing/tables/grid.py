@@ -14,7 +14,7 @@ from inspector.base.words import counted, free_name, quoted
 from inspector.split.importing.columns import folded
 from inspector.split.importing.notes import Note
 from inspector.split.importing.tables.header import filled_cells, header_row
-from inspector.split.importing.tables.table import MOST_COLUMNS, Expected, Table, numbered
+from inspector.split.importing.tables.table import MOST_COLUMNS, Expected, TextTable, numbered
 
 HEAD_ROWS = 50
 Indices = NDArray[np.int64]
@@ -58,7 +58,7 @@ def first_data_row(grid: Grid, expected: Expected) -> int:
     return int(grid.filled_rows[_title_count(grid)] if header is None else grid.filled_rows[header] + 1)
 
 
-def table_in(grid: Grid, expected: Expected) -> Table:
+def table_in(grid: Grid, expected: Expected) -> TextTable:
     """The table under the header, without titles, blank rows and comment lines."""
     if not grid.head:
         raise refusal(grid.file, "The file is empty.", "Check that it was saved or copied whole.")
@@ -86,7 +86,7 @@ def table_in(grid: Grid, expected: Expected) -> Table:
             notes.append(Note(f"Left out {counted(int(again.sum()), 'repeat')} of the column names."))
             cells, places = cells.filter(~again), places.filter(~again)
     has_gaps = len(rows) > 0 and rows[-1] - rows[0] >= cells.height
-    return Table(
+    return TextTable(
         grid.file,
         cells,
         places,

@@ -11,10 +11,10 @@ import polars as pl
 from inspector.base import limits
 from inspector.base.errors import InputError, refusal
 from inspector.base.jsonfile import check_length, starts_with, syntax_error, type_name
-from inspector.split.importing.source import Source
+from inspector.split.importing.source import InputFile
 from inspector.split.importing.tables.grid import Grid, table_in
 from inspector.split.importing.tables.marks import count_unquoted
-from inspector.split.importing.tables.table import MOST_COLUMNS, Expected, Table, counting, numbered
+from inspector.split.importing.tables.table import MOST_COLUMNS, Expected, TextTable, counting, numbered
 
 # A fraction stays as it is written, so that the id 1.10 is not 1.1.
 _DECODER = msgspec.json.Decoder(float_hook=msgspec.Raw)
@@ -41,7 +41,7 @@ def kind_of(value: object) -> str:
     return "a number" if isinstance(value, msgspec.Raw) else type_name(value)
 
 
-def is_json_lines(source: Source) -> bool:
+def is_json_lines(source: InputFile) -> bool:
     """By its name, or by a second object that starts on the line after the first one."""
     return source.is_json and (
         (source.suffix in (".jsonl", ".ndjson") and not source.starts_like(r"\[\s*\{"))
@@ -49,11 +49,11 @@ def is_json_lines(source: Source) -> bool:
     )
 
 
-def holds_records(source: Source) -> bool:
+def holds_records(source: InputFile) -> bool:
     return is_json_lines(source) or (source.is_json and source.starts_like(r"\[\s*\{"))
 
 
-def read_records(source: Source, expected: Expected) -> Table:
+def read_records(source: InputFile, expected: Expected) -> TextTable:
     file, text = str(source.path), source.json
     if not is_json_lines(source) and starts_with(text, b"["):
         check_length(text, expected.most_rows, "rows", file)
@@ -84,7 +84,7 @@ def read_records(source: Source, expected: Expected) -> Table:
     return records_table(file, records, numbered("line ", pl.Series(numbers)))
 
 
-def records_table(file: str, items: Sequence[object], places: pl.Series) -> Table:
+def records_table(file: str, items: Sequence[object], places: pl.Series) -> TextTable:
     records = [item for item in items if isinstance(item, dict)]
     if len(records) < len(items):
         index = next(index for index, item in enumerate(items) if not isinstance(item, dict))
@@ -99,7 +99,7 @@ def records_table(file: str, items: Sequence[object], places: pl.Series) -> Tabl
         cells[key] = as_text(values)
         if dtype := _type_of(values, cells[key]):
             types[key] = dtype
-    return Table(file, pl.DataFrame(cells), places, types=types)
+    return TextTable(file, pl.DataFrame(cells), places, types=types)
 
 
 def _type_of(values: Sequence[object], cells: pl.Series) -> pl.DataType | None:

@@ -15,7 +15,7 @@ MOST_COLUMNS = 20_000
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """`places` says for each row where a person finds it in the file, such as `row 12`."""
 
     file: str

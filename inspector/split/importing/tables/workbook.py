@@ -16,17 +16,17 @@ from inspector.base import limits
 from inspector.base.errors import MOST_FAULTS, Fault, InputError, refusal
 from inspector.base.words import listed, quoted
 from inspector.split.importing.notes import warning
-from inspector.split.importing.source import Source
+from inspector.split.importing.source import InputFile
 from inspector.split.importing.tables.grid import Grid, first_data_row, table_in
 from inspector.split.importing.tables.header import known_names
-from inspector.split.importing.tables.table import Expected, Table
+from inspector.split.importing.tables.table import Expected, TextTable
 from inspector.split.importing.tables.xlsx import WORKBOOK, Merge, read_markup
 
 # A spreadsheet keeps 15 digits of a number.
 _ROUNDED_FROM = 1e15
 
 
-def read_workbook(source: Source, expected: Expected) -> Table:
+def read_workbook(source: InputFile, expected: Expected) -> TextTable:
     file = str(source.path)
     with _refusing_damage(file):
         archive = zipfile.ZipFile(io.BytesIO(source.data)) if source.data.startswith(b"PK") else None

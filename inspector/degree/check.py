@@ -10,20 +10,22 @@ import msgspec
 from inspector.base.errors import refusal
 from inspector.base.processes import map_in_order, workers_for
 from inspector.base.progress import Progress, silent
+from inspector.base.verdict import CheckResult, Status
 from inspector.base.words import counted
 from inspector.degree.checks.single import check_stored
-from inspector.degree.dataset import Dataset
+from inspector.degree.dataset import Dataset, open_dataset
 from inspector.degree.findings import SEVERITIES, TITLES, Finding, Severity
-from inspector.degree.summary import Summary
+from inspector.degree.summary import InstanceSummary
+from inspector.review.source import Source
 
 _MOST_LISTED = 50
 
 
 @dataclass(frozen=True)
-class Audit:
+class DatasetAudit:
     """The instances in the order of their lines. `skipped` counts the records of other tasks."""
 
-    instances: tuple[Summary, ...]
+    instances: tuple[InstanceSummary, ...]
     skipped: int
 
     def count(self, severity: Severity | None) -> int:
@@ -92,7 +94,7 @@ class Audit:
 
 def check_dataset(
     dataset: Dataset, progress: Progress = silent, workers: int | None = None, *, for_review: bool = False
-) -> Audit:
+) -> DatasetAudit:
     """A picture past the limit is refused. In a review it is an error, so that it can be rejected."""
     progress("Reading the instances")
     kinds = Counter(line.other_task for line in dataset.lines())
@@ -106,17 +108,17 @@ def check_dataset(
             if len(checked) % 8 == 0:
                 progress("Checking records and pictures", min(len(checked) / max(total, 1), 1))
     checked.sort(key=lambda summary: summary.index)
-    return Audit(tuple(_with_repeats_noted(checked)), kinds[True])
+    return DatasetAudit(tuple(_with_repeats_noted(checked)), kinds[True])
 
 
-def refuse_huge_picture(dataset: Dataset, summary: Summary) -> None:
+def refuse_huge_picture(dataset: Dataset, summary: InstanceSummary) -> None:
     for finding in summary.findings:
         if finding.code == "picture-too-large":
             hint = "Reject the instance in the window, or with `inspector repair`."
             raise refusal(dataset.rows, finding.message, hint, f"index {summary.index}")
 
 
-def _with_repeats_noted(checked: list[Summary]) -> list[Summary]:
+def _with_repeats_noted(checked: list[InstanceSummary]) -> list[InstanceSummary]:
     first: dict[str, int] = {}
     for position, summary in enumerate(checked):
         if (
@@ -126,3 +128,8 @@ def _with_repeats_noted(checked: list[Summary]) -> list[Summary]:
             note = Finding("picture-repeated", "note", f"The picture is the same as that of index {earlier}.")
             checked[position] = msgspec.structs.replace(summary, findings=(*summary.findings, note))
     return checked
+
+
+def check(source: Source, as_json: bool, progress: Progress) -> CheckResult:
+    audit = check_dataset(open_dataset(source.path), progress)
+    return Status.of(not audit.has_findings), audit.json() if as_json else audit.lines()

@@ -11,9 +11,9 @@ from inspector.base.arrays import NO_INDICES, Flags, Floats, Indices
 from inspector.base.words import counted
 from inspector.drawing.palette import Ink
 from inspector.drawing.scene import Boxes, Labels, Radius, Scene, Targets
-from inspector.drawing.split_excerpt import Excerpt
-from inspector.drawing.split_ink import COMPONENT, Sheet
-from inspector.split.family import Family, Standing
+from inspector.split.component_graph import ComponentGraph, EdgeStatus
+from inspector.split.scenes.excerpt import Excerpt
+from inspector.split.scenes.sheet import COMPONENT, Sheet
 from inspector.split.state import SplitState
 from inspector.split.summary import partition_sizes
 
@@ -62,7 +62,7 @@ def draw_overview(
             break
         check()
         small = state.index.size[state.index.lead[case]] <= _MOST_DRAWN
-        family = Family.of(state, case) if small else None
+        family = ComponentGraph.of(state, case) if small else None
         cards.append(
             _drawn(state, family, case)
             if family and len(family.ties) <= _MOST_TIES
@@ -97,8 +97,8 @@ def draw_overview(
     return Scene(bounds, sheet.layers, sheet.legend, " · ".join(omissions), most_fitted_scale=64)
 
 
-def _drawn(state: SplitState, family: Family, case: int) -> _Card:
-    excerpt, standing = Excerpt.of(state, family), Standing.of(state, family)
+def _drawn(state: SplitState, family: ComponentGraph, case: int) -> _Card:
+    excerpt, standing = Excerpt.of(state, family), EdgeStatus.of(state, family)
     points = excerpt.points * (0.75 if len(family.groups) else 0.9)
     points *= min(1, _MOST_SPAN / max(np.ptp(points[:, 1]), 1e-9))
     width, height = (np.ptp(points, axis=0) + 2 * _MARGIN + (0, _TITLE)).tolist()

@@ -8,12 +8,12 @@ from inspector.base.arrays import Flags, Floats, Indices, distinct
 from inspector.base.words import counted
 from inspector.drawing.palette import Ink
 from inspector.drawing.scene import Boxes, Labels, Pictures, Radius, Scene, Targets, bounds_of
-from inspector.drawing.split_excerpt import Excerpt
-from inspector.drawing.split_ink import CASE, CASE_SIZE, GROUP_SIZE, Sheet
+from inspector.split.component_graph import ComponentGraph, EdgeStatus
 from inspector.split.decisions import EXCLUDED
-from inspector.split.family import Family, Standing
 from inspector.split.files import file_of, is_picture
 from inspector.split.model import NONE, Split
+from inspector.split.scenes.excerpt import Excerpt
+from inspector.split.scenes.sheet import CASE, CASE_SIZE, GROUP_SIZE, Sheet
 from inspector.split.state import SplitState
 
 _THUMBNAIL = 0.3  # half its side
@@ -23,12 +23,12 @@ _MOST_SURELY_DRAWN = 1000  # links; painting thins out more than a view can hold
 
 
 def draw_case(state: SplitState, case: int) -> Scene:
-    family = Family.of(state, case)
-    standing = Standing.of(state, family)
+    family = ComponentGraph.of(state, case)
+    standing = EdgeStatus.of(state, family)
     return draw_component(state, Excerpt.of(state, family, first_leak(family, standing, case)), standing)
 
 
-def first_leak(family: Family, standing: Standing, case: int) -> list[int]:
+def first_leak(family: ComponentGraph, standing: EdgeStatus, case: int) -> list[int]:
     """Where to start looking at a large family: at the case if it is not the first, else at a crossing."""
     if case != family.cases[0] or not standing.crossing.any():
         return [case]
@@ -37,7 +37,7 @@ def first_leak(family: Family, standing: Standing, case: int) -> list[int]:
 
 
 def draw_component(
-    state: SplitState, excerpt: Excerpt, standing: Standing, base: Path | None = None
+    state: SplitState, excerpt: Excerpt, standing: EdgeStatus, base: Path | None = None
 ) -> Scene:
     """With `base`, the folder that paths start from, cases show their pictures."""
     family, cases, ties, ends = excerpt.family, excerpt.cases, excerpt.ties, excerpt.ends
@@ -112,7 +112,7 @@ def _group_names(split: Split, codes: Indices) -> list[str]:
     return [] if split.evidence is None else split.evidence.groups.names.gather(codes).to_list()
 
 
-def _scores(split: Split, family: Family, ties: Indices, middles: Floats) -> Labels:
+def _scores(split: Split, family: ComponentGraph, ties: Indices, middles: Floats) -> Labels:
     """Of links whose repeats agree on one."""
     rows, texts = [], []
     if split.evidence is not None and len(ties) <= _MOST_SCORES:

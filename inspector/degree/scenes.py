@@ -8,7 +8,7 @@ import numpy as np
 from inspector.base.arrays import Floats
 from inspector.base.words import shown
 from inspector.degree.findings import Finding, Severity
-from inspector.degree.geometry import Figure, Points
+from inspector.degree.geometry import GraphGeometry, Points
 from inspector.degree.graph import Box, Segment
 from inspector.degree.instance import Instance
 from inspector.drawing.palette import Colour, Ink, Shape
@@ -40,7 +40,7 @@ def instance_scene(
     predicted: Sequence[Segment] | None = None,
 ) -> Scene:
     """With `predicted`, a model's segments are drawn beside the stored ones."""
-    graph, figure = instance.graph, Figure(instance.graph)
+    graph, figure = instance.graph, GraphGeometry(instance.graph)
     # A coordinate is the middle of a pixel.
     bounds = -0.5, -0.5, graph.size[0] - 0.5, graph.size[1] - 0.5
     layers: list[Layer] = [Pictures(np.array([bounds]), [picture])] if picture else [*_redrawn(figure)]
@@ -95,7 +95,7 @@ def answer_caption(instance: Instance) -> str:
     return f"{instance.question} Stored {instance.answer:g}, recomputed {instance.graph.answer}."
 
 
-def _counted(figure: Figure, is_disputed: bool) -> list[Layer]:
+def _counted(figure: GraphGeometry, is_disputed: bool) -> list[Layer]:
     """Where the picture disputes the record, dashes with no head: a whole line would paint the fault over."""
     graph = figure.graph
     counted = [number for number, edge in enumerate(graph.edges) if graph.counts(edge)]
@@ -108,7 +108,7 @@ def _counted(figure: Figure, is_disputed: bool) -> list[Layer]:
     return _cased(_pieces(strokes), Ink.PRIMARY, 2.4)
 
 
-def _redrawn(figure: Figure) -> Iterator[Layer]:
+def _redrawn(figure: GraphGeometry) -> Iterator[Layer]:
     graph = figure.graph
     yield Boxes(np.array([graph.panel], float), Ink.RAISED, Ink.BORDER, 12)
     yield Lines(_pieces(figure.stroke(edge) for edge in range(len(graph.edges))), Ink.MUTED, 2)

@@ -1,26 +1,56 @@
 """The contract between the review engine and a kind of graph."""
 
-import importlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, Protocol, Self, TypeVar
 
+from inspector.base.errors import refusal
 from inspector.base.files import read_bytes
 from inspector.base.progress import Progress
 from inspector.base.verdict import Verdict
 from inspector.drawing.scene import Scene
-from inspector.review.events import Subject
-from inspector.review.original import ORIGINAL_FILE, Original
-from inspector.review.sections import Section
-from inspector.review.source import CHAINS, DEGREE, SPLIT, Source
-from inspector.split.repair.options import RepairOptions
+from inspector.kinds import part_of
+from inspector.review.events import Options, Origin, Subject
+from inspector.review.source import ORIGINAL_FILE, Original, Source
 
-KIND_NAMES = (SPLIT, CHAINS, DEGREE)
 RESULT_FILE = "original.result.json"
 
+NO_REPAIR = "none"  # the strategy that every kind has
+
+RepairFlags = Mapping[str, Any]  # the options of `inspector repair`, by their names in `repair()`
 Row = tuple[str | None, ...]  # the cells under a kind's `change_columns`
+
+
+@dataclass(frozen=True)
+class Bar:
+    """A table cell with a number, and a bar of that share of the cell."""
+
+    number: int
+    share: float
+    series: int = 0
+
+
+@dataclass(frozen=True)
+class ReportTable:
+    header: Sequence[str]
+    rows: Sequence[Sequence[str | int | Bar]]
+
+
+@dataclass(frozen=True)
+class Figure:
+    scene: Scene
+    caption: str
+    wide: bool = False  # the page's width, not half of it
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    text: str = ""
+    table: ReportTable | None = None
+    figures: Sequence[Figure] = ()
 
 
 class Change(Protocol):
@@ -67,9 +97,29 @@ class Carried(Generic[C]):
     held_back: int = 0  # the stale decisions that only the options keep out
 
 
+@dataclass(frozen=True)
+class Edit(Generic[C]):
+    action: str  # one of the kind's `actions`
+    change: C
+    reason: str = ""
+    options: Options = field(default_factory=dict)
+    origins: Sequence[Origin] = ()
+
+
+@dataclass(frozen=True)
+class Planned(Generic[C]):
+    """What a strategy would do."""
+
+    edit: Edit[C] | None = None
+    lines: Sequence[str] = ()
+    warnings: Sequence[str] = ()
+    details: Any = None  # the kind's own account of the plan
+
+
 class Kind(ABC, Generic[S, C]):
     name: str
     actions: tuple[str, ...]  # of its edits, in every format version; a trail with another one is refused
+    repair_flags: tuple[str, ...] = ("strategy", "time_limit")  # any other is refused
     change_type: type[C]
     change_columns: tuple[str, ...]  # of changes.csv, between the event's columns and its reason
     limits: str  # one line on what a pass does not show
@@ -121,8 +171,15 @@ class Kind(ABC, Generic[S, C]):
         """The kind's own parts of report.html. They stay small at any size of input."""
 
     @abstractmethod
-    def carry(self, earlier: Outcome[S], now: Outcome[S], options: RepairOptions) -> Carried[C]:
-        """What `options` freeze, protect or lock binds the carried decisions too."""
+    def carry(self, earlier: Outcome[S], now: Outcome[S], flags: RepairFlags) -> Carried[C]:
+        """The constraints among the flags bind the carried decisions too."""
+
+    def plan(self, state: S, flags: RepairFlags, progress: Progress) -> Planned[C]:
+        """Raises NoPlanError when the constraints leave no plan."""
+        if flags.get("strategy") != NO_REPAIR:
+            hint = f"Fix them in the window, or export them as they stand with --strategy {NO_REPAIR}."
+            raise refusal("", f"No strategy repairs {self.name}.", hint)
+        return Planned()
 
     def data_paths(self, outcome: Outcome[S]) -> Sequence[Path]:
         """The user's files and folders that the original refers to. No output may touch them."""
@@ -132,6 +189,13 @@ class Kind(ABC, Generic[S, C]):
     def scene(self, outcome: Outcome[S], case: str | None, index: int | None) -> Scene:
         """What `render` draws. Raises InputError for an option that does not fit."""
 
+    def render(
+        self, source: Source, case: str | None, index: int | None, progress: Progress
+    ) -> tuple[Scene, Sequence[Path]]:
+        """The scene of a user's file, and its `data_paths`."""
+        data = self.read(source, progress)
+        return self.scene(data, case, index), self.data_paths(data)
+
 
 def copied_source(folder: Path, kind: str) -> Source:
     """The copy of an original that is one JSON file."""
@@ -139,5 +203,5 @@ def copied_source(folder: Path, kind: str) -> Source:
 
 
 def kind_named(name: str) -> Kind[Any, Any]:
-    kind: Kind[Any, Any] = importlib.import_module(f"inspector.review.kinds.{name}").KIND
+    kind: Kind[Any, Any] = part_of(f"{name}.kind", "KIND")
     return kind

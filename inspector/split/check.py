@@ -1,17 +1,33 @@
-"""What `check` prints about a split for people."""
+"""What `inspector check` says of a split."""
 
 import numpy as np
 
+from inspector.base.progress import Progress
+from inspector.base.verdict import CheckResult
 from inspector.base.words import counted, listed, shown
-from inspector.split.listing import Query, listing
+from inspector.review.source import Source
+from inspector.split.audit import audit
+from inspector.split.coverage import grounds_of
+from inspector.split.listing import ListQuery, listing
 from inspector.split.model import LIMITS_OF_THE_CHECK
+from inspector.split.read import split_from_members
 from inspector.split.state import SplitState
 from inspector.split.summary import partition_sizes, summarise
 
 _MOST_LISTED = 20
 
 
-def text_lines(state: SplitState) -> list[str]:
+def check(source: Source, as_json: bool, progress: Progress) -> CheckResult:
+    split = split_from_members(source.members(), source.path, progress)
+    progress("Finding components", 0.7)
+    if as_json:
+        result = audit(split)
+        return grounds_of(split).status(not result.valid), result.json_pieces()
+    state = SplitState.of(split)
+    return state.index.grounds.status(not state.valid), _text_lines(state)
+
+
+def _text_lines(state: SplitState) -> list[str]:
     split, summary = state.split, summarise(state)
     lines = [
         *summary.verdict.lines(),
@@ -25,14 +41,14 @@ def text_lines(state: SplitState) -> list[str]:
         for name, size, affected in sizes[:_MOST_LISTED]
     ]
     lines += [f"  and {len(sizes) - _MOST_LISTED:,} more partitions"] * (len(sizes) > _MOST_LISTED)
-    if len(mixed := listing(state, Query())):
+    if len(mixed := listing(state, ListQuery())):
         lines += [
             "Mixed components, the worst first:",
             *(_component(state, case) for case in mixed[:_MOST_LISTED]),
         ]
         if len(mixed) > _MOST_LISTED:
             lines.append(f"  and {len(mixed) - _MOST_LISTED:,} more; --json lists them all.")
-    return [*lines, *split.stored.warnings, LIMITS_OF_THE_CHECK]
+    return [*lines, *split.metadata.warnings, LIMITS_OF_THE_CHECK]
 
 
 def _component(state: SplitState, case: int) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from inspector.base.arrays import Floats, Indices, positions
 from inspector.drawing.layout import MOST_NODES, lay_out
-from inspector.split.family import Family
+from inspector.split.component_graph import ComponentGraph
 from inspector.split.state import SplitState
 
 _NODES_AROUND = 70
@@ -17,13 +17,13 @@ _NEIGHBOURS = 12
 
 @dataclass(frozen=True, eq=False)
 class Excerpt:
-    family: Family
+    family: ComponentGraph
     nodes: Indices  # sorted, so the cases come first
     ties: Indices
     points: Floats  # for each of `nodes`
 
     @classmethod
-    def of(cls, state: SplitState, family: Family, around: Sequence[int] = ()) -> "Excerpt":
+    def of(cls, state: SplitState, family: ComponentGraph, around: Sequence[int] = ()) -> "Excerpt":
         """`around` are cases: one, the two ends of a link, or a path."""
         nodes: Indices = np.arange(family.nodes)
         ties = np.arange(len(family.ties))
@@ -58,7 +58,7 @@ class Excerpt:
         return self.family.degrees[self.nodes] - np.bincount(self.ends.ravel(), minlength=len(self.nodes))
 
 
-def _around(state: SplitState, family: Family, starts: list[int]) -> Indices:
+def _around(state: SplitState, family: ComponentGraph, starts: list[int]) -> Indices:
     """Breadth first, with a few neighbours of each node: those in other partitions of the original first."""
     chosen, waiting = set(starts), deque(starts)
     partition = state.split.partition

@@ -6,12 +6,12 @@ import numpy as np
 
 from inspector.base.arrays import Indices, distinct, key_pairs
 from inspector.base.words import counted, shown
-from inspector.drawing.split_component import draw_case
-from inspector.drawing.split_overview import draw_overview
-from inspector.review.sections import Bar, Figure, Section, Table
-from inspector.split.listing import Query, listing
+from inspector.review.kind import Bar, Figure, ReportTable, Section
+from inspector.split.listing import ListQuery, listing
+from inspector.split.scenes.component import draw_case
+from inspector.split.scenes.overview import draw_overview
 from inspector.split.state import SplitState
-from inspector.split.summary import Summary, label_counts, leak_matrix, summarise
+from inspector.split.summary import SplitSummary, label_counts, leak_matrix, summarise
 
 _MOST_PARTITIONS, _MOST_COLUMNS, _MOST_LABEL_ROWS = 30, 10, 90
 _MOST_CHANGES, _MOST_CARDS = 4, 60
@@ -21,10 +21,10 @@ Row = Sequence[str | int | Bar]
 def sections(first: SplitState, state: SplitState) -> list[Section]:
     before, after = summarise(first), summarise(state)
     parts = [_totals(before, after), _sizes(first, before, after)]
-    if doubts := first.split.stored.warnings:
+    if doubts := first.split.metadata.warnings:
         parts.insert(0, Section("Reasons to doubt a pass", " ".join(doubts)))
     if not state.valid:
-        rows = listing(state, Query())
+        rows = listing(state, ListQuery())
         figure = Figure(
             draw_overview(state, rows, "mixed component", _MOST_CARDS), "The worst first.", wide=True
         )
@@ -39,15 +39,16 @@ def sections(first: SplitState, state: SplitState) -> list[Section]:
     return parts
 
 
-def _totals(before: Summary, after: Summary) -> Section:
+def _totals(before: SplitSummary, after: SplitSummary) -> Section:
     titles = "Cases", "Components", "Mixed components", "Crossing links"
     columns = ((sum(each.sizes), each.components, each.mixed, each.crossing) for each in (before, after))
     return Section(
-        "Before and after", table=Table(("", "Before", "After"), list(zip(titles, *columns, strict=True)))
+        "Before and after",
+        table=ReportTable(("", "Before", "After"), list(zip(titles, *columns, strict=True))),
     )
 
 
-def _sizes(first: SplitState, before: Summary, after: Summary) -> Section:
+def _sizes(first: SplitState, before: SplitSummary, after: SplitSummary) -> Section:
     most = max(*before.sizes, *after.sizes, 1)
     sizes = list(zip(first.split.partitions, before.sizes, after.sizes, strict=True))
     rows: list[Row] = [
@@ -55,7 +56,7 @@ def _sizes(first: SplitState, before: Summary, after: Summary) -> Section:
         for code, (name, old, new) in enumerate(sizes[:_MOST_PARTITIONS])
     ]
     header = "Partition", "Before", "After", "Change"
-    return Section("Sizes", _cut_note(len(rows), len(sizes), "partition"), Table(header, rows))
+    return Section("Sizes", _cut_note(len(rows), len(sizes), "partition"), ReportTable(header, rows))
 
 
 def _matrix(title: str, state: SplitState) -> Section:
@@ -67,7 +68,7 @@ def _matrix(title: str, state: SplitState) -> Section:
     ]
     text = "How many cases of the row's partition share a component with the column's. "
     text += _cut_note(len(names), len(state.split.partitions), "partition")
-    return Section(title, text, Table(("", *names), rows))
+    return Section(title, text, ReportTable(("", *names), rows))
 
 
 def _labels(first: SplitState, state: SplitState) -> Section:
@@ -93,7 +94,7 @@ def _labels(first: SplitState, state: SplitState) -> Section:
     text = "Bars compare the labels within a partition."
     if len(changed_most) < len(before):
         text += f" These are the {len(changed_most)} that changed most, of {len(before):,}."
-    return Section("Labels", text, Table(("Label", "Partition", "Before", "After", "Change"), rows))
+    return Section("Labels", text, ReportTable(("Label", "Partition", "Before", "After", "Change"), rows))
 
 
 def _largest_changes(first: SplitState, state: SplitState) -> list[Figure]:

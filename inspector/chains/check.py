@@ -8,11 +8,15 @@ import numpy as np
 
 from inspector.base.arrays import Buckets, Flags, Indices, stable_order
 from inspector.base.near_miss import NearMiss, nearest
+from inspector.base.progress import Progress
+from inspector.base.verdict import CheckResult, Status
 from inspector.base.words import counted, listed, quoted, shown
 from inspector.chains.model import LITERALS, NONE
-from inspector.chains.resolve import Kind, Resolution
+from inspector.chains.read import read_chains
+from inspector.chains.resolve import CauseKind, Resolution
 from inspector.chains.state import ChainsState
 from inspector.chains.summary import summarise
+from inspector.review.source import Source
 
 _MOST_NAMED = 20
 _Row = tuple[int, str, str]
@@ -20,7 +24,7 @@ _Row = tuple[int, str, str]
 
 @dataclass(frozen=True)
 class Cause:
-    kind: Kind
+    kind: CauseKind
     title: str
     where: str
     hint: str
@@ -28,7 +32,7 @@ class Cause:
     near_miss: str  # the name that an undefined one is close to, if any
 
 
-class Wording:
+class CauseWording:
     """Describes the causes of one resolution. Describe many in one call: each looks through all names."""
 
     def __init__(self, resolution: Resolution) -> None:
@@ -48,11 +52,11 @@ class Wording:
         sources, targets = chains.names_of(chains.source[at]), chains.names_of(chains.target[at])
         all_rows = zip(chains.number[at].tolist(), sources, targets, strict=True)
         for cause, count, blocks in zip(causes.tolist(), counts.tolist(), self._blocks(causes), strict=True):
-            rows, kind = list(islice(all_rows, min(count, _MOST_NAMED))), Kind(resolution.kind[cause])
+            rows, kind = list(islice(all_rows, min(count, _MOST_NAMED))), CauseKind(resolution.kind[cause])
             places, miss = [f"{number:,}" for number, _, _ in rows], None
-            if kind == Kind.CYCLE:
+            if kind == CauseKind.CYCLE:
                 title, hint = _cycle(rows, count, int(resolution.cycles.size[cause]))
-            elif kind == Kind.DUPLICATE:
+            elif kind == CauseKind.DUPLICATE:
                 title = f"Duplicate: {quoted(rows[0][1])} is defined {count:,} times"
                 hint = "Keep one of its rows."
                 places = [f"{number:,} (→ {shown(target)})" for number, _, target in rows]
@@ -90,13 +94,16 @@ def text_lines(state: ChainsState) -> Iterator[str]:
             yield f"{shown(name, len(name))}:{LITERALS[end]}"
         yield f"Valid: {summary.headline}, {summary.true:,} true and {summary.false:,} false."
         return
-    for cause in Wording(resolution).describe(resolution.worst_first):
+    for cause in CauseWording(resolution).describe(resolution.worst_first):
         yield from (cause.title, f"  {cause.where} {cause.hint}", f"  {cause.blocks}", "")
     yield f"INVALID: {summary.headline} by {summary.causes_in_words}."
 
 
 def _near_misses(resolution: Resolution, causes: Indices) -> dict[str, NearMiss]:
-    chains, undefined = resolution.chains, resolution.at[causes[resolution.kind[causes] == Kind.UNDEFINED]]
+    chains, undefined = (
+        resolution.chains,
+        resolution.at[causes[resolution.kind[causes] == CauseKind.UNDEFINED]],
+    )
     if not len(undefined):
         return {}
     known = resolution.definitions > 0
@@ -120,3 +127,8 @@ def _cycle(rows: list[_Row], length: int, size: int) -> tuple[str, str]:
 
 def _elided(items: list[str], total: int) -> list[str]:
     return items if total == len(items) else [*items[:-1], f"… {total - len(items):,} more …", items[-1]]
+
+
+def check(source: Source, as_json: bool, progress: Progress) -> CheckResult:
+    state = ChainsState.of(read_chains(source.text(), source.path, progress))
+    return Status.of(state.valid), state.resolution.to_json() if as_json else list(text_lines(state))

@@ -10,13 +10,12 @@ import numpy as np
 
 from inspector.base.arrays import Buckets, Flags, Indices, distinct, key_pairs, pair_keys, positions
 from inspector.split.decisions import EXCLUDED, holds
-from inspector.split.links import Links, membership_keys, memberships
-from inspector.split.model import NONE
+from inspector.split.model import NONE, Links, membership_keys, memberships
 from inspector.split.state import SplitState
 
 
 @dataclass(frozen=True, eq=False)
-class Family:
+class ComponentGraph:
     """Its nodes are the cases, by position, and then the groups, so that no member is a group's centre.
 
     Its ties are the links, each once, and then the memberships, from case to group.
@@ -31,7 +30,7 @@ class Family:
     _starts: Indices  # where each link's repeats begin
 
     @classmethod
-    def of(cls, state: SplitState, case: int) -> "Family":
+    def of(cls, state: SplitState, case: int) -> "ComponentGraph":
         cases = state.family(np.array([case]))
         ever = state.links_ever(cases)
         links = ever[(ever.group == NONE) & (ever.ends[:, 0] != ever.ends[:, 1])]
@@ -100,7 +99,7 @@ class Family:
 
 
 @dataclass(frozen=True, eq=False)
-class Standing:
+class EdgeStatus:
     """How each of a family's ties fares in one state."""
 
     revoked: Flags
@@ -108,7 +107,7 @@ class Standing:
     crossing: Flags  # of a membership: its case is not where most of the group is
 
     @classmethod
-    def of(cls, state: SplitState, family: Family) -> "Standing":
+    def of(cls, state: SplitState, family: ComponentGraph) -> "EdgeStatus":
         decisions, count = state.decisions, family.link_count
         revoked = np.zeros(len(family.ties), bool)
         if len(decisions.revoked):

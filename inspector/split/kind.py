@@ -1,40 +1,50 @@
 """Reviews of splits."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 
 import msgspec
 
 from inspector.base.arrays import Flags
-from inspector.base.errors import refusal
+from inspector.base.errors import NoPlanError, refusal
 from inspector.base.files import read_bytes
 from inspector.base.jsonfile import top_level, utf8_json
 from inspector.base.progress import Progress
 from inspector.base.verdict import Verdict
 from inspector.drawing.scene import Scene
-from inspector.drawing.split_component import draw_case
-from inspector.drawing.split_overview import draw_overview
+from inspector.kinds import SPLIT
 from inspector.review import datafiles
 from inspector.review.events import CARRY, Subject, whole_text
-from inspector.review.kinds.kind import RESULT_FILE, Carried, Kind, Outcome, Row, copied_source
-from inspector.review.kinds.split_report import sections
-from inspector.review.original import ORIGINAL_FILE, Original
-from inspector.review.review import Edit
-from inspector.review.sections import Section
-from inspector.review.source import SPLIT, Source
+from inspector.review.kind import (
+    NO_REPAIR,
+    RESULT_FILE,
+    Carried,
+    Edit,
+    Kind,
+    Outcome,
+    Planned,
+    RepairFlags,
+    Row,
+    Section,
+    copied_source,
+)
+from inspector.review.source import ORIGINAL_FILE, Original, Source
 from inspector.split.carry import carry
 from inspector.split.change import SplitChange, unpacked_moves
-from inspector.split.content import Contents, differences, file_digests
+from inspector.split.content import CaseContents, differences, file_digests
 from inspector.split.files import base_folder, data_paths, shareable_base
-from inspector.split.listing import Query, Show, listing
-from inspector.split.lookup import named_cases
-from inspector.split.model import LIMITS_OF_THE_CHECK
+from inspector.split.listing import ListQuery, Show, listed_ids, listing, named_cases
+from inspector.split.metadata import METADATA_KEY, Metadata, read_metadata
+from inspector.split.model import LIMITS_OF_THE_CHECK, Split
 from inspector.split.read import Members, split_from_members
 from inspector.split.repair.options import RepairOptions
-from inspector.split.repair.plan import Plan
+from inspector.split.repair.plan import NoPlan, Plan
+from inspector.split.repair.planner import plan_repair
+from inspector.split.report import sections
+from inspector.split.scenes.component import draw_case
+from inspector.split.scenes.overview import draw_overview
 from inspector.split.state import SplitState
-from inspector.split.stored import STORED_KEY, Stored, read_stored
 from inspector.split.summary import summarise
 from inspector.split.table import case_tables
 from inspector.split.write import corrected_cases, corrected_json
@@ -57,8 +67,9 @@ def plan_edit(plan: Plan, reason: str = "") -> Edit[SplitChange]:
 
 
 class SplitKind(Kind[SplitState, SplitChange]):
-    name = SPLIT
+    name = SPLIT.name
     actions = "assign", "exclude", "revoke", "declare", "lock", "unlock", "repair", CARRY
+    repair_flags = ("lock", *(each.name for each in fields(RepairOptions)))
     change_type = SplitChange
     change_columns = ("change", "id", "other", "from", "to")
     limits = LIMITS_OF_THE_CHECK
@@ -67,11 +78,11 @@ class SplitKind(Kind[SplitState, SplitChange]):
         split = split_from_members(source.members(), source.path, progress)
         progress("Finding components", 0.6)
         state = SplitState.of(split)
-        base = base_folder(split, split.stored, source.path.resolve().parent)
+        base = base_folder(split, split.metadata, source.path.resolve().parent)
         return Outcome(Original.of_file(source.data), state, state, base)
 
     def read_copy(self, folder: Path, assets: Path | None, progress: Progress) -> Outcome[SplitState]:
-        outcome = self.read(copied_source(folder, SPLIT), progress)
+        outcome = self.read(copied_source(folder, self.name), progress)
         if assets is not None:
             return replace(outcome, assets=assets)
         split = outcome.first.split
@@ -149,14 +160,24 @@ class SplitKind(Kind[SplitState, SplitChange]):
         return sections(outcome.first, outcome.state)
 
     def carry(
-        self, earlier: Outcome[SplitState], now: Outcome[SplitState], options: RepairOptions
+        self, earlier: Outcome[SplitState], now: Outcome[SplitState], flags: RepairFlags
     ) -> Carried[SplitChange]:
         state = now.state
-        carried = carry(earlier.state, state, options, _differences(earlier, now))
+        carried = carry(earlier.state, state, _options(state.split, flags), _differences(earlier, now))
         names = state.split.ids_of(carried.new_leaks[:_MOST_NEWS])
         news = [f"The component of {name} is mixed." for name in names]
         stale = list(map(str, carried.lapsed))
         return Carried(carried.change, stale, news, carried.new_leaks.tolist(), held_back=carried.held_back)
+
+    def plan(self, state: SplitState, flags: RepairFlags, progress: Progress) -> Planned[SplitChange]:
+        options = _options(state.split, flags)
+        plan = plan_repair(state, options, progress)
+        if isinstance(plan, NoPlan):
+            raise NoPlanError("\n".join(plan.lines()))
+        warnings = list(plan.warnings)
+        if flags.get("lock") and not options.locked:
+            warnings.insert(0, f"{flags['lock']} lists no id, so it locks no case.")
+        return Planned(plan_edit(plan), [] if options.strategy == NO_REPAIR else plan.lines(), warnings, plan)
 
     def scene(self, outcome: Outcome[SplitState], case: str | None, index: int | None) -> Scene:
         state = outcome.state
@@ -165,8 +186,14 @@ class SplitKind(Kind[SplitState, SplitChange]):
         if case is not None:
             return draw_case(state, int(named_cases(state.split, [case], "", "--case")[0]))
         if state.valid:
-            return draw_overview(state, listing(state, Query(Show.ALL)))
-        return draw_overview(state, listing(state, Query()), "mixed component")
+            return draw_overview(state, listing(state, ListQuery(Show.ALL)))
+        return draw_overview(state, listing(state, ListQuery()), "mixed component")
+
+
+def _options(split: Split, flags: RepairFlags) -> RepairOptions:
+    """`lock` is a file of ids, and `locked` the ids themselves."""
+    options = RepairOptions(**{name: value for name, value in flags.items() if name != "lock"})
+    return replace(options, locked=tuple(listed_ids(split, flags["lock"]))) if flags.get("lock") else options
 
 
 def _members(outcome: Outcome[SplitState]) -> Members:
@@ -181,13 +208,15 @@ def _differences(earlier: Outcome[SplitState], now: Outcome[SplitState]) -> dict
     old, new = (
         msgspec.json.decode(_members(each)["cases"], type=list[msgspec.Raw]) for each in (earlier, now)
     )
-    return differences(Contents(before, old, earlier.digests), Contents(split, new, digests), cases, matches)
+    return differences(
+        CaseContents(before, old, earlier.digests), CaseContents(split, new, digests), cases, matches
+    )
 
 
 def _bases(state: SplitState, base: str | None) -> dict[str, str | None]:
     """The original's own are taken out in any case, since they can name the author's folders."""
     if state.split.paths is None:
-        return {"base": None, "absolute_base": None} if state.split.stored.imports else {}
+        return {"base": None, "absolute_base": None} if state.split.metadata.imports else {}
     return {"base": base, "absolute_base": None}
 
 
@@ -198,12 +227,12 @@ def _stated_bases(export: Path, state: SplitState, version: int) -> dict[str, st
     stored = _stored_in(export)
     if version == 1:
         return {"base": stored.base, "absolute_base": stored.absolute_base}
-    return _bases(state, None if stored.base == Stored().base else stored.base)
+    return _bases(state, None if stored.base == Metadata().base else stored.base)
 
 
-def _stored_in(export: Path) -> Stored:
+def _stored_in(export: Path) -> Metadata:
     path = export / SPLIT_FILE
-    return read_stored(top_level(utf8_json(read_bytes(path), path), path).get(STORED_KEY))
+    return read_metadata(top_level(utf8_json(read_bytes(path), path), path).get(METADATA_KEY))
 
 
 def _digests_json(digests: dict[str, str]) -> bytes:

@@ -11,32 +11,41 @@ from inspector.base.progress import Progress
 from inspector.base.verdict import Status, Verdict
 from inspector.base.words import counted, quoted, shown
 from inspector.chains.carry import carry, new_causes
-from inspector.chains.causes import Wording
 from inspector.chains.change import ChainsChange
+from inspector.chains.check import CauseWording
 from inspector.chains.fixes import ADD, REMOVE, RETARGET
 from inspector.chains.model import as_target
 from inspector.chains.read import read_chains
-from inspector.chains.resolve import Kind as CauseKind
+from inspector.chains.resolve import CauseKind
+from inspector.chains.scenes.forest import grow_forest
+from inspector.chains.scenes.scene import draw_chains
 from inspector.chains.state import ChainsState
 from inspector.chains.summary import NOUNS, summarise
 from inspector.chains.write import corrected_json
-from inspector.drawing.chain_forest import grow_forest
-from inspector.drawing.chain_scene import draw_chains
 from inspector.drawing.scene import Scene
+from inspector.kinds import CHAINS
 from inspector.review.datafiles import compare_json
 from inspector.review.events import CARRY, Subject
-from inspector.review.kinds.kind import RESULT_FILE, Carried, Kind, Outcome, Row, copied_source
-from inspector.review.original import ORIGINAL_FILE, Original
-from inspector.review.sections import Figure, Section, Table
-from inspector.review.source import CHAINS, Source
-from inspector.split.repair.options import RepairOptions
+from inspector.review.kind import (
+    RESULT_FILE,
+    Carried,
+    Figure,
+    Kind,
+    Outcome,
+    RepairFlags,
+    ReportTable,
+    Row,
+    Section,
+    copied_source,
+)
+from inspector.review.source import ORIGINAL_FILE, Original, Source
 
 CHAINS_FILE = "chains.json"
 _MOST_IN_A_REPORT = 40
 
 
 class ChainsKind(Kind[ChainsState, ChainsChange]):
-    name = CHAINS
+    name = CHAINS.name
     actions = RETARGET, ADD, REMOVE, CARRY
     change_type = ChainsChange
     change_columns = ("change", "row", "evaluation", "from", "to")
@@ -51,7 +60,7 @@ class ChainsKind(Kind[ChainsState, ChainsChange]):
         return Outcome(Original.of_file(source.data), state, state, source.path.absolute().parent)
 
     def read_copy(self, folder: Path, assets: Path | None, progress: Progress) -> Outcome[ChainsState]:
-        return self.read(copied_source(folder, CHAINS), progress)
+        return self.read(copied_source(folder, self.name), progress)
 
     def verdict(self, state: ChainsState) -> Verdict:
         return Verdict(Status.of(state.valid), summarise(state).verdict)
@@ -94,12 +103,12 @@ class ChainsKind(Kind[ChainsState, ChainsChange]):
         return [*sections, Section("The chains", figures=figures)]
 
     def carry(
-        self, earlier: Outcome[ChainsState], now: Outcome[ChainsState], options: RepairOptions
+        self, earlier: Outcome[ChainsState], now: Outcome[ChainsState], flags: RepairFlags
     ) -> Carried[ChainsChange]:
         change, stale, earlier_rows = carry(earlier.state, now.state)
         after = now.state.after([change]).resolution
         causes = new_causes([earlier.first.resolution, earlier.state.resolution], after)
-        news = [f"{cause.title}. {cause.where}" for cause in Wording(after).describe(causes)]
+        news = [f"{cause.title}. {cause.where}" for cause in CauseWording(after).describe(causes)]
         subjects: dict[Subject, Subject] = {
             ("row", str(new)): ("row", str(old)) for new, old in earlier_rows.items()
         }
@@ -132,23 +141,23 @@ def _scene(state: ChainsState, node: int | None = None) -> Scene:
     return draw_chains(grow_forest(state.resolution), node).scene
 
 
-def _figures(first: ChainsState, state: ChainsState) -> Table:
+def _figures(first: ChainsState, state: ChainsState) -> ReportTable:
     titles = ["Rows", "Evaluations", "Reach true", "Reach false", "Blocked"]
     titles += [f"{NOUNS[kind].capitalize()}s" for kind in CauseKind]
     before, after = (
         (each.rows, each.evaluations, each.true, each.false, each.blocked, *each.causes)
         for each in (summarise(first), summarise(state))
     )
-    return Table(("", "Before", "After"), list(zip(titles, before, after, strict=True)))
+    return ReportTable(("", "Before", "After"), list(zip(titles, before, after, strict=True)))
 
 
 def _causes(title: str, state: ChainsState) -> Section:
     resolution = state.resolution
-    causes = Wording(resolution).describe(resolution.worst_first[:_MOST_IN_A_REPORT])
+    causes = CauseWording(resolution).describe(resolution.worst_first[:_MOST_IN_A_REPORT])
     rows = [(cause.title, cause.where, cause.blocks) for cause in causes]
     text = f"The {len(rows)} that block most, of {len(resolution.kind):,}."
     return Section(
-        title, text * (len(rows) < len(resolution.kind)), Table(("Cause", "Where", "Effect"), rows)
+        title, text * (len(rows) < len(resolution.kind)), ReportTable(("Cause", "Where", "Effect"), rows)
     )
 
 
@@ -161,7 +170,7 @@ def _differences(state: ChainsState) -> Section:
     text = f"The first {len(rows)} of {counted(total, 'row')}; changes.csv has every edit." * (
         len(rows) < total
     )
-    return Section("Rows that differ", text, Table(("Row", "Change", "Evaluation", "From", "To"), rows))
+    return Section("Rows that differ", text, ReportTable(("Row", "Change", "Evaluation", "From", "To"), rows))
 
 
 KIND = ChainsKind()

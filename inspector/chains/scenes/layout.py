@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from unicodedata import east_asian_width
 
-from inspector.drawing.chain_folding import Box
+from inspector.chains.scenes.folding import Box
 from inspector.drawing.scene import Rect
 
 # A unit is a pixel at full size.
@@ -28,13 +28,13 @@ class Tree:
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class ForestLayout:
     cards: list[Rect]  # one for each tree
     rects: dict[Box, Rect]
     bounds: Rect
 
 
-def lay_out(trees: list[Tree], label: Callable[[Box], str]) -> Layout:
+def lay_out(trees: list[Tree], label: Callable[[Box], str]) -> ForestLayout:
     """Cards share a shelf where they fit, and are stretched to fill it."""
     placed = [_place(tree, label) for tree in trees]
     sizes = [_card_size(tree, rects) for tree, rects in zip(trees, placed, strict=True)]
@@ -52,7 +52,7 @@ def lay_out(trees: list[Tree], label: Callable[[Box], str]) -> Layout:
             x, y = right - _PADDING, top + TITLE_HEIGHT + (height - sizes[tree][1]) / 2
             rects |= {box: (a + x, b + y, c + x, d + y) for box, (a, b, c, d) in placed[tree].items()}
         top += height + _CARD_GAP
-    return Layout(cards, rects, (0, 0, max(spans), top - _CARD_GAP))
+    return ForestLayout(cards, rects, (0, 0, max(spans), top - _CARD_GAP))
 
 
 def walk(root: Box) -> Iterator[tuple[Box, int]]:

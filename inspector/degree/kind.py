@@ -10,8 +10,8 @@ from inspector.base.errors import refusal
 from inspector.base.progress import Progress
 from inspector.base.verdict import Status, Verdict
 from inspector.base.words import counted, shown
-from inspector.degree.audit import refuse_huge_picture
 from inspector.degree.carry import carried_verdicts
+from inspector.degree.check import refuse_huge_picture
 from inspector.degree.checks.single import check_stored
 from inspector.degree.contract import ROWS_FILE
 from inspector.degree.dataset import Dataset, open_dataset
@@ -19,22 +19,32 @@ from inspector.degree.findings import TITLES, Unusable
 from inspector.degree.instance import Instance, read_instance
 from inspector.degree.pictures import viewable
 from inspector.degree.records import Row, Trace, decode
+from inspector.degree.scenes import answer_caption, instance_scene
 from inspector.degree.snapshot import Snapshot, read_snapshot, take_snapshot
 from inspector.degree.state import DegreeChange, DegreeState, Judgement
 from inspector.degree.subset import first_difference, write_subset
-from inspector.degree.summary import FACETS, Summary
-from inspector.drawing.degree_scene import answer_caption, instance_scene
+from inspector.degree.summary import FACETS, InstanceSummary
 from inspector.drawing.scene import Scene
+from inspector.kinds import DEGREE
 from inspector.review.datafiles import mismatch
 from inspector.review.events import CARRY, Subject
 from inspector.review.export import files_in
-from inspector.review.kinds.kind import Carried, Kind, Outcome
-from inspector.review.kinds.kind import Row as ChangeRow
-from inspector.review.original import Original
-from inspector.review.review import Edit, Review
-from inspector.review.sections import Bar, Figure, Section, Table
-from inspector.review.source import DEGREE, Source
-from inspector.split.repair.options import RepairOptions
+from inspector.review.kind import (
+    NO_REPAIR,
+    Bar,
+    Carried,
+    Edit,
+    Figure,
+    Kind,
+    Outcome,
+    Planned,
+    RepairFlags,
+    ReportTable,
+    Section,
+)
+from inspector.review.kind import Row as ChangeRow
+from inspector.review.review import Review
+from inspector.review.source import Original, Source
 
 _ORIGINAL, _DATASET = "original", "dataset"
 _MOST_FIGURES, _MOST_ROWS = 6, 12
@@ -75,7 +85,7 @@ def strategy_edit(state: DegreeState, strategy: str, reason: str = "") -> Edit[D
     return Edit("reject", change, reason.strip() or STRATEGY_REASONS[strategy], {"strategy": strategy})
 
 
-def plan_lines(state: DegreeState, change: DegreeChange) -> list[str]:
+def _plan_lines(state: DegreeState, change: DegreeChange) -> list[str]:
     """What `repair` prints: each instance that goes, with its worst finding."""
     indices = {index for decision in change.decisions for index in decision.indices}
     lines = [
@@ -90,7 +100,7 @@ def plan_lines(state: DegreeState, change: DegreeChange) -> list[str]:
 
 
 class DegreeKind(Kind[DegreeState, DegreeChange]):
-    name = DEGREE
+    name = DEGREE.name
     actions = *_ACTIONS.values(), CARRY
     change_type = DegreeChange
     change_columns = ("index", "instance_id", "from", "to")
@@ -125,7 +135,7 @@ class DegreeKind(Kind[DegreeState, DegreeChange]):
         return "instance", str(row[1])
 
     def data_paths(self, outcome: Outcome[DegreeState]) -> Sequence[Path]:
-        return data_set_folder(outcome.assets)
+        return _data_set_folder(outcome.assets)
 
     def write_files(self, outcome: Outcome[DegreeState], folder: Path, home: Path, progress: Progress) -> int:
         state = outcome.state
@@ -163,7 +173,7 @@ class DegreeKind(Kind[DegreeState, DegreeChange]):
         return [*sections, Section("The worst instances", figures=figures)] if figures else sections
 
     def carry(
-        self, earlier: Outcome[DegreeState], now: Outcome[DegreeState], options: RepairOptions
+        self, earlier: Outcome[DegreeState], now: Outcome[DegreeState], flags: RepairFlags
     ) -> Carried[DegreeChange]:
         state = now.state
         change, stale, new = carried_verdicts(earlier.state, state)
@@ -172,6 +182,18 @@ class DegreeKind(Kind[DegreeState, DegreeChange]):
             for each in (state.instances[at] for at in new)
         ]
         return Carried(change, stale, news, new)
+
+    def plan(self, state: DegreeState, flags: RepairFlags, progress: Progress) -> Planned[DegreeChange]:
+        if (strategy := flags.get("strategy") or "reject-warnings") == NO_REPAIR:
+            return Planned()
+        edit = strategy_edit(state, strategy)
+        return Planned(edit, _plan_lines(state, edit.change))
+
+    def render(
+        self, source: Source, case: str | None, index: int | None, progress: Progress
+    ) -> tuple[Scene, Sequence[Path]]:
+        dataset = open_dataset(source.path)  # a review would check every instance
+        return rendered_scene(dataset, case, index), _data_set_folder(dataset.pictures)
 
     def scene(self, outcome: Outcome[DegreeState], case: str | None, index: int | None) -> Scene:
         return rendered_scene(outcome.state.snapshot.dataset, case, index)
@@ -183,7 +205,7 @@ def _outcome(snapshot: Snapshot) -> Outcome[DegreeState]:
     return Outcome(Original(files, snapshot.sha256), state, state, snapshot.dataset.pictures)
 
 
-def data_set_folder(pictures: Path) -> list[Path]:
+def _data_set_folder(pictures: Path) -> list[Path]:
     """None for a lone record, whose folder may hold anything."""
     return [pictures] if (pictures / ROWS_FILE).exists() else []
 
@@ -209,7 +231,7 @@ def rendered_scene(dataset: Dataset, case: str | None, index: int | None) -> Sce
     return _scene(dataset.pictures, instance, summary, _RENDERED_SIDE)
 
 
-def _scene(pictures: Path, instance: Instance, summary: Summary, side: int) -> Scene:
+def _scene(pictures: Path, instance: Instance, summary: InstanceSummary, side: int) -> Scene:
     picture = None
     with suppress(Unusable):
         picture = viewable(pictures, instance.picture, side) if instance.picture else None
@@ -217,7 +239,7 @@ def _scene(pictures: Path, instance: Instance, summary: Summary, side: int) -> S
     return replace(scene, caption=f"{answer_caption(instance)} {scene.caption}".strip())
 
 
-def _findings_section(state: DegreeState, kept: Sequence[Summary]) -> Section:
+def _findings_section(state: DegreeState, kept: Sequence[InstanceSummary]) -> Section:
     audit = state.snapshot.audit
     after = {
         (severity, code): count for severity, code, count in replace(audit, instances=tuple(kept)).tally()
@@ -230,11 +252,13 @@ def _findings_section(state: DegreeState, kept: Sequence[Summary]) -> Section:
     if audit.skipped:
         text += f" {counted(audit.skipped, 'record')} of other tasks went into the export unchecked."
     return Section(
-        "Findings", text, Table(("Finding", "Severity", "Instances before", "Kept"), rows) if rows else None
+        "Findings",
+        text,
+        ReportTable(("Finding", "Severity", "Instances before", "Kept"), rows) if rows else None,
     )
 
 
-def _spread_section(instances: Sequence[Summary], kept: Sequence[Summary]) -> Section:
+def _spread_section(instances: Sequence[InstanceSummary], kept: Sequence[InstanceSummary]) -> Section:
     rows: list[Sequence[str | int | Bar]] = []
     for facet, value_of in FACETS.items():
         before, after = Counter(map(value_of, instances)), Counter(map(value_of, kept))
@@ -249,7 +273,7 @@ def _spread_section(instances: Sequence[Summary], kept: Sequence[Summary]) -> Se
                 )
             )
     return Section(
-        "Spread", "Rejections can tilt a data set.", Table(("By", "Value", "Before", "Kept"), rows)
+        "Spread", "Rejections can tilt a data set.", ReportTable(("By", "Value", "Before", "Kept"), rows)
     )
 
 

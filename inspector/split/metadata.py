@@ -11,11 +11,11 @@ from inspector.base.jsonfile import starts_with
 from inspector.base.words import shown
 from inspector.split.column_type import ColumnType
 
-STORED_KEY = "inspector"
-STORED_VERSION = 2
+METADATA_KEY = "inspector"
+METADATA_VERSION = 2
 
 
-class Column(msgspec.Struct, frozen=True, omit_defaults=True):
+class ImportedColumn(msgspec.Struct, frozen=True, omit_defaults=True):
     """A column of the user's table, and the key that holds it on each case."""
 
     name: str
@@ -58,13 +58,13 @@ class Coverage(msgspec.Struct, frozen=True):
     searched: tuple[str, ...] = ()  # the user states that their finder compared it with the rest
 
 
-class Stored(msgspec.Struct, frozen=True):
+class Metadata(msgspec.Struct, frozen=True):
     """The parts that a review reads. The rest is carried as it was written."""
 
     version: int = 1
     base: str = "."  # the folder that paths start from, as seen from the split file
     absolute_base: str = ""  # the same folder in full, which exports of format 1 hold
-    columns: tuple[Column, ...] = ()
+    columns: tuple[ImportedColumn, ...] = ()
     imports: tuple[ImportRecord, ...] = ()
     coverage: Coverage | None = None  # version 1 has none
 
@@ -79,15 +79,15 @@ class Stored(msgspec.Struct, frozen=True):
         return [f"Warning at import: {shown(warning, 300)}" for warning in distinct[:10]]
 
 
-def read_stored(raw: msgspec.Raw | None) -> Stored:
+def read_metadata(raw: msgspec.Raw | None) -> Metadata:
     """Never a fault: the components do not depend on this key. A part of the wrong shape is passed over."""
     parts = {}
     if raw is not None and starts_with(raw, b"{"):
         members = msgspec.json.decode(raw, type=dict[str, msgspec.Raw])
-        for field in msgspec.structs.fields(Stored):
+        for field in msgspec.structs.fields(Metadata):
             with suppress(KeyError, msgspec.ValidationError):
                 parts[field.name] = msgspec.json.decode(members[field.name], type=field.type)
-    return Stored(**parts)
+    return Metadata(**parts)
 
 
 def base_from(folder: Path, base: Path) -> str:

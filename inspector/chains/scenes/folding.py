@@ -8,8 +8,8 @@ import numpy as np
 
 from inspector.base.arrays import Indices
 from inspector.chains.model import FALSE, TRUE
-from inspector.chains.resolve import Kind
-from inspector.drawing.chain_forest import Forest
+from inspector.chains.resolve import CauseKind
+from inspector.chains.scenes.forest import Forest
 
 _MOST_LINES = 16  # as many as a small window shows with their names
 _MOST_CHILDREN = 8
@@ -43,7 +43,7 @@ def overview(forest: Forest) -> list[Box]:
     """The trees of the worst causes, and of the literals."""
     resolution = forest.resolution
     causes = resolution.worst_first[:_MOST_CAUSES]
-    duplicate = resolution.kind[causes] == Kind.DUPLICATE
+    duplicate = resolution.kind[causes] == CauseKind.DUPLICATE
     steps: dict[int, int] = {}
     for cause in causes[~duplicate]:
         steps |= dict.fromkeys(_places_of(forest, resolution.at[cause]), _STEPS_FROM_A_NAME)

@@ -16,13 +16,13 @@ from inspector.gui.session import Sequel, Session
 from inspector.gui.split.details import KEYED_PARTITIONS
 from inspector.gui.split.focus import Focus, Picked, remaining_case
 from inspector.gui.split.link_dialog import LinkDialog
-from inspector.review.review import Edit
+from inspector.review.kind import Edit
 from inspector.split import edits
 from inspector.split.change import SplitChange
 from inspector.split.state import SplitState
 
 
-class Desk(Protocol):
+class Selection(Protocol):
     """What the page has before the reviewer."""
 
     session: Session[SplitState, SplitChange]
@@ -41,12 +41,12 @@ class Desk(Protocol):
     def go_to_next_link(self, after: int) -> None: ...
 
 
-class Decisions:
-    def __init__(self, desk: Desk) -> None:
-        self._desk, self._session = desk, desk.session
+class EditActions:
+    def __init__(self, selection: Selection) -> None:
+        self._selection, self._session = selection, selection.session
 
     def actions(self) -> list[Action]:
-        desk, names = self._desk, self._session.state.split.partitions
+        selection, names = self._selection, self._session.state.split.partitions
 
         def action(
             name: str,
@@ -54,7 +54,7 @@ class Decisions:
             run: Callable[[], object],
             keys: list[str],
             icon: str = "",
-            can: Callable[[], object] = lambda: desk.case is not None,
+            can: Callable[[], object] = lambda: selection.case is not None,
         ) -> Action:
             is_first = name in ("assign-1", "exclude")
             return Action(
@@ -64,7 +64,7 @@ class Decisions:
                 run,
                 keys,
                 icon,
-                lambda: bool(can()) and not desk.is_previewing,
+                lambda: bool(can()) and not selection.is_previewing,
                 None,
                 is_first,
                 True,
@@ -91,7 +91,7 @@ class Decisions:
                 self._exclude,
                 ["X", "Del"],
                 "minus-circle-outline",
-                lambda: len(desk.picked.cases),
+                lambda: len(selection.picked.cases),
             ),
             action(
                 "revoke",
@@ -107,17 +107,22 @@ class Decisions:
 
     def _scope(self) -> Callable[[SplitState], Indices]:
         """The picked cases or, with none, the component as it is when the edit is made."""
-        cases, case = self._desk.picked.cases, self._desk.case
+        cases, case = self._selection.picked.cases, self._selection.case
         return lambda state: (
             cases if len(cases) or case is None else state.members(remaining_case(state, case))
         )
 
     def _assign(self, code: int) -> None:
-        desk, scope, case, reason = self._desk, self._scope(), self._desk.case, self._desk.reason
+        selection, scope, case, reason = (
+            self._selection,
+            self._scope(),
+            self._selection.case,
+            self._selection.reason,
+        )
         then = (
             Sequel()
-            if len(desk.picked.cases)
-            else Sequel(queued=desk.go_on, refused=lambda: desk.go_to(case))
+            if len(selection.picked.cases)
+            else Sequel(queued=selection.go_on, refused=lambda: selection.go_to(case))
         )
         self._session.edit(
             lambda state: Edit("assign", edits.assign(state, scope(state), code), reason), then
@@ -133,11 +138,11 @@ class Decisions:
         choice.setFocus()
 
     def _exclude(self) -> None:
-        cases, reason = self._desk.picked.cases, self._desk.reason
+        cases, reason = self._selection.picked.cases, self._selection.reason
         self._session.edit(lambda state: Edit("exclude", edits.exclude(state, cases), reason))
 
     def _lock(self) -> None:
-        scope, reason = self._scope(), self._desk.reason
+        scope, reason = self._scope(), self._selection.reason
 
         def make(state: SplitState) -> Edit[SplitChange]:
             change = edits.lock(state, scope(state))
@@ -151,8 +156,8 @@ class Decisions:
 
     def _revocable(self) -> Indices:
         """The picked ties; else the link between two picked cases, or the only one that there is."""
-        focus, picked = self._desk.focus, self._desk.picked
-        if focus is None or focus.case != self._desk.case:
+        focus, picked = self._selection.focus, self._selection.picked
+        if focus is None or focus.case != self._selection.case:
             return NO_INDICES
         ties, family = picked.ties, focus.family
         if not len(ties) and len(picked.cases) == 2:
@@ -163,7 +168,7 @@ class Decisions:
         return np.compress(~focus.standing.revoked[ties], ties)
 
     def _revoke(self) -> None:
-        if (focus := self._desk.focus) is None:
+        if (focus := self._selection.focus) is None:
             return
         ties, family = self._revocable(), focus.family
 
@@ -176,11 +181,11 @@ class Decisions:
         title = f"Revoke {focus.tie_name(ties[0]) if len(ties) == 1 else counted(len(ties), 'link')}"
         then = Sequel()
         if focus.standing.crossing.any():
-            then = Sequel(stored=partial(self._desk.go_to_next_link, int(ties[-1])))
+            then = Sequel(stored=partial(self._selection.go_to_next_link, int(ties[-1])))
         self._session.ask_reason(title, "Revoke", lambda why: self._session.edit(partial(make, why), then))
 
     def _declare(self) -> None:
-        focus, picked, session = self._desk.focus, self._desk.picked, self._session
+        focus, picked, session = self._selection.focus, self._selection.picked, self._session
         cases = focus.ends(picked.ties[0]) if focus and len(picked.ties) else picked.cases[:2].tolist()
 
         def ask(reviewer: str) -> None:

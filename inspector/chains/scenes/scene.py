@@ -8,9 +8,9 @@ import numpy as np
 from inspector.base.arrays import Floats
 from inspector.base.words import counted, shown
 from inspector.chains.model import FALSE, NONE, TRUE
-from inspector.drawing.chain_folding import Box, around, cycle_start, overview
-from inspector.drawing.chain_forest import Forest
-from inspector.drawing.chain_layout import ARC_HEIGHT, TITLE_HEIGHT, Layout, Tree, lay_out, walk
+from inspector.chains.scenes.folding import Box, around, cycle_start, overview
+from inspector.chains.scenes.forest import Forest
+from inspector.chains.scenes.layout import ARC_HEIGHT, TITLE_HEIGHT, ForestLayout, Tree, lay_out, walk
 from inspector.drawing.palette import Ink, Shape
 from inspector.drawing.scene import Boxes, Key, Labels, Layer, Lines, Rect, Scene, Targets
 
@@ -114,7 +114,7 @@ def _on_cycle(forest: Forest, box: Box) -> bool:
     return bool(NONE != cycle[forest.node[box.place]] == cycle[resolution.chains.target[row]])
 
 
-def _cards(forest: Forest, trees: list[Tree], layout: Layout) -> Iterator[Layer]:
+def _cards(forest: Forest, trees: list[Tree], layout: ForestLayout) -> Iterator[Layer]:
     yield Boxes(np.array(layout.cards), None, Ink.BORDER, rounding=10, width=1)
     for tree, (left, top, right, _) in zip(trees, layout.cards, strict=True):
         colour = Ink.MUTED if int(forest.node[tree.root.place]) in _LITERAL else Ink.WRONG
@@ -135,7 +135,9 @@ def _box(forest: Forest, box: Box, rect: Rect, look: _Look, folded: list[Box]) -
     yield Labels(middle, [_label(forest, box)], look.text, 11, look.bold, room=rect[2] - rect[0] - 4)
 
 
-def _arrows(forest: Forest, trees: list[Tree], layout: Layout, looks: dict[Box, _Look]) -> Iterator[Layer]:
+def _arrows(
+    forest: Forest, trees: list[Tree], layout: ForestLayout, looks: dict[Box, _Look]
+) -> Iterator[Layer]:
     paths: dict[bool, list[Floats]] = {False: [], True: []}
     for tree in trees:
         start = cycle_start(forest, tree.root.place)
@@ -175,7 +177,7 @@ def _curve(*controls: tuple[float, float]) -> Floats:
     return np.asarray(weights @ np.array(controls))
 
 
-def _caption(forest: Forest, trees: list[Tree], layout: Layout, node: int | None) -> str:
+def _caption(forest: Forest, trees: list[Tree], layout: ForestLayout, node: int | None) -> str:
     resolution, parts = forest.resolution, []
     nodes = forest.node[[box.place for box in layout.rects if not box.folded]]
     if node is not None:

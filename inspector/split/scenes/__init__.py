@@ -1,0 +1,1 @@
+"""Splits as drawings."""
