@@ -119,7 +119,7 @@ def verify(
 ) -> Export:
     """Check as `inspector verify` does. Raises VerificationError, an InputError, where that fails."""
     review = read_export(Path(folder))
-    check_requirements(review, head, require_valid, require_approval)
+    check_requirements(review, head=head, valid=require_valid, approval=require_approval)
     return Export(Path(folder), review.trail.events[-1].hash, review.verdict.text, review.verdict.passes)
 
 

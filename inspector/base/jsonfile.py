@@ -122,7 +122,7 @@ def check_length(array: bytes | msgspec.Raw, limit: int, things: str, file: str 
 def batches(array: msgspec.Raw, item: type[T], closer: bytes) -> Iterator[list[T]]:
     """The items of a well-formed array, a few thousand at a time: twice as fast, in far less memory.
 
-    Items end in `closer`. A cut inside an item leaves text that does not parse, and is then moved on.
+    The text is cut after a `closer`. A cut inside an item does not parse, and is tried again further on.
     """
     view, decode = memoryview(array), msgspec.json.Decoder(list[item]).decode  # type: ignore[valid-type]
     cut, start, reach = re.compile(re.escape(closer) + rb"\s*,"), 1, _CHUNK

@@ -25,8 +25,8 @@ def are_ascii(names: pl.Series) -> bool:
 def sorted_rows(keys: pl.Series) -> Indices:
     """The order of strings by code point.
 
-    Ids tend to start alike, which makes comparing them slow. Where their next eight bytes vary, those,
-    read as a number, settle nearly every comparison.
+    Ids tend to start alike, which makes comparing them slow. So they are first sorted by the eight bytes
+    after their common start, read as a number.
     """
     first, last = str(keys.min()).encode(), str(keys.max()).encode()
     shared = next((at for at, byte in enumerate(first) if last[at : at + 1] != bytes([byte])), len(first))

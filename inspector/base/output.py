@@ -51,7 +51,7 @@ def staged_folder(target: Path, inputs: Iterable[Path] = (), *, force: bool = Fa
 
 
 def _unfinished_path(folder: Path, suffix: str = "") -> Path:
-    """The name says what it is, should a kill leave it behind."""
+    """A name that tells users what the file is, in case a kill leaves it behind."""
     return folder / f"{_UNFINISHED}{secrets.token_hex(6)}{suffix[:16]}"
 
 
@@ -125,7 +125,7 @@ def _holds(outer: Path, inner: Path) -> bool:
 
 
 def _real(path: Path) -> Path:
-    """What is written to. `absent/../input` does not exist, and yet it leads to the input."""
+    """The place that would really be written. `absent/../input` does not exist, yet leads to the input."""
     return Path(os.path.realpath(path))  # Path.resolve raises RuntimeError on a loop of links
 
 

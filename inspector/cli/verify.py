@@ -31,7 +31,7 @@ def command(folder: Path, head: str | None, require_valid: bool, require_approva
             f"Head: {trail.events[-1].hash}",
         ]
         click.echo("\n".join(lines))
-        check_requirements(review, head, require_valid, require_approval)
+        check_requirements(review, head=head, valid=require_valid, approval=require_approval)
     except VerificationError as error:
         click.echo(f"Verification failed.\n{error}", err=True)
         raise click.exceptions.Exit(1) from error

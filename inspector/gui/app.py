@@ -69,7 +69,7 @@ def _stop(window: "Window", number: int) -> None:
 
 
 def _start_qt(advice: str) -> QApplication:
-    """Qt aborts when it cannot reach a display, so its last words are caught."""
+    """Qt aborts when it cannot reach a display, so its messages are caught and shown with advice."""
     said: list[str] = []
 
     def listen(kind: QtMsgType, context: object, message: str) -> None:
@@ -91,7 +91,7 @@ def _start_qt(advice: str) -> QApplication:
 
 
 def prepare(window: "Window") -> None:
-    """Keep the window's thread from waiting on Python itself."""
+    """Keep imports, the GIL and garbage collection from stalling the window's thread."""
     window.writer.warm_up("inspector.review.opening")
     for kind in KINDS:  # an import holds the GIL, so none is left for later
         importlib.import_module(f"inspector.gui.{kind}.page")
@@ -106,7 +106,7 @@ def prepare(window: "Window") -> None:
 
 
 def _collect() -> None:
-    """The oldest generation that is due."""
+    """Collect garbage as Python would have done by itself, but always in the window's thread."""
     due = [count > limit > 0 for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
     if due[0]:
         gc.collect(2 if due[2] else int(due[1]))

@@ -67,7 +67,7 @@ class Busy(QFrame):
         self.hide()
         worker.busy_changed.connect(self._show_title)
         worker.progressed.connect(self._show_progress)
-        # An edit has no title and no Cancel, and is mostly over before it could be seen.
+        # An edit cannot be cancelled and is usually quick, so it shows as busy only after a moment.
         self._slow = QTimer(self, singleShot=True, interval=150)
         self._slow.timeout.connect(self._show_saving)
         worker.idle_changed.connect(self._watch)

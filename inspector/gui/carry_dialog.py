@@ -7,7 +7,7 @@ from pathlib import Path
 from inspector.base.words import counted
 from inspector.drawing.palette import Ink
 from inspector.gui.dialogs import Dialog, ask_folder
-from inspector.gui.session import AnySession, Sequel
+from inspector.gui.session import AnySession, EditCallbacks
 from inspector.gui.table import Cell, Column, Table
 from inspector.gui.widgets import button, card, label, row
 from inspector.review.kind import NO_REPAIR
@@ -44,7 +44,7 @@ class CarryDialog(Dialog):
 def ask_carry(session: AnySession, show_new: ShowNew) -> None:
     def offer(folder: Path, carry: Carry) -> None:
         dialog = CarryDialog(session, carry)
-        then = Sequel(queued=lambda: show_new(carry.carried.new_items))
+        then = EditCallbacks(queued=lambda: show_new(carry.carried.new_items))
         dialog.accepted.connect(lambda: session.edit(lambda _: carry.edit, then))
         dialog.unfreeze.clicked.connect(lambda: plan(folder, NO_REPAIR))
         dialog.open()

@@ -120,7 +120,7 @@ class Page(QWidget, Generic[S, C]):
         return sum(map(len, self.session.review.outcome.original.files.values())) > 200_000
 
     def shut(self) -> None:
-        """Nothing reaches the page after this, so it can be deleted. Its timers may still ask in vain."""
+        """Stop the page's workers so that it can be deleted. They ignore jobs that a late timer starts."""
         for dialog in self.findChildren(QDialog):
             dialog.reject()
         self.session.viewer.setParent(self)
@@ -138,7 +138,7 @@ class Page(QWidget, Generic[S, C]):
                 ["Ctrl+E"],
                 "export-variant",
             ),
-            # Never disabled: the edit to undo may still be on its way to the journal.
+            # Undo is never disabled, because the edit to undo may still be waiting to be stored.
             Action("undo", "Undo", EDIT, session.undo, ["Ctrl+Z", "U"], "undo"),
             Action("redo", "Redo", EDIT, session.redo, ["Ctrl+Shift+Z", "Ctrl+Y"], "redo"),
             Action(

@@ -16,7 +16,7 @@ from inspector.gui.bars import Notice
 from inspector.gui.dialogs import ask_text
 from inspector.gui.worker import Job, T, Worker
 from inspector.review import opening
-from inspector.review.journal import Heading
+from inspector.review.journal import ReviewHeading
 from inspector.review.kind import C, Edit, S
 from inspector.review.opening import Opened
 from inspector.review.review import Review
@@ -30,7 +30,7 @@ def _nothing() -> None:
 
 
 @dataclass(frozen=True)
-class Sequel:
+class EditCallbacks:
     """What the page does around an edit. It may go on once the edit is queued, so that quick keys work."""
 
     queued: Callable[[], object] = _nothing
@@ -38,7 +38,7 @@ class Sequel:
     refused: Callable[[], object] = _nothing  # goes back to what the edit was about
 
 
-_NO_SEQUEL = Sequel()
+_NO_CALLBACKS = EditCallbacks()
 
 
 class _Signals(QObject):
@@ -68,7 +68,7 @@ class Session(Generic[S, C]):
         """A job that comes after the edits made so far. Its result is dropped if the page has gone."""
         self.writer.run(work, lambda result: self.viewer.is_closed or done(result), title=title, topic=topic)
 
-    def edit(self, make: Callable[[S], Edit[C]], then: Sequel = _NO_SEQUEL) -> None:
+    def edit(self, make: Callable[[S], Edit[C]], then: EditCallbacks = _NO_CALLBACKS) -> None:
         """`make` runs in the writer's thread."""
         self.record(lambda review, name: review.edited(make(review.state), name), then)
 
@@ -100,7 +100,9 @@ class Session(Generic[S, C]):
         """Say where the pictures are now."""
         self.commit(lambda review, job: replace(review, outcome=replace(review.outcome, assets=assets)))
 
-    def record(self, step: Callable[[Review[S, C], str], Review[S, C]], then: Sequel = _NO_SEQUEL) -> None:
+    def record(
+        self, step: Callable[[Review[S, C], str], Review[S, C]], then: EditCallbacks = _NO_CALLBACKS
+    ) -> None:
         def queue(name: str) -> None:
             self.notice.clear_error()
             self.commit(lambda review, job: step(review, name), then)
@@ -108,7 +110,9 @@ class Session(Generic[S, C]):
 
         self.with_reviewer(queue)
 
-    def commit(self, step: Callable[[Review[S, C], Job], Review[S, C]], then: Sequel = _NO_SEQUEL) -> None:
+    def commit(
+        self, step: Callable[[Review[S, C], Job], Review[S, C]], then: EditCallbacks = _NO_CALLBACKS
+    ) -> None:
         def work(job: Job) -> None:
             self.journal_writer.commit(step(self.journal_writer.review, job))
             self.publish()
@@ -159,12 +163,12 @@ def ask_reviewer(parent: QWidget, then: Callable[[str], object]) -> None:
     )
 
 
-def read_opened(job: Job, what: Path | Heading, current: JournalWriter | None) -> Opened:
+def read_opened(job: Job, what: Path | ReviewHeading, current: JournalWriter | None) -> Opened:
     ours = None
     if current is not None:
         current.mend()
         ours = current.journal
-    if isinstance(what, Heading):
+    if isinstance(what, ReviewHeading):
         return job.call(
             opening.open_stored, what.journal, ours, long=_is_long(what.journal.path.parent / "original.json")
         )

@@ -9,20 +9,90 @@ from PySide6.QtCore import (
     QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
+    QRect,
+    QRectF,
     Qt,
     QTimer,
     Signal,
 )
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QIcon, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from inspector.base.arrays import NO_INDICES, Indices, distinct
 from inspector.base.words import shown
-from inspector.gui.table_rows import LEFT, RIGHT, Cell, RowPainter
-from inspector.gui.theme import theme
+from inspector.drawing.palette import Colour, Ink
+from inspector.gui.theme import colour, theme
 from inspector.gui.widgets import tooltip
 
-__all__ = ["Cell", "Column", "Index", "Table"]
+LEFT, RIGHT = (
+    side | Qt.AlignmentFlag.AlignVCenter for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
+)
+
+
+class Cell(NamedTuple):
+    text: str
+    colour: Colour | None = None
+    icon: QIcon | None = None
+    tip: str = ""  # the text itself when empty
+    plot: Callable[[QPainter, QRectF], None] | None = None  # painted under the text
+
+
+class _RowPainter:
+    """Qt's own way of painting rows would call back into Python some twenty times for each cell."""
+
+    def __init__(
+        self, table: "Table", cells_of: Callable[[int], list[Cell]], numeric: Sequence[bool]
+    ) -> None:
+        self._table, self._cells_of, self._numeric = table, cells_of, numeric
+
+    def paint(self, painter: QPainter, area: QRect) -> None:
+        table, view = self._table, self._table.viewport()
+        if not table.count:
+            painter.setPen(colour(Ink.MUTED))
+            flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+            painter.drawText(view.rect().adjusted(12, 0, -12, 0), flags, table.empty_text)
+            return
+        in_view = _in_view(table.columnAt(0), table.columnAt(view.width()), len(self._numeric))
+        columns = [column for column in in_view if not table.isColumnHidden(column)]
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        selected = [
+            range(span.top(), span.bottom() + 1) for span in table.selectionModel().selection().toList()
+        ]
+        current = table.currentIndex().row() if table.hasFocus() else None
+        for row in _in_view(table.rowAt(area.top()), table.rowAt(area.bottom()), table.count):
+            strip = QRect(0, table.rowViewportPosition(row), view.width(), table.rowHeight(row))
+            painter.fillRect(
+                strip, colour(Ink.PRIMARY_SOFT if any(row in rows for rows in selected) else Ink.SURFACE)
+            )
+            for column in columns:
+                cell, is_numeric = self._cells_of(row)[column], self._numeric[column]
+                spanned = range(column, column + table.columnSpan(row, column))
+                if is_numeric and len(spanned) == 1:
+                    table.make_room(column, painter.fontMetrics().horizontalAdvance(cell.text[:40]) + 15)
+                left, width = table.columnViewportPosition(column), sum(map(table.columnWidth, spanned))
+                self._paint_cell(painter, cell, QRect(left, strip.top(), width, strip.height()), is_numeric)
+            if row == current:
+                painter.fillRect(0, strip.top(), 2, strip.height(), colour(Ink.PRIMARY))
+
+    def _paint_cell(self, painter: QPainter, cell: Cell, place: QRect, is_numeric: bool) -> None:
+        if cell.plot is not None:
+            painter.setPen(Qt.PenStyle.NoPen)
+            cell.plot(painter, QRectF(place))
+        place.adjust(7, 0, -7, 0)
+        if cell.icon is not None:
+            cell.icon.paint(painter, place.left(), place.center().y() - 7, 16, 16)
+            place.adjust(22, 0, 0, 0)
+        text = painter.fontMetrics().elidedText(
+            shown(cell.text, 300), self._table.textElideMode(), place.width()
+        )
+        painter.setPen(colour(Ink.TEXT if cell.colour is None else cell.colour))
+        painter.drawText(place, RIGHT if is_numeric else LEFT, text)
+
+
+def _in_view(first: int, last: int, count: int) -> range:
+    """Qt gives -1 for a place past the end."""
+    return range(count if first < 0 else first, count if last < 0 else last + 1)
+
 
 Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
@@ -87,7 +157,7 @@ class Table(QTableView):
         super().__init__()
         self.empty_text = empty
         self._model, self._is_setting = _Model(columns), False
-        self._row_painter = RowPainter(self, self._model.cells_of, [column.numeric for column in columns])
+        self._row_painter = _RowPainter(self, self._model.cells_of, [column.numeric for column in columns])
         self.setModel(self._model)
         self.setAccessibleName(name)
         self.setShowGrid(False)
@@ -110,7 +180,7 @@ class Table(QTableView):
             else:
                 header.setSectionResizeMode(number, QHeaderView.ResizeMode.Stretch)
         self.selectionModel().selectionChanged.connect(self._selection_changed)
-        theme().changed.connect(self._forget_cells)  # their marks have the old colours
+        theme().changed.connect(self._forget_cells)  # cached cells hold icons in the old colours
         self.doubleClicked.connect(lambda index: self.row_activated.emit(index.row()))
 
     @property
@@ -135,7 +205,7 @@ class Table(QTableView):
     def make_room(self, column: int, width: int) -> None:
         """A number that is cut short reads as another, so its column widens."""
         if self._model.columns[column].width and self.columnWidth(column) < width <= _WIDEST_NUMBER:
-            # Not while the rows are being painted.
+            # A column cannot be resized while its rows are being painted.
             QTimer.singleShot(
                 0, self, lambda: self.setColumnWidth(column, max(width, self.columnWidth(column)))
             )
@@ -149,7 +219,7 @@ class Table(QTableView):
         self._model.endResetModel()
         self._is_setting = False
         if self.isVisible():
-            self.executeDelayedItemsLayout()  # or it would cost a second frame
+            self.executeDelayedItemsLayout()  # so that the scroll bar has its new range
         self.verticalScrollBar().setValue(scrolled)
 
     def select(self, rows: Sequence[int]) -> None:
@@ -184,7 +254,7 @@ class Table(QTableView):
             super().keyPressEvent(event)
 
     def keyboardSearch(self, search: str) -> None:
-        """Off: it would read every row."""
+        """Turned off, since Qt's search by typing would read every row."""
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:

@@ -32,7 +32,7 @@ class Theme(QObject):
     def __init__(self) -> None:
         super().__init__()
         self.palette, self.mode = LIGHT, SYSTEM
-        # For the window. Set on the application, it would restyle a page at each step of being built.
+        # The window gets this sheet. On the application, it would restyle a page at each step of building.
         self.sheet = ""
         # Our own font, so that text looks the same everywhere, and exists on a machine with none.
         for name in ("Roboto", "RobotoMedium", "RobotoBold", "RobotoItalic"):
@@ -89,7 +89,7 @@ def font(size: int = 13, bold: bool = False) -> QFont:
 
 
 def command_font() -> QFont:
-    """Spaced out, or two hyphens would read as a dash."""
+    """The letters are spaced out, so that two hyphens do not look like a dash."""
     value = QFont(font(12))
     value.setLetterSpacing(QFont.SpacingType.AbsoluteSpacing, 0.4)
     return value

@@ -33,7 +33,7 @@ class Thumbnails(QObject):
         super().__init__()
         self._known: OrderedDict[tuple[Path, int], QImage | NoPicture] = OrderedDict()
         self._bytes, self._guard = 0, threading.Lock()
-        # The last one asked for is the one in view.
+        # The latest request is for the picture in view.
         self._wanted: queue.LifoQueue[tuple[Path, int]] = queue.LifoQueue()
         self._arrived.connect(self.loaded, Qt.ConnectionType.QueuedConnection)
         threading.Thread(target=self._serve, daemon=True).start()

@@ -1,15 +1,16 @@
-"""The empty window: open or drop a file, go on with a review, or try an example."""
+"""The pages without a review: the welcome page, and the faults of a file that cannot be opened."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QLabel, QWidget
+from PySide6.QtGui import QGuiApplication, QPainter, QPaintEvent
+from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QWidget
 
 from inspector.base.arrays import Floats
+from inspector.base.errors import Fault, InputError
 from inspector.base.folders import RESOURCES
-from inspector.base.words import counted
+from inspector.base.words import counted, shown
 from inspector.drawing.paint import paint
 from inspector.drawing.palette import Ink
 from inspector.drawing.scene import Camera, Radius, Scene, bounds_of
@@ -17,9 +18,9 @@ from inspector.gui.actions import Actions
 from inspector.gui.surface import QtSurface
 from inspector.gui.table import Cell, Column, Table
 from inspector.gui.theme import application_icon, icon
-from inspector.gui.widgets import button, card, column, label, panel, row
+from inspector.gui.widgets import WRONG, Line, button, card, column, label, panel, row
 from inspector.kinds import KINDS, KindEntry, part_of
-from inspector.review.journal import Heading
+from inspector.review.journal import ReviewHeading
 
 MARK_SIZE = Radius(1, most=7.5)
 
@@ -32,10 +33,10 @@ class RecentTable(Table):
     def __init__(self, empty: str) -> None:
         columns = [Column("Name", 210), Column("Review", 250), Column("When", 130), Column("Folder")]
         super().__init__("Recent reviews and files", columns, empty)
-        self._entries: list[Heading | Path] = []
+        self._entries: list[ReviewHeading | Path] = []
         self.row_activated.connect(lambda row: self.chosen.emit(self._entries[row]))
 
-    def show_recent(self, reviews: Sequence[Heading], paths: Sequence[Path] = ()) -> None:
+    def show_recent(self, reviews: Sequence[ReviewHeading], paths: Sequence[Path] = ()) -> None:
         reviewed = {review.path for review in reviews}
         self._entries = [*reviews, *(path for path in paths if path not in reviewed)]
         self.set_rows(len(self._entries), self._cells)
@@ -102,3 +103,41 @@ class Illustration(QWidget):
 
 def between(points: Floats, *pairs: tuple[int, int]) -> Floats:
     return points.take(pairs, axis=0).reshape(-1, 4)
+
+
+class FaultsPage(QWidget):
+    def __init__(
+        self,
+        error: InputError,
+        name: str,
+        back: str,
+        go_back: Callable[[], object],
+        retry: Callable[[], object],
+    ) -> None:
+        super().__init__()
+        self.error = error
+        count = counted(error.total, "fault")
+        if error.total > len(error.faults):
+            count += f", of which the first {len(error.faults)} are listed"
+        self.back = button(back, go_back, "primary")
+        self.retry = button("Try again", retry, icon_name="refresh")
+        copy = button("Copy the list", lambda: QGuiApplication.clipboard().setText(str(error)))
+        title = Line(f"{shown(name, 60)} cannot be opened", "title")
+        title.setProperty("tone", WRONG)
+        faults = QScrollArea()
+        faults.setAccessibleName("Faults")
+        faults.setWidgetResizable(True)
+        faults.setWidget(panel(column(*map(_entry, error.faults), None, spacing=12)))
+        where = Line(f"{count}{f' in {error.file}' if error.file else ''}. Nothing was changed.", "muted")
+        content = card(
+            title, where, (faults, 1), row(self.back, self.retry, copy, None), margin=22, spacing=12
+        )
+        content.setMaximumWidth(980)
+        self.setLayout(row(None, (content, 100), None, margin=12))
+
+
+def _entry(fault: Fault) -> QWidget:
+    place = Line(fault.place or "The file", "strong")
+    place.setFixedWidth(170)
+    words = column(label(fault.cause, wrap=True), label(fault.hint, "muted", wrap=True), spacing=1)
+    return panel(row(column(place, None), (words, 1)))

@@ -44,7 +44,7 @@ def label(text: str = "", role: str = "", tone: str = "", wrap: bool = False) ->
 
 
 class Line(QLabel):
-    """One line that gives way: cut with an ellipsis, and whole in its tooltip."""
+    """One line of text that is cut with an ellipsis where room is short. Its tooltip has all of it."""
 
     def __init__(self, text: str = "", role: str = "") -> None:
         super().__init__()

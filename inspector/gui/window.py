@@ -16,17 +16,16 @@ from inspector.gui import settings
 from inspector.gui.actions import FILE, HELP, MENUS, REVIEW, VIEW, Action, Actions
 from inspector.gui.bars import Busy, Notice, Offer
 from inspector.gui.dialogs import Dialog, ask_files, ask_folder
-from inspector.gui.faults import FaultsPage
 from inspector.gui.help import Manual, ShortcutSheet
 from inspector.gui.page import AnyPage, page_class
 from inspector.gui.session import Session, ask_reviewer, read_opened, take_over_journal
 from inspector.gui.theme import DARK_MODE, LIGHT_MODE, SYSTEM, application_icon, theme
 from inspector.gui.thumbnails import thumbnails
-from inspector.gui.welcome import RecentTable, Welcome
+from inspector.gui.welcome import FaultsPage, RecentTable, Welcome
 from inspector.gui.widgets import WARN, card, column, label, literal, panel
 from inspector.gui.worker import Job, Worker
 from inspector.review import store
-from inspector.review.journal import Heading
+from inspector.review.journal import ReviewHeading
 from inspector.review.opening import Opened, afresh
 from inspector.review.store import JournalWriter
 from inspector.split.importing.importable import is_importable
@@ -44,7 +43,7 @@ class Window(QMainWindow):
         self.page: AnyPage | None = None
         self.faults: FaultsPage | None = None
         self._journal_writer: JournalWriter | None = None  # belongs to the writer's thread
-        # A page and its review hold each other. Left alone, closed ones pile up and then go in one stall.
+        # A page and its review refer to each other, so only a garbage collection frees a closed one.
         self._sweep = QTimer(self, singleShot=True, interval=250)
         self._sweep.timeout.connect(lambda: gc.collect())
         self.commands = Actions(self, lambda: self.notice.clear_error())
@@ -78,8 +77,8 @@ class Window(QMainWindow):
                 topic="open",
             )
 
-    def open(self, what: Path | Heading) -> None:
-        """What is on show stays until the new review is ready, and is unharmed if it never is."""
+    def open(self, what: Path | ReviewHeading) -> None:
+        """The current page stays until the new review is ready, and is kept if opening fails."""
         name = what.name or str(what)
         self._switch(
             lambda job: read_opened(job, what, self._journal_writer),
@@ -231,7 +230,7 @@ class Window(QMainWindow):
             )
 
     def _choose_review(self) -> None:
-        def offer(reviews: list[Heading]) -> None:
+        def offer(reviews: list[ReviewHeading]) -> None:
             dialog = Dialog(self, "Reviews of this original", "Close", cancel="")
             table = RecentTable("No review of it is stored yet.")
             table.show_recent(reviews)

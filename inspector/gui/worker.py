@@ -47,7 +47,7 @@ class Job:
         return result
 
     def call(self, function: Callable[..., T], *arguments: object, long: bool) -> T:
-        """The same, but a short job is spared the trip."""
+        """A long job runs in the child process, and a short one in this thread."""
         return self.in_child(function, *arguments) if long else function(*arguments, self.progress)
 
 
@@ -85,7 +85,7 @@ class Worker(QObject):
     ) -> Job:
         """A job with a `title` is shown as busy, and can be cancelled by the user.
 
-        A job overtakes the earlier ones of its `topic`: their results are never shown.
+        A job cancels the earlier ones of its `topic`, whose results are then never shown.
         """
         self.cancel_topic(topic)
         job = Job(self, title, topic)
@@ -107,7 +107,7 @@ class Worker(QObject):
             self.cancel(job)
 
     def cancel_all(self) -> None:
-        """All that have a title or a topic. The others are edits, which are never dropped."""
+        """Cancel every job that has a title or a topic. The others are edits, which are never dropped."""
         for job in [job for job in self._jobs if job.title or job.topic]:
             self.cancel(job)
 

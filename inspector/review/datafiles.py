@@ -1,4 +1,4 @@
-"""Writing an export's tables, and holding its files against what they should be."""
+"""Writing an export's tables, and comparing its files with what the trail gives."""
 
 import csv
 import io

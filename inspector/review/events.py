@@ -24,7 +24,7 @@ ABSENT = msgspec.Raw(b"null")
 
 
 class BrokenTrailError(Exception):
-    """The events up to `seq` are sound, and that one is not."""
+    """Event `seq` is damaged or out of place. The events before it are sound."""
 
     def __init__(self, seq: int, cause: str) -> None:
         self.seq, self.cause = seq, cause
@@ -115,9 +115,9 @@ def write_line(before: Event | None, reviewer: str, action: str, reason: str, **
     fields = {
         "seq": 0 if before is None else before.seq + 1,
         "time": datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
-        "reviewer": whole_text(reviewer.strip()),
+        "reviewer": encodable(reviewer.strip()),
         "action": action,
-        "reason": whole_text(reason.strip()),
+        "reason": encodable(reason.strip()),
         "prev": None if before is None else before.hash,
         **{key: _encoded(key, value) for key, value in details.items()},
     }
@@ -144,7 +144,7 @@ def read_line(line: bytes, seq: int, prev: str | None) -> Body:
         raise BrokenTrailError(seq, f"It is cut off, or is not an event ({detail}).") from error
     if canonical != line:
         raise BrokenTrailError(seq, "It was edited: its spacing, line ending or order of keys has changed.")
-    # Canonical JSON less one member is canonical still.
+    # Cutting the hash out of the canonical line gives the very bytes that were hashed.
     if _hash(line.replace(b'"hash":"%b",' % body.hash.encode(), b"", 1)) != body.hash:
         raise BrokenTrailError(seq, "It was edited: its hash is not that of its content.")
     if body.seq != seq:
@@ -160,7 +160,7 @@ def read_line(line: bytes, seq: int, prev: str | None) -> Body:
     return body
 
 
-def whole_text(text: str) -> str:
+def encodable(text: str) -> str:
     """Without lone surrogates, which a file name or a command line can hold and JSON cannot."""
     return text.encode(errors="replace").decode()
 
@@ -174,7 +174,7 @@ def _encoded(key: str, value: object) -> msgspec.Raw:
 
 
 def _check_format(version: int | None, seq: int) -> None:
-    """Any event can name one, since a later release may go on with a review that this one began."""
+    """Any event can state a version, since a later release may go on with a review that this one began."""
     if version is not None and version > FORMAT:
         raise NewerFormatError(f"It has format version {version}, and this release reads up to {FORMAT}.")
     if seq == 0 and (version or 0) < 1:

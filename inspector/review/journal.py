@@ -16,7 +16,7 @@ from inspector.base.words import shown
 from inspector.review.events import Body, Event, NewerFormatError, decode_body
 
 JOURNAL_VERSION = 2  # the highest that can be read. Version 2 may hold packed changes; new journals have 1
-# A new journal is flushed once, as it takes its name, so SQLite need not guard its making.
+# A new journal is written under another name and flushed once, so SQLite need not sync while making it.
 _SCHEMA = """
 PRAGMA synchronous = OFF;
 PRAGMA journal_mode = MEMORY;
@@ -27,7 +27,7 @@ CREATE TABLE heading (events INTEGER NOT NULL, path BLOB NOT NULL, assets BLOB N
 INSERT INTO heading VALUES (0, x'', x'');
 """
 _SETTINGS = {
-    # Without it, a file that is cut off gives no row at all.
+    # This lets SQLite read the first rows of a file that is cut off.
     "read": "PRAGMA writable_schema = ON",
     # A commit is the removal of the rollback file; EXTRA makes that reach the disk too. On macOS it takes
     # fullfsync to get past the drive's cache.
@@ -42,7 +42,7 @@ class DamagedJournalError(InputError):
 
 
 @dataclass(frozen=True)
-class Heading:
+class ReviewHeading:
     """What a list of reviews shows of one."""
 
     journal: "Journal"
@@ -82,7 +82,7 @@ class Journal:
             Path(f"{self.path}-journal").unlink(missing_ok=True)
 
     def append(self, events: Sequence[Event], start: int, path: Path, assets: Path) -> None:
-        """Those from `start` on: all of them or none, and on disk when it returns."""
+        """Store the events from `start` on in one transaction. They are on disk when it returns."""
         with self._connection("written") as database:
             _insert(database, events, start, path, assets)
 
@@ -96,14 +96,14 @@ class Journal:
             if count != self._heading_row(database)[0]:
                 raise self._damaged("events are missing")
 
-    def heading(self) -> Heading:
+    def heading(self) -> ReviewHeading:
         """A journal whose end is damaged still has one, so that it is listed and can be recovered."""
         with self._readable() as database:
             if (first := _end_event(database, "ASC")) is None:
                 raise self._damaged("its first event cannot be read")
             last = _end_event(database, "DESC") or first
             events, path, assets = self._heading_row(database)
-        return Heading(self, first.name, first.kind, last.reviewer, last.time, events, path, assets)
+        return ReviewHeading(self, first.name, first.kind, last.reviewer, last.time, events, path, assets)
 
     def _heading_row(self, database: sqlite3.Connection) -> tuple[int, Path, Path]:
         match database.execute("SELECT events, path, assets FROM heading").fetchone():

@@ -87,7 +87,7 @@ class Outcome(Generic[S]):
 
 @dataclass(frozen=True)
 class Carried(Generic[C]):
-    """An earlier review's standing decisions, held against a new original."""
+    """What an earlier review's standing decisions would do to a new original."""
 
     change: C
     stale: Sequence[str]  # a sentence for each decision that no longer applies

@@ -13,7 +13,7 @@ from inspector.drawing.scene import Scene
 from inspector.kinds import KINDS
 from inspector.review import store
 from inspector.review.events import BrokenTrailError, NewerFormatError
-from inspector.review.journal import DamagedJournalError, Heading, Journal
+from inspector.review.journal import DamagedJournalError, Journal, ReviewHeading
 from inspector.review.kind import kind_named
 from inspector.review.review import AnyReview, Review, new_review
 from inspector.review.source import is_export, read_source
@@ -55,7 +55,7 @@ def open_path(path: Path, ours: Journal | None, progress: Progress = silent) -> 
     opened = Opened(review)
     trails = _sound_trails(opened, ours)
     if review.trail.events:
-        return _meet_stored(opened, trails, ours)
+        return _join_stored_review(opened, trails, ours)
     for heading in store.headings(list(trails)):
         if _is_free(heading.journal, ours):
             return _resumed(opened, heading, trails[heading.journal])
@@ -111,7 +111,7 @@ def _from_a_later_release(error: NewerFormatError) -> str:
     return f"A later release stored a review of this file. {error} Upgrade to open it."
 
 
-def _review_before_a_change(review: AnyReview) -> Heading | None:
+def _review_before_a_change(review: AnyReview) -> ReviewHeading | None:
     """The latest review of other bytes at the same path."""
     others = (each for each in store.recent_reviews() if each.path == review.path)
     return next(
@@ -119,7 +119,7 @@ def _review_before_a_change(review: AnyReview) -> Heading | None:
     )
 
 
-def _resumed(opened: Opened, heading: Heading, lines: list[bytes]) -> Opened:
+def _resumed(opened: Opened, heading: ReviewHeading, lines: list[bytes]) -> Opened:
     review = opened.review
     try:
         review = review.replayed(lines, is_checked=True)
@@ -140,8 +140,8 @@ def _resumed(opened: Opened, heading: Heading, lines: list[bytes]) -> Opened:
     return replace(opened, review=review, journal=heading.journal)
 
 
-def _meet_stored(opened: Opened, trails: dict[Journal, list[bytes]], ours: Journal | None) -> Opened:
-    """An export moves its stored review forward, or falls in behind it, or is kept beside it."""
+def _join_stored_review(opened: Opened, trails: dict[Journal, list[bytes]], ours: Journal | None) -> Opened:
+    """Of an export and its stored review, go on with whichever is ahead. If they diverged, keep both."""
     exported = [event.line for event in opened.review.trail.events]
     related = [
         heading for heading in store.headings(list(trails)) if trails[heading.journal][0] == exported[0]

@@ -41,7 +41,7 @@ def report_html(review: AnyReview, reviewer: str, guarded_cells: int) -> str:
 
 
 def _listed(events: Sequence[Event]) -> Sequence[Event]:
-    """All events or, of too many, the latest; those with a reason come first in the choice."""
+    """The events to list. Where there are too many, those with a reason and the latest are kept."""
     chosen = sorted(events, key=lambda event: (bool(event.reason), event.seq))[-_MOST_EVENTS:]
     return sorted(chosen, key=lambda event: event.seq)
 

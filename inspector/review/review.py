@@ -89,12 +89,12 @@ class Review(Generic[S, C]):
         return self._with_event(reviewer, events.APPROVE, reason)
 
     def exported(self, reviewer: str, reason: str, files: dict[str, str]) -> "Review[S, C]":
-        """The folder has a format of its own: the release that writes it may not be the one that began."""
+        """The event states the format again, since a later release may export what an earlier one began."""
         versions = {"format": events.FORMAT, "program": VERSION}
         return self._with_event(reviewer, events.EXPORT, reason, "", files=files, **versions)
 
     def opened(self, reviewer: str) -> "Review[S, C]":
-        """Ready for another event: with event 0 if it had none."""
+        """The review with its `open` event, which is added if the trail is still empty."""
         if not reviewer.strip():
             raise refusal("", "The trail needs the reviewer's name.", "Give a name that is not blank.")
         if self.trail.events:
@@ -114,7 +114,7 @@ class Review(Generic[S, C]):
         return self.with_line(line)
 
     def with_line(self, line: bytes, summary: str = "") -> "Review[S, C]":
-        """With one more event of our own making; the state is as it was."""
+        """Append an event that this program wrote. The state does not change."""
         body = events.decode_body(line)
         event = Event.of(body, summary or _summary(body), line)
         return replace(self, trail=self.trail.extended([event]))

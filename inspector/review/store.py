@@ -11,7 +11,7 @@ from inspector.base.errors import InputError, explained_os_errors, refusal
 from inspector.base.folders import reviews_folder
 from inspector.base.output import remove_leftovers, staged_file
 from inspector.review.events import BrokenTrailError, NewerFormatError
-from inspector.review.journal import DamagedJournalError, Heading, Journal
+from inspector.review.journal import DamagedJournalError, Journal, ReviewHeading
 from inspector.review.review import AnyReview
 
 _HINT = "Check that folder's permissions and room, or set INSPECTOR_HOME to another."
@@ -21,7 +21,7 @@ def journals_of(sha256: str) -> list[Journal]:
     return [Journal(path) for path in sorted((reviews_folder() / sha256).glob("[!.]*.sqlite"))]
 
 
-def headings(journals: list[Journal]) -> list[Heading]:
+def headings(journals: list[Journal]) -> list[ReviewHeading]:
     """Of the journals that can be read, the latest first."""
     found = []
     for journal in journals:
@@ -30,7 +30,7 @@ def headings(journals: list[Journal]) -> list[Heading]:
     return sorted(found, key=lambda heading: heading.time, reverse=True)
 
 
-def recent_reviews() -> list[Heading]:
+def recent_reviews() -> list[ReviewHeading]:
     return headings([Journal(path) for path in reviews_folder().glob("*/[!.]*.sqlite")])
 
 
@@ -52,7 +52,7 @@ def replace_damaged(journal: Journal, review: AnyReview) -> Path:
 
 
 class JournalWriter:
-    """The one writer of a review. `review` never runs ahead of the disk by an event of its making."""
+    """The one writer of a review's journal. `review` gains a new event only once that is on disk."""
 
     def __init__(self, review: AnyReview, journal: Journal | None = None) -> None:
         """`journal` holds the start of the review's trail, or all of it."""
@@ -86,7 +86,7 @@ class JournalWriter:
         self.review, self._stored = review, len(events)
 
     def mend(self) -> None:
-        """Undo damage that the journal took meanwhile, while all its events are still at hand."""
+        """Write the journal again from memory if it was damaged or deleted while the review was open."""
         if self._lock is None or self.journal is None:
             return
         with suppress(InputError):

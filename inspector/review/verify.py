@@ -38,7 +38,7 @@ def read_export(folder: Path, progress: Progress = silent) -> AnyReview:
     raise VerificationError(failure.file, failure.faults[:1])
 
 
-def check_requirements(review: AnyReview, head: str | None, valid: bool, approval: bool) -> None:
+def check_requirements(review: AnyReview, *, head: str | None, valid: bool, approval: bool) -> None:
     unmet = []
     found = review.trail.events[-1].hash
     if head is not None and head.strip().lower() != found:
@@ -65,7 +65,7 @@ def _checked(folder: Path, progress: Progress) -> AnyReview:
     progress("Replaying the trail", 0.5)
     review = Review(kind, first.name, folder.absolute(), outcome).replayed(lines)
     progress("Comparing the files", 0.6)
-    _refuse_strangers(folder, last.files, [*outcome.original.files, *kind.exported_files(last.format)])
+    _refuse_unknown_files(folder, last.files, [*outcome.original.files, *kind.exported_files(last.format)])
     kind.compare_files(review.outcome, folder, last.format, progress)
     compare_csv(changes_table(review, last.format), folder / CHANGES_FILE, last.format)
     return review
@@ -89,8 +89,8 @@ def _chain(folder: Path) -> tuple[list[bytes], Body, Body]:
     return lines, bodies[0], bodies[-1]
 
 
-def _refuse_strangers(folder: Path, names: Iterable[str], data_files: list[str]) -> None:
-    """Even with its digest in the trail, a file that replay does not give would pass as checked."""
+def _refuse_unknown_files(folder: Path, names: Iterable[str], data_files: list[str]) -> None:
+    """An unknown file is refused even if the trail lists it, since nothing checks its content."""
     known = {*data_files, CHANGES_FILE, REPORT_FILE}
     for name in names:
         if name not in known and name[: name.find("/") + 1] not in known:

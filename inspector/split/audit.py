@@ -61,7 +61,7 @@ class Audit:
         yield b'"]]'
 
     def _encode(self, cases: Indices) -> bytes:
-        """Each id after the punctuation that leads up to it."""
+        """A stretch of the JSON array: each id, preceded by a comma or by the start of a new component."""
         text = bytearray(b"\n") + _json_lines(self.ids.gather(cases))
         letters = np.frombuffer(text, np.uint8)
         letters[np.flatnonzero(letters == ord("\n"))[self.lead.take(cases) == cases]] = ord("\r")

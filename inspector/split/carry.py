@@ -26,7 +26,7 @@ _MOST_SHOWN = 10
 
 
 @dataclass(frozen=True)
-class Lapsed:
+class NotCarried:
     """Decisions of one sort that no longer apply, for one reason."""
 
     decision: str  # such as "revoked link"
@@ -43,7 +43,7 @@ class Lapsed:
 @dataclass(frozen=True, eq=False)
 class SplitCarry:
     change: SplitChange
-    lapsed: tuple[Lapsed, ...]
+    lapsed: tuple[NotCarried, ...]
     new_leaks: Indices  # once the change is made: the leads of mixed components that were not known
 
     @property
@@ -58,7 +58,9 @@ def carry(
 
     `differences` flags the earlier cases that may not be the ones with their ids here, under each reason.
     """
-    carrier = _Carrier(earlier, Problem(state, settled_options(state.split, options), math.inf), differences)
+    carrier = _DecisionMatcher(
+        earlier, Problem(state, settled_options(state.split, options), math.inf), differences
+    )
     moves = carrier.moves()
     change = msgspec.structs.replace(
         moves,
@@ -71,12 +73,12 @@ def carry(
     return SplitCarry(change, tuple(carrier.lapsed), _new_leaks(earlier, after, carrier.now))
 
 
-class _Carrier:
+class _DecisionMatcher:
     def __init__(self, earlier: SplitState, problem: Problem, differences: Mapping[str, Flags]) -> None:
         state = problem.state
         self._earlier, self._state, self._problem, self._differences = earlier, state, problem, differences
         self.now = codes_in(earlier.split.ids, state.split.ids)  # each earlier case here, or NONE
-        self.lapsed: list[Lapsed] = []
+        self.lapsed: list[NotCarried] = []
         renamed = codes_in(pl.Series(earlier.split.partitions), pl.Series(state.split.partitions))
         self._target = np.where(earlier.partition == EXCLUDED, EXCLUDED, renamed[earlier.partition])
         self._homeless = (self._target == NONE) & (earlier.partition != EXCLUDED)
@@ -104,7 +106,7 @@ class _Carrier:
         return assign(state, self.now[self._placed], self._target[self._placed])
 
     def locks(self) -> SplitChange:
-        """After `moves`. A lock holds a case where the reviewer saw it, and nowhere else."""
+        """Call it after `moves`. A lock carries only if the case is in the partition where it was locked."""
         cases = np.flatnonzero(self._earlier.decisions.locked)
         faults = {
             **self._not_the_same(cases),
@@ -165,12 +167,12 @@ class _Carrier:
         return elsewhere
 
     def _sift(self, decision: str, subjects: list[pl.Series], faults: dict[str, Flags]) -> Flags:
-        """Which decisions apply. Each of the others lapses for the first fault that it has."""
+        """Which decisions apply. Each of the others is recorded under the first reason that rules it out."""
         applies = np.ones(len(subjects[0]), bool)
         for reason, fault in faults.items():
             if (lapses := applies & fault).any():
                 columns = (names.filter(lapses).to_list() for names in subjects)
-                self.lapsed.append(Lapsed(decision, reason, tuple(zip(*columns, strict=True))))
+                self.lapsed.append(NotCarried(decision, reason, tuple(zip(*columns, strict=True))))
                 applies &= ~fault
         return applies
 

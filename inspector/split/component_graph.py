@@ -1,6 +1,6 @@
 """A component of the original with all its links, standing or not: what a reviewer looks at.
 
-Edits can break a component up or take cases out of it. Its family stays, so its drawing does too.
+Edits can break a component up or take cases out of it. This graph stays the same, and so does its drawing.
 """
 
 from dataclasses import dataclass
@@ -16,14 +16,14 @@ from inspector.split.state import SplitState
 
 @dataclass(frozen=True, eq=False)
 class ComponentGraph:
-    """Its nodes are the cases, by position, and then the groups, so that no member is a group's centre.
+    """The nodes are the cases, by position, and then the groups. A group is a node, so no member is its centre.
 
-    Its ties are the links, each once, and then the memberships, from case to group.
+    The edges are the links, each once, and then the memberships, from case to group.
     """
 
     cases: Indices
     groups: Indices  # the code of each one's name
-    ties: Indices  # (ties, 2) nodes
+    edges: Indices  # (edges, 2) nodes
     link_count: int
     declared: Indices  # the review's declared links when it was made
     _links: Links  # sorted by pair
@@ -31,7 +31,7 @@ class ComponentGraph:
 
     @classmethod
     def of(cls, state: SplitState, case: int) -> "ComponentGraph":
-        cases = state.family(np.array([case]))
+        cases = state.ever_linked(np.array([case]))
         ever = state.links_ever(cases)
         links = ever[(ever.group == NONE) & (ever.ends[:, 0] != ever.ends[:, 1])]
         links = links[np.argsort(pair_keys(links.ends))]
@@ -40,19 +40,19 @@ class ComponentGraph:
         members = memberships(ever)
         firsts = distinct(members.group)
         spokes = np.column_stack([positions(cases, members.case), positions(firsts, members.group)])
-        ties = np.concatenate(
+        edges = np.concatenate(
             [positions(cases, key_pairs(keys[starts[:-1]])), spokes + np.array([0, len(cases)])]
         )
         return cls(
-            cases, members.name[firsts], ties, len(starts) - 1, state.decisions.declared, links, starts
+            cases, members.name[firsts], edges, len(starts) - 1, state.decisions.declared, links, starts
         )
 
     @property
     def nodes(self) -> int:
         return len(self.cases) + len(self.groups)
 
-    def serves(self, state: SplitState, case: int) -> bool:
-        """Whether it is also this case's family in a later state."""
+    def still_holds(self, state: SplitState, case: int) -> bool:
+        """Whether this graph still holds the case, with the same links, in a later state."""
         same_links = np.array_equal(self.declared, state.decisions.declared)
         return same_links and bool(holds(self.cases, np.array([case], self.cases.dtype))[0])
 
@@ -60,73 +60,73 @@ class ComponentGraph:
         return int(np.searchsorted(self.cases, self.cases.dtype.type(case)))
 
     def repeats(self, link: int) -> Links:
-        """The first few hundred, which are enough to show its evidence."""
+        """The first few hundred repeats of a link, which are enough to show its evidence."""
         return self._links[
             np.arange(self._starts[link], min(self._starts[link + 1], self._starts[link] + 300))
         ]
 
-    def pairs(self, ties: Indices) -> Indices:
-        """The two cases of each link among these ties."""
-        return self.cases.take(self.ties[ties[ties < self.link_count]])
+    def pairs(self, edges: Indices) -> Indices:
+        """The two cases of each link among these edges."""
+        return self.cases.take(self.edges[edges[edges < self.link_count]])
 
-    def members(self, ties: Indices) -> tuple[Indices, Indices]:
-        """The group's name and the case of each membership among these ties."""
-        cases, groups = self.ties[ties[ties >= self.link_count]].T
+    def members(self, edges: Indices) -> tuple[Indices, Indices]:
+        """The group's name and the case of each membership among these edges."""
+        cases, groups = self.edges[edges[edges >= self.link_count]].T
         return self.groups[groups - len(self.cases)], self.cases[cases]
 
-    def ties_at(self, node: int) -> Indices:
+    def edges_at(self, node: int) -> Indices:
         return self._ends_by_node.take(np.array([node])) // 2
 
     @cached_property
     def sides(self) -> Indices:
-        """The two columns of `ties`, in the layout and type that numpy looks up by without a copy."""
-        return np.ascontiguousarray(self.ties.T, np.intp)
+        """The two columns of `edges`, in the layout and type that numpy looks up by without a copy."""
+        return np.ascontiguousarray(self.edges.T, np.intp)
 
     @cached_property
     def degrees(self) -> Indices:
-        return np.bincount(self.ties.ravel(), minlength=self.nodes)
+        return np.bincount(self.edges.ravel(), minlength=self.nodes)
 
     @cached_property
     def is_declared(self) -> Flags:
-        """For each tie."""
-        flags = np.zeros(len(self.ties), bool)
+        """For each edge."""
+        flags = np.zeros(len(self.edges), bool)
         flags[: self.link_count] = self._links.origin[self._starts[:-1]] == NONE
         return flags
 
     @cached_property
     def _ends_by_node(self) -> Buckets:
-        return Buckets(self.ties.ravel(), self.nodes)
+        return Buckets(self.edges.ravel(), self.nodes)
 
 
 @dataclass(frozen=True, eq=False)
 class EdgeStatus:
-    """How each of a family's ties fares in one state."""
+    """Which of a graph's edges are revoked, stand or cross partitions in one state."""
 
     revoked: Flags
     stands: Flags  # not revoked, and no end is excluded
     crossing: Flags  # of a membership: its case is not where most of the group is
 
     @classmethod
-    def of(cls, state: SplitState, family: ComponentGraph) -> "EdgeStatus":
-        decisions, count = state.decisions, family.link_count
-        revoked = np.zeros(len(family.ties), bool)
+    def of(cls, state: SplitState, graph: ComponentGraph) -> "EdgeStatus":
+        decisions, count = state.decisions, graph.link_count
+        revoked = np.zeros(len(graph.edges), bool)
         if len(decisions.revoked):
-            revoked[:count] = holds(decisions.revoked, pair_keys(family.pairs(np.arange(count))))
+            revoked[:count] = holds(decisions.revoked, pair_keys(graph.pairs(np.arange(count))))
         if len(decisions.left):
-            members = family.members(np.arange(count, len(revoked)))
+            members = graph.members(np.arange(count, len(revoked)))
             revoked[count:] = holds(decisions.left, membership_keys(*members))
         # In a narrow type, the partitions of a million cases stay in the processor's cache.
-        partition = np.zeros(family.nodes, np.min_scalar_type(-len(state.split.partitions) - 1))
-        partition[: len(family.cases)] = state.partition.take(family.cases)
-        first, second = (partition.take(ends) for ends in family.sides)
+        partition = np.zeros(graph.nodes, np.min_scalar_type(-len(state.split.partitions) - 1))
+        partition[: len(graph.cases)] = state.partition.take(graph.cases)
+        first, second = (partition.take(ends) for ends in graph.sides)
         stands = ~revoked & (first != EXCLUDED) & (second != EXCLUDED)
-        _place_groups(partition, family.ties[count:][stands[count:]])
-        second[count:] = partition.take(family.sides[1][count:])
+        _place_groups(partition, graph.edges[count:][stands[count:]])
+        second[count:] = partition.take(graph.sides[1][count:])
         return cls(revoked, stands, stands & (first != second))
 
 
 def _place_groups(partition: Indices, spokes: Indices) -> None:
-    """Each in the partition that has most of it; where two are level, in none."""
+    """Give each group the partition that holds most of its members, or none where two hold as many."""
     if not len(spokes):
         return
     keys, counts = np.unique(

@@ -17,7 +17,7 @@ EXCLUDED = NONE
 _NO_KEYS = np.empty(0, np.int64)
 
 
-class Index:
+class OriginalIndex:
     """Look-ups into the original, made once and shared by every state of a review."""
 
     def __init__(self, split: Split) -> None:
@@ -52,7 +52,7 @@ class Decisions:
         ends = key_pairs(np.concatenate([self.revoked, self.declared])).ravel()
         return distinct(np.concatenate([placed, ends, self.left & 0xFFFFFFFF]))
 
-    def linked(self, index: Index, keys: Indices) -> Flags:
+    def linked(self, index: OriginalIndex, keys: Indices) -> Flags:
         """Whether an ordinary link joins each pair."""
         return (holds(index.pairs, keys) & ~holds(self.revoked, keys)) | holds(self.declared, keys)
 
@@ -64,7 +64,7 @@ def holds(ordered: Indices, keys: Indices) -> Flags:
 
 
 def decide(
-    split: Split, index: Index, before: Decisions, changes: Sequence[SplitChange]
+    split: Split, index: OriginalIndex, before: Decisions, changes: Sequence[SplitChange]
 ) -> tuple[Decisions, Indices]:
     """The decisions after the changes, and the cases that they touch.
 
@@ -73,7 +73,7 @@ def decide(
     id_lists = [ids for change in changes for ids in change.id_lists() if ids]
     cases = split.cases_of(list(chain.from_iterable(id_lists)))  # in one look-up, for a long trail's sake
     spans = pairwise(accumulate(map(len, id_lists), initial=0))
-    draft = _Draft(split, index, before, (cases[start:end] for start, end in spans))
+    draft = _ChangeApplier(split, index, before, (cases[start:end] for start, end in spans))
     are_known = NONE not in cases
     for number, change in enumerate(changes):
         if cause := (None if are_known else _unknown_id(split, change)) or draft.apply(change):
@@ -87,10 +87,12 @@ def _unknown_id(split: Split, change: SplitChange) -> str | None:
     return f"{quoted(ids[cases.argmin()])} is not a case." if NONE in cases else None
 
 
-class _Draft:
-    """Decisions being altered. Each method returns why a change does not fit, or nothing."""
+class _ChangeApplier:
+    """Applies changes to a copy of the decisions. Each method returns why a change does not fit, or None."""
 
-    def __init__(self, split: Split, index: Index, before: Decisions, case_lists: Iterator[Indices]) -> None:
+    def __init__(
+        self, split: Split, index: OriginalIndex, before: Decisions, case_lists: Iterator[Indices]
+    ) -> None:
         self._split, self._index, self._before, self._case_lists = split, index, before, case_lists
         self._codes = {name: code for code, name in enumerate(split.partitions)} | {None: EXCLUDED}
         self._partition, self._locked = before.partition, before.locked
@@ -133,7 +135,7 @@ class _Draft:
 
     def _link(self, ends: Indices, wanted: bool) -> str | None:
         keys = pair_keys(ends.reshape(-1, 2))
-        if not _turn(keys, self._before.linked(self._index, keys), wanted, self._flipped_links):
+        if not _set_each(keys, self._before.linked(self._index, keys), wanted, self._flipped_links):
             return "The link is already there." if wanted else "There is no such link."
         return None
 
@@ -143,7 +145,7 @@ class _Draft:
         keys = membership_keys(np.array([NONE if code is None else code]), cases)
         stood = ~holds(self._before.left, keys)
         known = holds(self._index.memberships, keys).all()
-        if not known or not _turn(keys, stood, wanted, self._flipped_memberships):
+        if not known or not _set_each(keys, stood, wanted, self._flipped_memberships):
             return f"The members of {quoted(membership.group)} are not as it says."
         return None
 
@@ -156,8 +158,8 @@ class _Draft:
         return None
 
 
-def _turn(keys: Indices, stood: Flags, wanted: bool, flipped: set[int]) -> bool:
-    """Flip each key to `wanted`; false when one already stands that way."""
+def _set_each(keys: Indices, stood: Flags, wanted: bool, flipped: set[int]) -> bool:
+    """Set each key to `wanted`. Returns false if one has that value already."""
     for key, at_first in zip(keys.tolist(), stood.tolist(), strict=True):
         if (at_first != (key in flipped)) == wanted:
             return False

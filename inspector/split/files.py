@@ -79,7 +79,7 @@ def data_paths(split: Split, base: Path) -> list[Path]:
 
 
 def _under(base: Path, name: str) -> Path | None:
-    """A name that leads to another machine is not followed."""
+    """None for a network path, since opening one from a foreign split would contact that machine."""
     name = name.replace("\\", "/")
     return None if name.startswith("//") or "\0" in name else Path(os.path.normpath(base / name))
 

@@ -15,7 +15,7 @@ from inspector.base.verdict import Verdict
 from inspector.drawing.scene import Scene
 from inspector.kinds import SPLIT
 from inspector.review import datafiles
-from inspector.review.events import CARRY, Subject, whole_text
+from inspector.review.events import CARRY, Subject, encodable
 from inspector.review.kind import (
     NO_REPAIR,
     RESULT_FILE,
@@ -127,7 +127,7 @@ class SplitKind(Kind[SplitState, SplitChange]):
         original, state = _members(outcome), outcome.state
         (folder / RESULT_FILE).write_bytes(outcome.first.audit().to_json() + b"\n")
         cases, base = corrected_cases(state, original), shareable_base(home, outcome.assets)
-        bases = _bases(state, base and whole_text(base))
+        bases = _bases(state, base and encodable(base))
         (folder / SPLIT_FILE).write_bytes(corrected_json(state, original, cases, bases))
         if state.split.paths is not None:
             progress("Hashing the files of the decided cases", 0.3)

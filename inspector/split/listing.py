@@ -22,7 +22,7 @@ class Show(Enum):
 
     @property
     def lists_originals(self) -> bool:
-        """Edits can break a component up or empty it; these lists keep it as one row."""
+        """Whether the rows are the original's components, which edits may since have split or emptied."""
         return self in (Show.FIXED, Show.ORIGINAL)
 
 

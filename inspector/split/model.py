@@ -12,7 +12,7 @@ from inspector.split.metadata import Metadata
 
 NONE = -1
 DEFAULT_PARTITIONS = ("development", "reserved")
-# Nothing but what JavaScript's `trim` removes.
+# An id is blank if JavaScript's `trim` would leave nothing of it.
 BLANK = r"^[\t-\r\x{FEFF}\x{2028}\x{2029}\p{Zs}]*$"
 LIMITS_OF_THE_CHECK = "Only declared links are checked: a pass is no proof of independence."
 _AT_ONCE = 50_000  # Python strings; making more holds the GIL long enough to stall the window
@@ -151,7 +151,7 @@ def memberships(links: Links) -> Memberships:
 def without(links: Links, partition: Indices, left: Indices) -> Links:
     """The links less those of excluded cases and of the membership keys in `left`.
 
-    A star's centre means nothing, so what remains of a group is joined up again.
+    A group is stored as links from one member to the others. If that member goes, the rest are joined again.
     """
     gone = (partition[links.ends[:, 0]] == NONE) | (partition[links.ends[:, 1]] == NONE)
     if len(left):

@@ -43,7 +43,7 @@ def split_from_members(members: Members, file: str | Path, progress: Progress = 
         ids, keys, rows, partition = sorting.result()
     faults.kept += link_faults.kept
     faults.total += link_faults.total
-    case_of_row = np.full(len(rows) + 1, NONE, np.int32)  # the last is for the row NONE
+    case_of_row = np.full(len(rows) + 1, NONE, np.int32)  # an unknown end has row -1, which reads the last
     case_of_row[rows] = np.arange(len(rows), dtype=np.int32)
     links = case_of_row.take(end_rows).reshape(2, -1).T.copy()
     if (links == NONE).any():
@@ -145,7 +145,7 @@ def _flags(values: pl.Series) -> Flags:
 
 
 def _first_rows(wrong: Flags, faults: parse_columns.Faults) -> list[int]:
-    """The rows to describe. The rest are only counted."""
+    """The first wrong rows, which get a message each. The rest are only counted."""
     rows = np.flatnonzero(wrong)
     faults.total += len(rows[MOST_FAULTS:])
     return [int(row) for row in rows[:MOST_FAULTS]]

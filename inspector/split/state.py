@@ -20,7 +20,7 @@ from inspector.base.arrays import (
 )
 from inspector.split.audit import Audit, mixed_leads
 from inspector.split.change import SplitChange
-from inspector.split.decisions import EXCLUDED, Decisions, Index, decide, holds
+from inspector.split.decisions import EXCLUDED, Decisions, OriginalIndex, decide, holds
 from inspector.split.model import NONE, Links, Split, without
 
 Values = TypeVar("Values", Indices, Flags)
@@ -28,7 +28,7 @@ Values = TypeVar("Values", Indices, Flags)
 
 @dataclass(frozen=True, eq=False)
 class Components:
-    """A component is named by its lead, its first case, and its figures stand at that index.
+    """A component is named by its first case, called its lead. Its figures are stored at that case's index.
 
     An excluded case is its own lead, with size 0.
     """
@@ -50,7 +50,7 @@ class SplitState:
     """Immutable, so the window can draw one state while the worker makes the next."""
 
     split: Split
-    index: Index
+    index: OriginalIndex
     decisions: Decisions
     components: Components
     was_mixed: Flags  # true at the leads of the original's mixed components
@@ -58,7 +58,7 @@ class SplitState:
 
     @classmethod
     def of(cls, split: Split) -> "SplitState":
-        index = Index(split)
+        index = OriginalIndex(split)
         components = _solve(index.lead, split.links, split.partition, len(split.partitions))
         return cls(split, index, Decisions.none(split), components, components.mixed)
 
@@ -76,10 +76,10 @@ class SplitState:
         return np.flatnonzero(self.components.mixed)
 
     def after(self, changes: Sequence[SplitChange]) -> "SplitState":
-        """Solves again only the families that the changes touch."""
+        """Only the components that the changes touch are solved again."""
         decisions, touched = decide(self.split, self.index, self.decisions, changes)
         unsolved = SplitState(self.split, self.index, decisions, self.components, self.was_mixed)
-        cases = unsolved.family(touched)
+        cases = unsolved.ever_linked(touched)
         now, width = self.components, len(self.split.partitions)
         before, after = self.partition.take(cases), decisions.partition.take(cases)
         old_lead = now.lead.take(cases)
@@ -101,7 +101,7 @@ class SplitState:
     def audit(self) -> Audit:
         return Audit(self.split.ids, self.components.lead, self.components.mixed, self.partition)
 
-    def family(self, cases: Indices) -> Indices:
+    def ever_linked(self, cases: Indices) -> Indices:
         """The original's components that hold these cases, with all that declared links join to them."""
         roots = distinct(self.index.lead.take(cases))
         if len(self.decisions.declared):
@@ -109,16 +109,16 @@ class SplitState:
             nodes = distinct(np.concatenate([roots, joins.ravel()]))
             lead = leads(len(nodes), positions(nodes, joins))
             roots = nodes[np.isin(lead, lead[positions(nodes, roots)])]
-        family = self.index.cases_by_lead.take(roots)
-        return family if len(roots) == 1 else ascending(family)
+        linked = self.index.cases_by_lead.take(roots)
+        return linked if len(roots) == 1 else ascending(linked)
 
     def members(self, case: int) -> Indices:
         """The cases of this case's component, in order."""
-        family = self.family(np.array([case]))
+        linked = self.ever_linked(np.array([case]))
         lead = self.components.lead[case]
-        if self.components.size[lead] == len(family):
-            return family
-        return np.compress(self.components.lead.take(family) == lead, family)
+        if self.components.size[lead] == len(linked):
+            return linked
+        return np.compress(self.components.lead.take(linked) == lead, linked)
 
     def shares(self, case: int) -> Indices:
         """How many cases of this case's component are in each partition."""
@@ -127,7 +127,7 @@ class SplitState:
 
     def links(self, cases: Indices | None = None) -> Links:
         """The links that stand: all of them, or those of the components that make up `cases`."""
-        links = self._standing(None if cases is None else self.family(cases))
+        links = self._standing(None if cases is None else self.ever_linked(cases))
         if cases is None:
             return links
         wanted = np.zeros(len(self.split), bool)
@@ -135,20 +135,20 @@ class SplitState:
         inside = wanted[links.ends[:, 0]]
         return links if inside.all() else links[inside]
 
-    def links_ever(self, family: Indices | None) -> Links:
-        """The original's links, revoked or not, and the declared ones: all, or those of a family."""
+    def links_ever(self, linked: Indices | None) -> Links:
+        """The original's links, revoked or not, and the declared ones: all, or those among `linked`."""
         links, declared = self.index.links, key_pairs(self.decisions.declared)
-        if family is not None:
-            links = links[self.index.links_by_lead.take(family[self.index.lead[family] == family])]
-            declared = declared[holds(family, declared[:, 0])]
+        if linked is not None:
+            links = links[self.index.links_by_lead.take(linked[self.index.lead[linked] == linked])]
+            declared = declared[holds(linked, declared[:, 0])]
         nothing = np.full(len(declared), NONE, np.int32)
         return links + Links(declared, nothing, nothing)
 
     def is_revoked(self, links: Links) -> Flags:
         return np.where(links.group == NONE, holds(self.decisions.revoked, pair_keys(links.ends)), False)
 
-    def _standing(self, family: Indices | None) -> Links:
-        links = self.links_ever(family)
+    def _standing(self, linked: Indices | None) -> Links:
+        links = self.links_ever(linked)
         if len(self.decisions.revoked):
             links = links[~self.is_revoked(links)]
         return without(links, self.partition, self.decisions.left)

@@ -47,7 +47,7 @@ def corrected_json(state: SplitState, original: Members, cases: bytes, bases: di
 
 
 def _evidence(state: SplitState, links: Links, written: list[msgspec.Raw]) -> list[Json]:
-    """A link that joins up the rest of a group gets that group's name and source, and no score."""
+    """A link that was added to keep a group joined gets the group's name and source, and no score."""
     groups = state.index.links.group
     a_link_of = np.zeros(groups.max(initial=NONE) + 2, np.int64)
     a_link_of[groups[::-1]] = np.arange(len(groups))[::-1]

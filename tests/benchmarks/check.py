@@ -11,11 +11,10 @@ import tempfile
 import time
 from typing import NamedTuple
 
-from tests.benchmarks.inputs import BENCH, split_file
-from tests.support import SHARED
+from tests.benchmarks.inputs import split_file
 
 OURS = ["-m", "inspector", "check", "--json"]
-BASELINE = [BENCH / "networkx_baseline.py"]
+BASELINE = ["-m", "tests.benchmarks.baseline"]
 
 
 class Run(NamedTuple):
@@ -55,8 +54,6 @@ def compare(name, path, times):
 
 
 def main():
-    if (cifar := SHARED / "data" / "cifar10" / "split.json").exists():
-        compare("CIFAR-10", cifar, 5)
     small = compare("100,000", split_file("usual", 100_000), 3)
     large = compare("1,000,000", split_file("usual", 1_000_000), 2)
     print(f"Ten times the input takes {large.seconds / small.seconds:.1f} times as long.")

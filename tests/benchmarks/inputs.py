@@ -7,33 +7,35 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.support import SHARED
-
-BENCH = SHARED / "bench"
 FOLDER = Path(tempfile.gettempdir()) / "graph-inspector-benchmarks"
+
+
+def _usual_link(size, rng):
+    """Most links fall within blocks of 5 cases. The rest join the first tenth into blocks of 200."""
+    block, among = (5, size) if rng.random() < 0.6 else (200, size // 10 or 1)
+    case = rng.randrange(among)
+    return case, min(case // block * block + rng.randrange(block), size - 1)
+
+
 # Links by position, for a number of cases.
 SHAPES = {
+    "usual": lambda size, rng: [_usual_link(size, rng) for _ in range(size)],
     "path": lambda size, rng: [(case - 1, case) for case in range(1, size)],
     "star": lambda size, rng: [(0, case) for case in range(1, size)],
     "dense": lambda size, rng: [(rng.randrange(size // 20), rng.randrange(size // 20)) for _ in range(size)],
     "no links": lambda size, rng: [],
     "giant": lambda size, rng: [(rng.randrange(case), case) for case in range(1, size) for _ in range(2)],
-    "hub and chain": lambda size, rng: [(case - 1 if case % 10 else 0, case) for case in range(1, size)],
     "pairs": lambda size, rng: [(case - 1, case) for case in range(1, size, 2)],
 }
-SHAPES["path in folds"] = SHAPES["path"]
-FOLDS = [f"fold-{number}" for number in range(10)]
 
 
 def split_file(shape, size):
-    """The shape `usual` comes from make_split.py; the others have the same kind of ids and partitions."""
     path = FOLDER / f"{shape.replace(' ', '-')}-{size}.json"
     if not path.exists():
         FOLDER.mkdir(exist_ok=True)
         unfinished = path.with_suffix(".part")
         # In a process of its own, since a child's peak memory starts from its parent's.
-        script = [BENCH / "make_split.py"] if shape == "usual" else ["-m", __name__, shape]
-        subprocess.run([sys.executable, *script, str(size), unfinished], check=True)
+        subprocess.run([sys.executable, "-m", __name__, shape, str(size), unfinished], check=True)
         unfinished.rename(path)
     return path
 
@@ -46,11 +48,6 @@ def _write(shape, size, path):
     rng.shuffle(cases)
     rng.shuffle(links)
     document = {"cases": cases, "links": links}
-    if shape.endswith("folds"):
-        document |= {
-            "partitions": FOLDS,
-            "cases": [case | {"partition": rng.choice(FOLDS)} for case in cases],
-        }
     path.write_text(json.dumps(document, separators=(",", ":")))
 
 

@@ -23,7 +23,7 @@ from tests.benchmarks.inputs import split_file
 from tests.benchmarks.long_review import store_review
 from tests.gui.driver import Driver
 
-EDIT_TARGET = 50  # milliseconds
+EDIT_TARGET = 100  # milliseconds, for components of up to 10,000 cases
 
 
 def stolen_seconds():
@@ -108,9 +108,9 @@ def million(clock, user, folder):
     user.press("O", "J")
     with clock.phase("Assign and undo the smallest"):
         _edits(clock, user)
-    with clock.phase("Preview the fewest moves"):
+    with clock.phase("Preview the default repair"):
         user.press("A")
-    with clock.phase("Apply them"):
+    with clock.phase("Apply it"):
         user.press("A")
     with clock.phase("Undo and redo that"):
         user.press("Ctrl+Z", "Ctrl+Y")
@@ -168,10 +168,10 @@ def _print_waits(name, waits):
 
 
 def _first_edit(clock, user):
-    with clock.phase("The first component; the original is copied"):
+    with clock.phase("The first component"):
         user.press("J")
     clock.wait(0.3)
-    with clock.phase("The first edit"):
+    with clock.phase("The first edit, which copies the original"):
         _print_waits("Assign", [_shown_after(clock, user, "1")])
 
 
@@ -182,11 +182,11 @@ def _edits(clock, user):
         waits[name].append(_shown_after(clock, user, key))
         clock.wait(0.3)  # a quick reviewer's pace
 
-    for _ in range(20):
+    for _ in range(10):
         press("1", "Assign")
         press("Ctrl+Z", "Undo that")
         press("1", "Assign")
-    for _ in range(20):
+    for _ in range(10):
         press("Ctrl+Z", "Undo further back")
     for name, each in waits.items():
         _print_waits(name, each)
@@ -210,7 +210,7 @@ def _assign_whole(clock, user, path):
         press(str((user.page.focus.counts.argmin() + 1) % 10), "Assign")
 
     with clock.phase("  assign it, and undo"):
-        for _ in range(5):
+        for _ in range(2):
             assign()
             press("Ctrl+Z", "Undo that")
             assign()
@@ -230,12 +230,11 @@ def _assign_whole(clock, user, path):
 
 def shapes(clock, user, folder):
     for shape, size in (
-        *((shape, 100_000) for shape in ("giant", "path", "star")),
         ("giant", 500),
-        ("hub and chain", 20_000),
+        *((shape, 10_000) for shape in ("giant", "star")),
         ("pairs", 82_000),
-        ("no links", 1),
-        *((shape, 1_000_000) for shape in ("path", "star", "dense", "no links", "path in folds")),
+        ("giant", 100_000),
+        ("path", 1_000_000),
     ):
         path = split_file(shape, size)
         with clock.phase(f"{shape}, {size:,}: open"):

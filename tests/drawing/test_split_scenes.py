@@ -106,7 +106,7 @@ def test_a_component_shows_a_crossing_exactly_when_it_is_mixed(seed):
         case = np.array([rng.randrange(len(state.split))])
         state = state.after([edits.assign(state, case, rng.randrange(-1, len(state.split.partitions)))])
     for case in range(len(state.split)):
-        scene, family = draw_case(state, case), state.family(np.array([case]))
-        assert sorted(places(scene)) == family.tolist()
-        assert bool(lines(scene, colour=Ink.WRONG)) == state.components.mixed[family].any()
+        scene, graph = draw_case(state, case), state.ever_linked(np.array([case]))
+        assert sorted(places(scene)) == graph.tolist()
+        assert bool(lines(scene, colour=Ink.WRONG)) == state.components.mixed[graph].any()
     assert "nan" not in scene_svg(draw_overview(state, listing(state, ListQuery(Show.ALL))), 600, 400)

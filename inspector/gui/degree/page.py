@@ -26,7 +26,7 @@ from inspector.gui.degree.plots import ScoreSheet, Spread
 from inspector.gui.degree.viewer import Viewer
 from inspector.gui.dialogs import ask_files, ask_folder
 from inspector.gui.page import Page
-from inspector.gui.session import Sequel, Session
+from inspector.gui.session import EditCallbacks, Session
 from inspector.gui.surface import scene_image
 from inspector.gui.theme import theme
 from inspector.gui.thumbnails import NoPicture, thumbnails
@@ -205,7 +205,7 @@ class DegreePage(Page[DegreeState, DegreeChange]):
 
     def _decide(self, verdict: Judgement) -> None:
         positions = self.gallery.selected.tolist()
-        then = Sequel(queued=self._step, refused=lambda: self._select(positions))
+        then = EditCallbacks(queued=self._step, refused=lambda: self._select(positions))
 
         def decide(reason: str = "") -> None:
             self.session.edit(lambda state: decision_edit(state, positions, verdict, reason), then)

@@ -1,4 +1,4 @@
-"""The list of components: searchable, sortable, and the thread of a review by keyboard."""
+"""The list of components. It can be searched and sorted, and sets the order of a review by keyboard."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -21,7 +21,7 @@ from inspector.split.summary import partition_sizes
 
 _COLUMNS = [Column("Component"), Column("Cases", 84, True), Column("Crossing", 70, True)]
 _EMPTY = {Show.MIXED: "No component is mixed.", Show.FIXED: "Nothing is fixed yet."}
-_QUICK_FAMILY, _FIRST_ROWS = 20_000, 30
+_QUICK_CASES, _FIRST_ROWS = 20_000, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +43,9 @@ class ComponentRows:
         mixed, fixed = state.components.mixed_count, int(np.count_nonzero(fixed_leads(state)))
         rows = listing(state, query)
         made = cls(state, query, rows, mixed, fixed, NO_INDICES if found is None else found, {})
-        # The window counts a small component as it paints, and has no time for a large one.
+        # Small components are counted while painting. Large ones would stall that, so they are counted here.
         first = made.rows[:_FIRST_ROWS]
-        large = first[state.index.size[state.index.lead[first]] > _QUICK_FAMILY]
+        large = first[state.index.size[state.index.lead[first]] > _QUICK_CASES]
         for case in large[np.unique(state.index.lead[large], return_index=True)[1]].tolist():
             made._cells[case] = made._row(case, made._count(case))
         return made
@@ -57,7 +57,7 @@ class ComponentRows:
 
     def cells(self, row: int) -> list[Cell]:
         index, case = self.state.index, int(self.rows[row])
-        if case not in self._cells and index.size[index.lead[case]] <= _QUICK_FAMILY:
+        if case not in self._cells and index.size[index.lead[case]] <= _QUICK_CASES:
             self._cells[case] = self._row(case, self._count(case))
         return self._cells.get(case) or self._row(case, NO_INDICES)
 
@@ -117,7 +117,7 @@ class ComponentList(QFrame):
         self.search.returnPressed.connect(self._go_to_match)
 
     def show_state(self, state: SplitState) -> None:
-        """When the last leak goes, the list turns to what was fixed; when one comes back, to that."""
+        """After the last leak, the list shows what was fixed. If a leak comes back, it shows the leaks."""
         self._state, show = state, self._query.show
         if show is not Show.ORIGINAL and state.valid != self._was_valid:
             self._was_valid = state.valid
@@ -125,7 +125,7 @@ class ComponentList(QFrame):
         self._ask(show=show)
 
     def narrow(self, cases: Indices | None, text: str = "", show: Show | None = None) -> None:
-        """To the components that hold these cases. With a text, a button lifts that."""
+        """List only the components that hold these cases. `text` labels a button that lists all again."""
         self.widen.setText(text)
         self.widen.setVisible(bool(text))
         self.filter.setVisible(show is not Show.ORIGINAL)
@@ -152,7 +152,7 @@ class ComponentList(QFrame):
             self.chosen.emit(self.case_at(by))
 
     def case_at(self, by: int) -> int | None:
-        """Of the row that many from the marked one. Past either end lies the overview."""
+        """The case of the next or the previous row. Past either end it is None, for the overview."""
         rows = NO_INDICES if self.listing is None else self.listing.rows
         if self._case is None:
             row = 0 if by > 0 else len(rows) - 1

@@ -111,10 +111,10 @@ class ComponentDetails(QFrame):
         if focus is None:
             return
         for tab, table, title, count, cells in (
-            (CASES, self.cases, "Cases", len(focus.family.cases), _case_cells),
-            (LINKS, self.links, "Links", len(focus.family.ties), _tie_cells),
+            (CASES, self.cases, "Cases", len(focus.graph.cases), _case_cells),
+            (LINKS, self.links, "Links", len(focus.graph.edges), _edge_cells),
         ):
-            if last is None or last.family is not focus.family:
+            if last is None or last.graph is not focus.graph:
                 table.scrollToTop()
             table.set_rows(count, partial(cells, focus))
             self.tabs.setTabText(tab, f"{title} {count:,}")
@@ -125,11 +125,11 @@ class ComponentDetails(QFrame):
     def show_picked(self, picked: Picked) -> None:
         if (focus := self._focus) is None:
             return
-        rows = [focus.family.node_of(case) for case in picked.cases[:_MOST_SELECTED]]
+        rows = [focus.graph.node_of(case) for case in picked.cases[:_MOST_SELECTED]]
         _select(self.cases, rows, len(picked.cases))
-        ties = picked.ties[:_MOST_SELECTED]
-        rows = np.flatnonzero(np.isin(focus.tie_order, ties)).tolist() if len(ties) else []
-        _select(self.links, rows, len(picked.ties))
+        edges = picked.edges[:_MOST_SELECTED]
+        rows = np.flatnonzero(np.isin(focus.edge_order, edges)).tolist() if len(edges) else []
+        _select(self.links, rows, len(picked.edges))
         if len(picked.cases):
             counts = partition_sizes(self._split, focus.state.partition[picked.cases])
             self._show_choices(
@@ -139,11 +139,11 @@ class ComponentDetails(QFrame):
             self._show_choices("Assign the whole component to", focus.counts, int(focus.counts.sum()))
         locks = focus.state.decisions.locked[picked.cases if len(picked.cases) else focus.case]
         self._lock.setText("Unlock" if locks.all() else "Lock")
-        if len(picked.cases) + len(picked.ties) == 1:
+        if len(picked.cases) + len(picked.edges) == 1:
             self.about.setText(
-                focus.about_case(picked.cases[0]) if len(picked.cases) else focus.about_tie(picked.ties[0])
+                focus.about_case(picked.cases[0]) if len(picked.cases) else focus.about_edge(picked.edges[0])
             )
-        self.about.setVisible(len(picked.cases) + len(picked.ties) == 1)
+        self.about.setVisible(len(picked.cases) + len(picked.edges) == 1)
 
     def go_to(self, tab: int) -> None:
         self.tabs.setCurrentIndex(tab)
@@ -153,7 +153,7 @@ class ComponentDetails(QFrame):
             widget.selectRow(0)
 
     def keep_tab(self, tab: int) -> None:
-        """For when the overview next gives way to a component."""
+        """Choose the tab that the next component opens with."""
         self._tab = tab
 
     def _show_panels(self, is_overview: bool) -> None:
@@ -211,11 +211,11 @@ class ComponentDetails(QFrame):
 
     def _cases_picked(self) -> None:
         if self._focus is not None:
-            self.picked.emit(Picked(cases=self._focus.family.cases[self.cases.selected_rows()]))
+            self.picked.emit(Picked(cases=self._focus.graph.cases[self.cases.selected_rows()]))
 
     def _links_picked(self) -> None:
         if self._focus is not None:
-            self.picked.emit(Picked(ties=self._focus.tie_order[self.links.selected_rows()]))
+            self.picked.emit(Picked(edges=self._focus.edge_order[self.links.selected_rows()]))
 
 
 def _add_key(button: QPushButton, key: str) -> QPushButton:
@@ -234,7 +234,7 @@ def _select(table: Table, rows: list[int], count: int) -> None:
 
 
 def _case_cells(focus: Focus, row: int) -> list[Cell]:
-    state, case = focus.state, int(focus.family.cases[row])
+    state, case = focus.state, int(focus.graph.cases[row])
     now, first = int(state.partition[case]), int(state.split.partition[case])
     ink = None if state.components.lead[case] == state.components.lead[focus.case] else Ink.MUTED
     mark = mark_icon(first, series_shape(first), hollow=True) if now == EXCLUDED else series_icon(now)
@@ -246,14 +246,14 @@ def _case_cells(focus: Focus, row: int) -> list[Cell]:
     return cells + ([Cell(state.split.labels.name(case), ink)] if state.split.labels else [])
 
 
-def _tie_cells(focus: Focus, row: int) -> list[Cell]:
-    tie = int(focus.tie_order[row])
+def _edge_cells(focus: Focus, row: int) -> list[Cell]:
+    edge = int(focus.edge_order[row])
     facts = ["group"]
-    if tie < focus.family.link_count:
-        evidence = focus.evidence(tie)
+    if edge < focus.graph.link_count:
+        evidence = focus.evidence(edge)
         facts = ["declared"] * evidence.declared + [f"{score:.4g}" for score in evidence.scores[:3]]
         facts += evidence.sources[:2]
-    stands, tip = focus.standing.stands[tie], focus.about_tie(tie)
-    ink = Ink.WRONG if focus.standing.crossing[tie] else None if stands else Ink.MUTED
-    text = " · ".join(facts) or focus.tie_status(tie) if stands else focus.tie_status(tie)
-    return [Cell(focus.tie_name(tie), ink, tip=tip), Cell(text, Ink.MUTED, tip=tip)]
+    stands, tip = focus.standing.stands[edge], focus.about_edge(edge)
+    ink = Ink.WRONG if focus.standing.crossing[edge] else None if stands else Ink.MUTED
+    text = " · ".join(facts) or focus.edge_status(edge) if stands else focus.edge_status(edge)
+    return [Cell(focus.edge_name(edge), ink, tip=tip), Cell(text, Ink.MUTED, tip=tip)]

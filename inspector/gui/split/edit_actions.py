@@ -1,32 +1,80 @@
 """From what is picked on the page to edits of the review."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Protocol
 
 import msgspec
 import numpy as np
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from inspector.base.arrays import NO_INDICES, Indices
-from inspector.base.words import counted, shown
+from inspector.base.words import counted, quoted, shown
 from inspector.gui.actions import EDIT, Action
 from inspector.gui.dialogs import Dialog
-from inspector.gui.session import Sequel, Session
+from inspector.gui.session import EditCallbacks, Session
 from inspector.gui.split.details import KEYED_PARTITIONS
 from inspector.gui.split.focus import Focus, Picked, remaining_case
-from inspector.gui.split.link_dialog import LinkDialog
+from inspector.gui.widgets import WRONG, field, label, row
 from inspector.review.kind import Edit
 from inspector.split import edits
 from inspector.split.change import SplitChange
+from inspector.split.edits import declare
+from inspector.split.model import NONE
 from inspector.split.state import SplitState
 
 
+class LinkDialog(Dialog):
+    def __init__(self, parent: QWidget, state: SplitState, cases: Sequence[int], reason: str) -> None:
+        super().__init__(parent, "Declare a link", "Declare")
+        self._state = state
+        self.ends = field("First case", "The id of one case"), field("Second case", "The id of another")
+        self.reason, self.problem = (
+            field("Reason", "Why are they near-duplicates?"),
+            label(tone=WRONG, wrap=True),
+        )
+        for end, case in zip(self.ends, cases, strict=False):
+            end.setText(state.split.id(case))
+        self.reason.setText(reason)
+        prompt = "The two cases join one component. A link that was revoked comes back with its evidence."
+        self.set_body(label(prompt, "muted", wrap=True), row(*self.ends), self.reason, self.problem)
+        self.setFixedWidth(520)
+        fields = [*self.ends, self.reason]
+        for each in fields:
+            each.textChanged.connect(self._check)
+        self._check()
+        fields[min(len(cases), 2)].setFocus()
+        self.reason.selectAll()
+
+    @property
+    def pair(self) -> Indices:
+        """Spaces around an id count only where the split has such an id."""
+        typed = [end.text() for end in self.ends]
+        exact, trimmed = (
+            self._state.split.cases_of(ids) for ids in (typed, [text.strip() for text in typed])
+        )
+        return np.where(exact == NONE, trimmed, exact)
+
+    def _check(self) -> None:
+        pair, problem = self.pair, ""
+        if (pair == NONE).any():
+            unknown = [
+                end.text() for end, case in zip(self.ends, pair, strict=True) if case == NONE and end.text()
+            ]
+            problem = f"No case has the id {quoted(unknown[0])}." if unknown else ""
+        elif pair[0] == pair[1]:
+            problem = "Name two different cases."
+        elif not declare(self._state, pair[None]):
+            problem = "They are already linked."
+        self.problem.setText(problem)
+        self.confirm.setEnabled(bool(not problem and (pair != NONE).all() and self.reason.text().strip()))
+
+
 class Selection(Protocol):
-    """What the page has before the reviewer."""
+    """What is selected on the page, and how to go on from there."""
 
     session: Session[SplitState, SplitChange]
-    case: int | None  # runs ahead of `focus` while keys come quickly
+    case: int | None  # when keys come quickly, it changes before `focus` is drawn
     focus: Focus | None
     picked: Picked
 
@@ -65,9 +113,8 @@ class EditActions:
                 keys,
                 icon,
                 lambda: bool(can()) and not selection.is_previewing,
-                None,
-                is_first,
-                True,
+                starts_group=is_first,
+                in_context_menu=True,
             )
 
         assigning = [
@@ -120,9 +167,9 @@ class EditActions:
             self._selection.reason,
         )
         then = (
-            Sequel()
+            EditCallbacks()
             if len(selection.picked.cases)
-            else Sequel(queued=selection.go_on, refused=lambda: selection.go_to(case))
+            else EditCallbacks(queued=selection.go_on, refused=lambda: selection.go_to(case))
         )
         self._session.edit(
             lambda state: Edit("assign", edits.assign(state, scope(state), code), reason), then
@@ -155,38 +202,38 @@ class EditActions:
         self._session.edit(make)
 
     def _revocable(self) -> Indices:
-        """The picked ties; else the link between two picked cases, or the only one that there is."""
+        """The picked edges; else the link between two picked cases, or the only one that there is."""
         focus, picked = self._selection.focus, self._selection.picked
         if focus is None or focus.case != self._selection.case:
             return NO_INDICES
-        ties, family = picked.ties, focus.family
-        if not len(ties) and len(picked.cases) == 2:
-            ties = np.array(focus.ties_along(picked.cases.tolist()), np.int32)
-            ties = ties[ties < family.link_count]
-        elif not len(ties) and len(family.cases) == 2:
-            ties = np.arange(family.link_count or len(family.groups) == 1)
-        return np.compress(~focus.standing.revoked[ties], ties)
+        edges, graph = picked.edges, focus.graph
+        if not len(edges) and len(picked.cases) == 2:
+            edges = np.array(focus.edges_along(picked.cases.tolist()), np.int32)
+            edges = edges[edges < graph.link_count]
+        elif not len(edges) and len(graph.cases) == 2:
+            edges = np.arange(graph.link_count or len(graph.groups) == 1)
+        return np.compress(~focus.standing.revoked[edges], edges)
 
     def _revoke(self) -> None:
         if (focus := self._selection.focus) is None:
             return
-        ties, family = self._revocable(), focus.family
+        edges, graph = self._revocable(), focus.graph
 
         def make(reason: str, state: SplitState) -> Edit[SplitChange]:
-            left = edits.leave_groups(state, *family.members(ties)).left
+            left = edits.leave_groups(state, *graph.members(edges)).left
             return Edit(
-                "revoke", msgspec.structs.replace(edits.revoke(state, family.pairs(ties)), left=left), reason
+                "revoke", msgspec.structs.replace(edits.revoke(state, graph.pairs(edges)), left=left), reason
             )
 
-        title = f"Revoke {focus.tie_name(ties[0]) if len(ties) == 1 else counted(len(ties), 'link')}"
-        then = Sequel()
+        title = f"Revoke {focus.edge_name(edges[0]) if len(edges) == 1 else counted(len(edges), 'link')}"
+        then = EditCallbacks()
         if focus.standing.crossing.any():
-            then = Sequel(stored=partial(self._selection.go_to_next_link, int(ties[-1])))
+            then = EditCallbacks(stored=partial(self._selection.go_to_next_link, int(edges[-1])))
         self._session.ask_reason(title, "Revoke", lambda why: self._session.edit(partial(make, why), then))
 
     def _declare(self) -> None:
         focus, picked, session = self._selection.focus, self._selection.picked, self._session
-        cases = focus.ends(picked.ties[0]) if focus and len(picked.ties) else picked.cases[:2].tolist()
+        cases = focus.ends(picked.edges[0]) if focus and len(picked.edges) else picked.cases[:2].tolist()
 
         def ask(reviewer: str) -> None:
             dialog = LinkDialog(session.page, session.state, cases, session.last_reason)

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from inspector.gui.actions import FILE, GO, REVIEW, VIEW, Action
 from inspector.gui.dialogs import ask_folder
 from inspector.gui.split.details import CASES, LINKS, WHY
+from inspector.gui.split.drawing_pane import LABELS, LEAKS
 from inspector.gui.split.repair.dialog import RepairDialog
-from inspector.gui.split.stage import LABELS, LEAKS
 from inspector.gui.split.why.threshold_dialog import ThresholdDialog
 from inspector.split.explain.threshold import has_scores
 

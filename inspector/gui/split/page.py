@@ -12,11 +12,11 @@ from inspector.gui.page import Page
 from inspector.gui.session import Session
 from inspector.gui.split.components import ComponentList
 from inspector.gui.split.details import WHY, ComponentDetails
+from inspector.gui.split.drawing_pane import DRAWING, DrawingPane
 from inspector.gui.split.edit_actions import EditActions
 from inspector.gui.split.focus import Focus, Picked
 from inspector.gui.split.menus import go_actions, repair_actions
 from inspector.gui.split.preview import PreviewBar
-from inspector.gui.split.stage import DRAWING, DrawingPane
 from inspector.gui.split.tiles import Tiles
 from inspector.gui.split.why.panel import WhyPanel
 from inspector.gui.theme import icon
@@ -187,9 +187,9 @@ class SplitPage(Page[SplitState, SplitChange]):
             )
 
     def _show_focus(self, focus: Focus) -> None:
-        if self.focus is not None and self.focus.family is not focus.family:
+        if self.focus is not None and self.focus.graph is not focus.graph:
             self.picked = Picked(
-                self.picked.cases[np.isin(self.picked.cases, focus.family.cases, kind="table")]
+                self.picked.cases[np.isin(self.picked.cases, focus.graph.cases, kind="table")]
             )
         if self.case != focus.case:
             self.components.mark(focus.case)
@@ -204,7 +204,7 @@ class SplitPage(Page[SplitState, SplitChange]):
         self._last_link, crossing = None, np.flatnonzero(focus.standing.crossing)
         if len(crossing):
             following = np.searchsorted(crossing, after, "right") % len(crossing)
-            self._pick(Picked(ties=crossing[following : following + 1]))
+            self._pick(Picked(edges=crossing[following : following + 1]))
         elif focus.state.valid:
             self.go_to(None)
         elif after != _BEFORE_THE_FIRST:
@@ -216,11 +216,11 @@ class SplitPage(Page[SplitState, SplitChange]):
             return
         self.picked, self._pointed = picked, ()
         self._show_picked()
-        if len(picked.cases) + len(picked.ties) == 1:
-            self._bring_into_view(picked.cases.tolist() or focus.ends(picked.ties[0]))
+        if len(picked.cases) + len(picked.edges) == 1:
+            self._bring_into_view(picked.cases.tolist() or focus.ends(picked.edges[0]))
 
     def _point(self, cases: Sequence[int]) -> None:
-        if self.focus is not None and (not cases or self.focus.family.serves(self.focus.state, cases[0])):
+        if self.focus is not None and (not cases or self.focus.graph.still_holds(self.focus.state, cases[0])):
             self._pointed = cases
             self.stage.show_picked(self.picked, cases, self.session.review.outcome.assets)
             self._bring_into_view(cases)
@@ -252,7 +252,7 @@ class SplitPage(Page[SplitState, SplitChange]):
 
     def _revisit(self, case: int | None) -> None:
         """Undo and redo show what they have changed."""
-        if case is not None and not (self.focus and self.focus.family.serves(self.session.state, case)):
+        if case is not None and not (self.focus and self.focus.graph.still_holds(self.session.state, case)):
             self.case, self.picked, self._pointed = (
                 int(self.session.state.components.lead[case]),
                 Picked(),

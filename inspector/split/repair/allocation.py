@@ -11,7 +11,7 @@ from scipy.sparse import block_array, csr_array, eye_array, vstack
 
 from inspector.base.arrays import Indices, stable_order
 from inspector.split.repair.solver import Program, SolverResult, relax, solve
-from inspector.split.repair.units import rows_of, scattered, tally
+from inspector.split.repair.units import fixed_shuffle, rows_of, tally
 
 _FEW_CHOICES = 1500
 _MOST_NEAR_NODES = 500
@@ -76,7 +76,7 @@ class Allocation:
 
     def targets(self, kind_of_unit: Indices, x: Indices) -> Indices:
         """Each unit's partition under a solution."""
-        order = scattered(len(kind_of_unit))
+        order = fixed_shuffle(len(kind_of_unit))
         targets = np.empty(len(kind_of_unit), np.int32)
         targets[order[stable_order(kind_of_unit[order])]] = np.repeat(self.target, x[: len(self.kind)])
         return targets

@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
 from inspector.base.arrays import NO_INDICES, Flags, Indices, distinct, leads
 from inspector.split.repair.conflicts import Conflicts
-from inspector.split.repair.units import scattered
+from inspector.split.repair.units import fixed_shuffle
 
 _LAST = np.iinfo(np.int64).max
 
@@ -26,7 +26,7 @@ def greedy_cover(conflicts: Conflicts) -> tuple[Indices, Indices]:
     """
     dropped, matched = [NO_INDICES], [NO_INDICES]
     while len(conflicts):
-        priority = conflicts.rivals(np.ones(len(conflicts), bool)) * len(conflicts) + scattered(
+        priority = conflicts.rivals(np.ones(len(conflicts), bool)) * len(conflicts) + fixed_shuffle(
             len(conflicts)
         )
         stays = priority < _least_rival(conflicts, priority)
@@ -79,7 +79,7 @@ def decided_by_matching(conflicts: Conflicts, sizes: Indices, *, only_bipartite:
     arcs, total = _arcs(conflicts)
     image = leads(total, arcs)
     left, right = image[:count], image[count : 2 * count]
-    # Among equal covers the cut takes left copies, so the image with the larger partition there is chosen.
+    # Among equal covers the cut drops left copies, so the larger partition is put on the left.
     weight = np.zeros(total, np.int64)
     np.maximum.at(weight, left, sizes[conflicts.partition].astype(np.int64) * total + np.arange(count))
     both = (left == right) & (not only_bipartite)

@@ -12,10 +12,10 @@ from inspector.split.repair.conflicts import Conflicts, conflicts_of
 from inspector.split.repair.cover import Cover, decided_by_matching, greedy_cover, lost_in_groups
 from inspector.split.repair.problem import Obstacle, Problem, Solution
 from inspector.split.repair.solver import Program, best_by, solve
-from inspector.split.repair.units import likewise, tally
+from inspector.split.repair.units import same_for_more, tally
 from inspector.split.summary import partition_sizes
 
-# Small pieces share a program, to spare its fixed cost. Larger ones would multiply each other's branches.
+# Small pieces share one integer program, since each costs time to start. Large ones are slower together.
 _SMALL_PIECE, _BATCH = 24, 400
 _LEAST_SECONDS = 1.0
 
@@ -55,7 +55,7 @@ def _both_pinned(problem: Problem, conflicts: Conflicts) -> Obstacle:
     rival = np.flatnonzero(conflicts.rivals(np.arange(len(conflicts)) == 0))[0]
     first, second = (problem.held(int(conflicts.cases[node])) for node in (0, rival))
     reason = f"{first} and {second}, but a link or a group joins them."
-    return Obstacle(reason + likewise(len(conflicts) - 2, "case"))
+    return Obstacle(reason + same_for_more(len(conflicts) - 2, "case"))
 
 
 def _better_covers(conflicts: Conflicts, sizes: Indices, until: float) -> Iterator[Cover]:

@@ -11,10 +11,10 @@ from inspector.split.model import NONE
 from inspector.split.repair.allocation import Allocation
 from inspector.split.repair.problem import Obstacle, Problem, Solution
 from inspector.split.repair.solver import SolverResult, best_by
-from inspector.split.repair.units import Units, alike, likewise, rows_of, scattered, units_of
+from inspector.split.repair.units import Units, equal_rows, fixed_shuffle, rows_of, same_for_more, units_of
 from inspector.split.summary import partition_sizes
 
-# Evening out ties is NP-hard. Unlike the clock, a limit on nodes ends it the same way each time.
+# Settling ties is NP-hard. A limit on search nodes, unlike one on time, gives the same plan every time.
 _MOST_TIE_NODES = 2000
 
 
@@ -42,7 +42,7 @@ def into(problem: Problem) -> Solution | Obstacle:
         return Obstacle(f"{problem.name(target)} is frozen, so nothing may enter it.")
     if len(stuck := moving[problem.pinned[moving]]):
         reason = f"{problem.held(int(stuck[0]))}, so its component cannot go to {problem.name(target)}."
-        return Obstacle(reason + likewise(len(np.unique(state.components.lead[stuck])) - 1, "component"))
+        return Obstacle(reason + same_for_more(len(np.unique(state.components.lead[stuck])) - 1, "component"))
     after = state.partition.copy()
     after[moving] = target
     return Solution(after)
@@ -59,20 +59,20 @@ def best_targets(units: Units) -> "csr_array[np.int64]":
 
 def any_of(best: "csr_array[np.int64]") -> Indices:
     """One of each unit's best targets, spread evenly."""
-    targets: Indices = best.indices[best.indptr[:-1] + scattered(best.shape[0]) % np.diff(best.indptr)]
+    targets: Indices = best.indices[best.indptr[:-1] + fixed_shuffle(best.shape[0]) % np.diff(best.indptr)]
     return targets
 
 
 def _settle(
     problem: Problem, units: Units, best: "csr_array[np.int64]", targets: Indices, tied: Indices
 ) -> bool:
-    """Alters the tied units' targets to bring the sizes closest. Says whether it ended before the clock."""
+    """Alters the tied units' targets to bring the sizes closest. Returns false if the time ran out."""
     split = problem.state.split
     others = targets.copy()
     others[tied] = NONE
     without_tied = partition_sizes(split, units.placed(problem.state.partition, others))
     wanted = partition_sizes(split, problem.original) - without_tied
-    firsts, kind = alike(best[tied])
+    firsts, kind = equal_rows(best[tied])
     choices = best[tied[firsts]]
     weights = csr_array(units.size[tied[firsts], None].astype(np.int64))
     allocation = Allocation(np.bincount(kind), rows_of(choices), choices.indices, weights, wanted[None, :])

@@ -70,7 +70,7 @@ class Plan:
         return None if self.bound is None else self.moved + self.excluded - self.bound
 
     def lost(self, partition: int) -> int:
-        """The cases that leave it. A size that is kept can hide many."""
+        """How many cases leave it, which its size does not show if as many enter."""
         return self.moved_out[partition] + self.dropped[partition]
 
     def gained(self, partition: int) -> int:

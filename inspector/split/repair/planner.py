@@ -129,7 +129,7 @@ def _nearest(problem: Problem, obstacle: Obstacle) -> Plan | None:
 
 
 def _concessions(options: RepairOptions, obstacle: Obstacle) -> Iterator[RepairOptions]:
-    """The least first. What the reviewer has protected outweighs the choice of strategy."""
+    """Looser options, the mildest first. Another strategy is tried before any protection is lifted."""
     if obstacle.tolerance is not None:
         yield replace(options, tolerance=obstacle.tolerance)
     strategies = list(dict.fromkeys([options.strategy, FEWEST_MOVES, FEWEST_DROPS]))
@@ -139,7 +139,7 @@ def _concessions(options: RepairOptions, obstacle: Obstacle) -> Iterator[RepairO
 
 
 def _with_less_protection(options: RepairOptions) -> Iterator[RepairOptions]:
-    """Without one partition's, then without more and more, and last without the listed locks."""
+    """Lift the protection of one partition, then of more and more, and last the locks of `--lock`."""
     names = list(dict.fromkeys([*reversed(options.protect), *reversed(options.freeze)]))
     lifts = [*([name] for name in names), *(names[:count] for count in range(2, len(names) + 1))]
     if options.locked:

@@ -56,7 +56,7 @@ def rank_of(name: str) -> Rank:
 class Solution:
     partition: Indices
     bound: int | None = None  # no plan changes fewer cases; None where nothing is minimised
-    settled: bool = True  # false when the clock, and not the input, chose among equal plans
+    settled: bool = True  # false if the time ran out while choosing among equal plans
 
 
 @dataclass(frozen=True)

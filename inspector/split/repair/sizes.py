@@ -14,7 +14,7 @@ from inspector.split.repair.allocation import Allocation
 from inspector.split.repair.moves import any_of, best_targets
 from inspector.split.repair.problem import NONE_IN_TIME, Obstacle, Problem, Solution
 from inspector.split.repair.solver import SolverResult, best_by
-from inspector.split.repair.units import Units, alike, ranks, scattered, tally, units_of
+from inspector.split.repair.units import Units, equal_rows, fixed_shuffle, ranks, tally, units_of
 from inspector.split.summary import label_counts, partition_sizes
 
 # A larger program takes gigabytes and is not solved in any time that one would wait.
@@ -97,7 +97,7 @@ class _Packing:
         surplus[:, self.problem.frozen] = 0
         width, surplus = surplus.shape[1], surplus.ravel()
         lone = np.flatnonzero(((units.size == 1) & (units.only == NONE))[units.unit])
-        lone = lone[scattered(len(lone))]
+        lone = lone[fixed_shuffle(len(lone))]
         cell = self._measure[lone] * width + targets[units.unit[lone]]
         order = stable_order(cell)
         leaving = lone[order][ranks(cell[order]) < surplus[cell[order]]]
@@ -117,7 +117,7 @@ class _Packing:
         measure = np.concatenate([np.zeros_like(units.unit), self._measure[labelled]])
         weights = tally(unit, measure, (len(units), len(self._wanted)))
         tie = csr_array(units.only[:, None].astype(np.int64) + 1)
-        firsts, kind = alike(csr_array(hstack([units.counts, weights, tie])))
+        firsts, kind = equal_rows(csr_array(hstack([units.counts, weights, tie])))
         if len(firsts) * len(self.problem.frozen) > _MOST_CHOICES:
             return None
         only = units.only[firsts, None]

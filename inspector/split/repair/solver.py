@@ -53,7 +53,7 @@ class Program:
 class SolverResult:
     x: Indices | None = None
     bound: int = 0
-    finished: bool = False  # the clock played no part
+    finished: bool = False  # the time limit did not cut it short
     impossible: bool = False
 
 

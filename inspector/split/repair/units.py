@@ -58,10 +58,10 @@ def _stuck(problem: Problem, units: Units, stuck: Flags) -> Obstacle:
     else:
         other = quoted(problem.state.split.id(case))
         reason = f"{problem.held(anchor)}, and {other} of the same component may not join it there."
-    return Obstacle(reason + likewise(len(np.unique(units.unit[stuck])) - 1, "component"))
+    return Obstacle(reason + same_for_more(len(np.unique(units.unit[stuck])) - 1, "component"))
 
 
-def likewise(more: int, noun: str) -> str:
+def same_for_more(more: int, noun: str) -> str:
     return f" The same goes for {counted(more, f'more {noun}')}." if more else ""
 
 
@@ -75,8 +75,8 @@ def rows_of(table: "csr_array[np.int64]") -> Indices:
     return np.repeat(np.arange(table.shape[0]), np.diff(table.indptr))
 
 
-def alike(table: "csr_array[np.int64]") -> tuple[Indices, Indices]:
-    """The first row of each kind, and each row's kind. Equal rows are of one kind; none may be empty."""
+def equal_rows(table: "csr_array[np.int64]") -> tuple[Indices, Indices]:
+    """Group equal rows, none of which is empty. Returns each group's first row, and each row's group."""
     table.sort_indices()
     entries = pl.DataFrame(
         {"row": rows_of(table), "entry": table.indices.astype(np.int64) << 32 | table.data}
@@ -87,7 +87,7 @@ def alike(table: "csr_array[np.int64]") -> tuple[Indices, Indices]:
     return firsts, positions(firsts, first)
 
 
-def scattered(count: int) -> Indices:
+def fixed_shuffle(count: int) -> Indices:
     """A fixed shuffle, so that a choice among equals does not follow the order of the ids."""
     mixed = np.arange(1, count + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     return np.argsort((mixed ^ mixed >> np.uint64(32)) * np.uint64(0xD6E8FEB86659FD93))

@@ -12,8 +12,8 @@ from inspector.split.component_graph import ComponentGraph, EdgeStatus
 from inspector.split.decisions import EXCLUDED
 from inspector.split.files import file_of, is_picture
 from inspector.split.model import NONE, Split
+from inspector.split.scenes.builder import CASE, CASE_SIZE, GROUP_SIZE, SceneBuilder
 from inspector.split.scenes.excerpt import Excerpt
-from inspector.split.scenes.sheet import CASE, CASE_SIZE, GROUP_SIZE, Sheet
 from inspector.split.state import SplitState
 
 _THUMBNAIL = 0.3  # half its side
@@ -23,34 +23,36 @@ _MOST_SURELY_DRAWN = 1000  # links; painting thins out more than a view can hold
 
 
 def draw_case(state: SplitState, case: int) -> Scene:
-    family = ComponentGraph.of(state, case)
-    standing = EdgeStatus.of(state, family)
-    return draw_component(state, Excerpt.of(state, family, first_leak(family, standing, case)), standing)
+    graph = ComponentGraph.of(state, case)
+    standing = EdgeStatus.of(state, graph)
+    return draw_component(state, Excerpt.of(state, graph, first_leak(graph, standing, case)), standing)
 
 
-def first_leak(family: ComponentGraph, standing: EdgeStatus, case: int) -> list[int]:
-    """Where to start looking at a large family: at the case if it is not the first, else at a crossing."""
-    if case != family.cases[0] or not standing.crossing.any():
+def first_leak(graph: ComponentGraph, standing: EdgeStatus, case: int) -> list[int]:
+    """The cases to centre a large graph on: the one that was asked for, or else a crossing link's ends."""
+    if case != graph.cases[0] or not standing.crossing.any():
         return [case]
-    ends = family.ties[standing.crossing.argmax()]
-    return [int(family.cases[end]) for end in ends if end < len(family.cases)]
+    ends = graph.edges[standing.crossing.argmax()]
+    return [int(graph.cases[end]) for end in ends if end < len(graph.cases)]
 
 
 def draw_component(
     state: SplitState, excerpt: Excerpt, standing: EdgeStatus, base: Path | None = None
 ) -> Scene:
     """With `base`, the folder that paths start from, cases show their pictures."""
-    family, cases, ties, ends = excerpt.family, excerpt.cases, excerpt.ties, excerpt.ends
+    graph, cases, edges, ends = excerpt.graph, excerpt.cases, excerpt.edges, excerpt.ends
     paths = [None if base is None else file_of(state.split, case, base) for case in cases]
     pictured = np.zeros(len(excerpt.nodes), bool)
     pictured[: len(cases)] = [path is not None and is_picture(path) for path in paths]
     points = excerpt.points * (1.25 if pictured.any() else 1)
     at_cases, at_groups, framed = points[: len(cases)], points[len(cases) :], pictured[: len(cases)]
 
-    sheet = Sheet(state, pickable=True)
+    sheet = SceneBuilder(state, pickable=True)
     dense = np.bincount(ends.ravel())[ends].min(axis=1, initial=_DENSE) >= _DENSE
-    sheet.ties(_segments(points, ends, pictured), ties, standing.stands[ties], standing.crossing[ties], dense)
-    groups = excerpt.nodes[len(cases) :] - len(family.cases)
+    sheet.edges(
+        _segments(points, ends, pictured), edges, standing.stands[edges], standing.crossing[edges], dense
+    )
+    groups = excerpt.nodes[len(cases) :] - len(graph.cases)
     sheet.groups(at_groups, groups)
     if framed.any():
         sources = [path for path, shows in zip(paths, framed, strict=True) if path and shows]
@@ -61,10 +63,10 @@ def draw_component(
     names = [
         f"{name}  +{more:,}" if more else name
         for name, more in zip(
-            state.split.ids_of(cases) + _group_names(state.split, family.groups[groups]), folded, strict=True
+            state.split.ids_of(cases) + _group_names(state.split, graph.groups[groups]), folded, strict=True
         )
     ]
-    leaking = np.bincount(ends[standing.crossing[ties]].ravel(), minlength=len(points))
+    leaking = np.bincount(ends[standing.crossing[edges]].ravel(), minlength=len(points))
     above = _clearer_above(points, ends)
     is_case = np.arange(len(points)) < len(cases)
     for rows, ink, beside in (
@@ -75,12 +77,10 @@ def draw_component(
         order = np.flatnonzero(rows)[np.argsort(-leaking[rows], kind="stable")]
         texts = [names[row] for row in order]
         sheet.layers.append(Labels(points[order], texts, ink, beside=beside, above=above[order]))
-    sheet.layers.append(_scores(state.split, family, ties, points[ends].mean(axis=1)))
-    caption = "Dense: zoom in for every link" * (len(ties) > _MOST_SURELY_DRAWN)
+    sheet.layers.append(_scores(state.split, graph, edges, points[ends].mean(axis=1)))
+    caption = "Dense: zoom in for every link" * (len(edges) > _MOST_SURELY_DRAWN)
     if not excerpt.is_whole:
-        caption = (
-            f"{len(cases):,} of {counted(len(family.cases), 'case')}; +n counts links that are not drawn"
-        )
+        caption = f"{len(cases):,} of {counted(len(graph.cases), 'case')}; +n counts links that are not drawn"
     return Scene(bounds_of(points, 0.62), sheet.layers, sheet.legend, caption, 190 if framed.any() else 130)
 
 
@@ -98,7 +98,9 @@ def _clearer_above(points: Floats, ends: Indices) -> Flags:
     return np.bincount(ends.T.ravel(), np.concatenate([down, -down]) ** 3, len(points)) > 0.05
 
 
-def _thumbnails(sheet: Sheet, state: SplitState, points: Floats, cases: Indices, sources: list[Path]) -> None:
+def _thumbnails(
+    sheet: SceneBuilder, state: SplitState, points: Floats, cases: Indices, sources: list[Path]
+) -> None:
     rects = np.hstack([points - _THUMBNAIL, points + _THUMBNAIL])
     partition = state.partition[cases]
     for code in distinct(partition).tolist():
@@ -112,12 +114,12 @@ def _group_names(split: Split, codes: Indices) -> list[str]:
     return [] if split.evidence is None else split.evidence.groups.names.gather(codes).to_list()
 
 
-def _scores(split: Split, family: ComponentGraph, ties: Indices, middles: Floats) -> Labels:
-    """Of links whose repeats agree on one."""
+def _scores(split: Split, graph: ComponentGraph, edges: Indices, middles: Floats) -> Labels:
+    """The scores to write on links. A link whose repeats have different scores gets none."""
     rows, texts = [], []
-    if split.evidence is not None and len(ties) <= _MOST_SCORES:
-        for row, tie in enumerate(ties[ties < family.link_count].tolist()):
-            origins = family.repeats(tie).origin
+    if split.evidence is not None and len(edges) <= _MOST_SCORES:
+        for row, edge in enumerate(edges[edges < graph.link_count].tolist()):
+            origins = graph.repeats(edge).origin
             scores = np.unique(split.evidence.scores[origins[origins != NONE]])
             if len(scores) == 1 and not np.isnan(scores[0]):
                 rows.append(row)

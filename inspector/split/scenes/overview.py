@@ -12,12 +12,12 @@ from inspector.base.words import counted
 from inspector.drawing.palette import Ink
 from inspector.drawing.scene import Boxes, Labels, Radius, Scene, Targets
 from inspector.split.component_graph import ComponentGraph, EdgeStatus
+from inspector.split.scenes.builder import COMPONENT, SceneBuilder
 from inspector.split.scenes.excerpt import Excerpt
-from inspector.split.scenes.sheet import COMPONENT, Sheet
 from inspector.split.state import SplitState
 from inspector.split.summary import partition_sizes
 
-_MOST_DRAWN, _MOST_TIES = 24, 36  # cases and links of one component
+_MOST_DRAWN, _MOST_EDGES = 24, 36  # cases and links of one component
 _MOST_AREA = 820.0
 _MOST_SPAN = 3.4  # of one drawing; a larger one is shrunk
 _MOST_PARTITIONS = 6
@@ -33,7 +33,7 @@ def _no_points() -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class _Card:
-    """Points are about its middle. A drawn card has cases and groups; a summary has discs."""
+    """One component's tile, with points relative to its middle. A large one has a disc for each partition."""
 
     case: int
     width: float
@@ -62,11 +62,9 @@ def draw_overview(
             break
         check()
         small = state.index.size[state.index.lead[case]] <= _MOST_DRAWN
-        family = ComponentGraph.of(state, case) if small else None
+        graph = ComponentGraph.of(state, case) if small else None
         cards.append(
-            _drawn(state, family, case)
-            if family and len(family.ties) <= _MOST_TIES
-            else _summary(state, case)
+            _drawn(state, graph, case) if graph and len(graph.edges) <= _MOST_EDGES else _summary(state, case)
         )
         area += cards[-1].width * cards[-1].height
     if not cards:
@@ -77,11 +75,11 @@ def draw_overview(
     placed = list(zip(cards, middles, strict=True))
     named = np.array([card.case for card in cards])
 
-    sheet = Sheet(state, pickable=False)
+    sheet = SceneBuilder(state, pickable=False)
     sheet.layers.append(Boxes(rects, Ink.RAISED, rounding=0.2, targets=Targets(COMPONENT, named)))
     segments = np.concatenate([card.segments + np.tile(middle, 2) for card, middle in placed])
     stands, crossing = np.concatenate([c.stands for c in cards]), np.concatenate([c.crossing for c in cards])
-    sheet.ties(segments, np.arange(len(segments)), stands, crossing, np.zeros(len(segments), bool))
+    sheet.edges(segments, np.arange(len(segments)), stands, crossing, np.zeros(len(segments), bool))
     groups = np.concatenate([card.points[len(card.cases) :] + middle for card, middle in placed])
     sheet.groups(groups, np.arange(len(groups)))
     points = np.concatenate([card.points[: len(card.cases)] + middle for card, middle in placed])
@@ -97,14 +95,14 @@ def draw_overview(
     return Scene(bounds, sheet.layers, sheet.legend, " · ".join(omissions), most_fitted_scale=64)
 
 
-def _drawn(state: SplitState, family: ComponentGraph, case: int) -> _Card:
-    excerpt, standing = Excerpt.of(state, family), EdgeStatus.of(state, family)
-    points = excerpt.points * (0.75 if len(family.groups) else 0.9)
+def _drawn(state: SplitState, graph: ComponentGraph, case: int) -> _Card:
+    excerpt, standing = Excerpt.of(state, graph), EdgeStatus.of(state, graph)
+    points = excerpt.points * (0.75 if len(graph.groups) else 0.9)
     points *= min(1, _MOST_SPAN / max(np.ptp(points[:, 1]), 1e-9))
     width, height = (np.ptp(points, axis=0) + 2 * _MARGIN + (0, _TITLE)).tolist()
     segments = points[excerpt.ends].reshape(-1, 4)
     return _Card(
-        case, max(width, 1.9), height, segments, standing.stands, standing.crossing, family.cases, points
+        case, max(width, 1.9), height, segments, standing.stands, standing.crossing, graph.cases, points
     )
 
 
@@ -112,7 +110,7 @@ def _summary(state: SplitState, case: int) -> _Card:
     """A disc for each of its largest partitions, with a line from each to the next where it is mixed."""
     counts = state.shares(case)
     if not counts.any():  # the case that names the card is excluded, so it shows what is left of the original
-        counts = partition_sizes(state.split, state.partition[state.family(np.array([case]))])
+        counts = partition_sizes(state.split, state.partition[state.ever_linked(np.array([case]))])
     codes = np.sort(np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), _MOST_PARTITIONS)])
     step = max(1.8 if len(codes) < 3 else 1.3, _DIGIT * (len(f"{counts.max():,}") + 0.5))
     across = (np.arange(len(codes)) - (len(codes) - 1) / 2) * step
@@ -133,7 +131,7 @@ def _summary(state: SplitState, case: int) -> _Card:
     )
 
 
-def _add_discs(sheet: Sheet, placed: list[tuple[_Card, Floats]]) -> None:
+def _add_discs(sheet: SceneBuilder, placed: list[tuple[_Card, Floats]]) -> None:
     by_look: dict[tuple[int, int], list[Floats]] = {}
     points, texts = [], []
     for card, middle in placed:

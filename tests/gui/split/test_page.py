@@ -297,7 +297,7 @@ def test_the_canvas_pans_zooms_fits_and_describes(user, page):
     assert canvas.point_of(case(page, "a1")).x() == pytest.approx(point.x() + 40)
     user.press("F")
     assert canvas.camera == fitted
-    assert canvas.describe(Item("tie", 0)) == "a1 – a4\ncrossing; score 0.9; from finder"
+    assert canvas.describe(Item("edge", 0)) == "a1 – a4\ncrossing; score 0.9; from finder"
 
 
 def test_a_note_names_its_case(user, page):

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from inspector.drawing.scene import Item
-from inspector.split.scenes.sheet import CASE
+from inspector.split.scenes.builder import CASE
 from tests.gui.driver import LEFT, PLAIN
 from tests.split.oracle import document_of
 from tests.support import write_json

@@ -15,7 +15,7 @@ from inspector.base.progress import Progress
 from inspector.base.words import shown
 from inspector.gui.session import Session
 from inspector.gui.split.why.path_view import PathView
-from inspector.gui.split.why.weak_view import WeakView
+from inspector.gui.split.why.weak_points import WeakPointsView
 from inspector.gui.widgets import column, field, row
 from inspector.gui.worker import Worker
 from inspector.review.kind import Edit
@@ -30,7 +30,7 @@ from inspector.split.state import SplitState
 T = TypeVar("T")
 _Found = tuple[list[int], LinkPath | None]  # the ends that were named, and their path
 _TOPIC = "why"
-_MOST_IN_THREAD = 10_000  # cases to search; more would hold the GIL, and could not be cancelled
+_MOST_IN_THREAD = 10_000  # with more cases, the search goes to a process that can be killed
 
 
 class WhyPanel(QWidget):
@@ -46,15 +46,15 @@ class WhyPanel(QWidget):
         self._visited: int | None = None  # the last case that the page was sent to, while it stays there
         self._names: tuple[str, ...] = ()  # the ends of the path that is asked for
         self._is_typed = False
-        self._question: object = None  # that is answered, or about to be
+        self._question: object = None  # the question on show, or being answered
         # In the viewer, a search of seconds would hold up the drawing.
         worker = self._long_worker = Worker(self)
         self.destroyed.connect(lambda: worker.close())
         self.start, self.end = field("From case", "From id"), field("To case", "To id (optional)")
-        self.path, self.weak, self.stack = PathView(), WeakView(), QStackedWidget()
+        self.path, self.weak, self.stack = PathView(), WeakPointsView(), QStackedWidget()
         for view in self.weak, self.path:
             self.stack.addWidget(view)
-            # The list gives way, so that the button below it stays in sight in a low window.
+            # The list shrinks first, so that the button below it stays in sight in a low window.
             view.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
             view.table.setMinimumHeight(80)
             view.pointed.connect(self._point)
@@ -75,7 +75,7 @@ class WhyPanel(QWidget):
     def show_for(self, state: SplitState, cases: Indices, case: int | None) -> None:
         """`cases` are selected, and `case` is in the component on show; None in the overview."""
         selection, lead = cases.tolist() if len(cases) <= 2 else [], _lead(state, case)
-        # Where the page has only followed our pointing, the question stays.
+        # If the page moved only because this panel pointed there, keep showing the same answer.
         followed = _are_or_were_joined(state, case, self._visited)
         if not followed:
             self._visited = None
@@ -103,7 +103,7 @@ class WhyPanel(QWidget):
             box.setText(name)
 
     def _read_fields(self, is_finished: bool) -> None:
-        """Half an id is no mistake yet."""
+        """An id that is still being typed is not reported as unknown."""
         names = tuple(filter(None, (self.start.text(), self.end.text())))
         if names != self._names and (is_finished or NONE not in self._state.split.cases_of(names)):
             self._names, self._is_typed = names, True
@@ -148,7 +148,7 @@ class WhyPanel(QWidget):
         worker = self._long_worker if long else self._session.viewer
         worker.run(lambda job: job.call(search, long=long), done, topic=_TOPIC, failed=self._show_failure)
 
-    def _show_view(self, view: PathView | WeakView) -> None:
+    def _show_view(self, view: PathView | WeakPointsView) -> None:
         had_focus = self.path.table.hasFocus() or self.weak.table.hasFocus()
         self.stack.setCurrentWidget(view)
         self.setFocusProxy(view.table)

@@ -10,13 +10,13 @@ from inspector.drawing.scene import Key, Layer, Lines, Marks, Radius, Targets
 from inspector.split.decisions import EXCLUDED
 from inspector.split.state import SplitState
 
-CASE, GROUP, TIE, COMPONENT = "case", "group", "tie", "component"
+CASE, GROUP, EDGE, COMPONENT = "case", "group", "edge", "component"
 CASE_SIZE = Radius(0.2, 2.0, 12.0)
 GROUP_SIZE = Radius(0.09, 1.2, 5.0)
 _MOST_KEYS = 12
 
 
-class Sheet:
+class SceneBuilder:
     """Collects layers, and a legend of only what they show."""
 
     def __init__(self, state: SplitState, pickable: bool) -> None:
@@ -31,7 +31,7 @@ class Sheet:
         shown = sorted(self._partitions)[:_MOST_KEYS]
         return [*(Key(names[code], code, series_shape(code)) for code in shown), *self._keys.values()]
 
-    def ties(self, segments: Floats, numbers: Indices, stands: Flags, crossing: Flags, dense: Flags) -> None:
+    def edges(self, segments: Floats, numbers: Indices, stands: Flags, crossing: Flags, dense: Flags) -> None:
         """Lines in a dense cluster are faint, so that those which hold clusters together can be seen."""
         faint = min(0.6, max(0.12, 9 / math.sqrt(dense.sum() + 1)))
         is_plain = self._pickable and len(segments) <= 60
@@ -42,7 +42,7 @@ class Sheet:
         ):
             for rows, opacity in ((wanted & dense, faint), (wanted & ~dense, 1.0)):
                 if rows.any():
-                    targets = self._targets(TIE, numbers[rows])
+                    targets = self._targets(EDGE, numbers[rows])
                     self.layers.append(
                         Lines(segments[rows], key.colour, width, opacity, key.hollow, targets=targets)
                     )

@@ -24,7 +24,7 @@ class _List(Table):
             super().keyPressEvent(event)
 
 
-class WeakView(QWidget):
+class WeakPointsView(QWidget):
     pointed = Signal(object)
     revoke_requested = Signal(int, int)
     exclude_requested = Signal(int)

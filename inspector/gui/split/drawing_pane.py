@@ -16,11 +16,11 @@ from inspector.gui.split.plots import LabelBars, LeakMatrix, Plot
 from inspector.gui.widgets import WARN, Line, Segments, column, panel, row, set_look, splitter
 from inspector.gui.worker import Worker
 from inspector.split.model import Split
-from inspector.split.scenes.sheet import CASE, COMPONENT, GROUP, TIE
+from inspector.split.scenes.builder import CASE, COMPONENT, EDGE, GROUP
 from inspector.split.state import SplitState
 
 DRAWING, LEAKS, LABELS = range(3)
-_CROWDED = 120  # links; among more, those of a picked case are traced
+_CROWDED = 120  # with more links than this, a picked case's are highlighted
 
 
 class DrawingPane(QFrame):
@@ -95,23 +95,25 @@ class DrawingPane(QFrame):
         if (focus := self._focus) is None:
             return
         cases = np.intersect1d(focus.excerpt.cases, picked.cases[:5000]).tolist()
-        ties = np.intersect1d(focus.excerpt.ties, picked.ties[:5000]).tolist()
+        edges = np.intersect1d(focus.excerpt.edges, picked.edges[:5000]).tolist()
         traced: list[int] = []
-        if len(cases) == 1 and len(focus.excerpt.ties) > _CROWDED and not pointed:
+        if len(cases) == 1 and len(focus.excerpt.edges) > _CROWDED and not pointed:
             traced = np.intersect1d(
-                focus.excerpt.ties, focus.family.ties_at(focus.family.node_of(cases[0]))
+                focus.excerpt.edges, focus.graph.edges_at(focus.graph.node_of(cases[0]))
             ).tolist()
         pointed = pointed[:300]
-        items = [Item(CASE, case) for case in cases] + [Item(TIE, tie) for tie in ties]
-        traced += focus.ties_along(pointed)
-        self.canvas.select(items, [Item(CASE, case) for case in pointed] + [Item(TIE, tie) for tie in traced])
+        items = [Item(CASE, case) for case in cases] + [Item(EDGE, edge) for edge in edges]
+        traced += focus.edges_along(pointed)
+        self.canvas.select(
+            items, [Item(CASE, case) for case in pointed] + [Item(EDGE, edge) for edge in traced]
+        )
         if len(self.canvas.selection) == 1:
             self.canvas.reveal(self.canvas.selection[0])
         if self.compare is not None:
             self.compare.show_cases(focus.state, pointed if len(pointed) == 2 else focus.pair(picked), base)
 
     def show_lost(self, base: Path | None) -> None:
-        """`base` is where the cases' files were looked for in vain."""
+        """Say that the cases' files are not in `base`. None hides the message."""
         self._lost.setText(f"The cases' files are not in {base}")
         self.lost_bar.setVisible(base is not None)
 
@@ -125,30 +127,30 @@ class DrawingPane(QFrame):
             self.compare.setVisible(self._focus is not None)
 
     def _canvas_picked(self) -> None:
-        numbers: dict[str, list[int]] = {kind: [] for kind in (CASE, TIE, GROUP, COMPONENT)}
+        numbers: dict[str, list[int]] = {kind: [] for kind in (CASE, EDGE, GROUP, COMPONENT)}
         for item in self.canvas.selection:
             numbers[item.kind].append(item.number)
         if numbers[COMPONENT]:
             self.chosen.emit(numbers[COMPONENT][0])
         elif self._focus is not None:
-            family = self._focus.family
+            graph = self._focus.graph
             for group in numbers[GROUP]:
-                numbers[CASE] += family.members(family.ties_at(len(family.cases) + group))[1].tolist()
+                numbers[CASE] += graph.members(graph.edges_at(len(graph.cases) + group))[1].tolist()
             cases = list(dict.fromkeys(numbers[CASE]))
-            self.picked.emit(Picked(np.array(cases, np.int32), np.array(numbers[TIE], np.int32)))
+            self.picked.emit(Picked(np.array(cases, np.int32), np.array(numbers[EDGE], np.int32)))
 
     def _activated(self, item: Item) -> None:
-        if self._focus is not None and item.kind in (CASE, TIE):
+        if self._focus is not None and item.kind in (CASE, EDGE):
             self.centred.emit([item.number] if item.kind == CASE else self._focus.ends(item.number))
 
     def _describe(self, item: Item) -> str:
         if (focus := self._focus) is None:
             return "" if self._state is None else _about_card(self._state, item.number)
         if item.kind == GROUP:
-            members = int(focus.family.degrees[len(focus.family.cases) + item.number])
+            members = int(focus.graph.degrees[len(focus.graph.cases) + item.number])
             return f"{shown(focus.group_name(item.number), 200)}\na group of {counted(members, 'case')}"
-        if item.kind == TIE:
-            return focus.about_tie(item.number)
+        if item.kind == EDGE:
+            return focus.about_edge(item.number)
         return focus.about_case(item.number) + "\nDouble-click to draw around it." * (
             not focus.excerpt.is_whole
         )
