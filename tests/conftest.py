@@ -11,3 +11,17 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("INSPECTOR_HOME", str(folder))
     return folder
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="Two seeds of each seeded test, and no slow test.")
+
+
+def pytest_collection_modifyitems(config, items):
+    def is_quick(item):
+        seed = getattr(item, "callspec", None) and item.callspec.params.get("seed")
+        return not item.get_closest_marker("slow") and not (isinstance(seed, int) and seed > 1)
+
+    if config.getoption("--quick"):
+        config.hook.pytest_deselected(items=[item for item in items if not is_quick(item)])
+        items[:] = filter(is_quick, items)

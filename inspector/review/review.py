@@ -83,7 +83,7 @@ class Review(Generic[S, C]):
         return self._with_event(reviewer, events.REDO, "", target=seq)._after(self.change_of(seq))
 
     def noted(self, reviewer: str, text: str, about: str = "") -> "Review[S, C]":
-        return self._with_event(reviewer, events.NOTE, text, about=events.whole_text(about))
+        return self._with_event(reviewer, events.NOTE, text, about=events.encodable(about))
 
     def approved(self, reviewer: str, reason: str = "") -> "Review[S, C]":
         return self._with_event(reviewer, events.APPROVE, reason)
@@ -108,7 +108,7 @@ class Review(Generic[S, C]):
             program=VERSION,
             kind=self.kind.name,
             id=secrets.token_hex(16),
-            name=events.whole_text(self.name),
+            name=events.encodable(self.name),
             original_sha256=self.outcome.original.sha256,
         )
         return self.with_line(line)

@@ -16,7 +16,7 @@ from inspector.split.state import SplitState
 
 @dataclass(frozen=True, eq=False)
 class ComponentGraph:
-    """The nodes are the cases, by position, and then the groups. A group is a node, so no member is its centre.
+    """The nodes are the cases, by position, and then the groups, so that no member is a group's centre.
 
     The edges are the links, each once, and then the memberships, from case to group.
     """

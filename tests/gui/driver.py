@@ -60,7 +60,7 @@ class Driver:
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(path) for path in paths])
         details = Qt.DropAction.CopyAction, data, LEFT, PLAIN
-        QApplication.sendEvent(self.window, QDragEnterEvent(QPointF(9, 9), *details))
+        QApplication.sendEvent(self.window, QDragEnterEvent(QPointF(9, 9).toPoint(), *details))
         QApplication.sendEvent(self.window, QDropEvent(QPointF(9, 9), *details))
         if wait:
             self.settle()

@@ -237,10 +237,10 @@ class EditActions:
 
         def ask(reviewer: str) -> None:
             dialog = LinkDialog(session.page, session.state, cases, session.last_reason)
-            dialog.accepted.connect(lambda: declare(dialog.pair, dialog.reason.text()))
+            dialog.accepted.connect(lambda: link(dialog.pair, dialog.reason.text()))
             dialog.open()
 
-        def declare(pair: Indices, reason: str) -> None:
+        def link(pair: Indices, reason: str) -> None:
             session.last_reason = reason
             session.edit(lambda state: Edit("declare", edits.declare(state, pair[None]), reason))
 
