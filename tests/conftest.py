@@ -20,7 +20,8 @@ def pytest_addoption(parser):
 def pytest_collection_modifyitems(config, items):
     def is_quick(item):
         seed = getattr(item, "callspec", None) and item.callspec.params.get("seed")
-        return not item.get_closest_marker("slow") and not (isinstance(seed, int) and seed > 1)
+        is_slow = item.get_closest_marker("slow") or "real_data" in item.nodeid
+        return not is_slow and not (isinstance(seed, int) and seed > 1)
 
     if config.getoption("--quick"):
         config.hook.pytest_deselected(items=[item for item in items if not is_quick(item)])

@@ -23,6 +23,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 WORKER_FLAG = "--worker"  # a bundle has no interpreter to start, so it starts itself with this
+_SERVE = f"from {__name__} import serve; serve()"
 _REPORT, _RESULT, _ERROR = range(3)
 _BATCH, _BATCHES_IN_FLIGHT = 8, 3
 _ITEMS_TO_EARN_A_WORKER = 40  # they take about as long as a worker takes to start
@@ -41,7 +42,7 @@ class WorkerProcess:
     """
 
     def __init__(self) -> None:
-        entry = [WORKER_FLAG] if getattr(sys, "frozen", False) else ["-P", "-m", __name__]
+        entry = [WORKER_FLAG] if getattr(sys, "frozen", False) else ["-P", "-c", _SERVE]
         try:
             self._process = subprocess.Popen(
                 [sys.executable, *entry],
@@ -197,7 +198,3 @@ def _joined(pieces: list[Any]) -> Any:
     import polars as pl
 
     return pl.concat(pieces, rechunk=True)
-
-
-if __name__ == "__main__":
-    serve()

@@ -2,6 +2,8 @@ import itertools
 import subprocess
 import sys
 
+import polars as pl
+
 from inspector.base.processes import map_in_order
 
 PARENT = """
@@ -35,3 +37,8 @@ def test_a_users_script_is_not_run_again(tmp_path):
     (tmp_path / "unguarded.py").write_text(script)
     done = subprocess.run([sys.executable, tmp_path / "unguarded.py"], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("[1, 2]\n", "")
+
+
+def test_a_long_column_travels_both_ways():
+    column = pl.Series(range(250_000))
+    assert next(map_in_order(abs, [-column], 2)).equals(column)

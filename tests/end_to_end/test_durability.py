@@ -16,6 +16,8 @@ from tests.end_to_end.remote_window import RemoteWindow
 from tests.review import pets
 from tests.support import ROOT, SAMPLES, run
 
+pytestmark = pytest.mark.slow
+
 
 def shown_hashes(user):
     return [event.hash for event in user.page.session.review.trail.events]

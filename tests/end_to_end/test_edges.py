@@ -15,6 +15,8 @@ from inspector.review.journal import sqlite_uri
 from tests.split.oracle import document_of
 from tests.support import ROOT, run, write_json
 
+pytestmark = pytest.mark.slow
+
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and POSIX signals")
 PROGRAM = sys.executable, "-m", "inspector"
 

@@ -9,6 +9,8 @@ import pytest
 
 from tests.support import SAMPLES, run
 
+pytestmark = pytest.mark.slow
+
 resource = pytest.importorskip("resource")
 MEMORY, CPU_SECONDS = 1 << 30, 20
 

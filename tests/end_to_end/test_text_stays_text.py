@@ -16,6 +16,8 @@ from inspector.gui.table import Table
 from tests.gui.conftest import user  # noqa: F401
 from tests.support import run, write_json
 
+pytestmark = pytest.mark.slow
+
 AWKWARD = ["<b>x</b>", "=1+1", "../x", "שלום \u202eabc", "long " * 2000, "a&b\x01\n]]>"]
 
 

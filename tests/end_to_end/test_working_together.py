@@ -15,6 +15,8 @@ from tests.review.forgery import events_of
 from tests.review.pets import FIRST, SECOND
 from tests.support import SAMPLES, run, write_json
 
+pytestmark = pytest.mark.slow
+
 
 def trail(user):
     return user.page.session.review.trail

@@ -15,6 +15,8 @@ from tests.review import pets
 from tests.review.forgery import events_of, garbled, mutate, reseal
 from tests.support import SAMPLES, run
 
+pytestmark = pytest.mark.slow
+
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "20"))
 every_kind = pytest.mark.parametrize("kind", ["split", "chains", "degree"])
 

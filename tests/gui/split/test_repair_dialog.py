@@ -16,6 +16,8 @@ from inspector.split.repair.solver import best_by
 from tests.split.oracle import document_of
 from tests.support import real_data, run, write_json
 
+pytestmark = pytest.mark.slow
+
 LEAKY = document_of({"train": "A B C F G H", "test": "D E I"}, ["A D", "A B", "E F", "E I"])
 MOVED, EXCLUDED, LOSS, SIZES, LABELS, PROOF, WARNINGS = range(1, 8)
 

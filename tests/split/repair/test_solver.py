@@ -5,6 +5,8 @@ import pytest
 
 from inspector.split.repair.solver import best_by
 
+pytestmark = pytest.mark.slow
+
 LARGE = 10**9
 
 
