@@ -83,7 +83,7 @@ def test_the_stored_journal_with_packed_changes_opens_whole(home):
 def test_a_journal_with_packed_changes_goes_on_and_exports_every_id(home, tmp_path):
     shutil.copytree(SAMPLES / "store-2", home, dirs_exist_ok=True)
     opened = open_stored(store.recent_reviews()[0].journal, None)
-    journal_writer = store.Keeper(opened.review, opened.journal)
+    journal_writer = store.JournalWriter(opened.review, opened.journal)
     journal_writer.commit(opened.review.undone("R"))
     journal_writer.close()
     assert not list(home.rglob("*.damaged-*"))

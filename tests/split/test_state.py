@@ -126,7 +126,7 @@ def test_a_locked_case_cannot_be_moved():
         edits.assign(state, state.members(0), 1)
     with pytest.raises(InputError, match='Locked cases cannot be moved or excluded: "X"'):
         edits.assign(state, state.members(0), 1)
-    assert edits.assign_component(state, 0, 0)[0].describe() == "Moved Y to a"
+    assert edits.assign(state, state.members(0), 0).describe() == "Moved Y to a"
 
 
 def test_the_verdict_says_how_it_was_reached():
