@@ -18,7 +18,7 @@ if TYPE_CHECKING:
         verify,
     )
     from inspector.base.errors import InputError, NoPlanError, VerificationError
-    from inspector.split.importing.api import Imported, import_split
+    from inspector.split.importing import Imported, import_split
 
 __all__ = [
     "Export",
@@ -48,5 +48,5 @@ if not TYPE_CHECKING:
             raise AttributeError(f"module 'inspector' has no attribute {name!r}")
         home = "base.errors" if name.endswith("Error") else "api"
         if name in ("Imported", "import_split"):
-            home = "split.importing.api"
+            home = "split.importing"
         return getattr(importlib.import_module(f"inspector.{home}"), name)

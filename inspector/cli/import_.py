@@ -1,27 +1,17 @@
 """`inspector import`"""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
 from inspector.cli.terminal import PATH, progress_bar
-from inspector.split.importing.options import (
-    LINK_FORMATS,
-    MATCHES,
-    SCORE_MEANINGS,
-    CaseOptions,
-    Keeping,
-    LinkFormat,
-    LinkOptions,
-    Match,
-    Matching,
-    Reading,
-    ScoreMeaning,
-)
+from inspector.split.import_options import MATCHES, OPTIONS, SCORE_MEANINGS, Option, import_request
 
 
 class _Text(click.ParamType[str]):
-    """An argument can hold bytes that are no text, which a split cannot store."""
+    """Refuses an argument with bytes that are not valid text, since a split cannot store them."""
 
     name = "text"
 
@@ -31,15 +21,53 @@ class _Text(click.ParamType[str]):
         return value
 
 
-_TEXT = _Text()
+class _Rename(_Text):
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        old, equals, new = super().convert(value, param, ctx).rpartition("=")
+        if not equals:
+            self.fail("Write OLD=NEW, such as train=development.", param, ctx)
+        return old, new
 
 
-def _renames(
-    context: click.Context, parameter: click.Parameter, values: tuple[str, ...]
-) -> tuple[tuple[str, str], ...]:
-    if any("=" not in value for value in values):
-        raise click.BadParameter("Write OLD=NEW, such as train=development.")
-    return tuple((old, new) for old, _, new in (value.rpartition("=") for value in values))
+class _FormatChoice(click.Choice[str]):
+    """Looks the link formats up only when they are needed, since their readers are slow to load."""
+
+    def __init__(self) -> None:
+        self.case_sensitive = True
+
+    @property
+    def choices(self) -> tuple[str, ...]:  # type: ignore[override]
+        from inspector.split.links import LINK_FORMATS
+
+        return tuple(each.name for each in LINK_FORMATS)
+
+
+# By what an option takes. Everything else is text.
+_TYPES: dict[str, click.ParamType[Any]] = {
+    "OLD=NEW": _Rename(),
+    "FILE": PATH,
+    "X": click.FLOAT,
+    "FORMAT": _FormatChoice(),
+    "MEANING": click.Choice(SCORE_MEANINGS),
+    "MATCH": click.Choice(MATCHES),
+}
+
+
+def import_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command every option of an import. It passes their values on to `import_request`."""
+    for option in reversed(OPTIONS):
+        flag = "--header/--no-header" if option.flag == "header" else f"--{option.flag}"
+        command = click.option(flag, option.field, help=option.help, **_settings(option))(command)
+    return command
+
+
+def _settings(option: Option) -> dict[str, Any]:
+    if not option.takes:
+        return {"is_flag": True, "default": None if option.flag == "header" else False}
+    kind = _TYPES.get(option.takes, _Text())
+    metavar = None if isinstance(kind, click.Choice) else option.takes
+    default = () if option.repeats else option.default
+    return {"type": kind, "metavar": metavar, "multiple": option.repeats, "default": default}
 
 
 @click.command("import")
@@ -50,112 +78,8 @@ def _renames(
 @click.option(
     "--force", is_flag=True, help="Replace the split file if it exists. An input is never replaced."
 )
-@click.option(
-    "--id", "id_column", type=_TEXT, metavar="COL", help="Column of ids. Default: the one with a usual name."
-)
-@click.option(
-    "--partition", type=_TEXT, metavar="COL", help="Column of partitions. Default: the one with a usual name."
-)
-@click.option("--label", type=_TEXT, metavar="COL", help="Column of labels.")
-@click.option("--path", type=_TEXT, metavar="COL", help="Column of paths to pictures or texts.")
-@click.option(
-    "--group",
-    "groups",
-    type=_TEXT,
-    multiple=True,
-    metavar="COL",
-    help="Join cases that share a value. Repeatable.",
-)
-@click.option(
-    "--missing",
-    type=_TEXT,
-    multiple=True,
-    metavar="VALUE",
-    help="A group value that means none, in place of unknown, n/a, -1 and the like. Repeatable.",
-)
-@click.option(
-    "--map",
-    "renames",
-    type=_TEXT,
-    multiple=True,
-    metavar="OLD=NEW",
-    callback=_renames,
-    help="Rename a partition. Repeatable.",
-)
-@click.option("--links", type=PATH, multiple=True, metavar="FILE", help="A file of links. Repeatable.")
-@click.option("--links-format", type=click.Choice(LINK_FORMATS), help="Default: told from the file.")
-@click.option(
-    "--from", "from_column", type=_TEXT, metavar="COL", help="Column of first endpoints, or of clusters."
-)
-@click.option(
-    "--to", "to_column", type=_TEXT, metavar="COL", help="Column of second endpoints, or of members."
-)
-@click.option("--score", type=_TEXT, metavar="COL", help="Column of scores.")
-@click.option("--min-score", type=float, metavar="X", help="Keep links that score X or more.")
-@click.option("--max-score", type=float, metavar="X", help="Keep links that score X or less.")
-@click.option(
-    "--score-means",
-    type=click.Choice(SCORE_MEANINGS),
-    help="Whether a high or a low score means alike. Default: told from the column.",
-)
-@click.option("--from-prefix", type=_TEXT, default="", help="Put before each first endpoint.")
-@click.option("--to-prefix", type=_TEXT, default="", help="Put before each second endpoint.")
-@click.option(
-    "--match",
-    type=click.Choice(MATCHES),
-    default="exact",
-    help="An endpoint is an id (default), a path with the id as its name or stem, or a row from 0.",
-)
-@click.option(
-    "--drop-unknown", is_flag=True, help="Leave out links with an unknown endpoint, and record them."
-)
-@click.option("--allow-no-links", is_flag=True, help="Accept a link file that gives no link.")
-@click.option(
-    "--searched",
-    type=_TEXT,
-    multiple=True,
-    metavar="PARTITION",
-    help="State that your finder compared this partition with the rest. Repeatable, or all.",
-)
-@click.option(
-    "--header/--no-header",
-    default=None,
-    help="Whether first rows hold column names. Default: told from each file.",
-)
-@click.option(
-    "--encoding",
-    type=_TEXT,
-    metavar="NAME",
-    help="Encoding of text files that are not Unicode, such as cp1252.",
-)
-def command(
-    cases: Path,
-    output: Path,
-    id_column: str | None,
-    partition: str | None,
-    label: str | None,
-    path: str | None,
-    groups: tuple[str, ...],
-    renames: tuple[tuple[str, str], ...],
-    links: tuple[Path, ...],
-    links_format: LinkFormat | None,
-    from_column: str | None,
-    to_column: str | None,
-    score: str | None,
-    min_score: float | None,
-    max_score: float | None,
-    from_prefix: str,
-    to_prefix: str,
-    match: Match,
-    drop_unknown: bool,
-    allow_no_links: bool,
-    encoding: str | None,
-    missing: tuple[str, ...],
-    header: bool | None,
-    score_means: ScoreMeaning | None,
-    searched: tuple[str, ...],
-    force: bool,
-) -> None:
+@import_options
+def command(cases: Path, output: Path, force: bool, **options: Any) -> None:
     """Build a split from your own files.
 
     CASES is a table (CSV, TSV, XLSX, Parquet, JSON Lines), a JSON object of partition to ids, a folder
@@ -163,18 +87,10 @@ def command(
 
     The link options apply to every --links file. For a file that needs others, import again onto the split.
     """
-    from inspector.split.importing.steps import run_import  # slow to load, and --help needs none of it
+    from inspector.split.importing.pipeline import run_import  # slow to load, and --help needs none of it
 
-    options = CaseOptions(id_column, partition, label, path, groups, renames, encoding, missing, header)
-    link_options = LinkOptions(
-        Reading(links_format, from_column, to_column, score, encoding, header),
-        Matching(match, from_prefix, to_prefix),
-        Keeping(min_score, max_score, drop_unknown, allow_no_links, score_means),
-    )
-    link_options.check(has_files=bool(links))
-    files = [(file, link_options) for file in links]
     with progress_bar() as progress:
-        summary = run_import(cases, options, files, output, progress, searched=searched, force=force)
+        summary = run_import(import_request(cases, options), output, progress, force=force)
     click.echo(str(summary))
     for text in summary.warnings:
         click.echo(f"Warning: {text}", err=True)

@@ -95,7 +95,7 @@ def prepare(window: "Window") -> None:
     window.writer.warm_up("inspector.review.opening")
     for kind in KINDS:  # an import holds the GIL, so none is left for later
         importlib.import_module(f"inspector.gui.{kind}.page")
-    for module in ("inspector.gui.importing.dialog", "scipy.sparse.csgraph"):
+    for module in ("inspector.gui.split.importing.dialog", "scipy.sparse.csgraph"):
         importlib.import_module(module)
     sys.setswitchinterval(0.00005)  # a repaint takes the GIL hundreds of times
     gc.freeze()  # a full collection need not walk the libraries

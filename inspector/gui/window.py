@@ -29,7 +29,7 @@ from inspector.review import store
 from inspector.review.journal import Heading
 from inspector.review.opening import Opened, afresh
 from inspector.review.store import JournalWriter
-from inspector.split.importing.importable import is_importable
+from inspector.split.importing.opened_files import is_importable
 
 _TITLE = "Graph Inspector"
 
@@ -248,7 +248,7 @@ class Window(QMainWindow):
             self.viewer.run(lambda job: store.headings(store.journals_of(digest)), offer, topic="recent")
 
     def _import(self, paths: Sequence[Path] = ()) -> None:
-        from inspector.gui.importing.dialog import ImportDialog
+        from inspector.gui.split.importing.dialog import ImportDialog
 
         dialog = ImportDialog(self, paths)
         dialog.created.connect(self.open)

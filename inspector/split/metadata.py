@@ -9,7 +9,7 @@ import msgspec
 
 from inspector.base.jsonfile import starts_with
 from inspector.base.words import shown
-from inspector.split.column_type import ColumnType
+from inspector.split.typed_cells import ColumnType
 
 METADATA_KEY = "inspector"
 METADATA_VERSION = 2

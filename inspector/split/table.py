@@ -13,10 +13,9 @@ import polars as pl
 
 from inspector.base.jsonfile import LONE_SURROGATE, unmasked
 from inspector.base.words import free_name
-from inspector.split.column_type import ColumnType, holds_binary
 from inspector.split.decisions import EXCLUDED
 from inspector.split.state import SplitState
-from inspector.split.typed_cells import as_values
+from inspector.split.typed_cells import ColumnType, as_values, holds_binary
 
 _Case = dict[str, msgspec.Raw]
 _Int64 = Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)]
@@ -26,7 +25,7 @@ _TYPES: list[tuple[Any, type[pl.DataType]]] = [
     (list[float | None], pl.Float64),
 ]
 _TOO_LONG_FOR_A_FLOAT = re.compile(rb"[\[,]-?[0-9]{16,}[,\]]")
-# With more keys than this, those that under one case in a hundred has share a column.
+# Past this many keys, the rare ones (on under 1% of the cases) are gathered in one column.
 _MOST_SPARSE_KEYS = 200
 _LONGEST_BINARY_CELL = 200
 _IN_PARQUET = "(binary data: see split.parquet)"

@@ -4,7 +4,7 @@ import pytest
 
 from inspector.base.errors import InputError
 from inspector.split.coverage import coverage_of, grounds_of
-from inspector.split.importing.api import import_split
+from inspector.split.importing import import_split
 from inspector.split.metadata import METADATA_VERSION, Coverage
 from inspector.split.read import read_split
 from tests.support import SAMPLES

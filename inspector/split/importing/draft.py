@@ -1,6 +1,6 @@
 """An import that is ready to be written: its cases, its links by source, and what they add up to."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -9,19 +9,20 @@ import numpy as np
 
 from inspector.base import limits
 from inspector.base.arrays import NO_PAIRS, Indices, leads
-from inspector.base.errors import InputError
+from inspector.base.errors import InputError, refusal
+from inspector.base.words import listed, quoted
 from inspector.split.audit import mixed_leads
-from inspector.split.coverage import VERDICT_WORDS, Grounds, recorded_grounds
-from inspector.split.importing.cases.cases import Cases
-from inspector.split.importing.covered import coverage_after
-from inspector.split.importing.kept import Kept, no_links_error
-from inspector.split.importing.links.found import Found
-from inspector.split.importing.notes import Note, warning
-from inspector.split.importing.options import Flags, LinkOptions
-from inspector.split.importing.source import Provenance
-from inspector.split.importing.twins import SAME_FILE, SAME_ID
-from inspector.split.importing.unknown import Unknown
+from inspector.split.coverage import VERDICT_WORDS, Grounds, coverage_of, recorded_grounds
+from inspector.split.import_options import ALL, Flags, LinkOptions
+from inspector.split.importing.case_links import SAME_FILE, SAME_ID
+from inspector.split.importing.cases import Cases
+from inspector.split.importing.filter_links import KeptLinks, no_links_error
+from inspector.split.importing.partitions import Partitions, name_key
+from inspector.split.importing.unknown import UnknownEndpoints
+from inspector.split.links.parsed import ParsedLinks
 from inspector.split.metadata import Coverage, ImportRecord, SourceRecord
+from inspector.split.tables.source import Provenance
+from inspector.split.tables.table import Note, warning
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,20 +32,20 @@ class LinkSource:
     file: str
     origin: Provenance
     options: LinkOptions
-    found: Found
-    kept: Kept
-    unknown: Unknown | None
+    parsed: ParsedLinks
+    kept: KeptLinks
+    unknown: UnknownEndpoints | None
     matching_notes: tuple[Note, ...]
 
     @property
     def record(self) -> SourceRecord:
-        """Its options are those that were used, with the format and the columns that were found."""
+        """What the split stores about this file, including the format and columns that were detected."""
         counts = self.kept.counts
         return SourceRecord(
             self.origin.name,
             self.origin.sha256,
             "links",
-            replace(self.options, reading=self.found.reading).flags(),
+            replace(self.options, reading=self.parsed.reading).flags(),
             links_read=counts.read,
             links_kept=counts.kept,
             links_past_threshold=counts.past_threshold,
@@ -53,11 +54,11 @@ class LinkSource:
 
     @property
     def error(self) -> InputError | None:
-        """What the user has yet to accept or put right."""
-        if self.unknown and not self.options.keeping.drop_unknown:
+        """The fault that blocks the import until the user fixes it or allows it with an option."""
+        if self.unknown and not self.options.filtering.drop_unknown:
             return self.unknown.error(self.file)
-        if not self.kept.counts.kept and not self.options.keeping.allow_no_links:
-            error = no_links_error(self.file, self.found, self.kept)
+        if not self.kept.counts.kept and not self.options.filtering.allow_no_links:
+            error = no_links_error(self.file, self.parsed, self.kept)
             return (
                 InputError(self.file, [*error.faults, *self.unknown.error(self.file).faults])
                 if self.unknown
@@ -67,13 +68,13 @@ class LinkSource:
 
     @property
     def notes(self) -> tuple[Note, ...]:
-        notes = [*self.found.notes, *self.matching_notes]
-        if self.unknown and self.options.keeping.drop_unknown:
+        notes = [*self.parsed.notes, *self.matching_notes]
+        if self.unknown and self.options.filtering.drop_unknown:
             notes.append(warning(self.unknown.dropped(self.kept.counts.unknown)))
         if (
             self.kept.counts.past_threshold
             and not self.kept.counts.kept
-            and self.options.keeping.allow_no_links
+            and self.options.filtering.allow_no_links
         ):
             notes.append(warning("The threshold leaves out every link."))
         return (*notes, *self.kept.notes)
@@ -101,23 +102,23 @@ class ImportResult:
 
 
 @dataclass(frozen=True, eq=False)
-class Draft:
-    """`twins` are by their source's name, and `groups` are parallel to the group columns of the cases."""
+class ImportDraft:
+    """`identities` holds the links for same id and same file. `groups` has one item per group column."""
 
     cases: Cases
-    twins: Mapping[str, Kept]
-    groups: Sequence[Kept]
+    identities: Mapping[str, KeptLinks]
+    groups: Sequence[KeptLinks]
     files: Sequence[LinkSource]
     searched: frozenset[str]  # partitions, as the source names them
 
     @property
-    def new_links(self) -> list[Kept]:
-        return [*self.twins.values(), *self.groups, *(source.kept for source in self.files)]
+    def new_links(self) -> list[KeptLinks]:
+        return [*self.identities.values(), *self.groups, *(source.kept for source in self.files)]
 
     @property
     def inputs(self) -> list[Path]:
         origins = [*self.cases.listing.origins, *(source.origin for source in self.files)]
-        origins += [source.found.index for source in self.files if source.found.index]
+        origins += [source.parsed.index for source in self.files if source.parsed.index]
         return [origin.path for origin in origins if origin.path]
 
     @cached_property
@@ -126,22 +127,25 @@ class Draft:
 
     @cached_property
     def record(self) -> ImportRecord:
-        """Its options are those of the cases, and those that all link files share."""
+        """What the split stores about the import: the case options, and those all link files share."""
         per_file = [source.options.flags() for source in self.files]
         shared: Flags = {
             name: value
             for name, value in (per_file[0] if per_file else {}).items()
             if all(flags.get(name) == value for flags in per_file)
         }
-        listing, twins = self.cases.listing, {name: len(kept.ends) for name, kept in self.twins.items()}
+        listing, identities = (
+            self.cases.listing,
+            {name: len(kept.ends) for name, kept in self.identities.items()},
+        )
         is_first = listing.earlier is not None and not listing.earlier.split.metadata.imports
         return ImportRecord(
             sources=tuple(source.record for source in self.files),
             options=shared | self.cases.columns.flags(),
             links_left_out=sum(source.kept.counts.unknown for source in self.files),
             declared_links=len(self._earlier_links()) if is_first else 0,
-            same_id_links=twins.get(SAME_ID, 0),
-            same_file_links=twins.get(SAME_FILE, 0),
+            same_id_links=identities.get(SAME_ID, 0),
+            same_file_links=identities.get(SAME_FILE, 0),
             rows=len(self.cases) if listing.table.is_in_order else 0,
         )
 
@@ -161,3 +165,46 @@ class Draft:
     def _earlier_links(self) -> Indices:
         earlier = self.cases.listing.earlier
         return NO_PAIRS if earlier is None else earlier.split.rows[earlier.split.links]
+
+
+def searched_partitions(cases: Cases, stated: Sequence[str]) -> frozenset[str]:
+    """The partitions that --searched names, as the source names them. A name after --map comes first."""
+    partitions = cases.partitions
+    parts: set[str] = set()
+    for name in stated:
+        if not (found := _parts_named(partitions, name)):
+            raise refusal(
+                cases.table.file,
+                f"Has no partition {quoted(name)}, which --searched names.",
+                f"The partitions are {listed(partitions.names, 20)}; or give --searched {ALL}.",
+            )
+        parts.update(found)
+    return frozenset(parts)
+
+
+def coverage_after(
+    cases: Cases, groups: Sequence[KeptLinks], files: Sequence[KeptLinks], searched: Collection[str]
+) -> Coverage:
+    """The partitions that have evidence now. A merged one is searched only if all its parts were."""
+    earlier, partitions = cases.listing.earlier, cases.partitions
+    before = coverage_of(earlier.split) if earlier else Coverage()
+
+    def reached(by_earlier: Collection[str], sources: Sequence[KeptLinks]) -> tuple[str, ...]:
+        names = {new for old, new in partitions.renamed if old in by_earlier}
+        names.update(name for kept in sources for name in kept.reached)
+        return tuple(name for name in partitions.names if name in names)
+
+    left_out = {new for old, new in partitions.renamed if old not in searched and old not in before.searched}
+    return Coverage(
+        reached(before.linked, files),
+        reached(before.grouped, groups),
+        tuple(name for name in partitions.names if name not in left_out),
+    )
+
+
+def _parts_named(partitions: Partitions, name: str) -> list[str]:
+    if name == ALL:
+        return [old for old, _ in partitions.renamed]
+    key = name_key(name)
+    after = [old for old, new in partitions.renamed if name_key(new) == key]
+    return after or [old for old, _ in partitions.renamed if name_key(old) == key]

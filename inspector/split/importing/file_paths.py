@@ -12,9 +12,9 @@ import polars as pl
 
 from inspector.base.arrays import Indices
 from inspector.base.errors import refusal
-from inspector.split.importing.cells import evaluated, group_name, is_placeholder, tidy
-from inspector.split.importing.source import storable
 from inspector.split.model import NONE, codes_in
+from inspector.split.tables.columns import apply_to, group_name, is_placeholder, tidy
+from inspector.split.tables.source import storable
 
 ABSOLUTE = r"^([/\\]|[A-Za-z]:[/\\]|file:)"
 _ROOTED = rf"{ABSOLUTE}|^\w+://|^\.\.?/"
@@ -22,10 +22,8 @@ _DEEPEST = 32
 
 
 def first_spellings(paths: pl.Series, base: Path) -> pl.Series:
-    """Each path as the first one that names the same file. Null for a placeholder or a folder."""
-    names = paths.filter(~evaluated(is_placeholder(group_name(pl.first())), paths)).unique(
-        maintain_order=True
-    )
+    """Replace each path by the first one that names the same file; by null if it names no file."""
+    names = paths.filter(~apply_to(is_placeholder(group_name(pl.first())), paths)).unique(maintain_order=True)
     first: dict[Hashable, str | None] = {None: None}
     folder = base.absolute().as_posix()
     spellings = [first.setdefault(_identity(folder, name), name) for name in names.to_list()]
@@ -46,16 +44,16 @@ def refuse_case_file(paths: pl.Series | None, base: Path, output: Path) -> None:
 
 
 def without_folders(names: pl.Series) -> pl.Series:
-    """A finder's absolute paths tell of the machine that it ran on, which a split should not pass on."""
+    """Shorten absolute paths to file names, so that a shared split does not reveal private folders."""
     return names.str.replace(rf"(?s)(?:{ABSOLUTE})(?:.*[/\\])?", "…/")
 
 
 def cases_by_path(names: pl.Series, own: pl.Series, base: Path) -> Indices:
     """The case of each name, or NONE, given each case's own path from `base`.
 
-    A name is that path, its full form on this machine, or it below one folder that all such names share.
+    A name may be that path, its absolute form here, or that path under a root that all names share.
     """
-    names, own = _plain(names), _plain(own.fill_null(""))
+    names, own = _normalised(names), _normalised(own.fill_null(""))
     own = own.set(own == "", None)
     codes = _first_of(names, own)
     if not names.str.contains(_ROOTED).any():
@@ -64,8 +62,10 @@ def cases_by_path(names: pl.Series, own: pl.Series, base: Path) -> Indices:
         in_full = [
             name and posixpath.normpath(posixpath.join(storable(folder), name)) for name in own.to_list()
         ]
-        codes = np.where(codes == NONE, _first_of(names, _plain(pl.Series(in_full, dtype=pl.String))), codes)
-    # Beside the data set's own folder, any other holds other files.
+        codes = np.where(
+            codes == NONE, _first_of(names, _normalised(pl.Series(in_full, dtype=pl.String))), codes
+        )
+    # If some names point into the data set's own folder, names under another root are other files.
     return (
         codes
         if (codes[names.str.contains(ABSOLUTE).to_numpy()] != NONE).any()
@@ -94,13 +94,13 @@ def _first_of(names: pl.Series, own: pl.Series) -> Indices:
     return np.append(firsts.to_numpy(), NONE).astype(np.int32)[codes_in(names, own.gather(firsts))]
 
 
-def _plain(paths: pl.Series) -> pl.Series:
+def _normalised(paths: pl.Series) -> pl.Series:
     slashed = tidy(pl.first()).str.replace_all("\\", "/", literal=True)
-    return evaluated(slashed.str.replace_all(r"(^|/)(\./)+", "${1}"), paths)
+    return apply_to(slashed.str.replace_all(r"(^|/)(\./)+", "${1}"), paths)
 
 
 def _identity(folder: str, name: str) -> Hashable:
-    """The same for a link and its target. A file that is not on this machine has only its path."""
+    """A key that is equal for two paths to one file. A file that is not here is known by its path."""
     path = name.replace("\\", "/")
     is_remote = path.startswith("//") or "://" in path
     path = path if is_remote else os.path.join(folder, path)  # noqa: PTH118 (a Path is slow to make)

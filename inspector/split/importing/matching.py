@@ -1,6 +1,6 @@
-"""Which case each endpoint of a link file is."""
+"""Match each endpoint of a link file to a case."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -8,25 +8,28 @@ import polars as pl
 from inspector.base.arrays import Indices
 from inspector.base.errors import MOST_FAULTS, Fault, InputError, refusal
 from inspector.base.words import counted, listed, quoted
-from inspector.split.importing.cases.cases import Cases
-from inspector.split.importing.cells import evaluated, tidy
+from inspector.split.import_options import Match, MatchOptions
+from inspector.split.importing.cases import Cases
 from inspector.split.importing.file_paths import cases_by_path, without_folders
-from inspector.split.importing.links.found import Found, Groups, Pairs
-from inspector.split.importing.notes import Note, warning
-from inspector.split.importing.options import Match, Matching
-from inspector.split.importing.qualified import cases_in_sources, needs_sources
+from inspector.split.links import read_links
+from inspector.split.links.pairs import fits_pairs
+from inspector.split.links.parsed import Groups, LinkInput, Pairs, ParsedLinks
 from inspector.split.model import NONE, codes_in
+from inspector.split.tables.columns import SOURCE, apply_to, tidy
+from inspector.split.tables.grid import HEADER_HINT
+from inspector.split.tables.table import Note, warning
 
 AMBIGUOUS = -2
 _NAME = pl.col("name")
 _NO_RIVALS = pl.DataFrame(schema={"name": pl.String, "case": pl.Int32})
+_PANDAS_NAMES = ("0", "1")
 
 
 @dataclass(frozen=True, eq=False)
 class Endpoints:
     """For pairs, all first ends and then all second ends; for groups, the members.
 
-    `names` have their prefix. `cases` holds NONE for an unknown one and AMBIGUOUS for one that fits two.
+    `names` include the prefix. `cases` is NONE for an unknown name and AMBIGUOUS if several cases fit.
     """
 
     names: pl.Series
@@ -36,8 +39,8 @@ class Endpoints:
     notes: tuple[Note, ...]
 
 
-def match_endpoints(file: str, found: Found, cases: Cases, matching: Matching) -> Endpoints:
-    links, matching = found.links, found.matching(matching)
+def match_endpoints(file: str, parsed: ParsedLinks, cases: Cases, matching: MatchOptions) -> Endpoints:
+    links, matching = parsed.links, parsed.matching(matching)
     if matching.match == "row":
         _check_order(file, cases, matching)
     if isinstance(links, Pairs):
@@ -47,10 +50,10 @@ def match_endpoints(file: str, found: Found, cases: Cases, matching: Matching) -
         _check_rows(file, links, cases, matching)
     sides = [(links.rows[end].alias("name"), prefix) for end, prefix in zip(ends, prefixes, strict=True)]
     if matching.match in ("name", "stem"):
-        sides = [(evaluated(tidy(pl.first()), names).alias("name"), prefix) for names, prefix in sides]
+        sides = [(apply_to(tidy(pl.first()), names).alias("name"), prefix) for names, prefix in sides]
     names = pl.concat(prefix + names for names, prefix in sides)
     places = pl.concat([links.rows["place"]] * len(sides))
-    if found.names_sources:
+    if parsed.names_sources:
         sources = pl.concat(links.rows[f"{end}_source"] for end in ends)
         if needs_sources(file, names, sources, cases, matching):
             return Endpoints(
@@ -62,11 +65,11 @@ def match_endpoints(file: str, found: Found, cases: Cases, matching: Matching) -
     if matching.match == "row":
         _check_first_row_number(file, names, codes, cases)
     elif not any(prefixes):
-        codes = _with_files(names, codes, cases)
-    notes = _collapsed(names, codes, cases) if matching.match in ("name", "stem") else []
+        codes = _match_file_paths(names, codes, cases)
+    notes = _shared_case_warning(names, codes, cases) if matching.match in ("name", "stem") else []
     if isinstance(links, Groups):
         if links.name_width:
-            cut = _cut_rivals(names.filter(codes >= 0), cases.ids, links.name_width)
+            cut = _rivals_of_cut_names(names.filter(codes >= 0), cases.ids, links.name_width)
             codes = np.where(names.is_in(cut["name"].implode()).to_numpy(), AMBIGUOUS, codes)
             rivals = pl.concat([rivals, cut])
         notes += _doubtful_clusters(links, cases, matching, sides[0][1])
@@ -76,12 +79,12 @@ def match_endpoints(file: str, found: Found, cases: Cases, matching: Matching) -
 def match_names(
     names: pl.Series, ids: pl.Series, match: Match, prefix: str = ""
 ) -> tuple[Indices, pl.DataFrame]:
-    """The case of each name, and the rivals of the ambiguous ones."""
+    """The case of each name, and a table of all the cases that each ambiguous name fits."""
     if match == "exact":
         names = prefix + names if prefix else names
         codes = codes_in(names, ids).copy()
         if len(unknown := np.flatnonzero(codes == NONE)):
-            codes[unknown] = codes_in(evaluated(tidy(pl.first()), names.gather(unknown)), _tidy_ids(ids))
+            codes[unknown] = codes_in(apply_to(tidy(pl.first()), names.gather(unknown)), _tidy_ids(ids))
         return codes, _NO_RIVALS
     if match == "row":
         rows = (
@@ -100,9 +103,7 @@ def match_names(
     one_each = fits.unique("name")
     case = np.where(one_each["is_rival"].to_numpy(), AMBIGUOUS, one_each["case"].to_numpy())
     codes = np.append(case, NONE).astype(np.int32)[codes_in(names, one_each["name"])]
-    return codes, fits.filter("is_rival").select(prefix + _NAME, "case").rename(
-        lambda name: "case" if name == "case" else "name"
-    )
+    return codes, fits.filter("is_rival").select(name=prefix + _NAME, case="case")
 
 
 def refuse_ambiguous(file: str, endpoints: Endpoints, used: np.ndarray, cases: Cases) -> None:
@@ -123,24 +124,24 @@ def refuse_ambiguous(file: str, endpoints: Endpoints, used: np.ndarray, cases: C
 
 def _tidy_ids(ids: pl.Series) -> pl.Series:
     """Ids that differ only invisibly are linked, so the first stands for all, and the others are null."""
-    return evaluated(pl.when(tidy(pl.first()).is_first_distinct()).then(tidy(pl.first())), ids)
+    return apply_to(pl.when(tidy(pl.first()).is_first_distinct()).then(tidy(pl.first())), ids)
 
 
-def _with_files(names: pl.Series, codes: Indices, cases: Cases) -> Indices:
+def _match_file_paths(names: pl.Series, codes: Indices, cases: Cases) -> Indices:
     """An endpoint that is no id may be the path of a case's file, as a finder saw it."""
     if not len(unknown := np.flatnonzero(codes == NONE)):
         return codes
     rest = names.gather(unknown)
     distinct, codes = rest.unique(), codes.copy()
     for own in (cases.paths, cases.ids):
-        if own is not None and ((found := cases_by_path(distinct, own, cases.listing.base)) != NONE).any():
-            codes[unknown] = found[codes_in(rest, distinct)]
+        if own is not None and ((by_path := cases_by_path(distinct, own, cases.listing.base)) != NONE).any():
+            codes[unknown] = by_path[codes_in(rest, distinct)]
             break
     return codes
 
 
 def _path_fits(names: pl.Series, ids: pl.Series, match: Match, prefix: str) -> pl.DataFrame:
-    """First by what a path ends in, being an id; for the rest, by ids that are paths themselves."""
+    """Match each path to the id that it ends in or, failing that, to an id with the same file name."""
     cases = pl.DataFrame({"key": ids, "case": pl.int_range(len(ids), dtype=pl.Int32, eager=True)})
     paths = names.to_frame("name").with_columns(path=_NAME.str.replace_all("\\", "/", literal=True))
     whole = paths.select("name", key=prefix + _NAME).join(cases, on="key").select("name", "case")
@@ -151,7 +152,7 @@ def _path_fits(names: pl.Series, ids: pl.Series, match: Match, prefix: str) -> p
         paths = paths.join(whole, on="name", how="anti")
     fits = [whole]
     # The longest ending wins, so that train/1.jpg and test/1.jpg stay apart.
-    depth = evaluated(pl.first().str.count_matches("/", literal=True).max(), ids)[0] or 0
+    depth = apply_to(pl.first().str.count_matches("/", literal=True).max(), ids)[0] or 0
     for steps in range(min(depth, 32), -1, -1):
         key = (
             prefix + tail.str.extract(rf"(?:^|/)((?:[^/]*/){{{steps}}}[^/]*)$")
@@ -176,16 +177,16 @@ def _file_name(path: pl.Expr) -> pl.Expr:
     return path.str.replace(r"(?s)^.*[/\\]", "")
 
 
-def _cut_rivals(names: pl.Series, ids: pl.Series, width: int) -> pl.DataFrame:
-    """A name of full width that is an id could also be the start of a longer one."""
+def _rivals_of_cut_names(names: pl.Series, ids: pl.Series, width: int) -> pl.DataFrame:
+    """A tool that cuts names at `width` makes all ids that start with those characters look the same."""
     starts = pl.DataFrame(
         {"name": ids.str.slice(0, width), "case": pl.int_range(len(ids), dtype=pl.Int32, eager=True)}
     )
     return starts.filter(_NAME.is_duplicated() & _NAME.is_in(names.implode()))
 
 
-def _collapsed(names: pl.Series, codes: Indices, cases: Cases) -> list[Note]:
-    """Two files of one name would be one case, and a link between them none."""
+def _shared_case_warning(names: pl.Series, codes: Indices, cases: Cases) -> list[Note]:
+    """Warn if two files match one case, because a link between them is then lost."""
     fits = (
         pl.DataFrame({"name": names, "case": codes}).filter(pl.col("case") >= 0).unique(maintain_order=True)
     )
@@ -202,7 +203,7 @@ def _collapsed(names: pl.Series, codes: Indices, cases: Cases) -> list[Note]:
     ]
 
 
-def _doubtful_clusters(links: Groups, cases: Cases, matching: Matching, prefix: str) -> list[Note]:
+def _doubtful_clusters(links: Groups, cases: Cases, matching: MatchOptions, prefix: str) -> list[Note]:
     if (
         links.doubtful.is_empty()
         or (match_names(links.doubtful, cases.ids, matching.match, prefix)[0] < 0).any()
@@ -212,7 +213,7 @@ def _doubtful_clusters(links: Groups, cases: Cases, matching: Matching, prefix: 
     return [warning(f"{text} If they are representatives, read the file with --links-format pairs.")]
 
 
-def _member_prefix(file: str, matching: Matching) -> str:
+def _member_prefix(file: str, matching: MatchOptions) -> str:
     if matching.from_prefix and matching.to_prefix and matching.from_prefix != matching.to_prefix:
         raise refusal(
             file,
@@ -222,7 +223,7 @@ def _member_prefix(file: str, matching: Matching) -> str:
     return matching.from_prefix or matching.to_prefix
 
 
-def _check_order(file: str, cases: Cases, matching: Matching) -> None:
+def _check_order(file: str, cases: Cases, matching: MatchOptions) -> None:
     if matching.from_prefix or matching.to_prefix:
         raise refusal(file, "A row number takes no prefix.", "Use --match row or a prefix, not both.")
     if not cases.table.is_in_order:
@@ -235,7 +236,7 @@ def _check_order(file: str, cases: Cases, matching: Matching) -> None:
 
 
 def _check_first_row_number(file: str, names: pl.Series, codes: Indices, cases: Cases) -> None:
-    """Rows that count from 1 all fit but the last, so --drop-unknown would hide the shift."""
+    """Refuse row numbers that start at 1. All but the last would match, each to the wrong case."""
     if (
         not (codes == 0).any()
         and (names.filter(codes == NONE).cast(pl.Float64, strict=False) == len(cases)).any()
@@ -244,7 +245,7 @@ def _check_first_row_number(file: str, names: pl.Series, codes: Indices, cases: 
         raise refusal(file, cause, f"With --match row, an endpoint is a number from 0 to {len(cases) - 1}.")
 
 
-def _check_rows(file: str, links: Groups, cases: Cases, matching: Matching) -> None:
+def _check_rows(file: str, links: Groups, cases: Cases, matching: MatchOptions) -> None:
     """Row numbers that are read wrongly still fit cases, so nothing later would notice."""
     if links.rows.is_empty() or matching.from_prefix or matching.to_prefix:
         return
@@ -261,3 +262,88 @@ def _check_rows(file: str, links: Groups, cases: Cases, matching: Matching) -> N
             "and no index that says which row is which case."
         )
         raise refusal(file, cause, "Save it with its index, or name a column of row numbers with --from.")
+
+
+def needs_sources(
+    file: str, names: pl.Series, sources: pl.Series, cases: Cases, matching: MatchOptions
+) -> bool:
+    """Splink writes each id with its source table. Whether that source is needed to find the case."""
+    distinct = sources.unique(maintain_order=True)
+    if matching == MatchOptions() and _source_key(distinct).is_in(_known_sources(cases)).any():
+        return True
+    sides = sources[: len(sources) // 2], sources[len(sources) // 2 :]
+    is_prefixed = bool(matching.from_prefix or matching.to_prefix) and all(
+        side.n_unique() <= 1 for side in sides
+    )
+    are_distinct = (
+        pl.DataFrame({"name": names, "source": sources}).n_unique() == names.n_unique()
+        if len(names)
+        else True
+    )
+    # Two sources may use the same numbers as ids, even if this file shows no such clash.
+    are_certain = cases.own_ids is None and (
+        len(distinct) < 2 or (are_distinct and not names.str.contains(r"^[0-9]+$").all())
+    )
+    if is_prefixed or are_certain:
+        return False
+    raise refusal(
+        file,
+        f"Its ids count within the sources {listed(distinct.to_list())}, "
+        "and it is not plain which cases those hold.",
+        f"Give each partition its source's name with --map, or give the cases a column {SOURCE}. "
+        "Use no --match and no prefix.",
+    )
+
+
+def cases_in_sources(names: pl.Series, sources: pl.Series, cases: Cases) -> Indices:
+    """The case of each name, or NONE. A partition may be named as it was before --map."""
+    ids = apply_to(tidy(pl.first()), cases.ids)
+    own, wanted = _source_key(cases.sources), _source_key(sources)
+    if SOURCE not in cases.table.cells.columns:
+        old, new = (_source_key(pl.Series(side)) for side in zip(*cases.partitions.renamed, strict=True))
+        wanted = wanted.replace({a: b for a, b in zip(old, new, strict=True) if a not in new})
+    # An id that two sources share has its source before it, also in a split that was imported earlier.
+    names, keys = apply_to(tidy(pl.first()), names), own + "\0" + ids
+    bare = keys if cases.own_ids is None else own + "\0" + apply_to(tidy(pl.first()), cases.own_ids)
+    codes = codes_in(wanted + "\0" + sources + "/" + names, keys)
+    return np.where(codes == NONE, codes_in(wanted + "\0" + names, bare), codes)
+
+
+def _known_sources(cases: Cases) -> list[str]:
+    if SOURCE in cases.table.cells.columns:
+        return _source_key(cases.table.column(SOURCE).drop_nulls().unique()).to_list()
+    return _source_key(pl.Series([name for pair in cases.partitions.renamed for name in pair])).to_list()
+
+
+def _source_key(sources: pl.Series) -> pl.Series:
+    return apply_to(tidy(pl.first()).str.to_lowercase(), sources)
+
+
+def settle_first_row(
+    link: LinkInput, parsed: ParsedLinks, cases: Cases, matching: MatchOptions
+) -> ParsedLinks:
+    """Check a first row that was taken for column names: if it names two cases, it may be a link."""
+    names = parsed.links.assumed_header if isinstance(parsed.links, Pairs) else None
+    if names is None or not _are_cases(names, cases, matching):
+        return parsed
+    if link.reading.header is False:
+        return read_links(replace(link, knows_names=False))
+    if link.reading.header and (fits_pairs(link) or names == _PANDAS_NAMES):
+        return parsed
+    # --header may have been meant for the cases alone, and would cost this file a link.
+    hint = (
+        HEADER_HINT
+        if link.reading.header is None
+        else "If they are names, give them with --from and --to. If not, import this file without --header."
+    )
+    raise refusal(
+        link.file, f"{listed(names)} could be column names or a link, since both are cases too.", hint
+    )
+
+
+def _are_cases(names: tuple[str, str], cases: Cases, matching: MatchOptions) -> bool:
+    ends = zip(names, (matching.from_prefix, matching.to_prefix), strict=True)
+    return all(
+        match_names(pl.Series([name]), cases.ids, matching.match, prefix)[0][0] != NONE
+        for name, prefix in ends
+    )

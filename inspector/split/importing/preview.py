@@ -1,15 +1,34 @@
-"""What the import dialog shows: small, plain values that pass between processes."""
+"""What the import dialog shows of a run of the pipeline: small values that pass between processes."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
-from inspector.base.errors import InputError
+import numpy as np
+import polars as pl
+
+from inspector.base.errors import InputError, refusal
+from inspector.base.progress import Progress, silent
 from inspector.base.words import shown
+from inspector.split.datasets.listing import Listing
+from inspector.split.files import any_file_in
+from inspector.split.import_options import CaseOptions, ImportRequest, Match, ReadOptions
+from inspector.split.importing.cases import Cases, cases_in
 from inspector.split.importing.draft import ImportResult
-from inspector.split.importing.kept import Counts
-from inspector.split.importing.notes import Note
-from inspector.split.importing.options import CaseOptions, Match, Reading
-from inspector.split.importing.summary import SourceSummary
-from inspector.split.importing.unknown import Unknown
+from inspector.split.importing.filter_links import LinkCounts
+from inspector.split.importing.matching import Endpoints
+from inspector.split.importing.pipeline import CachedPipeline, ImportRun, LinkRun
+from inspector.split.importing.summary import SourceSummary, group_summaries, summarise_import
+from inspector.split.importing.unknown import UnknownEndpoints
+from inspector.split.importing.write import write_split
+from inspector.split.links import read_links
+from inspector.split.links.parsed import Groups, Pairs, ParsedLinks
+from inspector.split.tables import columns
+from inspector.split.tables.source import storable
+from inspector.split.tables.table import Note
+
+_SAMPLE_ROWS, _SAMPLE_COLUMNS, _SAMPLE_LETTERS = 100, 200, 200
+_BINS = 48
 
 
 @dataclass(frozen=True)
@@ -35,7 +54,7 @@ class Histogram:
 @dataclass(frozen=True)
 class CasesPreview:
     sample: Sample = Sample()
-    plain: CaseOptions = field(default_factory=CaseOptions)  # the columns that need no asking
+    plain: CaseOptions = field(default_factory=CaseOptions)  # the columns that were detected
     is_split: bool = False
     partitions: tuple[tuple[str, int], ...] = ()  # under their names in the source
     renamed: tuple[str, ...] = ()  # their names in the split
@@ -51,10 +70,10 @@ class FilePreview:
     name: str = ""
     sample: Sample = Sample()
     is_table: bool = False  # so that it has columns to choose from
-    reading: Reading | None = None  # with the format and the columns that were found
+    reading: ReadOptions | None = None  # with the format and the columns that were found
     histogram: Histogram | None = None
-    counts: Counts | None = None
-    unknown: Unknown | None = None
+    counts: LinkCounts | None = None
+    unknown: UnknownEndpoints | None = None
     fitting_match: Match | None = None
     notes: tuple[Note, ...] = ()
     error: InputError | None = None
@@ -62,7 +81,7 @@ class FilePreview:
 
 @dataclass(frozen=True)
 class ImportPreview:
-    """`outcome` counts the links that are usable so far."""
+    """`outcome` leaves out the link files that cannot be read or matched yet."""
 
     cases: CasesPreview
     files: tuple[FilePreview, ...]
@@ -74,7 +93,7 @@ class ImportPreview:
 
     @property
     def sources(self) -> tuple[SourceSummary | FilePreview, ...]:
-        """Of links: the group columns, and the files."""
+        """The sources of links: the group columns, and the files."""
         return *self.cases.groups, *self.files
 
     @property
@@ -96,3 +115,131 @@ class ImportPreview:
         if not self.is_ready or outcome is None or outcome.mixed:
             return False
         return outcome.is_inconclusive or bool(self.warnings)
+
+
+def preview_import(pipeline: CachedPipeline, request: ImportRequest[Path]) -> ImportPreview:
+    return _preview(pipeline, request, pipeline.run(request))
+
+
+def write_previewed(
+    pipeline: CachedPipeline,
+    request: ImportRequest[Path],
+    seen: ImportPreview,
+    output: Path,
+    staging: Path,
+    progress: Progress = silent,
+) -> None:
+    """Write to `staging`, for the caller to move to `output`, unless the result differs from `seen`."""
+    run = pipeline.run(request)
+    if error := run.error or next((link.error for link in run.links if link.error), None):
+        raise error
+    preview = _preview(pipeline, request, run)
+    if (preview.outcome, preview.warnings) != (seen.outcome, seen.warnings):
+        raise refusal("", "A file has changed since it was read.", "Check the new result, and import again.")
+    assert run.draft is not None
+    write_split(run.draft, summarise_import(run.draft, output), staging)
+
+
+def _preview(pipeline: CachedPipeline, request: ImportRequest[Path], run: ImportRun) -> ImportPreview:
+    cases = run.draft.cases if run.draft else None
+    files = tuple(
+        _file_preview(pipeline, storable(file.path.name), link, cases)
+        for file, link in zip(request.links, run.links, strict=True)
+    )
+    return ImportPreview(
+        _cases_preview(pipeline, request.options, run), files, run.draft.outcome() if run.draft else None
+    )
+
+
+def _cases_preview(pipeline: CachedPipeline, options: CaseOptions, run: ImportRun) -> CasesPreview:
+    if (listing := run.listing) is None:
+        return CasesPreview(error=run.error)
+    sizes: tuple[tuple[str, int], ...] = ()
+    # The partitions are shown as they were before renaming, so that a bad new name can be corrected.
+    with suppress(InputError):
+        original = pipeline.step(
+            cases_in, listing, replace(options, renames=()), run.names_sources
+        ).partitions
+        sizes = tuple(zip(original.names, original.sizes, strict=True))
+    return CasesPreview(
+        sample=sample_of(listing.table.cells),
+        plain=default_columns(listing),
+        is_split=listing.earlier is not None,
+        partitions=sizes,
+        renamed=run.cases.partitions.names if run.cases else (),
+        groups=tuple(group_summaries(run.draft)) if run.draft else (),
+        notes=run.draft.cases.notes if run.draft else (),
+        error=run.error,
+    )
+
+
+def _file_preview(pipeline: CachedPipeline, name: str, link: LinkRun, cases: Cases | None) -> FilePreview:
+    preview = FilePreview(name, error=link.error)
+    if link.opened and (table := link.opened.parsed_table):
+        sample = replace(sample_of(table.cells), has_header=table.has_header)
+        preview = replace(preview, sample=sample, is_table=True)
+    if link.opened is None or link.parsed is None:
+        return preview
+    # The sample shows the file as it was first read, so the chosen columns must come from that reading too.
+    parsed = pipeline.step(read_links, link.opened)
+    preview = replace(preview, reading=parsed.reading)
+    if not preview.sample.columns:
+        preview = replace(preview, sample=sample_of(parsed.links.rows.drop("place", "implied", strict=False)))
+    if cases is None:
+        return preview
+    if link.endpoints is None:
+        are_rows = isinstance(parsed.links, Groups) and parsed.links.are_rows
+        offers_rows = are_rows and cases.table.is_in_order and link.options.matching.match != "row"
+        return replace(preview, fitting_match="row" if offers_rows else None)
+    preview = replace(preview, histogram=pipeline.step(score_histogram, link.parsed, link.endpoints, cases))
+    if (source := link.source) is None:
+        return preview
+    match = source.unknown.match if source.unknown else None
+    return replace(
+        preview, counts=source.kept.counts, unknown=source.unknown, fitting_match=match, notes=source.notes
+    )
+
+
+def sample_of(cells: pl.DataFrame) -> Sample:
+    head = cells[:_SAMPLE_ROWS, :_SAMPLE_COLUMNS].select(pl.all().fill_null("").str.slice(0, _SAMPLE_LETTERS))
+    return Sample(tuple(cells.columns), tuple(head.rows()), cells.height)
+
+
+def default_columns(listing: Listing) -> CaseOptions:
+    if listing.earlier:
+        return CaseOptions()
+    cells = listing.table.cells
+    path = columns.only_usual_column(cells.columns, columns.PATH)
+    if path not in (None, "path") and not any_file_in(
+        listing.base, listing.table.column(str(path)).drop_nulls()[:5]
+    ):
+        path = None
+    return CaseOptions(
+        id=listing.id or columns.only_usual_column(cells.columns, columns.ID),
+        partition=listing.partition or columns.only_usual_column(cells.columns, columns.PARTITION),
+        label=columns.only_usual_column(cells.columns, columns.LABEL),
+        path=path,
+    )
+
+
+def score_histogram(parsed: ParsedLinks, endpoints: Endpoints, cases: Cases) -> Histogram | None:
+    if (
+        not isinstance(parsed.links, Pairs)
+        or parsed.links.scores is None
+        or parsed.links.scores.range is None
+    ):
+        return None
+    scores, (low, high) = parsed.links.scores.values, parsed.links.scores.range
+    first, second = endpoints.cases.reshape(2, -1)
+    counted = np.isfinite(scores) & ((first != second) | (first < 0))
+    sides = cases.partitions.codes
+    crossing = (first >= 0) & (second >= 0) & (sides[np.maximum(first, 0)] != sides[np.maximum(second, 0)])
+    # In halves, since the range of two huge scores can overflow.
+    shares = (scores[counted] / 2 - low / 2) / ((high / 2 - low / 2) or 1)
+    bins = np.minimum((shares * _BINS).astype(np.int64), _BINS - 1)
+    return Histogram(
+        low,
+        high,
+        tuple(np.bincount(bins, minlength=_BINS).tolist()),
+        tuple(np.bincount(bins[crossing[counted]], minlength=_BINS).tolist()),
+    )

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inspector.base.words import counted, listed, quoted, shown
-from inspector.split.importing.draft import Draft, ImportResult, LinkSource
-from inspector.split.importing.kept import Counts, left_out_for
-from inspector.split.importing.notes import Note, warning
-from inspector.split.importing.options import CaseOptions
-from inspector.split.importing.twins import MEANINGS
+from inspector.split.import_options import CaseOptions
+from inspector.split.importing.case_links import IDENTITY_MEANINGS
+from inspector.split.importing.draft import ImportDraft, ImportResult, LinkSource
+from inspector.split.importing.filter_links import LinkCounts, reasons_left_out
 from inspector.split.model import LIMITS_OF_THE_CHECK
+from inspector.split.tables.table import Note, warning
 
 
 @dataclass(frozen=True)
@@ -18,15 +18,15 @@ class SourceSummary:
 
     name: str
     read_as: str
-    counts: Counts
+    counts: LinkCounts
     notes: tuple[Note, ...]
 
     def __str__(self) -> str:
         return counts_text(self.counts)
 
 
-def counts_text(counts: Counts) -> str:
-    left_out = f"{counts.left_out:,} left out" + (f" ({left_out_for(counts)})" if counts.left_out else "")
+def counts_text(counts: LinkCounts) -> str:
+    left_out = f"{counts.left_out:,} left out" + (f" ({reasons_left_out(counts)})" if counts.left_out else "")
     in_groups = f" in {counted(counts.groups, 'group')}" if counts.groups else ""
     return (
         f"{counted(counts.read, 'link')} read, {counts.kept:,} kept{in_groups}, {left_out}, "
@@ -82,7 +82,7 @@ class ImportSummary:
         return "\n".join(lines)
 
 
-def summarise_import(draft: Draft, path: Path) -> ImportSummary:
+def summarise_import(draft: ImportDraft, path: Path) -> ImportSummary:
     cases, outcome = draft.cases, draft.outcome()
     return ImportSummary(
         path=path,
@@ -94,13 +94,16 @@ def summarise_import(draft: Draft, path: Path) -> ImportSummary:
     )
 
 
-def group_summaries(draft: Draft) -> list[SourceSummary]:
+def group_summaries(draft: ImportDraft) -> list[SourceSummary]:
     """The sources of links that lie in the cases themselves."""
-    summaries = [SourceSummary(name, MEANINGS[name], kept.counts, ()) for name, kept in draft.twins.items()]
+    summaries = [
+        SourceSummary(name, IDENTITY_MEANINGS[name], kept.counts, ())
+        for name, kept in draft.identities.items()
+    ]
     coverage = draft.coverage
     for name, kept in zip(draft.cases.columns.groups, draft.groups, strict=True):
         notes = list(kept.notes)
-        # Where nothing else covers such a partition either, the verdict says so.
+        # Warn only about partitions that other evidence covers. The verdict names the uncovered ones.
         covered = {*coverage.linked, *coverage.grouped, *coverage.searched}.difference(kept.reached)
         if blank := [partition for partition in draft.cases.partitions.filled if partition in covered]:
             notes.append(
@@ -111,7 +114,7 @@ def group_summaries(draft: Draft) -> list[SourceSummary]:
 
 
 def file_summary(source: LinkSource) -> SourceSummary:
-    reading = source.found.reading
+    reading = source.parsed.reading
     roles = {"from": reading.from_column, "to": reading.to_column, "score": reading.score_column}
     read_as = ", ".join(
         [str(reading.format), *(f"{role} {quoted(name)}" for role, name in roles.items() if name)]

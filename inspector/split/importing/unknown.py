@@ -8,19 +8,19 @@ import polars as pl
 from inspector.base.errors import MOST_FAULTS, Fault, InputError
 from inspector.base.near_miss import near_misses
 from inspector.base.words import counted, listed, quoted
-from inspector.split.importing.cases.cases import Cases
-from inspector.split.importing.cells import as_parsed_number, evaluated, missing
+from inspector.split.import_options import Match, MatchOptions
+from inspector.split.importing.cases import Cases
 from inspector.split.importing.file_paths import without_folders
-from inspector.split.importing.links.found import Found, Pairs
 from inspector.split.importing.matching import match_names
-from inspector.split.importing.options import Match, Matching
+from inspector.split.links.parsed import Pairs, ParsedLinks
 from inspector.split.model import NONE
+from inspector.split.tables.columns import apply_to, as_parsed_number, missing
 
 _PATH_MATCHES: dict[Match, str] = {"name": "file name", "stem": "file name without its extension"}
 
 
 @dataclass(frozen=True)
-class Unknown:
+class UnknownEndpoints:
     """`faults` describe the first endpoints. `match` and `prefixes` are options that would fit."""
 
     count: int
@@ -45,7 +45,9 @@ class Unknown:
         return InputError(file, [Fault("", self.headline, hint), *self.faults], self.count + 1)
 
 
-def explain_unknown(unknown: pl.DataFrame, found: Found, cases: Cases, matching: Matching) -> Unknown:
+def explain_unknown(
+    unknown: pl.DataFrame, parsed: ParsedLinks, cases: Cases, matching: MatchOptions
+) -> UnknownEndpoints:
     """`unknown` has the columns name and place, one row for each distinct name."""
     first = unknown.head(MOST_FAULTS - 1)
     names, ids = first["name"], cases.ids
@@ -60,9 +62,9 @@ def explain_unknown(unknown: pl.DataFrame, found: Found, cases: Cases, matching:
     ]
     names = names.filter(~missing(names))
     prefixes = _prefixes(names, ids) if matching.match != "row" else []
-    match = _fitting_match(names, found, cases, matching)
+    match = _fitting_match(names, parsed, cases, matching)
     causes = []
-    if found.names_sources:
+    if parsed.names_sources:
         causes.append(
             "An id counts only within its source. If a partition has another name there, use --map."
         )
@@ -86,28 +88,30 @@ def explain_unknown(unknown: pl.DataFrame, found: Found, cases: Cases, matching:
             "rows that count from 1 do not fit."
         )
     elif len(names):
-        causes += _other_causes(names, found, cases, fits_a_path=match in _PATH_MATCHES)
+        causes += _other_causes(names, parsed, cases, fits_a_path=match in _PATH_MATCHES)
     if (
-        isinstance(found.links, Pairs)
-        and found.links.lacks_header
-        and set(first["place"]) == {found.links.rows["place"][0]}
+        isinstance(parsed.links, Pairs)
+        and parsed.links.lacks_header
+        and set(first["place"]) == {parsed.links.rows["place"][0]}
     ):
         causes.append("If the first row holds column names, say so with --header.")
-    # Numbers that each partition counts from 0 would fit as rows too, but wrongly.
+    # Numbers that restart at 0 in each partition would match as rows, but to the wrong cases.
     offered = None if match == "row" and len(prefixes) > 1 else match
-    return Unknown(
+    return UnknownEndpoints(
         unknown.height, tuple(first["name"]), tuple(faults), tuple(causes), offered, tuple(prefixes)
     )
 
 
-def _most(fits: pl.Series) -> bool:
+def _mostly_true(fits: pl.Series) -> bool:
     return 2 * fits.sum() >= max(len(fits), 1)
 
 
-def _fitting_match(names: pl.Series, found: Found, cases: Cases, matching: Matching) -> Match | None:
+def _fitting_match(
+    names: pl.Series, parsed: ParsedLinks, cases: Cases, matching: MatchOptions
+) -> Match | None:
     """The --match that leaves the fewest endpoints unknown, judged on the known ones too."""
-    rows = found.links.rows.head(MOST_FAULTS)
-    sample = pl.concat([rows["first"], rows["second"]]) if isinstance(found.links, Pairs) else rows["member"]
+    rows = parsed.links.rows.head(MOST_FAULTS)
+    sample = pl.concat([rows["first"], rows["second"]]) if isinstance(parsed.links, Pairs) else rows["member"]
     if matching.from_prefix or matching.to_prefix:
         return None
 
@@ -119,32 +123,34 @@ def _fitting_match(names: pl.Series, found: Found, cases: Cases, matching: Match
         candidates.append("row")
     shares = {match: fits(names, match) for match in candidates if match != matching.match}
     best = max(shares, key=lambda match: shares[match].sum())
-    return best if _most(shares[best]) and _most(fits(sample, best)) else None
+    return best if _mostly_true(shares[best]) and _mostly_true(fits(sample, best)) else None
 
 
 def _prefixes(names: pl.Series, ids: pl.Series) -> list[str]:
-    """What stands before these numbers in the ids, as in train-17."""
-    if not _most(names.str.contains(r"^\d+$")):
+    """The prefixes that would turn these numbers into ids, such as `train-` for `train-17`."""
+    if not _mostly_true(names.str.contains(r"^\d+$")):
         return []
     parts = ids.to_frame("id").select(
         prefix=pl.col("id").str.replace(r"\d+$", ""), rest=pl.col("id").str.extract(r"(\d+)$")
     )
     parts = parts.filter(pl.col("prefix") != "", pl.col("rest").is_in(names.implode()))
     prefixes = parts["prefix"].unique(maintain_order=True).to_list()
-    return prefixes if len(prefixes) <= 20 and _most(names.is_in(parts["rest"].implode())) else []
+    return prefixes if len(prefixes) <= 20 and _mostly_true(names.is_in(parts["rest"].implode())) else []
 
 
-def _other_causes(names: pl.Series, found: Found, cases: Cases, fits_a_path: bool) -> Iterator[str]:
+def _other_causes(names: pl.Series, parsed: ParsedLinks, cases: Cases, fits_a_path: bool) -> Iterator[str]:
     ids = cases.ids
 
     def alike(loosen: Callable[[pl.Expr], pl.Expr]) -> bool:
-        return _most(evaluated(loosen(pl.first()), names).is_in(evaluated(loosen(pl.first()), ids).implode()))
+        return _mostly_true(
+            apply_to(loosen(pl.first()), names).is_in(apply_to(loosen(pl.first()), ids).implode())
+        )
 
     def among(values: pl.Series) -> bool:
-        return _most(names.is_in(values.implode()))
+        return _mostly_true(names.is_in(values.implode()))
 
-    whole_names = " CD-HIT writes whole names when run with -d 0." if found.reading.format == "clstr" else ""
-    width = evaluated(pl.first().str.len_chars().max(), names)[0]
+    whole_names = " CD-HIT writes whole names when run with -d 0." if parsed.reading.format == "clstr" else ""
+    width = apply_to(pl.first().str.len_chars().max(), names)[0]
     if among(ids.str.extract(r"^(\S+)\s")):
         yield "The tool cut the ids at their first space: cut those of the cases in the same way."
     elif among(ids.filter(ids.str.contains("|", literal=True)).str.split("|").explode()):
@@ -152,7 +158,7 @@ def _other_causes(names: pl.Series, found: Found, cases: Cases, fits_a_path: boo
             'The tool stripped the ids down to one part, as "sp|P12345|NAME" to "P12345": '
             "use that part as the id of the cases."
         )
-    elif _most(names.str.split("|").list.eval(pl.element().is_in(ids.implode())).list.any()):
+    elif _mostly_true(names.str.split("|").list.eval(pl.element().is_in(ids.implode())).list.any()):
         yield (
             'The endpoints carry more than the id, as "sp|P12345|NAME" for "P12345": '
             "use the same form in both files."

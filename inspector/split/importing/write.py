@@ -1,24 +1,25 @@
-"""The split file that an import writes: one case or link a line."""
+"""Write the split file, one case or link a line, with its record of the import."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import msgspec
 import numpy as np
 import polars as pl
 
-from inspector.base.jsonfile import LONE_SURROGATE, unmasked
-from inspector.split.importing.cases.cases import Cases
-from inspector.split.importing.draft import Draft
-from inspector.split.importing.file_paths import refuse_case_file
-from inspector.split.importing.kept import Kept
-from inspector.split.importing.record import columns_of, stored_json
+from inspector.base.jsonfile import LONE_SURROGATE, starts_with, unmasked
+from inspector.base.words import free_name
+from inspector.split.importing.cases import Cases
+from inspector.split.importing.draft import ImportDraft, LinkSource
+from inspector.split.importing.file_paths import refuse_case_file, without_folders
+from inspector.split.importing.filter_links import KeptLinks
 from inspector.split.importing.summary import ImportSummary
-from inspector.split.importing.tables.table import check_split_size, text_size
-from inspector.split.metadata import METADATA_KEY
+from inspector.split.metadata import METADATA_KEY, METADATA_VERSION, ImportedColumn, base_from
 from inspector.split.model import DEFAULT_PARTITIONS
-from inspector.split.typed_cells import json_strings
+from inspector.split.tables.source import Provenance
+from inspector.split.tables.table import check_split_size, text_size
+from inspector.split.typed_cells import json_strings, type_record
 
 # A verdict stored in a split that gets more links would be stale.
 _COMPUTED = ("components", "mixed", "valid")
@@ -26,7 +27,7 @@ _DECODED_SURROGATE = re.compile(re.escape(LONE_SURROGATE).encode() + rb"(?=[dD][
 Members = dict[str, bytes | msgspec.Raw]
 
 
-def write_split(draft: Draft, summary: ImportSummary, staging: Path) -> None:
+def write_split(draft: ImportDraft, summary: ImportSummary, staging: Path) -> None:
     """Fill `staging`, which the caller then moves to the summary's path."""
     output = summary.path
     check_split_size(output, text_size(draft.cases.table.cells))
@@ -39,7 +40,7 @@ def write_split(draft: Draft, summary: ImportSummary, staging: Path) -> None:
         check_split_size(output, stream.tell())
 
 
-def _members(draft: Draft, summary: ImportSummary) -> Members:
+def _members(draft: ImportDraft, summary: ImportSummary) -> Members:
     cases, earlier = draft.cases, draft.cases.listing.earlier
     before: Members = (
         {key: value for key, value in earlier.members.items() if key not in _COMPUTED} if earlier else {}
@@ -58,7 +59,7 @@ def _members(draft: Draft, summary: ImportSummary) -> Members:
         before.get("link_evidence", nothing_known),
         pl.concat([pl.Series(dtype=pl.String), *_evidence_lines(draft)]),
     )
-    members[METADATA_KEY] = stored_json(
+    members[METADATA_KEY] = metadata_json(
         draft, before.get(METADATA_KEY), summary.path.parent, summary.warnings
     )
     return members | {key: value for key, value in before.items() if key not in members}
@@ -86,12 +87,12 @@ def _renamed_cases(cases: Cases, raw: bytes | msgspec.Raw) -> bytes | msgspec.Ra
     return b"[\n%b\n]" % b",\n".join(map(msgspec.json.encode, items))
 
 
-def _evidence_lines(draft: Draft) -> Iterator[pl.Series]:
+def _evidence_lines(draft: ImportDraft) -> Iterator[pl.Series]:
     earlier = draft.cases.listing.earlier
     evidence = earlier.split.evidence if earlier else None
     sources = evidence.sources.names.to_list() if evidence else []
     groups = evidence.groups.names if evidence else pl.Series(dtype=pl.String)
-    names = [*draft.twins, *draft.cases.columns.groups, *(source.origin.name for source in draft.files)]
+    names = [*draft.identities, *draft.cases.columns.groups, *(source.origin.name for source in draft.files)]
     for name, kept in zip(names, draft.new_links, strict=True):
         source = _free_source(name, kept, sources, groups)
         sources.append(source)
@@ -107,7 +108,7 @@ def _evidence_lines(draft: Draft) -> Iterator[pl.Series]:
         yield _object_lines(values)
 
 
-def _free_source(name: str, kept: Kept, sources: list[str], groups: pl.Series) -> str:
+def _free_source(name: str, kept: KeptLinks, sources: list[str], groups: pl.Series) -> str:
     """A name that no other source has, and under which no group is already known."""
     source, number = name, 1
     while source in sources or (kept.groups is not None and groups.str.starts_with(f"{source}: ").any()):
@@ -144,3 +145,72 @@ def _extended(array: bytes | msgspec.Raw, lines: pl.Series) -> bytes:
     start = bytes(array).rstrip()[:-1].rstrip()
     items: bytes = lines.str.join(",\n").cast(pl.Binary)[0]
     return b"%b%b\n%b\n]" % (start, b"" if start.strip() == b"[" else b",", items)
+
+
+def metadata_json(
+    draft: ImportDraft, before: bytes | msgspec.Raw | None, folder: Path, warnings: Sequence[str]
+) -> bytes:
+    """The `inspector` key of a split in `folder`. What an earlier record holds stays as it was written."""
+    cases = draft.cases
+    earlier = (
+        {}
+        if before is None or not starts_with(before, b"{")
+        else msgspec.json.decode(before, type=dict[str, msgspec.Raw])
+    )
+    imports: list[object] = []
+    if starts_with(earlier.get("imports", b""), b"["):
+        imports += msgspec.json.decode(earlier["imports"], type=list[msgspec.Raw])
+    stored: dict[str, object] = {"version": METADATA_VERSION}
+    if cases.paths is not None and (cases.paths != "").any():
+        stored["base"] = base_from(folder, cases.listing.base)
+    stored |= {
+        key: value for key, value in earlier.items() if key not in ("version", "base", "absolute_base")
+    }
+    if cases.listing.earlier is None:
+        stored["columns"] = columns_of(cases)
+    stored["imports"] = [*imports, _import_json(draft) | {"warnings": warnings}]
+    stored["coverage"] = draft.coverage
+    return msgspec.json.encode(stored)
+
+
+def columns_of(cases: Cases) -> list[ImportedColumn]:
+    """The key of each column: its role, or its own name unless that is one of ours."""
+    names, chosen = cases.table.cells.columns, cases.columns
+    roles = {"path": chosen.path, "label": chosen.label, "partition": chosen.partition, "id": chosen.id}
+    keys = {name: role for role, name in roles.items()}
+    return [
+        ImportedColumn(
+            name,
+            keys.get(name) or (free_name(f"original_{name}", names) if name in roles else name),
+            type_record(cases.table.types.get(name)),
+        )
+        for name in names
+    ]
+
+
+def _import_json(draft: ImportDraft) -> dict[str, object]:
+    record = draft.record
+    sources = [_source_json(origin, "cases") for origin in draft.cases.listing.origins]
+    sources += map(_link_file_json, draft.files)
+    sources += [_source_json(source.parsed.index, "index") for source in draft.files if source.parsed.index]
+    counts = ("declared_links", "same_id_links", "same_file_links", "rows")
+    return {
+        "sources": sources,
+        "options": record.options,
+        "links_left_out": record.links_left_out,
+        **{name: getattr(record, name) for name in counts if getattr(record, name)},
+    }
+
+
+def _source_json(origin: Provenance, role: str) -> dict[str, object]:
+    return {"name": origin.name, "sha256": origin.sha256, "role": role}
+
+
+def _link_file_json(source: LinkSource) -> dict[str, object]:
+    kept, record = source.kept, msgspec.structs.asdict(source.record)
+    del record["left_out"], record["members_left_out"]
+    if kept.unknown is not None and kept.dropped is not None:
+        record["unknown_endpoints"] = without_folders(kept.unknown["name"]).to_list()
+        dropped = pl.DataFrame([without_folders(names) for names in kept.dropped])
+        record["left_out" if kept.groups is None else "members_left_out"] = dropped.rows()
+    return record

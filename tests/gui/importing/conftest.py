@@ -7,7 +7,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from inspector.gui.importing.dialog import ImportDialog
+from inspector.gui.split.importing.dialog import ImportDialog
 from inspector.split.audit import audit
 from inspector.split.read import read_split
 from tests.gui.driver import LEFT, PLAIN

@@ -1,7 +1,7 @@
 import pytest
 
 from inspector.base.errors import InputError
-from inspector.split.importing.api import import_split
+from inspector.split.importing import import_split
 from tests.support import run
 
 

@@ -5,7 +5,9 @@ import networkx as nx
 import polars as pl
 import pytest
 
-from inspector.split.importing.workbench import Workbench
+from inspector.split.importing.opened_files import add_files
+from inspector.split.importing.pipeline import CachedPipeline
+from inspector.split.importing.preview import preview_import
 from inspector.split.read import read_split
 from tests.support import run
 
@@ -138,6 +140,8 @@ def test_damaged_file_in_the_dialog_gives_an_outcome_or_a_fault(desk, seed, roun
     for name, content, arguments in fuzz_targets(desk):
         for _ in range(rounds):
             desk.save(name, damaged(rng, content.encode() if isinstance(content, str) else content))
-            bench = Workbench()
-            preview = bench.preview(bench.add(None, [desk.folder / name, desk.folder / arguments[0]]))
+            cached = CachedPipeline()
+            preview = preview_import(
+                cached, add_files(cached, None, [desk.folder / name, desk.folder / arguments[0]])
+            )
             assert (preview.outcome is None) == (preview.cases.error is not None)

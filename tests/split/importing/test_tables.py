@@ -6,7 +6,7 @@ import pytest
 import xlsxwriter
 
 from inspector.base import limits
-from inspector.split.importing.tables import marks
+from inspector.split.tables import table as text_table
 from tests.support import SAMPLES, run
 
 CLEAN = "id,split,patient\né1,train,p\nb,train,q\nc,test,p\n"
@@ -180,7 +180,7 @@ def test_rows_past_the_limit_are_counted_without_parsing_and_blank_or_quoted_lin
     desk, monkeypatch
 ):
     monkeypatch.setattr(limits, "MOST_CASES", 100)
-    monkeypatch.setattr(marks, "_CHUNK", 7)
+    monkeypatch.setattr(text_table, "_CHUNK", 7)
     assert "limit of 100" in desk.refuses(desk.save("t.csv", "id,split\n" + '"a"b,x\n' * 200))
     rows = "".join(f'{n},{n % 2},"x\ny\nz"\r\r\n' for n in range(100))
     assert len(desk.imports(desk.save("t.csv", "id,split,text\n" + rows)).cases) == 100

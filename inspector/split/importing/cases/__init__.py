@@ -1,1 +1,0 @@
-"""Where the cases come from: one module a source."""

@@ -1,1 +1,0 @@
-"""Link files as their tools write them: one module a format."""

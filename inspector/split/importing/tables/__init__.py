@@ -1,1 +1,0 @@
-"""Tables whose cells are text: one module a format."""
