@@ -102,9 +102,13 @@ class CaseOptions:
     header: bool | None = None
 
     @property
+    def roles(self) -> dict[str, str | None]:
+        return {"id": self.id, "partition": self.partition, "label": self.label, "path": self.path}
+
+    @property
     def columns(self) -> tuple[str, ...]:
         """Every column that is asked for by name."""
-        return tuple(name for name in (self.id, self.partition, self.label, self.path, *self.groups) if name)
+        return tuple(name for name in (*self.roles.values(), *self.groups) if name)
 
     def flags(self) -> Flags:
         return _flags(vars(self))
@@ -146,8 +150,13 @@ class FilterOptions:
     score_means: ScoreMeaning | None = None
 
     @property
+    def threshold(self) -> float | None:
+        """The lower bound if there is one, else the upper."""
+        return self.max_score if self.min_score is None else self.min_score
+
+    @property
     def has_threshold(self) -> bool:
-        return self.min_score is not None or self.max_score is not None
+        return self.threshold is not None
 
 
 @dataclass(frozen=True)

@@ -76,7 +76,7 @@ def _read(source: DatasetSource) -> Listing:
     for (part, _), path in zip(parts, paths, strict=True):
         name = shown(storable(path.name))
         places.append(f"{name}, " + part.places)
-        notes += [replace(note, text=f"{name}: {note.text}") for note in part.notes]
+        notes += [note.about(storable(path.name)) for note in part.notes]
         if part.cells.is_empty():
             notes.append(warning(f"{name} lists no case."))
     table = TextTable(

@@ -20,9 +20,9 @@ from inspector.split.tables.columns import (
     is_placeholder,
     lookalike_warning,
     loose_key,
-    tidy,
+    tidied,
 )
-from inspector.split.tables.table import Note, TextTable, warning
+from inspector.split.tables.table import LIST_CUT_SHORT, Note, TextTable, warning
 
 # A list as JSON, Python or NumPy writes it, or a tuple or a set of quoted names.
 _LIST = r"""(?s)^\s*(\[.*\]|\(['"].*\)|\{'[^:]*\})\s*$"""
@@ -67,11 +67,8 @@ def _members(table: TextTable, column: str) -> pl.DataFrame:
     is_list = cells.str.contains(_LIST)
     if not is_list.any():
         return members
-    cause, hint = (
-        "The list was cut short with ... when it was saved.",
-        "Save the table as Parquet or JSON Lines.",
-    )
-    table.refuse_rows(is_list & cells.str.contains(r"""['"\d],?\s\.\.\.[\s,\]]"""), cause, hint)
+    hint = "Save the table as Parquet or JSON Lines."
+    table.refuse_rows(is_list & cells.str.contains(r"""['"\d],?\s\.\.\.[\s,\]]"""), LIST_CUT_SHORT, hint)
     written = cells.filter(is_list).unique()
     items = pl.Series([_items(cell) or [""] for cell in written], dtype=pl.List(pl.String))
     in_lists = members.filter(is_list).join(
@@ -131,20 +128,14 @@ def identity_links(cases: Cases) -> dict[str, KeptLinks]:
 
 def _id_keys(cases: Cases) -> pl.Series | None:
     if cases.own_ids is not None and not _are_row_numbers(cases.own_ids, cases.sources):
-        return apply_to(tidy(pl.first()), cases.own_ids)
-    return (
-        apply_to(tidy(pl.first()), cases.ids)
-        if cases.ids.str.contains(r"^\s|\s$|[^\x00-\x7F]").any()
-        else None
-    )
+        return tidied(cases.own_ids)
+    return tidied(cases.ids) if cases.ids.str.contains(r"^\s|\s$|[^\x00-\x7F]").any() else None
 
 
 def _are_row_numbers(ids: pl.Series, sources: pl.Series) -> bool:
     """Sources that each number their rows from 0 or 1, with few gaps, share ids by chance."""
-    rows, number = (
-        pl.DataFrame({"number": ids.cast(pl.Int64, strict=False), "source": sources}),
-        pl.col("number"),
-    )
+    rows = pl.DataFrame({"number": ids.cast(pl.Int64, strict=False), "source": sources})
+    number = pl.col("number")
     counting = rows.group_by("source").agg(number.min().is_in([0, 1]) & (number.max() <= 2 * pl.len()))
     return not rows["number"].has_nulls() and bool(counting["number"].all())
 

@@ -1,6 +1,7 @@
 """The cases of an import: each column with its role, every id checked."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -44,7 +45,7 @@ class Cases:
         """The table that each case came from: by Splink's column, or else its partition."""
         if SOURCE in self.table.cells.columns:
             return self.table.column(SOURCE).fill_null("")
-        return pl.Series(self.partitions.names).gather(self.partitions.codes)
+        return self.partitions.column
 
     @property
     def paths(self) -> pl.Series | None:
@@ -66,8 +67,10 @@ def cases_in(listing: Listing, options: CaseOptions, per_source: bool = False) -
     options = replace(options, groups=groups)
     if listing.earlier:
         return _earlier_cases(listing, listing.earlier, options)
-    id_column = _column(listing, options.id, listing.id, columns.ID, "--id")
-    partition = _column(listing, options.partition, listing.partition, columns.PARTITION, "--partition")
+    required = partial(columns.required_column, table.file, table.cells.columns)
+    id_column = required(listing.id if options.id is None else options.id, columns.ID, "--id")
+    asked = listing.partition if options.partition is None else options.partition
+    partition = required(asked, columns.PARTITION, "--partition")
     label, path = _optional(table, options.label, "label"), _optional(table, options.path, "path")
     if id_column == partition:
         raise refusal(
@@ -100,7 +103,7 @@ def cases_in(listing: Listing, options: CaseOptions, per_source: bool = False) -
 
 def _earlier_cases(listing: Listing, earlier: ExistingSplit, options: CaseOptions) -> Cases:
     file, split = listing.table.file, earlier.split
-    for role in ("id", "partition", "label", "path"):
+    for role in options.roles:
         if options.flags().get(role, role) != role:
             cause = f"Is a split already, so --{role} cannot choose another column."
             raise refusal(file, cause, "Leave the option out, or import the table again.")
@@ -116,13 +119,6 @@ def _earlier_cases(listing: Listing, earlier: ExistingSplit, options: CaseOption
         listing.table.cells["id"],
         partitions,
         tuple(notes),
-    )
-
-
-def _column(listing: Listing, given: str | None, settled: str | None, usual: columns.Usual, flag: str) -> str:
-    table = listing.table
-    return columns.required_column(
-        table.file, table.cells.columns, settled if given is None else given, usual, flag
     )
 
 

@@ -59,11 +59,9 @@ class LinkSource:
             return self.unknown.error(self.file)
         if not self.kept.counts.kept and not self.options.filtering.allow_no_links:
             error = no_links_error(self.file, self.parsed, self.kept)
-            return (
-                InputError(self.file, [*error.faults, *self.unknown.error(self.file).faults])
-                if self.unknown
-                else error
-            )
+            if self.unknown:
+                return InputError(self.file, [*error.faults, *self.unknown.error(self.file).faults])
+            return error
         return None
 
     @property
@@ -71,11 +69,8 @@ class LinkSource:
         notes = [*self.parsed.notes, *self.matching_notes]
         if self.unknown and self.options.filtering.drop_unknown:
             notes.append(warning(self.unknown.dropped(self.kept.counts.unknown)))
-        if (
-            self.kept.counts.past_threshold
-            and not self.kept.counts.kept
-            and self.options.filtering.allow_no_links
-        ):
+        counts = self.kept.counts
+        if counts.past_threshold and not counts.kept and self.options.filtering.allow_no_links:
             notes.append(warning("The threshold leaves out every link."))
         return (*notes, *self.kept.notes)
 

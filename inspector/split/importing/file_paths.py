@@ -66,11 +66,9 @@ def cases_by_path(names: pl.Series, own: pl.Series, base: Path) -> Indices:
             codes == NONE, _first_of(names, _normalised(pl.Series(in_full, dtype=pl.String))), codes
         )
     # If some names point into the data set's own folder, names under another root are other files.
-    return (
-        codes
-        if (codes[names.str.contains(ABSOLUTE).to_numpy()] != NONE).any()
-        else np.where(codes == NONE, _below_one_root(names, own), codes)
-    )
+    if (codes[names.str.contains(ABSOLUTE).to_numpy()] != NONE).any():
+        return codes
+    return np.where(codes == NONE, _below_one_root(names, own), codes)
 
 
 def _below_one_root(names: pl.Series, own: pl.Series) -> Indices:

@@ -15,7 +15,7 @@ from inspector.split.links import read_links
 from inspector.split.links.pairs import fits_pairs
 from inspector.split.links.parsed import Groups, LinkInput, Pairs, ParsedLinks
 from inspector.split.model import NONE, codes_in
-from inspector.split.tables.columns import SOURCE, apply_to, tidy
+from inspector.split.tables.columns import SOURCE, apply_to, tidied, tidy
 from inspector.split.tables.grid import HEADER_HINT
 from inspector.split.tables.table import Note, warning
 
@@ -50,7 +50,7 @@ def match_endpoints(file: str, parsed: ParsedLinks, cases: Cases, matching: Matc
         _check_rows(file, links, cases, matching)
     sides = [(links.rows[end].alias("name"), prefix) for end, prefix in zip(ends, prefixes, strict=True)]
     if matching.match in ("name", "stem"):
-        sides = [(apply_to(tidy(pl.first()), names).alias("name"), prefix) for names, prefix in sides]
+        sides = [(tidied(names).alias("name"), prefix) for names, prefix in sides]
     names = pl.concat(prefix + names for names, prefix in sides)
     places = pl.concat([links.rows["place"]] * len(sides))
     if parsed.names_sources:
@@ -84,7 +84,7 @@ def match_names(
         names = prefix + names if prefix else names
         codes = codes_in(names, ids).copy()
         if len(unknown := np.flatnonzero(codes == NONE)):
-            codes[unknown] = codes_in(apply_to(tidy(pl.first()), names.gather(unknown)), _tidy_ids(ids))
+            codes[unknown] = codes_in(tidied(names.gather(unknown)), _tidy_ids(ids))
         return codes, _NO_RIVALS
     if match == "row":
         rows = (
@@ -276,9 +276,7 @@ def needs_sources(
         side.n_unique() <= 1 for side in sides
     )
     are_distinct = (
-        pl.DataFrame({"name": names, "source": sources}).n_unique() == names.n_unique()
-        if len(names)
-        else True
+        names.is_empty() or pl.DataFrame({"name": names, "source": sources}).n_unique() == names.n_unique()
     )
     # Two sources may use the same numbers as ids, even if this file shows no such clash.
     are_certain = cases.own_ids is None and (
@@ -297,14 +295,14 @@ def needs_sources(
 
 def cases_in_sources(names: pl.Series, sources: pl.Series, cases: Cases) -> Indices:
     """The case of each name, or NONE. A partition may be named as it was before --map."""
-    ids = apply_to(tidy(pl.first()), cases.ids)
+    ids = tidied(cases.ids)
     own, wanted = _source_key(cases.sources), _source_key(sources)
     if SOURCE not in cases.table.cells.columns:
         old, new = (_source_key(pl.Series(side)) for side in zip(*cases.partitions.renamed, strict=True))
         wanted = wanted.replace({a: b for a, b in zip(old, new, strict=True) if a not in new})
     # An id that two sources share has its source before it, also in a split that was imported earlier.
-    names, keys = apply_to(tidy(pl.first()), names), own + "\0" + ids
-    bare = keys if cases.own_ids is None else own + "\0" + apply_to(tidy(pl.first()), cases.own_ids)
+    names, keys = tidied(names), own + "\0" + ids
+    bare = keys if cases.own_ids is None else own + "\0" + tidied(cases.own_ids)
     codes = codes_in(wanted + "\0" + sources + "/" + names, keys)
     return np.where(codes == NONE, codes_in(wanted + "\0" + names, bare), codes)
 

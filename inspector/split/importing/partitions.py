@@ -38,6 +38,11 @@ class Partitions:
     def filled(self) -> list[str]:
         return [name for name, size in zip(self.names, self.sizes, strict=True) if size]
 
+    @property
+    def column(self) -> pl.Series:
+        """The partition of each case."""
+        return pl.Series(self.names).gather(self.codes)
+
     def of(self, cases: Indices) -> tuple[str, ...]:
         """The partitions that these cases are in."""
         counts = np.bincount(self.codes[cases].ravel(), minlength=len(self.names))
@@ -126,16 +131,10 @@ def renamed(
         and len(set(map(_meaning, merged))) > 1
     ]
     if len(final) < 2:
-        cause = (
-            f"Has {counted(len(final), 'partition')}{', ' if final else ''}{listed(final)}, "
-            "so no leak could show."
-        )
+        names_text = f", {listed(final)}" if final else ""
+        cause = f"Has {counted(len(final), 'partition')}{names_text}, so no leak could show."
         raise refusal(
-            file,
-            cause,
-            "A split needs two or more: check --map."
-            if renames
-            else "A split needs two or more: check --partition.",
+            file, cause, f"A split needs two or more: check {'--map' if renames else '--partition'}."
         )
     position = np.array([final.index(target) for target in targets], np.int32)
     return Partitions(final, position[codes], tuple(zip(names, targets, strict=True)), (*notes, *merges))

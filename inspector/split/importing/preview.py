@@ -9,7 +9,6 @@ import polars as pl
 
 from inspector.base.errors import InputError, refusal
 from inspector.base.progress import Progress, silent
-from inspector.base.words import shown
 from inspector.split.datasets.listing import Listing
 from inspector.split.files import any_file_in
 from inspector.split.import_options import CaseOptions, ImportRequest, Match, ReadOptions
@@ -54,7 +53,7 @@ class Histogram:
 @dataclass(frozen=True)
 class CasesPreview:
     sample: Sample = Sample()
-    plain: CaseOptions = field(default_factory=CaseOptions)  # the columns that were detected
+    detected: CaseOptions = field(default_factory=CaseOptions)  # the columns found by their usual names
     is_split: bool = False
     partitions: tuple[tuple[str, int], ...] = ()  # under their names in the source
     renamed: tuple[str, ...] = ()  # their names in the split
@@ -99,10 +98,7 @@ class ImportPreview:
     @property
     def notes(self) -> tuple[Note, ...]:
         """Those of every source, each after the source's name."""
-        notes = list(self.cases.notes)
-        for source in self.sources:
-            notes += [replace(note, text=f"{shown(source.name)}: {note.text}") for note in source.notes]
-        return tuple(notes)
+        return *self.cases.notes, *(note.about(each.name) for each in self.sources for note in each.notes)
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -163,7 +159,7 @@ def _cases_preview(pipeline: CachedPipeline, options: CaseOptions, run: ImportRu
         sizes = tuple(zip(original.names, original.sizes, strict=True))
     return CasesPreview(
         sample=sample_of(listing.table.cells),
-        plain=default_columns(listing),
+        detected=default_columns(listing),
         is_split=listing.earlier is not None,
         partitions=sizes,
         renamed=run.cases.partitions.names if run.cases else (),

@@ -46,21 +46,12 @@ class ImportSummary:
     @property
     def warnings(self) -> tuple[str, ...]:
         """Reasons to doubt the verdict."""
-        own = [note.text for note in self.notes if note.is_warning]
-        return (
-            *own,
-            *(
-                f"{shown(source.name)}: {note.text}"
-                for source in self.sources
-                for note in source.notes
-                if note.is_warning
-            ),
-        )
+        notes = *self.notes, *(note.about(source.name) for source in self.sources for note in source.notes)
+        return tuple(note.text for note in notes if note.is_warning)
 
     def __str__(self) -> str:
         """Everything but the warnings."""
-        chosen = self.columns
-        roles = {"id": chosen.id, "partition": chosen.partition, "label": chosen.label, "path": chosen.path}
+        roles = self.columns.roles
         sizes = ", ".join(f"{shown(name)} ({size:,})" for name, size in self.partitions.items())
         lines = [
             f"{counted(sum(self.partitions.values()), 'case')}: {sizes}",

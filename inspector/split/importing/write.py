@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 import polars as pl
 
+from inspector.base.arrays import NO_PAIRS
 from inspector.base.jsonfile import LONE_SURROGATE, starts_with, unmasked
 from inspector.base.words import free_name
 from inspector.split.importing.cases import Cases
@@ -49,8 +50,10 @@ def _members(draft: ImportDraft, summary: ImportSummary) -> Members:
     if set(cases.partitions.names) != set(DEFAULT_PARTITIONS):
         members["partitions"] = msgspec.json.encode(cases.partitions.names)
     before.pop("partitions", None)
-    members["cases"] = _renamed_cases(cases, before["cases"]) if earlier else _array(_case_lines(cases))
-    ends = np.concatenate([np.empty((0, 2), np.int32), *(kept.ends for kept in draft.new_links)])
+    members["cases"] = (
+        _renamed_cases(cases, before["cases"]) if earlier else _extended(b"[]", _case_lines(cases))
+    )
+    ends = np.concatenate([NO_PAIRS, *(kept.ends for kept in draft.new_links)])
     members["links"] = _extended(
         before.get("links", b"[]"), _pair_lines(cases.ids.gather(ends[:, 0]), cases.ids.gather(ends[:, 1]))
     )
@@ -67,7 +70,7 @@ def _members(draft: ImportDraft, summary: ImportSummary) -> Members:
 
 def _case_lines(cases: Cases) -> pl.Series:
     table, chosen = cases.table, cases.columns
-    values = {"id": cases.ids, "partition": pl.Series(cases.partitions.names).gather(cases.partitions.codes)}
+    values = {"id": cases.ids, "partition": cases.partitions.column}
     for role, name in (("label", chosen.label), ("path", chosen.path)):
         if name is not None:
             values[role] = table.column(name).replace("", None)
@@ -134,10 +137,6 @@ def _pair_lines(first: pl.Series, second: pl.Series) -> pl.Series:
     return "[" + json_strings(first) + "," + json_strings(second) + "]"
 
 
-def _array(lines: pl.Series) -> bytes:
-    return _extended(b"[]", lines)
-
-
 def _extended(array: bytes | msgspec.Raw, lines: pl.Series) -> bytes:
     """A JSON array with more items, its own left as they were written."""
     if lines.is_empty():
@@ -175,9 +174,8 @@ def metadata_json(
 
 def columns_of(cases: Cases) -> list[ImportedColumn]:
     """The key of each column: its role, or its own name unless that is one of ours."""
-    names, chosen = cases.table.cells.columns, cases.columns
-    roles = {"path": chosen.path, "label": chosen.label, "partition": chosen.partition, "id": chosen.id}
-    keys = {name: role for role, name in roles.items()}
+    names, roles = cases.table.cells.columns, cases.columns.roles
+    keys = {name: role for role, name in reversed(roles.items())}  # a column with two roles takes the first
     return [
         ImportedColumn(
             name,

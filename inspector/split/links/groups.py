@@ -16,7 +16,7 @@ from inspector.split.tables import columns
 from inspector.split.tables.columns import missing
 from inspector.split.tables.records import as_text, decode, is_json_list, kind_of
 from inspector.split.tables.source import InputFile
-from inspector.split.tables.table import count_unquoted, numbered
+from inspector.split.tables.table import LIST_CUT_SHORT, count_unquoted, numbered
 
 _SHAPE = 'Write [["a", "b"], ["c", "d", "e"]].'
 _LIST = r"(?s)^(?:array\()?\[(.*)\](?:,\s*dtype=\w+)?\)?$"
@@ -85,11 +85,7 @@ def _from_column(link: LinkInput) -> ParsedLinks:
     inside = cells.str.extract(_LIST)
     table.refuse_rows(inside.is_null() & ~missing(cells), "Is not a list such as [4 9].", "Correct the cell.")
     cut_hint = "Turn the arrays into lists before saving, or save as Parquet."
-    table.refuse_rows(
-        inside.str.contains(r"\s\.\.\.[\s,]").fill_null(False),
-        "The list was cut short with ... when it was saved.",
-        cut_hint,
-    )
+    table.refuse_rows(inside.str.contains(r"\s\.\.\.[\s,]").fill_null(False), LIST_CUT_SHORT, cut_hint)
     items = inside.fill_null("").str.replace_all(r"np\.\w+\(([^)]*)\)", "${1}").str.extract_all(_ITEM)
     rows = pl.DataFrame({"place": table.places, "member": items}).with_row_index("row")
     others = rows.explode("member").drop_nulls("member")

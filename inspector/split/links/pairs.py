@@ -26,10 +26,8 @@ def fits_pairs(link: LinkInput) -> bool:
 
 
 def read_pairs(link: LinkInput) -> ParsedLinks:
-    first, second = (
-        link.column(link.reading.from_column, "--from"),
-        link.column(link.reading.to_column, "--to"),
-    )
+    first = link.column(link.reading.from_column, "--from")
+    second = link.column(link.reading.to_column, "--to")
     assumed_header = None
     if first is None or second is None:
         ends = _ends(link, first, second)

@@ -109,6 +109,10 @@ def tidy(cells: pl.Expr) -> pl.Expr:
     return cells.str.strip_chars().str.normalize("NFC")
 
 
+def tidied(cells: pl.Series) -> pl.Series:
+    return apply_to(tidy(pl.first()), cells)
+
+
 def group_name(cells: pl.Expr) -> pl.Expr:
     """Make `17`, `17.0` and ` 17` equal: one blank cell makes pandas write a column as floats."""
     return tidy(cells).str.replace(r"^(-?[0-9]+)\.0+$", "${1}")

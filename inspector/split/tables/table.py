@@ -9,9 +9,10 @@ import polars as pl
 
 from inspector.base import limits
 from inspector.base.errors import MOST_FAULTS, Fault, InputError, refusal
-from inspector.base.words import quoted
+from inspector.base.words import quoted, shown
 
 MOST_COLUMNS = 20_000
+LIST_CUT_SHORT = "The list was cut short with ... when it was saved."
 _CHUNK = 1 << 24
 
 
@@ -21,6 +22,9 @@ class Note:
 
     text: str
     is_warning: bool = False
+
+    def about(self, source: str) -> "Note":
+        return Note(f"{shown(source)}: {self.text}", self.is_warning)
 
 
 def warning(text: str) -> Note:

@@ -184,9 +184,8 @@ def _sheet(file: str, book: fastexcel.ExcelReader, name: str) -> tuple[Grid, str
 
     def cells_as(dtype: fastexcel.DType) -> tuple[pl.Series, tuple[int, int]]:
         frame = book.load_sheet(name, header_row=None, skip_rows=0, dtypes=dtype).to_polars()
-        return frame.select(
-            pl.concat_list(pl.all())
-        ).to_series().explode() if frame.width else pl.Series(), frame.shape
+        cells = frame.select(pl.concat_list(pl.all())).to_series().explode() if frame.width else pl.Series()
+        return cells, frame.shape
 
     text, (height, width) = cells_as("string")
     text = text.cast(pl.String).fill_null("")
@@ -198,9 +197,7 @@ def _sheet(file: str, book: fastexcel.ExcelReader, name: str) -> tuple[Grid, str
     is_long = (shown.abs() >= _ROUNDED_FROM).fill_null(False)
     # Only a cell that is a number can be read as a truth value.
     rounded = text.filter(is_long & cells_as("boolean")[0].is_not_null()) if is_long.any() else text.clear()
-    return Grid(file, text, np.full(height if width else 0, width, np.int64)), rounded[0] if len(
-        rounded
-    ) else None
+    return Grid(file, text, np.full(height if width else 0, width, np.int64)), next(iter(rounded), None)
 
 
 def _sheet_with_table(file: str, sheets: dict[str, Grid], hints: TableHints) -> str:

@@ -13,14 +13,10 @@ from inspector.gui.dialogs import ask_text
 from inspector.gui.split.importing.fields import (
     Choice,
     Choices,
-    Form,
-    HeaderChoice,
-    SourceTabs,
-    encoding_choice,
-    scrolling,
+    SourcePage,
 )
 from inspector.gui.table import Column, Table
-from inspector.gui.widgets import Line, button, column, field, label, panel, row
+from inspector.gui.widgets import button, column, field, label, panel, row
 from inspector.split.import_options import ALL, CaseOptions, ImportRequest
 from inspector.split.importing.preview import CasesPreview
 
@@ -35,21 +31,19 @@ _MISSING = "Group values that mean none, separated by commas. They replace unkno
 _SEARCHED = "Your statement that the finder compared this partition with the rest."
 
 
-class CasesPage(QWidget):
+class CasesPage(SourcePage):
     edited = Signal(object)  # CaseOptions
     searched_edited = Signal(object)  # a tuple of partitions
     file_wanted, folder_wanted = Signal(), Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self._options, self._preview, self._form = CaseOptions(), CasesPreview(), Form()
-        self.name, self.counts = Line(role="heading"), Line(role="muted")
+        self._options, self._preview = CaseOptions(), CasesPreview()
         self.columns = {role: Choice() for role in _ROLES}
-        self.missing, self.header = field("Missing", "unknown, n/a, -1, …"), HeaderChoice()
+        self.missing = field("Missing", "unknown, n/a, -1, …")
         self._groups = Choices(self._form, self.columns["path"], ("Group by", "And by"), "--group", _GROUP)
         self._searched = Choices(self._form, self.missing, ("Searched", "And also"), "--searched", _SEARCHED)
         self.groups, self.searched = self._groups.boxes, self._searched.boxes
-        self.encoding, self.contents = encoding_choice(), SourceTabs()
         self.partitions = Table(
             "Partitions", [Column("Partition"), Column("Cases", 84, numeric=True)], "None yet."
         )
@@ -60,17 +54,12 @@ class CasesPage(QWidget):
             self._form.add(role.capitalize(), choice, f"--{role}", _ROLES[role])
             choice.chosen.connect(partial(self._edit, role))
         self._form.add("Missing", self.missing, "--missing", _MISSING)
-        self._form.add(
-            "Header", self.header, "--header, --no-header", "Whether the first row holds column names."
-        )
+        self._add_reading_fields(self._edit)
         self._groups.chosen.connect(partial(self._edit, "groups"))
         self._searched.chosen.connect(
             lambda names: self.searched_edited.emit((ALL,) if ALL in names else names)
         )
         self.missing.textEdited.connect(lambda text: self._edit("missing", _values_in(text)))
-        self.header.stated.connect(partial(self._edit, "header"))
-        self._form.add("Encoding", self.encoding, "--encoding", "How the file's text was saved.")
-        self.encoding.chosen.connect(partial(self._edit, "encoding"))
         self.partitions.row_activated.connect(self._rename)
         self.partitions.selection_edited.connect(
             lambda: self.rename.setEnabled(bool(len(self.partitions.selected_rows())))
@@ -78,14 +67,8 @@ class CasesPage(QWidget):
         self.rename.setEnabled(False)
         hint = label("Give two partitions one name to merge them.", "small")
         self.contents.addTab(panel(column((self.partitions, 1), row(hint, None, self.rename))), "Partitions")
-        options = scrolling("Options", self._form, None)
-        options.setFixedWidth(270)
-        head = row(
-            (column(self.name, self.counts, spacing=1), 1),
-            button("Other file…", self.file_wanted.emit, "quiet"),
-            button("Folder…", self.folder_wanted.emit, "quiet"),
-        )
-        self.setLayout(column(head, (row(options, (self.contents, 1), spacing=16), 1), spacing=10))
+        actions = {"Other file…": self.file_wanted.emit, "Folder…": self.folder_wanted.emit}
+        self._arrange(actions, (self.contents, 1))
 
     @property
     def next_step(self) -> QWidget:
@@ -103,7 +86,7 @@ class CasesPage(QWidget):
             is_required = role in ("id", "partition")
             # A column that has the role's own name has the role, whatever is chosen.
             own = role if role in names and (preview.is_split or not is_required) else None
-            name = getattr(options, role) or (getattr(preview.plain, role) if is_required else None) or own
+            name = getattr(options, role) or (getattr(preview.detected, role) if is_required else None) or own
             choice.show_columns(names, name, optional=not is_required and own is None)
             choice.setEnabled(bool(names) and not preview.is_split)
             roles |= {name: role} if name else {}
@@ -117,9 +100,7 @@ class CasesPage(QWidget):
         self.name.setText(path.name or str(path))
         self.counts.setText(self._summary())
         self.contents.show_sample(preview.sample, roles)
-        error = preview.error
-        listed = error.faults if error and error.total > 1 else ()
-        self.contents.show_faults("Faults", listed, error.total if error else 0)
+        self._show_error(preview.error)
         if not is_same:
             self._show_partitions()
 

@@ -1,17 +1,18 @@
 """The widgets that the dialog's pages share. Signals tell what the user did; setters emit none."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QComboBox, QFormLayout, QScrollArea, QTabWidget, QWidget
 
-from inspector.base.errors import Fault
+from inspector.base.errors import Fault, InputError
 from inspector.base.words import counted, shown
 from inspector.drawing.palette import Ink
 from inspector.gui.table import Cell, Column, Table
-from inspector.gui.widgets import Part, column, label, panel, tooltip
+from inspector.gui.widgets import Line, Part, button, column, label, panel, row, tooltip
 from inspector.split.importing.preview import Sample
 
 _ROWS, _FAULTS = range(2)
@@ -172,10 +173,6 @@ class HeaderChoice(Choice):
         self.value = None if header is None else "yes" if header else "no"
 
 
-def encoding_choice() -> Choice:
-    return Choice(_ENCODINGS)
-
-
 class Form(QFormLayout):
     def __init__(self) -> None:
         super().__init__()
@@ -198,3 +195,33 @@ def scrolling(name: str, *parts: Part) -> QScrollArea:
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(panel(column(*parts)))
     return area
+
+
+class SourcePage(QWidget):
+    """The frame of a page for one file: its name and counts, a form of options, and its contents."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.name, self.counts = Line(role="heading"), Line(role="muted")
+        self._form, self.contents = Form(), SourceTabs()
+        self.header, self.encoding = HeaderChoice(), Choice(_ENCODINGS)
+
+    def _add_reading_fields(self, edit: Callable[[str, Any], None]) -> None:
+        self._form.add(
+            "Header", self.header, "--header, --no-header", "Whether the first row holds column names."
+        )
+        self._form.add("Encoding", self.encoding, "--encoding", "How the file's text was saved.")
+        self.header.stated.connect(partial(edit, "header"))
+        self.encoding.chosen.connect(partial(edit, "encoding"))
+
+    def _arrange(self, actions: Mapping[str, Callable[[], object]], view: Part, *switches: QWidget) -> None:
+        options = scrolling("Options", self._form, *switches, None)
+        options.setFixedWidth(270)
+        buttons = (button(text, action, "quiet") for text, action in actions.items())
+        head = row((column(self.name, self.counts, spacing=1), 1), *buttons)
+        self.setLayout(column(head, (row(options, view, spacing=16), 1), spacing=10))
+
+    def _show_error(self, error: InputError | None) -> None:
+        """A single fault is shown in the side panel, and needs no list."""
+        faults = error.faults if error and error.total > 1 else ()
+        self.contents.show_faults("Faults", faults, error.total if error else 0)

@@ -10,14 +10,10 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from inspector.gui.split.importing.fields import (
     Choice,
-    Form,
-    HeaderChoice,
-    SourceTabs,
-    encoding_choice,
-    scrolling,
+    SourcePage,
 )
 from inspector.gui.split.importing.threshold import ThresholdField
-from inspector.gui.widgets import WARN, WRONG, Line, button, column, label, panel, row, set_look, tooltip
+from inspector.gui.widgets import WARN, WRONG, button, column, label, panel, row, set_look, tooltip
 from inspector.split.import_options import LinkFile, LinkOptions, ReadOptions
 from inspector.split.importing.preview import FilePreview
 from inspector.split.importing.summary import counts_text
@@ -36,24 +32,22 @@ _COLUMNS = {
 }
 
 
-class LinksPage(QWidget):
+class LinksPage(SourcePage):
     edited = Signal(object)  # LinkOptions
     removal_wanted, swap_wanted = Signal(), Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self._options, self._preview, self._form = LinkOptions(), FilePreview(), Form()
-        self.name, self.counts = Line(role="heading"), Line(role="muted")
+        self._options, self._preview = LinkOptions(), FilePreview()
         self.format = Choice({each.name: f"{each.name}: {each.description}" for each in LINK_FORMATS})
-        self.match, self.encoding = Choice(_MATCHES), encoding_choice()
+        self.match = Choice(_MATCHES)
         self.columns = {role: Choice() for role in _COLUMNS}
-        self.header = HeaderChoice()
         self.prefixes = {end: QComboBox() for end in ("from", "to")}
         self.drop_unknown, self.allow_no_links = (
             QCheckBox("Drop unknown endpoints"),
             QCheckBox("Allow no links"),
         )
-        self.threshold, self.contents, self.unmatched = ThresholdField(), SourceTabs(), label(wrap=True)
+        self.threshold, self.unmatched = ThresholdField(), label(wrap=True)
         self.use_match = button("", lambda: self._edit("matching", "match", self._preview.fitting_match))
         self.leave_out = button("Drop their links", lambda: self._edit("filtering", "drop_unknown", True))
         strip = row((self.unmatched, 1), self.use_match, self.leave_out)
@@ -63,15 +57,9 @@ class LinksPage(QWidget):
         self.threshold.edited.connect(
             lambda filtering: self.edited.emit(replace(self._options, filtering=filtering))
         )
-        options = scrolling("Options", self._form, self.drop_unknown, self.allow_no_links, None)
-        options.setFixedWidth(270)
-        head = row(
-            (column(self.name, self.counts, spacing=1), 1),
-            button("Use as the cases", self.swap_wanted.emit, "quiet"),
-            button("Remove", self.removal_wanted.emit, "quiet"),
-        )
+        actions = {"Use as the cases": self.swap_wanted.emit, "Remove": self.removal_wanted.emit}
         view = column(self.threshold, self._strip, (self.contents, 1))
-        self.setLayout(column(head, (row(options, (view, 1), spacing=16), 1), spacing=10))
+        self._arrange(actions, (view, 1), self.drop_unknown, self.allow_no_links)
 
     @property
     def next_step(self) -> QWidget:
@@ -114,11 +102,8 @@ class LinksPage(QWidget):
                 f"{end.capitalize()} prefix", box, f"--{end}-prefix", "Text to put before each endpoint."
             )
             box.editTextChanged.connect(partial(self._edit, "matching", f"{end}_prefix"))
-        form.add("Header", self.header, "--header, --no-header", "Whether the first row holds column names.")
-        form.add("Encoding", self.encoding, "--encoding", "How the file's text was saved.")
+        self._add_reading_fields(self._read_as)
         self.format.chosen.connect(partial(self._read_as, "format"))
-        self.header.stated.connect(partial(self._read_as, "header"))
-        self.encoding.chosen.connect(partial(self._read_as, "encoding"))
         self.match.chosen.connect(partial(self._edit, "matching", "match"))
         self.drop_unknown.setToolTip(tooltip("--drop-unknown: Leave out links with an end that is no case."))
         self.allow_no_links.setToolTip(
@@ -169,8 +154,7 @@ class LinksPage(QWidget):
         if unknown:
             self.contents.show_faults("Unmatched", unknown.faults, unknown.count)
         else:
-            listed = error.faults if error and error.total > 1 else ()
-            self.contents.show_faults("Faults", listed, error.total if error else 0)
+            self._show_error(error)
 
     def _read_as(self, option: str, value: Any) -> None:
         """Reading the file another way gives other columns, so forget the chosen ones."""

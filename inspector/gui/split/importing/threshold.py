@@ -61,8 +61,8 @@ class HistogramView(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         steps = _KEY_STEPS.get(Qt.Key(event.key()))
-        if steps and self.histogram and self._threshold is not None:
-            self._move_to(self._threshold + steps * 10.0**-self._decimals)
+        if steps and self.histogram and self._filtering.threshold is not None:
+            self._move_to(self._filtering.threshold + steps * 10.0**-self._decimals)
         else:
             super().keyPressEvent(event)
 
@@ -94,10 +94,6 @@ class HistogramView(QWidget):
     @property
     def _plot(self) -> QRectF:
         return QRectF(self.rect()).adjusted(_SIDE, _HEAD, -_SIDE, -_FOOT)
-
-    @property
-    def _threshold(self) -> float | None:
-        return self._filtering.max_score if self._filtering.min_score is None else self._filtering.min_score
 
     @property
     def _decimals(self) -> int:
@@ -161,7 +157,7 @@ class ThresholdField(QWidget):
         self.setLayout(column(controls, self.plot, spacing=2))
 
     def show_threshold(self, filtering: FilterOptions, histogram: Histogram | None) -> None:
-        self._filtering, score = filtering, self._score(filtering)
+        self._filtering, score = filtering, filtering.threshold
         side = _ALL if score is None else _AT_MOST if filtering.min_score is None else _AT_LEAST
         self.side.current = side
         self.value.setEnabled(score is not None)
@@ -175,13 +171,9 @@ class ThresholdField(QWidget):
         self.plot.setVisible(histogram is not None)
         self.setVisible(histogram is not None or filtering.has_threshold)
 
-    @staticmethod
-    def _score(filtering: FilterOptions) -> float | None:
-        return filtering.max_score if filtering.min_score is None else filtering.min_score
-
     def _choose_side(self, side: int) -> None:
         """A first threshold lies at the end of the range, where it still keeps every link."""
-        score, histogram = self._score(self._filtering), self.plot.histogram
+        score, histogram = self._filtering.threshold, self.plot.histogram
         if score is None:
             score = 0.0 if histogram is None else histogram.low if side == _AT_LEAST else histogram.high
         self._set(score)
