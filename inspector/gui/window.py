@@ -29,7 +29,6 @@ from inspector.review import store
 from inspector.review.journal import Heading
 from inspector.review.opening import Opened, afresh
 from inspector.review.store import JournalWriter
-from inspector.split.importing.opened_files import is_importable
 
 _TITLE = "Graph Inspector"
 
@@ -69,6 +68,8 @@ class Window(QMainWindow):
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         """Tables, and several files at once, go to the import dialog."""
+        from inspector.split.importing.opened_files import is_importable  # too slow to load at start-up
+
         if len(paths) > 1:
             self._import(paths)
         else:
