@@ -28,7 +28,6 @@ from inspector.review import store
 from inspector.review.journal import ReviewHeading
 from inspector.review.opening import Opened, afresh
 from inspector.review.store import JournalWriter
-from inspector.split.importing.importable import is_importable
 
 _TITLE = "Graph Inspector"
 
@@ -68,6 +67,8 @@ class Window(QMainWindow):
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         """Tables, and several files at once, go to the import dialog."""
+        from inspector.split.importing.opened_files import is_importable  # too slow to load at start-up
+
         if len(paths) > 1:
             self._import(paths)
         else:
@@ -247,7 +248,7 @@ class Window(QMainWindow):
             self.viewer.run(lambda job: store.headings(store.journals_of(digest)), offer, topic="recent")
 
     def _import(self, paths: Sequence[Path] = ()) -> None:
-        from inspector.gui.importing.dialog import ImportDialog
+        from inspector.gui.split.importing.dialog import ImportDialog
 
         dialog = ImportDialog(self, paths)
         dialog.created.connect(self.open)
