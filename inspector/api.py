@@ -10,10 +10,10 @@ from typing import Any
 from inspector.base.errors import InputError
 from inspector.base.jsonfile import dump_json, utf8_json
 from inspector.base.progress import silent
-from inspector.chains.read import read_chains
+from inspector.chains.file import read_chains
 from inspector.chains.state import ChainsState
+from inspector.degree.generate.make import generate_dataset
 from inspector.degree.generate.plan import GenerateRequest
-from inspector.degree.generate.write import generate_dataset
 from inspector.kinds import CHAINS, SPLIT
 from inspector.review.repairing import Proposal, propose
 from inspector.review.verify import check_requirements, read_export

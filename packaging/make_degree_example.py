@@ -5,12 +5,10 @@ import shutil
 from msgspec.structs import replace
 
 from inspector.base.folders import RESOURCES
-from inspector.degree.generate.make import Made, drafts
-from inspector.degree.generate.paint import paint
+from inspector.degree.generate.make import GeneratedInstance, drafts, store
+from inspector.degree.generate.paint import encode_png, paint
 from inspector.degree.generate.plan import GenerateRequest, instance_seed, task_of
-from inspector.degree.generate.png import encode_png
 from inspector.degree.generate.record import write_records
-from inspector.degree.generate.write import store
 from inspector.degree.geometry import GraphGeometry, as_pair
 from inspector.degree.graph import Edge, Graph
 
@@ -29,7 +27,7 @@ def through_a_node(graph: Graph, edge: Edge) -> Edge:
     return replace(edge, control=as_pair(2 * min(others, key=lambda center: abs(center - middle)) - middle))
 
 
-def instance(index: int) -> Made:
+def instance(index: int) -> GeneratedInstance:
     request = GenerateRequest(COUNT, SEED)
     if index in (ERASED, REVERSED, BENT):
         request = GenerateRequest(
@@ -46,7 +44,7 @@ def instance(index: int) -> Made:
     elif index == BENT:
         drawn = recorded = with_first_counted(recorded, through_a_node(recorded, recorded.counted[0]))
     png = encode_png(paint(GraphGeometry(drawn), look))
-    return Made(*write_records(index, task, look, GraphGeometry(recorded), png), png, recorded)
+    return GeneratedInstance(*write_records(index, task, look, GraphGeometry(recorded), png), png, recorded)
 
 
 if __name__ == "__main__":

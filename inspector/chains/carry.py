@@ -7,10 +7,9 @@ import numpy as np
 
 from inspector.base.arrays import Indices
 from inspector.base.words import quoted
-from inspector.chains.change import ChainsChange, RowEdit
 from inspector.chains.model import Chains
 from inspector.chains.resolve import Resolution
-from inspector.chains.state import ChainsState
+from inspector.chains.state import ChainsChange, ChainsState, RowEdit
 
 
 class _Definitions:
@@ -20,8 +19,7 @@ class _Definitions:
         self.numbers: dict[tuple[str, str], list[int]] = defaultdict(list)
         self.targets: dict[str, Counter[str]] = defaultdict(Counter)
         rows = np.flatnonzero(np.isin(chains.source, list(chains.nodes_of(names).values())))
-        sources, targets = chains.names_of(chains.source[rows]), chains.names_of(chains.target[rows])
-        for number, name, target in zip(chains.number[rows].tolist(), sources, targets, strict=True):
+        for number, name, target in chains.rows(rows):
             self.numbers[name, target].append(number)
             self.targets[name][target] += 1
 
@@ -33,14 +31,12 @@ def carry(earlier: ChainsState, state: ChainsState) -> tuple[ChainsChange, list[
     # Removals come last, so that a row added in place of another is there by then.
     decisions = sorted(earlier.differences.values(), key=lambda decision: decision.after is None)
     names = {decision.name for decision in decisions}
-    first, left, now = (
-        _Definitions(each, names) for each in (earlier.original, earlier.chains, state.chains)
-    )
+    first, reviewed = _Definitions(earlier.original, names), _Definitions(earlier.chains, names)
+    now = _Definitions(state.chains, names)
     rows_of = {name: now.targets[name].total() for name in names}
-    settled = {name for name in names if now.targets[name] == left.targets[name]}
+    settled = {name for name in names if now.targets[name] == reviewed.targets[name]}
     redefined = {name for name in names if now.targets[name] - first.targets[name]}
     edits, stale, next_number, rows = [], [], state.next_number, len(state.chains)
-
     earlier_rows = {}
 
     def obstacle(decision: RowEdit) -> str:
@@ -51,7 +47,7 @@ def carry(earlier: ChainsState, state: ChainsState) -> tuple[ChainsChange, list[
             return f"the new file defines {quoted(name)} itself" if name in redefined else ""
         if not now.numbers[name, decision.before]:
             return "the new file has no such row"
-        if decision.after is None and (rows == 1 or (rows_of[name] == 1 and left.targets[name])):
+        if decision.after is None and (rows == 1 or (rows_of[name] == 1 and reviewed.targets[name])):
             return f"it is now the only row of {quoted(name)}"
         return ""
 
@@ -79,4 +75,4 @@ def new_causes(earlier: Collection[Resolution], now: Resolution) -> Indices:
 
 
 def _cause_keys(resolution: Resolution) -> list[tuple[int, str]]:
-    return list(zip(resolution.kind.tolist(), resolution.chains.names_of(resolution.at), strict=True))
+    return list(zip(resolution.kind.tolist(), resolution.chains.names_of(resolution.cause_node), strict=True))

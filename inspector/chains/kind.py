@@ -11,17 +11,14 @@ from inspector.base.progress import Progress
 from inspector.base.verdict import Status, Verdict
 from inspector.base.words import counted, quoted, shown
 from inspector.chains.carry import carry, new_causes
-from inspector.chains.change import ChainsChange
-from inspector.chains.check import CauseWording
-from inspector.chains.fixes import ADD, REMOVE, RETARGET
+from inspector.chains.check import NOUNS, describe_blocked, describe_causes, summarise
+from inspector.chains.edits import ADD, REMOVE, RETARGET
+from inspector.chains.file import corrected_json, read_chains
 from inspector.chains.model import as_target
-from inspector.chains.read import read_chains
 from inspector.chains.resolve import CauseKind
-from inspector.chains.scenes.forest import grow_forest
+from inspector.chains.scenes.forest import build_forest
 from inspector.chains.scenes.scene import draw_chains
-from inspector.chains.state import ChainsState
-from inspector.chains.summary import NOUNS, summarise
-from inspector.chains.write import corrected_json
+from inspector.chains.state import ChainsChange, ChainsState
 from inspector.drawing.scene import Scene
 from inspector.kinds import CHAINS
 from inspector.review.datafiles import compare_json
@@ -108,7 +105,7 @@ class ChainsKind(Kind[ChainsState, ChainsChange]):
         change, stale, earlier_rows = carry(earlier.state, now.state)
         after = now.state.after([change]).resolution
         causes = new_causes([earlier.first.resolution, earlier.state.resolution], after)
-        news = [f"{cause.title}. {cause.where}" for cause in CauseWording(after).describe(causes)]
+        news = [f"{cause.title}. {cause.where}" for cause in describe_causes(after, causes)]
         subjects: dict[Subject, Subject] = {
             ("row", str(new)): ("row", str(old)) for new, old in earlier_rows.items()
         }
@@ -138,7 +135,7 @@ def _node(state: ChainsState, name: str) -> int:
 
 
 def _scene(state: ChainsState, node: int | None = None) -> Scene:
-    return draw_chains(grow_forest(state.resolution), node).scene
+    return draw_chains(build_forest(state.resolution), node).scene
 
 
 def _figures(first: ChainsState, state: ChainsState) -> ReportTable:
@@ -153,12 +150,11 @@ def _figures(first: ChainsState, state: ChainsState) -> ReportTable:
 
 def _causes(title: str, state: ChainsState) -> Section:
     resolution = state.resolution
-    causes = CauseWording(resolution).describe(resolution.worst_first[:_MOST_IN_A_REPORT])
-    rows = [(cause.title, cause.where, cause.blocks) for cause in causes]
-    text = f"The {len(rows)} that block most, of {len(resolution.kind):,}."
-    return Section(
-        title, text * (len(rows) < len(resolution.kind)), ReportTable(("Cause", "Where", "Effect"), rows)
-    )
+    causes = describe_causes(resolution, resolution.worst_first[:_MOST_IN_A_REPORT])
+    rows = [(cause.title, cause.where, describe_blocked(resolution, cause.number)) for cause in causes]
+    total = len(resolution.kind)
+    text = f"The {len(rows)} that block most, of {total:,}." if len(rows) < total else ""
+    return Section(title, text, ReportTable(("Cause", "Where", "Effect"), rows))
 
 
 def _differences(state: ChainsState) -> Section:
@@ -167,9 +163,9 @@ def _differences(state: ChainsState) -> Section:
         for edit in islice(state.differences.values(), _MOST_IN_A_REPORT)
     ]
     total = len(state.differences)
-    text = f"The first {len(rows)} of {counted(total, 'row')}; changes.csv has every edit." * (
-        len(rows) < total
-    )
+    text = ""
+    if len(rows) < total:
+        text = f"The first {len(rows)} of {counted(total, 'row')}; changes.csv has every edit."
     return Section("Rows that differ", text, ReportTable(("Row", "Change", "Evaluation", "From", "To"), rows))
 
 

@@ -1,8 +1,9 @@
 """Chains as columns: a table of names, and rows that point into it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -10,12 +11,19 @@ import polars as pl
 from inspector.base.arrays import Indices
 from inspector.base.jsonfile import LONE_SURROGATE
 from inspector.base.order import sort_keys
+from inspector.base.words import quoted
 
 # The literals head every table of names, so a target is always an index.
 LITERALS = ("false", "true")
 FALSE, TRUE = 0, 1
 NONE = -1
 _MASKED = re.compile(f"{LONE_SURROGATE}([dD][89a-fA-F][0-9a-fA-F]{{2}})")
+
+
+class NamedRow(NamedTuple):
+    number: int
+    name: str
+    target: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +47,10 @@ class Chains:
     def names_of(self, nodes: Indices) -> list[str]:
         return self.names.gather(nodes).to_list()
 
+    def rows(self, positions: Indices) -> Iterator[NamedRow]:
+        names, targets = self.names_of(self.source[positions]), self.names_of(self.target[positions])
+        return map(NamedRow, self.number[positions].tolist(), names, targets)
+
     def nodes_of(self, names: Iterable[str]) -> dict[str, int]:
         """The node of each of these names that the table holds."""
         nodes = self.names.is_in(list(names)).arg_true()
@@ -53,6 +65,19 @@ class Chains:
 def as_target(text: str) -> str:
     """A literal in lower case; a name as it is."""
     return text.lower() if text.lower() in LITERALS else text
+
+
+def name_fault(name: str) -> tuple[str, str] | None:
+    """Why a string cannot name an evaluation, and what to do."""
+    if not name:
+        return "The evaluation's name is empty.", "Give it a name."
+    if as_target(name) in LITERALS:
+        return f"{quoted(name)} is a literal, so it cannot name an evaluation.", "The name comes first."
+    return None
+
+
+def target_fault(target: str) -> tuple[str, str] | None:
+    return None if target else ("The target is empty.", "Give an evaluation's name, true or false.")
 
 
 def name_keys(names: pl.Series) -> pl.Series:

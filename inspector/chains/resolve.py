@@ -10,7 +10,6 @@ import numpy as np
 import polars as pl
 
 from inspector.base.arrays import Buckets, Flags, Indices, adjacency, leads
-from inspector.chains.cycles import Cycles, find_cycles
 from inspector.chains.model import LITERALS, NONE, Chains, name_keys, with_surrogates
 
 if TYPE_CHECKING:
@@ -20,6 +19,55 @@ INVALID = b'["INVALID"]'
 # Counting past duplicates takes a search for each cause, so the total is capped to stay linear.
 _MOST_SEARCH_STEPS = 10_000_000
 _STEPS_TO_START_A_SEARCH = 5_000
+
+
+@dataclass(frozen=True, eq=False)
+class Cycles:
+    """A cycle is known by its head, the first of its names.
+
+    Duplicates can tie several loops into one knot, which counts as one cycle: its loops may be
+    exponentially many, so only the shortest through its head is spelled out.
+    """
+
+    heads: Indices  # ascending
+    cycle: Indices  # for each node: which cycle it lies on, or NONE
+    size: Indices  # for each cycle: its evaluations, on the loop or not
+    rows: Indices  # one for each step of each loop; those of one loop are in order, from its head
+
+
+def find_cycles(count: int, pairs: Indices) -> Cycles:
+    """Strong components, then one breadth-first search from all their heads. Linear."""
+    from scipy.sparse.csgraph import breadth_first_order, connected_components
+
+    found, label = connected_components(adjacency(count, pairs), connection="strong")
+    inner = np.flatnonzero(label[pairs[:, 0]] == label[pairs[:, 1]])
+    source, target = pairs[inner].T
+    head = np.full(found, count, np.int32)
+    np.minimum.at(head, label[source], source)
+    heads = np.sort(head[head < count])
+    by_label = np.full(found, NONE, np.int32)
+    by_label[label[heads]] = np.arange(len(heads))
+    cycle = by_label[label]
+
+    entries = np.column_stack([np.full(len(heads), count, np.int32), heads])
+    reached, before = breadth_first_order(adjacency(count + 1, np.vstack([pairs[inner], entries])), count)
+    members = reached[1:]
+    place = np.empty(count, np.int32)
+    place[members] = np.arange(len(members))
+    closing = source[target == head[label[target]]]
+    nearest = np.full(len(heads), count, np.int32)
+    np.minimum.at(nearest, cycle[closing], place[closing])
+    before[heads] = members[nearest]
+
+    # Going back from a head now leads round its loop, and never to the rest of a knot.
+    back = adjacency(count + 1, np.vstack([np.column_stack([members, before[members]]), entries]))
+    on_loop = np.zeros(count + 1, bool)
+    on_loop[breadth_first_order(back, count, return_predecessors=False)] = True
+    steps = on_loop[target] & (before[target] == source)
+    row = np.full(count, len(pairs), np.int64)
+    np.minimum.at(row, source[steps], inner[steps])
+    size = np.bincount(cycle[members], minlength=len(heads))
+    return Cycles(heads, cycle, size, row[members[on_loop[members]]])
 
 
 class CauseKind(IntEnum):
@@ -37,7 +85,7 @@ class BlockedCounts:
 
 @dataclass(frozen=True, eq=False)
 class Resolution:
-    """A cause is an index in `kind` and `at`: the cycles, then the duplicates, then the undefined names.
+    """A cause is an index in `kind` and `cause_node`: the cycles, then the duplicates, then the undefined names.
 
     A cause blocks every evaluation from which rows lead to it, its own included.
     """
@@ -47,12 +95,19 @@ class Resolution:
     end: Indices  # for each node: the literal, or the first node at fault, that its chain comes to
     cycles: Cycles
     kind: Indices
-    at: Indices  # for each cause: the name at fault, or the cycle's head
+    cause_node: Indices  # for each cause: the name at fault, or the cycle's head
     cause: Indices  # for each node: the first cause on its chain, or NONE
 
     @property
     def valid(self) -> bool:
         return not len(self.kind)
+
+    @property
+    def is_defined(self) -> Flags:
+        """For each node: whether it is a literal or has a row."""
+        defined = self.definitions > 0
+        defined[: len(LITERALS)] = True
+        return defined
 
     @property
     def in_use(self) -> Flags:
@@ -81,8 +136,12 @@ class Resolution:
 
     def blocked_by(self, cause: int) -> Indices:
         """The evaluations that a cause blocks."""
-        nodes = self._nodes_by_cause.take(self.causes_reaching(cause) + 1)
-        return np.sort(nodes[self.definitions[nodes] > 0])
+        return np.sort(self.stopped_by(self.causes_reaching(cause)))
+
+    def stopped_by(self, causes: Indices) -> Indices:
+        """For each cause in turn, the evaluations on whose chain it is the first cause."""
+        nodes = self._nodes_by_cause.take(causes + 1)
+        return np.compress(self.definitions[nodes] > 0, nodes)
 
     def rows_at_fault(self, causes: Indices) -> Indices:
         """Cause by cause: a cycle's rows in order, a duplicate's rows, or those that name the undefined."""
@@ -96,9 +155,9 @@ class Resolution:
     @cached_property
     def blocked_counts(self) -> BlockedCounts:
         count = np.bincount(self.cause[self.definitions > 0] + 1, minlength=len(self.kind) + 1)[1:]
-        exact = np.diff(self._behind.indptr) == 0
+        exact = np.diff(self._upstream_causes.indptr) == 0
         total = count.copy()
-        searches = _MOST_SEARCH_STEPS // (_STEPS_TO_START_A_SEARCH + len(count) + self._behind.nnz)
+        searches = _MOST_SEARCH_STEPS // (_STEPS_TO_START_A_SEARCH + len(count) + self._upstream_causes.nnz)
         for cause in np.flatnonzero(~exact)[:searches].tolist():
             total[cause], exact[cause] = count[self.causes_reaching(cause)].sum(), True
         return BlockedCounts(total, exact, count)
@@ -112,17 +171,17 @@ class Resolution:
         """Itself first, then the causes whose rows lead to it."""
         from scipy.sparse.csgraph import breadth_first_order
 
-        if self._behind.indptr[cause] == self._behind.indptr[cause + 1]:
+        if self._upstream_causes.indptr[cause] == self._upstream_causes.indptr[cause + 1]:
             return np.array([cause])
-        return breadth_first_order(self._behind, cause, return_predecessors=False)
+        return breadth_first_order(self._upstream_causes, cause, return_predecessors=False)
 
     @cached_property
-    def _behind(self) -> "csr_array[np.float64]":
+    def _upstream_causes(self) -> "csr_array[np.float64]":
         """From each cause to those whose rows lead straight to it. Only duplicates make any."""
         source, target = self.chains.source, self.chains.target
-        knotted = np.flatnonzero((self.cycles.cycle != NONE) & (self.definitions > 1))
-        later = np.concatenate([self.cause[target], self.cycles.cycle[knotted]])
-        earlier = np.concatenate([self.cause[source], self.cause[knotted]])
+        duplicates_on_cycles = np.flatnonzero((self.cycles.cycle != NONE) & (self.definitions > 1))
+        later = np.concatenate([self.cause[target], self.cycles.cycle[duplicates_on_cycles]])
+        earlier = np.concatenate([self.cause[source], self.cause[duplicates_on_cycles]])
         wanted = (later != earlier) & (later != NONE)
         return adjacency(len(self.kind), np.column_stack([later[wanted], earlier[wanted]]))
 
@@ -166,4 +225,4 @@ def resolve(chains: Chains) -> Resolution:
     kind = np.repeat(np.array(list(CauseKind), np.int8), [len(cycles.heads), len(duplicates), len(undefined)])
     cause_at = cycles.cycle.copy()
     cause_at[at[len(cycles.heads) :]] = np.arange(len(cycles.heads), len(at))
-    return Resolution(chains, definitions, end, cycles, kind, at, cause_at[end])
+    return Resolution(chains, definitions, end, cycles, kind=kind, cause_node=at, cause=cause_at[end])

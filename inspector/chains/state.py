@@ -1,20 +1,59 @@
-"""Chains under review: the original, the rows that differ from it, and how the outcome resolves."""
+"""Chains under review: the original, the edits that were made to it, and how the result resolves."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import msgspec
 import numpy as np
 import polars as pl
 
 from inspector.base.errors import MisfitError
-from inspector.base.words import quoted
-from inspector.chains.change import ChainsChange, RowEdit
-from inspector.chains.model import Chains, as_target
-from inspector.chains.read import name_fault, target_fault
+from inspector.base.words import counted, quoted, shown
+from inspector.chains.model import Chains, NamedRow, as_target, name_fault, target_fault
 from inspector.chains.resolve import Resolution, resolve
 
-Row = tuple[str, str]
 _HIGHEST_NUMBER = 2**31 - 1
+
+
+class RowEdit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A target of None stands for no row: `before` for one that is added, `after` for one removed."""
+
+    row: int
+    name: str
+    before: str | None = msgspec.field(name="from")
+    after: str | None = msgspec.field(name="to")
+
+    @property
+    def verb(self) -> str:
+        return "added" if self.before is None else "removed" if self.after is None else "retargeted"
+
+    def describe(self) -> str:
+        name, before, after = (shown(text or "", 30) for text in (self.name, self.before, self.after))
+        if self.before and self.after:
+            return f"retargeted {name} from {before} to {after} (row {self.row:,})"
+        return f"{self.verb} {name} → {before or after} (row {self.row:,})"
+
+
+class ChainsChange(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Its edits apply in order."""
+
+    rows: list[RowEdit]
+
+    def __bool__(self) -> bool:
+        return bool(self.rows)
+
+    def inverse(self) -> "ChainsChange":
+        return ChainsChange(
+            [RowEdit(edit.row, edit.name, edit.after, edit.before) for edit in self.rows[::-1]]
+        )
+
+    def describe(self) -> str:
+        if len(self.rows) == 1:
+            text = self.rows[0].describe()
+        else:
+            verbs = [edit.verb for edit in self.rows]
+            text = ", ".join(f"{verb} {counted(verbs.count(verb), 'row')}" for verb in dict.fromkeys(verbs))
+        return text[0].upper() + text[1:] if text else "Changed nothing"
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,14 +96,12 @@ class ChainsState:
         return ChainsState(self.original, in_order, resolve(_edited(self.original, list(in_order.values()))))
 
 
-def _rows(original: Chains, numbers: set[int]) -> dict[int, Row]:
-    known = [number for number in numbers if 0 < number <= len(original)]
-    rows = np.array(known, np.int32) - 1
-    names, targets = original.names_of(original.source[rows]), original.names_of(original.target[rows])
-    return dict(zip(known, zip(names, targets, strict=True), strict=True))
+def _rows(original: Chains, numbers: set[int]) -> dict[int, NamedRow]:
+    positions = np.array([number - 1 for number in numbers if 0 < number <= len(original)], np.int32)
+    return {row.number: row for row in original.rows(positions)}
 
 
-def _apply(edit: RowEdit, original: Row | None, differences: dict[int, RowEdit]) -> str | None:
+def _apply(edit: RowEdit, original: NamedRow | None, differences: dict[int, RowEdit]) -> str | None:
     """Alters `differences`, or returns why the edit does not fit."""
     if not 0 < edit.row < _HIGHEST_NUMBER or edit.before == edit.after:
         return "It is no edit of a row."
@@ -73,7 +110,7 @@ def _apply(edit: RowEdit, original: Row | None, differences: dict[int, RowEdit])
             return fault[0]
         if as_target(edit.after) != edit.after:
             return "A literal is recorded in lower case."
-    name, first = original or (edit.name, None)
+    name, first = (original.name, original.target) if original else (edit.name, None)
     earlier = differences.get(edit.row)
     name, target = (earlier.name, earlier.after) if earlier else (name, first)
     if (name, target) != (edit.name, edit.before):

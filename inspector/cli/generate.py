@@ -1,6 +1,7 @@
 """`inspector generate`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -25,26 +26,15 @@ from inspector.degree.generate.plan import GenerateRequest
 @click.option(
     "--workers", type=click.IntRange(min=1), metavar="N", help="Processes. By default, up to one a core."
 )
-def command(
-    count: int,
-    seed: int,
-    folder: Path,
-    force: bool,
-    query: str | None,
-    layout: str | None,
-    labels: str | None,
-    degree: int | None,
-    nodes: int | None,
-    workers: int | None,
-) -> None:
+def command(folder: Path, force: bool, workers: int | None, **choices: Any) -> None:
     """Write a data set of degree tasks, each of which passes every check.
 
     What an option does not fix is spread evenly.
     """
-    request = GenerateRequest(count, seed, query, layout, labels, degree, nodes)
+    request = GenerateRequest(**choices)
     # Not at the top, since `inspector --help` imports every command.
-    from inspector.degree.generate.write import generate_dataset
+    from inspector.degree.generate.make import generate_dataset
 
     with progress_bar() as progress:
         generate_dataset(request, folder, workers, progress, force=force)
-    click.echo(f"Wrote {counted(count, 'instance')} to {folder}.", err=True)
+    click.echo(f"Wrote {counted(request.count, 'instance')} to {folder}.", err=True)

@@ -19,8 +19,7 @@ def command(dataset: Path, predictions: Path, as_json: bool) -> None:
     """
     from inspector.degree.check import check_dataset
     from inspector.degree.dataset import open_dataset
-    from inspector.degree.predictions import read_predictions
-    from inspector.degree.score import score
+    from inspector.degree.score import read_predictions, score
 
     opened, predicted = open_dataset(dataset), read_predictions(predictions)
     with progress_bar() as progress:

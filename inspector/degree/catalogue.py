@@ -34,28 +34,17 @@ class Catalogue:
     def of(
         cls, instances: Sequence[InstanceSummary], check: Callable[[], object] = lambda: None
     ) -> "Catalogue":
-        """`check` is called often, and may cancel."""
+        """`check` is called between facets, and raises if the job was cancelled."""
 
-        def grouped(facet: str, values_of: Callable[[InstanceSummary], Iterable[str]]) -> dict[str, Flags]:
+        groups = {}
+        for facet in _EXPECTED:
+            check()
             members: dict[str, list[int]] = defaultdict(list, {value: [] for value in _EXPECTED[facet]})
             for position, instance in enumerate(instances):
-                if position % 2000 == 0:
-                    check()
-                for value in values_of(instance):
-                    members[value if value in members or len(members) < _MOST_VALUES else UNKNOWN].append(
-                        position
-                    )
-            return {
-                value: np.bincount(np.array(at, int), minlength=len(instances)) > 0
-                for value, at in members.items()
-            }
-
-        def single(value_of: Callable[[InstanceSummary], str]) -> Callable[[InstanceSummary], Iterable[str]]:
-            return lambda instance: [value_of(instance)]
-
-        groups = {facet: grouped(facet, single(value_of)) for facet, value_of in FACETS.items()}
-        groups["requested"] = grouped("requested", lambda instance: [instance.requested_layout or UNKNOWN])
-        groups["finding"] = grouped("finding", _finding_values)
+                for value in _values_of(instance, facet):
+                    has_room = value in members or len(members) < _MOST_VALUES
+                    members[value if has_room else UNKNOWN].append(position)
+            groups[facet] = {value: np.isin(np.arange(len(instances)), at) for value, at in members.items()}
         order = sorted(range(len(instances)), key=lambda position: instances[position].rank)
         return cls(np.array(order, np.int32), groups)
 
@@ -84,6 +73,10 @@ def matching(instances: Sequence[InstanceSummary], text: str) -> Flags:
     return np.array([text in instance.id for instance in instances], bool)
 
 
-def _finding_values(instance: InstanceSummary) -> list[str]:
+def _values_of(instance: InstanceSummary, facet: str) -> list[str]:
+    if facet in FACETS:
+        return [FACETS[facet](instance)]
+    if facet == "requested":
+        return [instance.requested_layout or UNKNOWN]
     values = [value for finding in instance.findings for value in (finding.severity, finding.code)]
     return [*values, FLAGGED] if instance.flagged else values or [NO_FINDING]

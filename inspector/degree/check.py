@@ -1,24 +1,96 @@
-"""Checking a whole data set, on all cores."""
+"""Applies the rules in `rules/` to one instance, or to a whole data set on all cores."""
 
 from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import msgspec
+from PIL import Image
 
 from inspector.base.errors import refusal
 from inspector.base.processes import map_in_order, workers_for
 from inspector.base.progress import Progress, silent
 from inspector.base.verdict import CheckResult, Status
 from inspector.base.words import counted
-from inspector.degree.checks.single import check_stored
-from inspector.degree.dataset import Dataset, open_dataset
-from inspector.degree.findings import SEVERITIES, TITLES, Finding, Severity
-from inspector.degree.summary import InstanceSummary
+from inspector.degree.dataset import Dataset, Records, open_dataset
+from inspector.degree.findings import SEVERITIES, TITLES, Finding, Severity, UnusableError, error
+from inspector.degree.geometry import GraphGeometry
+from inspector.degree.hashes import bytes_hash
+from inspector.degree.instance import Instance, read_instance
+from inspector.degree.pictures import decode_picture, picture_bytes
+from inspector.degree.records import Row, Trace, decode
+from inspector.degree.rules.legibility import legibility_findings
+from inspector.degree.rules.pixels import pixel_findings
+from inspector.degree.rules.prompts import prompt_findings
+from inspector.degree.rules.stored_values import stored_value_findings
+from inspector.degree.rules.structure import hash_findings, structure_findings
+from inspector.degree.summary import InstanceSummary, summarise
 from inspector.review.source import Source
 
-_MOST_LISTED = 50
+MOST_LISTED = 50
+
+
+def check_instance(row_text: bytes, trace_text: bytes, picture: Image.Image | None) -> list[Finding]:
+    """All that can be checked without the picture's file, worst first."""
+    findings: list[Finding] = []
+    try:
+        instance = _check_records(decode(row_text, Row, "instance"), row_text, trace_text, findings)
+        findings += _check_drawing(instance, picture)
+    except UnusableError as fault:
+        findings.append(fault.finding)
+    return _worst_first(findings)
+
+
+def check_stored(pictures: Path, records: Records) -> InstanceSummary:
+    """All checks of one instance of a data set. Whatever can still be checked after a fault, is."""
+    findings: list[Finding] = []
+    row, instance, picture, digest = None, None, None, ""
+    try:
+        row = decode(records.row, Row, "instance") if records.row else None
+        if records.fault:
+            findings.append(records.fault)
+        elif row:
+            instance = _check_records(row, records.row, records.trace, findings)
+    except UnusableError as fault:
+        findings.append(fault.finding)
+    try:
+        if row and (row.images or row.trace_ref):
+            if len(row.images) != 1:
+                raise UnusableError(
+                    "picture-missing", f"The instance names {len(row.images)} pictures, not one."
+                )
+            data = picture_bytes(pictures, row.images[0].path)
+            digest, stored = bytes_hash(data), row.images[0].image_hash
+            if digest != stored and (stored or row.trace_ref):
+                findings.append(error("hash-wrong", "image_hash is not the hash of the picture's file."))
+            picture = decode_picture(data)
+    except UnusableError as fault:
+        findings.append(fault.finding)
+    if instance:
+        findings += _check_drawing(instance, picture)
+    return summarise(records, row, instance, digest, _worst_first(findings))
+
+
+def _check_records(row: Row, row_text: bytes, trace_text: bytes, findings: list[Finding]) -> Instance:
+    trace = decode(trace_text, Trace, "trace record")
+    findings += hash_findings(row, trace, row_text, trace_text)
+    instance = read_instance(row, trace)
+    findings += stored_value_findings(instance.graph, row, trace)
+    findings += prompt_findings(instance.graph, row, trace)
+    findings += structure_findings(instance, row, trace)
+    return instance
+
+
+def _check_drawing(instance: Instance, picture: Image.Image | None) -> list[Finding]:
+    figure = GraphGeometry(instance.graph)
+    seen = pixel_findings(picture, figure, instance.decorations) if picture else []
+    return [*seen, *legibility_findings(figure)]
+
+
+def _worst_first(findings: list[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))
 
 
 @dataclass(frozen=True)
@@ -43,14 +115,9 @@ class DatasetAudit:
 
     def json(self) -> bytes:
         findings = [
-            {
-                "index": instance.index,
-                "code": found.code,
-                "severity": found.severity,
-                "message": found.message,
-            }
+            {"index": instance.index, "code": each.code, "severity": each.severity, "message": each.message}
             for instance in self.instances
-            for found in instance.findings
+            for each in instance.findings
         ]
         total = len(self.instances) + self.skipped
         return msgspec.json.encode({"instances": total, "findings": findings, "valid": self.valid})
@@ -74,10 +141,8 @@ class DatasetAudit:
         if self.skipped:
             lines.append(f"Skipped {counted(self.skipped, 'record')} of other tasks.")
         if tally := self.tally():
-            lines += [
-                "",
-                *(f"{n:>8,}  {severity:<8} {code:<19} {TITLES[code]}" for severity, code, n in tally),
-            ]
+            lines.append("")
+            lines += [f"{n:>8,}  {severity:<8} {code:<19} {TITLES[code]}" for severity, code, n in tally]
         serious = [
             f"index {instance.index}: {severity} {finding.code}: {finding.message}"
             for severity in ("error", "warning")
@@ -86,9 +151,9 @@ class DatasetAudit:
             if finding.severity == severity
         ]
         if serious:
-            lines += ["", *serious[:_MOST_LISTED]]
-        if len(serious) > _MOST_LISTED:
-            lines.append(f"and {len(serious) - _MOST_LISTED:,} more; --json lists every finding.")
+            lines += ["", *serious[:MOST_LISTED]]
+        if len(serious) > MOST_LISTED:
+            lines.append(f"and {len(serious) - MOST_LISTED:,} more; --json lists every finding.")
         return lines
 
 
@@ -121,10 +186,8 @@ def refuse_huge_picture(dataset: Dataset, summary: InstanceSummary) -> None:
 def _with_repeats_noted(checked: list[InstanceSummary]) -> list[InstanceSummary]:
     first: dict[str, int] = {}
     for position, summary in enumerate(checked):
-        if (
-            summary.picture_hash
-            and (earlier := first.setdefault(summary.picture_hash, summary.index)) != summary.index
-        ):
+        earlier = first.setdefault(summary.picture_hash, summary.index)
+        if summary.picture_hash and earlier != summary.index:
             note = Finding("picture-repeated", "note", f"The picture is the same as that of index {earlier}.")
             checked[position] = msgspec.structs.replace(summary, findings=(*summary.findings, note))
     return checked

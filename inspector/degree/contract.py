@@ -22,7 +22,6 @@ LAYOUTS = (
     "radial_tree",
 )
 LABEL_FORMATS = ("letters", "numbers", "named")
-COMPLEXITY_COMPONENTS = ("topology_reasoning", "visual_scan", "ambiguity", "clutter")
 NODE_COUNTS = range(5, 11)
 DEGREES = range(5)
 SEED_LIMIT = 2**53
@@ -54,6 +53,10 @@ QUERIES = {
     )
 }
 QUERY_OF_MODE = {query.mode: query for query in QUERIES.values()}
+
+
+def shard_file(number: int) -> str:
+    return f"trace_shard_{number:04}.jsonl.zst"
 
 
 def label_in_prompt(label: str, label_format: str) -> str:

@@ -1,11 +1,11 @@
-"""Finding each instance's two records in a data set, a few at a time."""
+"""The files of a data set: finding each instance's two records, and building the index files."""
 
 import codecs
 import errno
 import io
 import json
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -15,6 +15,7 @@ from typing import IO
 
 import msgspec
 import zstandard
+from blake3 import blake3
 from msgspec import Struct
 
 from inspector.base import limits
@@ -23,7 +24,7 @@ from inspector.base.files import decode_text, read_bytes
 from inspector.base.jsonfile import parse_json, utf8_json
 from inspector.base.words import counted, quoted
 from inspector.degree.contract import ROWS_FILE, TASK, TRACES_FOLDER
-from inspector.degree.findings import Finding, Unusable, error
+from inspector.degree.findings import Finding, UnusableError, error
 from inspector.degree.pictures import path_inside
 from inspector.degree.records import TraceRef, decode
 
@@ -33,6 +34,7 @@ _LINES_TO_TRY = 1000
 _TOO_LONG = "is longer than the limit of 16 MiB"
 _TRACE_TOO_LONG = error("record-unreadable", f"The trace record {_TOO_LONG}.")
 _READ_HINT = "Check the path and its permissions."
+CURRICULUM_FILE, BUILD_REPORT_FILE = "curriculum_index.jsonl", "build_report.json"
 
 
 class Records(Struct, frozen=True):
@@ -75,22 +77,22 @@ class RecordLine:
 class Dataset:
     """`rows` holds the instances, with `traces/` beside it. Paths of pictures start from `pictures`.
 
-    With `held`, the records are read from those bytes and not from the disk.
+    With `contents`, the records are read from those bytes and not from the disk.
     """
 
     rows: Path
     pictures: Path
-    held: Mapping[Path, bytes] | None = field(default=None, repr=False)
+    contents: Mapping[Path, bytes] | None = field(default=None, repr=False)
 
     def in_memory(self) -> "Dataset":
         """With its records as they are now, whatever becomes of the files."""
-        held = {self.rows: read_bytes(self.rows)}
-        lines = replace(self, held=held).lines()
+        contents = {self.rows: read_bytes(self.rows)}
+        lines = replace(self, contents=contents).lines()
         for shard in {line.reference.shard_id for line in lines if line.reference}:
-            with suppress(Unusable, OSError):  # the checks report it
+            with suppress(UnusableError, OSError):  # the checks report it
                 if (path := self._shard_path(shard)).is_file():
-                    held[path] = read_bytes(path)
-        return replace(self, held=held)
+                    contents[path] = read_bytes(path)
+        return replace(self, contents=contents)
 
     def lines(self) -> Iterator[RecordLine]:
         with self._open_rows() as stream:
@@ -108,9 +110,8 @@ class Dataset:
                         (line.reference.line_index, line.index, line.offset)
                     )
                 else:
-                    yield Records(
-                        line.index, line.id, b"" if line.fault else line.text, line.text, line.fault
-                    )
+                    row = b"" if line.fault else line.text
+                    yield Records(line.index, line.id, row, trace=line.text, fault=line.fault)
             for shard, numbers in wanted.items():
                 places = sorted(zip(numbers[::3], numbers[1::3], numbers[2::3], strict=True))
                 traces = self.traces(shard, [place[0] for place in places])
@@ -118,9 +119,10 @@ class Dataset:
                     stream.seek(offset)
                     row = stream.readline().strip()
                     name = decode(row, _Head, "instance").instance_id
-                    yield Records(
-                        index, name, row, *((trace, None) if isinstance(trace, bytes) else (b"", trace))
-                    )
+                    if isinstance(trace, Finding):
+                        yield Records(index, name, row, trace=b"", fault=trace)
+                    else:
+                        yield Records(index, name, row, trace)
 
     def traces(self, shard: str, positions: list[int]) -> Iterator[bytes | Finding]:
         """The lines of a shard at the positions, which are in order and may repeat."""
@@ -135,7 +137,7 @@ class Dataset:
                         if done == len(positions):
                             return
             why = f"ends after {counted(count, 'whole record')}"
-        except Unusable as fault:
+        except UnusableError as fault:
             yield from [fault.finding] * (len(positions) - done)
             return
         except zstandard.ZstdError:
@@ -151,9 +153,9 @@ class Dataset:
         return path_inside(self.rows.parent, f"{TRACES_FOLDER}/{shard}")
 
     def _open(self, path: Path) -> IO[bytes]:
-        if self.held is not None and path in self.held:
-            return io.BytesIO(self.held[path])
-        if self.held is not None or not path.is_file():  # a pipe would block
+        if self.contents is not None and path in self.contents:
+            return io.BytesIO(self.contents[path])
+        if self.contents is not None or not path.is_file():  # a pipe would block
             raise FileNotFoundError(errno.ENOENT, "there is no such file")
         return path.open("rb")
 
@@ -220,7 +222,7 @@ def _read_rows(stream: IO[bytes], path: Path) -> Iterator[RecordLine]:
 def _read_line(index: int, offset: int, text: bytes) -> RecordLine:
     try:
         head = decode(text, _Head, "instance")
-    except Unusable as fault:
+    except UnusableError as fault:
         return RecordLine(index, offset, text, fault=fault.finding)
     if (head.task or (head.scene_ir and head.scene_ir.task_id) or TASK) != TASK:
         return RecordLine(index, offset, text, head.instance_id, head.trace_ref, other_task=True)
@@ -256,3 +258,45 @@ def shard_lines(file: IO[bytes], path: Path) -> Iterator[bytes | None]:
         # A shard that is cut short just ends, in the middle of a record.
         if text is None or text.endswith(b"\n") or _starts_with_whole_line(io.BytesIO(text)):
             yield text and text.strip()
+
+
+class _Entry(Struct, omit_defaults=True):
+    domain: str = ""
+    instance_id: str = ""
+    query_id: str = ""
+    scene_id: str = ""
+    task: str = ""
+    trace_ref: TraceRef | None = None
+
+
+class Indexer:
+    """Give `entry` each line of train_instances.jsonl in turn, then ask for the report."""
+
+    def __init__(self) -> None:
+        self._tasks, self._shards, self._ids = Counter[str](), Counter[str](), blake3()
+
+    def entry(self, row: bytes) -> bytes:
+        """The row's line in the curriculum index."""
+        try:
+            entry = decode(row, _Entry, "instance")
+        except UnusableError:  # a reviewer may keep a broken line
+            entry = _Entry()
+        self._tasks[entry.task] += 1
+        self._ids.update(f"{entry.instance_id}\n".encode())
+        if entry.trace_ref is not None:
+            self._shards[entry.trace_ref.shard_id] += 1
+        return msgspec.json.encode(msgspec.structs.replace(entry, trace_ref=None))
+
+    def build_report(self) -> bytes:
+        shards = [
+            {"path": f"{TRACES_FOLDER}/{name}", "record_count": count, "shard_id": name}
+            for name, count in sorted(self._shards.items())
+        ]
+        report = {
+            "accepted_counts_by_task": self._tasks,
+            "build_report_schema_version": "v0",
+            "dataset_id": f"blake3:{self._ids.hexdigest()}",
+            "trace_hash_policy": {"algorithm": "blake3", "canonicalization": "RFC8785 JCS"},
+            "trace_shard_manifest": {"shards": shards},
+        }
+        return msgspec.json.encode(report)

@@ -2,9 +2,12 @@
 
 from typing import Literal, TypeAlias
 
+import numpy as np
 from msgspec import Struct
 
-from inspector.degree.graph import Box
+from inspector.base.words import quoted, shown
+from inspector.degree.geometry import Points
+from inspector.degree.graph import Box, Graph
 
 Severity: TypeAlias = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
@@ -40,6 +43,7 @@ TITLES = {
     "layout-fallback": "Layout was swapped",
     "picture-repeated": "Picture is repeated",
 }
+_LABEL_LENGTH = 24
 
 
 class Finding(Struct, frozen=True, gc=False):
@@ -55,14 +59,29 @@ def error(code: str, message: str, place: Box | None = None) -> Finding:
     return Finding(code, "error", message, place)
 
 
-def flaw(code: str, at_question: bool, message: str, place: Box) -> Finding:
+def hard_to_read(code: str, affects_answer: bool, message: str, place: Box) -> Finding:
     """Something hard to read: a warning where it can change the answer, and a note elsewhere."""
-    return Finding(code, "warning" if at_question else "note", message, place)
+    return Finding(code, "warning" if affects_answer else "note", message, place)
 
 
-class Unusable(Exception):
+class UnusableError(Exception):
     """Ends the checks of one record or picture with an error on it."""
 
     def __init__(self, code: str, message: str) -> None:
         super().__init__(code, message)
         self.finding = error(code, message)
+
+
+def node_name(graph: Graph, node: int) -> str:
+    return quoted(graph.nodes[node].label, _LABEL_LENGTH)
+
+
+def edge_name(graph: Graph, edge: int) -> str:
+    ends = graph.edges[edge].source, graph.edges[edge].target
+    return ("→" if graph.directed else "–").join(shown(graph.nodes[n].label, _LABEL_LENGTH) for n in ends)
+
+
+def box_around(points: Points, margin: float = 8) -> Box:
+    x, y = points.real, points.imag
+    box = np.round([x.min() - margin, y.min() - margin, x.max() + margin, y.max() + margin]).tolist()
+    return box[0], box[1], box[2], box[3]

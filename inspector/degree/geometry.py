@@ -6,12 +6,10 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from inspector.base.arrays import Flags, Floats, Indices
 from inspector.degree.graph import Graph, Point
 
 Points: TypeAlias = NDArray[np.complex128]
-Reals: TypeAlias = NDArray[np.float64]
-Indices: TypeAlias = NDArray[np.intp]
-Flags: TypeAlias = NDArray[np.bool_]
 
 GLYPHS = ("circle", "rounded_square", "hexagon")
 # A rounded square's corner radius, as a share of half its width.
@@ -35,7 +33,7 @@ def unit(vectors: Points) -> Points:
     return np.asarray(vectors / np.maximum(np.abs(vectors), _TINY))
 
 
-def glyph_reach(shape: str, directions: Points) -> Reals:
+def glyph_reach(shape: str, directions: Points) -> Floats:
     """How far the outline of a glyph in the box from -1 to 1 lies from its centre, in unit directions."""
     x, y = np.abs(directions.real), np.abs(directions.imag)
     if shape == "hexagon":  # corners at the top and the bottom
@@ -76,14 +74,14 @@ class GraphGeometry:
             np.abs(self._chord) + np.abs(self.controls - start) + np.abs(stop - self.controls)
         ) / 2
 
-    def point(self, edges: Indices, t: Reals) -> Points:
+    def point(self, edges: Indices, t: Floats) -> Points:
         """The point of an edge's curve, from t = 0 at its source's centre to 1 at its target's."""
         return np.asarray(self._start[edges] + t * (self._speed[edges] + t * self._bend[edges]))
 
-    def velocity(self, edges: Indices, t: Reals) -> Points:
+    def velocity(self, edges: Indices, t: Floats) -> Points:
         return np.asarray(self._speed[edges] + 2 * t * self._bend[edges])
 
-    def reach(self, nodes: Indices, offsets: Points) -> Reals:
+    def reach(self, nodes: Indices, offsets: Points) -> Floats:
         """The distance from a node's centre to its outline, in the direction of an offset."""
         way = unit(offsets + _TINY)
         scaled = way.real / self.half_widths[nodes] + 1j * (way.imag / self.half_heights[nodes])
@@ -94,12 +92,12 @@ class GraphGeometry:
         ways = np.exp(2j * np.pi * np.arange(corners) / corners)
         return np.asarray(self.centers[nodes][..., None] + ways * self.reach(nodes[..., None], ways))
 
-    def gap_to_glyph(self, nodes: Indices, points: Points) -> Reals:
+    def gap_to_glyph(self, nodes: Indices, points: Points) -> Floats:
         """How far a point lies outside a glyph, seen from its centre. Negative inside."""
         offsets = points - self.centers[nodes]
         return np.asarray(np.abs(offsets) - self.reach(nodes, offsets))
 
-    def distance_to_edge(self, edges: Indices, points: Points) -> Reals:
+    def distance_to_edge(self, edges: Indices, points: Points) -> Floats:
         """The distance to an edge's centre line. Never too small, and exact close to the line."""
         chord = self._chord[edges]
         t = np.clip(((points - self._start[edges]) * chord.conj()).real / (np.abs(chord) ** 2 + _TINY), 0, 1)
@@ -110,7 +108,7 @@ class GraphGeometry:
         return np.asarray(np.abs(points - self.point(edges, t)))
 
     @cached_property
-    def end_t(self) -> Reals:
+    def end_t(self) -> Floats:
         """Where on its curve each end meets its node: the outline, or the circle that Trace uses."""
         nodes, edges = self.end_nodes, self.end_edges
         at_target = np.arange(len(edges)) < len(self.edges)
@@ -122,7 +120,7 @@ class GraphGeometry:
         return np.asarray(np.where(at_target, 1 - depth, depth))
 
     @cached_property
-    def drawn_end_t(self) -> Reals:
+    def drawn_end_t(self) -> Floats:
         """Where each end is drawn. Trace's arcs stop up to one piece short of their nodes."""
         if self.style.edges_meet_outline:
             return self.end_t
@@ -130,7 +128,7 @@ class GraphGeometry:
         short = np.where(self.end_t > 0.5, np.floor(pieces), np.ceil(pieces)) / _TRACE_ARC_PIECES
         return np.where(self.is_arc[self.end_edges], short, self.end_t)
 
-    def tips(self, t: Reals) -> tuple[Points, Points]:
+    def tips(self, t: Floats) -> tuple[Points, Points]:
         """For a `t` of each end: the point, and the unit direction in which an arrow there points."""
         heading = unit(self.velocity(self.end_edges, t))
         heading[len(self.edges) :] *= -1
@@ -143,6 +141,11 @@ class GraphGeometry:
         length, half = self.style.arrow_length_px, self.style.arrow_half_width_px
         corners = np.array([0, complex(-length, half), complex(-length, -half)])
         return np.asarray(tips[:, None] + heading[:, None] * corners)[: len(self.edges)]
+
+    def polylines(self, points: int) -> Points:
+        """Every edge as a row of points, from where it meets its source to where it meets its target."""
+        last, first = np.split(self.end_t, 2)
+        return self.point(self.edges[:, None], np.linspace(first, last, points, axis=1))
 
     def stroke(self, edge: int, points: int = 33) -> Points:
         """An edge as a polyline, from where it leaves its source to where it meets its target."""
@@ -173,6 +176,6 @@ class Samples:
         self.edge_distances = figure.distance_to_edge(figure.edges[:, None], self.points)
         self.edge_distances[self.edges, np.arange(len(self.edges))] = np.inf
 
-    def length_by_edge(self, chosen: Flags) -> Reals:
+    def length_by_edge(self, chosen: Flags) -> Floats:
         """How much of each edge the chosen samples (the last axis) stand for, in pixels."""
         return np.add.reduceat(chosen * self.steps, self.starts, axis=-1)

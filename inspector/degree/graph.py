@@ -50,13 +50,17 @@ class Graph(Struct, frozen=True):
         leaves, enters = edge.source == node, edge.target == node
         return {"in_degree": enters, "out_degree": leaves}.get(self.mode, leaves or enters)
 
+    def degree(self, node: int) -> int:
+        """The node's degree in the mode that the question asks for."""
+        return sum(self.counts(edge, node) for edge in self.edges)
+
     @property
     def counted(self) -> tuple[Edge, ...]:
         return tuple(edge for edge in self.edges if self.counts(edge))
 
     @property
     def answer(self) -> int:
-        return len(self.counted)
+        return self.degree(self.queried)
 
     @property
     def annotation(self) -> tuple[Segment, ...]:

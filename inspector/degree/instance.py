@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from inspector.base.words import quoted
 from inspector.degree.contract import QUERY_OF_MODE
-from inspector.degree.findings import Unusable
+from inspector.degree.findings import UnusableError
 from inspector.degree.graph import Box, Edge, Graph, Node, Segment, Style
 from inspector.degree.records import Row, Trace
 
@@ -62,18 +62,18 @@ def _graph(trace: Trace) -> Graph:
     nodes = tuple(Node(node.label, node.center_px, node.bbox_xyxy) for node in trace.nodes)
     if len(nodes) > _MOST_NODES or len(trace.edges) > _MOST_EDGES:
         message = f"The graph has {len(nodes):,} nodes and {len(trace.edges):,} edges; 10 nodes are the most."
-        raise Unusable("graph-invalid", message)
+        raise UnusableError("graph-invalid", message)
     numbers: dict[str, int] = {}
     for number, node in enumerate(nodes):
         if numbers.setdefault(node.label, number) != number:
-            raise Unusable("graph-invalid", f"Two nodes have the label {quoted(node.label)}.")
+            raise UnusableError("graph-invalid", f"Two nodes have the label {quoted(node.label)}.")
     for label in (label for edge in trace.edges for label in (edge.node_u_label, edge.node_v_label)):
         if label not in numbers:
-            raise Unusable("graph-invalid", f"An edge ends at {quoted(label)}, which is not a node.")
+            raise UnusableError("graph-invalid", f"An edge ends at {quoted(label)}, which is not a node.")
     if run.query_label not in numbers:
-        raise Unusable("query-wrong", f"The queried node {quoted(run.query_label)} is not in the graph.")
+        raise UnusableError("query-wrong", f"The queried node {quoted(run.query_label)} is not in the graph.")
     if run.degree_mode not in QUERY_OF_MODE:
-        raise Unusable("query-wrong", f"{quoted(run.degree_mode)} is not a degree mode.")
+        raise UnusableError("query-wrong", f"{quoted(run.degree_mode)} is not a degree mode.")
     width, height = spec.canvas_size or _size_around(nodes)
     size = round(width), round(height)
     style = {"node_shape_variant": run.node_shape_variant or "circle", **msgspec.to_builtins(spec.style)}

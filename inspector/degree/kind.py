@@ -10,18 +10,16 @@ from inspector.base.errors import refusal
 from inspector.base.progress import Progress
 from inspector.base.verdict import Status, Verdict
 from inspector.base.words import counted, shown
-from inspector.degree.carry import carried_verdicts
-from inspector.degree.check import refuse_huge_picture
-from inspector.degree.checks.single import check_stored
+from inspector.degree.check import MOST_LISTED, check_stored, refuse_huge_picture
 from inspector.degree.contract import ROWS_FILE
 from inspector.degree.dataset import Dataset, open_dataset
-from inspector.degree.findings import TITLES, Unusable
+from inspector.degree.findings import TITLES, UnusableError
 from inspector.degree.instance import Instance, read_instance
 from inspector.degree.pictures import viewable
 from inspector.degree.records import Row, Trace, decode
 from inspector.degree.scenes import answer_caption, instance_scene
 from inspector.degree.snapshot import Snapshot, read_snapshot, take_snapshot
-from inspector.degree.state import DegreeChange, DegreeState, Judgement
+from inspector.degree.state import DegreeChange, DegreeState, Judgement, carry_judgements
 from inspector.degree.subset import first_difference, write_subset
 from inspector.degree.summary import FACETS, InstanceSummary
 from inspector.drawing.scene import Scene
@@ -57,13 +55,13 @@ STRATEGY_REASONS = {
 
 
 def decision_edit(
-    state: DegreeState, positions: Iterable[int], verdict: Judgement, reason: str = ""
+    state: DegreeState, positions: Iterable[int], judgement: Judgement, reason: str = ""
 ) -> Edit[DegreeChange]:
-    return Edit(_ACTIONS[verdict], state.deciding(positions, verdict), reason)
+    return Edit(_ACTIONS[judgement], state.change_to(positions, judgement), reason)
 
 
-def standing_reason(review: Review[DegreeState, DegreeChange], index: int) -> str:
-    """Who gave an instance its verdict, and why."""
+def judgement_reason(review: Review[DegreeState, DegreeChange], index: int) -> str:
+    """Who gave an instance its judgement, and why."""
     number = str(index).encode()
     for seq in reversed(review.trail.standing):
         event = review.trail.events[seq]
@@ -81,7 +79,7 @@ def strategy_edit(state: DegreeState, strategy: str, reason: str = "") -> Edit[D
         raise refusal(
             "", f"{shown(strategy)} is no strategy for degree tasks.", "Use reject-errors or reject-warnings."
         )
-    change = state.deciding(state.rejected_by(strategy), "rejected")
+    change = state.change_to(state.rejected_by(strategy), "rejected")
     return Edit("reject", change, reason.strip() or STRATEGY_REASONS[strategy], {"strategy": strategy})
 
 
@@ -93,10 +91,14 @@ def _plan_lines(state: DegreeState, change: DegreeChange) -> list[str]:
         for each in state.instances
         if each.index in indices
     ]
-    more = [f"  and {len(lines) - 50:,} more"] if len(lines) > 50 else []
+    more = [f"  and {len(lines) - MOST_LISTED:,} more"] if len(lines) > MOST_LISTED else []
     if state.after([change]).keeps_nothing:
         more.append("That leaves nothing to export.")
-    return [f"Rejects {len(indices):,} of {counted(len(state.instances), 'instance')}.", *lines[:50], *more]
+    return [
+        f"Rejects {len(indices):,} of {counted(len(state.instances), 'instance')}.",
+        *lines[:MOST_LISTED],
+        *more,
+    ]
 
 
 class DegreeKind(Kind[DegreeState, DegreeChange]):
@@ -176,11 +178,9 @@ class DegreeKind(Kind[DegreeState, DegreeChange]):
         self, earlier: Outcome[DegreeState], now: Outcome[DegreeState], flags: RepairFlags
     ) -> Carried[DegreeChange]:
         state = now.state
-        change, stale, new = carried_verdicts(earlier.state, state)
-        news = [
-            f"Instance {each.index}: {each.findings[0].message}"
-            for each in (state.instances[at] for at in new)
-        ]
+        change, stale, new = carry_judgements(earlier.state, state)
+        flagged = [state.instances[position] for position in new]
+        news = [f"Instance {each.index}: {each.findings[0].message}" for each in flagged]
         return Carried(change, stale, news, new)
 
     def plan(self, state: DegreeState, flags: RepairFlags, progress: Progress) -> Planned[DegreeChange]:
@@ -225,7 +225,7 @@ def rendered_scene(dataset: Dataset, case: str | None, index: int | None) -> Sce
         instance = read_instance(
             decode(records.row, Row, "instance"), decode(records.trace, Trace, "trace record")
         )
-    except Unusable as fault:
+    except UnusableError as fault:
         cause = (records.fault or fault.finding).message
         raise refusal(dataset.rows, cause, "Choose another instance.", f"index {index}") from fault
     return _scene(dataset.pictures, instance, summary, _RENDERED_SIDE)
@@ -233,17 +233,16 @@ def rendered_scene(dataset: Dataset, case: str | None, index: int | None) -> Sce
 
 def _scene(pictures: Path, instance: Instance, summary: InstanceSummary, side: int) -> Scene:
     picture = None
-    with suppress(Unusable):
+    with suppress(UnusableError):
         picture = viewable(pictures, instance.picture, side) if instance.picture else None
-    scene = instance_scene(instance, picture, summary.gravest)
+    scene = instance_scene(instance, picture, summary.findings_to_mark)
     return replace(scene, caption=f"{answer_caption(instance)} {scene.caption}".strip())
 
 
 def _findings_section(state: DegreeState, kept: Sequence[InstanceSummary]) -> Section:
     audit = state.snapshot.audit
-    after = {
-        (severity, code): count for severity, code, count in replace(audit, instances=tuple(kept)).tally()
-    }
+    kept_audit = replace(audit, instances=tuple(kept))
+    after = {(severity, code): count for severity, code, count in kept_audit.tally()}
     rows: list[Sequence[str | int | Bar]] = [
         (TITLES.get(code, code), severity, count, after.get((severity, code), 0))
         for severity, code, count in audit.tally()
@@ -251,11 +250,8 @@ def _findings_section(state: DegreeState, kept: Sequence[InstanceSummary]) -> Se
     text = f"{audit.headline()}, before the review."
     if audit.skipped:
         text += f" {counted(audit.skipped, 'record')} of other tasks went into the export unchecked."
-    return Section(
-        "Findings",
-        text,
-        ReportTable(("Finding", "Severity", "Instances before", "Kept"), rows) if rows else None,
-    )
+    table = ReportTable(("Finding", "Severity", "Instances before", "Kept"), rows) if rows else None
+    return Section("Findings", text, table)
 
 
 def _spread_section(instances: Sequence[InstanceSummary], kept: Sequence[InstanceSummary]) -> Section:
@@ -264,17 +260,10 @@ def _spread_section(instances: Sequence[InstanceSummary], kept: Sequence[Instanc
         before, after = Counter(map(value_of, instances)), Counter(map(value_of, kept))
         most = max(before.values(), default=1)
         for value, count in sorted(before.most_common(_MOST_ROWS)):
-            rows.append(
-                (
-                    facet.capitalize(),
-                    value,
-                    Bar(count, count / most),
-                    Bar(after[value], after[value] / most, 2),
-                )
-            )
-    return Section(
-        "Spread", "Rejections can tilt a data set.", ReportTable(("By", "Value", "Before", "Kept"), rows)
-    )
+            bars = Bar(count, count / most), Bar(after[value], after[value] / most, 2)
+            rows.append((facet.capitalize(), value, *bars))
+    table = ReportTable(("By", "Value", "Before", "Kept"), rows)
+    return Section("Spread", "Rejections can tilt a data set.", table)
 
 
 KIND = DegreeKind()

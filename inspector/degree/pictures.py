@@ -9,7 +9,7 @@ from PIL import Image
 
 from inspector.base import limits
 from inspector.base.words import quoted
-from inspector.degree.findings import Unusable
+from inspector.degree.findings import UnusableError
 
 _FORMATS = ("PNG", "JPEG", "WEBP")
 # What a picture at the limit takes with no compression at all.
@@ -28,7 +28,7 @@ def path_inside(folder: Path, name: str) -> Path:
     plain = plain_path(name)
     if plain is None or not Path(os.path.realpath(folder / plain)).is_relative_to(os.path.realpath(folder)):
         message = f"The path {quoted(name)} leaves the data set's folder, so it is not opened."
-        raise Unusable("path-outside", message)
+        raise UnusableError("path-outside", message)
     return folder / plain
 
 
@@ -36,12 +36,12 @@ def picture_bytes(folder: Path, name: str) -> bytes:
     path = path_inside(folder, name)
     try:
         if not path.is_file():
-            raise Unusable("picture-missing", f"There is no picture at {quoted(name, 200)}.")
+            raise UnusableError("picture-missing", f"There is no picture at {quoted(name, 200)}.")
         if path.stat().st_size > _MOST_BYTES:
-            raise Unusable("picture-too-large", _TOO_LARGE)
+            raise UnusableError("picture-too-large", _TOO_LARGE)
         return path.read_bytes()
     except OSError as fault:
-        raise Unusable("picture-unreadable", f"The picture cannot be read: {fault.strerror}.") from fault
+        raise UnusableError("picture-unreadable", f"The picture cannot be read: {fault.strerror}.") from fault
 
 
 def decode_picture(data: bytes) -> Image.Image:
@@ -50,17 +50,17 @@ def decode_picture(data: bytes) -> Image.Image:
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
             picture = Image.open(io.BytesIO(data), formats=_FORMATS)
         if picture.width * picture.height > limits.MOST_PIXELS:
-            raise Unusable("picture-too-large", _TOO_LARGE)
+            raise UnusableError("picture-too-large", _TOO_LARGE)
         picture.load()
         if picture.has_transparency_data:
             white = Image.new("RGBA", picture.size, "white")
             return Image.alpha_composite(white, picture.convert("RGBA")).convert("RGB")
         return picture if picture.mode == "RGB" else picture.convert("RGB")
     except Image.DecompressionBombError as fault:
-        raise Unusable("picture-too-large", _TOO_LARGE) from fault
+        raise UnusableError("picture-too-large", _TOO_LARGE) from fault
     except (OSError, SyntaxError, ValueError, EOFError) as fault:
         message = "The picture is damaged or cut short, or is not a PNG, JPEG or WebP file."
-        raise Unusable("picture-unreadable", message) from fault
+        raise UnusableError("picture-unreadable", message) from fault
 
 
 def viewable(folder: Path, name: str, longest: int) -> bytes:

@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta, Struct, field
 
 from inspector.base.words import shown
-from inspector.degree.findings import Unusable
+from inspector.degree.findings import UnusableError
 
 Coordinate: TypeAlias = Annotated[float, Meta(ge=-1e6, le=1e6)]
 Point: TypeAlias = tuple[Coordinate, Coordinate]
@@ -181,6 +181,6 @@ def decode(text: bytes, shape: type[Record], name: str) -> Record:
     try:
         return msgspec.json.decode(text, type=shape)
     except (ValueError, RecursionError) as fault:
-        raise Unusable(
+        raise UnusableError(
             "record-unreadable", f"The {name} cannot be read: {shown(str(fault), 200)}."
         ) from fault

@@ -16,8 +16,8 @@ from inspector.drawing.scene import Boxes, Key, Labels, Layer, Lines, Marks, Pic
 
 SEVERITY_INKS: dict[Severity, Ink] = {"error": Ink.WRONG, "warning": Ink.WARN, "note": Ink.MUTED}
 _CLOSE_MARGIN = 22
-_PREDICTED = 3  # a series whose colour means nothing else here
-_UNLIKE_THE_RECORD = {"edge-not-drawn", "arrowhead-wrong", "picture-mismatch"}
+_PREDICTED_COLOUR = 3  # a series whose colour means nothing else here
+_PICTURE_DISAGREES = {"edge-not-drawn", "arrowhead-wrong", "picture-mismatch"}
 
 
 class Overlay(Enum):
@@ -46,13 +46,13 @@ def instance_scene(
     layers: list[Layer] = [Pictures(np.array([bounds]), [picture])] if picture else [*_redrawn(figure)]
     legend = []
     if Overlay.COUNTED in overlays:
-        is_disputed = any(finding.code in _UNLIKE_THE_RECORD for finding in findings)
+        is_disputed = any(finding.code in _PICTURE_DISAGREES for finding in findings)
         layers += _counted(figure, is_disputed)
         legend.append(Key("counted edge", Ink.PRIMARY, hollow=is_disputed))
     if Overlay.PREDICTED in overlays and predicted is not None:
-        layers += _cased(np.array(instance.annotation, float).reshape(-1, 4), Ink.TEXT, 2)
-        layers += _cased(np.array(predicted, float).reshape(-1, 4), _PREDICTED, 2.4, dashed=True)
-        legend += [Key("true segment", Ink.TEXT), Key("predicted segment", _PREDICTED, hollow=True)]
+        layers += _with_halo(np.array(instance.annotation, float).reshape(-1, 4), Ink.TEXT, 2)
+        layers += _with_halo(np.array(predicted, float).reshape(-1, 4), _PREDICTED_COLOUR, 2.4, dashed=True)
+        legend += [Key("true segment", Ink.TEXT), Key("predicted segment", _PREDICTED_COLOUR, hollow=True)]
     if Overlay.BOXES in overlays:
         layers.append(Boxes(np.array([node.box for node in graph.nodes], float), None, Ink.GOOD, width=1.5))
     if Overlay.CENTRES in overlays:
@@ -64,7 +64,7 @@ def instance_scene(
     if Overlay.QUERIED in overlays:
         radius = 1.3 * figure.half_widths[graph.queried] + 16  # clear of the arrowheads
         ring = figure.centers[graph.queried] + radius * np.exp(2j * np.pi * np.linspace(0, 1, 65))
-        layers += _cased(_pieces([ring]), Ink.PRIMARY, 1.6)
+        layers += _with_halo(_pieces([ring]), Ink.PRIMARY, 1.6)
         legend.insert(0, Key("queried node", Ink.PRIMARY, Shape.CIRCLE, hollow=True))
     if Overlay.FINDINGS in overlays:
         for severity, ink in reversed(SEVERITY_INKS.items()):
@@ -101,11 +101,11 @@ def _counted(figure: GraphGeometry, is_disputed: bool) -> list[Layer]:
     counted = [number for number, edge in enumerate(graph.edges) if graph.counts(edge)]
     strokes = [figure.stroke(number) for number in counted]
     if is_disputed:
-        return _cased(
+        return _with_halo(
             _pieces(line[at : at + 2] for line in strokes for at in (6, 12, 18, 24)), Ink.PRIMARY, 2.4
         )
     strokes += [figure.arrowheads[number, [1, 0, 2]] for number in counted if graph.directed]
-    return _cased(_pieces(strokes), Ink.PRIMARY, 2.4)
+    return _with_halo(_pieces(strokes), Ink.PRIMARY, 2.4)
 
 
 def _redrawn(figure: GraphGeometry) -> Iterator[Layer]:
@@ -119,7 +119,7 @@ def _redrawn(figure: GraphGeometry) -> Iterator[Layer]:
     yield Labels(_pairs(figure.centers), labels, size=14, bold=True)
 
 
-def _cased(segments: Floats, colour: Colour, width: float, dashed: bool = False) -> list[Layer]:
+def _with_halo(segments: Floats, colour: Colour, width: float, dashed: bool = False) -> list[Layer]:
     """On a casing, so that it shows on a picture of any colours."""
     line = Lines(segments, colour, width, dashed=dashed)
     return [line] if dashed else [Lines(segments, Ink.SURFACE, width + 2), line]

@@ -1,6 +1,8 @@
-"""Scoring a model's answers and annotations against the stored ones."""
+"""Reads a model's predictions, and scores its answers and annotations against the stored ones."""
 
+import json
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -10,17 +12,85 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
+from inspector.base.errors import Fault, InputError, refusal
+from inspector.base.files import decode_text, read_bytes
 from inspector.base.progress import Progress
-from inspector.base.words import counted, shown
+from inspector.base.words import counted, quoted, shown
 from inspector.degree.check import DatasetAudit
 from inspector.degree.graph import Segment
-from inspector.degree.predictions import Prediction, Predictions, read_predictions
+from inspector.degree.records import Segments
 from inspector.degree.summary import FACETS, InstanceSummary
 
+_OBJECT_START = re.compile(r'\{\s*["}]')
+# Each false start costs a scan, so only the end of a runaway response is searched.
+_LONGEST_RESPONSE, _MOST_STARTS = 200_000, 500
+_SHAPE_HINT = 'Write one JSON object a line, with "instance_id" and either "answer" or "response".'
 _TOLERANCE_SHARE, _LEAST_TOLERANCE, _MOST_TOLERANCE = 0.035, 20, 80
 
 
-class Mark(Struct, frozen=True, gc=False):
+class Prediction(Struct, frozen=True, gc=False):
+    """A part that is missing or unreadable is None."""
+
+    answer: int | None
+    annotation: tuple[Segment, ...] | None
+
+
+@dataclass(frozen=True)
+class Predictions:
+    by_id: dict[str, Prediction]
+    unreadable_lines: tuple[int, ...]
+
+
+def read_predictions(path: Path) -> Predictions:
+    by_id: dict[str, Prediction] = {}
+    unreadable, repeats = [], []
+    # Not splitlines: a response may hold separators that JSON leaves unescaped.
+    for number, line in enumerate(decode_text(read_bytes(path), path).split("\n"), 1):
+        if not line.strip():
+            continue
+        try:
+            record = json.loads(line)
+        except (ValueError, RecursionError):
+            record = None
+        if not isinstance(record, dict) or not isinstance(name := record.get("instance_id"), str):
+            unreadable.append(number)
+        elif by_id.setdefault(name, prediction := _prediction(record)) != prediction:
+            cause = f"An earlier line has another prediction for {quoted(name)}."
+            repeats.append(Fault(f"line {number}", cause, "Keep one for each instance."))
+    if repeats:
+        raise InputError(path, repeats)
+    if unreadable and not by_id:
+        raise refusal(path, "No line is a prediction.", _SHAPE_HINT, f"line {unreadable[0]}")
+    return Predictions(by_id, tuple(unreadable))
+
+
+def last_json_object(text: str) -> dict[str, object] | None:
+    """The last complete object that lies in no other."""
+    text, decoder, found, end = text[-_LONGEST_RESPONSE:], json.JSONDecoder(), None, 0
+    for start in [match.start() for match in _OBJECT_START.finditer(text)][-_MOST_STARTS:]:
+        if start >= end:
+            try:
+                found, end = decoder.raw_decode(text, start)
+            except (ValueError, RecursionError):
+                continue
+    return found
+
+
+def _prediction(record: dict[str, object]) -> Prediction:
+    response = record.get("response")
+    if isinstance(response, str) and record.get("answer") is None and record.get("annotation") is None:
+        record = last_json_object(response) or {}
+    answer = record.get("answer")
+    if isinstance(answer, float) and answer.is_integer():
+        answer = int(answer)
+    try:
+        annotation = msgspec.convert(record.get("annotation"), Segments)
+    except msgspec.ValidationError:
+        annotation = None
+    return Prediction(answer if type(answer) is int else None, annotation)
+
+
+class InstanceScore(Struct, frozen=True, gc=False):
     """How one instance scored. `prediction` is None if there was none."""
 
     correct: bool
@@ -28,7 +98,7 @@ class Mark(Struct, frozen=True, gc=False):
     prediction: Prediction | None
 
 
-class Tally(Struct, frozen=True):
+class MeanScores(Struct, frozen=True):
     instances: int
     answer_accuracy: float
     annotation_score: float
@@ -38,9 +108,9 @@ class Tally(Struct, frozen=True):
 class Scores:
     """`marks` is in the order of the audit's instances."""
 
-    marks: tuple[Mark, ...]
-    overall: Tally
-    by: dict[str, dict[str, Tally]]
+    marks: tuple[InstanceScore, ...]
+    overall: MeanScores
+    by: dict[str, dict[str, MeanScores]]
     missing: int
     unreadable: int
     unmatched: int
@@ -64,7 +134,7 @@ class Scores:
         return [remark for remark, count in remarks.items() if count]
 
     def lines(self) -> list[str]:
-        def row(name: str, tally: Tally) -> str:
+        def row(name: str, tally: MeanScores) -> str:
             scores = f"{tally.answer_accuracy:>9.1%}{tally.annotation_score:>12.3f}"
             return f"{name:<42}{tally.instances:>10,}{scores}"
 
@@ -91,16 +161,18 @@ def annotation_score(true: Sequence[Segment], predicted: Sequence[Segment], size
 
 
 def score(audit: DatasetAudit, predictions: Predictions) -> Scores:
-    marks = tuple(_mark(instance, predictions.by_id.get(instance.id)) for instance in audit.instances)
-    groups: dict[str, dict[str, list[Mark]]] = defaultdict(lambda: defaultdict(list))
+    marks = tuple(
+        _score_instance(instance, predictions.by_id.get(instance.id)) for instance in audit.instances
+    )
+    groups: dict[str, dict[str, list[InstanceScore]]] = defaultdict(lambda: defaultdict(list))
     for instance, mark in zip(audit.instances, marks, strict=True):
         for heading, name in _groups_of(instance):
             groups[heading][name].append(mark)
     return Scores(
         marks=marks,
-        overall=_tally(marks),
+        overall=_means(marks),
         by={
-            heading: {name: _tally(members) for name, members in sorted(groups[heading].items())}
+            heading: {name: _means(members) for name, members in sorted(groups[heading].items())}
             for heading in (*FACETS, "finding", "status")
         },
         missing=sum(mark.prediction is None for mark in marks),
@@ -115,13 +187,13 @@ def score_file(audit: DatasetAudit, path: Path, progress: Progress) -> Scores:
     return score(audit, read_predictions(path))
 
 
-def _mark(instance: InstanceSummary, prediction: Prediction | None) -> Mark:
+def _score_instance(instance: InstanceSummary, prediction: Prediction | None) -> InstanceScore:
     if prediction is None or instance.annotation is None:
-        return Mark(False, 0.0, prediction)
+        return InstanceScore(False, 0.0, prediction)
     correct = prediction.answer is not None and prediction.answer == instance.degree
     if prediction.annotation is None:
-        return Mark(correct, 0.0, prediction)
-    return Mark(
+        return InstanceScore(correct, 0.0, prediction)
+    return InstanceScore(
         correct, annotation_score(instance.annotation, prediction.annotation, instance.size), prediction
     )
 
@@ -132,7 +204,7 @@ def _groups_of(instance: InstanceSummary) -> Iterable[tuple[str, str]]:
     yield "status", "flagged" if instance.flagged else "clean"
 
 
-def _tally(marks: Sequence[Mark]) -> Tally:
+def _means(marks: Sequence[InstanceScore]) -> MeanScores:
     count = max(len(marks), 1)
     accuracy = sum(mark.correct for mark in marks) / count
-    return Tally(len(marks), accuracy, math.fsum(mark.annotation_score for mark in marks) / count)
+    return MeanScores(len(marks), accuracy, math.fsum(mark.annotation_score for mark in marks) / count)

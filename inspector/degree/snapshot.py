@@ -7,6 +7,7 @@ whose checks may differ, must reach the same verdict from it.
 import hashlib
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -21,7 +22,7 @@ from inspector.base.words import quoted, shown
 from inspector.degree.check import DatasetAudit, check_dataset
 from inspector.degree.contract import ROWS_FILE, TRACES_FOLDER
 from inspector.degree.dataset import Dataset, RecordLine
-from inspector.degree.findings import SEVERITIES, Finding, Severity, Unusable
+from inspector.degree.findings import Finding, UnusableError
 from inspector.degree.instance import Instance, read_instance
 from inspector.degree.pictures import path_inside, plain_path
 from inspector.degree.records import ImageRef, Row, Trace, decode
@@ -49,11 +50,15 @@ class Snapshot:
     audit: DatasetAudit
     # Packed, as ten thousand unpacked instances are slow to pass between processes.
     _instances: dict[int, bytes]
-    _severities: NDArray[np.uint8]  # each instance's worst, as a place in SEVERITIES
 
     @property
     def sha256(self) -> str:
         return hashlib.sha256(msgspec.json.encode(sorted(self.digests.items()))).hexdigest()
+
+    @cached_property
+    def severities(self) -> NDArray[np.str_]:
+        """The severity of each instance's worst finding, or an empty string."""
+        return np.array([each.severity or "" for each in self.audit.instances], str)
 
     def instance(self, index: int) -> Instance | None:
         """None if its records describe no graph."""
@@ -65,14 +70,10 @@ class Snapshot:
         records = next(self.dataset.records({index}))
         try:
             keys = decode(records.trace, dict[str, msgspec.Raw], "trace record")
-        except Unusable as fault:
+        except UnusableError as fault:
             return (records.fault or fault.finding).message
         first = {key: keys[key] for key in ("execution_trace", "answer_gt", "annotation_gt") if key in keys}
         return msgspec.json.format(msgspec.json.encode(first | keys), indent=2).decode(errors="replace")
-
-    def having(self, severity: Severity) -> NDArray[np.bool_]:
-        """For each instance, whether this is its worst finding."""
-        return np.asarray(self._severities == SEVERITIES.index(severity))
 
     def files(self) -> dict[str, bytes]:
         """All that `read_snapshot` needs."""
@@ -87,7 +88,7 @@ def take_snapshot(opened: Dataset, progress: Progress) -> Snapshot:
     progress("Taking the files' digests", 1)
     digests = {name: hashlib.sha256(data).hexdigest() for name, data in _record_files(dataset).items()}
     for name in {name for line in dataset.lines() for name in picture_names(line)}:
-        with suppress(Unusable, OSError):  # the checks report it
+        with suppress(UnusableError, OSError):  # the checks report it
             if (path := path_inside(dataset.pictures, name)).is_file():
                 digests[name] = file_digest(path)
     return _snapshot(dataset, digests, {each.index: each.findings for each in audit.instances})
@@ -112,7 +113,7 @@ def picture_names(line: RecordLine) -> list[str]:
     """The plain paths of a line's pictures, whatever its task."""
     try:
         names = [plain_path(image.path) for image in decode(line.text, _Pictures, "instance").images]
-    except Unusable:
+    except UnusableError:
         return []
     return [name for name in names if name and not _is_record_file(name)]
 
@@ -125,7 +126,7 @@ def _record_files(dataset: Dataset) -> dict[str, bytes]:
     rows_name = ROWS_FILE if dataset.rows.suffix.lower() == ".jsonl" else _LONE_FILE
     return {
         rows_name if path == dataset.rows else path.relative_to(dataset.rows.parent).as_posix(): data
-        for path, data in (dataset.held or {}).items()
+        for path, data in (dataset.contents or {}).items()
     }
 
 
@@ -135,12 +136,11 @@ def _snapshot(
     summaries, instances = [], {}
     for records in dataset.records():
         row, instance = None, None
-        with suppress(Unusable):
+        with suppress(UnusableError):
             row = decode(records.row, Row, "instance")
             instance = read_instance(row, decode(records.trace, Trace, "trace record"))
             instances[records.index] = msgspec.msgpack.encode(instance)
         summaries.append(summarise(records, row, instance, "", findings.get(records.index, ())))
     summaries.sort(key=lambda summary: summary.index)
     audit = DatasetAudit(tuple(summaries), sum(line.other_task for line in dataset.lines()))
-    severities = np.array([(*SEVERITIES, None).index(each.severity) for each in summaries], np.uint8)
-    return Snapshot(dataset, digests, audit, instances, severities)
+    return Snapshot(dataset, digests, audit, instances)

@@ -1,6 +1,7 @@
 """A data set under review: what was found, and which instances are accepted or rejected."""
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,7 +17,7 @@ from inspector.degree.snapshot import Snapshot
 from inspector.degree.summary import InstanceSummary
 
 Judgement: TypeAlias = Literal["unreviewed", "accepted", "rejected"]
-VERDICTS: tuple[Judgement, ...] = ("unreviewed", "accepted", "rejected")
+JUDGEMENTS: tuple[Judgement, ...] = ("unreviewed", "accepted", "rejected")
 
 
 class Decision(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -41,8 +42,8 @@ class DegreeChange(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def describe(self) -> str:
         parts = []
-        for verdict, verb in zip(VERDICTS, ("reopened", "accepted", "rejected"), strict=True):
-            if indices := [index for d in self.decisions if d.to == verdict for index in d.indices]:
+        for judgement, verb in zip(JUDGEMENTS, ("reopened", "accepted", "rejected"), strict=True):
+            if indices := [index for d in self.decisions if d.to == judgement for index in d.indices]:
                 what = f"instance {indices[0]}" if len(indices) == 1 else counted(len(indices), "instance")
                 parts.append(f"{verb} {what}")
         return (", ".join(parts) or "changed nothing").capitalize()
@@ -53,7 +54,7 @@ class DegreeState:
     """An instance's position is its place in `instances`. Its index is its line in the data set."""
 
     snapshot: Snapshot
-    codes: NDArray[np.uint8]  # for each position, a place in VERDICTS
+    judgements: NDArray[np.uint8]  # for each position, a place in VERDICTS
 
     @classmethod
     def unreviewed(cls, snapshot: Snapshot) -> "DegreeState":
@@ -63,28 +64,27 @@ class DegreeState:
     def instances(self) -> tuple[InstanceSummary, ...]:
         return self.snapshot.audit.instances
 
-    def verdict(self, position: int) -> Judgement:
-        return VERDICTS[int(self.codes[position])]
+    def judgement(self, position: int) -> Judgement:
+        return JUDGEMENTS[int(self.judgements[position])]
 
-    def having(self, verdict: Judgement) -> NDArray[np.bool_]:
-        return np.asarray(self.codes == VERDICTS.index(verdict))
+    def having(self, judgement: Judgement) -> NDArray[np.bool_]:
+        return np.asarray(self.judgements == JUDGEMENTS.index(judgement))
 
-    def count(self, verdict: Judgement) -> int:
-        return int(self.having(verdict).sum())
+    def count(self, judgement: Judgement) -> int:
+        return int(self.having(judgement).sum())
 
     def position_of(self, index: int) -> int | None:
         position = bisect_left(self.instances, index, key=lambda instance: instance.index)
-        return (
-            position if position < len(self.instances) and self.instances[position].index == index else None
-        )
+        is_there = position < len(self.instances) and self.instances[position].index == index
+        return position if is_there else None
 
     @cached_property
     def errors_kept(self) -> NDArray[np.bool_]:
-        return self.snapshot.having("error") & ~self.having("rejected")
+        return np.equal(self.snapshot.severities, "error") & ~self.having("rejected")
 
     @cached_property
     def warnings_open(self) -> NDArray[np.bool_]:
-        return self.snapshot.having("warning") & self.having("unreviewed")
+        return np.equal(self.snapshot.severities, "warning") & self.having("unreviewed")
 
     @property
     def valid(self) -> bool:
@@ -100,7 +100,7 @@ class DegreeState:
         return {self.instances[position].index for position in np.flatnonzero(self.having("rejected"))}
 
     def after(self, changes: Sequence[DegreeChange]) -> "DegreeState":
-        codes = self.codes.copy()
+        judgements = self.judgements.copy()
         for number, change in enumerate(changes):
             for decision in change.decisions:
                 if len(decision.indices) != len(decision.ids):
@@ -109,20 +109,20 @@ class DegreeState:
                     position = self.position_of(index)
                     if position is None or self.instances[position].id != name:
                         raise MisfitError(number, f"Index {index} is not the instance that it names.")
-                    if VERDICTS[int(codes[position])] != decision.before:
+                    if JUDGEMENTS[int(judgements[position])] != decision.before:
                         raise MisfitError(number, f"Instance {index} is not {decision.before}.")
-                    codes[position] = VERDICTS.index(decision.to)
-        return replace(self, codes=codes)
+                    judgements[position] = JUDGEMENTS.index(decision.to)
+        return replace(self, judgements=judgements)
 
-    def deciding(self, positions: Iterable[int], verdict: Judgement) -> DegreeChange:
-        """The change that gives these instances the verdict."""
+    def change_to(self, positions: Iterable[int], judgement: Judgement) -> DegreeChange:
+        """The change that gives these instances the judgement."""
         groups: dict[Judgement, list[InstanceSummary]] = {}
         for position in sorted(set(positions)):
-            if (before := self.verdict(position)) != verdict:
+            if (before := self.judgement(position)) != judgement:
                 groups.setdefault(before, []).append(self.instances[position])
         return DegreeChange(
             [
-                Decision(before, verdict, [each.index for each in group], [each.id for each in group])
+                Decision(before, judgement, [each.index for each in group], [each.id for each in group])
                 for before, group in groups.items()
             ]
         )
@@ -131,3 +131,37 @@ class DegreeState:
         """The positions that a strategy rejects. A warning that a reviewer has accepted stands."""
         chosen = self.errors_kept | self.warnings_open if strategy == "reject-warnings" else self.errors_kept
         return np.flatnonzero(chosen).tolist()
+
+
+def carry_judgements(earlier: DegreeState, state: DegreeState) -> tuple[DegreeChange, list[str], list[int]]:
+    """The change, a sentence for each judgement that no longer applies, and the newly flagged positions."""
+    positions = defaultdict(list)
+    for position, instance in enumerate(state.instances):
+        if instance.id:
+            positions[instance.id].append(position)
+    judgements: dict[int, Judgement] = {}
+    stale, known = [], set()
+    for before, instance in enumerate(earlier.instances):
+        judgement, matches = earlier.judgement(before), positions.get(instance.id, [])
+        if not matches and judgement != "unreviewed":
+            stale.append(f"Instance {instance.index} was {judgement}, and is not in this data set.")
+        for position in matches:
+            # An id does not cover the trace record or the files, so the same instance can have broken since.
+            broke = state.instances[position].severity == "error" and instance.severity != "error"
+            if instance.flagged and not broke:
+                known.add(position)
+            if broke and judgement == "accepted":
+                stale.append(f"Instance {instance.index} was accepted, and now has an error.")
+            elif judgement != "unreviewed" and state.judgement(position) not in ("unreviewed", judgement):
+                stale.append(
+                    f"Instance {instance.index} was {judgement}, and this review has decided otherwise."
+                )
+            elif judgement != "unreviewed":
+                judgements[position] = judgement
+    decisions = []
+    for judgement in sorted(set(judgements.values())):
+        decisions += state.change_to(
+            [at for at in judgements if judgements[at] == judgement], judgement
+        ).decisions
+    new = [at for at, instance in enumerate(state.instances) if instance.flagged and at not in known]
+    return DegreeChange(decisions), stale, new

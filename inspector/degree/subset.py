@@ -17,10 +17,9 @@ import zstandard
 from inspector.base.errors import explained_os_errors, refusal
 from inspector.base.files import file_digest, read_bytes
 from inspector.base.progress import Progress
-from inspector.degree.contract import ROWS_FILE, TRACES_FOLDER
-from inspector.degree.dataset import Dataset, shard_lines
+from inspector.degree.contract import ROWS_FILE, TRACES_FOLDER, shard_file
+from inspector.degree.dataset import BUILD_REPORT_FILE, CURRICULUM_FILE, Dataset, Indexer, shard_lines
 from inspector.degree.hashes import canonical
-from inspector.degree.indexes import BUILD_REPORT_FILE, CURRICULUM_FILE, Indexer
 from inspector.degree.snapshot import Snapshot, picture_names
 
 _PICTURE_HINT = "Open the data set where its pictures are as they were checked, or reject the instance."
@@ -80,7 +79,7 @@ def _kept_lines(dataset: Dataset, rejected: Container[int]) -> Iterator[tuple[st
             wanted[line.reference.shard_id].append((line.reference.line_index, line.index))
     moved: dict[int, tuple[str, int]] = {}
     for number, (shard, places) in enumerate(wanted.items(), 1):
-        name, count = f"trace_shard_{number:04}.jsonl.zst", 0
+        name, count = shard_file(number), 0
         places.sort()
         for (_, index), trace in zip(places, dataset.traces(shard, [at for at, _ in places]), strict=True):
             if isinstance(trace, bytes):

@@ -39,7 +39,7 @@ class InstanceSummary(Struct, frozen=True, gc=False):
         return self.severity in ("error", "warning")
 
     @property
-    def gravest(self) -> list[Finding]:
+    def findings_to_mark(self) -> list[Finding]:
         """The errors and warnings or, with none, the notes: what is worth marking on the picture."""
         return [finding for finding in self.findings if finding.severity != "note" or not self.flagged]
 

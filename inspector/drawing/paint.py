@@ -154,7 +154,7 @@ def _labels(layer: Labels, camera: Camera, surface: Surface, taken: Flags) -> No
         return
     if layer.beside is not None and len(rows) > 2 * _MOST_LABELS:
         return  # too dense for a name to say which mark it belongs to
-    half_height, free = layer.size * 0.6, _Room(taken)
+    half_height = layer.size * 0.6
     gap = 0 if layer.beside is None else layer.beside.pixels(camera.scale) + 4
     for row in rows[:_MOST_LABELS].tolist():
         text, width = _fitted(shown(layer.texts[row]), room, layer, surface)
@@ -167,28 +167,20 @@ def _labels(layer: Labels, camera: Camera, surface: Surface, taken: Flags) -> No
             places = [(x, y + down), (x, y - down), (x + right, y), (x - right, y)]
         for x, y in places:
             # Text with a room of its own is placed by the scene, on a mark or not.
-            if free.claim(x, y, width / 2, half_height) or layer.room is not None:
+            if _claim(taken, x, y, width / 2, half_height) or layer.room is not None:
                 surface.text(x, y, text, layer)
                 break
 
 
-class _Room:
-    """The cells of the view that marks and labels have taken. A search in bytes is the quickest test."""
-
-    def __init__(self, taken: Flags) -> None:
-        self._taken, self._cells = taken, taken.data.cast("B")
-
-    def claim(self, x: float, y: float, half_width: float, half_height: float) -> bool:
-        left, right = int((x - half_width) // _CELL), int((x + half_width) // _CELL) + 1
-        top, bottom = int((y - half_height) // _CELL), int((y + half_height) // _CELL) + 1
-        height, width = self._taken.shape
-        if left < 0 or top < 0 or right > width or bottom > height:
-            return False
-        for start in range(top * width, bottom * width, width):
-            if 1 in self._cells[start + left : start + right].tobytes():
-                return False
-        self._taken[top:bottom, left:right] = True
-        return True
+def _claim(taken: Flags, x: float, y: float, half_width: float, half_height: float) -> bool:
+    """Marks the cells under a label as taken, if they are all free and in view."""
+    left, right = int((x - half_width) // _CELL), int((x + half_width) // _CELL) + 1
+    top, bottom = int((y - half_height) // _CELL), int((y + half_height) // _CELL) + 1
+    cells = taken[top:bottom, left:right]
+    if left < 0 or top < 0 or bottom > taken.shape[0] or right > taken.shape[1] or cells.any():
+        return False
+    cells[:] = True
+    return True
 
 
 def _fitted(text: str, room: float, style: Labels, surface: Surface) -> tuple[str, float]:

@@ -16,8 +16,8 @@ import numpy as np
 from inspector.base.jsonfile import utf8_json
 from inspector.chains import edits
 from inspector.chains.check import text_lines
-from inspector.chains.read import read_chains
-from inspector.chains.scenes.forest import grow_forest
+from inspector.chains.file import read_chains
+from inspector.chains.scenes.forest import build_forest
 from inspector.chains.scenes.scene import draw_chains
 from inspector.chains.state import ChainsState
 from tests.chains.oracle import SHAPES, shape
@@ -36,7 +36,7 @@ def costs(name, count):
     chains = timed("read", lambda: read_chains(utf8_json(data, name), name))
     state = timed("resolve", lambda: ChainsState.of(chains))
     timed("text", lambda: sum(map(len, text_lines(state))))
-    timed("draw", lambda: draw_chains(grow_forest(state.resolution)))
+    timed("draw", lambda: draw_chains(build_forest(state.resolution)))
     timed("edit", lambda: state.after([edits.retarget(state, np.array([1]), "false")]))
     return seconds
 

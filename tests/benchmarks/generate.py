@@ -22,11 +22,11 @@ from inspector.base.processes import map_in_order
 from inspector.degree.check import check_dataset
 from inspector.degree.contract import LAYOUTS
 from inspector.degree.dataset import open_dataset
-from inspector.degree.generate.complexity import crossings
 from inspector.degree.generate.make import drafts, make_instance
 from inspector.degree.generate.plan import GenerateRequest, instance_seed, task_of
+from inspector.degree.generate.record import crossings
 from inspector.degree.geometry import GraphGeometry, as_pair
-from tests.degree.generate.stored import entities, files, networkx_degree, read_pairs
+from tests.degree.generate.stored import counted_degree, entities, files, read_pairs
 
 SEED, WORKERS = 42, 2
 UNITS_A_MB = 2**20 if sys.platform == "darwin" else 2**10
@@ -80,8 +80,8 @@ def study(scratch, count):
         f"query, degree and layout: {len(cells)} of 160, {min(cells.values())} to {max(cells.values())} each"
     )
     print(
-        "answers that networkx disputes:",
-        sum(networkx_degree(t) != a for t, a in zip(traces, answers, strict=True)),
+        "answers that a recount disputes:",
+        sum(counted_degree(t) != a for t, a in zip(traces, answers, strict=True)),
     )
     edges = [run["edge_count"] for run in runs]
     print(f"edges: {min(edges)} to {max(edges)}, mean {np.mean(edges):.1f}")
@@ -104,7 +104,7 @@ def report_confusion(traces):
     modes = "in_degree", "out_degree", "total_degree"
     for asked in modes:
         wrong = [
-            networkx_degree(trace, mode=taken) != networkx_degree(trace)
+            counted_degree(trace, mode=taken) != counted_degree(trace)
             for trace in traces
             for taken in modes
             if trace["execution_trace"]["degree_mode"] == asked != taken

@@ -8,7 +8,7 @@ import numpy as np
 
 from inspector.base.jsonfile import utf8_json
 from inspector.chains import edits
-from inspector.chains.read import read_chains
+from inspector.chains.file import read_chains
 from inspector.chains.state import ChainsState
 
 NAMES = ["A", "a", "B", "E1", "E10", "E2", "E1:", " ", "é", "\U0001f600", "\uff5e", "falſe", 'q"\\', "x\ny"]

@@ -7,7 +7,7 @@ from inspector.base import limits
 from inspector.base.errors import InputError
 from inspector.base.jsonfile import utf8_json
 from inspector.chains.check import text_lines
-from inspector.chains.read import read_chains
+from inspector.chains.file import read_chains
 from inspector.chains.state import ChainsState
 from tests.chains.oracle import naive_result, random_rows, rows_of, state_of
 

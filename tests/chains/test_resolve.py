@@ -6,7 +6,7 @@ import pytest
 
 from inspector.base.folders import RESOURCES
 from inspector.base.words import quoted
-from inspector.chains.check import CauseWording, text_lines
+from inspector.chains.check import describe_blocked, text_lines
 from inspector.chains.resolve import CauseKind
 from tests.chains.oracle import naive_causes, naive_result, random_rows, shape, state_of
 
@@ -45,7 +45,7 @@ def test_causes_and_what_they_block_agree_with_networkx():
             at = (
                 np.flatnonzero(resolution.cycles.cycle == cause)
                 if kind == CauseKind.CYCLE
-                else resolution.at[[cause]]
+                else resolution.cause_node[[cause]]
             )
             blocked = chains.names_of(resolution.blocked_by(cause))
             found[kind.name, frozenset(chains.names_of(at))] = set(blocked)
@@ -68,10 +68,11 @@ def test_a_cycles_rows_lead_round_it_in_order_by_the_shortest_way():
 def test_the_words_name_what_each_cause_blocks():
     for seed in range(100):
         resolution = state_of(random_rows(seed)).resolution
-        causes = resolution.worst_first
-        for cause, words in zip(causes, CauseWording(resolution).describe(causes), strict=True):
+        for cause in resolution.worst_first:
             blocked = resolution.chains.names_of(resolution.blocked_by(cause))
-            assert sorted(words.blocks.split(": ", 1)[1][:-1].split(", ")) == sorted(map(quoted, blocked))
+            assert sorted(describe_blocked(resolution, cause).split(": ", 1)[1][:-1].split(", ")) == sorted(
+                map(quoted, blocked)
+            )
 
 
 def test_a_chain_of_100000_rows_is_ordinary():
@@ -92,9 +93,7 @@ def test_a_cycle_of_100000_rows_is_told_in_a_few_lines():
 def test_a_count_that_was_cut_short_says_so():
     resolution = state_of(shape("doubled", 20_000)).resolution
     cause = int(resolution.cause[resolution.chains.nodes_of(["E9999"])["E9999"]])
-    assert next(CauseWording(resolution).describe(np.array([cause]))).blocks.startswith(
-        "Blocks at least 1 evaluation"
-    )
+    assert describe_blocked(resolution, cause).startswith("Blocks at least 1 evaluation")
     assert len(resolution.blocked_by(cause)) == 10_000
 
 
@@ -115,6 +114,16 @@ def test_people_get_every_cause_at_once():
         "",
         "INVALID: 6 of 6 evaluations blocked by 1 cycle, 1 duplicate, 1 undefined name.",
     ]
+
+
+def test_the_text_has_the_hundred_worst_causes_and_counts_the_rest():
+    rows = [[f"E{n}", f"missing {n:03}"] for n in range(102)] + [["F", "E101"]]
+    lines = list(text_lines(state_of(rows)))
+    titles = [line for line in lines if line.startswith("Undefined")]
+    assert (len(titles), titles[0]) == (100, 'Undefined: no row defines "missing 101"')
+    assert lines[-3] == "… and 2 more causes. The window lists them all."
+    assert lines[-1] == "INVALID: 103 of 103 evaluations blocked by 102 undefined names."
+    assert not any("more cause" in line for line in text_lines(state_of(rows[:100])))
 
 
 def test_the_example_shows_one_cause_of_each_kind():

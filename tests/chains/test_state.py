@@ -6,8 +6,8 @@ import pytest
 
 from inspector.base.errors import InputError, MisfitError
 from inspector.chains import edits
-from inspector.chains.change import ChainsChange, RowEdit
-from inspector.chains.summary import summarise
+from inspector.chains.check import summarise
+from inspector.chains.state import ChainsChange, RowEdit
 from tests.chains.oracle import naive_result, random_edit, random_rows, rows_of, state_of
 
 ROWS = [["A", "B"], ["B", "A"], ["B", "true"]]

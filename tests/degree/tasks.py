@@ -13,7 +13,7 @@ import zstandard
 from PIL import Image, ImageDraw
 
 from inspector.degree import contract, hashes
-from inspector.degree.checks.single import check_instance
+from inspector.degree.check import check_instance
 
 SHARD = "trace_shard_0001.jsonl.zst"
 RING = {name: 300 + 240j + 170 * cmath.exp(2j * math.pi * k / 6) for k, name in enumerate("ABCDEF")}

@@ -5,8 +5,7 @@ import random
 
 import pytest
 
-from inspector.degree.predictions import last_json_object
-from inspector.degree.score import annotation_score
+from inspector.degree.score import annotation_score, last_json_object
 from tests.degree.tasks import mixed_tasks, write_dataset
 from tests.support import run
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from inspector.base.folders import RESOURCES
-from inspector.chains.scenes.forest import grow_forest
+from inspector.chains.scenes.forest import build_forest
 from inspector.chains.scenes.scene import FOLD, NAME, ROW, draw_chains
 from inspector.drawing.palette import Ink
 from inspector.drawing.scene import Boxes, Labels, Lines
@@ -16,7 +16,7 @@ from tests.chains.oracle import SHAPES, random_rows, shape, state_of
 
 def drawn(rows, name=None):
     state = state_of(rows)
-    return draw_chains(grow_forest(state.resolution), name and state.chains.nodes_of([name])[name])
+    return draw_chains(build_forest(state.resolution), name and state.chains.nodes_of([name])[name])
 
 
 def boxes(drawing, *kinds):
@@ -37,7 +37,7 @@ def looks(drawing):
 def test_each_place_of_the_forest_hangs_from_the_target_of_its_row():
     for seed in range(200):
         resolution = state_of(random_rows(seed)).resolution
-        forest, chains = grow_forest(resolution), resolution.chains
+        forest, chains = build_forest(resolution), resolution.chains
         assert sorted(forest.row[forest.row >= 0]) == list(range(len(chains))), seed
         for place in range(1, len(forest.node)):
             parent, row = forest.parent[place], forest.row[place]

@@ -35,8 +35,8 @@ def repaired(review, strategy="reject-warnings"):
     return review.edited(strategy_edit(review.state, strategy), WHO)
 
 
-def decided(review, positions, verdict, reason="why"):
-    return review.edited(decision_edit(review.state, positions, verdict, reason), WHO)
+def decided(review, positions, judgement, reason="why"):
+    return review.edited(decision_edit(review.state, positions, judgement, reason), WHO)
 
 
 def reseal(folder):
@@ -160,14 +160,14 @@ def test_labels_and_reasons_stay_text(tmp_path):
     assert (row["index"], row["to"], row["reason"]) == ("0", "rejected", "'=1+1 <script>")
 
 
-def test_verdicts_carry_over_by_id(folder, tmp_path):
+def test_judgements_carry_over_by_id(folder, tmp_path):
     earlier = decided(decided(opened(folder), [0, 3, 4], "accepted"), [2], "rejected")
     tasks = mixed_tasks()
     tasks[3].nodes["B"]["degree"] = 9
     later = opened(write_dataset(tmp_path / "later", [tasks[2], tasks[3], tasks[1], tasks[0]]))
     carried = KIND.carry(earlier.outcome, later.outcome, {})
     state = later.state.after([carried.change])
-    assert [state.verdict(n) for n in range(4)] == ["rejected", "unreviewed", "unreviewed", "accepted"]
+    assert [state.judgement(n) for n in range(4)] == ["rejected", "unreviewed", "unreviewed", "accepted"]
     assert carried.stale == [
         "Instance 3 was accepted, and now has an error.",
         "Instance 4 was accepted, and is not in this data set.",

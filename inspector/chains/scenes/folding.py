@@ -46,10 +46,10 @@ def overview(forest: Forest) -> list[Box]:
     duplicate = resolution.kind[causes] == CauseKind.DUPLICATE
     steps: dict[int, int] = {}
     for cause in causes[~duplicate]:
-        steps |= dict.fromkeys(_places_of(forest, resolution.at[cause]), _STEPS_FROM_A_NAME)
+        steps |= dict.fromkeys(_places_of(forest, resolution.cause_node[cause]), _STEPS_FROM_A_NAME)
     # Each duplicate can add columns, so of many only the worst is sought out.
     for cause in causes[duplicate][: 1 if duplicate.sum() > _MOST_DUPLICATES else None]:
-        steps |= dict.fromkeys(_places_of(forest, resolution.at[cause]), 0)
+        steps |= dict.fromkeys(_places_of(forest, resolution.cause_node[cause]), 0)
     literals = [place for place in forest.place_of_node[[TRUE, FALSE]].tolist() if forest.size[place] > 1]
     roots = dict.fromkeys([*(forest.root(place) for place in steps), *literals], _STEPS_FROM_A_ROOT)
     far = [place for place in steps if forest.depth[place] > _STEPS_FROM_A_ROOT + 1]
@@ -84,7 +84,7 @@ def _trees(forest: Forest, roots: dict[int, int], pinned: dict[int, int]) -> lis
     """Both map a place to how many steps back from it are worth drawing."""
     starts = {start: 0 for root in roots if (start := cycle_start(forest, root)) is not None}
     steps = starts | roots | {place: max(count, roots.get(place, 0)) for place, count in pinned.items()}
-    shown = {*steps, *(forest.meeting(*pair) for pair in pairwise(sorted(steps)))} - {0}
+    shown = {*steps, *(forest.common_ancestor(*pair) for pair in pairwise(sorted(steps)))} - {0}
     _unfold(forest, steps, shown, _MOST_LINES - len(roots))
     boxes = _boxes(forest, sorted(shown))
     return [boxes[root] for root in roots]

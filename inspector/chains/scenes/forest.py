@@ -45,7 +45,7 @@ class Forest:
         """Going back from here, the first place that has not exactly one child."""
         return int(self.forks[np.searchsorted(self.forks, place)])
 
-    def meeting(self, first: int, second: int) -> int:
+    def common_ancestor(self, first: int, second: int) -> int:
         """Where the chains of two places join; `first` is the smaller."""
         return int(self.parent[first + 1 + self.depth[first + 1 : second + 1].argmin()])
 
@@ -62,7 +62,7 @@ class Forest:
         return bool(((starts <= place) & (place < starts + self.size[starts])).any())
 
 
-def grow_forest(resolution: Resolution) -> Forest:
+def build_forest(resolution: Resolution) -> Forest:
     from scipy.sparse.csgraph import breadth_first_order
 
     node, row, parent = _items(resolution)
@@ -79,12 +79,11 @@ def grow_forest(resolution: Resolution) -> Forest:
     siblings = stable_order(priority[1:]) + 1
     siblings = siblings[stable_order(parent[siblings])]
     before = np.cumsum(size[siblings]) - size[siblings]
-    eldest = np.diff(parent[siblings], prepend=NONE) != 0
-    offset = np.zeros(count, np.int64)
-    offset[siblings] = 1 + before - np.maximum.accumulate(np.where(eldest, before, 0))
-    # One pass sums both: the place in the high half, the depth in the low.
-    sums = _sums_to_root(parent, offset << 32 | (offset > 0))
-    place, depth = (sums >> 32).astype(np.int32), (sums & 0xFFFFFFFF).astype(np.int32)
+    is_first = np.diff(parent[siblings], prepend=NONE) != 0
+    offset = np.zeros(count, np.int32)
+    offset[siblings] = 1 + before - np.maximum.accumulate(np.where(is_first, before, 0))
+    place = _sums_to_root(parent, offset)
+    depth = _sums_to_root(parent, (offset > 0).astype(np.int32))
 
     at = _inverse(place)
     place_of_row = np.empty(len(resolution.chains), np.int32)
@@ -93,14 +92,14 @@ def grow_forest(resolution: Resolution) -> Forest:
     forks = np.flatnonzero(np.bincount(parent[1:], minlength=count)[at] != 1)
     return Forest(
         resolution,
-        node[at],
-        row[at],
-        place[parent[at]],
-        depth[at],
-        size[at],
-        place_of_node,
-        place_of_row,
-        forks,
+        node=node[at],
+        row=row[at],
+        parent=place[parent[at]],
+        depth=depth[at],
+        size=size[at],
+        place_of_node=place_of_node,
+        place_of_row=place_of_row,
+        forks=forks,
     )
 
 

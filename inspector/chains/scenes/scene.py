@@ -51,15 +51,9 @@ def draw_chains(forest: Forest, node: int | None = None) -> ChainDrawing:
     layout = lay_out(trees, lambda box: _label(forest, box))
     folded = [box for box in layout.rects if box.folded]
     looks = {box: _look(forest, box) for box in layout.rects}
-    layers = [
-        *_cards(forest, trees, layout),
-        *_arrows(forest, trees, layout, looks),
-        *(
-            layer
-            for box, rect in layout.rects.items()
-            for layer in _box(forest, box, rect, looks[box], folded)
-        ),
-    ]
+    layers = [*_cards(forest, trees, layout), *_arrows(forest, trees, layout, looks)]
+    for box, rect in layout.rects.items():
+        layers += _box(forest, box, rect, looks[box], folded)
     legend = [Key("true", Ink.GOOD, Shape.SQUARE), Key("false", Ink.MUTED, Shape.SQUARE)]
     if not forest.resolution.valid:
         legend += [Key("blocked", Ink.WARN, Shape.SQUARE), Key("cause", Ink.WRONG, Shape.SQUARE)]
@@ -72,10 +66,8 @@ def draw_chains(forest: Forest, node: int | None = None) -> ChainDrawing:
 def _title(forest: Forest, root: Box) -> str:
     resolution, node = forest.resolution, int(forest.node[root.place])
     if node in _LITERAL:
-        ends = resolution.end[resolution.definitions > 0]
-        return (
-            f"{resolution.chains.name(node)} · {counted(int(np.count_nonzero(ends == node)), 'evaluation')}"
-        )
+        count = int(np.count_nonzero(resolution.end[resolution.definitions > 0] == node))
+        return f"{resolution.chains.name(node)} · {counted(count, 'evaluation')}"
     cause, what = resolution.cause[node], "Undefined name"
     if forest.row[root.place] != NONE:
         cause = resolution.cycles.cycle[node]
@@ -88,10 +80,8 @@ def _label(forest: Forest, box: Box) -> str:
     if box.folded:
         return counted(box.folded, "row")
     node = forest.node[box.place]
-    name, times = (
-        shown(forest.resolution.chains.name(node), _MOST_LETTERS),
-        forest.resolution.definitions[node],
-    )
+    name = shown(forest.resolution.chains.name(node), _MOST_LETTERS)
+    times = forest.resolution.definitions[node]
     return f"{name} ×{times:,}" if times > 1 else name
 
 

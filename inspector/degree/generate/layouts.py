@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 from random import Random
 
+import networkx as nx
 import numpy as np
 
 Pair = tuple[int, int]
@@ -21,7 +22,7 @@ class Arrangement:
     points: Sequence[complex]
     backbone: frozenset[Pair] = frozenset()
     """Edges that show the layout's structure: they are drawn first."""
-    foreign: frozenset[Pair] = frozenset()
+    off_layout: frozenset[Pair] = frozenset()
     """Edges that blur it: they are drawn only when the task needs them."""
 
 
@@ -45,39 +46,37 @@ TRANSFORMS: dict[str, Callable[[complex], complex]] = {
 
 
 def arrange(
-    layout: str, transform: str, chance: Random, count: int, box: complex, give: float
+    layout: str, transform: str, rng: Random, *, count: int, box: complex, slack: float
 ) -> Arrangement:
     """`count` nodes in a box of `box.real` by `box.imag`, once transformed.
 
-    `give`, from 0 to 1, is how far the layout may leave its ideal form to make room for edges.
+    `slack`, from 0 to 1, is how far the layout may leave its ideal form to make room for edges.
     """
     move = TRANSFORMS[transform]
     turned = move(box)
-    plain = LAYOUTS[layout].arrange(chance, count, complex(abs(turned.real), abs(turned.imag)), give)
+    plain = LAYOUTS[layout].arrange(rng, count, complex(abs(turned.real), abs(turned.imag)), slack)
     return replace(plain, points=[move(point) for point in plain.points])
 
 
-def _circular(chance: Random, count: int, box: complex, give: float) -> Arrangement:
-    points = _ring(count, 1, chance.uniform(0, math.tau))
-    rim = [pair for pair in sorted(_cycle(range(count))) if chance.random() < 0.6]
-    return Arrangement(_fitted(points, box, stretch=1 + 0.45 * give), _pairs(rim))
+def _circular(rng: Random, count: int, box: complex, slack: float) -> Arrangement:
+    points = _ring(count, 1, rng.uniform(0, math.tau))
+    rim = [pair for pair in sorted(_cycle(range(count))) if rng.random() < 0.6]
+    return Arrangement(_fitted(points, box, stretch=1 + 0.45 * slack), _pairs(rim))
 
 
-def _shell(chance: Random, count: int, box: complex, give: float) -> Arrangement:
-    inner = {5: 2 if give > 0.5 else 1, 6: 1, 7: 2, 8: 3, 9: 3, 10: chance.choice((3, 4))}[count]
-    core = _ring(inner, 0 if inner == 1 else 0.42 if count > 7 else 0.05 * count, chance.uniform(0, math.tau))
-    points = core + _ring(count - inner, 1, chance.uniform(0, math.tau))
+def _shell(rng: Random, count: int, box: complex, slack: float) -> Arrangement:
+    inner = {5: 2 if slack > 0.5 else 1, 6: 1, 7: 2, 8: 3, 9: 3, 10: rng.choice((3, 4))}[count]
+    core = _ring(inner, 0 if inner == 1 else 0.42 if count > 7 else 0.05 * count, rng.uniform(0, math.tau))
+    points = core + _ring(count - inner, 1, rng.uniform(0, math.tau))
     return Arrangement(_fitted(points, box, stretch=1.15), _cycle(range(inner)) | _cycle(range(inner, count)))
 
 
-def _spring(chance: Random, count: int, box: complex, give: float) -> Arrangement:
+def _spring(rng: Random, count: int, box: complex, slack: float) -> Arrangement:
     """Fruchterman and Reingold's forces, on a random connected graph that becomes the backbone."""
-    tree = [(chance.randrange(node), node) for node in range(1, count)]
-    springs = _pairs(tree + chance.sample(list(combinations(range(count), 2)), count - 2))
-    joined = np.zeros((count, count))
-    for one, other in springs:
-        joined[one, other] = joined[other, one] = 1
-    points = np.array([complex(chance.uniform(-1, 1), chance.uniform(-1, 1)) for _ in range(count)])
+    tree = [(rng.randrange(node), node) for node in range(1, count)]
+    springs = _pairs(tree + rng.sample(list(combinations(range(count), 2)), count - 2))
+    joined = nx.to_numpy_array(nx.Graph(sorted(springs)), nodelist=range(count))
+    points = np.array([complex(rng.uniform(-1, 1), rng.uniform(-1, 1)) for _ in range(count)])
     for step in np.linspace(0.5, 0.02, 30):
         apart = points[:, None] - points
         distance = np.abs(apart) + 1e-6
@@ -89,13 +88,13 @@ def _spring(chance: Random, count: int, box: complex, give: float) -> Arrangemen
     return Arrangement(_fitted(points.tolist(), box, stretch=1.4), springs)
 
 
-def _grid_jitter(chance: Random, count: int, box: complex, give: float) -> Arrangement:
-    long, short = {5: (3, 2), 6: (3, 2), 7: (3, 3), 8: chance.choice(((4, 2), (3, 3))), 9: (3, 3)}.get(
+def _grid_jitter(rng: Random, count: int, box: complex, slack: float) -> Arrangement:
+    long, short = {5: (3, 2), 6: (3, 2), 7: (3, 3), 8: rng.choice(((4, 2), (3, 3))), 9: (3, 3)}.get(
         count, (4, 3)
     )
     columns, rows = (long, short) if box.real > box.imag else (short, long)
-    cells = chance.sample([complex(x, y) for x in range(columns) for y in range(rows)], count)
-    points = [cell + complex(chance.uniform(-0.06, 0.06), chance.uniform(-0.06, 0.06)) for cell in cells]
+    cells = rng.sample([complex(x, y) for x in range(columns) for y in range(rows)], count)
+    points = [cell + complex(rng.uniform(-0.06, 0.06), rng.uniform(-0.06, 0.06)) for cell in cells]
     return Arrangement(
         _fitted(points, box, stretch=1.3),
         _pairs_where(count, lambda one, other: abs(cells[one] - cells[other]) == 1),
@@ -113,8 +112,8 @@ _LAYER_SIZES = {
 }
 
 
-def _layered(chance: Random, count: int, box: complex, give: float) -> Arrangement:
-    sizes = chance.choice(_LAYER_SIZES[count])
+def _layered(rng: Random, count: int, box: complex, slack: float) -> Arrangement:
+    sizes = rng.choice(_LAYER_SIZES[count])
     points = [
         complex(layer, place - (size - 1) / 2) for layer, size in enumerate(sizes) for place in range(size)
     ]
@@ -125,16 +124,16 @@ def _layered(chance: Random, count: int, box: complex, give: float) -> Arrangeme
     )
 
 
-def _component_clustered(chance: Random, count: int, box: complex, give: float) -> Arrangement:
-    groups = 3 if count >= 9 and chance.random() < 0.5 else 2
+def _component_clustered(rng: Random, count: int, box: complex, slack: float) -> Arrangement:
+    groups = 3 if count >= 9 and rng.random() < 0.5 else 2
     clusters = [range(count)[first::groups] for first in range(groups)]
-    slant = cmath.rect(2.5 - 0.7 * give, chance.choice((-1, 1)) * chance.uniform(0.15, 0.45) * (1 - give))
+    slant = cmath.rect(2.5 - 0.7 * slack, rng.choice((-1, 1)) * rng.uniform(0.15, 0.45) * (1 - slack))
     centres = [slant, -slant] if groups == 2 else [-3 - 1.6j, 3 - 1.6j, 1.9j]
     points = [0j] * count
     for cluster, centre in zip(clusters, centres, strict=True):
-        ring = _ring(len(cluster), 0.75 + 0.1 * len(cluster), chance.uniform(0, math.tau))
+        ring = _ring(len(cluster), 0.75 + 0.1 * len(cluster), rng.uniform(0, math.tau))
         for node, point in zip(cluster, ring, strict=True):
-            widened = complex(point.real, point.imag * (1 + 0.7 * give))
+            widened = complex(point.real, point.imag * (1 + 0.7 * slack))
             points[node] = (centre + widened) * (1 if box.real > box.imag else 1j)
     return Arrangement(
         _fitted(points, box, stretch=1.1),
@@ -143,16 +142,16 @@ def _component_clustered(chance: Random, count: int, box: complex, give: float) 
     )
 
 
-def _path_spine(chance: Random, count: int, box: complex, give: float) -> Arrangement:
-    length = {5: 3 if give > 0.6 else 4, 6: 4, 7: 5, 8: 5}.get(count, 6 if box.real > box.imag else 5)
-    points = [complex(place, (0.03 + 0.25 * give) * (-1) ** place) for place in range(length)]
+def _path_spine(rng: Random, count: int, box: complex, slack: float) -> Arrangement:
+    length = {5: 3 if slack > 0.6 else 4, 6: 4, 7: 5, 8: 5}.get(count, 6 if box.real > box.imag else 5)
+    points = [complex(place, (0.03 + 0.25 * slack) * (-1) ** place) for place in range(length)]
     backbone = list(pairwise(range(length)))
-    side = chance.choice((-1, 1))
-    for gap in sorted(chance.sample(range(length), count - length)):
+    side = rng.choice((-1, 1))
+    for gap in sorted(rng.sample(range(length), count - length)):
         side = -side
         backbone.append((gap, len(points)))
-        lean = chance.uniform(0.2, 0.5) * (1 if gap < length / 2 else -1)
-        points.append(complex(gap + lean, side * chance.uniform(1.1, 1.3)))
+        lean = rng.uniform(0.2, 0.5) * (1 if gap < length / 2 else -1)
+        points.append(complex(gap + lean, side * rng.uniform(1.1, 1.3)))
     return Arrangement(
         _fitted(points, box, stretch=1.5),
         _pairs(backbone),
@@ -170,15 +169,15 @@ _LEAVES_BY_BRANCH = {
 }
 
 
-def _radial_tree(chance: Random, count: int, box: complex, give: float) -> Arrangement:
-    leaves = chance.choice(_LEAVES_BY_BRANCH[count])
+def _radial_tree(rng: Random, count: int, box: complex, slack: float) -> Arrangement:
+    leaves = rng.choice(_LEAVES_BY_BRANCH[count])
     branches = len(leaves)
-    phase = chance.uniform(0, math.tau)
-    points = [0j, *_ring(branches, 0.5 + 0.1 * give, phase)]
+    phase = rng.uniform(0, math.tau)
+    points = [0j, *_ring(branches, 0.5 + 0.1 * slack, phase)]
     tree = [(0, branch + 1) for branch in range(branches)]
     for branch, size in enumerate(leaves):
         for leaf in range(size):
-            fan = (leaf - (size - 1) / 2) * 0.9 + chance.uniform(-0.5, 0.5) * give
+            fan = (leaf - (size - 1) / 2) * 0.9 + rng.uniform(-0.5, 0.5) * slack
             tree.append((branch + 1, len(points)))
             points.append(cmath.rect(1, phase + branch * math.tau / branches + fan))
     return Arrangement(

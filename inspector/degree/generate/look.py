@@ -91,22 +91,22 @@ class Look:
         return least * self.half_width, most * self.half_width
 
 
-def choose_look(chance: Random, label_format: str, nodes: int) -> Look:
+def choose_look(rng: Random, label_format: str, nodes: int) -> Look:
     style = Style(
-        node_shape_variant=chance.choice(GLYPHS),
-        edge_width_px=chance.choice((3.0, 3.5, 4.0)),
-        arrow_length_px=chance.choice((16.0, 18.0)),
+        node_shape_variant=rng.choice(GLYPHS),
+        edge_width_px=rng.choice((3.0, 3.5, 4.0)),
+        arrow_length_px=rng.choice((16.0, 18.0)),
         arrow_half_width_px=6.5,
         edges_meet_outline=True,
     )
     return Look(
         style=style,
-        panel=chance.choice(PANELS),
-        colour=chance.choice(NODE_COLOURS),
-        routing=chance.choice(ROUTINGS),
-        transform=chance.choice(list(TRANSFORMS)),
-        labels=tuple(chance.sample(LABELS[label_format], nodes)),
-        font_size=17 if label_format == "named" else chance.choice((22, 24)),
+        panel=rng.choice(PANELS),
+        colour=rng.choice(NODE_COLOURS),
+        routing=rng.choice(ROUTINGS),
+        transform=rng.choice(list(TRANSFORMS)),
+        labels=tuple(rng.sample(LABELS[label_format], nodes)),
+        font_size=17 if label_format == "named" else rng.choice((22, 24)),
     )
 
 

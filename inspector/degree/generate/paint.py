@@ -1,5 +1,7 @@
 """Painting a graph. Shapes are smoothed by their distance from each pixel, and only near their ink."""
 
+import struct
+import zlib
 from functools import cache, lru_cache
 from typing import TypeAlias
 
@@ -8,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
+from inspector.base.arrays import Floats
 from inspector.degree.generate.look import PANEL, SIZE, Look, NodeColour, PanelStyle
-from inspector.degree.geometry import GraphGeometry, Points, Reals, glyph_reach, unit
+from inspector.degree.geometry import GraphGeometry, Points, glyph_reach, unit
 
 Bytes: TypeAlias = NDArray[np.uint8]
 
@@ -17,9 +20,11 @@ GLYPH_BORDER = 2.0
 
 _PANEL_CORNER, _PANEL_BORDER = 18, 1.5
 # Glyphs and labels are drawn once, this many times too large, and scaled down.
-_FINE = 4
+_OVERSAMPLING = 4
 # Under 1/√2 px, so that samples along and across a line miss no pixel.
 _STEP = 0.7
+_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_TRUE_COLOUR, _FILTER_UP = 2, 2
 
 
 def paint(figure: GraphGeometry, look: Look) -> Bytes:
@@ -70,13 +75,13 @@ def _draw_arrowheads(ink: Bytes, figure: GraphGeometry) -> None:
     _cover(ink, pixels.real, pixels.imag, depth)
 
 
-def _cover(ink: Bytes, x: Reals, y: Reals, depth: Reals) -> None:
+def _cover(ink: Bytes, x: Floats, y: Floats, depth: Floats) -> None:
     """Ink the pixels whose centres lie `depth` inside a shape."""
     places = (y * ink.shape[1] + x).astype(np.intp)
     np.maximum.at(ink.ravel(), places.ravel(), _coverage(depth).ravel())
 
 
-def _coverage(depth: Reals) -> Bytes:
+def _coverage(depth: Floats) -> Bytes:
     return (np.clip(depth + 0.5, 0, 1) * 255).astype(np.uint8)
 
 
@@ -106,11 +111,11 @@ def _background(panel: PanelStyle) -> Bytes:
 @cache
 def glyph_sprite(shape: str, half_width: int, colour: NodeColour) -> Image.Image:
     side = 2 * half_width + 3
-    steps = (np.arange(side * _FINE) + 0.5) / _FINE - side / 2
+    steps = (np.arange(side * _OVERSAMPLING) + 0.5) / _OVERSAMPLING - side / 2
     offsets = steps + 1j * steps[:, None]
     share = np.abs(offsets) / (glyph_reach(shape, unit(offsets)) * half_width)
     outer, inner = (
-        Image.fromarray(share <= limit).convert("L").reduce(_FINE)
+        Image.fromarray(share <= limit).convert("L").reduce(_OVERSAMPLING)
         for limit in (1, 1 - GLYPH_BORDER / half_width)
     )
     sprite = Image.new("RGB", (side, side), colour.border)
@@ -122,10 +127,13 @@ def glyph_sprite(shape: str, half_width: int, colour: NodeColour) -> Image.Image
 @lru_cache(maxsize=1024)
 def label_mask(label: str, font_size: int, side: int) -> Image.Image:
     """The label with its capitals centred in a square."""
-    font, mask = _font(font_size * _FINE), Image.new("L", (side * _FINE, side * _FINE))
+    font, mask = (
+        _font(font_size * _OVERSAMPLING),
+        Image.new("L", (side * _OVERSAMPLING, side * _OVERSAMPLING)),
+    )
     capital = -font.getbbox("H", anchor="ls")[1]
     ImageDraw.Draw(mask).text((mask.width / 2, (mask.height + capital) / 2), label, 255, font, anchor="ms")
-    return mask.reduce(_FINE)
+    return mask.reduce(_OVERSAMPLING)
 
 
 @cache
@@ -134,3 +142,18 @@ def _font(size: int) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(
         font_roboto.font_files["RobotoBold"], size, layout_engine=ImageFont.Layout.BASIC
     )
+
+
+def encode_png(pixels: NDArray[np.uint8]) -> bytes:
+    height, width, _ = pixels.shape
+    rows = pixels.reshape(height, -1)
+    filtered = np.empty((height, 1 + rows.shape[1]), np.uint8)
+    filtered[:, 0], filtered[0, 1:] = _FILTER_UP, rows[0]
+    np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
+    header = struct.pack(">IIBBBBB", width, height, 8, _TRUE_COLOUR, 0, 0, 0)
+    data = zlib.compress(filtered.data, level=1)
+    return _SIGNATURE + _chunk(b"IHDR", header) + _chunk(b"IDAT", data) + _chunk(b"IEND", b"")
+
+
+def _chunk(kind: bytes, data: bytes) -> bytes:
+    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))

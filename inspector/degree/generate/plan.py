@@ -4,23 +4,16 @@ import math
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from random import Random
+from typing import Any
 
 from inspector.base.errors import refusal
 from inspector.base.words import quoted
-from inspector.degree.contract import (
-    DEGREES,
-    LABEL_FORMATS,
-    LAYOUTS,
-    NODE_COUNTS,
-    QUERIES,
-    SEED_LIMIT,
-    Query,
-)
+from inspector.degree.contract import DEGREES, LABEL_FORMATS, LAYOUTS, NODE_COUNTS, QUERIES, SEED_LIMIT, Query
 
 # Keeps train_instances.jsonl well within the size that can be opened again.
 MOST_INSTANCES = 500_000
 
-_AXES: dict[str, Sequence[str | int]] = {
+_AXES: dict[str, Sequence[Any]] = {
     "query": tuple(QUERIES),
     "layout": LAYOUTS,
     "label format": LABEL_FORMATS,
@@ -65,35 +58,28 @@ class Task:
     degree: int
     nodes: int
 
-    def chance(self, purpose: str) -> Random:
+    def rng(self, purpose: str) -> Random:
         """Random numbers that are the same whatever the degree is."""
         return Random(f"{self.seed // _TASKS} {purpose}")
 
 
 def instance_seed(request: GenerateRequest, index: int) -> int:
     """The seed of the instance at this place in the data set, whatever its length."""
-    chance = Random(f"{request.seed} instance {index}")
-    seed = chance.randrange(SEED_LIMIT // _TASKS)
-    spread = [*_even_spread(request.seed, index), chance.randrange(len(NODE_COUNTS))]
+    rng = Random(f"{request.seed} instance {index}")
+    seed = rng.randrange(SEED_LIMIT // _TASKS)
+    spread = [*_even_spread(request.seed, index), rng.randrange(len(NODE_COUNTS))]
     for values, wanted, free in zip(_AXES.values(), request.choices, spread, strict=True):
         seed = seed * len(values) + (free if wanted is None else values.index(wanted))
     return seed
 
 
 def task_of(seed: int) -> Task:
-    rest, digits = seed, []
+    rest, choices = seed, []
     for values in reversed(_AXES.values()):
         rest, digit = divmod(rest, len(values))
-        digits.append(digit)
-    nodes, degree, labels, layout, query = digits
-    return Task(
-        seed,
-        list(QUERIES.values())[query],
-        LAYOUTS[layout],
-        LABEL_FORMATS[labels],
-        DEGREES[degree],
-        NODE_COUNTS[nodes],
-    )
+        choices.append(values[digit])
+    nodes, degree, labels, layout, query = choices
+    return Task(seed, QUERIES[query], layout=layout, labels=labels, degree=degree, nodes=nodes)
 
 
 def _even_spread(seed: int, index: int) -> list[int]:
@@ -108,5 +94,5 @@ def _even_spread(seed: int, index: int) -> list[int]:
     turn = five * len(DEGREES) + order[within]
     steps = [turn + turn // len(LAYOUTS), turn, turn, turn]
     sizes = map(len, (QUERIES, LAYOUTS, LABEL_FORMATS, DEGREES))
-    chance = Random(f"{seed} round {index // _ROUND}")
-    return [chance.sample(range(size), size)[step % size] for step, size in zip(steps, sizes, strict=True)]
+    rng = Random(f"{seed} round {index // _ROUND}")
+    return [rng.sample(range(size), size)[step % size] for step, size in zip(steps, sizes, strict=True)]

@@ -62,7 +62,7 @@ _ENDS = {
 _FIXED_SLOTS = {
     "json_output_contract_answer_only": "one JSON object with a single key",
     "json_output_contract": "one JSON object with two keys",
-    "answer_hint": 'Under "answer", give the count as an integer.',
+    "answer_hint": 'Under "answer", slack the count as an integer.',
     "json_example_answer_only": '{"answer":2}',
     "json_example": '{"annotation":[[[180,220],[310,180]],[[180,220],[430,260]]],"answer":2}',
 }
@@ -80,9 +80,9 @@ class PromptWording:
     output: int
 
     @classmethod
-    def by_chance(cls, chance: Random, query: Query, label: str) -> "PromptWording":
+    def at_random(cls, rng: Random, query: Query, label: str) -> "PromptWording":
         parts = _SCENES, _QUESTIONS[query.mode], _TASKS, _OUTPUTS
-        return cls(query, label, *(chance.randrange(len(part)) for part in parts))
+        return cls(query, label, *(rng.randrange(len(part)) for part in parts))
 
     @cached_property
     def slots(self) -> dict[str, str]:

@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 import msgspec
+import networkx as nx
+import numpy as np
 
 from inspector.degree import contract
-from inspector.degree.generate.complexity import complexity
+from inspector.degree.contract import DEGREES, NODE_COUNTS
 from inspector.degree.generate.look import Look
+from inspector.degree.generate.placement import MOST_EDGES
 from inspector.degree.generate.plan import Task
 from inspector.degree.generate.prompts import PromptWording
 from inspector.degree.geometry import GraphGeometry
@@ -49,6 +52,8 @@ _UNUSED_OF_EDGES = {
     "weight_label_bbox_xyxy": None,
     "weight_label_center_px": None,
 }
+_DIRECTION_WORK = {"degree": 0.0, "total_degree": 0.5, "in_degree": 1.0, "out_degree": 1.0}
+_PIECES = 6
 
 
 def picture_path(index: int) -> str:
@@ -56,7 +61,7 @@ def picture_path(index: int) -> str:
 
 
 def shard_name(index: int) -> str:
-    return f"trace_shard_{index // SHARD_LENGTH + 1:04}.jsonl.zst"
+    return contract.shard_file(index // SHARD_LENGTH + 1)
 
 
 def write_records(
@@ -65,7 +70,7 @@ def write_records(
     """The instance's line and its trace record, as RFC 8785 JSON."""
     graph = figure.graph
     label = contract.label_in_prompt(graph.nodes[graph.queried].label, task.labels)
-    wording = PromptWording.by_chance(task.chance("prompts"), task.query, label)
+    wording = PromptWording.at_random(task.rng("prompts"), task.query, label)
     truth: Json = {
         "answer_gt": {"type": "integer", "value": graph.answer},
         "annotation_gt": {"type": "segment_set", "value": graph.annotation},
@@ -128,22 +133,20 @@ def _trace(task: Task, look: Look, figure: GraphGeometry, wording: PromptWording
 
 def _scene(task: Task, look: Look, figure: GraphGeometry) -> Json:
     graph = figure.graph
-    nodes = [_node(look, graph, number) for number in range(len(graph.nodes))]
-    by_label = {
-        table: {label: node[key] for label, node in zip(look.labels, nodes, strict=True)}
-        for table, key in (
-            ("adjacency_by_label", "neighbors"),
-            ("successors_by_label", "successors"),
-            ("predecessors_by_label", "predecessors"),
-        )
-    }
+    pairs = [(look.labels[edge.source], look.labels[edge.target]) for edge in graph.edges]
+    network: nx.Graph[str] = nx.DiGraph() if graph.directed else nx.Graph()
+    network.add_nodes_from(look.labels)
+    network.add_edges_from(pairs)
+    nodes = [_node(look, graph, number) | _links(network, label) for number, label in enumerate(look.labels)]
     return {
         "scene_kind": "graph_named_node_degree_value",
         "entities": nodes + _edges(look, figure),
         "relations": {
-            **by_label,
+            "adjacency_by_label": {node["label"]: node["neighbors"] for node in nodes},
+            "successors_by_label": {node["label"]: node["successors"] for node in nodes},
+            "predecessors_by_label": {node["label"]: node["predecessors"] for node in nodes},
             "graph_directionality": task.query.directionality,
-            "edge_labels": [(look.labels[edge.source], look.labels[edge.target]) for edge in graph.edges],
+            "edge_labels": pairs,
             "scene_id": contract.SCENE,
             "query_id": task.query.id,
         },
@@ -156,25 +159,31 @@ def _scene(task: Task, look: Look, figure: GraphGeometry) -> Json:
 
 def _node(look: Look, graph: Graph, number: int) -> Json:
     node = graph.nodes[number]
-    successors = sorted(look.labels[edge.target] for edge in graph.edges if edge.source == number)
-    predecessors = sorted(look.labels[edge.source] for edge in graph.edges if edge.target == number)
-    neighbors = sorted(successors + predecessors)
     return {
         "entity_id": f"node_{node.label}",
         "entity_kind": "graph_node",
         "label": node.label,
-        "degree": len(neighbors),
-        "in_degree": len(predecessors) if graph.directed else None,
-        "out_degree": len(successors) if graph.directed else None,
-        "queried_degree": sum(graph.counts(edge, number) for edge in graph.edges),
-        "neighbors": neighbors,
-        "successors": successors if graph.directed else neighbors,
-        "predecessors": predecessors if graph.directed else neighbors,
+        "queried_degree": graph.degree(number),
         "center_px": node.center,
         "bbox_xyxy": node.box,
         "fill_rgb": look.colour.fill,
         "border_rgb": look.colour.border,
         **_UNUSED_OF_NODES,
+    }
+
+
+def _links(network: "nx.Graph[str]", label: str) -> Json:
+    """In an undirected graph, every neighbour is both a successor and a predecessor."""
+    directed = isinstance(network, nx.DiGraph)
+    successors = sorted(network[label])
+    predecessors = sorted(network.pred[label]) if isinstance(network, nx.DiGraph) else successors
+    return {
+        "degree": network.degree[label],
+        "in_degree": len(predecessors) if directed else None,
+        "out_degree": len(successors) if directed else None,
+        "neighbors": sorted(nx.all_neighbors(network, label)),
+        "successors": successors,
+        "predecessors": predecessors,
     }
 
 
@@ -265,3 +274,37 @@ def _sizes(task: Task, graph: Graph) -> Json:
 
 def _panel(graph: Graph) -> Json:
     return {"canvas_size": graph.size, "scene_panel_xyxy": graph.panel}
+
+
+def complexity(figure: GraphGeometry) -> dict[str, float]:
+    graph = figure.graph
+    nodes, edges = len(graph.nodes), len(graph.edges)
+    fewest, most = min(NODE_COUNTS), max(NODE_COUNTS)
+    components = {
+        "topology_reasoning": (graph.answer / max(DEGREES) + _DIRECTION_WORK[graph.mode]) / 2,
+        "visual_scan": (nodes + edges - 2 * fewest) / (most + MOST_EDGES[most] - 2 * fewest),
+        "ambiguity": (_uncounted_share(graph) + _near_miss_share(graph)) / 2,
+        "clutter": (edges / (nodes * (nodes - 1) / 2) + min(crossings(figure) / edges, 1)) / 2,
+    }
+    return {name: round(value, 3) for name, value in components.items()}
+
+
+def crossings(figure: GraphGeometry) -> int:
+    """How many pairs of edges cross, with each curve taken as a few straight pieces."""
+    points = figure.polylines(_PIECES + 1)
+    starts, steps = points[:, :-1].ravel(), np.diff(points).ravel()
+    # Whether the ends of one piece lie on both sides of another.
+    left = ((points[:, :, None] - starts) * steps.conj()).imag > 0
+    straddles = (left[:, 1:] != left[:, :-1]).reshape(len(starts), len(starts))
+    crossed = (straddles & straddles.T).reshape(len(points), _PIECES, len(points), _PIECES).any(axis=(1, 3))
+    return int(np.triu(crossed, 1).sum())
+
+
+def _uncounted_share(graph: Graph) -> float:
+    touching = sum(graph.queried in (edge.source, edge.target) for edge in graph.edges)
+    return 1 - graph.answer / touching if touching else 0
+
+
+def _near_miss_share(graph: Graph) -> float:
+    degrees = [graph.degree(node) for node in range(len(graph.nodes))]
+    return sum(abs(degree - graph.answer) == 1 for degree in degrees) / (len(degrees) - 1)

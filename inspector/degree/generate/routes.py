@@ -11,9 +11,10 @@ from random import Random
 
 import numpy as np
 
+from inspector.base.arrays import Flags, Floats
 from inspector.degree.generate.layouts import Arrangement, Pair
 from inspector.degree.generate.look import PANEL, Look
-from inspector.degree.geometry import Flags, Points, Reals, as_pair
+from inspector.degree.geometry import Points, as_pair
 from inspector.degree.graph import Edge
 
 # An arc's height as a share of its chord. Positive is away from the middle of the picture.
@@ -54,19 +55,19 @@ class Routes:
 class _Arcs:
     start: Points
     chord: Points
-    bend: Reals
+    bend: Floats
 
     @property
     def control(self) -> Points:
         return np.asarray(self.start + self.chord * (0.5 + 2j * self.bend))
 
-    def point(self, t: Reals) -> Points:
+    def point(self, t: Floats) -> Points:
         return np.asarray(self.start + self.chord * (t + 4j * self.bend * t * (1 - t)))
 
-    def velocity(self, t: Reals) -> Points:
+    def velocity(self, t: Floats) -> Points:
         return np.asarray(self.chord * (1 + 4j * self.bend * (1 - 2 * t)))
 
-    def locate(self, points: Points) -> tuple[Reals, Reals]:
+    def locate(self, points: Points) -> tuple[Floats, Floats]:
         """How far along the chord each point is, from 0 to 1, and its signed distance from the arc."""
         local = (points - self.start) * (1 / self.chord)
         t, height = local.real, 4 * self.bend
@@ -74,10 +75,10 @@ class _Arcs:
         return t, (local.imag - height * t * (1 - t)) * np.abs(self.chord) / np.sqrt(1 + slope * slope)
 
 
-def find_routes(chance: Random, look: Look, arrangement: Arrangement, directed: bool) -> Routes:
+def find_routes(rng: Random, look: Look, arrangement: Arrangement, directed: bool) -> Routes:
     centers = np.array(arrangement.points)
     pairs = list(combinations(range(len(centers)), 2))
-    ends = np.array([pair if chance.random() < 0.5 else pair[::-1] for pair in pairs])
+    ends = np.array([pair if rng.random() < 0.5 else pair[::-1] for pair in pairs])
     start, stop = centers[ends.T]
     middle = complex(PANEL[0] + PANEL[2], PANEL[1] + PANEL[3]) / 2
     outward = np.where(((middle - start) / (stop - start)).imag > 0, -1.0, 1.0)
@@ -89,9 +90,9 @@ def find_routes(chance: Random, look: Look, arrangement: Arrangement, directed: 
     passing[np.arange(len(pairs))[:, None], :, ends] = np.inf
     usable = (passing.min(axis=2) >= _PAST_NODE) & _in_panel(options.point(np.linspace(0.2, 0.8, 5)))
 
-    liking = np.array([_liking(chance, pair in arrangement.backbone)[: bends.shape[1]] for pair in pairs])
+    weights = np.array([_bend_weights(rng, pair in arrangement.backbone)[: bends.shape[1]] for pair in pairs])
     kept = np.flatnonzero(usable.any(axis=1))
-    best = np.where(usable, liking, -1).argmax(axis=1)[kept]
+    best = np.where(usable, weights, -1).argmax(axis=1)[kept]
     arcs = _Arcs(start[kept, None], (stop - start)[kept, None], bends[kept, best, None])
     routes = [
         Route(
@@ -114,10 +115,10 @@ def find_routes(chance: Random, look: Look, arrangement: Arrangement, directed: 
     return Routes(routes, *_clashes(arcs, adjacent, look, directed))
 
 
-def _liking(chance: Random, is_backbone: bool) -> list[float]:
+def _bend_weights(rng: Random, is_backbone: bool) -> list[float]:
     """A weight for each bend. The heaviest that is usable is taken."""
-    straight = 2 if chance.random() < (0.7 if is_backbone else 0.3) else 0.2
-    return [straight, *(chance.random() * (1 if bend > 0 else 0.5) for bend in _BENDS[1:])]
+    straight = 2 if rng.random() < (0.7 if is_backbone else 0.3) else 0.2
+    return [straight, *(rng.random() * (1 if bend > 0 else 0.5) for bend in _BENDS[1:])]
 
 
 def _in_panel(points: Points) -> Flags:

@@ -10,7 +10,7 @@ from inspector.base.arrays import NO_INDICES, Indices
 from inspector.base.words import shown
 from inspector.chains.resolve import CauseKind
 from inspector.drawing.palette import Ink
-from inspector.gui.chains.view import CauseDetail, View, cause_keys
+from inspector.gui.chains.view import CauseDetail, ChainsView, cause_keys
 from inspector.gui.table import Cell, Column, Table
 from inspector.gui.theme import icon
 from inspector.gui.widgets import WRONG, Segments, column, label, literal, row, tooltip
@@ -24,19 +24,19 @@ _COLUMNS = [Column("Cause", 102), Column("Name"), Column("Blocks", 56, True)]
 _MOST_LETTERS, _LONGEST_WORD = 130, 32
 
 
-class Causes(QFrame):
+class CauseList(QFrame):
     chosen = Signal()  # see `cause`
 
     def __init__(self, fix_buttons: Sequence[QPushButton]) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self.table = Table("Causes", _COLUMNS, "No new cause is left.")
+        self.table = Table("CauseList", _COLUMNS, "No new cause is left.")
         self.which = Segments("Which causes", ["All", "New"])
         self.title, self.text = label(role="strong", tone=WRONG, wrap=True), label(role="muted", wrap=True)
         self._fix_buttons, self._count = fix_buttons, label(role="chip")
-        self._view: View | None = None
+        self._view: ChainsView | None = None
         self._listed, self._new_keys, self._key = NO_INDICES, NO_INDICES, -1
-        heading = row(label("Causes", "heading"), self._count, None, self.which)
+        heading = row(label("CauseList", "heading"), self._count, None, self.which)
         self.setLayout(
             column(heading, (self.table, 1), self.title, self.text, *fix_buttons, margin=10, spacing=6)
         )
@@ -51,7 +51,7 @@ class Causes(QFrame):
         rows = self.table.selected_rows()
         return int(self._listed[rows[0]]) if len(rows) else None
 
-    def show_view(self, view: View) -> None:
+    def show_view(self, view: ChainsView) -> None:
         """The chosen cause stays chosen; once it is fixed, the next takes its place."""
         rows, self._view = self.table.selected_rows(), view
         self._list()
@@ -97,7 +97,7 @@ class Causes(QFrame):
         self.title.setText(_brief(words.title))
         self.title.setToolTip(tooltip(words.title))
         self.text.setText(f"{_brief(words.where)} {_brief(words.hint)}")
-        self.text.setToolTip(tooltip(f"{words.where} {words.hint}\n{words.blocks}"))
+        self.text.setToolTip(tooltip(f"{words.where} {words.hint}\n{detail.blocked}"))
 
     def _switch(self) -> None:
         self._list()
@@ -126,7 +126,7 @@ class Causes(QFrame):
             blocks = f"{counts.count[cause]:,}{'' if counts.exact[cause] else '+'}"
             return [
                 Cell(text, icon=icon(sign, Ink.WRONG)),
-                resolution.chains.name(resolution.at[cause]),
+                resolution.chains.name(resolution.cause_node[cause]),
                 blocks,
             ]
 

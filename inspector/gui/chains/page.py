@@ -10,15 +10,14 @@ from PySide6.QtWidgets import QWidget
 from inspector.base.arrays import NO_INDICES, Indices
 from inspector.base.words import counted, shown
 from inspector.chains import edits
-from inspector.chains.change import ChainsChange
-from inspector.chains.fixes import ADD, MOST_FIXES, REMOVE, RETARGET
-from inspector.chains.state import ChainsState
+from inspector.chains.edits import ADD, MOST_FIXES, REMOVE, RETARGET
+from inspector.chains.state import ChainsChange, ChainsState
 from inspector.gui.actions import EDIT, GO, Action, canvas_actions
-from inspector.gui.chains.causes import Causes
-from inspector.gui.chains.picture import Picture
+from inspector.gui.chains.causes import CauseList
+from inspector.gui.chains.picture import ChainsPicture
 from inspector.gui.chains.row_dialog import RowDialog
-from inspector.gui.chains.values import Values
-from inspector.gui.chains.view import CauseDetail, View, cause_keys
+from inspector.gui.chains.values import ValueTable
+from inspector.gui.chains.view import CauseDetail, ChainsView, cause_keys
 from inspector.gui.page import Page
 from inspector.gui.session import Session
 from inspector.gui.widgets import GOOD, WARN, WRONG, label, splitter
@@ -28,14 +27,14 @@ from inspector.review.kind import Edit
 class ChainsPage(Page[ChainsState, ChainsChange]):
     def __init__(self, session: Session[ChainsState, ChainsChange]) -> None:
         super().__init__(session)
-        self.view: View | None = None
+        self.view: ChainsView | None = None
         self._detail: CauseDetail | None = None
         self._new_causes: Sequence[int] | None = None
         self.commands.add([*self._edit_actions(), *self._go_actions()])
         button = self.commands.button
-        self.causes = Causes([button(f"fix-{number + 1}", "choice") for number in range(MOST_FIXES)])
-        self.picture = Picture(session.viewer, button("overview", "quiet"))
-        self.values = Values(
+        self.causes = CauseList([button(f"fix-{number + 1}", "choice") for number in range(MOST_FIXES)])
+        self.picture = ChainsPicture(session.viewer, button("overview", "quiet"))
+        self.values = ValueTable(
             session.viewer, [button(RETARGET), button(ADD, text="Add…"), button(REMOVE, text="Remove")]
         )
         self.commands.add(canvas_actions(self.picture.canvas))
@@ -45,7 +44,7 @@ class ChainsPage(Page[ChainsState, ChainsChange]):
         self.lay_out(splitter("chains", parts), [*self._tallies, self._next])
         self.show_verdict("Resolving…", "", "")
         self.causes.show_detail(None)
-        self.causes.chosen.connect(lambda: self._show_cause(is_fresh=True))
+        self.causes.chosen.connect(lambda: self._show_cause(recentre=True))
         self.values.selection_edited.connect(self._rows_picked)
         self.values.table.row_activated.connect(lambda: self._ask_target(self.values.numbers))
         self.picture.rows_picked.connect(self._boxes_picked)
@@ -66,7 +65,7 @@ class ChainsPage(Page[ChainsState, ChainsChange]):
             self.causes.show_only(cause_keys(state.resolution)[list(self._new_causes)])
             self.view, self._new_causes = None, None
         if self.view is None or self.view.state is not state:
-            self.session.viewer.run(lambda job: View.of(state), self._show_view, topic="chains")
+            self.session.viewer.run(lambda job: ChainsView.of(state), self._show_view, topic="chains")
 
     def take_focus(self) -> None:
         (self.values if self.session.state.valid else self.causes).table.setFocus()
@@ -77,12 +76,16 @@ class ChainsPage(Page[ChainsState, ChainsChange]):
         chains = self.view.state.chains
         if len(rows := chains.rows_numbered(self.values.numbers[:2])) == 1:
             return chains.name(chains.source[rows[0]])
-        return "" if self.causes.cause is None else chains.name(self.view.resolution.at[self.causes.cause])
+        return (
+            ""
+            if self.causes.cause is None
+            else chains.name(self.view.resolution.cause_node[self.causes.cause])
+        )
 
     def show_new(self, items: Sequence[int]) -> None:
         self._new_causes = items
 
-    def _show_view(self, view: View) -> None:
+    def _show_view(self, view: ChainsView) -> None:
         self.view, summary = view, view.summary
         verdict = summary.verdict[0].upper() + summary.verdict[1:]
         self.show_verdict(
@@ -105,10 +108,10 @@ class ChainsPage(Page[ChainsState, ChainsChange]):
         self.causes.setVisible(left > 0)
         had_cause = self.causes.cause is not None
         self.causes.show_view(view)
-        self._show_cause(is_fresh=had_cause)
+        self._show_cause(recentre=had_cause)
 
-    def _show_cause(self, is_fresh: bool) -> None:
-        """`is_fresh`: the drawing goes to the cause or the overview, and does not stay where it was."""
+    def _show_cause(self, recentre: bool) -> None:
+        """`recentre`: the drawing goes to the cause or the overview, and does not stay where it was."""
         view, cause = self.view, self.causes.cause
         if view is None:
             return
@@ -117,9 +120,9 @@ class ChainsPage(Page[ChainsState, ChainsChange]):
             self._detail = detail
             self.causes.show_detail(detail)
             self.values.show_view(view, None if detail is None else detail.scope)
-            if is_fresh:
+            if recentre:
                 self.values.select(NO_INDICES)
-                self.picture.draw(view, None if cause is None else int(view.resolution.at[cause]))
+                self.picture.draw(view, None if cause is None else int(view.resolution.cause_node[cause]))
             else:
                 self.picture.redraw(view)
             self.picture.mark(self.values.numbers)
@@ -195,26 +198,17 @@ class ChainsPage(Page[ChainsState, ChainsChange]):
         return self._detail is not None and number < len(self._detail.fixes)
 
     def _edit_actions(self) -> list[Action]:
+        def retarget() -> None:
+            self._ask_target(self.values.numbers)
+
+        def remove() -> None:
+            self._remove(self.values.numbers)
+
         for_rows = partial(Action, enabled=self._has_rows, in_context_menu=True)
         return [
-            for_rows(
-                RETARGET,
-                "Retarget…",
-                EDIT,
-                lambda: self._ask_target(self.values.numbers),
-                ["R"],
-                "arrow-right-top",
-                starts_group=True,
-            ),
+            for_rows(RETARGET, "Retarget…", EDIT, retarget, ["R"], "arrow-right-top", starts_group=True),
             Action(ADD, "Add a row…", EDIT, self._ask_row, ["A"], "plus", in_context_menu=True),
-            for_rows(
-                REMOVE,
-                "Remove the rows",
-                EDIT,
-                lambda: self._remove(self.values.numbers),
-                ["Del"],
-                "trash-can-outline",
-            ),
+            for_rows(REMOVE, "Remove the rows", EDIT, remove, ["Del"], "trash-can-outline"),
             *(
                 Action(
                     f"fix-{number + 1}",

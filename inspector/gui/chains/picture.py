@@ -9,14 +9,14 @@ from inspector.chains.model import LITERALS
 from inspector.chains.scenes.scene import FOLD, NAME, ROW, ChainDrawing, draw_chains
 from inspector.drawing.scene import Item
 from inspector.gui.canvas import Canvas
-from inspector.gui.chains.view import Scope, View
+from inspector.gui.chains.view import ChainsView, RowScope
 from inspector.gui.widgets import Line, column, row
 from inspector.gui.worker import Worker
 
 _MOST_MARKED = 500
 
 
-class Picture(QFrame):
+class ChainsPicture(QFrame):
     rows_picked = Signal(object)  # their numbers
     cause_picked = Signal(int)
     fold_picked = Signal(object)  # the Scope of its rows
@@ -26,8 +26,8 @@ class Picture(QFrame):
         self.setProperty("role", "card")
         self.canvas, self.title = Canvas("Drawing of the chains", viewer), Line(role="heading")
         self._viewer, self._overview = viewer, overview
-        self._shown: tuple[View, ChainDrawing] | None = None
-        self._view: View | None = None  # the latest; `_shown` may lag behind it
+        self._shown: tuple[ChainsView, ChainDrawing] | None = None
+        self._view: ChainsView | None = None  # the latest; `_shown` may lag behind it
         self._around: int | None = None
         self._marked = NO_INDICES
         bar = row((self.title, 1), overview, self.canvas.tools())
@@ -37,7 +37,7 @@ class Picture(QFrame):
         self.canvas.selection_edited.connect(self._picked)
         self.canvas.activated.connect(self._open)
 
-    def draw(self, view: View, node: int | None, keep_view: bool = False) -> None:
+    def draw(self, view: ChainsView, node: int | None, keep_view: bool = False) -> None:
         """Around a name, or the overview."""
 
         def show(drawing: ChainDrawing) -> None:
@@ -50,7 +50,7 @@ class Picture(QFrame):
         self._view, self._around = view, node
         self._viewer.run(lambda job: draw_chains(view.forest, node), show, topic="drawing")
 
-    def redraw(self, view: View) -> None:
+    def redraw(self, view: ChainsView) -> None:
         """After an edit: the same part, as long as a row still names it."""
         node, in_use = self._around, view.resolution.in_use
         stays = node is None or (node < len(in_use) and bool(in_use[node]))
@@ -87,7 +87,7 @@ class Picture(QFrame):
             self.cause_picked.emit(int(view.resolution.cause[items[0].number]))
         elif items[0].kind == FOLD:
             rows = drawing.folds[items[0].number].folded_rows(view.forest)
-            self.fold_picked.emit(Scope(f"A fold of {counted(len(rows), 'row')}", rows, NO_INDICES))
+            self.fold_picked.emit(RowScope(f"A fold of {counted(len(rows), 'row')}", rows, NO_INDICES))
 
     def _open(self, item: Item) -> None:
         if self._shown is not None and self._shown[0] is self._view:
@@ -108,7 +108,7 @@ class Picture(QFrame):
         return f"The literal {name}" if node < len(LITERALS) else f"No row defines {name}\nClick to fix it."
 
 
-def _node(view: View, drawing: ChainDrawing, item: Item) -> int:
+def _node(view: ChainsView, drawing: ChainDrawing, item: Item) -> int:
     if item.kind == NAME:
         return item.number
     if item.kind == ROW:

@@ -8,9 +8,8 @@ from PySide6.QtWidgets import QWidget
 from inspector.base.arrays import NO_INDICES, Indices
 from inspector.base.words import counted, quoted, shown
 from inspector.chains.edits import as_typed
-from inspector.chains.model import LITERALS, as_target
-from inspector.chains.read import name_fault
-from inspector.gui.chains.view import BLOCKED, VALUES, View
+from inspector.chains.model import LITERALS, as_target, name_fault
+from inspector.gui.chains.view import BLOCKED, VALUES, ChainsView
 from inspector.gui.dialogs import Dialog
 from inspector.gui.table import Column, Table
 from inspector.gui.widgets import GOOD, WARN, WRONG, card, field, label, set_look
@@ -27,7 +26,9 @@ class _Preview:
 class RowDialog(Dialog):
     """Retargets the given rows or, with none, adds one."""
 
-    def __init__(self, parent: QWidget, viewer: Worker, view: View, rows: Indices, name: str = "") -> None:
+    def __init__(
+        self, parent: QWidget, viewer: Worker, view: ChainsView, rows: Indices, name: str = ""
+    ) -> None:
         chains, is_new = view.state.chains, not len(rows)
         subject = (
             shown(chains.name(chains.source[rows[0]]), 40) if len(rows) == 1 else counted(len(rows), "row")
@@ -35,26 +36,26 @@ class RowDialog(Dialog):
         super().__init__(parent, *(("Add a row", "Add") if is_new else (f"Retarget {subject}", "Retarget")))
         self._viewer, self._view, self._sources, self._offered = viewer, view, chains.source[rows], NO_INDICES
         self.name, self.target = field("Evaluation"), field("Target", "An evaluation, true or false")
-        self.reason, self.outlook = field("Reason", "Optional; it goes into the trail"), label(wrap=True)
+        self.reason, self.consequence = field("Reason", "Optional; it goes into the trail"), label(wrap=True)
         self.offers = Table("Matching names", [Column("Name"), Column("Value", 80)], "No name matches.")
         self.offers.horizontalHeader().hide()
         self.offers.setFixedHeight(134)
-        self.outlook.setFixedHeight(36)
+        self.consequence.setFixedHeight(36)
         self.set_body(
             *((label("Evaluation", "muted"), self.name) if is_new else ()),
-            *(label("Target", "muted"), self.target, card(self.offers, margin=4), self.outlook),
+            *(label("Target", "muted"), self.target, card(self.offers, margin=4), self.consequence),
             *(label("Reason", "muted"), self.reason),
         )
         self.setFixedWidth(460)
         self.name.setText(name)
-        self.name.textChanged.connect(lambda: self._check(False))
-        self.target.textEdited.connect(lambda: self._check(True))
+        self.name.textChanged.connect(lambda: self._check(relist=False))
+        self.target.textEdited.connect(lambda: self._check(relist=True))
         self.offers.selection_edited.connect(self._take_offer)
         self.offers.row_activated.connect(self.confirm.click)
         self._is_open = True
         self.finished.connect(self._forget)
         (self.name if is_new and not name else self.target).setFocus()
-        self._check(True)
+        self._check(relist=True)
 
     def _forget(self) -> None:
         self._is_open = False
@@ -62,7 +63,7 @@ class RowDialog(Dialog):
     def _take_offer(self) -> None:
         for position in self.offers.selected_rows():
             self.target.setText(self._view.state.chains.name(self._offered[position]))
-            self._check(False)
+            self._check(relist=False)
 
     def _check(self, relist: bool) -> None:
         view, sources, name, target = self._view, self._sources, self.name.text(), self.target.text()
@@ -72,8 +73,8 @@ class RowDialog(Dialog):
         def show(preview: _Preview) -> None:
             if not self._is_open:
                 return
-            self.outlook.setText(preview.text)
-            set_look(self.outlook, tone=preview.tone)
+            self.consequence.setText(preview.text)
+            set_look(self.consequence, tone=preview.tone)
             if relist:
                 chains, nodes = view.state.chains, preview.offers
                 self._offered = nodes
@@ -81,18 +82,17 @@ class RowDialog(Dialog):
                     len(nodes), lambda at: [chains.name(nodes[at]), VALUES[view.value[nodes[at]]]]
                 )
 
-        topic = "row-offers" if relist else "row-outlook"
+        topic = "row-offers" if relist else "row-consequence"
         self._viewer.run(lambda job: _preview(view, sources, name, target), show, topic=topic)
 
 
-def _preview(view: View, sources: Indices, name: str, target: str) -> _Preview:
+def _preview(view: ChainsView, sources: Indices, name: str, target: str) -> _Preview:
     name, target = as_typed(view.state, name), as_target(as_typed(view.state, target))
-    known = view.resolution.definitions > 0
-    known[: len(LITERALS)] = True
-    return _Preview(*_outlook(view, sources, name, target), np.flatnonzero(known & view.matching(target)))
+    offers = np.flatnonzero(view.resolution.is_defined & view.matching(target))
+    return _Preview(*_consequence(view, sources, name, target), offers)
 
 
-def _outlook(view: View, sources: Indices, name: str, target: str) -> tuple[str, str]:
+def _consequence(view: ChainsView, sources: Indices, name: str, target: str) -> tuple[str, str]:
     nodes, definitions = view.state.chains.nodes_of([name, target]), view.resolution.definitions
     if name and (fault := name_fault(name)):
         return fault[0], WRONG

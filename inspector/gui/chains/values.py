@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QPushButton
 from inspector.base.arrays import NO_INDICES, Indices
 from inspector.base.words import counted
 from inspector.drawing.palette import Ink
-from inspector.gui.chains.view import FILTERS, VALUES, RowFilter, Scope, View
+from inspector.gui.chains.view import FILTERS, VALUES, ChainsView, RowFilter, RowScope
 from inspector.gui.table import Cell, Column, Table
 from inspector.gui.widgets import Line, Segments, column, field, icon_button, label, panel, row
 from inspector.gui.worker import Worker
@@ -19,7 +19,7 @@ _INKS = (Ink.MUTED, Ink.GOOD, Ink.WARN)  # as VALUES
 _MOST_RESELECTED = 100
 
 
-class Values(QFrame):
+class ValueTable(QFrame):
     """The selection is kept as row numbers, so it outlives an edit, a search and a sort."""
 
     selection_edited = Signal()
@@ -29,7 +29,7 @@ class Values(QFrame):
         self.setProperty("role", "card")
         self.search = field("Search", "Search names", "magnify")
         self.filter = Segments("Which values", list(FILTERS))
-        self.table = Table("Values", _COLUMNS, "No row matches.", many=True)
+        self.table = Table("ValueTable", _COLUMNS, "No row matches.", many=True)
         self.numbers = NO_INDICES
         self._viewer, self._count, self._scope_title = viewer, label(role="chip"), Line()
         self._scope_bar = panel(
@@ -37,10 +37,10 @@ class Values(QFrame):
             "notice",
         )
         self._scope_bar.setContentsMargins(8, 0, 0, 0)
-        self._view: View | None = None
-        self._scope: Scope | None = None
+        self._view: ChainsView | None = None
+        self._scope: RowScope | None = None
         self._listed_numbers, self._order = NO_INDICES, (0, False)
-        heading = row(label("Values", "heading"), self._count, (self.search, 1))
+        heading = row(label("ValueTable", "heading"), self._count, (self.search, 1))
         footer = row(*((button, 1) for button in buttons), spacing=6)
         self.setLayout(
             column(heading, self.filter, self._scope_bar, (self.table, 1), footer, margin=10, spacing=6)
@@ -55,12 +55,12 @@ class Values(QFrame):
         self.search.returnPressed.connect(self._go_to_first)
         self.filter.chosen.connect(lambda: self.narrow(None))
 
-    def show_view(self, view: View, scope: Scope | None) -> None:
+    def show_view(self, view: ChainsView, scope: RowScope | None) -> None:
         self._view = view
         self.numbers = view.state.chains.number[view.state.chains.rows_numbered(self.numbers)]
         self.narrow(scope)
 
-    def narrow(self, scope: Scope | None) -> None:
+    def narrow(self, scope: RowScope | None) -> None:
         """A scope is listed whole: it takes the place of the search and the filter."""
         if scope is not None:
             self.search.clear()
@@ -92,12 +92,13 @@ class Values(QFrame):
     def _list(self) -> None:
         if (view := self._view) is not None:
             value = list(FILTERS.values())[self.filter.current]
-            query = RowFilter(self._scope, self.search.text().strip(), value, *self._order)
+            text, (by, descending) = self.search.text().strip(), self._order
+            query = RowFilter(self._scope, text, value, column=by, descending=descending)
             self._viewer.run(
                 lambda job: view.listed(query), lambda rows: self._show(view, rows), topic="values"
             )
 
-    def _show(self, view: View, rows: Indices) -> None:
+    def _show(self, view: ChainsView, rows: Indices) -> None:
         chains = view.state.chains
         self._listed_numbers = chains.number[rows]
         self._count.setText(counted(len(rows), "row"))
@@ -108,13 +109,11 @@ class Values(QFrame):
         self.select(self.numbers)
 
 
-def _cells(view: View, at: int) -> list[Cell]:
+def _cells(view: ChainsView, at: int) -> list[Cell]:
     chains = view.state.chains
     source, target, number = int(chains.source[at]), int(chains.target[at]), int(chains.number[at])
-    fault, is_undefined = (
-        view.fault_of(source),
-        view.fault_of(target) and not view.resolution.definitions[target],
-    )
+    fault = view.fault_of(source)
+    is_undefined = view.fault_of(target) and not view.resolution.definitions[target]
     edit, value = view.state.differences.get(number), view.value[source]
     return [
         Cell(f"{number:,}", Ink.MUTED),

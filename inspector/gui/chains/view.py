@@ -5,21 +5,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from inspector.base.arrays import NO_INDICES, Flags, Indices, stable_order
-from inspector.chains.check import Cause, CauseWording
-from inspector.chains.fixes import Fix, fixes
+from inspector.chains.check import NOUNS, Cause, ChainsSummary, describe_blocked, describe_causes, summarise
+from inspector.chains.edits import Fix, fixes
 from inspector.chains.model import FALSE, LITERALS, TRUE, name_keys
 from inspector.chains.resolve import CauseKind, Resolution
-from inspector.chains.scenes.forest import Forest, grow_forest
+from inspector.chains.scenes.forest import Forest, build_forest
 from inspector.chains.state import ChainsState
-from inspector.chains.summary import NOUNS, ChainsSummary, summarise
 
 BLOCKED = len(LITERALS)
 VALUES = (*LITERALS, "blocked")
 FILTERS = {"All": None, "Blocked": BLOCKED, "True": TRUE, "False": FALSE}
+_TARGET_COLUMN, _VALUE_COLUMN = 2, 3
 
 
 @dataclass(frozen=True, eq=False)
-class Scope:
+class RowScope:
     """A part of the rows. Those in `first` stay on top, in their order."""
 
     title: str
@@ -29,7 +29,7 @@ class Scope:
 
 @dataclass(frozen=True, eq=False)
 class RowFilter:
-    scope: Scope | None
+    scope: RowScope | None
     text: str
     value: int | None
     column: int
@@ -39,28 +39,28 @@ class RowFilter:
 @dataclass(frozen=True, eq=False)
 class CauseDetail:
     words: Cause
+    blocked: str
     fixes: list[Fix]
-    scope: Scope
+    scope: RowScope
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class ChainsView:
     state: ChainsState
     summary: ChainsSummary
-    wording: CauseWording
     forest: Forest
     rank: Indices  # for each node: its place in the order of names
     value: Indices  # for each node: an index in VALUES
 
     @classmethod
-    def of(cls, state: ChainsState) -> "View":
+    def of(cls, state: ChainsState) -> "ChainsView":
         resolution, names = state.resolution, state.chains.names
         rank = np.arange(len(names))
         if len(names) > len(state.original.names):
             rank[len(LITERALS) :] = name_keys(names[len(LITERALS) :]).rank("dense").to_numpy() + TRUE
         resolution.rows_at_fault(resolution.worst_first[:1])  # fills the caches that the tables read
         value = resolution.end.clip(max=BLOCKED)
-        return cls(state, summarise(state), CauseWording(resolution), grow_forest(resolution), rank, value)
+        return cls(state, summarise(state), build_forest(resolution), rank=rank, value=value)
 
     @property
     def resolution(self) -> Resolution:
@@ -79,16 +79,20 @@ class View:
         return f"blocked by {self.title_of(int(self.resolution.cause[node]))}"
 
     def title_of(self, cause: int) -> str:
-        kind, name = CauseKind(self.resolution.kind[cause]), self.state.chains.name(self.resolution.at[cause])
+        kind, name = (
+            CauseKind(self.resolution.kind[cause]),
+            self.state.chains.name(self.resolution.cause_node[cause]),
+        )
         return f"the {NOUNS[kind]}{' at' * (kind == CauseKind.CYCLE)} {name}"
 
     def detail(self, cause: int) -> CauseDetail:
         resolution, causes = self.resolution, np.array([cause])
         first = resolution.rows_at_fault(causes)
         rows = resolution.rows_defining(resolution.blocked_by(cause))
-        scope = Scope(f"Blocked by {self.title_of(cause)}", rows, first)
-        words = next(self.wording.describe(causes))
-        return CauseDetail(words, fixes(resolution, cause, words.near_miss), scope)
+        scope = RowScope(f"Blocked by {self.title_of(cause)}", rows, first)
+        words = next(describe_causes(resolution, causes))
+        blocked = describe_blocked(resolution, cause)
+        return CauseDetail(words, blocked, fixes(resolution, cause, words.near_miss), scope)
 
     def matching(self, text: str) -> Flags:
         """For each node: whether its name holds the text, in any letter case."""
@@ -108,16 +112,12 @@ class View:
         wanted[first] = False
         rows = np.flatnonzero(wanted)
         if query.column:
-            table, nodes = [
-                (self.rank, chains.source),
-                (self.rank, chains.target),
-                (self.value, chains.source),
-            ][query.column - 1]
-            rows = rows[stable_order(table[nodes[rows]])]
+            nodes = (chains.target if query.column == _TARGET_COLUMN else chains.source)[rows]
+            rows = rows[stable_order((self.value if query.column == _VALUE_COLUMN else self.rank)[nodes])]
         return np.concatenate([first, rows[::-1] if query.descending else rows])
 
 
 def cause_keys(resolution: Resolution) -> Indices:
     """For each cause, a number that stays the same across edits."""
-    keys: Indices = resolution.at.astype(np.int64) * len(CauseKind) + resolution.kind
+    keys: Indices = resolution.cause_node.astype(np.int64) * len(CauseKind) + resolution.kind
     return keys

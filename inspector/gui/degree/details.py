@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QPlainTextEd
 from inspector.base.words import shown
 from inspector.degree.instance import Instance
 from inspector.degree.scenes import SEVERITY_INKS
-from inspector.degree.score import Mark
+from inspector.degree.score import InstanceScore
 from inspector.degree.state import Judgement
 from inspector.degree.summary import InstanceSummary
 from inspector.gui.actions import Actions
@@ -19,7 +19,7 @@ from inspector.gui.widgets import GOOD, WARN, WRONG, Line, card, column, label, 
 
 GUESSES = range(7)  # beyond the contract's 4, since a spoiled picture can show more
 _SIGNS = {"error": "alert-circle", "warning": "alert", "note": "information-outline"}
-_VERDICT_TONES = {"accepted": GOOD, "rejected": WRONG, "unreviewed": ""}
+_JUDGEMENT_TONES = {"accepted": GOOD, "rejected": WRONG, "unreviewed": ""}
 _MOST_LINES, _LONGEST_LINE = 6000, 1000
 _MOST_PROMPTS, _LONGEST_PROMPT = 4, 8000
 _MOST_FINDINGS = 100
@@ -27,21 +27,21 @@ _HIDDEN = "Hidden until you have given your answer."
 
 
 @dataclass(frozen=True)
-class Viewed:
+class ViewedInstance:
     """The instance in view. While `hidden`, nothing may give its answer away."""
 
     summary: InstanceSummary
     instance: Instance | None
     hidden: bool
     guess: int | None
-    mark: Mark | None
+    mark: InstanceScore | None
 
 
 class InstanceDetails(QFrame):
     def __init__(self, commands: Actions, magnifier: Canvas) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self.title, self.verdict = Line(role="heading"), label(role="chip")
+        self.title, self.judgement = Line(role="heading"), label(role="chip")
         self.question, self.reason = label(wrap=True), Line(role="small")
         self.stored, self.recomputed, self.guess, self.model = (label(role="chip") for _ in range(4))
         self._answers = panel(row(self.stored, self.recomputed, self.guess, None, spacing=4))
@@ -61,17 +61,15 @@ class InstanceDetails(QFrame):
         self.tabs.setAccessibleName("About the instance")
         for part, name in (self.findings, "Findings"), (self.prompts, "Prompts"), (self.trace, "Trace"):
             self.tabs.addTab(part, name)
-        accept, reject = (
-            commands.button("accept", text="Accept (A)"),
-            commands.button("reject", text="Reject… (R)"),
-        )
-        heading = row((self.title, 1), self.model, self.verdict, spacing=4)
+        accept = commands.button("accept", text="Accept (A)")
+        reject = commands.button("reject", text="Reject… (R)")
+        heading = row((self.title, 1), self.model, self.judgement, spacing=4)
         parts = heading, self.question, self._answers, self._asking, (card(magnifier, margin=3), 2)
         self.setLayout(
             column(*parts, row((accept, 1), (reject, 1)), self.reason, (self.tabs, 3), margin=10, spacing=7)
         )
 
-    def show_instance(self, viewed: Viewed | None) -> None:
+    def show_instance(self, viewed: ViewedInstance | None) -> None:
         self.findings.clear()
         self.trace.setPlainText(_HIDDEN if viewed and viewed.hidden else "")
         instance = viewed.instance if viewed else None
@@ -94,10 +92,10 @@ class InstanceDetails(QFrame):
             text = _HIDDEN if viewed.hidden else "The checks found nothing."
             QListWidgetItem(text, self.findings).setFlags(Qt.ItemFlag.NoItemFlags)
 
-    def show_verdict(self, verdict: Judgement | None, reason: str) -> None:
-        self.verdict.setVisible(verdict is not None)
-        self.verdict.setText((verdict or "").capitalize())
-        set_look(self.verdict, tone=_VERDICT_TONES[verdict or "unreviewed"])
+    def show_judgement(self, judgement: Judgement | None, reason: str) -> None:
+        self.judgement.setVisible(judgement is not None)
+        self.judgement.setText((judgement or "").capitalize())
+        set_look(self.judgement, tone=_JUDGEMENT_TONES[judgement or "unreviewed"])
         self.reason.setText(reason)
         self.reason.setVisible(bool(reason))
 
@@ -113,7 +111,7 @@ class InstanceDetails(QFrame):
             cursor.insertText(_bounded(text[:_LONGEST_PROMPT]) + "\n\n", plain)
         self.prompts.moveCursor(QTextCursor.MoveOperation.Start)
 
-    def _show_answers(self, viewed: Viewed) -> None:
+    def _show_answers(self, viewed: ViewedInstance) -> None:
         if instance := viewed.instance:
             self.stored.setText(f"Stored {instance.answer:g}")
             self.recomputed.setText(f"Recomputed {instance.graph.answer}")

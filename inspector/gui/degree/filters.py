@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
 
 from inspector.base.arrays import Flags
 from inspector.degree.catalogue import Catalogue, matching, value_title
-from inspector.degree.state import VERDICTS, DegreeState
+from inspector.degree.state import JUDGEMENTS, DegreeState
 from inspector.gui.widgets import field
 
 _FACETS = ("finding", "query", "layout", "degree")
@@ -20,14 +20,14 @@ class Filters(QWidget):
         super().__init__()
         self.search = field("Index or instance id", "Index or id", "magnify")
         self.search.textChanged.connect(self.changed)
-        self.choices = {name: self._choice(name) for name in (*_FACETS, "verdict")}
-        for verdict in VERDICTS:
-            self.choices["verdict"].addItem(verdict.capitalize(), verdict)
+        self.choices = {name: self._choice(name) for name in (*_FACETS, "judgement")}
+        for judgement in JUDGEMENTS:
+            self.choices["judgement"].addItem(judgement.capitalize(), judgement)
         self._groups: dict[str, dict[str, Flags]] = {}
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(6)
-        parts = [self.choices[name] for name in ("finding", "verdict", "query", "layout", "degree")]
+        parts = [self.choices[name] for name in ("finding", "judgement", "query", "layout", "degree")]
         for number, part in enumerate([*parts, self.search]):
             grid.addWidget(part, *divmod(number, 3))
             grid.setColumnStretch(number % 3, 1)
@@ -54,7 +54,7 @@ class Filters(QWidget):
     def chosen(self, state: DegreeState) -> Iterator[Flags]:
         for name, choice in self.choices.items():
             if (value := choice.currentData()) is not None:
-                yield state.having(value) if name == "verdict" else self._groups[name][value]
+                yield state.having(value) if name == "judgement" else self._groups[name][value]
         if text := self.search.text().strip():
             yield matching(state.instances, text)
 

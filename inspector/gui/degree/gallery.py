@@ -40,7 +40,7 @@ class Tile:
     question: str
     remark: str
     ink: Ink  # of the remark
-    verdict: Judgement
+    judgement: Judgement
 
 
 class Gallery(QListView):
@@ -67,8 +67,8 @@ class Gallery(QListView):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.setMinimumWidth(_NARROWEST + 20)
-        self.selectionModel().selectionChanged.connect(self._tell)
-        self.selectionModel().currentChanged.connect(self._tell)
+        self.selectionModel().selectionChanged.connect(self._emit_edited)
+        self.selectionModel().currentChanged.connect(self._emit_edited)
         thumbnails().loaded.connect(self.redraw)
 
     @property
@@ -148,7 +148,7 @@ class Gallery(QListView):
         selection = self.selectionModel().selection()
         return [(span.top(), span.bottom()) for span in map(selection.at, range(selection.size()))]
 
-    def _tell(self) -> None:
+    def _emit_edited(self) -> None:
         if not self._is_setting:
             self.selection_edited.emit()
 
@@ -174,19 +174,19 @@ class _Tiles(QStyledItemDelegate):
         room = frame.adjusted(5, 5, -5, -_CAPTION + 1)
         side = _SIDE_STEP * math.ceil(room.width() * self._gallery.devicePixelRatioF() / _SIDE_STEP)
         picture = thumbnails().get(tile.picture, side) if isinstance(tile.picture, Path) else tile.picture
-        painter.setOpacity(0.4 if tile.verdict == "rejected" else 1)
+        painter.setOpacity(0.4 if tile.judgement == "rejected" else 1)
         draw_picture(painter, room, picture)
         painter.setOpacity(1)
         line = QRectF(room.left() + 2, room.bottom() + 3, room.width() - 4, 17)
         taken = _write(painter, line, tile.title, Ink.TEXT, bold=True) + 6
         _write(painter, line.adjusted(taken, 0, 0, 0), tile.question, Ink.MUTED)
         _write(painter, line.translated(0, 17), tile.remark, tile.ink)
-        if tile.verdict in _STAMPS:
+        if tile.judgement in _STAMPS:
             stamp = QRect(int(room.right()) - 23, int(room.top()) + 1, 22, 22)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(colour(Ink.SURFACE))
             painter.drawEllipse(stamp)
-            icon(*_STAMPS[tile.verdict]).paint(painter, stamp)
+            icon(*_STAMPS[tile.judgement]).paint(painter, stamp)
         painter.restore()
 
 

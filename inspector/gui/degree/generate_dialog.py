@@ -184,7 +184,7 @@ def _draw(request: GenerateRequest, index: int, scale: float) -> tuple[QImage, s
 
 
 def _generate(job: Job, request: GenerateRequest, folder: Path) -> None:
-    from inspector.degree.generate.write import fill_dataset
+    from inspector.degree.generate.make import fill_dataset
 
     # Staged here, since Cancel kills the child process before it could tidy up.
     with staged_folder(folder) as staging:

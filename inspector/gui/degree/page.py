@@ -1,7 +1,7 @@
-"""The page of degree tasks: a gallery, the instance in view, and the verdicts."""
+"""The page of degree tasks: a gallery, the instance in view, and the judgements."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QStackedWidget
 
 from inspector.base.words import counted, shown
 from inspector.degree.catalogue import Catalogue, value_title
-from inspector.degree.findings import TITLES, Unusable
-from inspector.degree.kind import STRATEGY_REASONS, decision_edit, standing_reason, strategy_edit
+from inspector.degree.findings import TITLES, UnusableError
+from inspector.degree.kind import STRATEGY_REASONS, decision_edit, judgement_reason, strategy_edit
 from inspector.degree.pictures import path_inside
 from inspector.degree.scenes import SEVERITY_INKS, Overlay, instance_scene
 from inspector.degree.score import Scores, score_file
@@ -19,7 +19,7 @@ from inspector.degree.state import DegreeChange, DegreeState, Judgement
 from inspector.drawing.palette import Ink
 from inspector.drawing.scene import Camera
 from inspector.gui.actions import FILE, GO, REVIEW, VIEW, Action
-from inspector.gui.degree.details import GUESSES, Viewed
+from inspector.gui.degree.details import GUESSES, ViewedInstance
 from inspector.gui.degree.filters import Filters
 from inspector.gui.degree.gallery import Gallery, Tile
 from inspector.gui.degree.plots import ScoreSheet, Spread
@@ -42,16 +42,15 @@ class DegreePage(Page[DegreeState, DegreeChange]):
         self.is_blind = False
         self._guesses: dict[int, int] = {}
         self._catalogue: Catalogue | None = None
-        self._names: list[str] = []
+        self._names = [f"Instance {each.index}" for each in session.state.instances]
         self._scores: Scores | None = None
         self._shown = session.review.outcome
         self._thumbnail = lru_cache(maxsize=200)(self._find_thumbnail)
         self.gallery, self.filters, self.listed = Gallery(self._tile), Filters(), Line(role="small")
-        self.commands.add([*self._verdict_actions(), *self._view_actions()])
-
-    def assemble(self) -> None:
+        self.commands.add([*self._judgement_actions(), *self._view_actions()])
         self.viewer = Viewer(self.session, self.commands, self)
         self.views, self._stack = Segments("View", ["Picture", "Spread", "Scores"]), QStackedWidget()
+        self.spread, self.sheet = Spread(), ScoreSheet(self.commands.button("predictions"))
         self._build()
         self.views.chosen.connect(self._show_view)
         self.filters.changed.connect(self._filter_anew)
@@ -63,14 +62,6 @@ class DegreePage(Page[DegreeState, DegreeChange]):
             lambda point: self.commands.show_context_menu(self.gallery.viewport().mapToGlobal(point))
         )
 
-    @cached_property
-    def spread(self) -> Spread:
-        return Spread()
-
-    @cached_property
-    def sheet(self) -> ScoreSheet:
-        return ScoreSheet(self.commands.button("predictions"))
-
     def refresh(self) -> None:
         review, before = self.session.review, self._shown
         self._shown = review.outcome
@@ -78,7 +69,7 @@ class DegreePage(Page[DegreeState, DegreeChange]):
         if self._catalogue is None:
             self._make_catalogue()
         self._list()
-        changed = np.flatnonzero(before.state.codes != review.state.codes)
+        changed = np.flatnonzero(before.state.judgements != review.state.judgements)
         if len(changed) == 1 and review.trail.last and review.trail.last.action in (UNDO, REDO):
             self.gallery.go_to(int(changed[0]))
         if moved := before.assets != review.outcome.assets:
@@ -105,7 +96,8 @@ class DegreePage(Page[DegreeState, DegreeChange]):
         commands = self.commands
         count = row((self.listed, 1), commands.icon_button("gallery"))
         left = card(self.filters, (self.gallery, 1), count, margin=8, spacing=4)
-        self._stack.addWidget(self.viewer.canvas)
+        for view in self.viewer.canvas, self.spread, self.sheet:
+            self._stack.addWidget(view)
         toggles = map(commands.icon_button, ("bare", *(each.name.lower() for each in Overlay)))
         self._tools = panel(row(*toggles, self.viewer.canvas.tools(), spacing=2))
         self._middle = card(row(self.views, None, self._tools), (self._stack, 1), margin=8)
@@ -117,16 +109,11 @@ class DegreePage(Page[DegreeState, DegreeChange]):
     def _make_catalogue(self) -> None:
         instances = self.session.state.instances
         self.session.viewer.run(
-            lambda job: (
-                Catalogue.of(instances, job.check),
-                [f"Instance {each.index}" for each in instances],
-            ),
-            lambda made: self._take_catalogue(*made),
-            topic="catalogue",
+            lambda job: Catalogue.of(instances, job.check), self._take_catalogue, topic="catalogue"
         )
 
-    def _take_catalogue(self, catalogue: Catalogue, names: list[str]) -> None:
-        self._catalogue, self._names = catalogue, names
+    def _take_catalogue(self, catalogue: Catalogue) -> None:
+        self._catalogue = catalogue
         self.filters.offer(catalogue)
         self._filter_anew()
 
@@ -152,15 +139,16 @@ class DegreePage(Page[DegreeState, DegreeChange]):
         self.listed.setText(f"{listed}; {selected:,} selected" if selected > 1 else listed)
         if position is None:
             self.viewer.show(None)
-            self.viewer.details.show_verdict(None, "")
+            self.viewer.details.show_judgement(None, "")
         else:
-            summary, verdict = state.instances[position], state.verdict(position)
+            summary, judgement = state.instances[position], state.judgement(position)
             mark = self._scores.marks[position] if self._scores else None
             instance = state.snapshot.instance(summary.index)
             hidden = self._is_hidden(position) and instance is not None
-            self.viewer.show(Viewed(summary, instance, hidden, self._guesses.get(position), mark), reload)
-            reason = "" if hidden or verdict == "unreviewed" else standing_reason(review, summary.index)
-            self.viewer.details.show_verdict(verdict, reason)
+            guess = self._guesses.get(position)
+            self.viewer.show(ViewedInstance(summary, instance, hidden=hidden, guess=guess, mark=mark), reload)
+            reason = "" if hidden or judgement == "unreviewed" else judgement_reason(review, summary.index)
+            self.viewer.details.show_judgement(judgement, reason)
         self.commands.refresh()
 
     def _is_hidden(self, position: int) -> bool:
@@ -179,7 +167,8 @@ class DegreePage(Page[DegreeState, DegreeChange]):
                 worst = summary.findings[0]
                 remark, ink = TITLES.get(worst.code, worst.code), SEVERITY_INKS[worst.severity]
         picture = self._thumbnail(position, theme().palette.is_dark)
-        return Tile(picture, str(summary.index), question, remark, ink, state.verdict(position))
+        title, judgement = str(summary.index), state.judgement(position)
+        return Tile(picture, title, question=question, remark=remark, ink=ink, judgement=judgement)
 
     def _find_thumbnail(self, position: int, is_dark: bool) -> Path | QImage | NoPicture:
         """`is_dark` only keys the cache: an instance with no picture is drawn in the theme's colours."""
@@ -188,7 +177,7 @@ class DegreePage(Page[DegreeState, DegreeChange]):
         if summary.picture:
             try:
                 return path_inside(outcome.assets, summary.picture)
-            except Unusable:
+            except UnusableError:
                 return NoPicture.MISSING
         if instance := outcome.state.snapshot.instance(summary.index):
             scene = instance_scene(instance, None, overlays=())
@@ -203,19 +192,16 @@ class DegreePage(Page[DegreeState, DegreeChange]):
         self.gallery.select(positions)
         self._show_current()
 
-    def _decide(self, verdict: Judgement) -> None:
+    def _decide(self, judgement: Judgement) -> None:
         positions = self.gallery.selected.tolist()
         then = Sequel(queued=self._step, refused=lambda: self._select(positions))
 
         def decide(reason: str = "") -> None:
-            self.session.edit(lambda state: decision_edit(state, positions, verdict, reason), then)
+            self.session.edit(lambda state: decision_edit(state, positions, judgement, reason), then)
 
-        if verdict == "rejected":
-            what = (
-                self._names[positions[0]].lower()
-                if len(positions) == 1
-                else counted(len(positions), "instance")
-            )
+        if judgement == "rejected":
+            count = len(positions)
+            what = self._names[positions[0]].lower() if count == 1 else counted(count, "instance")
             self.session.ask_reason(f"Reject {what}", "Reject", decide)
         else:
             decide()
@@ -245,11 +231,7 @@ class DegreePage(Page[DegreeState, DegreeChange]):
 
     def _show_view(self, view: int) -> None:
         self.views.current = view
-        # Added at first use: styling a widget is the slow part of opening the page.
-        widget = (self.viewer.canvas, self.spread, self.sheet)[view]
-        if self._stack.indexOf(widget) < 0:
-            self._stack.addWidget(widget)
-        self._stack.setCurrentWidget(widget)
+        self._stack.setCurrentIndex(view)
         self._tools.setVisible(view == _PICTURE)
         self._middle.show()
         self.commands.refresh()
@@ -272,15 +254,15 @@ class DegreePage(Page[DegreeState, DegreeChange]):
             topic="scores",
         )
 
-    def _verdict_actions(self) -> list[Action]:
+    def _judgement_actions(self) -> list[Action]:
         def has_current() -> bool:
             return self.gallery.current is not None
 
         def is_asking() -> bool:
             return self.viewer.viewed is not None and self.viewer.viewed.hidden
 
-        def deciding(name: str, text: str, verdict: Judgement, key: str, icon: str) -> Action:
-            run = partial(self._decide, verdict)
+        def deciding(name: str, text: str, judgement: Judgement, key: str, icon: str) -> Action:
+            run = partial(self._decide, judgement)
             return Action(name, text, REVIEW, run, [key], icon, has_current, in_context_menu=True)
 
         def rejecting(name: str, text: str, strategy: str, key: str) -> Action:
@@ -346,12 +328,11 @@ class DegreePage(Page[DegreeState, DegreeChange]):
 
 def _verdict(state: DegreeState) -> tuple[str, str, str]:
     """The headline, the detail and the tone."""
-    total, errors, warnings = (
-        len(state.instances),
-        int(state.errors_kept.sum()),
-        int(state.warnings_open.sum()),
-    )
-    parts = [f"{state.count(verdict):,} {verdict}" for verdict in ("accepted", "rejected", "unreviewed")]
+    total = len(state.instances)
+    errors, warnings = int(state.errors_kept.sum()), int(state.warnings_open.sum())
+    parts = [
+        f"{state.count(judgement):,} {judgement}" for judgement in ("accepted", "rejected", "unreviewed")
+    ]
     detail = ", ".join(parts) + "."
     if skipped := state.snapshot.audit.skipped:
         detail += f" Skipped {counted(skipped, 'record')} of other tasks."

@@ -5,14 +5,14 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
-from inspector.degree.findings import Finding, Unusable
+from inspector.degree.findings import Finding, UnusableError
 from inspector.degree.pictures import viewable
 from inspector.degree.scenes import USUAL_OVERLAYS, Overlay, close_up, instance_scene, picture_scene
 from inspector.degree.state import DegreeChange, DegreeState
 from inspector.drawing.scene import Scene
 from inspector.gui.actions import VIEW, Action, Actions, canvas_actions
 from inspector.gui.canvas import Canvas
-from inspector.gui.degree.details import InstanceDetails, Viewed
+from inspector.gui.degree.details import InstanceDetails, ViewedInstance
 from inspector.gui.session import Session
 from inspector.gui.worker import Job, Worker
 
@@ -25,7 +25,7 @@ _KEYS_AND_ICONS = {
     Overlay.FINDINGS: ("W", "alert-box-outline"),
     Overlay.PREDICTED: ("S", "robot-outline"),
 }
-_HARMLESS = {Overlay.QUERIED, Overlay.CENTRES, Overlay.BOXES}
+_SHOWN_WHEN_BLIND = {Overlay.QUERIED, Overlay.CENTRES, Overlay.BOXES}
 _NOTHING = Scene((0, 0, 1, 1))
 
 
@@ -34,7 +34,7 @@ class Viewer(QObject):
         self, session: Session[DegreeState, DegreeChange], commands: Actions, parent: QObject
     ) -> None:
         super().__init__(parent)
-        self.viewed: Viewed | None = None
+        self.viewed: ViewedInstance | None = None
         self.overlays, self.is_bare = {*USUAL_OVERLAYS, Overlay.PREDICTED}, False
         self.canvas = Canvas("The instance's picture", session.viewer)
         self.magnifier = Canvas("Close-up of the queried node, or of the chosen finding", session.viewer)
@@ -47,7 +47,7 @@ class Viewer(QObject):
         self.details.findings.currentRowChanged.connect(self._show_finding)
         self.canvas.menu_requested.connect(commands.show_context_menu)
 
-    def show(self, viewed: Viewed | None, reload: bool = False) -> None:
+    def show(self, viewed: ViewedInstance | None, reload: bool = False) -> None:
         before, self.viewed = self.viewed, viewed
         if viewed == before and not reload:
             return
@@ -61,7 +61,7 @@ class Viewer(QObject):
         folder, name = self._session.review.outcome.assets, viewed.summary.picture if viewed else None
 
         def load(job: Job) -> bytes:
-            with suppress(Unusable):  # its findings say why
+            with suppress(UnusableError):  # its findings say why
                 return viewable(folder, name, _LONGEST_SIDE) if name else b""
             return b""
 
@@ -79,11 +79,13 @@ class Viewer(QObject):
         if viewed is None or viewed.instance is None:
             self.canvas.show_scene(picture_scene(self._picture))
             return
-        overlays = set() if self.is_bare else self.overlays & _HARMLESS if viewed.hidden else self.overlays
+        overlays = (
+            set() if self.is_bare else self.overlays & _SHOWN_WHEN_BLIND if viewed.hidden else self.overlays
+        )
         prediction = viewed.mark.prediction if viewed.mark else None
         predicted = (prediction.annotation or ()) if prediction else None
         chosen = self._chosen_finding()
-        findings = [chosen] if chosen else viewed.summary.gravest
+        findings = [chosen] if chosen else viewed.summary.findings_to_mark
         scene = instance_scene(viewed.instance, self._picture, findings, overlays, predicted)
         self.canvas.show_scene(scene, keep_view)
 
@@ -129,7 +131,7 @@ class Viewer(QObject):
         viewed = self.viewed
         if viewed is None or (overlay is Overlay.PREDICTED and viewed.mark is None):
             return False
-        return overlay in _HARMLESS or not viewed.hidden
+        return overlay in _SHOWN_WHEN_BLIND or not viewed.hidden
 
     def _actions(self) -> list[Action]:
         toggles = [

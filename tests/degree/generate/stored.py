@@ -2,7 +2,6 @@
 
 import json
 
-import networkx as nx
 import zstandard
 
 
@@ -20,17 +19,12 @@ def entities(trace, kind):
     return [entity for entity in trace["scene_ir"]["entities"] if entity["entity_kind"] == f"graph_{kind}"]
 
 
-def networkx_graph(trace):
-    graph = nx.DiGraph() if trace["execution_trace"]["graph_directionality"] == "directed" else nx.Graph()
-    graph.add_nodes_from(node["label"] for node in entities(trace, "node"))
-    graph.add_edges_from((edge["node_u_label"], edge["node_v_label"]) for edge in entities(trace, "edge"))
-    return graph
-
-
-def networkx_degree(trace, label=None, mode=None):
+def counted_degree(trace, label=None, mode=None):
+    """Counts the ends of the stored edges. The generator uses networkx, so this does not."""
     run = trace["execution_trace"]
-    view = getattr(networkx_graph(trace), (mode or run["degree_mode"]).removeprefix("total_"))
-    return view[label or run["query_label"]]
+    ends = {"in_degree": "v", "out_degree": "u"}.get(mode or run["degree_mode"], "uv")
+    labels = [edge[f"node_{end}_label"] for edge in entities(trace, "edge") for end in ends]
+    return labels.count(label or run["query_label"])
 
 
 def files(folder):

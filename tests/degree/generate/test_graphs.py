@@ -7,14 +7,14 @@ from random import Random
 import numpy as np
 import pytest
 
-from inspector.degree.checks.legibility import check_geometry
 from inspector.degree.contract import DEGREES, LAYOUTS, NODE_COUNTS, QUERIES
-from inspector.degree.generate.complexity import complexity, crossings
 from inspector.degree.generate.layouts import TRANSFORMS, arrange
 from inspector.degree.generate.make import drafts
 from inspector.degree.generate.plan import GenerateRequest, instance_seed, task_of
+from inspector.degree.generate.record import complexity, crossings
 from inspector.degree.geometry import GraphGeometry
 from inspector.degree.graph import Edge, Graph, Node, Style
+from inspector.degree.rules.legibility import legibility_findings
 
 
 def draft(index, **choices):
@@ -44,7 +44,7 @@ def test_graphs_are_simple_and_readable_before_they_are_checked(sample):
         assert len(pairs) == len(graph.edges)
         assert all(len(pair) == 2 for pair in pairs)
         assert any(edge.control for edge in graph.edges) == (look.routing == "mixed_arc")
-        assert check_geometry(graph) == []
+        assert legibility_findings(GraphGeometry(graph)) == []
 
 
 def test_graphs_are_not_trivial(sample):
@@ -72,7 +72,7 @@ def test_the_wrong_kind_of_degree_gives_a_wrong_answer_wherever_it_can(sample):
 
 
 def arranged(layout, count, transform="identity"):
-    return np.array(arrange(layout, transform, Random(count), count, 700 + 500j, 0).points)
+    return np.array(arrange(layout, transform, Random(count), count=count, box=700 + 500j, slack=0).points)
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)

@@ -9,9 +9,8 @@ from PIL import Image
 from inspector.degree.contract import LABEL_FORMATS, QUERY_OF_MODE
 from inspector.degree.generate.look import LABELS, NODE_COLOURS, PANELS
 from inspector.degree.generate.make import drafts
-from inspector.degree.generate.paint import glyph_sprite, label_mask, paint
+from inspector.degree.generate.paint import encode_png, glyph_sprite, label_mask, paint
 from inspector.degree.generate.plan import GenerateRequest, instance_seed, task_of
-from inspector.degree.generate.png import encode_png
 from inspector.degree.geometry import GLYPHS, GraphGeometry
 
 

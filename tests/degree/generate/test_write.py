@@ -11,15 +11,15 @@ from msgspec.structs import replace
 from inspector.base.errors import InputError
 from inspector.base.folders import RESOURCES
 from inspector.degree.check import check_dataset
-from inspector.degree.checks.prompts import _fault
-from inspector.degree.contract import COMPLEXITY_COMPONENTS, PROMPT_MODES, QUERIES
+from inspector.degree.contract import PROMPT_MODES, QUERIES
 from inspector.degree.dataset import open_dataset
 from inspector.degree.findings import error
 from inspector.degree.generate import make, record
+from inspector.degree.generate.make import generate_dataset
 from inspector.degree.generate.plan import GenerateRequest, instance_seed, task_of
 from inspector.degree.generate.prompts import PromptWording
-from inspector.degree.generate.write import generate_dataset
-from tests.degree.generate.stored import entities, files, networkx_degree, read_pairs
+from inspector.degree.rules.prompts import _fault
+from tests.degree.generate.stored import counted_degree, entities, files, read_pairs
 from tests.degree.trace_rules import assert_trace_would_load
 from tests.support import SAMPLES, real_data, run
 
@@ -61,20 +61,20 @@ def test_a_seed_gives_the_instances_it_gave_before(tmp_path):
         assert new | {"instance_id": ""} == old | {"instance_id": ""}  # the id hangs on zlib's bytes
 
 
-def test_degrees_and_annotations_agree_with_networkx(folder):
+def test_degrees_and_annotations_agree_with_the_edges(folder):
     for row, trace in read_pairs(folder):
         run_, nodes = trace["execution_trace"], {node["label"]: node for node in entities(trace, "node")}
-        assert row["answer_gt"]["value"] == run_["target_degree"] == networkx_degree(trace)
+        assert row["answer_gt"]["value"] == run_["target_degree"] == counted_degree(trace)
         counted = [(e["node_u_label"], e["node_v_label"]) for e in entities(trace, "edge") if e["is_counted"]]
-        assert len(counted) == networkx_degree(trace)
+        assert len(counted) == counted_degree(trace)
         assert row["annotation_gt"]["value"] == [
             [nodes[end]["center_px"] for end in edge] for edge in counted
         ]
         for label, node in nodes.items():
-            assert node["queried_degree"] == networkx_degree(trace, label)
+            assert node["queried_degree"] == counted_degree(trace, label)
             for mode in ("in_degree", "out_degree"):
                 directed = run_["graph_directionality"] == "directed"
-                assert node[mode] == (networkx_degree(trace, label, mode) if directed else None)
+                assert node[mode] == (counted_degree(trace, label, mode) if directed else None)
 
 
 def test_hashes_are_those_of_the_reference_libraries(folder):
@@ -100,7 +100,7 @@ def test_the_whole_contract_is_recorded(folder):
         run_ = trace["execution_trace"]
         assert run_["scene_variant"] == run_["layout_variant_used"] == run_["layout_variant_requested"]
         assert run_["query_label_prompt"].startswith('"') == (run_["label_variant"] == "named")
-        assert set(trace["complexity"]) == set(COMPLEXITY_COMPONENTS)
+        assert set(trace["complexity"]) == {"topology_reasoning", "visual_scan", "ambiguity", "clutter"}
         assert all(0 <= value <= 1 for value in trace["complexity"].values())
         for prompt in row["prompt_variants"].values():
             assert f"node {run_['query_label_prompt']}" in prompt

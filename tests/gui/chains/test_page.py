@@ -45,7 +45,7 @@ def test_the_example_is_fixed_by_keyboard_survives_a_restart_and_is_exported(use
     assert "regionalLaunch" in drawn(page)
     user.press("1")
     user.type("fairnessReport")
-    assert user.dialog.outlook.text() == '"fairnessReport" is blocked by the cycle at labelQuality.'
+    assert user.dialog.consequence.text() == '"fairnessReport" is blocked by the cycle at labelQuality.'
     user.answer(" splitAudit ")
     assert page.causes.title.text().startswith("Duplicate")
     user.press("2", "Ctrl+Z")
@@ -85,21 +85,21 @@ def test_rows_are_added_retargeted_and_removed_with_undo(user, opened):
     page = opened(ROWS)
     user.click("add")
     user.type("TRUE")
-    assert "is a literal" in user.dialog.outlook.text()
+    assert "is a literal" in user.dialog.consequence.text()
     assert not user.dialog.confirm.isEnabled()
     user.type("A")
     user.press("Tab")
     user.type("e1")
     assert cells(user.dialog.offers, 0) == ["E1", "E10"]
     user.click_row(user.dialog.offers, 1)
-    assert user.dialog.outlook.text() == "The value will be true."
+    assert user.dialog.consequence.text() == "The value will be true."
     user.click("Add")
     assert page.values.table.selected_rows().tolist() == [4]
 
     user.click_row(page.values.table, 1, Qt.KeyboardModifier.ControlModifier)
     user.press("R")
     user.type("E10")
-    assert user.dialog.outlook.text() == '"E10" leads back here, so this makes a cycle.'
+    assert user.dialog.consequence.text() == '"E10" leads back here, so this makes a cycle.'
     user.type("False")
     user.press("Tab", "Tab")
     user.answer("switched off")

@@ -1,8 +1,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from inspector.degree.generate.make import generate_dataset
 from inspector.degree.generate.plan import GenerateRequest
-from inspector.degree.generate.write import generate_dataset
 from tests.degree.generate.stored import files
 from tests.gui.driver import PATIENCE
 

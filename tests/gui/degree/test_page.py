@@ -30,8 +30,8 @@ def opened(user, path):
     return user.page
 
 
-def verdicts(page):
-    return "".join(page.session.state.verdict(position)[0] for position in range(5))
+def judgements(page):
+    return "".join(page.session.state.judgement(position)[0] for position in range(5))
 
 
 def legend(page):
@@ -63,10 +63,10 @@ def test_a_review_by_keyboard_survives_a_restart_and_exports_a_clean_set(user, p
     user.press("R")
     user.answer("The answer is wrong.")
     user.press("R", "Return", "A", "A", "Ctrl+Z")
-    assert (verdicts(page), page.gallery.current) == ("urrau", 0)
+    assert (judgements(page), page.gallery.current) == ("urrau", 0)
     user.restart()
     page = opened(user, folder)
-    assert verdicts(page) == "urrau"
+    assert judgements(page) == "urrau"
     assert page.viewer.details.reason.text() == "first reviewer: The answer is wrong."
     assert page.headline.text() == "3 instances with no error and no open warning"
     out = user.export(tmp_path / "out")
@@ -76,21 +76,21 @@ def test_a_review_by_keyboard_survives_a_restart_and_exports_a_clean_set(user, p
 
 def test_a_rejection_without_a_reason_is_not_made(user, page):
     user.press("R", "Return", "Escape")
-    assert (verdicts(page), page.gallery.current) == ("uuuuu", 1)
+    assert (judgements(page), page.gallery.current) == ("uuuuu", 1)
 
 
 def test_a_selection_is_decided_as_one_event(user, page):
     user.click_row(page.gallery, 1)
     user.click_row(page.gallery, 3, Qt.KeyboardModifier.ControlModifier)
     user.press("A")
-    assert verdicts(page) == "auauu"
+    assert judgements(page) == "auauu"
     user.press("Ctrl+A", "R")
     user.answer("All of them.")
-    assert verdicts(page) == "rrrrr"
+    assert judgements(page) == "rrrrr"
     user.press("Ctrl+Z")
-    assert verdicts(page) == "auauu"
+    assert judgements(page) == "auauu"
     user.press("Ctrl+A", "Backspace")
-    assert verdicts(page) == "uuuuu"
+    assert judgements(page) == "uuuuu"
 
 
 def test_one_button_rejects_all_that_is_flagged(user, page):
@@ -98,7 +98,7 @@ def test_one_button_rejects_all_that_is_flagged(user, page):
     user.click("reject-flagged")
     assert user.dialog.text.text() == "The checks found an error or a warning."
     user.answer("Flagged by the checks.")
-    assert verdicts(page) == "urruu"
+    assert judgements(page) == "urruu"
     assert not page.commands["reject-flagged"].isEnabled()
 
 
@@ -116,16 +116,16 @@ def test_filters_narrow_the_gallery_together(user, page):
     assert choose(user, "finding", "No finding") == [4]
     assert choose(user, "degree", "Any") == [0, 4]
     assert choose(user, "query", "Out-degree") == [0]
-    assert choose(user, "verdict", "Rejected") == []
+    assert choose(user, "judgement", "Rejected") == []
     assert not page.commands["accept"].isEnabled()
 
 
 def test_deciding_under_the_unreviewed_filter_skips_no_instance(user, page):
-    choose(user, "verdict", "Unreviewed")
+    choose(user, "judgement", "Unreviewed")
     page.take_focus()
     user.press("A", "A", "A", wait=False)
     user.settle()
-    assert (verdicts(page), page.gallery.positions.tolist(), page.gallery.current) == ("uaaau", [0, 4], 0)
+    assert (judgements(page), page.gallery.positions.tolist(), page.gallery.current) == ("uaaau", [0, 4], 0)
 
 
 def test_an_instance_is_found_by_its_index_or_id(user, page):
@@ -133,7 +133,7 @@ def test_an_instance_is_found_by_its_index_or_id(user, page):
         user.press("Ctrl+F")
         user.answer(text)
         assert page.viewer.details.title.text() == "Instance 3"
-    assert verdicts(page) == "uuuuu"
+    assert judgements(page) == "uuuuu"
 
 
 def test_overlays_switch_off_and_the_zoom_stays(user, page):

@@ -7,8 +7,7 @@ import msgspec
 
 from inspector.base.words import counted, quoted
 from inspector.degree import contract, hashes
-from inspector.degree.checks.places import edge_name, node_name
-from inspector.degree.findings import Finding, error
+from inspector.degree.findings import Finding, edge_name, error, node_name
 from inspector.degree.graph import Graph
 from inspector.degree.instance import Instance
 from inspector.degree.records import Row, Trace
@@ -44,18 +43,9 @@ def hash_findings(row: Row, trace: Trace, row_text: bytes, trace_text: bytes) ->
 
 def _query(graph: Graph, row: Row, trace: Trace) -> Iterator[Finding]:
     run, query = trace.execution_trace, contract.QUERY_OF_MODE[graph.mode]
-    stated = [
-        (
-            "query_id",
-            query.id,
-            (row.query_id, run.query_id, trace.scene_ir.query_id, trace.query_spec.query_id),
-        ),
-        (
-            "graph_directionality",
-            query.directionality,
-            (run.graph_directionality, trace.scene_ir.relations.graph_directionality),
-        ),
-    ]
+    query_ids = row.query_id, run.query_id, trace.scene_ir.query_id, trace.query_spec.query_id
+    directions = run.graph_directionality, trace.scene_ir.relations.graph_directionality
+    stated = [("query_id", query.id, query_ids), ("graph_directionality", query.directionality, directions)]
     for key, wanted, values in stated:
         if wrong := [value for value in values if value is not None and value != wanted]:
             message = f'{key} is {quoted(wrong[0])}, but degree_mode "{graph.mode}" goes with "{wanted}".'
@@ -83,12 +73,12 @@ def _nodes(graph: Graph, trace: Trace) -> Iterator[Finding]:
         yield error("graph-invalid", f"{quoted(label_format)} is not a label format.")
         label_format = None
     label_format = label_format or contract.format_of_label(graph.nodes[graph.queried].label)
-    strangers = [n for n, node in enumerate(graph.nodes) if not _fits(node.label, label_format)]
-    if strangers:
+    misfits = [n for n, node in enumerate(graph.nodes) if not _fits(node.label, label_format)]
+    if misfits:
         message = (
-            f'The label {node_name(graph, strangers[0])} is not in the picture\'s format, "{label_format}".'
+            f'The label {node_name(graph, misfits[0])} is not in the picture\'s format, "{label_format}".'
         )
-        yield error("graph-invalid", message, graph.nodes[strangers[0]].box)
+        yield error("graph-invalid", message, graph.nodes[misfits[0]].box)
     for number, node in enumerate(graph.nodes):
         left, top, right, bottom = node.box
         middle = (left + right) / 2, (top + bottom) / 2

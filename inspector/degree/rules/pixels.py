@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 from PIL import Image
 
+from inspector.base.arrays import Flags
 from inspector.base.words import counted
-from inspector.degree.checks.glyphs import glyph_findings
-from inspector.degree.checks.ink import PictureInk
-from inspector.degree.checks.places import around, edge_name, node_name
-from inspector.degree.findings import Finding, error
-from inspector.degree.geometry import Flags, GraphGeometry, Points, unit
+from inspector.degree.findings import Finding, box_around, edge_name, error, node_name
+from inspector.degree.geometry import GraphGeometry, Points, unit
 from inspector.degree.graph import Box
+from inspector.degree.rules.glyphs import glyph_findings
+from inspector.degree.rules.ink import PictureInk
 
 # Shares of a typical edge's strength. Between the two, a pixel is evidence of nothing.
 _BLANK, _INKED = 0.3, 0.5
@@ -64,7 +64,7 @@ def _missing_edges(ink: PictureInk, figure: GraphGeometry) -> Iterator[tuple[int
     missing = blank_length >= np.clip(alone_length / 2, _LEAST_LENGTH - 1, _LONGEST_GAP)
     for edge in np.flatnonzero(missing).tolist():
         how = "is not drawn" if blank_length[edge] > 0.75 * alone_length[edge] else "is only partly drawn"
-        place = around(samples.points[blank & (samples.edges == edge)])
+        place = box_around(samples.points[blank & (samples.edges == edge)])
         yield edge, error("edge-not-drawn", f"Edge {edge_name(figure.graph, edge)} {how}.", place)
 
 
@@ -94,21 +94,17 @@ def _wrong_arrowheads(ink: PictureInk, figure: GraphGeometry, missing: set[int])
     unexplained = (ink.is_clear(points) & ~covered & (strength > _INKED)).mean(axis=(2, 3))
     stray = ((weaker_barb > 0.75) & (unexplained >= 0.2)).any(axis=0)
     for edge in sorted(set(range(len(graph.edges))) - missing):
-        name, source_end = edge_name(graph, edge), len(graph.edges) + edge
-        if not graph.directed:
-            end, fault = (
-                (edge if stray[edge] else source_end),
-                "has an arrowhead, but the graph is undirected",
-            )
-        elif stray[source_end]:
-            end, fault = (
-                source_end,
-                f"has an arrowhead at its source, {node_name(graph, graph.edges[edge].source)}",
-            )
+        source_end, ends = len(graph.edges) + edge, graph.edges[edge]
+        if not graph.directed and (stray[edge] or stray[source_end]):
+            end, fault = edge if stray[edge] else source_end, "has an arrowhead, but the graph is undirected"
+        elif graph.directed and stray[source_end]:
+            end, fault = source_end, f"has an arrowhead at its source, {node_name(graph, ends.source)}"
+        elif graph.directed and absent[edge]:
+            end, fault = edge, f"has no arrowhead at its target, {node_name(graph, ends.target)}"
         else:
-            end, fault = edge, f"has no arrowhead at its target, {node_name(graph, graph.edges[edge].target)}"
-        if absent[end] if graph.directed and end == edge else stray[end]:
-            yield error("arrowhead-wrong", f"Edge {name} {fault}.", around(points[:, end], 10))
+            continue
+        message = f"Edge {edge_name(graph, edge)} {fault}."
+        yield error("arrowhead-wrong", message, box_around(points[:, end], 10))
 
 
 def _undeclared_edges(ink: PictureInk, figure: GraphGeometry) -> Iterator[Finding]:
@@ -119,17 +115,15 @@ def _undeclared_edges(ink: PictureInk, figure: GraphGeometry) -> Iterator[Findin
     pairs = np.repeat(np.arange(len(spans)), 2 * steps + 1)
     bows = 1.5 * (np.arange(len(pairs)) - (np.cumsum(2 * steps + 1) - steps - 1)[pairs])
     for count, least in ((5, 0.8), (160, 0.95)):
-        start, chord = (
-            figure.centers[ones[pairs], None],
-            (figure.centers[others] - figure.centers[ones])[pairs, None],
-        )
+        start = figure.centers[ones[pairs], None]
+        chord = figure.centers[others[pairs], None] - start
         margin = np.minimum((figure.half_widths.max() + _END_GAP) / np.maximum(np.abs(chord), 1), 0.4)
         t = margin + (1 - 2 * margin) * (np.arange(count) + 0.5) / count
         points = start + t * chord + 4j * t * (1 - t) * bows[:, None] * unit(chord)
         inked = ink.strength(points) > _INKED
         whole = np.flatnonzero((inked | ink.is_covered(points)).mean(axis=1) >= least)
-        promise = (inked[whole] & ink.is_clear(points[whole])).sum(axis=1)
-        whole = whole[np.argsort(-promise, kind="stable")[:_MOST_CURVES]]
+        unexplained = (inked[whole] & ink.is_clear(points[whole])).sum(axis=1)
+        whole = whole[np.argsort(-unexplained, kind="stable")[:_MOST_CURVES]]
         pairs, bows, points, inked = pairs[whole], bows[whole], points[whole], inked[whole]
     loose: Flags = inked & ink.is_clear(points)
     # Not the fringe of a stroke that is drawn wider than declared.
@@ -143,7 +137,7 @@ def _undeclared_edges(ink: PictureInk, figure: GraphGeometry) -> Iterator[Findin
         best = int(lengths.argmax())
         names = [node_name(figure.graph, int(nodes[pairs[best]])) for nodes in (ones, others)]
         message = f"An edge that is not in the record is drawn between nodes {names[0]} and {names[1]}."
-        yield error("edge-not-declared", message, around(points[best]))
+        yield error("edge-not-declared", message, box_around(points[best]))
         loose[pairs == pairs[best]] = False
         # Other curves may have borrowed this one's ink.
         loose[loose] = np.abs(points[loose][:, None] - points[best][::2]).min(axis=1) > 6 + step[best]
@@ -156,4 +150,4 @@ def _loose_lines(ink: PictureInk, figure: GraphGeometry) -> Iterator[Finding]:
     loose = ((ink.strength(rays) > _INKED) & ink.is_clear(rays)).mean(axis=2)
     for node in np.flatnonzero(loose.max(axis=1) >= 0.85).tolist():
         message = f"A line that is not in the record leaves node {node_name(figure.graph, node)}."
-        yield error("edge-not-declared", message, around(rays[node, loose[node].argmax()], 14))
+        yield error("edge-not-declared", message, box_around(rays[node, loose[node].argmax()], 14))

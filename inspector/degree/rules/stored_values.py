@@ -3,20 +3,18 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 
-import numpy as np
-
 from inspector.base.words import counted, listed, quoted
-from inspector.degree.checks.places import around, edge_name, node_name
 from inspector.degree.contract import DEGREES, QUERY_OF_MODE
-from inspector.degree.findings import Finding, error
-from inspector.degree.graph import Graph, Segment
+from inspector.degree.findings import Finding, box_around, edge_name, error, node_name
+from inspector.degree.geometry import as_points
+from inspector.degree.graph import Box, Graph, Segment
 from inspector.degree.records import NodeEntity, Row, Trace
 
 # Coordinates may have been rounded to whole pixels, in x and in y.
 _ROUNDING = 0.71
 
 
-def label_findings(graph: Graph, row: Row, trace: Trace) -> Iterator[Finding]:
+def stored_value_findings(graph: Graph, row: Row, trace: Trace) -> Iterator[Finding]:
     yield from _answers(graph, row, trace)
     yield from _annotations(graph, row, trace)
     yield from _counted_marks(graph, trace)
@@ -68,9 +66,8 @@ def _annotations(graph: Graph, row: Row, trace: Trace) -> Iterator[Finding]:
 
 
 def _annotation_fault(graph: Graph, name: str, segments: Sequence[Segment]) -> Finding | None:
-    wanted = dict(
-        zip((n for n, e in enumerate(graph.edges) if graph.counts(e)), graph.annotation, strict=True)
-    )
+    counted_edges = [number for number, edge in enumerate(graph.edges) if graph.counts(edge)]
+    wanted = dict(zip(counted_edges, graph.annotation, strict=True))
     for position, segment in enumerate(segments):
         forward = [edge for edge, true in wanted.items() if _same(segment, true)]
         backward = [edge for edge, true in wanted.items() if _same((segment[1], segment[0]), true)]
@@ -93,8 +90,8 @@ def _same(one: Segment, other: Segment) -> bool:
     return all(math.dist(a, b) <= _ROUNDING for a, b in zip(one, other, strict=True))
 
 
-def _around(segment: Segment) -> tuple[float, float, float, float]:
-    return around(np.array([complex(*point) for point in segment]))
+def _around(segment: Segment) -> Box:
+    return box_around(as_points(list(segment)))
 
 
 def _counted_marks(graph: Graph, trace: Trace) -> Iterator[Finding]:
@@ -123,7 +120,7 @@ def _node_degrees(graph: Graph, number: int, node: NodeEntity, trace: Trace) -> 
         "degree": (node.degree, total),
         "in_degree": (node.in_degree, len(before) if graph.directed else None),
         "out_degree": (node.out_degree, len(after) if graph.directed else None),
-        "queried_degree": (node.queried_degree, sum(graph.counts(edge, number) for edge in graph.edges)),
+        "queried_degree": (node.queried_degree, graph.degree(number)),
     }
     name = node_name(graph, number)
     for key, (stored, true) in degrees.items():
@@ -149,14 +146,11 @@ def _node_degrees(graph: Graph, number: int, node: NodeEntity, trace: Trace) -> 
 
 def _totals(graph: Graph, trace: Trace) -> Iterator[Finding]:
     run = trace.execution_trace
-    for noun, stored, true in (
-        ("node", run.node_count, len(graph.nodes)),
-        ("edge", run.edge_count, len(graph.edges)),
-    ):
+    totals = {"node": (run.node_count, len(graph.nodes)), "edge": (run.edge_count, len(graph.edges))}
+    for noun, (stored, true) in totals.items():
         if stored is not None and stored != true:
-            yield error(
-                "graph-invalid", f"{noun}_count is {stored:g}, but the scene has {counted(true, noun)}."
-            )
+            message = f"{noun}_count is {stored:g}, but the scene has {counted(true, noun)}."
+            yield error("graph-invalid", message)
     stored_edges = trace.scene_ir.relations.edge_labels
     true_edges = [(edge.node_u_label, edge.node_v_label) for edge in trace.edges]
     if stored_edges is not None and _pairs(graph, stored_edges) != _pairs(graph, true_edges):

@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from inspector.degree.checks.ink import FAINTEST, pixels_at
-from inspector.degree.checks.places import node_name
-from inspector.degree.findings import Finding, error, flaw
+from inspector.degree.findings import Finding, error, hard_to_read, node_name
 from inspector.degree.geometry import GraphGeometry, Points, unit
+from inspector.degree.rules.ink import FAINTEST, pixels_at
 
 # Edges that end at an erased node fill far less of its rim than this.
 _RIM_SHARE = 0.7
@@ -42,7 +41,7 @@ def glyph_findings(picture: Image.Image, figure: GraphGeometry) -> Iterator[Find
         inner = patch.crop((center.real - x, center.imag - y, center.real + x + 1, center.imag + y + 1))
         if fault := _label_fault(np.asarray(inner.convert("L"), np.int16)):
             message = f"The label of node {node_name(graph, number)} is {fault}."
-            yield flaw("label-unreadable", number == graph.queried, message, node.box)
+            yield hard_to_read("label-unreadable", number == graph.queried, message, node.box)
 
 
 def _is_drawn(patch: Image.Image, center: complex, outline: Points) -> bool:

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageChops, ImageDraw
 
-from inspector.degree.geometry import Flags, GraphGeometry, Points, Reals, unit
+from inspector.base.arrays import Flags, Floats
+from inspector.degree.geometry import GraphGeometry, Points, unit
 from inspector.degree.graph import Box
 
 # The background is the median of blocks this wide: far wider than a stroke, and narrow enough to follow
@@ -34,10 +35,10 @@ class PictureInk:
             on_edges = self._across(figure).max(axis=0)
             self.contrast = max(float(np.percentile(on_edges, 70)), 2 * FAINTEST)
 
-    def strength(self, points: Points) -> Reals:
+    def strength(self, points: Points) -> Floats:
         return np.asarray(np.minimum(self._levels[pixels_at(points, self._size)] / self.contrast, 1))
 
-    def along_edges(self, figure: GraphGeometry) -> Reals:
+    def along_edges(self, figure: GraphGeometry) -> Floats:
         """The strength at each of the figure's samples."""
         return np.asarray(self._across(figure).max(axis=0) / self.contrast)
 
@@ -73,9 +74,7 @@ def _declared_map(figure: GraphGeometry, decorations: tuple[Box, ...]) -> Image.
     image = Image.new("L", graph.size, _COVERED)
     draw = ImageDraw.Draw(image)
     _fill_box(draw, graph.panel, -4, _CLEAR)
-    last, first = np.split(figure.end_t, 2)
-    lines = figure.point(figure.edges[:, None], np.linspace(first, last, 17).T)
-    for line, is_arc in zip(lines, figure.is_arc, strict=True):
+    for line, is_arc in zip(figure.polylines(17), figure.is_arc, strict=True):
         draw.line(_flat(line if is_arc else line[::16]), _DECLARED, round(style.edge_width_px + 2 * _SLACK))
     if graph.directed:
         length, half = style.arrow_length_px + _SLACK, style.arrow_half_width_px + 1.5 * _SLACK

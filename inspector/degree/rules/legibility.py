@@ -4,8 +4,7 @@ from collections.abc import Container, Iterator
 
 import numpy as np
 
-from inspector.degree.checks.places import around, edge_name, node_name
-from inspector.degree.findings import Finding, flaw
+from inspector.degree.findings import Finding, box_around, edge_name, hard_to_read, node_name
 from inspector.degree.geometry import GraphGeometry, Points
 from inspector.degree.graph import Graph
 
@@ -15,11 +14,6 @@ _LEAST_GAP = 1.0
 _HIDDEN_SHARE = 0.25
 # Two heads whose barbs merely touch can still be counted. Sharing this much, a barb of each is lost.
 _SHARED_SHARE = 0.05
-
-
-def check_geometry(graph: Graph) -> list[Finding]:
-    """The warnings and notes that need no picture."""
-    return legibility_findings(GraphGeometry(graph))
 
 
 def legibility_findings(figure: GraphGeometry) -> list[Finding]:
@@ -45,7 +39,7 @@ def _clipped_nodes(figure: GraphGeometry) -> Iterator[Finding]:
     for number, node in enumerate(graph.nodes):
         if node.box[0] < left or node.box[1] < top or node.box[2] > right or node.box[3] > bottom:
             message = f"Node {node_name(graph, number)} reaches past the edge of the panel."
-            yield flaw("node-clipped", number == graph.queried, message, node.box)
+            yield hard_to_read("node-clipped", number == graph.queried, message, node.box)
 
 
 def _overlapping_nodes(figure: GraphGeometry) -> Iterator[Finding]:
@@ -55,8 +49,8 @@ def _overlapping_nodes(figure: GraphGeometry) -> Iterator[Finding]:
     reach = figure.reach(figure.nodes[:, None], offsets)
     for one, other in np.argwhere(np.triu(np.abs(offsets) < reach + reach.T, 1)).tolist():
         message = f"Nodes {node_name(graph, one)} and {node_name(graph, other)} overlap."
-        place = around(figure.outline(np.array([one, other])), 2)
-        yield flaw("nodes-overlap", graph.queried in (one, other), message, place)
+        place = box_around(figure.outline(np.array([one, other])), 2)
+        yield hard_to_read("nodes-overlap", graph.queried in (one, other), message, place)
 
 
 def _merged_edges(figure: GraphGeometry) -> Iterator[Finding]:
@@ -83,10 +77,10 @@ def _merged_edges(figure: GraphGeometry) -> Iterator[Finding]:
             f"Edges {edge_name(graph, one)} and {edge_name(graph, other)} run as one line "
             f"for {lengths[one, other]:.0f} px{where}."
         )
-        at_question = bool(gaps[graph.queried] < zone) and (
+        affects_answer = bool(gaps[graph.queried] < zone) and (
             _touches_question(graph, one) or _touches_question(graph, other)
         )
-        yield flaw("edges-merge", at_question, message, around(samples.points[stretch]))
+        yield hard_to_read("edges-merge", affects_answer, message, box_around(samples.points[stretch]))
 
 
 def _edges_through_nodes(figure: GraphGeometry) -> Iterator[Finding]:
@@ -97,8 +91,10 @@ def _edges_through_nodes(figure: GraphGeometry) -> Iterator[Finding]:
     touching[figure.end_nodes, figure.end_edges] = False
     for node, edge in np.argwhere(touching).tolist():
         message = f"Edge {edge_name(graph, edge)} passes through node {node_name(graph, node)}."
-        at_question = node == graph.queried or _touches_question(graph, edge)
-        yield flaw("edge-through-node", at_question, message, around(figure.outline(np.array(node))))
+        affects_answer = node == graph.queried or _touches_question(graph, edge)
+        yield hard_to_read(
+            "edge-through-node", affects_answer, message, box_around(figure.outline(np.array(node)))
+        )
 
 
 def _spread_over_heads(figure: GraphGeometry) -> Points:
@@ -115,8 +111,8 @@ def _hidden_arrowheads(figure: GraphGeometry, spread: Points) -> Iterator[Findin
     for edge in np.flatnonzero(covered.any(axis=0).mean(axis=1) >= _HIDDEN_SHARE).tolist():
         node = int(covered[:, edge].sum(axis=1).argmax())
         message = f"The arrowhead of {edge_name(graph, edge)} is partly under node {node_name(graph, node)}."
-        at_question = graph.edges[edge].target == graph.queried
-        yield flaw("arrowhead-hidden", at_question, message, around(figure.arrowheads[edge]))
+        affects_answer = graph.edges[edge].target == graph.queried
+        yield hard_to_read("arrowhead-hidden", affects_answer, message, box_around(figure.arrowheads[edge]))
 
 
 def _overlapping_arrowheads(
@@ -130,13 +126,13 @@ def _overlapping_arrowheads(
     shared = ((local.real <= 1) & (np.abs(local.imag) <= slope * local.real)).mean(axis=2)
     for one, other in np.argwhere(np.triu((shared + shared.T) / 2 >= _SHARED_SHARE, 1)).tolist():
         message = f"The arrowheads of {edge_name(graph, one)} and {edge_name(graph, other)} overlap."
-        at_question = graph.queried in (graph.edges[one].target, graph.edges[other].target)
-        place = around(heads[[one, other]])
-        yield frozenset((one, other)), flaw("arrowheads-overlap", at_question, message, place)
+        affects_answer = graph.queried in (graph.edges[one].target, graph.edges[other].target)
+        place = box_around(heads[[one, other]])
+        yield frozenset((one, other)), hard_to_read("arrowheads-overlap", affects_answer, message, place)
 
 
 def _shared_arrowheads(
-    figure: GraphGeometry, spread: Points, told: Container[frozenset[int]]
+    figure: GraphGeometry, spread: Points, reported: Container[frozenset[int]]
 ) -> Iterator[Finding]:
     """A head that the middle of another of its node's edges runs into can be taken for that edge's."""
     graph = figure.graph
@@ -145,9 +141,11 @@ def _shared_arrowheads(
     pairs = np.argwhere(meet)
     distances = figure.distance_to_edge(pairs[:, 1:], spread[pairs[:, 0]]).min(axis=1)
     for edge, other in pairs[distances < _LEAST_GAP].tolist():
-        if frozenset((edge, other)) not in told:
+        if frozenset((edge, other)) not in reported:
             message = (
                 f"The arrowhead of {edge_name(graph, edge)} also lies on edge {edge_name(graph, other)}."
             )
-            at_question = graph.edges[edge].target == graph.queried
-            yield flaw("arrowhead-shared", at_question, message, around(figure.arrowheads[edge]))
+            affects_answer = graph.edges[edge].target == graph.queried
+            yield hard_to_read(
+                "arrowhead-shared", affects_answer, message, box_around(figure.arrowheads[edge])
+            )

@@ -1,8 +1,8 @@
 """All that is settled before the answer is looked at.
 
-A stage holds edges that can all be read together, with enough of them at the queried node for any answer,
+A placement holds edges that can all be read together, with enough of them at the queried node for any answer,
 and enough elsewhere to make up the same edge count whatever is left out there. So no answer is ever
-rejected, and nothing on the stage can tell which one was asked for.
+rejected, and nothing on the placement can tell which one was asked for.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,9 +14,11 @@ import numpy as np
 
 from inspector.degree.contract import DEGREES, Query
 from inspector.degree.generate.layouts import LAYOUTS, Arrangement, arrange
-from inspector.degree.generate.look import PANEL, Look
+from inspector.degree.generate.look import PANEL, SIZE, Look
+from inspector.degree.generate.plan import Task
 from inspector.degree.generate.routes import Routes, find_routes
-from inspector.degree.graph import Edge
+from inspector.degree.geometry import as_pair
+from inspector.degree.graph import Edge, Graph, Node
 
 # By node count. The fewest is one edge a node.
 MOST_EDGES = {5: 10, 6: 14, 7: 16, 8: 19, 9: 23, 10: 25}
@@ -26,11 +28,12 @@ FEWEST_ONE_WAY_SPOKES = 3
 _MOST_SPOKES = 6
 _FROM_PANEL = 26
 _SHORTEST_EDGE = 40
-_FOREIGN_EDGES = 1
-_LONER_CHANCE = 0.15
-_TRIES_TO_GIVE_WAY = 4
+_OFF_LAYOUT_EDGES = 1
+_ISOLATED_CHANCE = 0.15
+_TRIES_TO_FULL_SLACK = 4
 # The hardest tasks succeed about one time in forty.
 _MOST_TRIES = 2000
+_MOST_UNCOUNTED = 4
 
 
 @dataclass(frozen=True)
@@ -48,55 +51,54 @@ def is_one_way(query: Query) -> bool:
     return query.mode in ("in_degree", "out_degree")
 
 
-def stages(chance: Random, query: Query, layout: str, look: Look) -> Iterator[Placement]:
-    """One stage after another, all in this layout and look."""
+def placements(rng: Random, query: Query, layout: str, look: Look) -> Iterator[Placement]:
+    """One placement after another, all in this layout and look."""
     nodes = len(look.labels)
-    wanted = nodes + round(chance.uniform(*LAYOUTS[layout].density) * (MOST_EDGES[nodes] - nodes))
+    wanted = nodes + round(rng.uniform(*LAYOUTS[layout].density) * (MOST_EDGES[nodes] - nodes))
     for attempt in range(_MOST_TRIES):
-        arrangement = _placed(chance, layout, look, min(attempt / _TRIES_TO_GIVE_WAY, chance.uniform(0.5, 1)))
+        arrangement = _placed(rng, layout, look, min(attempt / _TRIES_TO_FULL_SLACK, rng.uniform(0.5, 1)))
         shortest = min(abs(one - other) for one, other in combinations(arrangement.points, 2))
         if shortest < 2 * look.reach[1] + _SHORTEST_EDGE:
             continue
-        routes = find_routes(chance, look, arrangement, query.directed)
-        ranked = _ranked(chance, routes, arrangement, LAYOUTS[layout].looseness)
-        picker = _Picker(routes, arrangement, ranked, _loner(chance, arrangement))
+        routes = find_routes(rng, look, arrangement, query.directed)
+        ranked = _ranked(rng, routes, arrangement, LAYOUTS[layout].looseness)
+        picker = _Picker(routes, arrangement, ranked, _isolated_node(rng, arrangement))
         found = []
-        for queried in chance.sample(range(nodes), nodes):
-            stage = picker.stage(queried, query, wanted)
-            if stage and (look.routing == "straight" or stage.others[0].control):
-                found.append(stage)
-                if stage.edge_count == wanted:
+        for queried in rng.sample(range(nodes), nodes):
+            placement = picker.placement(queried, query, wanted)
+            if placement and (look.routing == "straight" or placement.others[0].control):
+                found.append(placement)
+                if placement.edge_count == wanted:
                     break
         if found:
-            yield max(found, key=lambda stage: stage.edge_count)
+            yield max(found, key=lambda placement: placement.edge_count)
 
 
-def _placed(chance: Random, layout: str, look: Look, give: float) -> Arrangement:
+def _placed(rng: Random, layout: str, look: Look, slack: float) -> Arrangement:
     """On whole pixels of the panel."""
     left, top, right, bottom = PANEL
     box = complex(right - left, bottom - top) - (2 + 2j) * (look.half_width + _FROM_PANEL)
-    centred = arrange(layout, look.transform, chance, len(look.labels), box * chance.uniform(0.94, 1), give)
+    box *= rng.uniform(0.94, 1)
+    centred = arrange(layout, look.transform, rng, count=len(look.labels), box=box, slack=slack)
     points = np.array(centred.points) + complex(left + right, top + bottom) / 2
     return replace(centred, points=points.round().tolist())
 
 
-def _loner(chance: Random, arrangement: Arrangement) -> int | None:
+def _isolated_node(rng: Random, arrangement: Arrangement) -> int | None:
     """Now and then an outlying node gets no edges, or any bare node would give away the answer 0."""
     nodes = len(arrangement.points)
-    if nodes < 7 or chance.random() > _LONER_CHANCE:
+    if nodes < 7 or rng.random() > _ISOLATED_CHANCE:
         return None
-    return min(
-        chance.sample(range(nodes), nodes), key=lambda node: sum(node in p for p in arrangement.backbone)
-    )
+    return min(rng.sample(range(nodes), nodes), key=lambda node: sum(node in p for p in arrangement.backbone))
 
 
-def _ranked(chance: Random, routes: Routes, arrangement: Arrangement, looseness: float) -> list[int]:
+def _ranked(rng: Random, routes: Routes, arrangement: Arrangement, looseness: float) -> list[int]:
     """The backbone, then the layout's own edges, then foreign ones. Short edges tend to come first."""
     ranks = [
         (
             route.pair not in arrangement.backbone,
-            route.pair in arrangement.foreign,
-            route.length * (1 + looseness * chance.random()),
+            route.pair in arrangement.off_layout,
+            route.length * (1 + looseness * rng.random()),
         )
         for route in routes.routes
     ]
@@ -107,14 +109,19 @@ class _Picker:
     """Takes routes in order of rank, as long as they clash with none that are taken."""
 
     def __init__(
-        self, routes: Routes, arrangement: Arrangement, ranked: list[int], loner: int | None
+        self, routes: Routes, arrangement: Arrangement, ranked: list[int], isolated: int | None
     ) -> None:
-        self._routes, self._arrangement, self._ranked, self._loner = routes.routes, arrangement, ranked, loner
+        self._routes, self._arrangement, self._ranked, self._isolated = (
+            routes.routes,
+            arrangement,
+            ranked,
+            isolated,
+        )
         self._clash: list[list[bool]] = routes.clash.tolist()
         self._either_way: list[list[bool]] = routes.clash_either_way.tolist()
         self._at_queried: list[list[bool]] = routes.clash_at_queried.tolist()
 
-    def stage(self, queried: int, query: Query, wanted: int) -> Placement | None:
+    def placement(self, queried: int, query: Query, wanted: int) -> Placement | None:
         routes, centers = self._routes, self._arrangement.points
         # One more than the largest answer, so that in- or out-degree 4 need not be the total as well.
         needed = min(max(DEGREES) + is_one_way(query), len(centers) - 1)
@@ -122,8 +129,8 @@ class _Picker:
         spokes, others = self._pick(queried, most)
         if len(spokes) < needed or len(others) + fewest < len(centers):
             return None
-        own = sum(routes[number].pair not in self._arrangement.foreign for number in others)
-        edge_count = max(len(centers), min(wanted, min(own + _FOREIGN_EDGES, len(others)) + fewest))
+        own = sum(routes[number].pair not in self._arrangement.off_layout for number in others)
+        edge_count = max(len(centers), min(wanted, min(own + _OFF_LAYOUT_EDGES, len(others)) + fewest))
         edges = [routes[number].edge for number in others[: edge_count - fewest]]
         # One arc goes first, so that a picture with arcs has one however few edges it uses.
         arc = next((place for place, edge in enumerate(edges) if edge.control), 0)
@@ -136,7 +143,9 @@ class _Picker:
         elsewhere: list[int] = []
         for number in self._ranked:
             route = self._routes[number]
-            if queried not in route.crowds and (self._loner == queried or self._loner not in route.pair):
+            if queried not in route.crowds and (
+                self._isolated == queried or self._isolated not in route.pair
+            ):
                 (at_queried if queried in route.pair else elsewhere).append(number)
         backbone = [number for number in elsewhere if self._routes[number].pair in self._arrangement.backbone]
         backbone = _compatible(backbone, self._clash)
@@ -152,3 +161,41 @@ def _compatible(candidates: list[int], clash: list[list[bool]]) -> list[int]:
         if not any(map(clash[number].__getitem__, taken)):
             taken.append(number)
     return taken
+
+
+def graph_for_answer(rng: Random, task: Task, look: Look, placement: Placement) -> Graph:
+    inward = _spoke_directions(rng, task, len(placement.spokes))
+    rng.shuffle(inward)
+    edges = [
+        edge if (edge.target == placement.queried) == enters else Edge(edge.target, edge.source, edge.control)
+        for edge, enters in zip(placement.spokes, inward, strict=False)
+    ]
+    edges += placement.others[: placement.edge_count - len(edges)]
+    edges.sort(key=lambda edge: (edge.source, edge.target))
+    corner = complex(look.half_width, look.half_width)
+    nodes = tuple(
+        Node(label, as_pair(center), (*as_pair(center - corner), *as_pair(center + corner)))
+        for label, center in zip(look.labels, placement.centers, strict=True)
+    )
+    return Graph(
+        nodes=nodes,
+        edges=tuple(edges),
+        directed=task.query.directed,
+        queried=placement.queried,
+        mode=task.query.mode,
+        style=look.style,
+        size=SIZE,
+        panel=PANEL,
+    )
+
+
+def _spoke_directions(rng: Random, task: Task, room: int) -> list[bool]:
+    """For each edge of the queried node, whether it enters. In, out and total differ where they can."""
+    degree = task.degree
+    if not is_one_way(task.query):
+        entering = rng.randint(1, degree - 1) if degree > 1 else rng.randint(0, degree)
+        return [True] * entering + [False] * (degree - entering)
+    possible = range(max(FEWEST_ONE_WAY_SPOKES - degree, 0), min(room - degree, _MOST_UNCOUNTED) + 1)
+    uncounted = rng.choice([count for count in possible if count not in (0, degree)] or possible)
+    counted_enter = task.query.mode == "in_degree"
+    return [counted_enter] * degree + [not counted_enter] * uncounted

@@ -1,4 +1,4 @@
-"""From a chains file's JSON to `Chains`, or to the list of everything that is wrong with it."""
+"""Reads a chains file, reporting every malformed row, and writes the corrected file in the same form."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -11,10 +11,28 @@ import polars as pl
 
 from inspector.base import limits
 from inspector.base.errors import MOST_FAULTS, Fault, InputError, refusal
-from inspector.base.jsonfile import check_length, parse_json, starts_with, syntax_error, top_level, type_name
+from inspector.base.jsonfile import (
+    check_length,
+    parse_json,
+    starts_with,
+    syntax_error,
+    top_level,
+    type_name,
+    unmasked,
+)
 from inspector.base.progress import Progress, silent
-from inspector.base.words import counted, quoted
-from inspector.chains.model import FALSE, LITERALS, TRUE, Chains, as_target, name_keys
+from inspector.base.words import counted
+from inspector.chains.model import (
+    FALSE,
+    LITERALS,
+    TRUE,
+    Chains,
+    name_fault,
+    name_keys,
+    target_fault,
+    with_surrogates,
+)
+from inspector.chains.state import ChainsState
 
 _Name = Annotated[str, msgspec.Meta(min_length=1)]
 _FORM = 'Write rows such as [["A", "B"], ["B", "true"]], alone or under "links".'
@@ -61,19 +79,6 @@ def rows_array(text: bytes, file: str | Path) -> bytes | msgspec.Raw:
     return links
 
 
-def name_fault(name: str) -> tuple[str, str] | None:
-    """Why a string cannot name an evaluation, and what to do."""
-    if not name:
-        return "The evaluation's name is empty.", "Give it a name."
-    if as_target(name) in LITERALS:
-        return f"{quoted(name)} is a literal, so it cannot name an evaluation.", "The name comes first."
-    return None
-
-
-def target_fault(target: str) -> tuple[str, str] | None:
-    return None if target else ("The target is empty.", "Give an evaluation's name, true or false.")
-
-
 def _names_then_targets(array: bytes | msgspec.Raw, file: str | Path) -> pl.Series:
     try:
         rows = msgspec.json.decode(array, type=list[_Row])
@@ -115,3 +120,26 @@ def _row_faults(row: object) -> Iterator[tuple[str, str]]:
 def _not_text(part: str, value: object) -> tuple[str, str]:
     hint = f'Write "{value}" in quotes.' if type(value) in (int, float) else "Write a name in quotes."
     return f"{part} is {type_name(value)}, not a string.", hint
+
+
+def corrected_json(state: ChainsState, original: bytes) -> bytes:
+    """`original` is `utf8_json` text. Unedited rows and other keys stay as they were written."""
+    written = msgspec.json.decode(rows_array(original, ""), type=list[msgspec.Raw])
+    rows: list[bytes | msgspec.Raw] = list(written)
+    for number, edit in state.differences.items():
+        row = b"" if edit.after is None else b"[%b, %b]" % (_string(edit.name), _string(edit.after))
+        if edit.before is None:
+            rows.append(row)
+        else:
+            rows[number - 1] = row
+    text = b"[\n  " + b",\n  ".join(row for row in rows if len(row)) + b"\n]"
+    if starts_with(original, b"{"):
+        members = top_level(original, "") | {"links": msgspec.Raw(text)}
+        text = (
+            b"{" + b",\n".join(_string(key) + b": " + bytes(value) for key, value in members.items()) + b"}"
+        )
+    return unmasked(text) + b"\n"
+
+
+def _string(text: str) -> bytes:
+    return with_surrogates(msgspec.json.encode(text))

@@ -35,7 +35,7 @@ _EITHER_WAY = re.compile(
 )
 _BOTH_WAYS = re.compile(r"\b(?:(?:either|any|both) (?:direction|way)|in (?:and|or|plus) out\b|whichever way)")
 _EXCLUDED = re.compile(r"\b(?:ignor\w+|exclud\w+|not|without)\b[^.;?)]*")
-_LOOKS = re.compile(
+_APPEARANCE = re.compile(
     r"\b(?:red|green|blue|yellow|orange|purple|magenta|cyan|brown|maroon|pink|gr[ae]y|black|white|colou?r\w*|"
     r"(?:left|right|top|bottom)(?:most)?|upper|lower|middle|central|corner|"
     r"circle|circular|round|square|hexagon\w*|shaped?)\b"
@@ -45,7 +45,7 @@ _LOOKS = re.compile(
 def prompt_findings(graph: Graph, row: Row, trace: Trace) -> Iterator[Finding]:
     label, run = graph.nodes[graph.queried].label, trace.execution_trace
     written = contract.label_in_prompt(label, run.label_variant or contract.format_of_label(label))
-    faults = list(_set_faults(row, trace))
+    faults = list(_variant_faults(row, trace))
     if run.query_label_prompt not in (None, written):
         faults.insert(
             0, f"query_label_prompt is {shown(run.query_label_prompt or '')}, not {shown(written)}."
@@ -60,7 +60,7 @@ def prompt_findings(graph: Graph, row: Row, trace: Trace) -> Iterator[Finding]:
         yield error("prompt-wrong", message, graph.nodes[graph.queried].box)
 
 
-def _set_faults(row: Row, trace: Trace) -> Iterator[str]:
+def _variant_faults(row: Row, trace: Trace) -> Iterator[str]:
     variants = row.prompt_variants
     if row.trace_ref is not None:
         if row.prompt is None:
@@ -96,7 +96,7 @@ def _fault(text: str, graph: Graph, written: str) -> str | None:
         if wrong == label:
             return f"does not put the name {shown(label)} in quotes"
         return f"asks about node {shown(wrong)}, but the trace is about node {shown(written)}"
-    return _mode_fault(marked, graph) or _looks_fault(marked)
+    return _mode_fault(marked, graph) or _appearance_fault(marked)
 
 
 def _mode_fault(marked: str, graph: Graph) -> str | None:
@@ -126,9 +126,9 @@ def _mode_asked(line: str) -> str | None:
     return "degree" if _EITHER_WAY.search(line) else None
 
 
-def _looks_fault(marked: str) -> str | None:
+def _appearance_fault(marked: str) -> str | None:
     for sentence in re.split(r"[.?!\n]", marked):
         about_output = "pixel" in sentence or "segment" in sentence or "annotation" in sentence
-        if _NODE in sentence and not about_output and (word := _LOOKS.search(sentence)):
+        if _NODE in sentence and not about_output and (word := _APPEARANCE.search(sentence)):
             return f'refers to position, colour or shape ("{word[0]}")'
     return None
