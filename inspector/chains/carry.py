@@ -1,4 +1,4 @@
-"""An earlier review's decisions, held against new chains. Rows are matched by their names, not numbers."""
+"""Carries an earlier review's decisions over to new chains, matching rows by name and target."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -25,8 +25,8 @@ class _Definitions:
 
 
 def carry(earlier: ChainsState, state: ChainsState) -> tuple[ChainsChange, list[str], dict[int, int]]:
-    """The change that repeats the decisions, a sentence for each that no longer applies, and for each
-    changed row its number in the earlier review.
+    """Returns the change that repeats the decisions, a sentence for each that no longer applies, and each
+    changed row's number in the earlier review.
     """
     # Removals come last, so that a row added in place of another is there by then.
     decisions = sorted(earlier.differences.values(), key=lambda decision: decision.after is None)

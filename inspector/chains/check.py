@@ -29,7 +29,7 @@ class ChainsSummary:
     evaluations: int
     true: int
     false: int
-    causes: tuple[int, ...]  # for each Kind
+    causes: tuple[int, ...]  # a count for each CauseKind
     edits: tuple[tuple[str, int], ...]  # such as ("added", 2)
 
     @property

@@ -15,12 +15,12 @@ from inspector.chains.state import ChainsChange, ChainsState, RowEdit
 
 
 def as_typed(state: ChainsState, text: str) -> str:
-    """A name from the keyboard. Spaces around it are a slip, unless a name has them."""
+    """Strips the spaces around a typed name, unless an existing name has exactly those spaces."""
     return text if text == text.strip() or text in state.chains.names else text.strip()
 
 
 def retarget(state: ChainsState, rows: Indices, target: str) -> ChainsChange:
-    """Point these rows, given by where they stand, at a name or a literal."""
+    """Points the rows at these positions to a name or a literal."""
     _refuse(target_fault(target))
     return ChainsChange(
         [edit for edit in _edits(state, rows, as_target(target)) if edit.before != edit.after]
@@ -58,7 +58,7 @@ class Fix:
     text: str
     action: str
     numbers: Indices  # of the rows to retarget or remove
-    name: str = ""  # to add a row for, or to retarget to; a target is asked for where none is given
+    name: str = ""  # the name to define or to retarget to; if it is empty, the reviewer is asked
 
 
 def fixes(resolution: Resolution, cause: int, near_miss: str) -> list[Fix]:
@@ -85,7 +85,7 @@ def fixes(resolution: Resolution, cause: int, near_miss: str) -> list[Fix]:
 def _for_undefined(resolution: Resolution, cause: int, near_miss: str, rows: Indices) -> Iterator[Fix]:
     chains = resolution.chains
     name, numbers = chains.name(resolution.cause_node[cause]), chains.number[rows]
-    # A name that leads here would only make a cycle.
+    # Do not offer a near miss that this cause blocks, because pointing at it would make a cycle.
     if near_miss and chains.nodes_of([near_miss])[near_miss] not in resolution.blocked_by(cause):
         yield Fix(f"Retarget to {shown(near_miss, 20)}", RETARGET, numbers, near_miss)
     yield Fix(f"Define {shown(name, 22)}…", ADD, NO_INDICES, name)

@@ -38,7 +38,7 @@ _Name = Annotated[str, msgspec.Meta(min_length=1)]
 _FORM = 'Write rows such as [["A", "B"], ["B", "true"]], alone or under "links".'
 
 
-class _Row(msgspec.Struct, array_like=True, forbid_unknown_fields=True, gc=False):
+class _WrittenRow(msgspec.Struct, array_like=True, forbid_unknown_fields=True, gc=False):
     name: _Name
     target: _Name | bool
 
@@ -81,7 +81,7 @@ def rows_array(text: bytes, file: str | Path) -> bytes | msgspec.Raw:
 
 def _names_then_targets(array: bytes | msgspec.Raw, file: str | Path) -> pl.Series:
     try:
-        rows = msgspec.json.decode(array, type=list[_Row])
+        rows = msgspec.json.decode(array, type=list[_WrittenRow])
     except msgspec.ValidationError as error:
         raise _every_fault(array, file) from error
     except msgspec.DecodeError as error:

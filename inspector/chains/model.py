@@ -13,7 +13,7 @@ from inspector.base.jsonfile import LONE_SURROGATE
 from inspector.base.order import sort_keys
 from inspector.base.words import quoted
 
-# The literals head every table of names, so a target is always an index.
+# Every table of names starts with the literals, so a target is always an index.
 LITERALS = ("false", "true")
 FALSE, TRUE = 0, 1
 NONE = -1
@@ -30,7 +30,7 @@ class NamedRow(NamedTuple):
 class Chains:
     """A node is an index in `names`: a literal, an evaluation, or a name that no row defines.
 
-    The file's names are sorted. Those that a review brings in follow them, so the file's nodes never shift.
+    The file's names are sorted. Names that a review adds go at the end, so no node ever changes its index.
     """
 
     names: pl.Series
@@ -57,13 +57,13 @@ class Chains:
         return dict(zip(self.names.gather(nodes).to_list(), nodes.to_list(), strict=True))
 
     def rows_numbered(self, numbers: Indices) -> Indices:
-        """Where the rows with these numbers stand, leaving out those that are gone."""
+        """The positions of the rows with these numbers. Rows that were removed are left out."""
         rows = np.searchsorted(self.number, numbers.astype(np.int32)).clip(max=len(self) - 1)
         return np.compress(self.number[rows] == numbers, rows)
 
 
 def as_target(text: str) -> str:
-    """A literal in lower case; a name as it is."""
+    """Puts a literal in lower case, and leaves a name as it is."""
     return text.lower() if text.lower() in LITERALS else text
 
 
@@ -89,7 +89,7 @@ def name_keys(names: pl.Series) -> pl.Series:
 
 
 def with_surrogates(encoded: bytes) -> bytes:
-    """Encoded names, with any lone surrogate as the escape that it was read from."""
+    """Turns each masked lone surrogate in JSON text back into the escape that it was read from."""
     if LONE_SURROGATE.encode() not in encoded:
         return encoded
     return _MASKED.sub(r"\\u\1", encoded.decode()).encode()

@@ -16,27 +16,27 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 INVALID = b'["INVALID"]'
-# Counting past duplicates takes a search for each cause, so the total is capped to stay linear.
+# Counting what a cause blocks through duplicates takes one search for each cause. The cap keeps it linear.
 _MOST_SEARCH_STEPS = 10_000_000
 _STEPS_TO_START_A_SEARCH = 5_000
 
 
 @dataclass(frozen=True, eq=False)
 class Cycles:
-    """A cycle is known by its head, the first of its names.
+    """A cycle is identified by its head, which is the first of its nodes.
 
-    Duplicates can tie several loops into one knot, which counts as one cycle: its loops may be
-    exponentially many, so only the shortest through its head is spelled out.
+    Duplicates can tie several loops together, and those count as one cycle. There may be
+    exponentially many such loops, so only the shortest one through the head is listed.
     """
 
     heads: Indices  # ascending
     cycle: Indices  # for each node: which cycle it lies on, or NONE
-    size: Indices  # for each cycle: its evaluations, on the loop or not
+    size: Indices  # for each cycle: how many evaluations it has, on the listed loop or not
     rows: Indices  # one for each step of each loop; those of one loop are in order, from its head
 
 
 def find_cycles(count: int, pairs: Indices) -> Cycles:
-    """Strong components, then one breadth-first search from all their heads. Linear."""
+    """Finds the strong components, then searches breadth first from all heads at once, in linear time."""
     from scipy.sparse.csgraph import breadth_first_order, connected_components
 
     found, label = connected_components(adjacency(count, pairs), connection="strong")
@@ -59,7 +59,7 @@ def find_cycles(count: int, pairs: Indices) -> Cycles:
     np.minimum.at(nearest, cycle[closing], place[closing])
     before[heads] = members[nearest]
 
-    # Going back from a head now leads round its loop, and never to the rest of a knot.
+    # Following `before` from a head now goes round its shortest loop and reaches no other node.
     back = adjacency(count + 1, np.vstack([np.column_stack([members, before[members]]), entries]))
     on_loop = np.zeros(count + 1, bool)
     on_loop[breadth_first_order(back, count, return_predecessors=False)] = True
@@ -85,7 +85,7 @@ class BlockedCounts:
 
 @dataclass(frozen=True, eq=False)
 class Resolution:
-    """A cause is an index in `kind` and `cause_node`: the cycles, then the duplicates, then the undefined names.
+    """A cause is an index in `kind` and `cause_node`. Cycles come first, then duplicates, then undefined.
 
     A cause blocks every evaluation from which rows lead to it, its own included.
     """
@@ -111,7 +111,7 @@ class Resolution:
 
     @property
     def in_use(self) -> Flags:
-        """For each node: whether a row names it. Edits can leave a name behind."""
+        """For each node: whether a row names it. After an edit, the table can hold names that no row uses."""
         used = self.definitions > 0
         used[self.chains.target] = True
         return used
@@ -144,7 +144,7 @@ class Resolution:
         return np.compress(self.definitions[nodes] > 0, nodes)
 
     def rows_at_fault(self, causes: Indices) -> Indices:
-        """Cause by cause: a cycle's rows in order, a duplicate's rows, or those that name the undefined."""
+        """For each cause in turn: the rows of the cycle, of the duplicate, or that point at the name."""
         rows, _, by_cause = self._faults
         return rows[by_cause.take(causes)]
 
@@ -168,7 +168,7 @@ class Resolution:
         return np.argsort(-self.blocked_counts.count, kind="stable")
 
     def causes_reaching(self, cause: int) -> Indices:
-        """Itself first, then the causes whose rows lead to it."""
+        """The cause itself, followed by the causes whose rows lead to it."""
         from scipy.sparse.csgraph import breadth_first_order
 
         if self._upstream_causes.indptr[cause] == self._upstream_causes.indptr[cause + 1]:
@@ -177,7 +177,7 @@ class Resolution:
 
     @cached_property
     def _upstream_causes(self) -> "csr_array[np.float64]":
-        """From each cause to those whose rows lead straight to it. Only duplicates make any."""
+        """Edges from each cause to the causes whose rows lead straight to it. Only duplicates make any."""
         source, target = self.chains.source, self.chains.target
         duplicates_on_cycles = np.flatnonzero((self.cycles.cycle != NONE) & (self.definitions > 1))
         later = np.concatenate([self.cause[target], self.cycles.cycle[duplicates_on_cycles]])
@@ -187,7 +187,7 @@ class Resolution:
 
     @cached_property
     def _faults(self) -> tuple[Indices, Indices, Buckets]:
-        """The rows at fault, and the cause of each. One row can serve two causes."""
+        """The rows at fault, the cause of each, and an index by cause. One row can belong to two causes."""
         source, target = self.chains.source, self.chains.target
         repeated = np.flatnonzero(self.definitions[source] > 1)
         dangling = np.flatnonzero((self.definitions[target] == 0) & (target >= len(LITERALS)))
@@ -214,7 +214,7 @@ def resolve(chains: Chains) -> Resolution:
     dangling = (np.bincount(chains.target, minlength=count) > 0) & (definitions == 0)
     undefined = np.flatnonzero(dangling[len(LITERALS) :]) + len(LITERALS)
 
-    # Without the rows of the nodes at fault, what is left is trees, each with one such node or a literal.
+    # Leaving out the rows of the nodes at fault leaves trees, each rooted at such a node or at a literal.
     passes_on = (definitions == 1) & (cycles.cycle == NONE)
     tree = leads(count, pairs[passes_on[chains.source]])
     root = np.empty(count, np.int32)

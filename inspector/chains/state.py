@@ -16,7 +16,7 @@ _HIGHEST_NUMBER = 2**31 - 1
 
 
 class RowEdit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """A target of None stands for no row: `before` for one that is added, `after` for one removed."""
+    """A target of None means no row: `before` is None for an added row, and `after` for a removed one."""
 
     row: int
     name: str
@@ -61,7 +61,7 @@ class ChainsState:
     """Immutable, so the window can draw one state while the worker makes the next."""
 
     original: Chains
-    differences: Mapping[int, RowEdit]  # by row number, from the original to what stands
+    differences: Mapping[int, RowEdit]  # by row number; each leads from the original row to the current one
     resolution: Resolution
 
     @classmethod
@@ -82,7 +82,7 @@ class ChainsState:
         return max(len(self.original), int(self.chains.number[-1])) + 1
 
     def after(self, changes: Sequence[ChainsChange]) -> "ChainsState":
-        """Raises MisfitError when a change's "before" is not what stands."""
+        """Raises MisfitError when an edit's `before` is not the row's current target."""
         differences, count = dict(self.differences), len(self.chains)
         originals = _rows(self.original, {edit.row for change in changes for edit in change.rows})
         for number, change in enumerate(changes):
@@ -104,7 +104,7 @@ def _rows(original: Chains, numbers: set[int]) -> dict[int, NamedRow]:
 def _apply(edit: RowEdit, original: NamedRow | None, differences: dict[int, RowEdit]) -> str | None:
     """Alters `differences`, or returns why the edit does not fit."""
     if not 0 < edit.row < _HIGHEST_NUMBER or edit.before == edit.after:
-        return "It is no edit of a row."
+        return "It does not edit a row."
     if edit.after is not None:
         if fault := name_fault(edit.name) or target_fault(edit.after):
             return fault[0]

@@ -12,7 +12,7 @@ from inspector.degree.findings import SEVERITIES, TITLES
 from inspector.degree.summary import FACETS, UNKNOWN, InstanceSummary
 
 FLAGGED, NO_FINDING = "flagged", "none"
-# A value that never occurs is as telling as one that does, so the contract's are always listed.
+# The contract's values are always listed, so that the plots show when one of them never occurs.
 _EXPECTED = {
     "query": tuple(contract.QUERIES),
     "layout": contract.LAYOUTS,
@@ -25,7 +25,7 @@ _MOST_VALUES = 40
 
 @dataclass(frozen=True, eq=False)
 class Catalogue:
-    """Everything is by position. `groups[facet][value]` tells which instances have that value."""
+    """Arrays are indexed by position. `groups[facet][value]` tells which instances have that value."""
 
     worst_first: Indices
     groups: dict[str, dict[str, Flags]]
@@ -57,7 +57,7 @@ class Catalogue:
 
 
 def value_title(facet: str, value: str) -> str:
-    """A facet's value in people's words."""
+    """A facet's value as the window shows it."""
     if facet == "query" and value in contract.QUERIES:
         return contract.QUERIES[value].title.capitalize()
     if facet == "finding":

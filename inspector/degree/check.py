@@ -33,7 +33,7 @@ MOST_LISTED = 50
 
 
 def check_instance(row_text: bytes, trace_text: bytes, picture: Image.Image | None) -> list[Finding]:
-    """All that can be checked without the picture's file, worst first."""
+    """Checks an instance that is in memory, and returns its findings, worst first."""
     findings: list[Finding] = []
     try:
         instance = _check_records(decode(row_text, Row, "instance"), row_text, trace_text, findings)
@@ -44,7 +44,7 @@ def check_instance(row_text: bytes, trace_text: bytes, picture: Image.Image | No
 
 
 def check_stored(pictures: Path, records: Records) -> InstanceSummary:
-    """All checks of one instance of a data set. Whatever can still be checked after a fault, is."""
+    """Checks one stored instance. After a fault, it goes on with the checks that are still possible."""
     findings: list[Finding] = []
     row, instance, picture, digest = None, None, None, ""
     try:

@@ -38,7 +38,7 @@ CURRICULUM_FILE, BUILD_REPORT_FILE = "curriculum_index.jsonl", "build_report.jso
 
 
 class Records(Struct, frozen=True):
-    """An instance's two records as JSON text, or the fault that keeps one from us."""
+    """An instance's two records as JSON text. `fault` says why one of them could not be read."""
 
     index: int
     id: str
@@ -47,17 +47,17 @@ class Records(Struct, frozen=True):
     fault: Finding | None = None
 
 
-class _Task(Struct):
+class _SceneTask(Struct):
     task_id: str | None = None
 
 
-class _Head(Struct):
-    """As much of a line as says where the rest is."""
+class _LineKeys(Struct):
+    """The keys of a line that give its task and lead to its trace record."""
 
     instance_id: str = ""
     task: str | None = None
     trace_ref: TraceRef | None = None
-    scene_ir: _Task | None = None
+    scene_ir: _SceneTask | None = None
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class Dataset:
     contents: Mapping[Path, bytes] | None = field(default=None, repr=False)
 
     def in_memory(self) -> "Dataset":
-        """With its records as they are now, whatever becomes of the files."""
+        """A copy that keeps the records in memory, so that later changes to the files do not affect it."""
         contents = {self.rows: read_bytes(self.rows)}
         lines = replace(self, contents=contents).lines()
         for shard in {line.reference.shard_id for line in lines if line.reference}:
@@ -118,7 +118,7 @@ class Dataset:
                 for (_, index, offset), trace in zip(places, traces, strict=True):
                     stream.seek(offset)
                     row = stream.readline().strip()
-                    name = decode(row, _Head, "instance").instance_id
+                    name = decode(row, _LineKeys, "instance").instance_id
                     if isinstance(trace, Finding):
                         yield Records(index, name, row, trace=b"", fault=trace)
                     else:
@@ -221,7 +221,7 @@ def _read_rows(stream: IO[bytes], path: Path) -> Iterator[RecordLine]:
 
 def _read_line(index: int, offset: int, text: bytes) -> RecordLine:
     try:
-        head = decode(text, _Head, "instance")
+        head = decode(text, _LineKeys, "instance")
     except UnusableError as fault:
         return RecordLine(index, offset, text, fault=fault.finding)
     if (head.task or (head.scene_ir and head.scene_ir.task_id) or TASK) != TASK:
@@ -255,12 +255,12 @@ def shard_lines(file: IO[bytes], path: Path) -> Iterator[bytes | None]:
     """Each whole record, or None for one that is too long to hold. Raises ZstdError."""
     reader = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
     for text in _bounded_lines(io.BufferedReader(reader, 1 << 16), path):
-        # A shard that is cut short just ends, in the middle of a record.
+        # A truncated shard raises no error. It ends in the middle of a record, which is dropped here.
         if text is None or text.endswith(b"\n") or _starts_with_whole_line(io.BytesIO(text)):
             yield text and text.strip()
 
 
-class _Entry(Struct, omit_defaults=True):
+class _CurriculumEntry(Struct, omit_defaults=True):
     domain: str = ""
     instance_id: str = ""
     query_id: str = ""
@@ -270,7 +270,10 @@ class _Entry(Struct, omit_defaults=True):
 
 
 class Indexer:
-    """Give `entry` each line of train_instances.jsonl in turn, then ask for the report."""
+    """Builds the curriculum index and the build report, which Trace's validator requires.
+
+    Pass each line of train_instances.jsonl to `entry` in turn, then call `build_report`.
+    """
 
     def __init__(self) -> None:
         self._tasks, self._shards, self._ids = Counter[str](), Counter[str](), blake3()
@@ -278,9 +281,9 @@ class Indexer:
     def entry(self, row: bytes) -> bytes:
         """The row's line in the curriculum index."""
         try:
-            entry = decode(row, _Entry, "instance")
+            entry = decode(row, _CurriculumEntry, "instance")
         except UnusableError:  # a reviewer may keep a broken line
-            entry = _Entry()
+            entry = _CurriculumEntry()
         self._tasks[entry.task] += 1
         self._ids.update(f"{entry.instance_id}\n".encode())
         if entry.trace_ref is not None:

@@ -1,4 +1,4 @@
-"""What the checks can find. The codes are stable: people filter and script by them."""
+"""What the checks can find, and how a finding names its place. Scripts rely on the codes, so keep them."""
 
 from typing import Literal, TypeAlias
 
@@ -65,7 +65,7 @@ def hard_to_read(code: str, affects_answer: bool, message: str, place: Box) -> F
 
 
 class UnusableError(Exception):
-    """Ends the checks of one record or picture with an error on it."""
+    """A record or picture cannot be checked any further. `finding` is the error to report."""
 
     def __init__(self, code: str, message: str) -> None:
         super().__init__(code, message)

@@ -136,7 +136,7 @@ class GraphGeometry:
 
     @cached_property
     def arrowheads(self) -> Points:
-        """Each edge's arrowhead, were it directed: the tip and the two barbs."""
+        """The tip and the two barbs of each edge's arrowhead, whether or not the graph is directed."""
         tips, heading = self.tips(self.drawn_end_t)
         length, half = self.style.arrow_length_px, self.style.arrow_half_width_px
         corners = np.array([0, complex(-length, half), complex(-length, -half)])

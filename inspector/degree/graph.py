@@ -30,7 +30,7 @@ class Style(Struct, frozen=True):
     edge_width_px: float = 4.5
     arrow_length_px: float = 12
     arrow_half_width_px: float = 7
-    # Otherwise an edge ends half a box width from the centre, whatever the glyph's shape.
+    # If false, an edge ends half a box width from the centre, whatever the glyph's shape.
     edges_meet_outline: bool = False
 
 

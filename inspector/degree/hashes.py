@@ -39,7 +39,7 @@ def canonical(text: bytes) -> bytes:
 
     msgspec's sorted output differs from the RFC in two ways only. Fractions are spelled otherwise, so
     they go through `rfc8785` one by one. Keys sort by code point and not by UTF-16 unit, which shows
-    only beyond U+FFFF, so such text takes the slow way whole.
+    only beyond U+FFFF, so `rfc8785` encodes the whole of any text that has such a character.
     """
     encoded = _ENCODER.encode(_DECODER.decode(text))
     if encoded.isascii() or not _ASTRAL.search(encoded):

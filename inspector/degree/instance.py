@@ -11,7 +11,7 @@ from inspector.degree.findings import UnusableError
 from inspector.degree.graph import Box, Edge, Graph, Node, Segment, Style
 from inspector.degree.records import Row, Trace
 
-# Far beyond the contract. A larger graph is not worth drawing, and would make the checks slow.
+# These are far above the contract's limits. A larger graph would only make the checks slow.
 _MOST_NODES, _MOST_EDGES = 20, 60
 _MARGIN = 40
 

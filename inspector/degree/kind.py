@@ -65,7 +65,7 @@ def judgement_reason(review: Review[DegreeState, DegreeChange], index: int) -> s
     number = str(index).encode()
     for seq in reversed(review.trail.standing):
         event = review.trail.events[seq]
-        # The first test spares decoding nearly every event.
+        # Decoding is slow, so skip events whose text does not contain the index.
         for row in review.kind.change_rows(review.change_of(seq)) if number in event.line else ():
             if row[0] == str(index):
                 subject = review.kind.subject_of(row)
@@ -77,7 +77,9 @@ def judgement_reason(review: Review[DegreeState, DegreeChange], index: int) -> s
 def strategy_edit(state: DegreeState, strategy: str, reason: str = "") -> Edit[DegreeChange]:
     if strategy not in STRATEGY_REASONS:
         raise refusal(
-            "", f"{shown(strategy)} is no strategy for degree tasks.", "Use reject-errors or reject-warnings."
+            "",
+            f"{shown(strategy)} is not a strategy for degree tasks.",
+            "Use reject-errors or reject-warnings.",
         )
     change = state.change_to(state.rejected_by(strategy), "rejected")
     return Edit("reject", change, reason.strip() or STRATEGY_REASONS[strategy], {"strategy": strategy})
@@ -206,7 +208,7 @@ def _outcome(snapshot: Snapshot) -> Outcome[DegreeState]:
 
 
 def _data_set_folder(pictures: Path) -> list[Path]:
-    """None for a lone record, whose folder may hold anything."""
+    """The data set's folder in a list. It is empty for a lone record, whose folder may hold anything."""
     return [pictures] if (pictures / ROWS_FILE).exists() else []
 
 

@@ -12,13 +12,13 @@ from inspector.base.words import quoted
 from inspector.degree.findings import UnusableError
 
 _FORMATS = ("PNG", "JPEG", "WEBP")
-# What a picture at the limit takes with no compression at all.
+# The size of an uncompressed picture at the pixel limit.
 _MOST_BYTES = 5 * limits.MOST_PIXELS
 _TOO_LARGE = f"The picture is larger than the limit of {limits.MOST_PIXELS // 10**6} megapixels."
 
 
 def plain_path(name: str) -> str | None:
-    """A record's path with forward slashes, or None if it is absolute or climbs."""
+    """A record's path with forward slashes, or None if it is absolute or contains `..`."""
     spelled = PureWindowsPath(name)  # it knows both separators, so a data set reads the same everywhere
     return None if spelled.anchor or ".." in spelled.parts or "\0" in name else spelled.as_posix()
 
@@ -64,7 +64,7 @@ def decode_picture(data: bytes) -> Image.Image:
 
 
 def viewable(folder: Path, name: str, longest: int) -> bytes:
-    """A sound PNG or JPEG, at most `longest` pixels a side, for surfaces that decode it themselves."""
+    """A valid PNG or JPEG of at most `longest` pixels a side, for Qt or a browser to decode."""
     data = picture_bytes(folder, name)
     picture = decode_picture(data)
     if max(picture.size) <= longest and picture.format in ("PNG", "JPEG"):

@@ -96,7 +96,7 @@ def answer_caption(instance: Instance) -> str:
 
 
 def _counted(figure: GraphGeometry, is_disputed: bool) -> list[Layer]:
-    """Where the picture disputes the record, dashes with no head: a whole line would paint the fault over."""
+    """If the picture disagrees with the record, use dashes and no head, so that the fault stays visible."""
     graph = figure.graph
     counted = [number for number, edge in enumerate(graph.edges) if graph.counts(edge)]
     strokes = [figure.stroke(number) for number in counted]
@@ -120,7 +120,7 @@ def _redrawn(figure: GraphGeometry) -> Iterator[Layer]:
 
 
 def _with_halo(segments: Floats, colour: Colour, width: float, dashed: bool = False) -> list[Layer]:
-    """On a casing, so that it shows on a picture of any colours."""
+    """Lines over a wider line in the background colour, so that they show on a picture of any colours."""
     line = Lines(segments, colour, width, dashed=dashed)
     return [line] if dashed else [Lines(segments, Ink.SURFACE, width + 2), line]
 

@@ -22,7 +22,7 @@ from inspector.degree.records import Segments
 from inspector.degree.summary import FACETS, InstanceSummary
 
 _OBJECT_START = re.compile(r'\{\s*["}]')
-# Each false start costs a scan, so only the end of a runaway response is searched.
+# Every opening brace costs an attempt to parse, so only the end of a very long response is searched.
 _LONGEST_RESPONSE, _MOST_STARTS = 200_000, 500
 _SHAPE_HINT = 'Write one JSON object a line, with "instance_id" and either "answer" or "response".'
 _TOLERANCE_SHARE, _LEAST_TOLERANCE, _MOST_TOLERANCE = 0.035, 20, 80
@@ -65,7 +65,7 @@ def read_predictions(path: Path) -> Predictions:
 
 
 def last_json_object(text: str) -> dict[str, object] | None:
-    """The last complete object that lies in no other."""
+    """The last complete JSON object in the text that is not nested in another."""
     text, decoder, found, end = text[-_LONGEST_RESPONSE:], json.JSONDecoder(), None, 0
     for start in [match.start() for match in _OBJECT_START.finditer(text)][-_MOST_STARTS:]:
         if start >= end:
@@ -122,7 +122,7 @@ class Scores:
         return msgspec.json.encode({**msgspec.structs.asdict(self.overall), "by": self.by, **counts})
 
     def remarks(self) -> list[str]:
-        """What kept predictions from counting."""
+        """One sentence for each reason why some predictions were not scored."""
         lines = self.unreadable_lines
         remarks = {
             f"{counted(self.missing, 'instance')} had no prediction, and scored 0.": self.missing,

@@ -1,6 +1,6 @@
 """A data set as a review keeps it: its records, the digests of its files, and what the checks found.
 
-The findings are kept and never made again. An export lacks the rejected pictures, and a later release,
+The findings are stored and never computed again. An export lacks the rejected pictures, and a later release,
 whose checks may differ, must reach the same verdict from it.
 """
 
@@ -29,7 +29,7 @@ from inspector.degree.records import ImageRef, Row, Trace, decode
 from inspector.degree.summary import summarise
 
 _MANIFEST = "manifest.json"
-# The name tells whether the file may be one record over many lines.
+# Input that is not .jsonl is stored under this name, so that it may still be one record on many lines.
 _LONE_FILE = "records.json"
 
 
@@ -39,7 +39,7 @@ class _Manifest(msgspec.Struct, frozen=True):
     findings: dict[int, tuple[Finding, ...]]  # by index
 
 
-class _Pictures(msgspec.Struct):
+class _RowImages(msgspec.Struct):
     images: tuple[ImageRef, ...] = ()
 
 
@@ -48,7 +48,7 @@ class Snapshot:
     dataset: Dataset
     digests: dict[str, str]
     audit: DatasetAudit
-    # Packed, as ten thousand unpacked instances are slow to pass between processes.
+    # These are MessagePack, because ten thousand decoded instances are slow to pass between processes.
     _instances: dict[int, bytes]
 
     @property
@@ -112,7 +112,7 @@ def read_snapshot(folder: Path, pictures: Path) -> Snapshot:
 def picture_names(line: RecordLine) -> list[str]:
     """The plain paths of a line's pictures, whatever its task."""
     try:
-        names = [plain_path(image.path) for image in decode(line.text, _Pictures, "instance").images]
+        names = [plain_path(image.path) for image in decode(line.text, _RowImages, "instance").images]
     except UnusableError:
         return []
     return [name for name in names if name and not _is_record_file(name)]

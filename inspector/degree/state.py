@@ -21,7 +21,7 @@ JUDGEMENTS: tuple[Judgement, ...] = ("unreviewed", "accepted", "rejected")
 
 
 class Decision(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """Instances are named by index too, since a broken record may have no id, or another's."""
+    """Instances are named by index as well as id, since a broken record may lack an id or repeat one."""
 
     before: Judgement = msgspec.field(name="from")
     to: Judgement
@@ -54,7 +54,7 @@ class DegreeState:
     """An instance's position is its place in `instances`. Its index is its line in the data set."""
 
     snapshot: Snapshot
-    judgements: NDArray[np.uint8]  # for each position, a place in VERDICTS
+    judgements: NDArray[np.uint8]  # for each position, an index in JUDGEMENTS
 
     @classmethod
     def unreviewed(cls, snapshot: Snapshot) -> "DegreeState":
@@ -104,7 +104,7 @@ class DegreeState:
         for number, change in enumerate(changes):
             for decision in change.decisions:
                 if len(decision.indices) != len(decision.ids):
-                    raise MisfitError(number, "It lists more indices than ids, or fewer.")
+                    raise MisfitError(number, "Its lists of indices and ids differ in length.")
                 for index, name in zip(decision.indices, decision.ids, strict=True):
                     position = self.position_of(index)
                     if position is None or self.instances[position].id != name:
@@ -128,13 +128,16 @@ class DegreeState:
         )
 
     def rejected_by(self, strategy: str) -> list[int]:
-        """The positions that a strategy rejects. A warning that a reviewer has accepted stands."""
+        """The positions that a strategy rejects. An instance whose warning a reviewer accepted is kept."""
         chosen = self.errors_kept | self.warnings_open if strategy == "reject-warnings" else self.errors_kept
         return np.flatnonzero(chosen).tolist()
 
 
 def carry_judgements(earlier: DegreeState, state: DegreeState) -> tuple[DegreeChange, list[str], list[int]]:
-    """The change, a sentence for each judgement that no longer applies, and the newly flagged positions."""
+    """Repeats an earlier review's judgements, matching instances by id.
+
+    Returns the change, a sentence for each judgement that no longer applies, and the newly flagged positions.
+    """
     positions = defaultdict(list)
     for position, instance in enumerate(state.instances):
         if instance.id:

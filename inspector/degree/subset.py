@@ -72,7 +72,7 @@ def first_difference(
 
 
 def _kept_lines(dataset: Dataset, rejected: Container[int]) -> Iterator[tuple[str, bytes]]:
-    """Each line of each file but the pictures, with the file's name. Records of other tasks are kept."""
+    """Yields the file name and text of every line to write. Records of other tasks are kept."""
     wanted: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for line in dataset.lines():
         if line.index not in rejected and line.reference:
@@ -106,7 +106,7 @@ def _referring_to(text: bytes, shard: str, position: int) -> bytes:
 
 
 def _kept_pictures(snapshot: Snapshot, rejected: Container[int]) -> dict[str, str]:
-    """Those that were there when the data set was checked, with their digests."""
+    """The digests of the kept instances' pictures. One that was missing at the check is left out."""
     lines = (line for line in snapshot.dataset.lines() if line.index not in rejected)
     names = (name for line in lines for name in picture_names(line))
     return {name: snapshot.digests[name] for name in names if name in snapshot.digests}

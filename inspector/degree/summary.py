@@ -16,7 +16,7 @@ UNKNOWN = "unknown"
 
 
 class InstanceSummary(Struct, frozen=True, gc=False):
-    """Text that a broken record does not give is empty. `degree` is the stored answer."""
+    """A text field is empty if a broken record lacks it. `degree` is the stored answer."""
 
     index: int
     id: str
@@ -40,7 +40,7 @@ class InstanceSummary(Struct, frozen=True, gc=False):
 
     @property
     def findings_to_mark(self) -> list[Finding]:
-        """The errors and warnings or, with none, the notes: what is worth marking on the picture."""
+        """The findings to mark on the picture: the errors and warnings, or the notes if there are none."""
         return [finding for finding in self.findings if finding.severity != "note" or not self.flagged]
 
     @property

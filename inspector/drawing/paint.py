@@ -28,7 +28,7 @@ Rows = TypeVar("Rows", Floats, Indices)
 
 
 class Surface(Protocol):
-    """Takes pixels. A layer is passed for its style alone."""
+    """What a scene is painted on. Coordinates are in pixels, and a layer is passed only for its style."""
 
     def lines(self, segments: Floats, style: Lines) -> None: ...
     def arrowheads(self, triangles: Floats, style: Lines) -> None: ...
@@ -121,7 +121,7 @@ def _arrows(segments: Floats, layer: Lines, camera: Camera, surface: Surface) ->
 
 
 def _clipped(segments: Floats, camera: Camera) -> Floats:
-    """Cut to the view, since a far-off end makes a dashed line cost by its whole length."""
+    """Cuts segments to the view, because painting a dashed line costs by its whole length."""
     start, along = segments[:, :2], segments[:, 2:] - segments[:, :2]
     along = np.where(along == 0, 1e-9, along)
     near, far = (-20 - start) / along, ((camera.width + 20, camera.height + 20) - start) / along
@@ -166,7 +166,7 @@ def _labels(layer: Labels, camera: Camera, surface: Surface, taken: Flags) -> No
                 down = -down
             places = [(x, y + down), (x, y - down), (x + right, y), (x - right, y)]
         for x, y in places:
-            # Text with a room of its own is placed by the scene, on a mark or not.
+            # When the scene sets `room`, it has placed the text itself, so draw it even over a mark.
             if _claim(taken, x, y, width / 2, half_height) or layer.room is not None:
                 surface.text(x, y, text, layer)
                 break
@@ -184,7 +184,7 @@ def _claim(taken: Flags, x: float, y: float, half_width: float, half_height: flo
 
 
 def _fitted(text: str, room: float, style: Labels, surface: Surface) -> tuple[str, float]:
-    """Cut in the middle, since ids and paths differ at their ends."""
+    """Shortens text to fit. It is cut in the middle, since ids and paths differ at their ends."""
     whole, keep = text, len(text)
     while (width := surface.text_width(text, style)) > room and keep > 1:
         keep = max(1, min(keep - 1, int(keep * room / width)))

@@ -106,7 +106,7 @@ class Key:
     text: str
     colour: Colour
     shape: Shape | None = None
-    hollow: bool = False  # a line is then dashed
+    hollow: bool = False  # for a line, this means dashed
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,4 +1,4 @@
-"""Which part of a forest is drawn, and what is folded. The outcome is small however large the chains are."""
+"""Chooses which part of a forest is drawn and which is folded, so that a drawing is always small."""
 
 from collections import deque
 from dataclasses import dataclass, field
@@ -23,7 +23,7 @@ _STEPS_FROM_A_NAME = 2
 
 @dataclass(eq=False)
 class Box:
-    """One place or a fold of several, of which `place` is the nearest to the parent."""
+    """A box shows one place of the forest, or folds several. In a fold, `place` is nearest to the parent."""
 
     place: int
     spans: list[tuple[int, int]] = field(default_factory=list)  # the places of a fold: start, stop
@@ -47,7 +47,7 @@ def overview(forest: Forest) -> list[Box]:
     steps: dict[int, int] = {}
     for cause in causes[~duplicate]:
         steps |= dict.fromkeys(_places_of(forest, resolution.cause_node[cause]), _STEPS_FROM_A_NAME)
-    # Each duplicate can add columns, so of many only the worst is sought out.
+    # Each duplicate can widen the drawing, so when there are many, only the worst is shown.
     for cause in causes[duplicate][: 1 if duplicate.sum() > _MOST_DUPLICATES else None]:
         steps |= dict.fromkeys(_places_of(forest, resolution.cause_node[cause]), 0)
     literals = [place for place in forest.place_of_node[[TRUE, FALSE]].tolist() if forest.size[place] > 1]
@@ -57,7 +57,7 @@ def overview(forest: Forest) -> list[Box]:
 
 
 def around(forest: Forest, node: int) -> list[Box]:
-    """One name: what leads to it, and its way to a literal or a cause."""
+    """The trees that show what leads to one name, and its path to a literal or a cause."""
     places = _places_of(forest, node)
     steps = {int(forest.parent[place]): 1 for place in places if forest.parent[place]}
     steps |= dict.fromkeys(_places_of(forest, forest.resolution.end[node]), 0)
@@ -81,7 +81,7 @@ def _places_of(forest: Forest, node: int) -> list[int]:
 
 
 def _trees(forest: Forest, roots: dict[int, int], pinned: dict[int, int]) -> list[Box]:
-    """Both map a place to how many steps back from it are worth drawing."""
+    """`roots` and `pinned` both map a place to the number of steps to draw behind it."""
     starts = {start: 0 for root in roots if (start := cycle_start(forest, root)) is not None}
     steps = starts | roots | {place: max(count, roots.get(place, 0)) for place, count in pinned.items()}
     shown = {*steps, *(forest.common_ancestor(*pair) for pair in pairwise(sorted(steps)))} - {0}
@@ -91,7 +91,7 @@ def _trees(forest: Forest, roots: dict[int, int], pinned: dict[int, int]) -> lis
 
 
 def _unfold(forest: Forest, steps: dict[int, int], shown: set[int], lines: int) -> None:
-    """Breadth first, so that every tree gets its share of the lines."""
+    """Adds places to `shown`, breadth first, so that every tree gets its share of the lines."""
     waiting = deque(sorted((item for item in steps.items() if item[1]), key=lambda item: -item[1]))
     seen = set()
     while waiting:
@@ -115,7 +115,7 @@ def _unfold(forest: Forest, steps: dict[int, int], shown: set[int], lines: int) 
 
 
 def _boxes(forest: Forest, shown: list[int]) -> dict[int, Box]:
-    """Two shown places always meet in a shown one, so what lies between neighbours is one fold."""
+    """`shown` holds the common ancestor of any two of its places, so each gap between them is one fold."""
     boxes = {place: Box(place) for place in shown}
     ancestors: list[int] = []
     for place in shown:

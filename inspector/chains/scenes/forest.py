@@ -17,7 +17,7 @@ from inspector.chains.resolve import Resolution
 class Forest:
     """A place is an index in depth-first order, so the tree behind `place` is `place : place + size`.
 
-    Place 0 stands above all roots. Among siblings a cycle's own step is first, then the largest.
+    Place 0 is the parent of all roots. Siblings are ordered largest first, after any step of a cycle.
     """
 
     resolution: Resolution
@@ -46,7 +46,7 @@ class Forest:
         return int(self.forks[np.searchsorted(self.forks, place)])
 
     def common_ancestor(self, first: int, second: int) -> int:
-        """Where the chains of two places join; `first` is the smaller."""
+        """The place where the chains of two places join. `first` must be the smaller."""
         return int(self.parent[first + 1 + self.depth[first + 1 : second + 1].argmin()])
 
     def branch(self, ancestor: int, place: int) -> int:
@@ -104,7 +104,7 @@ def build_forest(resolution: Resolution) -> Forest:
 
 
 def _items(resolution: Resolution) -> tuple[Indices, Indices, Indices]:
-    """Node, row and parent of: the top, each name, then each further row of a duplicate."""
+    """The node, row and parent of each item: the top, then each name, then each extra row of a duplicate."""
     from scipy.sparse.csgraph import breadth_first_order
 
     chains, cycles, count = resolution.chains, resolution.cycles, len(resolution.end)
@@ -139,7 +139,7 @@ def _inverse(permutation: Indices) -> Indices:
 
 
 def _sizes(parent: Indices) -> Indices:
-    """By jumps that double, so a chain of a million takes twenty passes."""
+    """The size of each subtree. The jumps double on each pass, so a chain of a million takes twenty."""
     size, jump = np.ones(len(parent)), parent
     while jump.any():
         size += np.bincount(jump, size, len(parent))

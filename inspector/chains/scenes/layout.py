@@ -1,4 +1,4 @@
-"""Where the boxes of folded chains stand: each tree on a card, flowing to its root on the right."""
+"""Places the boxes of folded chains. Each tree is on a card, with its root on the right."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ _LINE = 30.0
 _GAP = 28.0
 _PADDING = 12.0
 _CARD_GAP = 10.0
-_LETTER = 7.4  # wider than the type, so that names still fit when the view is zoomed out a little
+_LETTER = 7.4  # a little wider than the font's letters, so that names still fit when zoomed out
 _NARROWEST, _WIDEST = 56.0, 190.0
 _LEAST_SHELF = 720.0
 
@@ -35,7 +35,7 @@ class ForestLayout:
 
 
 def lay_out(trees: list[Tree], label: Callable[[Box], str]) -> ForestLayout:
-    """Cards share a shelf where they fit, and are stretched to fill it."""
+    """Cards stand side by side on a shelf (a row of cards) while they fit, and are stretched to fill it."""
     placed = [_place(tree, label) for tree in trees]
     sizes = [_card_size(tree, rects) for tree, rects in zip(trees, placed, strict=True)]
     shelves = _shelves([width for width, _ in sizes])
@@ -56,7 +56,7 @@ def lay_out(trees: list[Tree], label: Callable[[Box], str]) -> ForestLayout:
 
 
 def walk(root: Box) -> Iterator[tuple[Box, int]]:
-    """Each box with its column, a parent before its children and those from the top down."""
+    """Yields each box with its column. A parent comes before its children, which go from top to bottom."""
     waiting = [(root, 0)]
     while waiting:
         box, column = waiting.pop()

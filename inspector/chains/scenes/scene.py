@@ -14,28 +14,28 @@ from inspector.chains.scenes.layout import ARC_HEIGHT, TITLE_HEIGHT, ForestLayou
 from inspector.drawing.palette import Ink, Shape
 from inspector.drawing.scene import Boxes, Key, Labels, Layer, Lines, Rect, Scene, Targets
 
-# What can be pointed at: a row by where it stands, a literal or an undefined name by its node, and a fold.
+# The kinds of Item. Its number is a row's position, the node of a literal or undefined name, or a fold's.
 ROW, NAME, FOLD = "row", "name", "fold"
 _ARROW = 9.0
 _MOST_LETTERS = 60
 
 
 @dataclass(frozen=True)
-class _Look:
+class _BoxStyle:
     fill: Ink
     outline: Ink
     text: Ink = Ink.TEXT
     bold: bool = False
 
 
-_BY_VALUE = {TRUE: _Look(Ink.GOOD_SOFT, Ink.GOOD), FALSE: _Look(Ink.RAISED, Ink.LINK)}
+_BY_VALUE = {TRUE: _BoxStyle(Ink.GOOD_SOFT, Ink.GOOD), FALSE: _BoxStyle(Ink.RAISED, Ink.LINK)}
 _LITERAL = {
-    TRUE: _Look(Ink.GOOD, Ink.GOOD, Ink.ON_PRIMARY, True),
-    FALSE: _Look(Ink.MUTED, Ink.MUTED, Ink.ON_PRIMARY, True),
+    TRUE: _BoxStyle(Ink.GOOD, Ink.GOOD, Ink.ON_PRIMARY, True),
+    FALSE: _BoxStyle(Ink.MUTED, Ink.MUTED, Ink.ON_PRIMARY, True),
 }
-_BLOCKED = _Look(Ink.WARN_SOFT, Ink.WARN)
-_AT_FAULT = _Look(Ink.WRONG_SOFT, Ink.WRONG, Ink.WRONG)
-_UNDEFINED = _Look(Ink.WRONG, Ink.WRONG, Ink.ON_PRIMARY, True)
+_BLOCKED = _BoxStyle(Ink.WARN_SOFT, Ink.WARN)
+_AT_FAULT = _BoxStyle(Ink.WRONG_SOFT, Ink.WRONG, Ink.WRONG)
+_UNDEFINED = _BoxStyle(Ink.WRONG, Ink.WRONG, Ink.ON_PRIMARY, True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +85,7 @@ def _label(forest: Forest, box: Box) -> str:
     return f"{name} ×{times:,}" if times > 1 else name
 
 
-def _look(forest: Forest, box: Box) -> _Look:
+def _look(forest: Forest, box: Box) -> _BoxStyle:
     resolution, node = forest.resolution, int(forest.node[box.place])
     end = int(resolution.end[node])
     if box.folded:
@@ -112,7 +112,7 @@ def _cards(forest: Forest, trees: list[Tree], layout: ForestLayout) -> Iterator[
         yield Labels(middle, [tree.title], colour, bold=True, room=right - left)
 
 
-def _box(forest: Forest, box: Box, rect: Rect, look: _Look, folded: list[Box]) -> Iterator[Layer]:
+def _box(forest: Forest, box: Box, rect: Rect, look: _BoxStyle, folded: list[Box]) -> Iterator[Layer]:
     rects, row = np.array([rect]), forest.row[box.place]
     kind, number = (NAME, forest.node[box.place]) if row == NONE else (ROW, row)
     if box.folded:
@@ -126,7 +126,7 @@ def _box(forest: Forest, box: Box, rect: Rect, look: _Look, folded: list[Box]) -
 
 
 def _arrows(
-    forest: Forest, trees: list[Tree], layout: ForestLayout, looks: dict[Box, _Look]
+    forest: Forest, trees: list[Tree], layout: ForestLayout, looks: dict[Box, _BoxStyle]
 ) -> Iterator[Layer]:
     paths: dict[bool, list[Floats]] = {False: [], True: []}
     for tree in trees:

@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 from random import Random
 
-import networkx as nx
 import numpy as np
 
 Pair = tuple[int, int]
@@ -23,7 +22,7 @@ class Arrangement:
     backbone: frozenset[Pair] = frozenset()
     """Edges that show the layout's structure: they are drawn first."""
     off_layout: frozenset[Pair] = frozenset()
-    """Edges that blur it: they are drawn only when the task needs them."""
+    """Edges that obscure the structure: they are drawn only when the task needs them."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +72,8 @@ def _shell(rng: Random, count: int, box: complex, slack: float) -> Arrangement:
 
 def _spring(rng: Random, count: int, box: complex, slack: float) -> Arrangement:
     """Fruchterman and Reingold's forces, on a random connected graph that becomes the backbone."""
+    import networkx as nx  # slow to import, and the API loads this module even when it generates nothing
+
     tree = [(rng.randrange(node), node) for node in range(1, count)]
     springs = _pairs(tree + rng.sample(list(combinations(range(count), 2)), count - 2))
     joined = nx.to_numpy_array(nx.Graph(sorted(springs)), nodelist=range(count))

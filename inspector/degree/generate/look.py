@@ -58,7 +58,7 @@ NODE_COLOURS = (
     NodeColour("cyan", (126, 212, 238), (22, 100, 132), _BLACK),
     NodeColour("lime", (178, 220, 112), (72, 110, 24), _BLACK),
 )
-# I, O and Q are left out, as they pass for digits and for each other.
+# I, O and Q are left out, because they are easily mistaken for digits and for each other.
 LABELS = {
     "letters": tuple("ABCDEFGHJKLMNPRSTUVWXYZ"),
     "numbers": tuple(map(str, range(1, 25))),

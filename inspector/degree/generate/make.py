@@ -37,7 +37,7 @@ class GeneratedInstance:
 
 
 def drafts(task: Task) -> Iterator[tuple[Look, Graph]]:
-    """Graphs that realise the task and are built to be readable, but are not yet checked."""
+    """Candidate graphs for the task. They are built to be readable, but are not yet checked."""
     look = choose_look(task.rng("look"), task.labels, task.nodes)
     for placement in placements(task.rng("stage"), task.query, task.layout, look):
         yield look, graph_for_answer(task.rng("edges"), task, look, placement)
@@ -79,7 +79,7 @@ def fill_dataset(request: GenerateRequest, staging: Path, workers: int | None, p
 
 
 def store(instances: Iterator[GeneratedInstance], folder: Path) -> Iterator[int]:
-    """Yield how many are stored after each one."""
+    """Writes the instances, and yields the number written so far after each."""
     (folder / TRACES_FOLDER).mkdir()
     (folder / picture_path(0)).parent.mkdir(parents=True)
     indexer = Indexer()

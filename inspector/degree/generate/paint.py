@@ -1,4 +1,4 @@
-"""Painting a graph. Shapes are smoothed by their distance from each pixel, and only near their ink."""
+"""Paints a graph and encodes it as PNG. Shapes are smoothed by each nearby pixel's distance from them."""
 
 import struct
 import zlib
@@ -144,7 +144,11 @@ def _font(size: int) -> ImageFont.FreeTypeFont:
     )
 
 
-def encode_png(pixels: NDArray[np.uint8]) -> bytes:
+def encode_png(pixels: Bytes) -> bytes:
+    """Pillow tries every filter on every row, which costs more than laying out and painting the picture.
+
+    These pictures are mostly flat, so always taking the difference from the row above does about as well.
+    """
     height, width, _ = pixels.shape
     rows = pixels.reshape(height, -1)
     filtered = np.empty((height, 1 + rows.shape[1]), np.uint8)

@@ -1,4 +1,4 @@
-"""All that is settled before the answer is looked at.
+"""Places the nodes and the candidate edges without looking at the answer, then picks the edges for it.
 
 A placement holds edges that can all be read together, with enough of them at the queried node for any answer,
 and enough elsewhere to make up the same edge count whatever is left out there. So no answer is ever
@@ -20,9 +20,9 @@ from inspector.degree.generate.routes import Routes, find_routes
 from inspector.degree.geometry import as_pair
 from inspector.degree.graph import Edge, Graph, Node
 
-# By node count. The fewest is one edge a node.
+# The most edges for each node count. The fewest is one for each node.
 MOST_EDGES = {5: 10, 6: 14, 7: 16, 8: 19, 9: 23, 10: 25}
-# With in- and out-degree, edges that do not count bring the queried node up to this many.
+# For in- and out-degree, edges in the other direction bring the queried node up to at least this many.
 FEWEST_ONE_WAY_SPOKES = 3
 
 _MOST_SPOKES = 6
@@ -52,7 +52,7 @@ def is_one_way(query: Query) -> bool:
 
 
 def placements(rng: Random, query: Query, layout: str, look: Look) -> Iterator[Placement]:
-    """One placement after another, all in this layout and look."""
+    """Yields placements in this layout and look until the tries run out."""
     nodes = len(look.labels)
     wanted = nodes + round(rng.uniform(*LAYOUTS[layout].density) * (MOST_EDGES[nodes] - nodes))
     for attempt in range(_MOST_TRIES):
@@ -75,7 +75,7 @@ def placements(rng: Random, query: Query, layout: str, look: Look) -> Iterator[P
 
 
 def _placed(rng: Random, layout: str, look: Look, slack: float) -> Arrangement:
-    """On whole pixels of the panel."""
+    """The layout's arrangement, centred in the panel and rounded to whole pixels."""
     left, top, right, bottom = PANEL
     box = complex(right - left, bottom - top) - (2 + 2j) * (look.half_width + _FROM_PANEL)
     box *= rng.uniform(0.94, 1)
@@ -85,7 +85,7 @@ def _placed(rng: Random, layout: str, look: Look, slack: float) -> Arrangement:
 
 
 def _isolated_node(rng: Random, arrangement: Arrangement) -> int | None:
-    """Now and then an outlying node gets no edges, or any bare node would give away the answer 0."""
+    """Sometimes an outlying node gets no edges. Otherwise a node without edges would reveal the answer 0."""
     nodes = len(arrangement.points)
     if nodes < 7 or rng.random() > _ISOLATED_CHANCE:
         return None
@@ -93,7 +93,7 @@ def _isolated_node(rng: Random, arrangement: Arrangement) -> int | None:
 
 
 def _ranked(rng: Random, routes: Routes, arrangement: Arrangement, looseness: float) -> list[int]:
-    """The backbone, then the layout's own edges, then foreign ones. Short edges tend to come first."""
+    """Orders the routes: backbone first, off-layout ones last. Within a group, short ones tend to lead."""
     ranks = [
         (
             route.pair not in arrangement.backbone,
@@ -138,7 +138,7 @@ class _Picker:
         return Placement(centers, queried, [routes[number].edge for number in spokes], edges, edge_count)
 
     def _pick(self, queried: int, most_spokes: int) -> tuple[list[int], list[int]]:
-        """The backbone has first claim, then the queried node's edges, then the rest."""
+        """Picks the backbone first, then the queried node's edges, then the rest."""
         at_queried: list[int] = []
         elsewhere: list[int] = []
         for number in self._ranked:
@@ -164,6 +164,7 @@ def _compatible(candidates: list[int], clash: list[list[bool]]) -> list[int]:
 
 
 def graph_for_answer(rng: Random, task: Task, look: Look, placement: Placement) -> Graph:
+    """The last step, and the only one that knows the answer: it chooses which edges are drawn."""
     inward = _spoke_directions(rng, task, len(placement.spokes))
     rng.shuffle(inward)
     edges = [
@@ -190,7 +191,7 @@ def graph_for_answer(rng: Random, task: Task, look: Look, placement: Placement) 
 
 
 def _spoke_directions(rng: Random, task: Task, room: int) -> list[bool]:
-    """For each edge of the queried node, whether it enters. In, out and total differ where they can."""
+    """Whether each edge of the queried node points in. In-, out- and total degree differ if possible."""
     degree = task.degree
     if not is_one_way(task.query):
         entering = rng.randint(1, degree - 1) if degree > 1 else rng.randint(0, degree)

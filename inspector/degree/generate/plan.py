@@ -1,4 +1,4 @@
-"""What each instance is to be. An instance's seed holds its whole task, so nothing else is needed."""
+"""Chooses each instance's task. The instance's seed encodes the whole task, so it alone can remake it."""
 
 import math
 from collections.abc import Sequence
@@ -85,9 +85,9 @@ def task_of(seed: int) -> Task:
 def _even_spread(seed: int, index: int) -> list[int]:
     """The query, layout, label format and degree, each as a place among its values.
 
-    The 32 pairs of query and layout, the 3 formats and the 5 degrees each turn like a wheel. Those sizes
+    The 32 pairs of query and layout, the 3 formats and the 5 degrees each repeat in a cycle. Those sizes
     share no factor, so a round of 480 holds every combination once, and a short run is nearly even too.
-    Each five are shuffled, or an instance's number would tell its answer.
+    Each run of five is shuffled, because an instance's index would otherwise reveal its answer.
     """
     five, within = divmod(index, len(DEGREES))
     order = Random(f"{seed} five {five}").sample(range(len(DEGREES)), len(DEGREES))

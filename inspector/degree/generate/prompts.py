@@ -1,4 +1,4 @@
-"""The question in words. Only the label, the query and chance go in, never the graph.
+"""Words the question. The wording depends on the label, the query and chance, and never on the graph.
 
 Trace's validator wants a prompt recorded as four parts, each one of five wordings, and these slots.
 """
@@ -62,7 +62,7 @@ _ENDS = {
 _FIXED_SLOTS = {
     "json_output_contract_answer_only": "one JSON object with a single key",
     "json_output_contract": "one JSON object with two keys",
-    "answer_hint": 'Under "answer", slack the count as an integer.',
+    "answer_hint": 'Under "answer", give the count as an integer.',
     "json_example_answer_only": '{"answer":2}',
     "json_example": '{"annotation":[[[180,220],[310,180]],[[180,220],[430,260]]],"answer":2}',
 }

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 import msgspec
-import networkx as nx
 import numpy as np
 
 from inspector.degree import contract
@@ -37,7 +36,7 @@ _REWARD_CONTRACT = {
 }
 _ACTIVE_MODE = "answer_and_annotation"
 _IMAGE_ID = "img0"
-# Trace writes these for its other tasks' sake. They never vary here, but a loader may ask for them.
+# Trace writes these keys for its other tasks. They never vary here, but a loader may ask for them.
 _UNUSED_OF_NODES = {
     "node_color_name": None,
     "is_removed_query_node": False,
@@ -134,10 +133,8 @@ def _trace(task: Task, look: Look, figure: GraphGeometry, wording: PromptWording
 def _scene(task: Task, look: Look, figure: GraphGeometry) -> Json:
     graph = figure.graph
     pairs = [(look.labels[edge.source], look.labels[edge.target]) for edge in graph.edges]
-    network: nx.Graph[str] = nx.DiGraph() if graph.directed else nx.Graph()
-    network.add_nodes_from(look.labels)
-    network.add_edges_from(pairs)
-    nodes = [_node(look, graph, number) | _links(network, label) for number, label in enumerate(look.labels)]
+    links = _links(look.labels, pairs, graph.directed)
+    nodes = [_node(look, graph, number) | links[label] for number, label in enumerate(look.labels)]
     return {
         "scene_kind": "graph_named_node_degree_value",
         "entities": nodes + _edges(look, figure),
@@ -172,18 +169,23 @@ def _node(look: Look, graph: Graph, number: int) -> Json:
     }
 
 
-def _links(network: "nx.Graph[str]", label: str) -> Json:
-    """In an undirected graph, every neighbour is both a successor and a predecessor."""
-    directed = isinstance(network, nx.DiGraph)
-    successors = sorted(network[label])
-    predecessors = sorted(network.pred[label]) if isinstance(network, nx.DiGraph) else successors
+def _links(labels: Sequence[str], pairs: list[tuple[str, str]], directed: bool) -> dict[str, Json]:
+    """Each node's degrees and neighbours. An undirected edge leads both ways."""
+    import networkx as nx  # slow to import, and the API loads this module even when it generates nothing
+
+    network = nx.DiGraph(pairs)
+    network.add_nodes_from(labels)
+    undirected = network.to_undirected()
     return {
-        "degree": network.degree[label],
-        "in_degree": len(predecessors) if directed else None,
-        "out_degree": len(successors) if directed else None,
-        "neighbors": sorted(nx.all_neighbors(network, label)),
-        "successors": successors,
-        "predecessors": predecessors,
+        label: {
+            "degree": network.degree[label],
+            "in_degree": network.in_degree[label] if directed else None,
+            "out_degree": network.out_degree[label] if directed else None,
+            "neighbors": sorted(undirected[label]),
+            "successors": sorted(network.succ[label] if directed else undirected[label]),
+            "predecessors": sorted(network.pred[label] if directed else undirected[label]),
+        }
+        for label in labels
     }
 
 
@@ -277,6 +279,7 @@ def _panel(graph: Graph) -> Json:
 
 
 def complexity(figure: GraphGeometry) -> dict[str, float]:
+    """How hard an instance is, in four components from 0 to 1. The manual defines each."""
     graph = figure.graph
     nodes, edges = len(graph.nodes), len(graph.edges)
     fewest, most = min(NODE_COUNTS), max(NODE_COUNTS)

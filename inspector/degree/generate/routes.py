@@ -20,7 +20,7 @@ from inspector.degree.graph import Edge
 # An arc's height as a share of its chord. Positive is away from the middle of the picture.
 _BENDS = (0.0, 0.09, 0.16, -0.09, -0.16)
 _SAMPLES = 20
-# In pixels. Past a node, a route leaves room for that node's arrowheads.
+# Clearances in pixels. A route that passes a node leaves room for that node's arrowheads.
 _PAST_NODE = 20
 _PAST_QUERIED = 34
 _FROM_PANEL = 14
@@ -46,9 +46,9 @@ class Routes:
     routes: list[Route]
     clash: Flags
     clash_either_way: Flags
-    """For a row's route whose direction is not yet settled."""
+    """Clashes when the route of the row may still be turned round."""
     clash_at_queried: Flags
-    """For two routes that meet at the queried node, which gets more room."""
+    """Clashes between routes that meet at the queried node, where they need more room."""
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,7 @@ def _in_panel(points: Points) -> Flags:
 
 
 def _clashes(arcs: _Arcs, adjacent: Flags, look: Look, directed: bool) -> tuple[Flags, Flags, Flags]:
-    """Tables of route by route. In between, the axes are: the route walked, the other route, the sample."""
+    """The three tables of `Routes`. Working arrays have the axes: route walked, other route, sample."""
     style, speed = look.style, np.abs(arcs.velocity(np.zeros(1)))
     rim, base = look.reach[0] / speed, (look.reach[0] + style.arrow_length_px) / speed
     t = np.hstack([rim, base + (1 - 2 * base) * np.linspace(0, 1, _SAMPLES - 2), 1 - rim])

@@ -1,1 +1,1 @@
-"""The checks of a degree task: its record, its geometry and its pixels."""
+"""The rules that `degree.check` applies to an instance's records, geometry and pixels."""

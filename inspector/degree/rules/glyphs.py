@@ -10,7 +10,7 @@ from inspector.degree.findings import Finding, error, hard_to_read, node_name
 from inspector.degree.geometry import GraphGeometry, Points, unit
 from inspector.degree.rules.ink import FAINTEST, pixels_at
 
-# Edges that end at an erased node fill far less of its rim than this.
+# The share of a node's rim that must be inked. The edges that end at an erased node ink far less.
 _RIM_SHARE = 0.7
 # Two thirds of the 3:1 that WCAG asks of large text, as smoothing keeps thin strokes from full strength.
 _LEAST_CONTRAST = 2.0
@@ -45,7 +45,7 @@ def glyph_findings(picture: Image.Image, figure: GraphGeometry) -> Iterator[Find
 
 
 def _is_drawn(patch: Image.Image, center: complex, outline: Points) -> bool:
-    """Nearly all the way round, the fill or the border differs from what lies outside."""
+    """Whether the fill or the border differs from the background along most of the outline."""
     colours = np.asarray(patch, np.int16)
     outward = unit(outline - center)
     around = np.sort(colours[pixels_at(outline + 6 * outward, patch.size)], axis=0)[len(outline) // 2]

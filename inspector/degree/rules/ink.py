@@ -1,4 +1,4 @@
-"""A picture as ink on a background, whatever its theme, and the ink that its record explains."""
+"""Separates a picture's ink from its background, in any theme, and maps the ink that its record explains."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from inspector.degree.graph import Box
 _BLOCK, _STRIDE = 64, 8
 # Fainter than this many grey levels, a line is lost in ordinary sensor or compression noise.
 FAINTEST = 20
-# With no edge to measure, ink is what differs from the background by this much.
+# The contrast between ink and background to assume when the graph has no edge to measure.
 _USUAL_CONTRAST = 100
 # What is drawn may lie this far outside its exact shape: whole-pixel rounding, and blur.
 _SLACK = 1.25
@@ -31,7 +31,7 @@ class PictureInk:
         self._levels = np.asarray(ImageChops.difference(grey, _background(np.asarray(grey), self._map)))
         self.contrast: float = _USUAL_CONTRAST
         if figure.graph.edges:
-            # Not the median, so that it holds with more than half of the edges missing.
+            # A percentile above the median stays right even if more than half of the edges are missing.
             on_edges = self._across(figure).max(axis=0)
             self.contrast = max(float(np.percentile(on_edges, 70)), 2 * FAINTEST)
 
@@ -43,11 +43,11 @@ class PictureInk:
         return np.asarray(self._across(figure).max(axis=0) / self.contrast)
 
     def is_clear(self, points: Points) -> Flags:
-        """Where the record declares nothing."""
+        """For each point: whether the record says that nothing is drawn there."""
         return np.asarray(self._map[pixels_at(points, self._size)] == _CLEAR)
 
     def is_covered(self, points: Points) -> Flags:
-        """Where a line cannot be told: at a glyph, at a note on the panel, or off the panel."""
+        """For each point: whether a line would be hidden there, by a glyph, a note or the panel's edge."""
         x, y = points.real, points.imag
         outside = (x < 0) | (y < 0) | (x >= self._size[0]) | (y >= self._size[1])
         return np.asarray((self._map[pixels_at(points, self._size)] == _COVERED) | outside)
@@ -113,7 +113,7 @@ def _background(grey: NDArray[np.uint8], declared: NDArray[np.uint8]) -> Image.I
     seen = (blocks < 256).sum(axis=2)
     medians = np.take_along_axis(blocks, seen[..., None] // 2, axis=2)[..., 0]
     overall = np.median(levels[levels < 256]) if clear.any() else 255
-    # A block that is mostly declared, or filled by something that is not, takes the picture's level.
+    # A block that is mostly drawn on, or far from the overall background, takes the overall level.
     trusted = (seen >= side) & (np.abs(medians - overall) < 3 * FAINTEST)
     small = Image.fromarray(np.where(trusted, medians, overall).astype(np.uint8))
     height, width = grey.shape

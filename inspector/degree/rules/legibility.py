@@ -1,4 +1,4 @@
-"""What the record's own geometry makes hard to read."""
+"""Finds what is hard to read from the record's geometry alone, without the picture."""
 
 from collections.abc import Container, Iterator
 
@@ -12,7 +12,7 @@ from inspector.degree.graph import Graph
 _LEAST_GAP = 1.0
 # With half of its length under a glyph (a quarter of its area), a head no longer has a point.
 _HIDDEN_SHARE = 0.25
-# Two heads whose barbs merely touch can still be counted. Sharing this much, a barb of each is lost.
+# Two heads that merely touch can still be counted. When they share this much area, each loses a barb.
 _SHARED_SHARE = 0.05
 
 
@@ -134,7 +134,7 @@ def _overlapping_arrowheads(
 def _shared_arrowheads(
     figure: GraphGeometry, spread: Points, reported: Container[frozenset[int]]
 ) -> Iterator[Finding]:
-    """A head that the middle of another of its node's edges runs into can be taken for that edge's."""
+    """An arrowhead that lies on another edge of the same node can be mistaken for that edge's."""
     graph = figure.graph
     meet = (figure.targets[:, None] == figure.targets) | (figure.targets[:, None] == figure.sources)
     np.fill_diagonal(meet, False)

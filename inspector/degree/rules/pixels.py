@@ -1,4 +1,4 @@
-"""The picture, held against the record. Nothing here trusts a colour that the record states."""
+"""Compares the picture with the record. Nothing here trusts a colour that the record states."""
 
 from collections.abc import Iterator
 
@@ -13,19 +13,19 @@ from inspector.degree.graph import Box
 from inspector.degree.rules.glyphs import glyph_findings
 from inspector.degree.rules.ink import PictureInk
 
-# Shares of a typical edge's strength. Between the two, a pixel is evidence of nothing.
+# Shares of a typical edge's strength. A pixel between the two counts as neither blank nor inked.
 _BLANK, _INKED = 0.3, 0.5
-# Evidence about a line takes this length of it: more than a speck or a rounded end can fake.
+# A stretch of line must be this long to count, so that a speck or a rounded end does not.
 _LEAST_LENGTH = 9.0
 # An edge with a gap this long no longer reads as one line.
 _LONGEST_GAP = 24.0
 # Arcs are tried with their middle up to this share of their span off the straight line.
 _MOST_BOW = 0.3
-# Over a dark blot every curve is inked. This many, the least explained first, bound the work.
+# Over a dark blot every curve looks inked, so only this many are tried, the least explained first.
 _MOST_CURVES = 500
 # An edge may stop this far short of its node, as Trace's arcs do.
 _END_GAP = 14.0
-# Past this many faults, a list of them says less than that the picture is of something else.
+# More faults than this are reported as one finding: the picture is of another graph.
 _MOST_FAULTS = 4
 
 
@@ -58,7 +58,7 @@ def _missing_edges(ink: PictureInk, figure: GraphGeometry) -> Iterator[tuple[int
     samples = figure.samples
     visible = ~ink.is_covered(samples.points)
     blank = visible & (ink.along_edges(figure) < _BLANK)
-    # Only where an edge runs alone can its absence show.
+    # A missing edge can be seen only where no other edge covers it.
     alone = visible & (samples.edge_distances.min(axis=0) > figure.style.edge_width_px)
     blank_length, alone_length = samples.length_by_edge(blank), samples.length_by_edge(alone)
     missing = blank_length >= np.clip(alone_length / 2, _LEAST_LENGTH - 1, _LONGEST_GAP)
@@ -126,7 +126,7 @@ def _undeclared_edges(ink: PictureInk, figure: GraphGeometry) -> Iterator[Findin
         whole = whole[np.argsort(-unexplained, kind="stable")[:_MOST_CURVES]]
         pairs, bows, points, inked = pairs[whole], bows[whole], points[whole], inked[whole]
     loose: Flags = inked & ink.is_clear(points)
-    # Not the fringe of a stroke that is drawn wider than declared.
+    # Ignore ink right beside a declared edge, which may just be drawn wider than declared.
     apart = figure.distance_to_edge(figure.edges[:, None], points[loose]).min(axis=0, initial=np.inf)
     loose[loose] = apart > figure.style.edge_width_px
     step = np.abs(points[:, 1] - points[:, 0])
@@ -139,7 +139,7 @@ def _undeclared_edges(ink: PictureInk, figure: GraphGeometry) -> Iterator[Findin
         message = f"An edge that is not in the record is drawn between nodes {names[0]} and {names[1]}."
         yield error("edge-not-declared", message, box_around(points[best]))
         loose[pairs == pairs[best]] = False
-        # Other curves may have borrowed this one's ink.
+        # Other candidate curves may run over the same ink, which must not be reported again.
         loose[loose] = np.abs(points[loose][:, None] - points[best][::2]).min(axis=1) > 6 + step[best]
 
 

@@ -1,4 +1,4 @@
-"""The prompts, held against the trace: which node they name, and which degree they ask for.
+"""Checks that the prompts name the trace's node and ask for its kind of degree.
 
 The wording is free, so this reads ordinary English for direction, and only in lines that name a node.
 """
@@ -55,7 +55,7 @@ def prompt_findings(graph: Graph, row: Row, trace: Trace) -> Iterator[Finding]:
     texts += [(f"The trace's prompt {quoted(mode)}", text) for mode, text in trace.prompts.items()]
     names = {text: name for name, text in reversed(texts)}
     misread = [f"{name} {fault}." for text, name in names.items() if (fault := _fault(text, graph, written))]
-    # The copies of a prompt tend to share one fault, and the most telling is enough.
+    # The copies of a prompt tend to share one fault, so only one is reported.
     for message in (misread[-1:] + faults)[:1]:
         yield error("prompt-wrong", message, graph.nodes[graph.queried].box)
 

@@ -1,4 +1,4 @@
-"""Everything that a record stores about its graph, held against the edges."""
+"""Compares the answers, annotations and degrees that a record stores with what its edges give."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence

@@ -25,7 +25,7 @@ def structure_findings(instance: Instance, row: Row, trace: Trace) -> Iterator[F
 
 
 def hash_findings(row: Row, trace: Trace, row_text: bytes, trace_text: bytes) -> Iterator[Finding]:
-    """A record that stands alone refers to no other, and lacks what its id is made from."""
+    """A record without a trace_ref is skipped, because it lacks the values that the hashes are made from."""
     if row.trace_ref is None:
         return
     if row.instance_seed is None:

@@ -60,7 +60,7 @@ class CauseList(QFrame):
             self._select(int(same[0] if len(same) else min(rows[0], len(self._listed) - 1)))
 
     def show_only(self, keys: Indices) -> None:
-        """Takes effect with the next view."""
+        """Lists only the causes with these keys, from the next `show_view` on."""
         self._new_keys, self.which.current = keys, int(len(keys) > 0)
         self.which.setVisible(len(keys) > 0)
 

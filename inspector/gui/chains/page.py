@@ -111,7 +111,7 @@ class ChainsPage(Page[ChainsState, ChainsChange]):
         self._show_cause(recentre=had_cause)
 
     def _show_cause(self, recentre: bool) -> None:
-        """`recentre`: the drawing goes to the cause or the overview, and does not stay where it was."""
+        """With `recentre`, the drawing moves to the cause or the overview. Otherwise it stays where it is."""
         view, cause = self.view, self.causes.cause
         if view is None:
             return

@@ -38,7 +38,7 @@ class ChainsPicture(QFrame):
         self.canvas.activated.connect(self._open)
 
     def draw(self, view: ChainsView, node: int | None, keep_view: bool = False) -> None:
-        """Around a name, or the overview."""
+        """Draws the surroundings of a node, or the overview if it is None."""
 
         def show(drawing: ChainDrawing) -> None:
             self._shown = view, drawing
@@ -51,7 +51,7 @@ class ChainsPicture(QFrame):
         self._viewer.run(lambda job: draw_chains(view.forest, node), show, topic="drawing")
 
     def redraw(self, view: ChainsView) -> None:
-        """After an edit: the same part, as long as a row still names it."""
+        """After an edit, draws around the same name again, or the overview if no row names it any more."""
         node, in_use = self._around, view.resolution.in_use
         stays = node is None or (node < len(in_use) and bool(in_use[node]))
         self.draw(view, node if stays else None, keep_view=stays)
@@ -63,7 +63,7 @@ class ChainsPicture(QFrame):
                 self.draw(self._view, int(chains.source[at]))
 
     def mark(self, numbers: Indices, seek: bool = False) -> None:
-        """With `seek`, the drawing goes to a single row that it does not show."""
+        """Highlights these rows. With `seek`, the drawing moves to a single row that is out of view."""
         self._marked = numbers[:_MOST_MARKED]
         if self._shown is None:
             return

@@ -1,4 +1,4 @@
-"""Asking for a row's target, and for a new row's name, with what the answer would lead to."""
+"""Asks for a row's target, and for a new row's name, and shows what the edit would lead to."""
 
 from dataclasses import dataclass
 

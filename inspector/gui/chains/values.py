@@ -61,7 +61,7 @@ class ValueTable(QFrame):
         self.narrow(scope)
 
     def narrow(self, scope: RowScope | None) -> None:
-        """A scope is listed whole: it takes the place of the search and the filter."""
+        """Lists all rows of a scope, clearing the search and the filter. None removes the scope."""
         if scope is not None:
             self.search.clear()
             self.filter.current = 0
@@ -83,7 +83,7 @@ class ValueTable(QFrame):
             self.table.setFocus()
             self.table.selectRow(0)
 
-        self._viewer.run(lambda job: None, go, topic="first")  # after the search that may be under way
+        self._viewer.run(lambda job: None, go, topic="first")  # runs after any pending search
 
     def _sort(self, by: int, descending: bool) -> None:
         self._order = by, descending

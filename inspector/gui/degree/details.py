@@ -17,7 +17,7 @@ from inspector.gui.canvas import Canvas
 from inspector.gui.theme import font, icon
 from inspector.gui.widgets import GOOD, WARN, WRONG, Line, card, column, label, panel, row, set_look, tooltip
 
-GUESSES = range(7)  # beyond the contract's 4, since a spoiled picture can show more
+GUESSES = range(7)  # more than the contract allows, since a faulty picture can show more than 4 edges
 _SIGNS = {"error": "alert-circle", "warning": "alert", "note": "information-outline"}
 _JUDGEMENT_TONES = {"accepted": GOOD, "rejected": WRONG, "unreviewed": ""}
 _MOST_LINES, _LONGEST_LINE = 6000, 1000
@@ -135,7 +135,7 @@ def _reader(name: str) -> QPlainTextEdit:
 
 
 def _bounded(text: str) -> str:
-    """Laying out more would stall the window."""
+    """Cuts very long text, because laying it out would stall the window."""
     lines = text.split("\n", _MOST_LINES)
     cut = [line if len(line) <= _LONGEST_LINE else line[:_LONGEST_LINE] + "…" for line in lines[:_MOST_LINES]]
     return "\n".join(cut + ["…"] * (len(lines) > _MOST_LINES))

@@ -44,14 +44,14 @@ class Tile:
 
 
 class Gallery(QListView):
-    """It speaks of positions, never of its own rows. The setters emit no signal."""
+    """Callers name instances by position in the data set, not by row. The setters emit no signal."""
 
     selection_edited = Signal()
 
     def __init__(self, tile_of: Callable[[int], Tile]) -> None:
         super().__init__()
         self.positions, self.tile_of, self._is_setting = NO_INDICES, tile_of, False
-        # Qt's own model, since laying out asks about every row, which is slow through Python.
+        # Qt asks the model about every row when laying out, which would be slow with a model in Python.
         self._names = QStringListModel(self)
         self.setModel(self._names)
         self.setItemDelegate(_Tiles(self))
@@ -78,14 +78,14 @@ class Gallery(QListView):
 
     @property
     def selected(self) -> Indices:
-        """Or the current one alone, when nothing is selected."""
+        """The selected positions, or the current one if nothing is selected."""
         spans = [self.positions[first : last + 1] for first, last in self._spans()]
         return (
             np.concatenate(spans) if spans else np.array([] if self.current is None else [self.current], int)
         )
 
     def show_positions(self, positions: Indices, names: list[str]) -> None:
-        """The current instance stays so if it is still listed; otherwise its row does."""
+        """Keeps the current instance if it is still listed, and otherwise stays on the same row."""
         current, row = self.current, self.currentIndex().row()
         self._is_setting = True
         self.positions = positions
@@ -120,7 +120,7 @@ class Gallery(QListView):
         self._is_setting = False
 
     def step(self, forward: bool) -> None:
-        """To the neighbour of the whole selection."""
+        """Moves to the instance just after or just before the selection."""
         rows = [end for span in self._spans() for end in span] or [self.currentIndex().row()]
         self.go_to_row(max(rows) + 1 if forward else min(rows) - 1)
 
@@ -128,7 +128,7 @@ class Gallery(QListView):
         self.viewport().update()
 
     def keyboardSearch(self, search: str) -> None:
-        """Off: letters are commands."""
+        """Disabled, because letter keys are shortcuts on this page."""
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         room = self.viewport().width() - 2

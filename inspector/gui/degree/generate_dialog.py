@@ -21,7 +21,7 @@ from inspector.gui.widgets import WRONG, Line, button, column, field, icon_butto
 from inspector.gui.worker import Job, Worker
 
 _PREVIEW_WIDTH, _PREVIEW_HEIGHT = 594, 440
-_LARGEST_SEED = 2**31 - 1  # that a spin box can hold
+_LARGEST_SEED = 2**31 - 1  # the most that a spin box can hold
 _FOLDER_SETTING = "generate_folder"
 
 
@@ -186,7 +186,7 @@ def _draw(request: GenerateRequest, index: int, scale: float) -> tuple[QImage, s
 def _generate(job: Job, request: GenerateRequest, folder: Path) -> None:
     from inspector.degree.generate.make import fill_dataset
 
-    # Staged here, since Cancel kills the child process before it could tidy up.
+    # The folder is staged in this process, because Cancel kills the child before it could clean up.
     with staged_folder(folder) as staging:
         job.in_child(fill_dataset, request, staging, None)
         job.check()
