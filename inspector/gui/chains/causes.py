@@ -30,13 +30,13 @@ class CauseList(QFrame):
     def __init__(self, fix_buttons: Sequence[QPushButton]) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self.table = Table("CauseList", _COLUMNS, "No new cause is left.")
+        self.table = Table("Causes", _COLUMNS, "No new cause is left.")
         self.which = Segments("Which causes", ["All", "New"])
         self.title, self.text = label(role="strong", tone=WRONG, wrap=True), label(role="muted", wrap=True)
         self._fix_buttons, self._count = fix_buttons, label(role="chip")
         self._view: ChainsView | None = None
         self._listed, self._new_keys, self._key = NO_INDICES, NO_INDICES, -1
-        heading = row(label("CauseList", "heading"), self._count, None, self.which)
+        heading = row(label("Causes", "heading"), self._count, None, self.which)
         self.setLayout(
             column(heading, (self.table, 1), self.title, self.text, *fix_buttons, margin=10, spacing=6)
         )

@@ -29,7 +29,7 @@ class ValueTable(QFrame):
         self.setProperty("role", "card")
         self.search = field("Search", "Search names", "magnify")
         self.filter = Segments("Which values", list(FILTERS))
-        self.table = Table("ValueTable", _COLUMNS, "No row matches.", many=True)
+        self.table = Table("Values", _COLUMNS, "No row matches.", many=True)
         self.numbers = NO_INDICES
         self._viewer, self._count, self._scope_title = viewer, label(role="chip"), Line()
         self._scope_bar = panel(
@@ -40,7 +40,7 @@ class ValueTable(QFrame):
         self._view: ChainsView | None = None
         self._scope: RowScope | None = None
         self._listed_numbers, self._order = NO_INDICES, (0, False)
-        heading = row(label("ValueTable", "heading"), self._count, (self.search, 1))
+        heading = row(label("Values", "heading"), self._count, (self.search, 1))
         footer = row(*((button, 1) for button in buttons), spacing=6)
         self.setLayout(
             column(heading, self.filter, self._scope_bar, (self.table, 1), footer, margin=10, spacing=6)
