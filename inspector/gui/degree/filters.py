@@ -20,14 +20,14 @@ class Filters(QWidget):
         super().__init__()
         self.search = field("Index or instance id", "Index or id", "magnify")
         self.search.textChanged.connect(self.changed)
-        self.choices = {name: self._choice(name) for name in (*_FACETS, "judgement")}
+        self.choices = {name: self._choice(name) for name in (*_FACETS, "decision")}
         for judgement in JUDGEMENTS:
-            self.choices["judgement"].addItem(judgement.capitalize(), judgement)
+            self.choices["decision"].addItem(judgement.capitalize(), judgement)
         self._groups: dict[str, dict[str, Flags]] = {}
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(6)
-        parts = [self.choices[name] for name in ("finding", "judgement", "query", "layout", "degree")]
+        parts = [self.choices[name] for name in ("finding", "decision", "query", "layout", "degree")]
         for number, part in enumerate([*parts, self.search]):
             grid.addWidget(part, *divmod(number, 3))
             grid.setColumnStretch(number % 3, 1)
@@ -54,7 +54,7 @@ class Filters(QWidget):
     def chosen(self, state: DegreeState) -> Iterator[Flags]:
         for name, choice in self.choices.items():
             if (value := choice.currentData()) is not None:
-                yield state.having(value) if name == "judgement" else self._groups[name][value]
+                yield state.having(value) if name == "decision" else self._groups[name][value]
         if text := self.search.text().strip():
             yield matching(state.instances, text)
 

@@ -116,12 +116,12 @@ def test_filters_narrow_the_gallery_together(user, page):
     assert choose(user, "finding", "No finding") == [4]
     assert choose(user, "degree", "Any") == [0, 4]
     assert choose(user, "query", "Out-degree") == [0]
-    assert choose(user, "judgement", "Rejected") == []
+    assert choose(user, "decision", "Rejected") == []
     assert not page.commands["accept"].isEnabled()
 
 
 def test_deciding_under_the_unreviewed_filter_skips_no_instance(user, page):
-    choose(user, "judgement", "Unreviewed")
+    choose(user, "decision", "Unreviewed")
     page.take_focus()
     user.press("A", "A", "A", wait=False)
     user.settle()
