@@ -30,7 +30,7 @@ class Style(Struct, frozen=True):
     edge_width_px: float = 4.5
     arrow_length_px: float = 12
     arrow_half_width_px: float = 7
-    # Otherwise an edge ends half a box width from the centre, whatever the glyph's shape.
+    # If false, an edge ends half a box width from the centre, whatever the glyph's shape.
     edges_meet_outline: bool = False
 
 
@@ -50,13 +50,17 @@ class Graph(Struct, frozen=True):
         leaves, enters = edge.source == node, edge.target == node
         return {"in_degree": enters, "out_degree": leaves}.get(self.mode, leaves or enters)
 
+    def degree(self, node: int) -> int:
+        """The node's degree in the mode that the question asks for."""
+        return sum(self.counts(edge, node) for edge in self.edges)
+
     @property
     def counted(self) -> tuple[Edge, ...]:
         return tuple(edge for edge in self.edges if self.counts(edge))
 
     @property
     def answer(self) -> int:
-        return len(self.counted)
+        return self.degree(self.queried)
 
     @property
     def annotation(self) -> tuple[Segment, ...]:

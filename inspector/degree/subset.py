@@ -17,10 +17,9 @@ import zstandard
 from inspector.base.errors import explained_os_errors, refusal
 from inspector.base.files import file_digest, read_bytes
 from inspector.base.progress import Progress
-from inspector.degree.contract import ROWS_FILE, TRACES_FOLDER
-from inspector.degree.dataset import Dataset, shard_lines
+from inspector.degree.contract import ROWS_FILE, TRACES_FOLDER, shard_file
+from inspector.degree.dataset import BUILD_REPORT_FILE, CURRICULUM_FILE, Dataset, Indexer, shard_lines
 from inspector.degree.hashes import canonical
-from inspector.degree.indexes import BUILD_REPORT_FILE, CURRICULUM_FILE, Indexer
 from inspector.degree.snapshot import Snapshot, picture_names
 
 _PICTURE_HINT = "Open the data set where its pictures are as they were checked, or reject the instance."
@@ -73,14 +72,14 @@ def first_difference(
 
 
 def _kept_lines(dataset: Dataset, rejected: Container[int]) -> Iterator[tuple[str, bytes]]:
-    """Each line of each file but the pictures, with the file's name. Records of other tasks are kept."""
+    """Yields the file name and text of every line to write. Records of other tasks are kept."""
     wanted: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for line in dataset.lines():
         if line.index not in rejected and line.reference:
             wanted[line.reference.shard_id].append((line.reference.line_index, line.index))
     moved: dict[int, tuple[str, int]] = {}
     for number, (shard, places) in enumerate(wanted.items(), 1):
-        name, count = f"trace_shard_{number:04}.jsonl.zst", 0
+        name, count = shard_file(number), 0
         places.sort()
         for (_, index), trace in zip(places, dataset.traces(shard, [at for at, _ in places]), strict=True):
             if isinstance(trace, bytes):
@@ -107,7 +106,7 @@ def _referring_to(text: bytes, shard: str, position: int) -> bytes:
 
 
 def _kept_pictures(snapshot: Snapshot, rejected: Container[int]) -> dict[str, str]:
-    """Those that were there when the data set was checked, with their digests."""
+    """The digests of the kept instances' pictures. One that was missing at the check is left out."""
     lines = (line for line in snapshot.dataset.lines() if line.index not in rejected)
     names = (name for line in lines for name in picture_names(line))
     return {name: snapshot.digests[name] for name in names if name in snapshot.digests}

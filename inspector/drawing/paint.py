@@ -28,7 +28,7 @@ Rows = TypeVar("Rows", Floats, Indices)
 
 
 class Surface(Protocol):
-    """Takes pixels. A layer is passed for its style alone."""
+    """What a scene is painted on. Coordinates are in pixels, and a layer is passed only for its style."""
 
     def lines(self, segments: Floats, style: Lines) -> None: ...
     def arrowheads(self, triangles: Floats, style: Lines) -> None: ...
@@ -121,7 +121,7 @@ def _arrows(segments: Floats, layer: Lines, camera: Camera, surface: Surface) ->
 
 
 def _clipped(segments: Floats, camera: Camera) -> Floats:
-    """Cut to the view, since a far-off end makes a dashed line cost by its whole length."""
+    """Cuts segments to the view, because painting a dashed line costs by its whole length."""
     start, along = segments[:, :2], segments[:, 2:] - segments[:, :2]
     along = np.where(along == 0, 1e-9, along)
     near, far = (-20 - start) / along, ((camera.width + 20, camera.height + 20) - start) / along
@@ -154,7 +154,7 @@ def _labels(layer: Labels, camera: Camera, surface: Surface, taken: Flags) -> No
         return
     if layer.beside is not None and len(rows) > 2 * _MOST_LABELS:
         return  # too dense for a name to say which mark it belongs to
-    half_height, free = layer.size * 0.6, _Room(taken)
+    half_height = layer.size * 0.6
     gap = 0 if layer.beside is None else layer.beside.pixels(camera.scale) + 4
     for row in rows[:_MOST_LABELS].tolist():
         text, width = _fitted(shown(layer.texts[row]), room, layer, surface)
@@ -166,33 +166,25 @@ def _labels(layer: Labels, camera: Camera, surface: Surface, taken: Flags) -> No
                 down = -down
             places = [(x, y + down), (x, y - down), (x + right, y), (x - right, y)]
         for x, y in places:
-            # Text with a room of its own is placed by the scene, on a mark or not.
-            if free.claim(x, y, width / 2, half_height) or layer.room is not None:
+            # When the scene sets `room`, it has placed the text itself, so draw it even over a mark.
+            if _claim(taken, x, y, width / 2, half_height) or layer.room is not None:
                 surface.text(x, y, text, layer)
                 break
 
 
-class _Room:
-    """The cells of the view that marks and labels have taken. A search in bytes is the quickest test."""
-
-    def __init__(self, taken: Flags) -> None:
-        self._taken, self._cells = taken, taken.data.cast("B")
-
-    def claim(self, x: float, y: float, half_width: float, half_height: float) -> bool:
-        left, right = int((x - half_width) // _CELL), int((x + half_width) // _CELL) + 1
-        top, bottom = int((y - half_height) // _CELL), int((y + half_height) // _CELL) + 1
-        height, width = self._taken.shape
-        if left < 0 or top < 0 or right > width or bottom > height:
-            return False
-        for start in range(top * width, bottom * width, width):
-            if 1 in self._cells[start + left : start + right].tobytes():
-                return False
-        self._taken[top:bottom, left:right] = True
-        return True
+def _claim(taken: Flags, x: float, y: float, half_width: float, half_height: float) -> bool:
+    """Marks the cells under a label as taken, if they are all free and in view."""
+    left, right = int((x - half_width) // _CELL), int((x + half_width) // _CELL) + 1
+    top, bottom = int((y - half_height) // _CELL), int((y + half_height) // _CELL) + 1
+    cells = taken[top:bottom, left:right]
+    if left < 0 or top < 0 or bottom > taken.shape[0] or right > taken.shape[1] or cells.any():
+        return False
+    cells[:] = True
+    return True
 
 
 def _fitted(text: str, room: float, style: Labels, surface: Surface) -> tuple[str, float]:
-    """Cut in the middle, since ids and paths differ at their ends."""
+    """Shortens text to fit. It is cut in the middle, since ids and paths differ at their ends."""
     whole, keep = text, len(text)
     while (width := surface.text_width(text, style)) > room and keep > 1:
         keep = max(1, min(keep - 1, int(keep * room / width)))

@@ -1,4 +1,4 @@
-"""The question in words. Only the label, the query and chance go in, never the graph.
+"""Words the question. The wording depends on the label, the query and chance, and never on the graph.
 
 Trace's validator wants a prompt recorded as four parts, each one of five wordings, and these slots.
 """
@@ -80,9 +80,9 @@ class PromptWording:
     output: int
 
     @classmethod
-    def by_chance(cls, chance: Random, query: Query, label: str) -> "PromptWording":
+    def at_random(cls, rng: Random, query: Query, label: str) -> "PromptWording":
         parts = _SCENES, _QUESTIONS[query.mode], _TASKS, _OUTPUTS
-        return cls(query, label, *(chance.randrange(len(part)) for part in parts))
+        return cls(query, label, *(rng.randrange(len(part)) for part in parts))
 
     @cached_property
     def slots(self) -> dict[str, str]:

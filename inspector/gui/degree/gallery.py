@@ -40,18 +40,18 @@ class Tile:
     question: str
     remark: str
     ink: Ink  # of the remark
-    verdict: Judgement
+    judgement: Judgement
 
 
 class Gallery(QListView):
-    """It speaks of positions, never of its own rows. The setters emit no signal."""
+    """Callers name instances by position in the data set, not by row. The setters emit no signal."""
 
     selection_edited = Signal()
 
     def __init__(self, tile_of: Callable[[int], Tile]) -> None:
         super().__init__()
         self.positions, self.tile_of, self._is_setting = NO_INDICES, tile_of, False
-        # Qt's own model, since laying out asks about every row, which is slow through Python.
+        # Qt asks the model about every row when laying out, which would be slow with a model in Python.
         self._names = QStringListModel(self)
         self.setModel(self._names)
         self.setItemDelegate(_Tiles(self))
@@ -67,8 +67,8 @@ class Gallery(QListView):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.setMinimumWidth(_NARROWEST + 20)
-        self.selectionModel().selectionChanged.connect(self._tell)
-        self.selectionModel().currentChanged.connect(self._tell)
+        self.selectionModel().selectionChanged.connect(self._emit_edited)
+        self.selectionModel().currentChanged.connect(self._emit_edited)
         thumbnails().loaded.connect(self.redraw)
 
     @property
@@ -78,14 +78,14 @@ class Gallery(QListView):
 
     @property
     def selected(self) -> Indices:
-        """Or the current one alone, when nothing is selected."""
+        """The selected positions, or the current one if nothing is selected."""
         spans = [self.positions[first : last + 1] for first, last in self._spans()]
         return (
             np.concatenate(spans) if spans else np.array([] if self.current is None else [self.current], int)
         )
 
     def show_positions(self, positions: Indices, names: list[str]) -> None:
-        """The current instance stays so if it is still listed; otherwise its row does."""
+        """Keeps the current instance if it is still listed, and otherwise stays on the same row."""
         current, row = self.current, self.currentIndex().row()
         self._is_setting = True
         self.positions = positions
@@ -120,7 +120,7 @@ class Gallery(QListView):
         self._is_setting = False
 
     def step(self, forward: bool) -> None:
-        """To the neighbour of the whole selection."""
+        """Moves to the instance just after or just before the selection."""
         rows = [end for span in self._spans() for end in span] or [self.currentIndex().row()]
         self.go_to_row(max(rows) + 1 if forward else min(rows) - 1)
 
@@ -128,7 +128,7 @@ class Gallery(QListView):
         self.viewport().update()
 
     def keyboardSearch(self, search: str) -> None:
-        """Off: letters are commands."""
+        """Disabled, because letter keys are shortcuts on this page."""
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         room = self.viewport().width() - 2
@@ -148,7 +148,7 @@ class Gallery(QListView):
         selection = self.selectionModel().selection()
         return [(span.top(), span.bottom()) for span in map(selection.at, range(selection.size()))]
 
-    def _tell(self) -> None:
+    def _emit_edited(self) -> None:
         if not self._is_setting:
             self.selection_edited.emit()
 
@@ -174,19 +174,19 @@ class _Tiles(QStyledItemDelegate):
         room = frame.adjusted(5, 5, -5, -_CAPTION + 1)
         side = _SIDE_STEP * math.ceil(room.width() * self._gallery.devicePixelRatioF() / _SIDE_STEP)
         picture = thumbnails().get(tile.picture, side) if isinstance(tile.picture, Path) else tile.picture
-        painter.setOpacity(0.4 if tile.verdict == "rejected" else 1)
+        painter.setOpacity(0.4 if tile.judgement == "rejected" else 1)
         draw_picture(painter, room, picture)
         painter.setOpacity(1)
         line = QRectF(room.left() + 2, room.bottom() + 3, room.width() - 4, 17)
         taken = _write(painter, line, tile.title, Ink.TEXT, bold=True) + 6
         _write(painter, line.adjusted(taken, 0, 0, 0), tile.question, Ink.MUTED)
         _write(painter, line.translated(0, 17), tile.remark, tile.ink)
-        if tile.verdict in _STAMPS:
+        if tile.judgement in _STAMPS:
             stamp = QRect(int(room.right()) - 23, int(room.top()) + 1, 22, 22)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(colour(Ink.SURFACE))
             painter.drawEllipse(stamp)
-            icon(*_STAMPS[tile.verdict]).paint(painter, stamp)
+            icon(*_STAMPS[tile.judgement]).paint(painter, stamp)
         painter.restore()
 
 
