@@ -96,7 +96,7 @@ class ComponentList(QFrame):
         self.listing: ComponentRows | None = None
         self.search = field("Search", "Search ids, labels, groups", "magnify")
         self.filter = Segments("Components to list", ["Mixed", "Fixed", "All"])
-        self.table = Table("ComponentList", _COLUMNS)
+        self.table = Table("Components", _COLUMNS)
         self.widen = button("", lambda: self.narrow(None), "quiet", "close")
         self.widen.hide()
         self.setLayout(column(self.search, self.filter, self.widen, (self.table, 1), margin=6, spacing=6))

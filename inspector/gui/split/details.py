@@ -71,7 +71,7 @@ class ComponentDetails(QFrame):
         self.cases = Table("Cases", [Column("Case"), Column("Partition"), *label_column], many=True)
         self.links = Table("Links", [Column("Link"), Column("Evidence", 112)], "No link.", many=True)
         self.tabs = QTabWidget()
-        self.tabs.tabBar().setAccessibleName("ComponentDetails")
+        self.tabs.tabBar().setAccessibleName("Details")
         for tab, title in ((self.cases, "Cases"), (self.links, "Links"), (why, "Why")):
             self.tabs.addTab(tab, title)
         self._tab = CASES
