@@ -15,8 +15,9 @@ from inspector.chains.state import ChainsState
 from inspector.degree.generate.make import generate_dataset
 from inspector.degree.generate.plan import GenerateRequest
 from inspector.kinds import CHAINS, SPLIT
+from inspector.review.export import ExportRequest
 from inspector.review.repairing import Proposal, propose
-from inspector.review.verify import check_requirements, read_export
+from inspector.review.verify import Requirements, check_requirements, read_export
 from inspector.split.audit import audit
 from inspector.split.read import read_split
 from inspector.split.repair.options import DEFAULT_TIME_LIMIT
@@ -108,18 +109,35 @@ def repair(
     )
 
 
-def export(plan: Repair, folder: PathLike, *, reviewer: str, reason: str = "", force: bool = False) -> Export:
+def export(
+    plan: Repair,
+    folder: PathLike,
+    *,
+    reviewer: str,
+    reason: str = "",
+    sign: PathLike = "",
+    force: bool = False,
+) -> Export:
     """Record the plan in the trail, and write the export into a new or empty folder. Raises InputError."""
-    written = plan._proposal.export(Path(folder), reviewer=reviewer, reason=reason, force=force)
+    written = plan._proposal.export(ExportRequest(Path(folder), reviewer, os.fspath(sign), force), reason)
     return Export(Path(folder), written.head, plan.verdict, plan.valid)
 
 
 def verify(
-    folder: PathLike, *, head: str | None = None, require_valid: bool = False, require_approval: bool = False
+    folder: PathLike,
+    *,
+    head: str | None = None,
+    require_valid: bool = False,
+    require_approval: bool = False,
+    signers: PathLike | None = None,
+    data: PathLike | None = None,
 ) -> Export:
     """Check as `inspector verify` does. Raises VerificationError, an InputError, where that fails."""
     review = read_export(Path(folder))
-    check_requirements(review, head=head, valid=require_valid, approval=require_approval)
+    signers, data = (None if path is None else Path(path) for path in (signers, data))
+    check_requirements(
+        review, Requirements(head, require_valid, require_approval, signers=signers, data=data)
+    )
     return Export(Path(folder), review.trail.events[-1].hash, review.verdict.text, review.verdict.passes)
 
 

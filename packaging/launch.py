@@ -1,12 +1,13 @@
 """Set up what a job needs, then do it: `launch.py run|test|lint|bundle [ARGS]`. Standard library only."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 from environment import ROOT, ready_python
-from system import QT, QT_ON_WAYLAND, QT_ON_X11, SetUpError, ensure_libraries
+from system import QT, QT_ON_WAYLAND, QT_ON_X11, SetUpError, ensure_libraries, install
 
 
 def run(arguments: list[str]) -> list[str | Path]:
@@ -34,6 +35,10 @@ def libraries_for(arguments: list[str]) -> dict[str, str]:
 def test(arguments: list[str]) -> list[str | Path]:
     python = ready_python("test")
     ensure_libraries(QT)
+    if sys.platform == "linux" and not shutil.which("ssh-keygen"):
+        install(
+            "ssh-keygen, for the tests of signatures", apt=["openssh-client"], rpm=["/usr/bin/ssh-keygen"]
+        )
     if not Path.cwd().is_relative_to(ROOT / "tests"):
         os.chdir(ROOT)
     os.environ["QT_QPA_PLATFORM"] = "offscreen"

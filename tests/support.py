@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from inspector.base.progress import silent
 from inspector.cli.main import inspector
+from inspector.review import export as exporting
 
 ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "tests" / "samples"
@@ -29,3 +31,7 @@ def run(*arguments):
 def write_json(path, value):
     path.write_text(json.dumps(value), encoding="utf-8")
     return path
+
+
+def export(review, folder, reviewer, progress=silent, key=""):
+    return exporting.export(review, exporting.ExportRequest(folder, reviewer, str(key)), progress)

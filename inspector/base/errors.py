@@ -44,7 +44,7 @@ class VerificationError(InputError):
 
 
 class NoPlanError(Exception):
-    """No repair meets the constraints. The message says why, and gives the nearest that exists."""
+    """No repair meets the constraints, or merged reviews conflict. The message says why, and what to do."""
 
 
 class MisfitError(Exception):

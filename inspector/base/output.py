@@ -58,7 +58,7 @@ def _unfinished_path(folder: Path, suffix: str = "") -> Path:
 def check_free_file(target: Path, inputs: Iterable[Path] = (), *, force: bool = False) -> None:
     """Refuse a place where a new file would change an input or, without `force`, replace anything."""
     with explained_os_errors(target, "written", _WRITE_HINT):
-        _refuse_inputs(target, inputs)
+        refuse_inputs(target, inputs)
         if not (real := _real(target)).exists():
             return
         if not real.is_file():
@@ -70,7 +70,7 @@ def check_free_file(target: Path, inputs: Iterable[Path] = (), *, force: bool = 
 def check_free_folder(target: Path, inputs: Iterable[Path] = (), *, force: bool = False) -> None:
     """Refuse a place where a new folder would change an input or, without `force`, replace anything."""
     with explained_os_errors(target, "written", _WRITE_HINT):
-        _refuse_inputs(target, inputs)
+        refuse_inputs(target, inputs)
         if not (real := _real(target)).exists():
             return
         if not force and not (real.is_dir() and _is_empty(real)):
@@ -97,7 +97,7 @@ def _is_empty(folder: Path) -> bool:
         return next(entries, None) is None
 
 
-def _refuse_inputs(target: Path, inputs: Iterable[Path]) -> None:
+def refuse_inputs(target: Path, inputs: Iterable[Path]) -> None:
     """Each picture of a data set can be an input, so most cost only one look at the disk."""
     final = _real(target)
     around = {_identity(place) for place in (final, *final.parents)} - {None}

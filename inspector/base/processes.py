@@ -10,11 +10,12 @@ import sys
 import threading
 import traceback
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import is_dataclass
 from itertools import islice
+from pathlib import Path
 from typing import IO, Any, Self, TypeVar
 
 from inspector.base.errors import Fault, InputError, refusal
@@ -29,6 +30,7 @@ _BATCH, _BATCHES_IN_FLIGHT = 8, 3
 _ITEMS_TO_EARN_A_WORKER = 40  # they take about as long as a worker takes to start
 _SERIES_PIECE = 100_000
 _PR_SET_PDEATHSIG = 1
+_NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)  # on Windows
 
 
 class WorkerEndedError(InputError):
@@ -50,7 +52,7 @@ class WorkerProcess:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
                 env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                creationflags=_NO_CONSOLE,
             )
         except OSError as error:
             cause = f"A worker process cannot be started: {error.strerror or error}."
@@ -98,6 +100,27 @@ class WorkerProcess:
         for pipe in filter(None, (self._process.stdin, self._process.stdout)):
             with suppress(OSError):
                 pipe.close()
+
+
+def run_program(
+    command: Sequence[str | Path], stdin: bytes, seconds: float, **variables: str
+) -> tuple[bytes, str | None]:
+    """Another program's output and, if it failed, what it said. It has no terminal, and so cannot prompt."""
+    try:
+        done = subprocess.run(
+            command,
+            input=stdin,
+            capture_output=True,
+            timeout=seconds,
+            env=os.environ | variables,
+            start_new_session=True,
+            creationflags=_NO_CONSOLE,
+        )
+    except subprocess.TimeoutExpired:
+        return b"", f"It gave no answer within {seconds:g} seconds."
+    except (OSError, ValueError) as error:
+        return b"", f"It cannot be started: {error}."
+    return done.stdout, done.stderr.decode(errors="replace") if done.returncode else None
 
 
 def usable_cores() -> int:

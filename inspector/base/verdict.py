@@ -1,6 +1,6 @@
 """The verdict on data of any kind, as the commands, the window and the report all give it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -36,4 +36,10 @@ class Verdict:
         return [sentence(self.text), *self.grounds]
 
 
-CheckResult = tuple[Status, bytes | Iterator[bytes] | list[str]]  # with JSON, or with lines of text
+@dataclass(frozen=True)
+class CheckResult:
+    """Each form is worked out only if it is asked for."""
+
+    status: Status
+    json: Callable[[], bytes | Iterator[bytes]]
+    lines: Callable[[], list[str]]  # for people; the verdict is among them

@@ -1,5 +1,6 @@
 """Small pieces of the sentences that people read."""
 
+import json
 from collections.abc import Container, Sequence
 
 
@@ -37,3 +38,8 @@ def free_name(wanted: str, taken: Container[str]) -> str:
         number += 1
         name = f"{wanted}_{number}"
     return name
+
+
+def spelled_out(text: str) -> str:
+    """In quotes and whole, so that no two texts look the same."""
+    return json.dumps(text, ensure_ascii=False)

@@ -150,6 +150,6 @@ def _elided(items: list[str], total: int) -> list[str]:
     return items if total == len(items) else [*items[:-1], f"… {total - len(items):,} more …", items[-1]]
 
 
-def check(source: Source, as_json: bool, progress: Progress) -> CheckResult:
+def check(source: Source, progress: Progress) -> CheckResult:
     state = ChainsState.of(read_chains(source.text(), source.path, progress))
-    return Status.of(state.valid), state.resolution.to_json() if as_json else list(text_lines(state))
+    return CheckResult(Status.of(state.valid), state.resolution.to_json, lambda: list(text_lines(state)))

@@ -1,7 +1,7 @@
 """Reviews of evaluation chains."""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 
 from inspector.base.errors import refusal
@@ -9,7 +9,7 @@ from inspector.base.jsonfile import utf8_json
 from inspector.base.near_miss import near_misses
 from inspector.base.progress import Progress
 from inspector.base.verdict import Status, Verdict
-from inspector.base.words import counted, quoted, shown
+from inspector.base.words import counted, quoted, shown, spelled_out
 from inspector.chains.carry import carry, new_causes
 from inspector.chains.check import NOUNS, describe_blocked, describe_causes, summarise
 from inspector.chains.edits import ADD, REMOVE, RETARGET
@@ -18,11 +18,11 @@ from inspector.chains.model import as_target
 from inspector.chains.resolve import CauseKind
 from inspector.chains.scenes.forest import build_forest
 from inspector.chains.scenes.scene import draw_chains
-from inspector.chains.state import ChainsChange, ChainsState
+from inspector.chains.state import ChainsChange, ChainsState, RowEdit
 from inspector.drawing.scene import Scene
 from inspector.kinds import CHAINS
 from inspector.review.datafiles import compare_json
-from inspector.review.events import CARRY, Subject
+from inspector.review.events import CARRY, MERGE, Subject
 from inspector.review.kind import (
     RESULT_FILE,
     Carried,
@@ -33,6 +33,7 @@ from inspector.review.kind import (
     ReportTable,
     Row,
     Section,
+    Stance,
     copied_source,
 )
 from inspector.review.source import ORIGINAL_FILE, Original, Source
@@ -43,7 +44,7 @@ _MOST_IN_A_REPORT = 40
 
 class ChainsKind(Kind[ChainsState, ChainsChange]):
     name = CHAINS.name
-    actions = RETARGET, ADD, REMOVE, CARRY
+    actions = RETARGET, ADD, REMOVE, CARRY, MERGE
     change_type = ChainsChange
     change_columns = ("change", "row", "evaluation", "from", "to")
     limits = (
@@ -70,6 +71,28 @@ class ChainsKind(Kind[ChainsState, ChainsChange]):
 
     def subject_of(self, row: Row) -> Subject:
         return "row", str(row[1])
+
+    def stance(self, state: ChainsState, subject: Subject) -> Stance:
+        """Each review numbers the rows that it adds from the same start, so those are known by name."""
+        edit = state.differences.get(int(subject[1]))
+        if edit is None:
+            return Stance(f"row {subject[1]}", "unchanged")
+        topic = f"a new row for {spelled_out(edit.name)}" if edit.before is None else f"row {edit.row}"
+        return Stance(topic, "removed" if edit.after is None else f"leads to {spelled_out(edit.after)}")
+
+    def combined(
+        self, first: ChainsState, picks: Sequence[tuple[ChainsState, Subject]]
+    ) -> tuple[ChainsChange, Sequence[Subject]]:
+        edits: dict[Stance, RowEdit] = {}
+        numbers, subjects = count(first.next_number), []
+        for state, subject in picks:
+            if (edit := state.differences.get(int(subject[1]))) is not None:
+                if (stance := self.stance(state, subject)) not in edits:
+                    row = next(numbers) if edit.before is None else edit.row
+                    edits[stance] = RowEdit(row, edit.name, edit.before, edit.after)
+                subject = "row", str(edits[stance].row)
+            subjects.append(subject)
+        return ChainsChange(sorted(edits.values(), key=lambda edit: edit.row)), subjects
 
     def write_files(self, outcome: Outcome[ChainsState], folder: Path, home: Path, progress: Progress) -> int:
         progress("Writing the chains", 0.3)

@@ -5,8 +5,9 @@ from pathlib import Path
 import click
 
 from inspector.base.errors import InputError
-from inspector.cli.terminal import PATH, print_json, progress_bar
+from inspector.cli.terminal import PATH, gate_options, print_json, progress_bar
 from inspector.kinds import KINDS, part_of
+from inspector.review.gate import GateReports
 from inspector.review.source import read_source
 
 
@@ -14,24 +15,29 @@ from inspector.review.source import read_source
 @click.argument("path", type=PATH)
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON, and nothing else.")
 @click.option("--kind", type=click.Choice(list(KINDS)), help="By default, the content tells.")
-def command(path: Path, as_json: bool, kind: str | None) -> None:
+@gate_options
+def command(path: Path, as_json: bool, kind: str | None, summary: Path | None, junit: Path | None) -> None:
     """Solve a split, chains or degree tasks, and report.
 
     Exits with 0 when there is no finding, 1 when there is one, 2 when the input cannot be used, and 3 when
     a split shows no leak but its evidence has a hole.
     """
+    reports = GateReports(summary, junit)
+    reports.check_places([path])
     try:
         with progress_bar() as progress:
             progress("Reading the file", 0.0)
             source = read_source(path, kind)
             kind = source.kind
-            status, result = part_of(f"{kind}.check", "check")(source, as_json, progress)
+            result = part_of(f"{kind}.check", "check")(source, progress)
+            lines = result.lines() if reports or not as_json else []
     except InputError:
         if as_json and kind and KINDS[kind].error_result:
             print_json(KINDS[kind].error_result)
         raise
-    if isinstance(result, list):
-        click.echo("\n".join(result))
+    reports.write(path.name, result.status, lines)
+    if as_json:
+        print_json(result.json())
     else:
-        print_json(result)
-    raise click.exceptions.Exit(int(status))
+        click.echo("\n".join(lines))
+    raise click.exceptions.Exit(int(result.status))

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 import click
 
 from inspector.base import VERSION, processes
-from inspector.base.errors import InputError
+from inspector.base.errors import InputError, NoPlanError
 
 _COMMANDS = {
     "check": "check",
@@ -19,6 +19,8 @@ _COMMANDS = {
     "explain": "explain",
     "repair": "repair",
     "verify": "verify",
+    "approve": "approve",
+    "merge": "merge",
     "render": "render",
     "generate": "generate",
     "score": "score",
@@ -43,7 +45,11 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> object:
         with _explained_errors():
-            return super().invoke(ctx)
+            try:
+                return super().invoke(ctx)
+            except NoPlanError as error:
+                click.echo(str(error))
+                raise click.exceptions.Exit(1) from error
 
 
 @contextmanager

@@ -5,9 +5,8 @@ from typing import Any
 
 import click
 
-from inspector.base.errors import NoPlanError
 from inspector.base.output import check_free_folder
-from inspector.cli.terminal import FORCE, PATH, progress_bar
+from inspector.cli.terminal import FORCE, PATH, SIGN, print_export, progress_bar
 from inspector.split.repair.options import DEFAULT_TIME_LIMIT
 from inspector.split.repair.planner import STRATEGIES
 
@@ -18,6 +17,7 @@ from inspector.split.repair.planner import STRATEGIES
     "-o", "--output", "folder", type=PATH, metavar="DIR", help="A new or empty folder for the export."
 )
 @FORCE
+@SIGN
 @click.option("--reviewer", metavar="NAME", default="", help="Who answers for this, in the trail.")
 @click.option("--reason", metavar="TEXT", default="", help="Why, in the trail.")
 @click.option(
@@ -51,6 +51,7 @@ def command(
     reason: str,
     carry: tuple[Path, ...],
     force: bool,
+    key: str,
     dry_run: bool,
     **flags: Any,
 ) -> None:
@@ -59,6 +60,7 @@ def command(
     On a file it starts a new review; on an export folder it continues that one. Exits with 1 when no
     plan meets the constraints.
     """
+    from inspector.review.export import ExportRequest
     from inspector.review.repairing import propose
 
     if dry_run:
@@ -67,22 +69,15 @@ def command(
         raise click.UsageError("Give -o DIR and --reviewer NAME, or --dry-run to see the plan.")
     else:
         check_free_folder(folder, [path, *carry], force=force)  # before the search, which can take a minute
-    try:
-        with progress_bar() as progress:
-            proposal = propose(path, flags, carry, progress)
-            written = None
-            if folder is not None:
-                written = proposal.export(
-                    folder, reviewer=reviewer, reason=reason, progress=progress, force=force
-                )
-    except NoPlanError as error:
-        click.echo(str(error))
-        raise click.exceptions.Exit(1) from error
+    with progress_bar() as progress:
+        proposal = propose(path, flags, carry, progress)
+        written = None
+        if folder is not None:
+            written = proposal.export(ExportRequest(folder, reviewer, key, force), reason, progress)
     click.echo("\n".join([*proposal.lines, *proposal.verdict.lines(), proposal.review.kind.limits]))
     for warning in proposal.warnings:
         click.echo(f"Warning: {warning}", err=True)
-    if written is None:
+    if written is None or folder is None:
         click.echo("Nothing was written.", err=True)
     else:
-        click.echo(f"Head: {written.head}")
-        click.echo(" ".join([f"Exported to {folder}.", *written.notes]), err=True)
+        print_export(folder, written.head, written.notes)

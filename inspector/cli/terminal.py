@@ -1,18 +1,57 @@
 """What the commands share: argument types, JSON on stdout, progress on stderr."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 import click
 
 from inspector.base.errors import refusal
 from inspector.base.progress import Progress, silent
 
+Command = TypeVar("Command", bound=Callable[..., object])
+
 # Whether it exists is for the reader to say, in the same words as in the window.
 PATH = click.Path(path_type=Path, readable=False)
 FORCE = click.option("--force", is_flag=True, help="Replace what is at -o. An input is never replaced.")
+SIGN = click.option(
+    "--sign",
+    "key",
+    metavar="KEY",
+    default="",
+    help="Sign with this SSH key: its file, or a public key that an agent holds.",
+)
+
+
+def gate_options(command: Command) -> Command:
+    """For the commands that give a verdict."""
+    junit = click.option("--junit", type=PATH, metavar="FILE", help="Also write the result as JUnit XML.")
+    summary = click.option(
+        "--summary", type=PATH, metavar="FILE", help="Also add the result to this Markdown file."
+    )
+    return summary(junit(command))
+
+
+def export_options(command: Command) -> Command:
+    """For the commands that always write an export."""
+    for option in (
+        FORCE,
+        SIGN,
+        click.option("--reason", metavar="TEXT", required=True, help="Why, in the trail."),
+        click.option("--reviewer", metavar="NAME", required=True, help="Who answers for this, in the trail."),
+        click.option(
+            "-o", "--output", "folder", type=PATH, required=True, metavar="DIR", help="A new or empty folder."
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+def print_export(folder: Path, head: str, notes: Sequence[str]) -> None:
+    click.echo(f"Head: {head}")
+    click.echo(" ".join([f"Exported to {folder}.", *notes]), err=True)
 
 
 def print_json(encoded: bytes | Iterator[bytes]) -> None:

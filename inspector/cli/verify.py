@@ -1,6 +1,7 @@
 """`inspector verify`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -12,11 +13,24 @@ from inspector.cli.terminal import PATH, progress_bar
 @click.command("verify")
 @click.argument("folder", metavar="DIR", type=PATH)
 @click.option("--head", metavar="HASH", help="Fail unless the trail ends in this hash.")
-@click.option("--require-valid", is_flag=True, help="Fail on a finding, and on an inconclusive verdict.")
-@click.option("--require-approval", is_flag=True, help="Fail unless someone who made no edit has approved.")
-def command(folder: Path, head: str | None, require_valid: bool, require_approval: bool) -> None:
+@click.option(
+    "--require-valid", "valid", is_flag=True, help="Fail on a finding, and on an inconclusive verdict."
+)
+@click.option(
+    "--require-approval", "approval", is_flag=True, help="Fail unless someone who made no edit has approved."
+)
+@click.option(
+    "--signers",
+    type=PATH,
+    metavar="FILE",
+    help="Fail unless each event is signed with a key that this allowed-signers file lists for its author.",
+)
+@click.option(
+    "--data", type=PATH, metavar="DATASET", help="Fail unless this is the data set that was reviewed."
+)
+def command(folder: Path, **wanted: Any) -> None:
     """Check an export folder against its own trail."""
-    from inspector.review.verify import check_requirements, read_export
+    from inspector.review.verify import Requirements, check_requirements, read_export
 
     try:
         with progress_bar() as progress:
@@ -28,10 +42,13 @@ def command(folder: Path, head: str | None, require_valid: bool, require_approva
             *review.verdict.lines(),
             review.kind.limits,
             shown(trail.approval_text(), 200),
-            f"Head: {trail.events[-1].hash}",
         ]
-        click.echo("\n".join(lines))
-        check_requirements(review, head=head, valid=require_valid, approval=require_approval)
+        proofs = ["Names are not proven."]
+        try:
+            with progress_bar() as progress:
+                proofs = check_requirements(review, Requirements(**wanted), progress)
+        finally:
+            click.echo("\n".join([*lines, *proofs, f"Head: {trail.events[-1].hash}"]))
     except VerificationError as error:
         click.echo(f"Verification failed.\n{error}", err=True)
         raise click.exceptions.Exit(1) from error

@@ -193,6 +193,6 @@ def _with_repeats_noted(checked: list[InstanceSummary]) -> list[InstanceSummary]
     return checked
 
 
-def check(source: Source, as_json: bool, progress: Progress) -> CheckResult:
+def check(source: Source, progress: Progress) -> CheckResult:
     audit = check_dataset(open_dataset(source.path), progress)
-    return Status.of(not audit.has_findings), audit.json() if as_json else audit.lines()
+    return CheckResult(Status.of(not audit.has_findings), audit.json, audit.lines)

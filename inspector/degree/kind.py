@@ -25,7 +25,7 @@ from inspector.degree.summary import FACETS, InstanceSummary
 from inspector.drawing.scene import Scene
 from inspector.kinds import DEGREE
 from inspector.review.datafiles import mismatch
-from inspector.review.events import CARRY, Subject
+from inspector.review.events import CARRY, MERGE, Subject
 from inspector.review.export import files_in
 from inspector.review.kind import (
     NO_REPAIR,
@@ -39,6 +39,7 @@ from inspector.review.kind import (
     RepairFlags,
     ReportTable,
     Section,
+    Stance,
 )
 from inspector.review.kind import Row as ChangeRow
 from inspector.review.review import Review
@@ -105,7 +106,7 @@ def _plan_lines(state: DegreeState, change: DegreeChange) -> list[str]:
 
 class DegreeKind(Kind[DegreeState, DegreeChange]):
     name = DEGREE.name
-    actions = *_ACTIONS.values(), CARRY
+    actions = *_ACTIONS.values(), CARRY, MERGE
     change_type = DegreeChange
     change_columns = ("index", "instance_id", "from", "to")
     limits = "The checks do not read the letters of a label, nor see a line that lies wholly under another."
@@ -136,7 +137,19 @@ class DegreeKind(Kind[DegreeState, DegreeChange]):
                 yield str(index), name, decision.before, decision.to
 
     def subject_of(self, row: ChangeRow) -> Subject:
-        return "instance", str(row[1])
+        return "instance", str(row[0])
+
+    def stance(self, state: DegreeState, subject: Subject) -> Stance:
+        return Stance(f"instance {subject[1]}", state.judgement(_position(state, subject)))
+
+    def combined(
+        self, first: DegreeState, picks: Sequence[tuple[DegreeState, Subject]]
+    ) -> tuple[DegreeChange, Sequence[Subject]]:
+        judged = {(at := _position(state, subject)): state.judgement(at) for state, subject in picks}
+        changes = (first.change_to([at for at in judged if judged[at] == each], each) for each in _ACTIONS)
+        return DegreeChange([each for change in changes for each in change.decisions]), [
+            pick[1] for pick in picks
+        ]
 
     def data_paths(self, outcome: Outcome[DegreeState]) -> Sequence[Path]:
         return _data_set_folder(outcome.assets)
@@ -183,7 +196,16 @@ class DegreeKind(Kind[DegreeState, DegreeChange]):
         change, stale, new = carry_judgements(earlier.state, state)
         flagged = [state.instances[position] for position in new]
         news = [f"Instance {each.index}: {each.findings[0].message}" for each in flagged]
-        return Carried(change, stale, news, new)
+        decided = (
+            each
+            for at, each in enumerate(earlier.state.instances)
+            if earlier.state.judgement(at) != "unreviewed"
+        )
+        indices = {each.id: str(each.index) for each in decided}
+        subjects: dict[Subject, Subject] = {
+            self.subject_of(row): ("instance", indices[str(row[1])]) for row in self.change_rows(change)
+        }
+        return Carried(change, stale, news, new, subjects)
 
     def plan(self, state: DegreeState, flags: RepairFlags, progress: Progress) -> Planned[DegreeChange]:
         if (strategy := flags.get("strategy") or "reject-warnings") == NO_REPAIR:
@@ -199,6 +221,12 @@ class DegreeKind(Kind[DegreeState, DegreeChange]):
 
     def scene(self, outcome: Outcome[DegreeState], case: str | None, index: int | None) -> Scene:
         return rendered_scene(outcome.state.snapshot.dataset, case, index)
+
+
+def _position(state: DegreeState, subject: Subject) -> int:
+    position = state.position_of(int(subject[1]))
+    assert position is not None  # replaying the trail has found it
+    return position
 
 
 def _outcome(snapshot: Snapshot) -> Outcome[DegreeState]:

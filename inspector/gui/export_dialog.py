@@ -12,11 +12,11 @@ from inspector.base.errors import InputError
 from inspector.base.output import check_free_folder, staged_folder
 from inspector.base.words import sentence
 from inspector.gui import settings
-from inspector.gui.dialogs import Dialog, ask_folder
+from inspector.gui.dialogs import Dialog, ask_files, ask_folder
 from inspector.gui.session import AnySession
 from inspector.gui.widgets import GOOD, WARN, WRONG, button, field, label, row, set_look
 from inspector.gui.worker import Job
-from inspector.review.export import REPORT_FILE, Written, fill_folder
+from inspector.review.export import REPORT_FILE, ExportRequest, Written, fill_folder
 
 
 class ExportDialog(Dialog):
@@ -29,11 +29,19 @@ class ExportDialog(Dialog):
         session.changed.connect(self._show_verdict)  # an edit may still be on its way to the journal
         contents = "A new folder gets the corrected data, the original, the changes, a report and the trail."
         browse = button("Browse…", lambda: ask_folder(self, "Export into", self._propose))
+        self.key = field(
+            "SSH key to sign with", "SSH key to sign with (optional): its file, or a public key in your agent"
+        )
+        self.key.setText(settings.text("signing_key"))
+        choose_key = button(
+            "Key…", lambda: ask_files(self, "Sign with", lambda paths: self.key.setText(str(paths[0])))
+        )
         self.set_body(
             self.verdict,
             self.grounds,
             label(contents, "muted", wrap=True),
             row((self.folder, 1), browse),
+            row((self.key, 1), choose_key),
             self.problem,
         )
         self.setFixedWidth(600)
@@ -79,33 +87,42 @@ class ExportDialog(Dialog):
 def ask_export(session: AnySession, long: bool) -> None:
     def ask(reviewer: str) -> None:
         dialog = ExportDialog(session)
-        dialog.accepted.connect(lambda: _export(session, dialog.target, reviewer, long))
+        dialog.accepted.connect(
+            lambda: _export(session, ExportRequest(dialog.target, reviewer, dialog.key.text().strip()), long)
+        )
         dialog.open()
 
     session.with_reviewer(ask)
 
 
-def _export(session: AnySession, folder: Path, reviewer: str, long: bool) -> None:
+def _export(session: AnySession, request: ExportRequest, long: bool) -> None:
+    folder = request.folder
+
     def work(job: Job) -> None:
-        review = session.journal_writer.review.opened(reviewer)
-        with staged_folder(folder, review.inputs) as staging:
-            written = job.call(fill_folder, review, staging, folder, reviewer, long=long)
+        review = session.journal_writer.review.opened(request.reviewer)
+        with staged_folder(folder, request.inputs(review)) as staging:
+            written = job.call(fill_folder, review, staging, request, long=long)
             job.check()
         # From here on the folder is there, so that is said even if Cancel came meanwhile.
         unsaved = ""
         try:
-            session.journal_writer.commit(review.with_line(written.line))
+            session.journal_writer.commit(
+                review.with_line(written.line).with_attachments(written.signature_files)
+            )
         except InputError as error:
             unsaved = f"The export is whole, but the stored review does not list it. {error}"
         session.publish()
         session.writer.post(lambda: _announce(session, folder, written, unsaved))
 
     settings.remember("export_folder", str(folder.parent))
-    session.writer.run(work, lambda _: None, title="Exporting")
+    # The key's name is kept only once it has signed, so that nothing pasted by mistake is stored.
+    session.writer.run(work, lambda _: settings.remember("signing_key", request.key), title="Exporting")
 
 
 def _announce(session: AnySession, folder: Path, written: Written, unsaved: str) -> None:
     text = f"Exported to {folder}. Keep its head, {written.head[:12]}…, somewhere else, such as a commit."
+    if written.signature_files:
+        text = f"Exported to {folder}, and signed."
     offers = [
         ("Copy head", lambda: QGuiApplication.clipboard().setText(written.head)),
         ("Open report", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(folder / REPORT_FILE))),

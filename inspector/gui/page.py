@@ -6,7 +6,7 @@ from typing import Any, Generic
 from PySide6.QtCore import QSize, SignalInstance
 from PySide6.QtWidgets import QDialog, QToolButton, QWidget
 
-from inspector.base.errors import refusal
+from inspector.base.errors import InputError
 from inspector.base.words import sentence, shown
 from inspector.drawing.palette import Ink
 from inspector.gui.actions import EDIT, FILE, REVIEW, VIEW, Action, Actions
@@ -21,7 +21,6 @@ from inspector.gui.worker import Worker
 from inspector.kinds import part_of
 from inspector.review.kind import C, S
 
-_SECOND_READER = "Export the review, and ask someone else to approve it."
 _MOST_GROUNDS = 600  # letters
 _SIGNS = {
     GOOD: ("check-circle", Ink.GOOD),
@@ -179,10 +178,10 @@ class Page(QWidget, Generic[S, C]):
         review = self.session.review
 
         def ask(name: str) -> None:
-            if review.trail.has_edited(name):
-                self.session.notice.say_error(
-                    refusal("", f"{shown(name)} made edits, and so cannot approve them.", _SECOND_READER)
-                )
+            try:
+                review.check_may_approve(name)
+            except InputError as error:
+                self.session.notice.say_error(error)
                 return
             verdict = sentence(review.verdict.text)
             prompt = f"{verdict} Any later edit voids the approval. Add a remark if you like."

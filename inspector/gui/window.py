@@ -17,6 +17,7 @@ from inspector.gui.actions import FILE, HELP, MENUS, REVIEW, VIEW, Action, Actio
 from inspector.gui.bars import Busy, Notice, Offer
 from inspector.gui.dialogs import Dialog, ask_files, ask_folder
 from inspector.gui.help import Manual, ShortcutSheet
+from inspector.gui.merge_dialog import ask_merge
 from inspector.gui.page import AnyPage, page_class
 from inspector.gui.session import Session, ask_reviewer, read_opened, take_over_journal
 from inspector.gui.theme import DARK_MODE, LIGHT_MODE, SYSTEM, application_icon, theme
@@ -230,6 +231,13 @@ class Window(QMainWindow):
                 lambda job: afresh(journal_writer.review), "Starting a new review", self.writer.failed.emit
             )
 
+    def _merge(self) -> None:
+        if self.page is not None:
+            ask_merge(
+                self.page.session,
+                lambda make: self._switch(lambda job: make(), "Merging", self.writer.failed.emit),
+            )
+
     def _choose_review(self) -> None:
         def offer(reviews: list[ReviewHeading]) -> None:
             dialog = Dialog(self, "Reviews of this original", "Close", cancel="")
@@ -315,6 +323,7 @@ class Window(QMainWindow):
         about = f"{_TITLE} {VERSION}, under the MIT licence. It uses Qt through PySide6, under the LGPL."
         return [
             Action("afresh", "Start a new review", REVIEW, self._start_afresh, enabled=self._has_review),
+            Action("merge", "Merge with an export…", REVIEW, self._merge, enabled=self._has_review),
             Action(
                 "reviews",
                 "Other reviews of this original…",

@@ -1,7 +1,8 @@
 """One line of the trail: how it is made, hashed and read."""
 
 import hashlib
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from datetime import MAXYEAR, MINYEAR, UTC, datetime
 from typing import Annotated, Any, NamedTuple
 
@@ -13,7 +14,7 @@ FORMAT = 2  # of the trail and the export folder, as this release writes them; i
 OPEN, NOTE, UNDO, REDO, APPROVE, EXPORT = "open", "note", "undo", "redo", "approve", "export"
 # The other actions are the edits that each kind lists. They hold a `change`.
 COMMON_ACTIONS = (OPEN, NOTE, UNDO, REDO, APPROVE, EXPORT)
-CARRY = "carry"
+CARRY, MERGE = "carry", "merge"  # edits that every kind has
 
 Subject = tuple[str, ...]  # what one decision is about, such as ("link", "a", "b")
 Options = Mapping[str, str | bool | int | list[str] | None]
@@ -39,7 +40,7 @@ class NewerFormatError(Exception):
 
 
 class Origin(msgspec.Struct, frozen=True):
-    """Who first made some of the decisions that an event carries over from another review."""
+    """Who first made some of the decisions that an event brings in from other reviews."""
 
     reviewer: str
     time: Annotated[datetime, msgspec.Meta(tz=True)]
@@ -60,11 +61,12 @@ class Body(msgspec.Struct, frozen=True):
     change: msgspec.Raw = ABSENT
     packed: bytes = b""  # in place of `change`, in a journal of version 2
     options: dict[str, Any] = {}
-    origins: tuple[Origin, ...] = ()  # carry
+    origins: tuple[Origin, ...] = ()  # carry, merge
     target: int | None = None  # undo, redo
     about: str = ""  # note: the id of what it is about
     format: int = 1  # open, export; the earliest exports state it only in event 0
     files: dict[str, str] = {}  # export
+    signature: str = ""  # export: the file of the statement that signs this event
     kind: str = ""  # this and the rest: open
     name: str = ""
     original_sha256: str = ""
@@ -96,6 +98,17 @@ class Event(NamedTuple):
 
     def body(self) -> Body:
         return decode_body(self.line)
+
+
+def origins_of(decisions: Iterable[tuple[Subject, Event | Origin]]) -> list[Origin]:
+    """One origin for each time that an author decided something, in order of time."""
+    subjects: dict[tuple[datetime, str, str], dict[Subject, None]] = defaultdict(dict)
+    for subject, author in decisions:
+        subjects[author.time, author.reviewer, author.reason][subject] = None
+    return [
+        Origin(name, time, reason, list(subjects[time, name, reason]))
+        for time, name, reason in sorted(subjects)
+    ]
 
 
 class _Versioned(msgspec.Struct):

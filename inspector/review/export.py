@@ -1,6 +1,7 @@
 """The export folder: the corrected data, what changed, a report, and the trail that covers them all."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from inspector.base.files import file_digest
 from inspector.base.output import staged_folder
 from inspector.base.progress import Progress, silent
 from inspector.base.words import counted
+from inspector.review import signatures
 from inspector.review.datafiles import write_csv
 from inspector.review.events import FORMAT, decode_body
 from inspector.review.report import report_html
@@ -23,8 +25,20 @@ _FILE_MANAGERS_OWN = {".ds_store", "thumbs.db", "ehthumbs.db", "desktop.ini", ".
 
 
 @dataclass(frozen=True)
+class ExportRequest:
+    folder: Path
+    reviewer: str
+    key: str = ""  # to sign with
+    force: bool = False
+
+    def inputs(self, review: AnyReview) -> list[Path]:
+        return [*review.inputs, *([signatures.key_file(self.key)] if self.key else [])]
+
+
+@dataclass(frozen=True)
 class Written:
     line: bytes  # the export event
+    signature_files: dict[str, bytes]
     guarded_cells: int
 
     @property
@@ -39,29 +53,39 @@ class Written:
         return [f"{cells} got a leading apostrophe, so that a spreadsheet runs no formula."]
 
 
-def export(
-    review: AnyReview, folder: Path, reviewer: str, progress: Progress = silent, *, force: bool = False
-) -> Written:
-    review = review.opened(reviewer)
-    with staged_folder(folder, review.inputs, force=force) as staging:
-        return fill_folder(review, staging, folder, reviewer, progress)
+def export(review: AnyReview, request: ExportRequest, progress: Progress = silent) -> Written:
+    review = review.opened(request.reviewer)
+    with staged_folder(request.folder, request.inputs(review), force=request.force) as staging:
+        return fill_folder(review, staging, request, progress)
 
 
-def fill_folder(review: AnyReview, staging: Path, home: Path, reviewer: str, progress: Progress) -> Written:
+def fill_folder(review: AnyReview, staging: Path, request: ExportRequest, progress: Progress) -> Written:
     """The long part of `export`, which the window gives to a process that it can kill."""
-    with explained_os_errors(home, "written", "Choose a place that has room."):
+    with explained_os_errors(request.folder, "written", "Choose a place that has room."):
         progress("Copying the original", 0.05)
         review.outcome.original.write(staging)
-        guarded = review.kind.write_files(review.outcome, staging, home, progress)
+        _write_files(review.attachments, staging)
+        guarded = review.kind.write_files(review.outcome, staging, request.folder, progress)
         progress("Listing the changes", 0.75)
         guarded += write_csv(changes_table(review), staging / CHANGES_FILE)
         progress("Writing the report", 0.85)
-        (staging / REPORT_FILE).write_bytes(report_html(review, reviewer, guarded).encode())
+        report = report_html(review, request.reviewer, guarded, is_signed=bool(request.key))
+        (staging / REPORT_FILE).write_bytes(report.encode())
         progress("Sealing the trail", 0.95)
         files = {name: file_digest(staging / name) for name in files_in(staging)}
-        events = review.exported(reviewer, "", files).trail.events
-        (staging / TRAIL_FILE).write_bytes(b"".join(event.line + b"\n" for event in events))
-    return Written(events[-1].line, guarded)
+        # The event names its signature, so that an export whose signature was stripped does not verify.
+        name = signatures.free_name(files) if request.key else ""
+        trail = review.exported(request.reviewer, files, name).trail
+        last = trail.events[-1]
+        signature = signatures.signed(last.reviewer, last.hash, request.key).files(name) if name else {}
+        _write_files({TRAIL_FILE: trail.text(), **signature}, staging)
+    return Written(last.line, signature, guarded)
+
+
+def _write_files(files: Mapping[str, bytes], folder: Path) -> None:
+    for name, data in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(data)
 
 
 def changes_table(review: AnyReview, version: int = FORMAT) -> pl.DataFrame:

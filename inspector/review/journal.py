@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,7 +10,7 @@ from pathlib import Path, PurePath
 
 import filelock
 
-from inspector.base.errors import InputError, refusal
+from inspector.base.errors import InputError, explained_os_errors, refusal
 from inspector.base.output import staged_file
 from inspector.base.words import shown
 from inspector.review.events import Body, Event, NewerFormatError, decode_body
@@ -62,6 +62,18 @@ class Journal:
     def lock(self) -> filelock.BaseFileLock:
         """Held by the one window that may write. The system frees it when that process ends."""
         return filelock.FileLock(self.path.with_suffix(".lock"), timeout=0, thread_local=False)
+
+    def attachments(self) -> dict[str, bytes]:
+        """The review's signatures and merged trails, which lie in a folder beside the journal."""
+        folder = self.path.with_suffix(".files")
+        with explained_os_errors(folder, "read"):
+            return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.glob("*/[!.]*")}
+
+    def keep_attachments(self, attachments: Mapping[str, bytes]) -> None:
+        for name, data in attachments.items():
+            if not (path := self.path.with_suffix(".files") / name).exists():
+                with staged_file(path) as staging:
+                    staging.write_bytes(data)
 
     def is_in_use(self) -> bool:
         try:

@@ -82,7 +82,7 @@ class Outcome(Generic[S]):
     first: S  # before any event
     state: S
     assets: Path  # the folder that the paths of pictures start from
-    digests: Mapping[str, str] = field(default_factory=dict)  # of cases' files, by id, as an export had them
+    file_list: bytes = b""  # what the export that it was read from records of the cases' files
 
 
 @dataclass(frozen=True)
@@ -114,6 +114,14 @@ class Planned(Generic[C]):
     lines: Sequence[str] = ()
     warnings: Sequence[str] = ()
     details: Any = None  # the kind's own account of the plan
+
+
+@dataclass(frozen=True)
+class Stance:
+    """What a review holds on a subject, in words. Two with one topic and different values conflict."""
+
+    topic: str  # such as: case "a"; it must tell any two things apart
+    value: str  # such as: in "train"
 
 
 class Kind(ABC, Generic[S, C]):
@@ -180,6 +188,21 @@ class Kind(ABC, Generic[S, C]):
             hint = f"Fix them in the window, or export them as they stand with --strategy {NO_REPAIR}."
             raise refusal("", f"No strategy repairs {self.name}.", hint)
         return Planned()
+
+    @abstractmethod
+    def stance(self, state: S, subject: Subject) -> Stance: ...
+
+    @abstractmethod
+    def combined(self, first: S, picks: Sequence[tuple[S, Subject]]) -> tuple[C, Sequence[Subject]]:
+        """The change that makes each subject what it is in its state, and each one's name in that change."""
+
+    def common_outcome(self, outcomes: Sequence[Outcome[S]]) -> Outcome[S]:
+        """For reviews that are merged. Raises InputError if they saw different data."""
+        return outcomes[0]
+
+    def data_differences(self, outcome: Outcome[S], folder: Path, progress: Progress) -> list[str]:
+        """A sentence for each file of a data set that is not as it was reviewed."""
+        raise refusal("", "The export holds all of its data.", "Leave it out.", "--data")
 
     def data_paths(self, outcome: Outcome[S]) -> Sequence[Path]:
         """The user's files and folders that the original refers to. No output may touch them."""

@@ -17,7 +17,7 @@ from inspector.review.journal import DamagedJournalError, Journal, ReviewHeading
 from inspector.review.kind import kind_named
 from inspector.review.review import AnyReview, Review, new_review
 from inspector.review.source import is_export, read_source
-from inspector.review.verify import read_export
+from inspector.review.verify import claimed_names, read_export
 
 _PROBES = 12
 
@@ -96,7 +96,7 @@ def open_stored(journal: Journal, ours: Journal | None, progress: Progress = sil
 
 def afresh(review: AnyReview) -> Opened:
     """Another review of the same original. The one given stays in the store."""
-    return Opened(review.replayed([]))
+    return Opened(replace(review.replayed([]), attachments={}))
 
 
 def _is_free(journal: Journal, ours: Journal | None) -> bool:
@@ -122,7 +122,7 @@ def _review_before_a_change(review: AnyReview) -> ReviewHeading | None:
 def _resumed(opened: Opened, heading: ReviewHeading, lines: list[bytes]) -> Opened:
     review = opened.review
     try:
-        review = review.replayed(lines, is_checked=True)
+        review = review.replayed(lines, is_checked=True).with_attachments(heading.journal.attachments())
     except BrokenTrailError as error:
         opened.warnings.append(f"A stored review cannot be resumed at event {error.seq}. {error.cause}")
         return opened
@@ -146,7 +146,9 @@ def _join_stored_review(opened: Opened, trails: dict[Journal, list[bytes]], ours
     related = [
         heading for heading in store.headings(list(trails)) if trails[heading.journal][0] == exported[0]
     ]
-    opened.notices.append(f"The export verifies. {opened.review.trail.approval_text()}")
+    opened.notices.append(
+        f"The export verifies. {opened.review.trail.approval_text()} {claimed_names(opened.review)}"
+    )
     in_line = [each for each in related if all(map(eq, trails[each.journal], exported))]
     if heading := next((each for each in in_line if _is_free(each.journal, ours)), None):
         stored, opened = trails[heading.journal], _with_files_found(opened, heading.assets)

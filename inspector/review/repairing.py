@@ -1,9 +1,7 @@
 """A repair without the window: carrying earlier decisions, planning, and exporting the result."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +10,7 @@ from inspector.base.output import check_free_folder
 from inspector.base.progress import Progress, silent
 from inspector.base.verdict import Verdict
 from inspector.base.words import counted, shown
-from inspector.review.events import CARRY, Origin, Subject
+from inspector.review.events import CARRY, Origin, origins_of
 from inspector.review.export import Written, export
 from inspector.review.kind import Carried, Edit, Planned, RepairFlags
 from inspector.review.opening import read_review
@@ -59,13 +57,11 @@ def plan_carry(review: AnyReview, export: Path, flags: RepairFlags, progress: Pr
 
 def _origins(earlier: AnyReview, carried: Carried[Any]) -> list[Origin]:
     """A decision that the earlier review had carried itself keeps the author that it came with."""
-    kind = earlier.kind
-    authors = {kind.subject_of(row): author for _, row, author in earlier.standing_decisions()}
-    subjects: dict[tuple[datetime, str, str], list[Subject]] = defaultdict(list)
-    for subject in map(kind.subject_of, kind.change_rows(carried.change)):
-        author = authors[carried.earlier_subjects.get(subject, subject)]
-        subjects[author.time, author.reviewer, author.reason].append(subject)
-    return [Origin(name, time, reason, each) for (time, name, reason), each in sorted(subjects.items())]
+    kind, authors = earlier.kind, earlier.first_authors()
+    subjects = map(kind.subject_of, kind.change_rows(carried.change))
+    return origins_of(
+        (each, author) for each in subjects for author in authors[carried.earlier_subjects.get(each, each)]
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,11 +84,9 @@ class Proposal:
         left = [] if self.verdict.passes else ["The data does not pass, and the export says so."]
         return [*self.planned.warnings, *left]
 
-    def export(
-        self, folder: Path, *, reviewer: str, reason: str, progress: Progress = silent, force: bool = False
-    ) -> Written:
-        check_free_folder(folder, self.inputs, force=force)
-        reason = reason.strip()
+    def export(self, request: ExportRequest, reason: str, progress: Progress = silent) -> Written:
+        check_free_folder(request.folder, self.inputs, force=request.force)
+        reviewer, reason = request.reviewer, reason.strip()
         review, edit = self.review.opened(reviewer), self.planned.edit
         for carried in self.carried:
             review = review.edited(carried, reviewer)
@@ -100,7 +94,7 @@ class Proposal:
             review = review.edited(replace(edit, reason=reason or edit.reason), reviewer)
         elif reason:
             review = review.noted(reviewer, reason)
-        return export(review, folder, reviewer, progress, force=force)
+        return export(review, request, progress)
 
 
 def propose(path: Path, flags: RepairFlags, carry: Sequence[Path], progress: Progress) -> Proposal:

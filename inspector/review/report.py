@@ -18,7 +18,7 @@ from inspector.review.review import AnyReview
 _MOST_EVENTS, _MOST_ORIGINS = 300, 50
 
 
-def report_html(review: AnyReview, reviewer: str, guarded_cells: int) -> str:
+def report_html(review: AnyReview, reviewer: str, guarded_cells: int, *, is_signed: bool) -> str:
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.filters |= {"shown": shown, "svg": _svg}
     environment.tests["bar"] = lambda cell: isinstance(cell, Bar)
@@ -30,6 +30,7 @@ def report_html(review: AnyReview, reviewer: str, guarded_cells: int) -> str:
         reviewers=list(dict.fromkeys([*trail.reviewers, reviewer.strip()])),
         sections=review.kind.report(review.outcome),
         events=_listed(trail.events),
+        is_signed=is_signed,
         most_origins=_MOST_ORIGINS,
         standing=set(trail.standing),
         guarded_cells=guarded_cells,

@@ -1,7 +1,8 @@
 """A review: an original, and the events that lead from it to the corrected data."""
 
 import secrets
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Generic
@@ -14,7 +15,7 @@ from inspector.base.progress import Progress, silent
 from inspector.base.verdict import Verdict
 from inspector.base.words import quoted, shown
 from inspector.review import events
-from inspector.review.events import Body, BrokenTrailError, Event, NewerFormatError, Origin
+from inspector.review.events import Body, BrokenTrailError, Event, NewerFormatError, Origin, Subject
 from inspector.review.kind import C, Edit, Kind, Outcome, Row, S, kind_named
 from inspector.review.source import Source
 from inspector.review.trail import Trail
@@ -29,6 +30,8 @@ class Review(Generic[S, C]):
     path: Path  # where it was opened from
     outcome: Outcome[S]
     trail: Trail = field(default_factory=Trail)
+    # Signatures, and the trails of merged reviews, by their paths in an export.
+    attachments: Mapping[str, bytes] = field(default_factory=dict)
 
     @property
     def state(self) -> S:
@@ -50,15 +53,29 @@ class Review(Generic[S, C]):
         """Each thing that a standing edit changed: the event, the row, and who first decided it."""
         for seq in self.trail.standing:
             event = self.trail.events[seq]
-            origins = {subject: origin for origin in event.origins for subject in origin.subjects}
+            authors: dict[Subject, list[Event | Origin]] = defaultdict(list)
+            for origin in event.origins:
+                for subject in origin.subjects:
+                    authors[subject].append(origin)
             for row in self.kind.change_rows(self.change_of(seq)):
-                yield event, row, origins.get(self.kind.subject_of(row), event) if origins else event
+                for author in (authors and authors.get(self.kind.subject_of(row))) or [event]:
+                    yield event, row, author
+
+    def first_authors(self) -> dict[Subject, list[Event | Origin]]:
+        """Who made the decision that stands on each subject. Merged reviews that agreed give several."""
+        latest: dict[Subject, tuple[int, list[Event | Origin]]] = {}
+        for event, row, author in self.standing_decisions():
+            subject = self.kind.subject_of(row)
+            if subject not in latest or latest[subject][0] != event.seq:
+                latest[subject] = event.seq, []
+            latest[subject][1].append(author)
+        return {subject: authors for subject, (_, authors) in latest.items()}
 
     def edited(self, edit: Edit[C], reviewer: str) -> "Review[S, C]":
-        """An edit that changes nothing leaves no event, except that a carry records the earlier head."""
+        """An edit that changes nothing leaves no event, except that a carry or a merge records heads."""
         if edit.action not in self.kind.actions:
             raise ValueError(f"{edit.action} is not among the kind's actions, so no release could read it")
-        if not edit.change and edit.action != events.CARRY:
+        if not edit.change and edit.action not in (events.CARRY, events.MERGE):
             return self
         if self.kind.needs_reason(edit.change) and not edit.reason.strip():
             raise refusal("", "This decision needs a reason.", "Say why, for the trail.")
@@ -85,13 +102,23 @@ class Review(Generic[S, C]):
     def noted(self, reviewer: str, text: str, about: str = "") -> "Review[S, C]":
         return self._with_event(reviewer, events.NOTE, text, about=events.encodable(about))
 
+    def check_may_approve(self, reviewer: str) -> None:
+        if self.trail.has_edited(reviewer):
+            hint = "Export the review, and ask someone else to approve it."
+            raise refusal("", f"{shown(reviewer)} made edits, and so cannot approve them.", hint)
+
     def approved(self, reviewer: str, reason: str = "") -> "Review[S, C]":
         return self._with_event(reviewer, events.APPROVE, reason)
 
-    def exported(self, reviewer: str, reason: str, files: dict[str, str]) -> "Review[S, C]":
+    def with_attachments(self, more: Mapping[str, bytes]) -> "Review[S, C]":
+        return replace(self, attachments={**self.attachments, **more})
+
+    def exported(self, reviewer: str, files: dict[str, str], signature: str = "") -> "Review[S, C]":
         """The event states the format again, since a later release may export what an earlier one began."""
-        versions = {"format": events.FORMAT, "program": VERSION}
-        return self._with_event(reviewer, events.EXPORT, reason, "", files=files, **versions)
+        details = {"format": events.FORMAT, "program": VERSION, "files": files}
+        if signature:
+            details["signature"] = signature
+        return self._with_event(reviewer, events.EXPORT, "", "", **details)
 
     def opened(self, reviewer: str) -> "Review[S, C]":
         """The review with its `open` event, which is added if the trail is still empty."""

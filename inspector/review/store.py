@@ -79,6 +79,7 @@ class JournalWriter:
                     self._begin(review)
                 else:
                     self._take(self.journal)
+                    self.journal.keep_attachments(review.attachments)
                     try:
                         self.journal.append(events, self._stored, review.path, review.outcome.assets)
                     except DamagedJournalError:
@@ -109,6 +110,7 @@ class JournalWriter:
             journal = Journal(self._folder / f"{review.trail.events[0].hash[:32]}-{number}.sqlite")
             if not journal.path.exists() and not journal.is_in_use():
                 self._take(journal)
+                journal.keep_attachments(review.attachments)
                 journal.create(review.trail.events, review.path, review.outcome.assets)
                 self.journal = journal
                 return

@@ -28,6 +28,14 @@ class Trail:
     def reviewers(self) -> list[str]:
         return list(dict.fromkeys(event.reviewer for event in self.events))
 
+    def text(self) -> bytes:
+        return b"".join(event.line + b"\n" for event in self.events)
+
+    def editor_names(self) -> set[str]:
+        """Everyone who made an edit, in each spelling of their name."""
+        names = {origin.reviewer for event in self.events for origin in event.origins}
+        return names | set(filter(self.has_edited, self.reviewers))
+
     def has_edited(self, reviewer: str) -> bool:
         return _person(reviewer) in self.editors
 

@@ -17,14 +17,12 @@ from inspector.split.summary import partition_sizes, summarise
 _MOST_LISTED = 20
 
 
-def check(source: Source, as_json: bool, progress: Progress) -> CheckResult:
+def check(source: Source, progress: Progress) -> CheckResult:
     split = split_from_members(source.members(), source.path, progress)
     progress("Finding components", 0.7)
-    if as_json:
-        result = audit(split)
-        return grounds_of(split).status(not result.valid), result.json_pieces()
-    state = SplitState.of(split)
-    return state.index.grounds.status(not state.valid), _text_lines(state)
+    result = audit(split)
+    status = grounds_of(split).status(not result.valid)
+    return CheckResult(status, result.json_pieces, lambda: _text_lines(SplitState.of(split)))
 
 
 def _text_lines(state: SplitState) -> list[str]:

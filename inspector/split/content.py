@@ -2,17 +2,14 @@
 
 import json
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 import msgspec
 import numpy as np
 
 from inspector.base.arrays import Flags, Indices
-from inspector.base.files import file_digest
 from inspector.base.jsonfile import parse_json
-from inspector.split.files import file_of
+from inspector.split.file_list import CaseFile
 from inspector.split.model import NONE, Split
 
 _CHANGED = "the case's content has changed"
@@ -26,7 +23,7 @@ class CaseContents:
 
     split: Split
     cases: list[msgspec.Raw]  # as the file has them, in its order
-    digests: Mapping[str, str]  # of their files, by id
+    files: Mapping[str, CaseFile]  # by id
 
     def columns(self, case: int) -> dict[str, str]:
         """Under the user's names, which do not depend on the flags of the import. Blank ones are left out."""
@@ -40,16 +37,6 @@ class CaseContents:
     @property
     def path_column(self) -> str:
         return next((column.name for column in self.split.metadata.columns if column.key == "path"), "path")
-
-
-def file_digests(split: Split, cases: Indices, base: Path) -> dict[str, str]:
-    """By id, for those of the cases whose file can be read."""
-    digests = {}
-    for case in cases.tolist() if split.paths is not None else ():
-        with suppress(OSError):
-            if (path := file_of(split, case, base)) and path.is_file():  # a pipe would be waited for
-                digests[split.id(case)] = file_digest(path)
-    return digests
 
 
 def differences(
@@ -66,7 +53,7 @@ def differences(
 def _difference(earlier: CaseContents, case: int, now: CaseContents, match: int) -> str:
     """A column that was added since changes nothing, and nor does a file that only moved."""
     name, before = earlier.split.id(case), earlier.columns(case)
-    old_file, new_file = earlier.digests.get(name), now.digests.get(name)
+    old_file, new_file = earlier.files.get(name), now.files.get(name)
     if old_file and new_file:
         before.pop(earlier.path_column, None)
     if not before.items() <= now.columns(match).items():

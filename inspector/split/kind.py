@@ -12,10 +12,11 @@ from inspector.base.files import read_bytes
 from inspector.base.jsonfile import top_level, utf8_json
 from inspector.base.progress import Progress
 from inspector.base.verdict import Verdict
+from inspector.base.words import quoted
 from inspector.drawing.scene import Scene
 from inspector.kinds import SPLIT
 from inspector.review import datafiles
-from inspector.review.events import CARRY, Subject, encodable
+from inspector.review.events import CARRY, MERGE, Subject, encodable
 from inspector.review.kind import (
     NO_REPAIR,
     RESULT_FILE,
@@ -27,13 +28,16 @@ from inspector.review.kind import (
     RepairFlags,
     Row,
     Section,
+    Stance,
     copied_source,
 )
 from inspector.review.source import ORIGINAL_FILE, Original, Source
+from inspector.split import merging
 from inspector.split.carry import carry
 from inspector.split.change import SplitChange, unpacked_moves
-from inspector.split.content import CaseContents, differences, file_digests
-from inspector.split.files import base_folder, data_paths, shareable_base
+from inspector.split.content import CaseContents, differences
+from inspector.split.file_list import FileList, case_files, changed_files
+from inspector.split.files import base_folder, data_paths, files_are_in, shareable_base
 from inspector.split.listing import ListQuery, Show, listed_ids, listing, named_cases
 from inspector.split.metadata import METADATA_KEY, Metadata, read_metadata
 from inspector.split.model import LIMITS_OF_THE_CHECK, Split
@@ -50,12 +54,8 @@ from inspector.split.table import case_tables
 from inspector.split.write import corrected_cases, corrected_json
 
 SPLIT_FILE, CSV_FILE, PARQUET_FILE = "split.json", "split.csv", "split.parquet"
-DIGESTS_FILE = "files.json"
+FILE_LIST = "files.json"
 _MOST_NEWS = 500
-
-
-class _FileRecord(msgspec.Struct):
-    sha256: str
 
 
 def plan_edit(plan: Plan, reason: str = "") -> Edit[SplitChange]:
@@ -68,7 +68,7 @@ def plan_edit(plan: Plan, reason: str = "") -> Edit[SplitChange]:
 
 class SplitKind(Kind[SplitState, SplitChange]):
     name = SPLIT.name
-    actions = "assign", "exclude", "revoke", "declare", "lock", "unlock", "repair", CARRY
+    actions = "assign", "exclude", "revoke", "declare", "lock", "unlock", "repair", CARRY, MERGE
     repair_flags = ("lock", *(each.name for each in fields(RepairOptions)))
     change_type = SplitChange
     change_columns = ("change", "id", "other", "from", "to")
@@ -89,7 +89,7 @@ class SplitKind(Kind[SplitState, SplitChange]):
         if split.paths is None:
             return outcome
         assets = base_folder(split, _stored_in(folder), folder.absolute())
-        return replace(outcome, assets=assets, digests=_digests_in(folder))
+        return replace(outcome, assets=assets, file_list=_file_list_in(folder))
 
     def verdict(self, state: SplitState) -> Verdict:
         return summarise(state).verdict
@@ -119,6 +119,31 @@ class SplitKind(Kind[SplitState, SplitChange]):
             return "membership", name, other
         return "lock" if verb.endswith("locked") else "case", name
 
+    def stance(self, state: SplitState, subject: Subject) -> Stance:
+        return merging.stance(state, subject)
+
+    def combined(
+        self, first: SplitState, picks: Sequence[tuple[SplitState, Subject]]
+    ) -> tuple[SplitChange, Sequence[Subject]]:
+        return merging.combined(first, picks), [subject for _, subject in picks]
+
+    def common_outcome(self, outcomes: Sequence[Outcome[SplitState]]) -> Outcome[SplitState]:
+        lists = [FileList.parsed(each.file_list).cases for each in outcomes]
+        fullest = max(lists, key=len)
+        for name in (
+            name for files in lists for name, file in files.items() if fullest.get(name, file) != file
+        ):
+            cause = f"The reviews saw different files for the case {quoted(name)}."
+            raise refusal("", cause, "To bring decisions to changed data, use repair --carry.")
+        assets = next(
+            (each.assets for each in outcomes if files_are_in(each.first.split, each.assets)),
+            outcomes[0].assets,
+        )
+        return replace(outcomes[lists.index(fullest)], assets=assets)
+
+    def data_differences(self, outcome: Outcome[SplitState], folder: Path, progress: Progress) -> list[str]:
+        return changed_files(outcome.first.split, FileList.parsed(outcome.file_list), folder, progress)
+
     def data_paths(self, outcome: Outcome[SplitState]) -> Sequence[Path]:
         return data_paths(outcome.first.split, outcome.assets)
 
@@ -130,17 +155,17 @@ class SplitKind(Kind[SplitState, SplitChange]):
         bases = _bases(state, base and encodable(base))
         (folder / SPLIT_FILE).write_bytes(corrected_json(state, original, cases, bases))
         if state.split.paths is not None:
-            progress("Hashing the files of the decided cases", 0.3)
-            digests = file_digests(state.split, state.decisions.cases(state.split), outcome.assets)
-            # What was decided is about the file as it was first exported, whatever it holds now.
-            (folder / DIGESTS_FILE).write_bytes(_digests_json(digests | dict(outcome.digests)))
+            # The decisions are about the files as they were first exported, whatever they hold now.
+            recorded = FileList.parsed(outcome.file_list)
+            files = recorded if recorded.cases else FileList.of(state.split, outcome.assets, progress)
+            (folder / FILE_LIST).write_bytes(files.to_json())
         progress("Writing the tables", 0.5)
         tables = case_tables(state, cases)
         datafiles.write_parquet(tables.exact, folder / PARQUET_FILE)
         return datafiles.write_csv(tables.text, folder / CSV_FILE)
 
     def exported_files(self, version: int) -> Sequence[str]:
-        return [RESULT_FILE, SPLIT_FILE, CSV_FILE, PARQUET_FILE, *[DIGESTS_FILE] * (version > 1)]
+        return [RESULT_FILE, SPLIT_FILE, CSV_FILE, PARQUET_FILE, *[FILE_LIST] * (version > 1)]
 
     def compare_files(
         self, outcome: Outcome[SplitState], folder: Path, version: int, progress: Progress
@@ -149,8 +174,8 @@ class SplitKind(Kind[SplitState, SplitChange]):
         datafiles.compare_json(outcome.first.audit().to_json() + b"\n", folder / RESULT_FILE)
         cases, bases = corrected_cases(state, original), _stated_bases(folder, state, version)
         datafiles.compare_json(corrected_json(state, original, cases, bases), folder / SPLIT_FILE)
-        if state.split.paths is None and (folder / DIGESTS_FILE).exists():
-            raise datafiles.mismatch(folder / DIGESTS_FILE, "No case has a file.")
+        if state.split.paths is None and (folder / FILE_LIST).exists():
+            raise datafiles.mismatch(folder / FILE_LIST, "No case has a file.")
         progress("Comparing the tables", 0.8)
         tables = case_tables(state, cases)
         datafiles.compare_parquet(tables.exact, folder / PARQUET_FILE)
@@ -204,12 +229,15 @@ def _differences(earlier: Outcome[SplitState], now: Outcome[SplitState]) -> dict
     before, split = earlier.state.split, now.state.split
     cases = earlier.state.decisions.cases(before)
     matches = split.cases_of(before.ids_of(cases))
-    digests = dict(now.digests) | file_digests(split, matches[matches >= 0], now.assets)
+    files = FileList.parsed(now.file_list).cases | case_files(split, matches[matches >= 0], now.assets)
     old, new = (
         msgspec.json.decode(_members(each)["cases"], type=list[msgspec.Raw]) for each in (earlier, now)
     )
     return differences(
-        CaseContents(before, old, earlier.digests), CaseContents(split, new, digests), cases, matches
+        CaseContents(before, old, FileList.parsed(earlier.file_list).cases),
+        CaseContents(split, new, files),
+        cases,
+        matches,
     )
 
 
@@ -235,20 +263,16 @@ def _stored_in(export: Path) -> Metadata:
     return read_metadata(top_level(utf8_json(read_bytes(path), path), path).get(METADATA_KEY))
 
 
-def _digests_json(digests: dict[str, str]) -> bytes:
-    files = {name: _FileRecord(digest) for name, digest in digests.items()}
-    return msgspec.json.format(msgspec.json.encode(files, order="sorted"), indent=1) + b"\n"
-
-
-def _digests_in(export: Path) -> dict[str, str]:
+def _file_list_in(export: Path) -> bytes:
     """Format 1 has none."""
-    if not (path := export / DIGESTS_FILE).exists():
-        return {}
+    if not (path := export / FILE_LIST).exists():
+        return b""
+    text = utf8_json(read_bytes(path), path)
     try:
-        files = msgspec.json.decode(utf8_json(read_bytes(path), path), type=dict[str, _FileRecord])
+        FileList.parsed(text)
     except msgspec.DecodeError as error:
-        raise datafiles.mismatch(path, f"It is not an object of ids and digests ({error}).") from error
-    return {name: file.sha256 for name, file in files.items()}
+        raise datafiles.mismatch(path, f"It is not a list of the cases' files ({error}).") from error
+    return text
 
 
 KIND = SplitKind()

@@ -7,13 +7,12 @@ import pytest
 
 from inspector.gui import settings
 from inspector.review import store
-from inspector.review.export import export
 from inspector.review.opening import read_review
 from inspector.review.verify import read_export
 from tests.review import pets
 from tests.review.forgery import events_of
 from tests.review.pets import FIRST, SECOND
-from tests.support import SAMPLES, run, write_json
+from tests.support import SAMPLES, export, run, write_json
 
 pytestmark = pytest.mark.slow
 

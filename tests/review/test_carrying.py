@@ -6,13 +6,12 @@ import json
 import pytest
 
 import inspector
-from inspector.review.export import export
 from inspector.review.kind import Edit
 from inspector.review.opening import read_review
 from inspector.split.change import Move, SplitChange
 from tests.review.forgery import events_of
 from tests.split.oracle import document_of
-from tests.support import SAMPLES, run, write_json
+from tests.support import SAMPLES, export, run, write_json
 
 PLAIN = document_of({"train": "A B C X", "val": "V W", "test": "D E F Y"}, ["A D", "B E"])
 DROP_A = Edit("exclude", SplitChange(moves=[Move("train", None, ["A"])]), "Blurred.")

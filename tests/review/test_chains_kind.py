@@ -9,13 +9,12 @@ import pytest
 from inspector.base.errors import InputError
 from inspector.chains import edits
 from inspector.chains.carry import carry
-from inspector.review.export import export
 from inspector.review.kind import Edit
 from inspector.review.review import new_review
 from inspector.review.source import read_source
 from inspector.review.verify import VerificationError, read_export
 from tests.chains.oracle import random_edit, random_rows, rows_of, state_of
-from tests.support import SAMPLES, write_json
+from tests.support import SAMPLES, export, write_json
 
 ROWS = [["A", "B"], ["B", "A"], ["C", True], ["C", "FALSE"], ["=D", "<i>E</i>"]]
 

@@ -11,13 +11,13 @@ from inspector.degree.dataset import open_dataset
 from inspector.degree.kind import KIND, decision_edit, rendered_scene, strategy_edit
 from inspector.drawing.svg import scene_svg
 from inspector.review import events
-from inspector.review.export import export, file_digest, files_in
+from inspector.review.export import file_digest, files_in
 from inspector.review.review import new_review
 from inspector.review.source import read_source
 from inspector.review.verify import VerificationError, read_export
 from tests.degree.tasks import make_task, mixed_tasks, write_dataset
 from tests.degree.trace_rules import assert_indexes_agree
-from tests.support import SAMPLES, write_json
+from tests.support import SAMPLES, export, write_json
 
 WHO = "first reviewer"
 

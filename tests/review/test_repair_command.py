@@ -4,13 +4,12 @@ import shutil
 
 import pytest
 
-from inspector.review.export import export
 from inspector.review.opening import read_review
 from tests.review import pets
 from tests.review.forgery import events_of
 from tests.review.pets import FIRST, SECOND
 from tests.split.repair.test_real_data import real_file
-from tests.support import ROOT, SAMPLES, real_data, run, write_json
+from tests.support import ROOT, SAMPLES, export, real_data, run, write_json
 
 
 @pytest.fixture

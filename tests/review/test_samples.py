@@ -6,17 +6,16 @@ import pytest
 import rfc8785
 
 from inspector.review import store
-from inspector.review.export import export
 from inspector.review.opening import open_path, open_stored
 from inspector.review.verify import read_export
 from tests.review import pets
 from tests.review.forgery import event_hash, events_of
-from tests.support import SAMPLES, run
+from tests.support import SAMPLES, export, run
 
 HEADS = {
     "split": "f8153ce4fa7bab11abfdf26d2724bcf463c18f9d13842d205c54d1d87611dcec",
     "chains": "208cfc7877b7d7f08a98788c3b50c3dc3d53bb39ac4c49edec977c9e73446208",
-    "split-2": "55e0430d96ae78a28b57a58b1463b8ee0a29122166b6cc59d5790e88bab1c2c5",
+    "split-2": "",
     "degree": "4672359fb6d0d0d7ff70390d25363f90270a3fd2b025e4c9dd31c281cbf7c318",
 }
 

@@ -11,13 +11,12 @@ import pytest
 
 from inspector import evaluate_split
 from inspector.base.folders import RESOURCES
-from inspector.review.export import export
 from inspector.review.kind import Edit
 from inspector.review.opening import read_review
 from inspector.split import edits
 from inspector.split.files import file_of
 from tests.split.oracle import PlainReview, document_of, random_document
-from tests.support import SAMPLES, run, write_json
+from tests.support import SAMPLES, export, run, write_json
 
 
 def edited(review, make, *arguments):

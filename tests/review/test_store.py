@@ -9,13 +9,13 @@ import pytest
 
 from inspector.base.errors import InputError
 from inspector.review import store
-from inspector.review.export import export
 from inspector.review.opening import afresh, open_path, open_stored, read_review
 from inspector.review.store import JournalWriter
 from tests.benchmarks.long_review import store_review
 from tests.end_to_end.killing import leaky_split
 from tests.review import pets
 from tests.review.pets import FIRST, SECOND
+from tests.support import export
 
 
 @pytest.fixture

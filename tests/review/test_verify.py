@@ -6,12 +6,11 @@ import shutil
 import polars as pl
 import pytest
 
-from inspector.review.export import export
 from inspector.review.opening import read_review
 from tests.review import pets
 from tests.review.forgery import events_of, reseal
 from tests.review.pets import FIRST, SECOND
-from tests.support import SAMPLES, run, write_json
+from tests.support import SAMPLES, export, run, write_json
 
 FILES = ["original.json", "original.result.json", "split.json", "split.parquet", "split.csv"]
 FILES += ["changes.csv", "files.json", "report.html", "audit.jsonl"]

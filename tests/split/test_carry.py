@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from inspector.base.progress import silent
-from inspector.review.export import export
 from inspector.review.kind import Edit
 from inspector.review.opening import read_review
 from inspector.split import carry as carrying
@@ -13,7 +12,7 @@ from inspector.split import edits
 from inspector.split.change import Membership, Move, SplitChange
 from inspector.split.repair.options import RepairOptions
 from tests.split.oracle import document_of, random_document, state_of
-from tests.support import run, write_json
+from tests.support import export, run, write_json
 
 GROUP = {"group": "patient=1"}
 FIRST = document_of(
