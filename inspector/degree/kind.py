@@ -48,7 +48,7 @@ from inspector.review.source import Original, Source
 _ORIGINAL, _DATASET = "original", "dataset"
 _MOST_FIGURES, _MOST_ROWS = 6, 12
 _FIGURE_SIDE, _RENDERED_SIDE = 560, 4000
-_ACTIONS = {"accepted": "accept", "rejected": "reject", "unreviewed": "reopen"}
+_ACTIONS: dict[Judgement, str] = {"accepted": "accept", "rejected": "reject", "unreviewed": "reopen"}
 STRATEGY_REASONS = {
     "reject-warnings": "The checks found an error or a warning.",
     "reject-errors": "The checks found an error.",

@@ -11,7 +11,7 @@ from inspector.base.progress import Progress, silent
 from inspector.base.verdict import Verdict
 from inspector.base.words import counted, shown
 from inspector.review.events import CARRY, Origin, origins_of
-from inspector.review.export import Written, export
+from inspector.review.export import ExportRequest, Written, export
 from inspector.review.kind import Carried, Edit, Planned, RepairFlags
 from inspector.review.opening import read_review
 from inspector.review.review import AnyReview

@@ -108,7 +108,7 @@ def test_keeping_a_link_on_second_thought_conflicts_with_revoking_it(fresh):
     revoked = pets.revoked(fresh, "cat-1", "cat-2")
     pair = fresh.state.split.cases_of(["cat-1", "cat-2"])[None]
     restored = revoked.edited(Edit("declare", edits.declare(revoked.state, pair), "Alike after all."), "ours")
-    with pytest.raises(NoPlanError, match='the link "cat-1" – "cat-2": linked .* or not linked'):
+    with pytest.raises(NoPlanError, match=r'the link "cat-1" – "cat-2": linked .* or not linked'):
         plan_merge([restored, pets.revoked(fresh, "cat-1", "cat-2", "Other cats.")]).review(
             [None], "merger", "Joined."
         )

@@ -15,7 +15,7 @@ from tests.support import SAMPLES, export, run
 HEADS = {
     "split": "f8153ce4fa7bab11abfdf26d2724bcf463c18f9d13842d205c54d1d87611dcec",
     "chains": "208cfc7877b7d7f08a98788c3b50c3dc3d53bb39ac4c49edec977c9e73446208",
-    "split-2": "",
+    "split-2": "a3bd8ebefa6594baa927205690cb9a4f02108f9ded81350491451f15638e1712",
     "degree": "4672359fb6d0d0d7ff70390d25363f90270a3fd2b025e4c9dd31c281cbf7c318",
 }
 
