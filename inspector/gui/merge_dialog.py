@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QKeySequence, QShortcut
 
 from inspector.base.words import counted, listed
 from inspector.drawing.palette import Ink
@@ -34,7 +34,7 @@ class MergeDialog(Dialog):
         ]
         for number, choice in enumerate(keep):
             choice.setText(f"{choice.text()} ({number + 1})")
-            choice.setShortcut(QKeySequence(str(number + 1)))
+            QShortcut(QKeySequence(str(number + 1)), self, choice.click)
             choice.setVisible(bool(merge.conflicts))
         others, agreed = listed(merge.reviews[1].trail.reviewers), len({each.stance for each in merge.agreed})
         about = (

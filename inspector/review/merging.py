@@ -138,12 +138,14 @@ def _current_choices(reviews: Sequence[AnyReview]) -> list[Choice]:
             for other in range(len(reviews))
         )
 
-    return [
+    choices = [
         Choice(number, subject, review.kind.stance(review.state, subject), authors)
         for number, review in enumerate(reviews)
         for subject, authors in review.first_authors().items()
-        if not is_outdated(number, subject)
     ]
+    # A review that has since locked a case still stands behind the move that put it there.
+    current = {(each.review, each.stance) for each in choices if not is_outdated(each.review, each.subject)}
+    return [each for each in choices if (each.review, each.stance) in current]
 
 
 def _last_touches(review: AnyReview) -> dict[Subject, str]:

@@ -1,11 +1,17 @@
 """The Markdown summary and the JUnit report of `check`."""
 
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
+from inspector.base.folders import RESOURCES
 from tests.split.oracle import document_of
-from tests.support import run, write_json
+from tests.support import ROOT, run, write_json
 
 HOLE = {"version": 2, "imports": [{}], "coverage": {}}
 
@@ -48,3 +54,36 @@ def test_no_input_and_no_foreign_file_is_written_to(tmp_path, flag, name):
         2,
         before,
     )
+
+
+def manual_commands(start):
+    """Those of the manual's example that starts with these words."""
+    blocks = re.findall(r"```\w+\n(.*?)```", (RESOURCES / "manual" / "ci.md").read_text("utf-8"), re.DOTALL)
+    (block,) = [each for each in blocks if each.startswith(start)]
+    if start.startswith("import"):
+        Path("test_leaks.py").write_text(block)
+        return ["python -m pytest -q -p no:cacheprovider -p no:pytest-qt test_leaks.py"]
+    return re.findall(r"(?:run|entry): (inspector .*)", block)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="the examples are for a POSIX shell")
+@pytest.mark.parametrize("example", ["name: Leaks", "repos:", "import inspector"])
+@pytest.mark.parametrize(("links", "code"), [("a,b,1\nc,d,1", 0), ("a,c,1", 1)])
+def test_each_example_of_the_manual_fails_on_a_leak_and_only_then(
+    tmp_path, monkeypatch, example, links, code
+):
+    monkeypatch.chdir(tmp_path)
+    Path("cases.csv").write_text("id,split\na,train\nb,train\nc,test\nd,test\n")
+    Path("duplicates.csv").write_text(f"from,to,score\n{links}\n")
+    run("import", "cases.csv", "--links", "duplicates.csv", "-o", "split.json")
+    functions = 'set -e; python() { "$PYTHON" "$@"; }; inspector() { python -m inspector "$@"; }'
+    variables = {
+        "PYTHON": sys.executable,
+        "PYTHONPATH": str(ROOT),
+        "RUNNER_TEMP": "temp",
+        "GITHUB_STEP_SUMMARY": "summary.md",
+    }
+    script = "\n".join([functions, *manual_commands(example)])
+    done = subprocess.run(["sh", "-c", script], env=os.environ | variables, capture_output=True, text=True)
+    assert done.returncode == code, done.stdout + done.stderr
