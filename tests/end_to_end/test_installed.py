@@ -113,3 +113,25 @@ def test_the_window_has_its_icon_and_manual(monkeypatch):
     monkeypatch.setenv("QT_QPA_PLATFORM", "offscreen")
     side, *titles = subprocess.check_output([PYTHON, "-c", ICON_AND_MANUAL], text=True).splitlines()
     assert (side, "Installing" in titles) == ("64", True)
+
+
+@pytest.mark.skipif(PYTHON is None, reason="a bundle brings Qt's libraries")
+def test_every_command_but_the_window_and_a_png_works_where_qt_cannot_load(monkeypatch):
+    Path("blocked/PySide6").mkdir(parents=True)
+    Path("blocked/PySide6/__init__.py").write_text(
+        "raise ImportError('libEGL.so.1: cannot open shared object')"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(Path("blocked").absolute()))
+    Path("cases.csv").write_text("id,split,patient\na,train,1\nb,train,2\nc,test,1\n", "utf-8")
+    inspector("--help")
+    inspector("import", "cases.csv", "--group", "patient", "-o", "split.json")
+    inspector("check", "split.json", "--junit", "junit.xml", "--summary", "summary.md", status=1)
+    inspector("explain", "split.json", "a", "c")
+    for name in "one", "two":
+        inspector("repair", "split.json", "-o", name, *WHO)
+    inspector("merge", "one", "two", "-o", "merged", *WHO, "--reason", "Both.")
+    inspector("approve", "merged", "-o", "approved", "--reviewer", "second reviewer", "--reason", "Seen.")
+    inspector("verify", "approved", "--require-valid", "--require-approval", "--data", "cases.csv")
+    inspector("generate", "--count", 1, "--seed", 1, "-o", "tasks")
+    inspector("render", "split.json", "-o", "leak.svg")
+    assert "Qt cannot be loaded" in inspector("render", "split.json", "-o", "leak.png", status=2).stderr
