@@ -33,7 +33,6 @@ from inspector.review.kind import (
     ReportTable,
     Row,
     Section,
-    copied_source,
 )
 from inspector.review.source import ORIGINAL_FILE, Original, Source
 
@@ -56,14 +55,8 @@ class ChainsKind(Kind[ChainsState, ChainsChange]):
         state = ChainsState.of(chains)
         return Outcome(Original.of_file(source.data), state, state, source.path.absolute().parent)
 
-    def read_copy(self, folder: Path, assets: Path | None, progress: Progress) -> Outcome[ChainsState]:
-        return self.read(copied_source(folder, self.name), progress)
-
     def verdict(self, state: ChainsState) -> Verdict:
         return Verdict(Status.of(state.valid), summarise(state).verdict)
-
-    def needs_reason(self, change: ChainsChange) -> bool:
-        return False
 
     def change_rows(self, change: ChainsChange) -> Iterable[tuple[str | None, ...]]:
         return ((edit.verb, str(edit.row), edit.name, edit.before, edit.after) for edit in change.rows)

@@ -33,13 +33,12 @@ class History(QFrame):
         )
         self.setLayout(column(bar, self.table, margin=4, spacing=2))
 
-    @property
     def is_open(self) -> bool:
         return not self.table.isHidden()
 
     def toggle(self) -> None:
-        self.table.setHidden(self.is_open)
-        settings.remember("history", "open" if self.is_open else "closed")
+        self.table.setHidden(self.is_open())
+        settings.remember("history", "open" if self.is_open() else "closed")
 
     def show_trail(self, trail: Trail) -> None:
         self._trail = trail

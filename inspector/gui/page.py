@@ -1,6 +1,7 @@
 """What the page of every kind has: the verdict on top, the history below, and the review's actions."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, Generic
 
 from PySide6.QtCore import QSize, SignalInstance
@@ -39,20 +40,14 @@ class Page(QWidget, Generic[S, C]):
 
     def __init__(self, session: Session[S, C]) -> None:
         super().__init__()
-        self.session, self.commands, self.history = (
-            session,
-            Actions(self, session.notice.clear_error),
-            History(),
-        )
+        self.session, self.history = session, History()
+        self.commands = Actions(self, session.notice.clear_error)
         session.page = self
         self.headline, self.detail = Line(role="title"), Line(role="muted")
         self.grounds = label(role="small", wrap=True)
         self._sign, self._approval = QToolButton(), label("Approved", "chip", GOOD)
         self.commands.add(self._review_actions())
         session.changed.connect(self.show_review)
-
-    def assemble(self) -> None:
-        """The second half of building a page, for one that would stall the window if built at once."""
 
     def lay_out(self, body: QWidget, header_parts: Sequence[Part] = ()) -> None:
         """`header_parts` stand between the verdict and the Export button."""
@@ -128,46 +123,22 @@ class Page(QWidget, Generic[S, C]):
             worker.close()
 
     def _review_actions(self) -> list[Action]:
-        session = self.session
+        session, history = self.session, self.history
+        carry = partial(ask_carry, session, self.show_new)
+        anywhere = partial(Action, in_context_menu=True)
         return [
-            Action(
-                "export",
-                "Export…",
-                FILE,
-                lambda: ask_export(session, self.is_long_job()),
-                ["Ctrl+E"],
-                "export-variant",
-            ),
+            Action("export", "Export…", FILE, self._ask_export, ["Ctrl+E"], "export-variant"),
             # Undo is never disabled, because the edit to undo may still be waiting to be stored.
             Action("undo", "Undo", EDIT, session.undo, ["Ctrl+Z", "U"], "undo"),
             Action("redo", "Redo", EDIT, session.redo, ["Ctrl+Shift+Z", "Ctrl+Y"], "redo"),
-            Action(
-                "note",
-                "Add a note…",
-                REVIEW,
-                self._ask_note,
-                ["M"],
-                "comment-text-outline",
-                in_context_menu=True,
-            ),
+            anywhere("note", "Add a note…", REVIEW, self._ask_note, ["M"], "comment-text-outline"),
             Action("approve", "Approve…", REVIEW, self._ask_approval, icon="check-decagram-outline"),
-            Action(
-                "carry",
-                "Carry decisions from an export…",
-                REVIEW,
-                lambda: ask_carry(session, self.show_new),
-                icon="transfer-right",
-            ),
-            Action(
-                "history",
-                "History",
-                VIEW,
-                self.history.toggle,
-                ["H"],
-                "history",
-                checked=lambda: self.history.is_open,
-            ),
+            Action("carry", "Carry decisions from an export…", REVIEW, carry, icon="transfer-right"),
+            Action("history", "History", VIEW, history.toggle, ["H"], "history", checked=history.is_open),
         ]
+
+    def _ask_export(self) -> None:
+        ask_export(self.session, self.is_long_job())
 
     def _ask_note(self) -> None:
         about = self.subject()

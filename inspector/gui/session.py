@@ -153,14 +153,8 @@ def ask_reviewer(parent: QWidget, then: Callable[[str], object]) -> None:
     start = settings.text("reviewer")
     with suppress(OSError, KeyError):
         start = start or getpass.getuser()
-    ask_text(
-        parent,
-        "Who is reviewing?",
-        "Your name goes into the trail with each decision.",
-        "Continue",
-        given,
-        start,
-    )
+    prompt = "Your name goes into the trail with each decision."
+    ask_text(parent, "Who is reviewing?", prompt, "Continue", given, start)
 
 
 def read_opened(job: Job, what: Path | ReviewHeading, current: JournalWriter | None) -> Opened:

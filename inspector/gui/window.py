@@ -124,42 +124,22 @@ class Window(QMainWindow):
 
             # No edit may reach the old review once its journal is given up.
             self.stack.setEnabled(False)
-            self.writer.run(work, partial(self._build_page, opened), failed=failed)
+            self.writer.run(work, partial(self._show_review, opened), failed=failed)
 
         self.writer.run(read, take_over, title=title, topic="open", failed=failed)
 
-    def _build_page(self, opened: Opened, journal_writer: JournalWriter) -> None:
-        """Building, styling and showing a page each get a round of the event loop: together they stall it."""
+    def _show_review(self, opened: Opened, journal_writer: JournalWriter) -> None:
         thumbnails().forget()
-        if self.page is not None:
-            self.page.session.viewer.cancel_all()
-        page = page_class(opened.review.kind.name)(Session(journal_writer, self.notice, self.writer))
-
-        def take_steps(steps: list[Callable[[], object]], is_still_open: bool = True) -> None:
-            if steps:
-                steps[0]()
-                self.writer.run(
-                    lambda job: self._journal_writer is journal_writer, partial(take_steps, steps[1:])
-                )
-            else:
-                self._show_review(opened, page, is_still_open)
-
-        take_steps([lambda: None, page.assemble, lambda: self.stack.addWidget(page), page.ensurePolished])
-
-    def _show_review(self, opened: Opened, page: AnyPage, is_still_open: bool) -> None:
-        if not is_still_open:
-            page.shut()
-            self._discard(page)
-            return
         review = opened.review
+        page = page_class(review.kind.name)(Session(journal_writer, self.notice, self.writer))
+        self.stack.addWidget(page)
         self.notice.hide()
         self._set_page(page)
         if opened.warnings or opened.notices:
             offers: list[Offer] = [("Start a new review", self._start_afresh)] if review.trail.events else []
             offers.append(("Other reviews…", self._choose_review))
-            self.notice.say(
-                " ".join([*opened.warnings, *opened.notices]), WARN if opened.warnings else "", offers
-            )
+            text = " ".join([*opened.warnings, *opened.notices])
+            self.notice.say(text, WARN if opened.warnings else "", offers)
         page.show_review()
         settings.remember_path(review.path)
 
@@ -277,70 +257,33 @@ class Window(QMainWindow):
         return self.page is not None
 
     def _file_actions(self) -> list[Action]:
+        open_files = partial(ask_files, self, "Open", self.open_paths)
+        title = "Open an export or a data set"
+        open_folder = partial(ask_folder, self, title, lambda path: self.open_paths([path]))
+        in_review = partial(Action, enabled=self._has_review)
         return [
-            Action(
-                "open",
-                "Open…",
-                FILE,
-                lambda: ask_files(self, "Open", self.open_paths),
-                ["Ctrl+O"],
-                "folder-open-outline",
-            ),
-            Action(
-                "open-folder",
-                "Open a folder…",
-                FILE,
-                lambda: ask_folder(
-                    self, "Open an export or a data set", lambda path: self.open_paths([path])
-                ),
-                ["Ctrl+Shift+O"],
-                "folder-outline",
-            ),
+            Action("open", "Open…", FILE, open_files, ["Ctrl+O"], "folder-open-outline"),
+            Action("open-folder", "Open a folder…", FILE, open_folder, ["Ctrl+Shift+O"], "folder-outline"),
             Action("import", "Import tables…", FILE, self._import, ["Ctrl+I"], "table-arrow-right"),
             Action("generate", "Generate degree tasks…", FILE, self._generate, ["Ctrl+G"], "creation"),
-            Action(
-                "close",
-                "Close",
-                FILE,
-                self.close_review,
-                ["Ctrl+W"],
-                enabled=self._has_review,
-                starts_group=True,
-            ),
+            in_review("close", "Close", FILE, self.close_review, ["Ctrl+W"], starts_group=True),
             Action("quit", "Quit", FILE, self.close, ["Ctrl+Q"]),
         ]
 
     def _other_actions(self) -> list[Action]:
         themes = {SYSTEM: "The system's theme", LIGHT_MODE: "Light theme", DARK_MODE: "Dark theme"}
         about = f"{_TITLE} {VERSION}, under the MIT licence. It uses Qt through PySide6, under the LGPL."
+        in_review = partial(Action, enabled=self._has_review)
+        rename, cancel = partial(ask_reviewer, self, lambda name: None), self.writer.cancel_all
         return [
-            Action("afresh", "Start a new review", REVIEW, self._start_afresh, enabled=self._has_review),
-            Action(
-                "reviews",
-                "Other reviews of this original…",
-                REVIEW,
-                self._choose_review,
-                enabled=self._has_review,
-            ),
-            Action(
-                "reviewer",
-                "Change the reviewer's name…",
-                REVIEW,
-                lambda: ask_reviewer(self, lambda name: None),
-                icon="account-outline",
-            ),
+            in_review("afresh", "Start a new review", REVIEW, self._start_afresh),
+            in_review("reviews", "Other reviews of this original…", REVIEW, self._choose_review),
+            Action("reviewer", "Change the reviewer's name…", REVIEW, rename, icon="account-outline"),
             *(
                 Action(mode, text, VIEW, partial(self._use_theme, mode), checked=partial(_is_theme, mode))
                 for mode, text in themes.items()
             ),
-            Action(
-                "cancel",
-                "Cancel the running job",
-                VIEW,
-                self.writer.cancel_all,
-                ["Ctrl+."],
-                starts_group=True,
-            ),
+            Action("cancel", "Cancel the running job", VIEW, cancel, ["Ctrl+."], starts_group=True),
             Action("manual", "Manual", HELP, lambda: Manual(self).show(), ["F1"], "book-open-outline"),
             Action("shortcuts", "Keyboard shortcuts", HELP, self._show_shortcuts, ["?"], "keyboard-outline"),
             Action("about", "About", HELP, lambda: self.notice.say(about)),

@@ -128,16 +128,17 @@ class Kind(ABC, Generic[S, C]):
     def read(self, source: Source, progress: Progress) -> Outcome[S]:
         """Open a user's file or folder. `state` is `first`."""
 
-    @abstractmethod
     def read_copy(self, folder: Path, assets: Path | None, progress: Progress) -> Outcome[S]:
         """Open the original's copy in the store or, when `assets` is None, in an export."""
+        copy = folder / ORIGINAL_FILE
+        return self.read(Source(copy, self.name, read_bytes(copy)), progress)
 
     @abstractmethod
     def verdict(self, state: S) -> Verdict:
         """Its text says which edits led to it."""
 
-    @abstractmethod
-    def needs_reason(self, change: C) -> bool: ...
+    def needs_reason(self, change: C) -> bool:
+        return False
 
     def unpack(self, state: S, packed: bytes) -> C:
         """A change as a journal of version 2 may hold it. Raises ValueError for other bytes."""
@@ -195,11 +196,6 @@ class Kind(ABC, Generic[S, C]):
         """The scene of a user's file, and its `data_paths`."""
         data = self.read(source, progress)
         return self.scene(data, case, index), self.data_paths(data)
-
-
-def copied_source(folder: Path, kind: str) -> Source:
-    """The copy of an original that is one JSON file."""
-    return Source(folder / ORIGINAL_FILE, kind, read_bytes(folder / ORIGINAL_FILE))
 
 
 def kind_named(name: str) -> Kind[Any, Any]:

@@ -78,11 +78,6 @@ class ComponentGraph:
         return self._ends_by_node.take(np.array([node])) // 2
 
     @cached_property
-    def sides(self) -> Indices:
-        """The two columns of `edges`, in the layout and type that numpy looks up by without a copy."""
-        return np.ascontiguousarray(self.edges.T, np.intp)
-
-    @cached_property
     def degrees(self) -> Indices:
         return np.bincount(self.edges.ravel(), minlength=self.nodes)
 
@@ -115,13 +110,12 @@ class EdgeStatus:
         if len(decisions.left):
             members = graph.members(np.arange(count, len(revoked)))
             revoked[count:] = holds(decisions.left, membership_keys(*members))
-        # In a narrow type, the partitions of a million cases stay in the processor's cache.
-        partition = np.zeros(graph.nodes, np.min_scalar_type(-len(state.split.partitions) - 1))
+        partition = np.zeros(graph.nodes, np.int32)
         partition[: len(graph.cases)] = state.partition.take(graph.cases)
-        first, second = (partition.take(ends) for ends in graph.sides)
+        first, second = partition.take(graph.edges).T
         stands = ~revoked & (first != EXCLUDED) & (second != EXCLUDED)
         _place_groups(partition, graph.edges[count:][stands[count:]])
-        second[count:] = partition.take(graph.sides[1][count:])
+        second[count:] = partition.take(graph.edges[count:, 1])
         return cls(revoked, stands, stands & (first != second))
 
 

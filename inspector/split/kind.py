@@ -27,7 +27,6 @@ from inspector.review.kind import (
     RepairFlags,
     Row,
     Section,
-    copied_source,
 )
 from inspector.review.source import ORIGINAL_FILE, Original, Source
 from inspector.split.carry import carry
@@ -82,7 +81,7 @@ class SplitKind(Kind[SplitState, SplitChange]):
         return Outcome(Original.of_file(source.data), state, state, base)
 
     def read_copy(self, folder: Path, assets: Path | None, progress: Progress) -> Outcome[SplitState]:
-        outcome = self.read(copied_source(folder, self.name), progress)
+        outcome = super().read_copy(folder, assets, progress)
         if assets is not None:
             return replace(outcome, assets=assets)
         split = outcome.first.split

@@ -116,8 +116,6 @@ class Links:
         return Links(self.ends.take(rows, axis=0), self.origin.take(rows), self.group.take(rows))
 
     def __add__(self, other: "Links") -> "Links":
-        if not len(other):
-            return self
         return Links(
             np.concatenate([self.ends, other.ends]),
             np.concatenate([self.origin, other.origin]),

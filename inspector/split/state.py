@@ -1,7 +1,7 @@
 """A split under review: the original, the decisions so far, and the components that they give."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -37,12 +37,10 @@ class Components:
     size: Indices
     mixed: Flags
     crossing: Indices  # distinct links between partitions
-    tally: Indices  # cases in clean and in mixed components: a row for the excluded, then each partition's
-    totals: Indices  # components, mixed ones, crossing links
 
-    @property
+    @cached_property
     def mixed_count(self) -> int:
-        return int(self.totals[1])
+        return int(np.count_nonzero(self.mixed))
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,12 +52,11 @@ class SplitState:
     decisions: Decisions
     components: Components
     was_mixed: Flags  # true at the leads of the original's mixed components
-    displaced: int = 0  # cases that are moved or excluded
 
     @classmethod
     def of(cls, split: Split) -> "SplitState":
         index = OriginalIndex(split)
-        components = _solve(index.lead, split.links, split.partition, len(split.partitions))
+        components = _solve(index.lead, split.links, split.partition)
         return cls(split, index, Decisions.none(split), components, components.mixed)
 
     @property
@@ -78,25 +75,17 @@ class SplitState:
     def after(self, changes: Sequence[SplitChange]) -> "SplitState":
         """Only the components that the changes touch are solved again."""
         decisions, touched = decide(self.split, self.index, self.decisions, changes)
-        unsolved = SplitState(self.split, self.index, decisions, self.components, self.was_mixed)
+        unsolved = replace(self, decisions=decisions)
         cases = unsolved.ever_linked(touched)
-        now, width = self.components, len(self.split.partitions)
-        before, after = self.partition.take(cases), decisions.partition.take(cases)
-        old_lead = now.lead.take(cases)
-        ends = positions(cases, unsolved._standing(cases).ends)
-        solved = _solve(leads(len(cases), ends), ends, after, width)
-        old = np.compress(old_lead == cases, cases)
+        ends, now = positions(cases, unsolved._standing(cases).ends), self.components
+        solved = _solve(leads(len(cases), ends), ends, decisions.partition.take(cases))
         components = Components(
-            _replaced(now.lead, cases, cases.take(solved.lead)),
-            _replaced(now.size, cases, solved.size),
-            _replaced(now.mixed, cases, solved.mixed),
-            _replaced(now.crossing, cases, solved.crossing),
-            now.tally + solved.tally - _tally(before, now.mixed.take(old_lead), width),
-            now.totals + solved.totals - _totals(now.size[old], now.mixed[old], now.crossing[old]),
+            lead=_replaced(now.lead, cases, cases.take(solved.lead)),
+            size=_replaced(now.size, cases, solved.size),
+            mixed=_replaced(now.mixed, cases, solved.mixed),
+            crossing=_replaced(now.crossing, cases, solved.crossing),
         )
-        first = self.split.partition.take(cases)
-        displaced = self.displaced + int(np.count_nonzero(after != first) - np.count_nonzero(before != first))
-        return SplitState(self.split, self.index, decisions, components, self.was_mixed, displaced)
+        return replace(unsolved, components=components)
 
     def audit(self) -> Audit:
         return Audit(self.split.ids, self.components.lead, self.components.mixed, self.partition)
@@ -154,21 +143,12 @@ class SplitState:
         return without(links, self.partition, self.decisions.left)
 
 
-def _solve(lead: Indices, ends: Indices, partition: Indices, width: int) -> Components:
+def _solve(lead: Indices, ends: Indices, partition: Indices) -> Components:
     count, mixed = len(lead), mixed_leads(lead, partition)
     pairs = distinct_pairs(np.compress(np.not_equal(*partition.take(ends).T), ends, axis=0))
     size = np.bincount(lead[partition != EXCLUDED], minlength=count).astype(np.int32)
     crossing = np.bincount(lead[pairs[:, 0]], minlength=count).astype(np.int32)
-    tally = _tally(partition, mixed.take(lead), width)
-    return Components(lead, size, mixed, crossing, tally, _totals(size, mixed, crossing))
-
-
-def _totals(size: Indices, mixed: Flags, crossing: Indices) -> Indices:
-    return np.array([np.count_nonzero(size), np.count_nonzero(mixed), crossing.sum()])
-
-
-def _tally(partition: Indices, is_mixed: Flags, width: int) -> Indices:
-    return np.bincount((partition + 1) * 2 + is_mixed, minlength=2 * width + 2).reshape(-1, 2)
+    return Components(lead, size, mixed, crossing)
 
 
 def _replaced(array: Values, cases: Indices, values: Values) -> Values:

@@ -67,15 +67,14 @@ class SplitSummary:
 
 def summarise(state: SplitState) -> SplitSummary:
     split, components, decisions = state.split, state.components, state.decisions
-    excluded, counts = int(components.tally[0].sum()), components.tally[1:]
-    count, mixed, crossing = components.totals.tolist()
+    excluded = int(np.count_nonzero(state.partition == EXCLUDED))
     return SplitSummary(
-        components=count,
-        mixed=mixed,
-        crossing=crossing,
-        sizes=tuple(counts.sum(axis=1).tolist()),
-        affected=tuple(counts[:, 1].tolist()),
-        moved=state.displaced - excluded,
+        components=int(np.count_nonzero(components.size)),
+        mixed=components.mixed_count,
+        crossing=int(components.crossing.sum()),
+        sizes=tuple(partition_sizes(split, state.partition).tolist()),
+        affected=tuple(partition_sizes(split, state.partition[components.mixed[components.lead]]).tolist()),
+        moved=int(np.count_nonzero(state.partition != split.partition)) - excluded,
         excluded=excluded,
         revoked=len(decisions.revoked) + len(decisions.left),
         declared=len(decisions.declared),

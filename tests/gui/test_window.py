@@ -265,7 +265,7 @@ def test_the_theme_the_size_and_the_layout_are_remembered(user):
     user.window.resize(1280, 720)  # the offscreen platform's screen is smaller
     page = user.drop(SPLIT)
     assert [each.sizes() for each in page.findChildren(QSplitter) if each.count() == 3] == [dragged]
-    assert page.history.is_open
+    assert page.history.is_open()
     assert theme().palette.is_dark
 
 

@@ -127,10 +127,8 @@ def glyph_sprite(shape: str, half_width: int, colour: NodeColour) -> Image.Image
 @lru_cache(maxsize=1024)
 def label_mask(label: str, font_size: int, side: int) -> Image.Image:
     """The label with its capitals centred in a square."""
-    font, mask = (
-        _font(font_size * _OVERSAMPLING),
-        Image.new("L", (side * _OVERSAMPLING, side * _OVERSAMPLING)),
-    )
+    font = _font(font_size * _OVERSAMPLING)
+    mask = Image.new("L", (side * _OVERSAMPLING, side * _OVERSAMPLING))
     capital = -font.getbbox("H", anchor="ls")[1]
     ImageDraw.Draw(mask).text((mask.width / 2, (mask.height + capital) / 2), label, 255, font, anchor="ms")
     return mask.reduce(_OVERSAMPLING)

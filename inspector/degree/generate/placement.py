@@ -111,12 +111,10 @@ class _Picker:
     def __init__(
         self, routes: Routes, arrangement: Arrangement, ranked: list[int], isolated: int | None
     ) -> None:
-        self._routes, self._arrangement, self._ranked, self._isolated = (
-            routes.routes,
-            arrangement,
-            ranked,
-            isolated,
-        )
+        self._routes = routes.routes
+        self._arrangement = arrangement
+        self._ranked = ranked
+        self._isolated = isolated
         self._clash: list[list[bool]] = routes.clash.tolist()
         self._either_way: list[list[bool]] = routes.clash_either_way.tolist()
         self._at_queried: list[list[bool]] = routes.clash_at_queried.tolist()

@@ -204,50 +204,34 @@ class ChainsPage(Page[ChainsState, ChainsChange]):
         def remove() -> None:
             self._remove(self.values.numbers)
 
+        def fixing(number: int) -> Action:
+            run, key, can = partial(self._fix, number), str(number + 1), partial(self._has_fix, number)
+            return Action(
+                f"fix-{key}", f"The cause's fix {key}", EDIT, run, [key], "", can, starts_group=not number
+            )
+
         for_rows = partial(Action, enabled=self._has_rows, in_context_menu=True)
         return [
             for_rows(RETARGET, "Retarget…", EDIT, retarget, ["R"], "arrow-right-top", starts_group=True),
             Action(ADD, "Add a row…", EDIT, self._ask_row, ["A"], "plus", in_context_menu=True),
             for_rows(REMOVE, "Remove the rows", EDIT, remove, ["Del"], "trash-can-outline"),
-            *(
-                Action(
-                    f"fix-{number + 1}",
-                    f"The cause's fix {number + 1}",
-                    EDIT,
-                    partial(self._fix, number),
-                    [str(number + 1)],
-                    enabled=partial(self._has_fix, number),
-                    starts_group=number == 0,
-                )
-                for number in range(MOST_FIXES)
-            ),
+            *map(fixing, range(MOST_FIXES)),
         ]
 
     def _go_actions(self) -> list[Action]:
+        def draw_around() -> None:
+            self.picture.draw_around(self.values.numbers)
+
+        causes = self.causes
         for_causes = partial(Action, enabled=lambda: not self.session.state.valid)
+        for_rows = partial(Action, enabled=self._has_rows, in_context_menu=True)
         return [
-            for_causes("next", "Next cause", GO, lambda: self.causes.step(1), ["J", "N"], "arrow-down"),
-            for_causes(
-                "previous", "Previous cause", GO, lambda: self.causes.step(-1), ["K", "P"], "arrow-up"
-            ),
+            for_causes("next", "Next cause", GO, lambda: causes.step(1), ["J", "N"], "arrow-down"),
+            for_causes("previous", "Previous cause", GO, lambda: causes.step(-1), ["K", "P"], "arrow-up"),
             Action(
-                "overview",
-                "Overview",
-                GO,
-                lambda: self.causes.choose(None),
-                ["O", "Esc"],
-                "view-grid-outline",
+                "overview", "Overview", GO, lambda: causes.choose(None), ["O", "Esc"], "view-grid-outline"
             ),
-            Action(
-                "around",
-                "Draw around this row",
-                GO,
-                lambda: self.picture.draw_around(self.values.numbers),
-                ["D"],
-                "image-filter-center-focus",
-                enabled=self._has_rows,
-                in_context_menu=True,
-            ),
+            for_rows("around", "Draw around this row", GO, draw_around, ["D"], "image-filter-center-focus"),
             Action("search", "Search", GO, lambda: self.values.search.setFocus(), ["Ctrl+F", "/"], "magnify"),
         ]
 

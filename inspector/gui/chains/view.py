@@ -79,10 +79,8 @@ class ChainsView:
         return f"blocked by {self.title_of(int(self.resolution.cause[node]))}"
 
     def title_of(self, cause: int) -> str:
-        kind, name = (
-            CauseKind(self.resolution.kind[cause]),
-            self.state.chains.name(self.resolution.cause_node[cause]),
-        )
+        kind = CauseKind(self.resolution.kind[cause])
+        name = self.state.chains.name(self.resolution.cause_node[cause])
         return f"the {NOUNS[kind]}{' at' * (kind == CauseKind.CYCLE)} {name}"
 
     def detail(self, cause: int) -> CauseDetail:

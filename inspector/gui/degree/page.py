@@ -271,36 +271,31 @@ class DegreePage(Page[DegreeState, DegreeChange]):
 
             return Action(name, text, REVIEW, partial(self._reject_by, strategy), [key], "auto-fix", has_work)
 
+        blind = partial(Action, checked=lambda: self.is_blind, starts_group=True)
+        guessing = partial(Action, enabled=is_asking)
         return [
             deciding("accept", "Accept", "accepted", "A", "check"),
             deciding("reject", "Reject…", "rejected", "R", "close"),
             deciding("reopen", "Mark as unreviewed", "unreviewed", "Backspace", "restore"),
             rejecting("reject-errors", "Reject all errors…", "reject-errors", "Ctrl+Shift+R"),
             rejecting("reject-flagged", "Reject flagged…", "reject-warnings", "Ctrl+R"),
-            Action(
-                "blind",
-                "Blind mode",
-                REVIEW,
-                self._toggle_blind,
-                ["B"],
-                "eye-off-outline",
-                checked=lambda: self.is_blind,
-                starts_group=True,
-            ),
+            blind("blind", "Blind mode", REVIEW, self._toggle_blind, ["B"], "eye-off-outline"),
             *(
-                Action(
-                    f"guess-{n}", f"Answer {n}", REVIEW, partial(self._guess, n), [str(n)], enabled=is_asking
-                )
+                guessing(f"guess-{n}", f"Answer {n}", REVIEW, partial(self._guess, n), [str(n)])
                 for n in GUESSES
             ),
         ]
 
     def _view_actions(self) -> list[Action]:
-        def open_predictions() -> None:
-            ask_files(self, "Open predictions", self._open_predictions)
+        open_predictions = partial(ask_files, self, "Open predictions", self._open_predictions)
+        locate = partial(ask_folder, self, "The data set's folder", self.session.locate)
+        find = self.filters.search.setFocus
 
-        def locate() -> None:
-            ask_folder(self, "The data set's folder", self.session.locate)
+        def is_wide() -> bool:
+            return self._middle.isHidden()
+
+        def widen() -> None:
+            self._middle.setVisible(is_wide())
 
         def viewing(view: int, text: str) -> Action:
             return Action(f"view-{view}", text, GO, partial(self._show_view, view), [f"Ctrl+{view + 1}"])
@@ -310,19 +305,9 @@ class DegreePage(Page[DegreeState, DegreeChange]):
             Action("locate", "Locate the pictures…", FILE, locate, icon="folder-image"),
             Action("next", "Next instance", GO, self._step, ["J"], "arrow-right"),
             Action("previous", "Previous instance", GO, partial(self._step, False), ["K"], "arrow-left"),
-            Action(
-                "search", "Find an instance", GO, self.filters.search.setFocus, ["Ctrl+F", "/"], "magnify"
-            ),
+            Action("search", "Find an instance", GO, find, ["Ctrl+F", "/"], "magnify"),
             *(viewing(*view) for view in enumerate(("Picture", "Spread", "Scores"))),
-            Action(
-                "gallery",
-                "Wide gallery",
-                VIEW,
-                lambda: self._middle.setVisible(self._middle.isHidden()),
-                ["G"],
-                "view-grid-outline",
-                checked=lambda: self._middle.isHidden(),
-            ),
+            Action("gallery", "Wide gallery", VIEW, widen, ["G"], "view-grid-outline", checked=is_wide),
         ]
 
 

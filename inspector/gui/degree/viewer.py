@@ -134,27 +134,10 @@ class Viewer(QObject):
         return overlay in _SHOWN_WHEN_BLIND or not viewed.hidden
 
     def _actions(self) -> list[Action]:
-        toggles = [
-            Action(
-                overlay.name.lower(),
-                overlay.value,
-                VIEW,
-                partial(self._toggle, overlay),
-                [key],
-                icon,
-                enabled=partial(self._is_offered, overlay),
-                checked=partial(self._is_on, overlay),
-            )
-            for overlay, (key, icon) in _KEYS_AND_ICONS.items()
-        ]
-        bare = Action(
-            "bare",
-            "No overlays",
-            VIEW,
-            self._toggle_bare,
-            ["O"],
-            "layers-off-outline",
-            checked=lambda: self.is_bare,
-            starts_group=True,
-        )
-        return [bare, *toggles]
+        switch = partial(Action, checked=lambda: self.is_bare, starts_group=True)
+        actions = [switch("bare", "No overlays", VIEW, self._toggle_bare, ["O"], "layers-off-outline")]
+        for overlay, (key, icon) in _KEYS_AND_ICONS.items():
+            run, is_on = partial(self._toggle, overlay), partial(self._is_on, overlay)
+            can = partial(self._is_offered, overlay)
+            actions.append(Action(overlay.name.lower(), overlay.value, VIEW, run, [key], icon, can, is_on))
+        return actions

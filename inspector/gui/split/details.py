@@ -46,11 +46,9 @@ class ComponentDetails(QFrame):
         self.setProperty("role", "card")
         self._split = split
         self._focus: Focus | None = None
-        self._scope, self._status, self.about = (
-            Line(role="strong"),
-            label(role="chip"),
-            label("", "small", wrap=True),
-        )
+        self._scope = Line(role="strong")
+        self._status = label(role="chip")
+        self.about = label("", "small", wrap=True)
         self.reason = field("Reason for moves and exclusions", "Reason for your next moves (optional)")
         self._choices = [
             commands.button(f"assign-{code + 1}", "choice")

@@ -33,10 +33,7 @@ class DrawingPane(QFrame):
         self.setProperty("role", "card")
         self.canvas, self.title = Canvas("Drawing of the split", viewer), Line(role="heading")
         self.compare = None if split.paths is None else Compare()
-        self.plots: dict[
-            int, Plot
-        ] = {}  # made at first use, since building the page must not stall the window
-        self._split, self._viewer = split, viewer
+        self.plots: dict[int, Plot] = {LEAKS: LeakMatrix(split, viewer), LABELS: LabelBars(split, viewer)}
         self.views = Segments("View", ["Drawing", "Leaks"] + ["Labels"] * (split.labels is not None))
         self._overview, self._tools, self._stack = overview, self.canvas.tools(), QStackedWidget()
         self._lost = Line()
@@ -48,7 +45,8 @@ class DrawingPane(QFrame):
         self._drawing: QWidget = self.canvas
         if self.compare is not None:
             self._drawing = splitter("compare", [(self.canvas, 330), (self.compare, 170)], vertical=True)
-        self._stack.addWidget(self._drawing)
+        for view in (self._drawing, *self.plots.values()):
+            self._stack.addWidget(view)
         self._show_compare()
         bar = row(overview, (self.title, 1), self._tools, self.views, spacing=6)
         bar.setContentsMargins(6, 2, 2, 0)
@@ -62,9 +60,6 @@ class DrawingPane(QFrame):
 
     def show_view(self, view: int) -> None:
         self.views.current = view
-        if view != DRAWING and view not in self.plots:
-            self.plots[view] = (LeakMatrix if view == LEAKS else LabelBars)(self._split, self._viewer)
-            self._stack.addWidget(self.plots[view])
         self._stack.setCurrentWidget(self.plots.get(view, self._drawing))
         self._tools.setVisible(view == DRAWING)
         self._show_title()

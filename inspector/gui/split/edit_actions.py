@@ -29,10 +29,8 @@ class LinkDialog(Dialog):
         super().__init__(parent, "Declare a link", "Declare")
         self._state = state
         self.ends = field("First case", "The id of one case"), field("Second case", "The id of another")
-        self.reason, self.problem = (
-            field("Reason", "Why are they near-duplicates?"),
-            label(tone=WRONG, wrap=True),
-        )
+        self.reason = field("Reason", "Why are they near-duplicates?")
+        self.problem = label(tone=WRONG, wrap=True)
         for end, case in zip(self.ends, cases, strict=False):
             end.setText(state.split.id(case))
         self.reason.setText(reason)
@@ -83,9 +81,7 @@ class Selection(Protocol):
     @property
     def reason(self) -> str: ...
     def go_on(self) -> None: ...
-
     def go_to(self, case: int | None) -> None: ...
-
     def go_to_next_link(self, after: int) -> None: ...
 
 
@@ -96,60 +92,35 @@ class EditActions:
     def actions(self) -> list[Action]:
         selection, names = self._selection, self._session.state.split.partitions
 
-        def action(
-            name: str,
-            text: str,
-            run: Callable[[], object],
-            keys: list[str],
-            icon: str = "",
-            can: Callable[[], object] = lambda: selection.case is not None,
-        ) -> Action:
-            is_first = name in ("assign-1", "exclude")
-            return Action(
-                name,
-                text,
-                EDIT,
-                run,
-                keys,
-                icon,
-                lambda: bool(can()) and not selection.is_previewing,
-                starts_group=is_first,
-                in_context_menu=True,
-            )
+        def offered_when(can: Callable[[], object]) -> Callable[..., Action]:
+            def is_enabled() -> bool:
+                return bool(can()) and not selection.is_previewing
 
-        assigning = [
-            action(
-                f"assign-{code + 1}",
-                f"Assign to {shown(name, 40)}",
-                partial(self._assign, code),
-                [str((code + 1) % 10)],
-            )
-            for code, name in enumerate(names[:KEYED_PARTITIONS])
-        ]
+            return partial(Action, enabled=is_enabled, in_context_menu=True)
+
+        for_component = offered_when(lambda: selection.case is not None)
+        for_cases = partial(offered_when(lambda: len(selection.picked.cases)), starts_group=True)
+        for_links, always = offered_when(lambda: len(self._revocable())), offered_when(lambda: True)
+        actions = []
+        for code, name in enumerate(names[:KEYED_PARTITIONS]):
+            text, run, key = f"Assign to {shown(name, 40)}", partial(self._assign, code), str((code + 1) % 10)
+            actions.append(for_component(f"assign-{code + 1}", text, EDIT, run, [key], starts_group=not code))
         if len(names) > KEYED_PARTITIONS:
-            assigning.append(
-                action("assign-other", "Assign to another partition…", self._ask_partition, ["."])
-            )
+            text = "Assign to another partition…"
+            actions.append(for_component("assign-other", text, EDIT, self._ask_partition, ["."]))
         return [
-            *assigning,
-            action(
+            *actions,
+            for_cases(
                 "exclude",
                 "Exclude the selected cases",
+                EDIT,
                 self._exclude,
                 ["X", "Del"],
                 "minus-circle-outline",
-                lambda: len(selection.picked.cases),
             ),
-            action(
-                "revoke",
-                "Revoke the selected links…",
-                self._revoke,
-                ["R"],
-                "link-variant-off",
-                lambda: len(self._revocable()),
-            ),
-            action("declare", "Declare a link…", self._declare, ["D"], "link-variant-plus", lambda: True),
-            action("lock", "Lock or unlock", self._lock, ["L"], "lock-outline"),
+            for_links("revoke", "Revoke the selected links…", EDIT, self._revoke, ["R"], "link-variant-off"),
+            always("declare", "Declare a link…", EDIT, self._declare, ["D"], "link-variant-plus"),
+            for_component("lock", "Lock or unlock", EDIT, self._lock, ["L"], "lock-outline"),
         ]
 
     def _scope(self) -> Callable[[SplitState], Indices]:
@@ -160,17 +131,10 @@ class EditActions:
         )
 
     def _assign(self, code: int) -> None:
-        selection, scope, case, reason = (
-            self._selection,
-            self._scope(),
-            self._selection.case,
-            self._selection.reason,
-        )
-        then = (
-            EditCallbacks()
-            if len(selection.picked.cases)
-            else EditCallbacks(queued=selection.go_on, refused=lambda: selection.go_to(case))
-        )
+        selection, scope = self._selection, self._scope()
+        case, reason, then = selection.case, selection.reason, EditCallbacks()
+        if not len(selection.picked.cases):
+            then = EditCallbacks(queued=selection.go_on, refused=lambda: selection.go_to(case))
         self._session.edit(
             lambda state: Edit("assign", edits.assign(state, scope(state), code), reason), then
         )
@@ -192,12 +156,9 @@ class EditActions:
         scope, reason = self._scope(), self._selection.reason
 
         def make(state: SplitState) -> Edit[SplitChange]:
-            change = edits.lock(state, scope(state))
-            return (
-                Edit("lock", change, reason)
-                if change
-                else Edit("unlock", edits.unlock(state, scope(state)), reason)
-            )
+            if change := edits.lock(state, scope(state)):
+                return Edit("lock", change, reason)
+            return Edit("unlock", edits.unlock(state, scope(state)), reason)
 
         self._session.edit(make)
 

@@ -1,5 +1,6 @@
-"""The page's actions for repairing and for getting about. Those that edit are in decisions.py."""
+"""The page's actions for repairing and for getting about. Those that edit are in edit_actions.py."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -15,92 +16,55 @@ if TYPE_CHECKING:
     from inspector.gui.split.page import SplitPage
 
 
-def _compare_repairs(page: "SplitPage") -> None:
-    page.bar.discard()
-    dialog = RepairDialog(page.session)
-    dialog.chosen.connect(page.bar.show_plan)
-    dialog.open()
-
-
 def repair_actions(page: "SplitPage") -> list[Action]:
     session, bar = page.session, page.bar
     is_scored = has_scores(session.state.split)
+
+    def compare() -> None:
+        bar.discard()
+        dialog = RepairDialog(session)
+        dialog.chosen.connect(bar.show_plan)
+        dialog.open()
+
+    def try_threshold() -> None:
+        ThresholdDialog(session).open()
+
+    plan = bar.plan_by_default
+    locate = partial(ask_folder, page, "The folder that paths start from", session.locate)
     planning = partial(Action, enabled=lambda: not session.state.valid and not page.is_previewing)
     previewing = partial(Action, enabled=lambda: page.is_previewing)
+    with_scores = partial(Action, enabled=lambda: is_scored and not page.is_previewing)
+    with_files = partial(Action, enabled=lambda: session.state.split.paths is not None)
     return [
-        planning(
-            "repair",
-            "Compare repairs…",
-            REVIEW,
-            partial(_compare_repairs, page),
-            ["Ctrl+R"],
-            "auto-fix",
-            starts_group=True,
-        ),
-        planning(
-            "default-repair",
-            "Preview the default repair",
-            REVIEW,
-            bar.plan_by_default,
-            ["A"],
-            "swap-horizontal",
-        ),
+        planning("repair", "Compare repairs…", REVIEW, compare, ["Ctrl+R"], "auto-fix", starts_group=True),
+        planning("default-repair", "Preview the default repair", REVIEW, plan, ["A"], "swap-horizontal"),
         previewing(
-            "apply",
-            "Apply the plan",
-            REVIEW,
-            lambda: bar.apply(page.reason),
-            ["Ctrl+Return", "A"],
-            "check",
+            "apply", "Apply the plan", REVIEW, lambda: bar.apply(page.reason), ["Ctrl+Return", "A"], "check"
         ),
         previewing("discard", "Discard the plan", REVIEW, bar.discard),
-        Action(
-            "threshold",
-            "Try a threshold on the scores…",
-            REVIEW,
-            lambda: ThresholdDialog(session).open(),
-            ["T"],
-            "tune-vertical",
-            lambda: is_scored and not page.is_previewing,
+        with_scores(
+            "threshold", "Try a threshold on the scores…", REVIEW, try_threshold, ["T"], "tune-vertical"
         ),
-        Action(
-            "locate",
-            "Locate the cases' files…",
-            FILE,
-            lambda: ask_folder(page, "The folder that paths start from", session.locate),
-            enabled=lambda: session.state.split.paths is not None,
-        ),
+        with_files("locate", "Locate the cases' files…", FILE, locate),
     ]
 
 
 def go_actions(page: "SplitPage") -> list[Action]:
+    def tab(number: int) -> Callable[[], None]:
+        return lambda: page.details.go_to(number)
+
     in_detail = partial(Action, enabled=lambda: page.case is not None)
-    has_labels = page.session.state.split.labels is not None
+    with_labels = partial(Action, enabled=lambda: page.session.state.split.labels is not None)
+    previous = partial(page.components.step, -1)
     return [
         Action("next", "Next component", GO, page.go_on, ["J", "N"], "arrow-down"),
-        Action(
-            "previous", "Previous component", GO, lambda: page.components.step(-1), ["K", "P"], "arrow-up"
-        ),
+        Action("previous", "Previous component", GO, previous, ["K", "P"], "arrow-up"),
         Action("overview", "Overview", GO, lambda: page.go_to(None), ["O"], "view-grid-outline"),
         Action("back", "Clear the selection, or go back", GO, page.go_back, ["Esc"]),
         Action("search", "Search", GO, page.components.start_search, ["Ctrl+F", "/"], "magnify"),
-        in_detail(
-            "cases",
-            "The component's cases",
-            GO,
-            lambda: page.details.go_to(CASES),
-            ["C"],
-            starts_group=True,
-        ),
-        in_detail("links", "The component's links", GO, lambda: page.details.go_to(LINKS), ["E"]),
-        Action("why", "Why is it mixed?", GO, lambda: page.details.go_to(WHY), ["W"], in_context_menu=True),
+        in_detail("cases", "The component's cases", GO, tab(CASES), ["C"], starts_group=True),
+        in_detail("links", "The component's links", GO, tab(LINKS), ["E"]),
+        Action("why", "Why is it mixed?", GO, tab(WHY), ["W"], in_context_menu=True),
         Action("leaks", "Leaks between partitions", VIEW, lambda: page.stage.show_view(LEAKS), ["G"]),
-        Action(
-            "labels",
-            "Labels before and after",
-            VIEW,
-            lambda: page.stage.show_view(LABELS),
-            ["B"],
-            enabled=lambda: has_labels,
-        ),
+        with_labels("labels", "Labels before and after", VIEW, lambda: page.stage.show_view(LABELS), ["B"]),
     ]

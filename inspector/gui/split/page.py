@@ -47,15 +47,9 @@ class SplitPage(Page[SplitState, SplitChange]):
         self._trail = session.review.trail
         self._original_sizes = tuple(partition_sizes(split, split.partition).tolist())
 
-        self.bar, self.components, self.why = (
-            PreviewBar(session),
-            ComponentList(session.viewer),
-            WhyPanel(session),
-        )
+        self.bar, self.why = PreviewBar(session), WhyPanel(session)
+        self.components, button = ComponentList(session.viewer), self.commands.button
         self.commands.add([*EditActions(self).actions(), *repair_actions(self), *go_actions(self)])
-
-    def assemble(self) -> None:
-        session, split, button = self.session, self.session.state.split, self.commands.button
         self.stage = DrawingPane(
             split, session.viewer, self.commands.icon_button("overview"), button("locate", "quiet", "Locate…")
         )
@@ -253,11 +247,8 @@ class SplitPage(Page[SplitState, SplitChange]):
     def _revisit(self, case: int | None) -> None:
         """Undo and redo show what they have changed."""
         if case is not None and not (self.focus and self.focus.graph.still_holds(self.session.state, case)):
-            self.case, self.picked, self._pointed = (
-                int(self.session.state.components.lead[case]),
-                Picked(),
-                (),
-            )
+            self.case = int(self.session.state.components.lead[case])
+            self.picked, self._pointed = Picked(), ()
             self.components.arrive_at(self.case)
 
     def _preview_changed(self) -> None:

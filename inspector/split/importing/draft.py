@@ -129,10 +129,8 @@ class ImportDraft:
             for name, value in (per_file[0] if per_file else {}).items()
             if all(flags.get(name) == value for flags in per_file)
         }
-        listing, identities = (
-            self.cases.listing,
-            {name: len(kept.ends) for name, kept in self.identities.items()},
-        )
+        listing = self.cases.listing
+        identities = {name: len(kept.ends) for name, kept in self.identities.items()}
         is_first = listing.earlier is not None and not listing.earlier.split.metadata.imports
         return ImportRecord(
             sources=tuple(source.record for source in self.files),

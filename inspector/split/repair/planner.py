@@ -11,8 +11,7 @@ from inspector.base.errors import refusal
 from inspector.base.progress import Progress, silent
 from inspector.base.words import listed
 from inspector.review.kind import NO_REPAIR
-from inspector.split.repair.drops import fewest_drops
-from inspector.split.repair.keep_test import keep_test
+from inspector.split.repair.drops import fewest_drops, keep_test
 from inspector.split.repair.moves import fewest_moves, into
 from inspector.split.repair.options import (
     FEWEST_DROPS,

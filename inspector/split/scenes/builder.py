@@ -58,10 +58,8 @@ class SceneBuilder:
         now, first = self._state.partition[cases], self._state.split.partition[cases]
         outline = Radius(size.units * 1.75, size.least + 2, size.most * 1.65)
         for code in distinct(first[now != first]).tolist():
-            moved, out = (
-                (now != first) & (first == code) & (now != EXCLUDED),
-                (now == EXCLUDED) & (first == code),
-            )
+            moved = (now != first) & (first == code) & (now != EXCLUDED)
+            out = (now == EXCLUDED) & (first == code)
             self._partitions.add(code)
             if moved.any():
                 self.layers.append(Marks(points[moved], code, outline, series_shape(code), True, 0.8))

@@ -170,10 +170,8 @@ def _unmerged(grid: Grid, merges: Sequence[Merge], left: int, top: int) -> Grid:
     for merge in merges:
         row, column = merge.rows.start, merge.columns.start - left
         if top <= row < height and 0 <= column < width:
-            rows, columns = (
-                np.arange(row, min(merge.rows.stop, height)),
-                slice(column, merge.columns.stop - left),
-            )
+            rows = np.arange(row, min(merge.rows.stop, height))
+            columns = slice(column, merge.columns.stop - left)
             has_others = is_filled[rows].sum(axis=1) > is_filled[rows, columns].sum(axis=1)
             origins[rows[has_others], columns] = row * width + column
     return Grid(grid.file, grid.cells.gather(origins.ravel()), grid.widths)

@@ -3,11 +3,10 @@
 import itertools
 import os
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QFileDialog, QPlainTextEdit, QStackedWidget, QWidget
 
@@ -98,7 +97,7 @@ class ImportDialog(Dialog):
     def __init__(self, parent: QWidget, paths: Sequence[Path] = ()) -> None:
         super().__init__(parent, "Import tables", "Import")
         self.setup, self.sources, self.result_card = ImportSetup(self), SourceList(), ResultCard()
-        self.destination = Destination()
+        self.destination, self.cases, self.links = Destination(), CasesPage(), LinksPage()
         self.invitation, self.problem = DropArea(self._ask_files, self._ask_folder), Line()
         self.problem.setProperty("tone", WRONG)
         self._pages, self._failure = QStackedWidget(), ""
@@ -111,27 +110,6 @@ class ImportDialog(Dialog):
         self.resize(min(_SIZE[0], max(room.width() - 20, 1000)), min(_SIZE[1], max(room.height() - 40, 560)))
         self.setup.add(paths)
         self._show()
-        # Built in one go, the dialog would stall the window.
-        QTimer.singleShot(10, self, lambda: (self.cases, QTimer.singleShot(10, self, lambda: self.links)))
-
-    @cached_property
-    def cases(self) -> CasesPage:
-        page = CasesPage()
-        page.edited.connect(self.setup.set_case_options)
-        page.searched_edited.connect(self.setup.set_searched)
-        page.file_wanted.connect(self._ask_cases)
-        page.folder_wanted.connect(self._ask_folder)
-        self._add_page(page)
-        return page
-
-    @cached_property
-    def links(self) -> LinksPage:
-        page, setup = LinksPage(), self.setup
-        page.edited.connect(lambda options: setup.set_link_options(self._file.path, options))
-        page.removal_wanted.connect(lambda: setup.set_link_options(self._file.path, None))
-        page.swap_wanted.connect(lambda: setup.swap_cases(self._file.path))
-        self._add_page(page)
-        return page
 
     def accept(self) -> None:
         """Start writing. The dialog closes once the file is there."""
@@ -169,16 +147,23 @@ class ImportDialog(Dialog):
         side.setFixedWidth(330)
         self._work = panel(column((row(side, (card(self._pages, margin=12), 1)), 1), self.destination))
         self.set_body((self.invitation, 1), (self._work, 1), footer=(self.problem, 1))
-
-    def _add_page(self, page: CasesPage | LinksPage) -> None:
-        self._pages.addWidget(page)
+        self._pages.addWidget(self.cases)
+        self._pages.addWidget(self.links)
         for box in self.findChildren(QWidget):  # or a file dropped on a field would be typed into it
             box.setAcceptDrops(False)
-        last = page.rename if isinstance(page, CasesPage) else page.contents.faults
-        for before, after in pairwise([last, *self.destination.controls, self.cancel, self.confirm]):
+        last_controls = [self.links.contents.faults, *self.destination.controls, self.cancel, self.confirm]
+        for before, after in pairwise(last_controls):
             self.setTabOrder(before, after)
 
     def _connect(self) -> None:
+        setup = self.setup
+        self.cases.edited.connect(setup.set_case_options)
+        self.cases.searched_edited.connect(setup.set_searched)
+        self.cases.file_wanted.connect(self._ask_cases)
+        self.cases.folder_wanted.connect(self._ask_folder)
+        self.links.edited.connect(lambda options: setup.set_link_options(self._file.path, options))
+        self.links.removal_wanted.connect(lambda: setup.set_link_options(self._file.path, None))
+        self.links.swap_wanted.connect(lambda: setup.swap_cases(self._file.path))
         setup = self.setup
         setup.changed.connect(self._show)
         setup.arranged.connect(self._go_to_next_step)

@@ -43,10 +43,8 @@ class LinksPage(SourcePage):
         self.match = Choice(_MATCHES)
         self.columns = {role: Choice() for role in _COLUMNS}
         self.prefixes = {end: QComboBox() for end in ("from", "to")}
-        self.drop_unknown, self.allow_no_links = (
-            QCheckBox("Drop unknown endpoints"),
-            QCheckBox("Allow no links"),
-        )
+        self.drop_unknown = QCheckBox("Drop unknown endpoints")
+        self.allow_no_links = QCheckBox("Allow no links")
         self.threshold, self.unmatched = ThresholdField(), label(wrap=True)
         self.use_match = button("", lambda: self._edit("matching", "match", self._preview.fitting_match))
         self.leave_out = button("Drop their links", lambda: self._edit("filtering", "drop_unknown", True))

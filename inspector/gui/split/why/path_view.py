@@ -24,10 +24,8 @@ class PathView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.path: LinkPath | None = None
-        self.heading, self.table = (
-            Line(role="strong"),
-            Table("Path", [Column("Case or link"), Column("Partition", 96)]),
-        )
+        self.heading = Line(role="strong")
+        self.table = Table("Path", [Column("Case or link"), Column("Partition", 96)])
         self.table.horizontalHeader().hide()
         self.table.verticalHeader().setDefaultSectionSize(24)
         self.about = label(role="small", wrap=True)
