@@ -92,14 +92,11 @@ class Buckets:
 
     def __init__(self, keys: Indices, key_count: int) -> None:
         self._items = stable_order(keys)
-        self._starts = np.concatenate([[0], np.cumsum(np.bincount(keys, minlength=key_count))]).astype(
-            np.int32
-        )
+        ends = np.cumsum(np.bincount(keys, minlength=key_count))
+        self._starts = np.concatenate([[0], ends]).astype(np.int32)
 
     def take(self, keys: Indices) -> Indices:
         """The items under these keys: key by key, each key's in ascending order."""
-        if len(keys) == 1:
-            return self._items[self._starts[keys[0]] : self._starts[keys[0] + 1]]
         starts = self._starts[keys]
         sizes = self._starts[keys + 1] - starts
         rows: Indices = np.repeat(starts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())

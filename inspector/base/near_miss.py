@@ -16,7 +16,6 @@ _DIFFERENCES: list[tuple[str, _Loosen]] = [
     ("leading zeros or a decimal point", lambda name: name.str.replace(r"^0*(\d+)(?:\.0+)?$", "${1}")),
 ]
 _MOST_COMPARISONS = 5_000_000
-_BATCH = 50_000  # names; more at once would hold the GIL long enough to stall the window
 
 
 class NearMiss(NamedTuple):
@@ -59,9 +58,6 @@ def _typos(unknown: list[str], known: pl.Series) -> dict[str, NearMiss]:
         # One slip, even a swap, leaves the start or the end as it was.
         part = (len(name) - 1) // 2
         alike = known.filter(known.str.starts_with(name[:part]) | known.str.ends_with(name[-part:]))
-        for start in range(0, len(alike), _BATCH):
-            batch = alike[start : start + _BATCH].to_list()
-            if found := process.extractOne(name, batch, scorer=distance.OSA.distance, score_cutoff=1):
-                hints[name] = NearMiss(found[0], f"Did you mean {quoted(found[0])}?")
-                break
+        if found := process.extractOne(name, alike.to_list(), scorer=distance.OSA.distance, score_cutoff=1):
+            hints[name] = NearMiss(found[0], f"Did you mean {quoted(found[0])}?")
     return hints

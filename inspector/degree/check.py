@@ -17,10 +17,9 @@ from inspector.base.words import counted
 from inspector.degree.dataset import Dataset, Records, open_dataset
 from inspector.degree.findings import SEVERITIES, TITLES, Finding, Severity, UnusableError, error
 from inspector.degree.geometry import GraphGeometry
-from inspector.degree.hashes import bytes_hash
 from inspector.degree.instance import Instance, read_instance
 from inspector.degree.pictures import decode_picture, picture_bytes
-from inspector.degree.records import Row, Trace, decode
+from inspector.degree.records import Row, Trace, bytes_hash, decode
 from inspector.degree.rules.legibility import legibility_findings
 from inspector.degree.rules.pixels import pixel_findings
 from inspector.degree.rules.prompts import prompt_findings

@@ -19,7 +19,7 @@ from inspector.base.files import file_digest, read_bytes
 from inspector.base.progress import Progress
 from inspector.degree.contract import ROWS_FILE, TRACES_FOLDER, shard_file
 from inspector.degree.dataset import BUILD_REPORT_FILE, CURRICULUM_FILE, Dataset, Indexer, shard_lines
-from inspector.degree.hashes import canonical
+from inspector.degree.records import canonical
 from inspector.degree.snapshot import Snapshot, picture_names
 
 _PICTURE_HINT = "Open the data set where its pictures are as they were checked, or reject the instance."

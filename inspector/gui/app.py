@@ -74,13 +74,8 @@ def _start_qt(advice: str) -> QApplication:
 
     def listen(kind: QtMsgType, context: object, message: str) -> None:
         if kind == QtMsgType.QtFatalMsg:
-            print(
-                "The window cannot open: Qt found no display that it can use.",
-                *said,
-                advice,
-                sep="\n",
-                file=sys.stderr,
-            )
+            cause = "The window cannot open: Qt found no display that it can use."
+            print(cause, *said, advice, sep="\n", file=sys.stderr)
             os._exit(2)
         said.append(f"  {message.strip()}")
 

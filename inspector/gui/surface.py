@@ -64,11 +64,8 @@ class QtSurface:
     def picture(self, rect: Floats, source: bytes | Path) -> None:
         left, top, right, bottom = rect.tolist()
         room = QRectF(left, top, right - left, bottom - top)
-        draw_picture(
-            self._painter,
-            room,
-            _decoded(source) if isinstance(source, bytes) else thumbnails().get(source, 192),
-        )
+        picture = _decoded(source) if isinstance(source, bytes) else thumbnails().get(source, 192)
+        draw_picture(self._painter, room, picture)
 
     def text(self, x: float, y: float, text: str, style: Labels) -> None:
         width, painter = self.text_width(text, style), self._painter

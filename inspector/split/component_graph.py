@@ -61,9 +61,8 @@ class ComponentGraph:
 
     def repeats(self, link: int) -> Links:
         """The first few hundred repeats of a link, which are enough to show its evidence."""
-        return self._links[
-            np.arange(self._starts[link], min(self._starts[link + 1], self._starts[link] + 300))
-        ]
+        start, end = self._starts[link : link + 2]
+        return self._links[np.arange(start, min(end, start + 300))]
 
     def pairs(self, edges: Indices) -> Indices:
         """The two cases of each link among these edges."""
@@ -104,12 +103,9 @@ class EdgeStatus:
     @classmethod
     def of(cls, state: SplitState, graph: ComponentGraph) -> "EdgeStatus":
         decisions, count = state.decisions, graph.link_count
-        revoked = np.zeros(len(graph.edges), bool)
-        if len(decisions.revoked):
-            revoked[:count] = holds(decisions.revoked, pair_keys(graph.pairs(np.arange(count))))
-        if len(decisions.left):
-            members = graph.members(np.arange(count, len(revoked)))
-            revoked[count:] = holds(decisions.left, membership_keys(*members))
+        pairs, members = graph.pairs(np.arange(count)), graph.members(np.arange(count, len(graph.edges)))
+        revoked_links = holds(decisions.revoked, pair_keys(pairs))
+        revoked = np.concatenate([revoked_links, holds(decisions.left, membership_keys(*members))])
         partition = np.zeros(graph.nodes, np.int32)
         partition[: len(graph.cases)] = state.partition.take(graph.cases)
         first, second = partition.take(graph.edges).T

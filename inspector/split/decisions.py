@@ -95,7 +95,7 @@ class _ChangeApplier:
     ) -> None:
         self._split, self._index, self._before, self._case_lists = split, index, before, case_lists
         self._codes = {name: code for code, name in enumerate(split.partitions)} | {None: EXCLUDED}
-        self._partition, self._locked = before.partition, before.locked
+        self._partition, self._locked = before.partition.copy(), before.locked.copy()
         self._flipped_links: set[int] = set()
         self._flipped_memberships: set[int] = set()
 
@@ -128,8 +128,6 @@ class _ChangeApplier:
         if np.count_nonzero(elsewhere):
             where = "excluded" if source is None else f"in {quoted(source)}"
             return f"{quoted(self._split.id(cases[elsewhere][0]))} is not {where}."
-        if self._partition is self._before.partition:
-            self._partition = self._partition.copy()
         self._partition[cases] = self._codes[to]
         return None
 
@@ -152,8 +150,6 @@ class _ChangeApplier:
     def _lock(self, cases: Indices, wanted: bool) -> str | None:
         if (self._locked[cases] == wanted).any():
             return "A case is already locked." if wanted else "A case is not locked."
-        if self._locked is self._before.locked:
-            self._locked = self._locked.copy()
         self._locked[cases] = wanted
         return None
 

@@ -15,7 +15,6 @@ DEFAULT_PARTITIONS = ("development", "reserved")
 # An id is blank if JavaScript's `trim` would leave nothing of it.
 BLANK = r"^[\t-\r\x{FEFF}\x{2028}\x{2029}\p{Zs}]*$"
 LIMITS_OF_THE_CHECK = "Only declared links are checked: a pass is no proof of independence."
-_AT_ONCE = 50_000  # Python strings; making more holds the GIL long enough to stall the window
 
 
 def codes_in(values: pl.Series, names: pl.Series) -> Indices:
@@ -79,24 +78,16 @@ class Split:
         return str(self.ids[int(case)])
 
     def ids_of(self, cases: Indices) -> list[str]:
-        ids = self.ids.gather(cases)
-        return [
-            name for start in range(0, len(ids), _AT_ONCE) for name in ids.slice(start, _AT_ONCE).to_list()
-        ]
+        return self.ids.gather(cases).to_list()
 
     def cases_of(self, ids: Sequence[str]) -> Indices:
         """The case with each id, or NONE."""
         if not ids or not len(self):
             return np.full(len(ids), NONE, np.int32)
-        parts = (
-            pl.Series(ids[start : start + _AT_ONCE], dtype=pl.String)
-            for start in range(0, len(ids), _AT_ONCE)
-        )
-        wanted = pl.concat(parts)
+        wanted = pl.Series(ids, dtype=pl.String)
         if len(ids) * 20 > len(self) > 1000:  # for many ids, a join is quicker than a search for each
             return codes_in(wanted, self.ids)
-        if not "".join(ids).isascii():
-            wanted = sort_keys(wanted)
+        wanted = sort_keys(wanted)
         found = np.minimum(self.keys.search_sorted(wanted, side="left").to_numpy(), len(self) - 1)
         return np.where((self.keys.gather(found) == wanted).to_numpy(), found.astype(np.int32), NONE)
 

@@ -98,16 +98,13 @@ class SplitState:
             nodes = distinct(np.concatenate([roots, joins.ravel()]))
             lead = leads(len(nodes), positions(nodes, joins))
             roots = nodes[np.isin(lead, lead[positions(nodes, roots)])]
-        linked = self.index.cases_by_lead.take(roots)
-        return linked if len(roots) == 1 else ascending(linked)
+        return ascending(self.index.cases_by_lead.take(roots))
 
     def members(self, case: int) -> Indices:
         """The cases of this case's component, in order."""
         linked = self.ever_linked(np.array([case]))
-        lead = self.components.lead[case]
-        if self.components.size[lead] == len(linked):
-            return linked
-        return np.compress(self.components.lead.take(linked) == lead, linked)
+        lead = self.components.lead
+        return np.compress(lead[linked] == lead[case], linked)
 
     def shares(self, case: int) -> Indices:
         """How many cases of this case's component are in each partition."""
@@ -121,8 +118,7 @@ class SplitState:
             return links
         wanted = np.zeros(len(self.split), bool)
         wanted[cases] = True
-        inside = wanted[links.ends[:, 0]]
-        return links if inside.all() else links[inside]
+        return links[wanted[links.ends[:, 0]]]
 
     def links_ever(self, linked: Indices | None) -> Links:
         """The original's links, revoked or not, and the declared ones: all, or those among `linked`."""
@@ -138,9 +134,7 @@ class SplitState:
 
     def _standing(self, linked: Indices | None) -> Links:
         links = self.links_ever(linked)
-        if len(self.decisions.revoked):
-            links = links[~self.is_revoked(links)]
-        return without(links, self.partition, self.decisions.left)
+        return without(links[~self.is_revoked(links)], self.partition, self.decisions.left)
 
 
 def _solve(lead: Indices, ends: Indices, partition: Indices) -> Components:

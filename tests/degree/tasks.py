@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import zstandard
 from PIL import Image, ImageDraw
 
-from inspector.degree import contract, hashes
+from inspector.degree import contract, records
 from inspector.degree.check import check_instance
 
 SHARD = "trace_shard_0001.jsonl.zst"
@@ -63,8 +63,8 @@ class Task:
 
     def seal(self, line=0):
         """Make the id and the record's hash right again."""
-        self.row["instance_id"] = self.trace["instance_id"] = hashes.instance_id(self.row)
-        digest = hashes.record_hash(json.dumps(self.trace).encode())
+        self.row["instance_id"] = self.trace["instance_id"] = records.instance_id(self.row)
+        digest = records.record_hash(json.dumps(self.trace).encode())
         self.row["trace_ref"] = {"shard_id": SHARD, "line_index": line, "trace_record_hash": digest}
         return self
 
@@ -200,7 +200,7 @@ def write_dataset(folder, tasks):
         png = io.BytesIO()
         task.picture.save(png, "PNG", compress_level=1)
         task.row["images"][0].update(
-            path=f"images/{line:06}.png", image_hash=hashes.bytes_hash(png.getvalue())
+            path=f"images/{line:06}.png", image_hash=records.bytes_hash(png.getvalue())
         )
         (folder / task.row["images"][0]["path"]).write_bytes(png.getvalue())
         task.seal(line)

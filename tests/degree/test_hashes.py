@@ -5,7 +5,7 @@ import struct
 import pytest
 import rfc8785
 
-from inspector.degree import hashes
+from inspector.degree import records
 
 LETTERS = 'ab"\\/\0\x08\t\n\x0c\r\x1f\x7f\x80é\u2028דּ\uffff😀'
 FRACTIONS = [0.0, -0.0, 1.0, 1e21, 1e20, 1e-6, 1e-7, 5e-324, 0.1 + 0.2, 2.0**53, 1.7976931348623157e308]
@@ -30,19 +30,21 @@ def test_canonical_form_is_that_of_the_rfc8785_package():
     for _ in range(3000):
         value = random_value(rng)
         text = json.dumps(value, ensure_ascii=rng.random() < 0.5, indent=rng.choice([None, 1]))
-        assert hashes.canonical(text.encode()) == rfc8785.dumps(value)
+        assert records.canonical(text.encode()) == rfc8785.dumps(value)
 
 
 def test_keys_sort_by_utf16_units():
-    assert hashes.canonical('{"\uffff":1,"😀":2}'.encode()) == '{"😀":2,"\uffff":1}'.encode()
+    assert records.canonical('{"\uffff":1,"😀":2}'.encode()) == '{"😀":2,"\uffff":1}'.encode()
 
 
 def test_a_number_with_no_canonical_form_is_refused():
     with pytest.raises(ValueError, match="not representable"):
-        hashes.canonical(b"[1e999]")
+        records.canonical(b"[1e999]")
 
 
 def test_id_ignores_where_the_picture_and_the_trace_are():
     row = {"prompt": "p", "images": [{"image_hash": "h", "path": "a"}], "trace_ref": {"line_index": 0}}
     moved = {"prompt": "p", "images": [{"image_hash": "h", "path": "b"}], "trace_ref": {"line_index": 9}}
-    assert hashes.instance_id(row) == hashes.instance_id(moved) != hashes.instance_id({**row, "prompt": "q"})
+    assert (
+        records.instance_id(row) == records.instance_id(moved) != records.instance_id({**row, "prompt": "q"})
+    )

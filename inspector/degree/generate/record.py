@@ -14,7 +14,7 @@ from inspector.degree.generate.plan import Task
 from inspector.degree.generate.prompts import PromptWording
 from inspector.degree.geometry import GraphGeometry
 from inspector.degree.graph import Graph
-from inspector.degree.hashes import bytes_hash, canonical, instance_id
+from inspector.degree.records import bytes_hash, canonical, instance_id
 
 Json: TypeAlias = dict[str, object]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import msgspec
 
 from inspector.base.words import counted, quoted
-from inspector.degree import contract, hashes
+from inspector.degree import contract, records
 from inspector.degree.findings import Finding, edge_name, error, node_name
 from inspector.degree.graph import Graph
 from inspector.degree.instance import Instance
@@ -33,9 +33,9 @@ def hash_findings(row: Row, trace: Trace, row_text: bytes, trace_text: bytes) ->
     if trace.instance_id not in (None, row.instance_id):
         yield error("records-disagree", "trace_ref leads to the trace record of another instance_id.")
     try:
-        if hashes.instance_id(msgspec.json.decode(row_text)) != row.instance_id:
+        if records.instance_id(msgspec.json.decode(row_text)) != row.instance_id:
             yield error("hash-wrong", "instance_id is not the hash of the instance's content.")
-        if row_text != trace_text and hashes.record_hash(trace_text) != row.trace_ref.trace_record_hash:
+        if row_text != trace_text and records.record_hash(trace_text) != row.trace_ref.trace_record_hash:
             yield error("hash-wrong", "trace_record_hash is not the hash of the trace record.")
     except (ValueError, RecursionError):
         yield error("hash-wrong", "The records hold a value that has no RFC 8785 form, and so no hash.")

@@ -21,7 +21,6 @@ from inspector.split.summary import partition_sizes
 
 _COLUMNS = [Column("Component"), Column("Cases", 84, True), Column("Crossing", 70, True)]
 _EMPTY = {Show.MIXED: "No component is mixed.", Show.FIXED: "Nothing is fixed yet."}
-_QUICK_CASES, _FIRST_ROWS = 20_000, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +31,6 @@ class ComponentRows:
     mixed: int
     fixed: int
     found: Indices  # the cases that the search matches
-    _cells: dict[int, list[Cell]]  # by case, of the rows that have been counted
 
     @classmethod
     def of(cls, state: SplitState, query: ListQuery, found: Indices | None) -> "ComponentRows":
@@ -41,14 +39,7 @@ class ComponentRows:
                 query, among=found if query.among is None else found[_listed(state, query, found)]
             )
         mixed, fixed = state.components.mixed_count, int(np.count_nonzero(fixed_leads(state)))
-        rows = listing(state, query)
-        made = cls(state, query, rows, mixed, fixed, NO_INDICES if found is None else found, {})
-        # Small components are counted while painting. Large ones would stall that, so they are counted here.
-        first = made.rows[:_FIRST_ROWS]
-        large = first[state.index.size[state.index.lead[first]] > _QUICK_CASES]
-        for case in large[np.unique(state.index.lead[large], return_index=True)[1]].tolist():
-            made._cells[case] = made._row(case, made._count(case))
-        return made
+        return cls(state, query, listing(state, query), mixed, fixed, NO_INDICES if found is None else found)
 
     def row_of(self, case: int) -> int | None:
         solved = self.state.index if self.query.show.lists_originals else self.state.components
@@ -56,14 +47,9 @@ class ComponentRows:
         return int(rows[0]) if len(rows) else None
 
     def cells(self, row: int) -> list[Cell]:
-        index, case = self.state.index, int(self.rows[row])
-        if case not in self._cells and index.size[index.lead[case]] <= _QUICK_CASES:
-            self._cells[case] = self._row(case, self._count(case))
-        return self._cells.get(case) or self._row(case, NO_INDICES)
-
-    def _row(self, case: int, counts: Indices) -> list[Cell]:
-        state = self.state
-        size = int(counts.sum() if len(counts) else state.components.size[case])
+        state, case = self.state, int(self.rows[row])
+        counts = self._count(case)
+        size = int(counts.sum())
         shares = [
             f"{counts[code]:,} {shown(state.split.partitions[code])}" for code in np.flatnonzero(counts)[:20]
         ]

@@ -185,11 +185,8 @@ class ComponentDetails(QFrame):
         for code, choice in enumerate(self._choices):
             _add_key(choice, str((code + 1) % 10))
             grid.addWidget(choice, *divmod(code, across))
-        others = (
-            [commands.button("assign-other", "quiet")]
-            if len(self._split.partitions) > KEYED_PARTITIONS
-            else []
-        )
+        has_more = len(self._split.partitions) > KEYED_PARTITIONS
+        others = [commands.button("assign-other", "quiet")] if has_more else []
         buttons = [
             commands.button(name, text=text)
             for name, text in (("exclude", "Exclude"), ("revoke", "Revoke"), ("declare", "Link"))

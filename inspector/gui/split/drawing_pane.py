@@ -93,9 +93,8 @@ class DrawingPane(QFrame):
         edges = np.intersect1d(focus.excerpt.edges, picked.edges[:5000]).tolist()
         traced: list[int] = []
         if len(cases) == 1 and len(focus.excerpt.edges) > _CROWDED and not pointed:
-            traced = np.intersect1d(
-                focus.excerpt.edges, focus.graph.edges_at(focus.graph.node_of(cases[0]))
-            ).tolist()
+            its_edges = focus.graph.edges_at(focus.graph.node_of(cases[0]))
+            traced = np.intersect1d(focus.excerpt.edges, its_edges).tolist()
         pointed = pointed[:300]
         items = [Item(CASE, case) for case in cases] + [Item(EDGE, edge) for edge in edges]
         traced += focus.edges_along(pointed)
@@ -146,9 +145,8 @@ class DrawingPane(QFrame):
             return f"{shown(focus.group_name(item.number), 200)}\na group of {counted(members, 'case')}"
         if item.kind == EDGE:
             return focus.about_edge(item.number)
-        return focus.about_case(item.number) + "\nDouble-click to draw around it." * (
-            not focus.excerpt.is_whole
-        )
+        advice = "" if focus.excerpt.is_whole else "\nDouble-click to draw around it."
+        return focus.about_case(item.number) + advice
 
 
 def _about_card(state: SplitState, case: int) -> str:

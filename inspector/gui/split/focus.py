@@ -14,8 +14,7 @@ from inspector.drawing.scene import Scene
 from inspector.split.component_graph import ComponentGraph, EdgeStatus
 from inspector.split.decisions import EXCLUDED
 from inspector.split.explain.paths import LinkEvidence, evidence_of
-from inspector.split.scenes.component import draw_component, first_leak
-from inspector.split.scenes.excerpt import Excerpt
+from inspector.split.scenes.component import Excerpt, draw_component, first_leak
 from inspector.split.state import SplitState
 
 
@@ -79,9 +78,8 @@ class Focus:
             at_here, at_there = (ends == here).any(axis=1), (ends == there).any(axis=1)
             groups = np.intersect1d(ends[at_here, 1], ends[at_there, 1])
             shared = np.isin(ends[:, 1], groups[groups >= len(self.graph.cases)])
-            edges += drawn[
-                at_here & at_there if (at_here & at_there).any() else (at_here | at_there) & shared
-            ].tolist()
+            direct = at_here & at_there
+            edges += drawn[direct if direct.any() else (at_here | at_there) & shared].tolist()
         return edges
 
     def pair(self, picked: Picked) -> list[int]:
@@ -113,9 +111,8 @@ class Focus:
         names = [shown(self.state.split.id(case), 60) for case in self.ends(edge)]
         if edge < self.graph.link_count:
             return " – ".join(names)
-        return (
-            f"{names[0]} in {shown(self.group_name(self.graph.edges[edge, 1] - len(self.graph.cases)), 60)}"
-        )
+        group = self.group_name(self.graph.edges[edge, 1] - len(self.graph.cases))
+        return f"{names[0]} in {shown(group, 60)}"
 
     def edge_status(self, edge: int) -> str:
         if self.standing.stands[edge]:

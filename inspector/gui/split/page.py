@@ -182,9 +182,8 @@ class SplitPage(Page[SplitState, SplitChange]):
 
     def _show_focus(self, focus: Focus) -> None:
         if self.focus is not None and self.focus.graph is not focus.graph:
-            self.picked = Picked(
-                self.picked.cases[np.isin(self.picked.cases, focus.graph.cases, kind="table")]
-            )
+            is_there = np.isin(self.picked.cases, focus.graph.cases, kind="table")
+            self.picked = Picked(self.picked.cases[is_there])
         if self.case != focus.case:
             self.components.mark(focus.case)
         self.focus, self.case = focus, focus.case

@@ -84,18 +84,15 @@ class PreviewBar(QFrame):
 
     def _offer(self, outcome: PlanPreview | NoPlan) -> None:
         if isinstance(outcome, NoPlan):
-            self._session.notice.say(
-                f"{outcome.headline}. {outcome.reason} Repair… offers the nearest.", WARN
-            )
+            text = f"{outcome.headline}. {outcome.reason} Repair… offers the nearest."
+            self._session.notice.say(text, WARN)
         elif outcome.before is self._session.state:
             self.preview, plan = outcome, outcome.plan
             title = STRATEGIES[plan.options.strategy].title
-            self.headline.setText(
-                f"{title}: the plan {plan.headline}. This is a preview; nothing is changed yet."
-            )
-            self.detail.setText(
-                " ".join([*plan.warnings, *plan.frozen_lines, *_largest_loss(plan), plan.proof])
-            )
+            headline = f"{title}: the plan {plan.headline}. This is a preview; nothing is changed yet."
+            details = [*plan.warnings, *plan.frozen_lines, *_largest_loss(plan), plan.proof]
+            self.headline.setText(headline)
+            self.detail.setText(" ".join(details))
             set_look(self, tone=WARN if plan.warnings else "")
             self._session.notice.hide()
             self.show()

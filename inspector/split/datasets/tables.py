@@ -24,13 +24,7 @@ from inspector.split.tables import columns, read_table
 from inspector.split.tables.grid import HEADER_HINT
 from inspector.split.tables.records import is_json_list
 from inspector.split.tables.source import InputFile, open_source, storable
-from inspector.split.tables.table import (
-    TextTable,
-    check_split_size,
-    numbered_places,
-    text_size,
-    warning,
-)
+from inspector.split.tables.table import TextTable, check_split_size, numbered_places, text_size, warning
 
 
 def _read(source: DatasetSource) -> Listing:

@@ -1,4 +1,4 @@
-"""`fewest-drops`: a smallest set of cases that meets every conflict, which is a vertex cover."""
+"""`fewest-drops` and `keep-test`: exclude cases until no conflict is left, which is a vertex cover."""
 
 import time
 from collections.abc import Iterator

@@ -17,13 +17,7 @@ from inspector.base.near_miss import near_misses
 from inspector.base.words import listed, quoted
 from inspector.split.decisions import EXCLUDED
 from inspector.split.model import NONE, Split
-from inspector.split.repair.options import (
-    FEWEST_MOVES,
-    INTO,
-    KEEP_SIZES,
-    KEEP_TEST,
-    RepairOptions,
-)
+from inspector.split.repair.options import FEWEST_MOVES, INTO, KEEP_SIZES, KEEP_TEST, RepairOptions
 from inspector.split.state import SplitState
 from inspector.split.summary import partition_sizes
 

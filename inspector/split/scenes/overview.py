@@ -13,7 +13,7 @@ from inspector.drawing.palette import Ink
 from inspector.drawing.scene import Boxes, Labels, Radius, Scene, Targets
 from inspector.split.component_graph import ComponentGraph, EdgeStatus
 from inspector.split.scenes.builder import COMPONENT, SceneBuilder
-from inspector.split.scenes.excerpt import Excerpt
+from inspector.split.scenes.component import Excerpt
 from inspector.split.state import SplitState
 from inspector.split.summary import partition_sizes
 

@@ -10,11 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from inspector.base.words import counted, quoted, shown
 from inspector.gui.dialogs import ask_text
-from inspector.gui.split.importing.fields import (
-    Choice,
-    Choices,
-    SourcePage,
-)
+from inspector.gui.split.importing.fields import Choice, Choices, SourcePage
 from inspector.gui.table import Column, Table
 from inspector.gui.widgets import button, column, field, label, panel, row
 from inspector.split.import_options import ALL, CaseOptions, ImportRequest

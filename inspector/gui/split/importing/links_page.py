@@ -8,10 +8,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
-from inspector.gui.split.importing.fields import (
-    Choice,
-    SourcePage,
-)
+from inspector.gui.split.importing.fields import Choice, SourcePage
 from inspector.gui.split.importing.threshold import ThresholdField
 from inspector.gui.widgets import WARN, WRONG, button, column, label, panel, row, set_look, tooltip
 from inspector.split.import_options import LinkFile, LinkOptions, ReadOptions

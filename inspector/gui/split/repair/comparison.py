@@ -8,9 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from inspector.base.errors import InputError
 from inspector.gui.worker import Worker
 from inspector.review.kind import NO_REPAIR
-from inspector.split.repair.options import (
-    RepairOptions,
-)
+from inspector.split.repair.options import RepairOptions
 from inspector.split.repair.plan import NoPlan, Plan
 from inspector.split.repair.planner import STRATEGIES, plan_repair
 from inspector.split.state import SplitState
@@ -65,9 +63,8 @@ class Comparison(QObject):
         if state is not self._state:
             self._state, self._entries = state, {}
         has_started = False
-        for asked in map(
-            options.for_strategy, sorted(_compared(), key=lambda name: not STRATEGIES[name].is_quick)
-        ):
+        quick_first = sorted(_compared(), key=lambda name: not STRATEGIES[name].is_quick)
+        for asked in map(options.for_strategy, quick_first):
             known = self._entries.get(asked.strategy)
             if known is None or known.asked != asked or (has_started and known.outcome is None):
                 self._start(state, asked)
