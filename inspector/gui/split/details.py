@@ -46,11 +46,9 @@ class ComponentDetails(QFrame):
         self.setProperty("role", "card")
         self._split = split
         self._focus: Focus | None = None
-        self._scope, self._status, self.about = (
-            Line(role="strong"),
-            label(role="chip"),
-            label("", "small", wrap=True),
-        )
+        self._scope = Line(role="strong")
+        self._status = label(role="chip")
+        self.about = label("", "small", wrap=True)
         self.reason = field("Reason for moves and exclusions", "Reason for your next moves (optional)")
         self._choices = [
             commands.button(f"assign-{code + 1}", "choice")
@@ -187,11 +185,8 @@ class ComponentDetails(QFrame):
         for code, choice in enumerate(self._choices):
             _add_key(choice, str((code + 1) % 10))
             grid.addWidget(choice, *divmod(code, across))
-        others = (
-            [commands.button("assign-other", "quiet")]
-            if len(self._split.partitions) > KEYED_PARTITIONS
-            else []
-        )
+        has_more = len(self._split.partitions) > KEYED_PARTITIONS
+        others = [commands.button("assign-other", "quiet")] if has_more else []
         buttons = [
             commands.button(name, text=text)
             for name, text in (("exclude", "Exclude"), ("revoke", "Revoke"), ("declare", "Link"))

@@ -33,10 +33,7 @@ class DrawingPane(QFrame):
         self.setProperty("role", "card")
         self.canvas, self.title = Canvas("Drawing of the split", viewer), Line(role="heading")
         self.compare = None if split.paths is None else Compare()
-        self.plots: dict[
-            int, Plot
-        ] = {}  # made at first use, since building the page must not stall the window
-        self._split, self._viewer = split, viewer
+        self.plots: dict[int, Plot] = {LEAKS: LeakMatrix(split, viewer), LABELS: LabelBars(split, viewer)}
         self.views = Segments("View", ["Drawing", "Leaks"] + ["Labels"] * (split.labels is not None))
         self._overview, self._tools, self._stack = overview, self.canvas.tools(), QStackedWidget()
         self._lost = Line()
@@ -48,7 +45,8 @@ class DrawingPane(QFrame):
         self._drawing: QWidget = self.canvas
         if self.compare is not None:
             self._drawing = splitter("compare", [(self.canvas, 330), (self.compare, 170)], vertical=True)
-        self._stack.addWidget(self._drawing)
+        for view in (self._drawing, *self.plots.values()):
+            self._stack.addWidget(view)
         self._show_compare()
         bar = row(overview, (self.title, 1), self._tools, self.views, spacing=6)
         bar.setContentsMargins(6, 2, 2, 0)
@@ -62,9 +60,6 @@ class DrawingPane(QFrame):
 
     def show_view(self, view: int) -> None:
         self.views.current = view
-        if view != DRAWING and view not in self.plots:
-            self.plots[view] = (LeakMatrix if view == LEAKS else LabelBars)(self._split, self._viewer)
-            self._stack.addWidget(self.plots[view])
         self._stack.setCurrentWidget(self.plots.get(view, self._drawing))
         self._tools.setVisible(view == DRAWING)
         self._show_title()
@@ -98,9 +93,8 @@ class DrawingPane(QFrame):
         edges = np.intersect1d(focus.excerpt.edges, picked.edges[:5000]).tolist()
         traced: list[int] = []
         if len(cases) == 1 and len(focus.excerpt.edges) > _CROWDED and not pointed:
-            traced = np.intersect1d(
-                focus.excerpt.edges, focus.graph.edges_at(focus.graph.node_of(cases[0]))
-            ).tolist()
+            its_edges = focus.graph.edges_at(focus.graph.node_of(cases[0]))
+            traced = np.intersect1d(focus.excerpt.edges, its_edges).tolist()
         pointed = pointed[:300]
         items = [Item(CASE, case) for case in cases] + [Item(EDGE, edge) for edge in edges]
         traced += focus.edges_along(pointed)
@@ -151,9 +145,8 @@ class DrawingPane(QFrame):
             return f"{shown(focus.group_name(item.number), 200)}\na group of {counted(members, 'case')}"
         if item.kind == EDGE:
             return focus.about_edge(item.number)
-        return focus.about_case(item.number) + "\nDouble-click to draw around it." * (
-            not focus.excerpt.is_whole
-        )
+        advice = "" if focus.excerpt.is_whole else "\nDouble-click to draw around it."
+        return focus.about_case(item.number) + advice
 
 
 def _about_card(state: SplitState, case: int) -> str:
