@@ -222,15 +222,15 @@ class ChainsPage(Page[ChainsState, ChainsChange]):
         def draw_around() -> None:
             self.picture.draw_around(self.values.numbers)
 
-        causes = self.causes
-        for_causes = partial(Action, enabled=lambda: not self.session.state.valid)
+        def overview() -> None:
+            self.causes.choose(None)
+
+        if_any = partial(Action, enabled=lambda: not self.session.state.valid)
         for_rows = partial(Action, enabled=self._has_rows, in_context_menu=True)
         return [
-            for_causes("next", "Next cause", GO, lambda: causes.step(1), ["J", "N"], "arrow-down"),
-            for_causes("previous", "Previous cause", GO, lambda: causes.step(-1), ["K", "P"], "arrow-up"),
-            Action(
-                "overview", "Overview", GO, lambda: causes.choose(None), ["O", "Esc"], "view-grid-outline"
-            ),
+            if_any("next", "Next cause", GO, lambda: self.causes.step(1), ["J", "N"], "arrow-down"),
+            if_any("previous", "Previous cause", GO, lambda: self.causes.step(-1), ["K", "P"], "arrow-up"),
+            Action("overview", "Overview", GO, overview, ["O", "Esc"], "view-grid-outline"),
             for_rows("around", "Draw around this row", GO, draw_around, ["D"], "image-filter-center-focus"),
             Action("search", "Search", GO, lambda: self.values.search.setFocus(), ["Ctrl+F", "/"], "magnify"),
         ]

@@ -56,13 +56,8 @@ class ComponentDetails(QFrame):
         ]
         self._lock = commands.button("lock", text="Lock")
         self._deciding = self._deciding_panel(commands)
-        columns = [
-            Column("Partition"),
-            Column("Cases", 76, True),
-            Column("Change", 62, True),
-            Column("Leaked", 64, True),
-        ]
-        self.partitions = Table("Partitions", columns)
+        counts = [Column("Cases", 76, True), Column("Change", 62, True), Column("Leaked", 64, True)]
+        self.partitions = Table("Partitions", [Column("Partition"), *counts])
         self._whole = self._whole_panel(commands)
 
         label_column = [Column("Label", 70)] * (split.labels is not None)
@@ -130,9 +125,8 @@ class ComponentDetails(QFrame):
         _select(self.links, rows, len(picked.edges))
         if len(picked.cases):
             counts = partition_sizes(self._split, focus.state.partition[picked.cases])
-            self._show_choices(
-                f"Assign {counted(len(picked.cases), 'selected case')} to", counts, len(picked.cases)
-            )
+            scope = f"Assign {counted(len(picked.cases), 'selected case')} to"
+            self._show_choices(scope, counts, len(picked.cases))
         else:
             self._show_choices("Assign the whole component to", focus.counts, int(focus.counts.sum()))
         locks = focus.state.decisions.locked[picked.cases if len(picked.cases) else focus.case]
