@@ -1,4 +1,4 @@
-"""Where the program's own files are: its resources, and the user's reviews under way and settings."""
+"""Where the program's own files are: its resources, and the user's reviews under way, settings and cache."""
 
 import os
 from pathlib import Path
@@ -13,6 +13,12 @@ _APPLICATION = "graph-inspector"
 
 def reviews_folder() -> Path:
     return (_home() or platformdirs.user_data_path(_APPLICATION, appauthor=False)) / "reviews"
+
+
+def cache_folder() -> Path:
+    """Holds only what can be made again."""
+    home = _home()
+    return home / "cache" if home else platformdirs.user_cache_path(_APPLICATION, appauthor=False)
 
 
 def settings_file() -> Path:

@@ -1,0 +1,1 @@
+"""Finding links from what the cases hold. Start from `find.find_links`."""

@@ -1,0 +1,123 @@
+"""The entry point: from what the cases hold to what each finder found."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+
+from inspector.base import limits
+from inspector.base.errors import refusal
+from inspector.base.processes import usable_cores
+from inspector.base.progress import Progress, silent
+from inspector.base.words import counted
+from inspector.split.finders.contents import (
+    CaseContents,
+    Material,
+    joined_text,
+    prose_columns,
+    without_blanks,
+)
+from inspector.split.finders.embeddings import unit_vectors
+from inspector.split.finders.fingerprint import Fingerprint, Source
+from inspector.split.finders.reading import FileReader
+from inspector.split.finders.registry import FINDERS, FindOptions
+from inspector.split.finders.result import FinderResult, Found
+
+MOST_FILES = 2_000_000
+
+
+def find_links(
+    contents: CaseContents, options: FindOptions | None = None, progress: Progress = silent
+) -> Found:
+    """Runs the chosen finders, or all that apply. `links.as_links` spells the result out for a split.
+
+    Cases with files are compared by those, and by columns only if `options.text` names some. Other cases
+    are compared by their prose or, where they have none, by their whole rows.
+
+    Raises InputError for a request that cannot be met. To cancel, raise from `progress`.
+    """
+    options = options or FindOptions()
+    options.check()
+    material, text_columns = _from_tables(contents, options)
+    share = 0.0
+    if contents.files is not None:
+        share = 0.7
+        material = _with_files(material, contents, _part(progress, 0, share))
+    for name in (*options.by, *options.thresholds):
+        if not FINDERS[name].applies(material):
+            raise refusal("", f"The {name} finder has nothing to compare.", FINDERS[name].hint)
+    chosen = [
+        each for each in FINDERS.values() if each.name in (options.by or FINDERS) and each.applies(material)
+    ]
+    results, step = [], (1 - share) / len(chosen)
+    for number, finder in enumerate(chosen):
+        threshold = options.thresholds.get(finder.name, finder.threshold)
+        matches = finder.find(material, threshold or 1, _part(progress, share + number * step, step))
+        results.append(FinderResult(finder.name, finder.version, threshold, matches))
+    faults = {case: each.fault for case, each in enumerate(material.fingerprints) if each.fault}
+    unreadable = dict(sorted((faults | material.late_faults).items()))
+    doubt = _doubt(material, results, unreadable)
+    return Found(tuple(results), unreadable, _count_empty(material), text_columns, doubt)
+
+
+def _from_tables(contents: CaseContents, options: FindOptions) -> tuple[Material, tuple[str, ...]]:
+    """All that can be checked before a file is read, and the names of the columns of text."""
+    count, files = len(contents.ids), contents.files
+    limits.check_count("", count, limits.MOST_CASES if files is None else MOST_FILES, "cases")
+    columns = pl.DataFrame() if contents.columns is None else contents.columns
+    if (files is not None and len(files) != count) or (columns.width and columns.height != count):
+        raise ValueError("The files and the columns must have one entry for each id.")
+    names = options.text or (prose_columns(columns) if files is None or "text" in options.by else ())
+    material = Material(
+        count,
+        FileReader(options.workers or usable_cores(), options.scheduler),
+        texts=joined_text(columns, names) if names else None,
+        rows=columns if columns.width and files is None and not names else None,
+        vectors=None if contents.vectors is None else unit_vectors(contents.vectors, contents.ids),
+    )
+    return material, names
+
+
+def _with_files(material: Material, contents: CaseContents, progress: Progress) -> Material:
+    assert contents.files is not None
+    here = Path.cwd()
+    sources = [
+        each if each is None or isinstance(each, bytes) else str(here / each) for each in contents.files
+    ]
+    wanted: list[Source] = [each for each in dict.fromkeys(sources) if each is not None]
+    read: dict[Source | None, Fingerprint] = dict(
+        zip(wanted, material.reader.read(wanted, progress), strict=True)
+    )
+    read[None] = Fingerprint(fault="Has no file.")
+    fingerprints, texts = [read[source] for source in sources], material.texts
+    if texts is None and any(each.text is not None for each in fingerprints):
+        texts = without_blanks(pl.Series([each.text for each in fingerprints], dtype=pl.String))
+    return replace(material, sources=sources, fingerprints=fingerprints, texts=texts)
+
+
+def _count_empty(material: Material) -> int:
+    if material.fingerprints:
+        return sum(each.is_empty for each in material.fingerprints)
+    return 0 if material.texts is None else material.texts.null_count()
+
+
+def _doubt(material: Material, results: list[FinderResult], unreadable: dict[int, str]) -> str:
+    if unreadable:
+        return f"{counted(len(unreadable), 'case')} could not be read."
+    if not any(result.matches.covered.any() for result in results):
+        return "The cases hold nothing to compare."
+    if material.rows is not None and [result.name for result in results] == ["exact"]:
+        return "The cases hold no pictures, prose or vectors, so only whole rows were compared."
+    return ""
+
+
+def _part(progress: Progress, start: float, share: float) -> Progress:
+    """Progress within one part of the job, which never goes back."""
+    reached = 0.0
+
+    def report(stage: str, fraction: float | None = None, /) -> None:
+        nonlocal reached
+        reached = max(reached, fraction or 0)
+        progress(stage, start + share * reached)
+
+    return report
