@@ -28,10 +28,11 @@ class CacheKey(NamedTuple):
     stamp: str  # differs whenever the content does
 
 
-def cache_key(source: Source) -> CacheKey | None:
+def cache_key(source: Source, decode_fully: bool) -> CacheKey | None:
     """None for a file that must not be cached. Take the key before reading the file."""
+    way = bytes([decode_fully])
     if isinstance(source, bytes):
-        return CacheKey(blake3(source).digest(), _MAKERS)
+        return CacheKey(way + blake3(source).digest(), _MAKERS)
     try:
         status = os.stat(source)  # noqa: PTH116 (a Path costs more than the call)
         if time.time() - status.st_ctime < SETTLING_SECONDS or not 0 < status.st_size <= limits.MOST_BYTES:
@@ -41,7 +42,7 @@ def cache_key(source: Source) -> CacheKey | None:
     except (OSError, ValueError):
         return None
     stamp = f"{_MAKERS} {status.st_ino} {status.st_size} {status.st_mtime_ns} {change}"
-    return CacheKey(os.fsencode(source), stamp)
+    return CacheKey(way + os.fsencode(source), stamp)
 
 
 class FingerprintCache:

@@ -26,8 +26,8 @@ class FileReader:
             for number, source in enumerate(sources):
                 if number % 1000 == 0:
                     progress(_STAGE, 0)
-                keys.append(cache_key(source))
-                if (cached := cache.get(keys[-1])) and (cached.pixels or not decode_fully):
+                keys.append(cache_key(source, decode_fully))
+                if cached := cache.get(keys[-1]):
                     known[number] = cached
             missing = [number for number in range(len(sources)) if number not in known]
             size = CLUSTER_BATCH if self.scheduler else LOCAL_BATCH

@@ -52,7 +52,9 @@ def identical(keys: pl.Series) -> tuple[Indices, list[Indices]]:
     """The first case with each key, and the groups of cases that share one. A null is no key."""
     cases = keys.to_frame("key").with_row_index("case").drop_nulls("key")
     classes = cases.group_by("key", maintain_order=True).agg(pl.col("case").cast(pl.Int32))["case"]
-    groups: list[Indices] = [np.array(group, np.int32) for group in classes.filter(classes.list.len() > 1).to_list()]
+    groups: list[Indices] = [
+        np.array(group, np.int32) for group in classes.filter(classes.list.len() > 1).to_list()
+    ]
     return classes.list.first().to_numpy(), groups
 
 

@@ -29,20 +29,17 @@ _NOISE = 0.15  # the detail that compression and rounding add
 
 def content_boxes(thumbnails: Greys) -> Values:
     """Each thumbnail less its plain borders, or all of it where too little would remain."""
-    boxes = np.empty((len(thumbnails), 2, 2), np.float32)
-    for axis in range(2):
-        low, high = (ends(thumbnails, axis=2 - axis).astype(np.int16) for ends in (np.min, np.max))
-        boxes[:, axis, 0] = _border_width(low, high)
-        boxes[:, axis, 1] = SIDE - _border_width(low[:, ::-1], high[:, ::-1])
+    boxes = np.tile(WHOLE, (len(thumbnails), 1, 1))
+    for axis, order in enumerate(((2, 1, 0), (1, 2, 0))):
+        lines = np.ascontiguousarray(thumbnails.transpose(order))  # numpy is quickest along the first axis
+        low, high = lines.min(axis=0), lines.max(axis=0)
+        for side, inward in enumerate((1, -1)):
+            spread = np.maximum.accumulate(high[::inward]) - np.minimum.accumulate(low[::inward])
+            plain = (spread <= _BORDER_TOLERANCE).sum(axis=0)
+            # The first line that differs is a blend of border and picture.
+            boxes[:, axis, side] += inward * np.where(plain, plain + 0.8, 0)
     boxes[(np.diff(boxes) < _SMALLEST_BOX).any(axis=(1, 2))] = WHOLE
     return boxes
-
-
-def _border_width(low: Indices, high: Indices) -> Values:
-    spread = np.maximum.accumulate(high, axis=1) - np.minimum.accumulate(low, axis=1)
-    lines = (spread <= _BORDER_TOLERANCE).sum(axis=1)
-    # The first line that differs is a blend of border and picture.
-    return np.where(lines, lines + 0.8, 0).astype(np.float32)
 
 
 def shrunk(boxes: Values, share: float) -> Values:

@@ -16,9 +16,9 @@ _AT_ONCE = 1_000_000  # characters or trigrams
 
 
 def normalised(texts: pl.Series) -> pl.Series:
-    """Case and compatibility forms folded, punctuation dropped, and spaces collapsed."""
+    """Case and compatibility forms folded, punctuation and symbols dropped, and spaces collapsed."""
     folded = pl.Series([text and text.casefold() for text in texts.str.normalize("NFKC")], dtype=pl.String)
-    plain = folded.str.normalize("NFKC").str.replace_all(r"\p{P}+", "")
+    plain = folded.str.normalize("NFKC").str.replace_all(r"[\p{P}\p{S}]+", "")
     return plain.str.replace_all(r"\s{2,}|[\s--[ ]]", " ").str.strip_chars(" ")
 
 
