@@ -1,5 +1,6 @@
 """The entry point: from what the cases hold to what each finder found."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -80,9 +81,8 @@ def _from_tables(contents: CaseContents, options: FindOptions) -> tuple[Material
 
 def _with_files(material: Material, contents: CaseContents, progress: Progress) -> Material:
     assert contents.files is not None
-    here = Path.cwd()
     sources = [
-        each if each is None or isinstance(each, bytes) else str(here / each) for each in contents.files
+        each if each is None or isinstance(each, bytes) else _absolute(each) for each in contents.files
     ]
     wanted: list[Source] = [each for each in dict.fromkeys(sources) if each is not None]
     read: dict[Source | None, Fingerprint] = dict(
@@ -93,6 +93,11 @@ def _with_files(material: Material, contents: CaseContents, progress: Progress) 
     if texts is None and any(each.text is not None for each in fingerprints):
         texts = without_blanks(pl.Series([each.text for each in fingerprints], dtype=pl.String))
     return replace(material, sources=sources, fingerprints=fingerprints, texts=texts)
+
+
+def _absolute(path: Path | str) -> str:
+    """For workers that start elsewhere. A Path is slow to make, and most paths need none."""
+    return str(path if os.path.isabs(path) else Path(path).absolute())  # noqa: PTH117
 
 
 def _count_empty(material: Material) -> int:
