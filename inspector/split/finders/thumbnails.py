@@ -20,7 +20,7 @@ FREQUENCIES = 10  # of an outline, on each axis
 TURNS = 8
 _BORDER_TOLERANCE = 6  # greys
 _SMALLEST_BOX = 24
-_MARGIN = 0.04  # of a box, left out of the check because the other picture may lack it
+_MARGIN = 0.04  # of a box, left out because a copy may lack it or a border may bleed into it
 _STEPS = 16  # positions of a kernel within a pixel
 _ALIGNING = ((16, 2.2), (16, 2.2), (32, 1.1))  # the samples on each axis, and the blur in pixels
 _DETAIL_SAMPLES, _DETAIL_BLUR = 48, 0.9
@@ -52,7 +52,7 @@ def outlines(thumbnails: Values, boxes: Values) -> Values:
     samples, frequency = 2 * FREQUENCIES, np.arange(FREQUENCIES)
     cosines = np.cos(np.pi * frequency[:, None] * (np.arange(samples) + 0.5) / samples).astype(np.float32)
     cosines[0] /= np.sqrt(2)
-    spectrum = cosines @ _sampled(thumbnails, boxes, samples, 1.3) @ cosines.T
+    spectrum = cosines @ _sampled(thumbnails, shrunk(boxes, _MARGIN), samples, 1.3) @ cosines.T
     return _unit(spectrum * np.hypot(frequency[:, None], frequency).astype(np.float32))
 
 
