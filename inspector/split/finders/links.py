@@ -53,6 +53,7 @@ def _near_links(result: FinderResult, twins: dict[int, list[Group]], stated: set
         groups[widened] = 1.0
     has_twins = np.isin(pairs, list(alike)).any(axis=1)
     count = len(pairs)
+    check_link_count(count, result.name)
     for ends, score in zip(pairs[has_twins].tolist(), scores[has_twins].tolist(), strict=True):
         group = frozenset(chain.from_iterable(alike.get(end, (end,)) for end in ends))
         groups[group] = max(score, groups.get(group, score))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from inspector.base.arrays import NO_PAIRS, Indices
+from inspector.base.arrays import NO_PAIRS, Floats, Indices
 from inspector.base.errors import refusal
 from inspector.base.progress import Progress
 from inspector.split.finders.contents import Material
@@ -41,14 +41,24 @@ def find_text(material: Material, threshold: float, progress: Progress) -> Match
     else:
         method, candidates = bands.method(threshold), bands.candidates(sets, progress)
     del prefixes
+    pairs, scores = _reaching(threshold, sets, candidates)
+    return Matches(method, covered, groups, *in_order(cases[sets.texts[pairs]], scores))
+
+
+def _reaching(
+    threshold: float, sets: TrigramSets, candidates: Iterator[tuple[Indices, Indices]]
+) -> tuple[Indices, Floats]:
+    """MinHash proposes a pair many times, so repeats are dropped whenever the list has doubled."""
     pairs, scores, count = [NO_PAIRS], [np.empty(0)], 0
     for first, second in candidates:
         some_pairs, some_scores = sets.scored(first, second, threshold)
         pairs.append(some_pairs)
         scores.append(some_scores)
-        check_link_count(count := count + len(some_pairs), "text")
-    linked = cases[sets.texts[np.concatenate(pairs)]]
-    return Matches(method, covered, groups, *in_order(linked, np.concatenate(scores)))
+        if (count := count + len(some_pairs)) > 2 * len(pairs[0]):
+            some_pairs, some_scores = in_order(np.concatenate(pairs), np.concatenate(scores))
+            pairs, scores, count = [some_pairs], [some_scores], len(some_pairs)
+            check_link_count(count, "text")
+    return np.concatenate(pairs), np.concatenate(scores)
 
 
 class Prefixes:

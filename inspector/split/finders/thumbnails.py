@@ -24,6 +24,7 @@ _MARGIN = 0.04  # of a box, left out because a copy may lack it or a border may 
 _STEPS = 16  # positions of a kernel within a pixel
 _ALIGNING = ((16, 2.2), (16, 2.2), (32, 1.1))  # the samples on each axis, and the blur in pixels
 _DETAIL_SAMPLES, _DETAIL_BLUR = 48, 0.9
+_ENOUGH_FEATURES = 300  # 99 photographs in 100 have more
 _NOISE = 0.15  # the detail that compression and rounding add
 
 
@@ -92,8 +93,18 @@ def likeness(first: Greys, first_boxes: Values, second: Greys, second_boxes: Val
     for samples, blur in _ALIGNING:
         wanted, found = _sampled(fixed, target, samples, blur), _sampled(moving, boxes, samples, blur)
         boxes = boxes + _correction(wanted, found) * np.diff(boxes)
-    scores: Values = np.einsum("nij,nij->n", _detail(fixed, target), _detail(moving, boxes))
+    details = _detail(fixed, target), _detail(moving, boxes)
+    # Simple figures, such as handwritten digits, agree by chance, so a difference between them counts more.
+    strictness = np.maximum(1, _ENOUGH_FEATURES / np.maximum(*map(_features, details))) ** 2
+    scores: Values = 1 - (1 - _dot(*details)) * strictness
     return scores
+
+
+def _features(detail: Values) -> Values:
+    """Roughly how many independent values the detail has: the area that it covers, times how fine it is."""
+    down, right, energy = np.diff(detail, axis=1), np.diff(detail, axis=2), detail**2
+    count: Values = 1 + np.sqrt(_dot(down, down) * _dot(right, right)) / (_dot(energy, energy) + 1e-9)
+    return count
 
 
 def _correction(wanted: Values, found: Values) -> Values:
@@ -150,6 +161,11 @@ def _kernels(blur: float, slope: bool) -> Values:
     return kernels
 
 
+def _dot(first: Values, second: Values) -> Values:
+    products: Values = np.einsum("nij,nij->n", first, second)
+    return products
+
+
 def _unit(grids: Values) -> Values:
-    units: Values = grids / (np.sqrt(np.einsum("nij,nij->n", grids, grids))[:, None, None] + 1e-6)
+    units: Values = grids / (np.sqrt(_dot(grids, grids))[:, None, None] + 1e-6)
     return units

@@ -2,9 +2,9 @@
 
 import queue
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
 from inspector.base.errors import refusal
@@ -79,10 +79,11 @@ def on_cluster(
         futures: dict[int, Any] = {}
         sent = 0
         for number in range(len(batches)):
-            ahead = number + _BATCHES_AHEAD * max(1, sum(client.nthreads().values()))
-            while sent < min(ahead, len(batches)):
-                futures[sent] = client.submit(_read_apart, batches[sent], decode_fully, pure=False)
-                sent += 1
+            with _explained_failures(scheduler):
+                ahead = number + _BATCHES_AHEAD * max(1, sum(client.nthreads().values()))
+                while sent < min(ahead, len(batches)):
+                    futures[sent] = client.submit(_read_apart, batches[sent], decode_fully, pure=False)
+                    sent += 1
             yield _result(client, futures.pop(number), scheduler, waiting)
 
 
@@ -109,14 +110,20 @@ def _client(scheduler: str) -> Any:
 def _result(client: Any, future: Any, scheduler: str, waiting: Callable[[], None]) -> list[Fingerprint]:
     staffed = time.monotonic()
     while time.monotonic() - staffed < CLUSTER_PATIENCE:
-        try:
+        with _explained_failures(scheduler):
             try:
                 result: list[Fingerprint] = future.result(timeout=0.5)
                 return result
             except TimeoutError:
                 staffed = time.monotonic() if client.nthreads() else staffed
-        except Exception as error:  # Dask passes on whatever went wrong on any machine
-            hint = "Every worker needs this version of Graph Inspector."
-            raise refusal(scheduler, f"The cluster failed: {error!r}.", hint) from error
         waiting()
     raise refusal(scheduler, "The cluster has no workers.", "Start some, or scan without a scheduler.")
+
+
+@contextmanager
+def _explained_failures(scheduler: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # Dask passes on whatever went wrong on any machine
+        hint = "Check that it still runs, and that every worker has this version of Graph Inspector."
+        raise refusal(scheduler, f"The cluster failed: {error!r}.", hint) from error

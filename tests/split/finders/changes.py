@@ -49,6 +49,15 @@ def scan(seed):
     return Image.fromarray(greys.astype(np.uint8)).convert("RGB")
 
 
+def stroke(seed):
+    """Like a handwritten 1: tiny, and with little to tell it from the next."""
+    rng = random.Random(seed)
+    picture = Image.new("L", (224, 224))
+    points = [(112 + rng.gauss(0, 5) + (112 - y) * 0.3, y + rng.gauss(0, 4)) for y in range(32, 200, 32)]
+    ImageDraw.Draw(picture).line(points, 255, rng.randint(16, 26), "curve")
+    return picture.reduce(8)
+
+
 def _scaled(picture, x, y):
     return picture.resize((round(picture.width * x), round(picture.height * y)))
 

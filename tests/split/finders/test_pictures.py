@@ -9,7 +9,7 @@ from PIL import Image, ImageEnhance
 
 from inspector.split.finders import pictures
 from inspector.split.finders.pictures import aligning_turn
-from tests.split.finders.changes import CHANGES, encoded, page, scan, scene
+from tests.split.finders.changes import CHANGES, encoded, page, scan, scene, stroke
 from tests.split.finders.scanning import linked, scanned
 
 
@@ -35,6 +35,13 @@ def test_pictures_of_one_domain_do_not_chain(make, count):
     files = [encoded(make(seed), "JPEG") for seed in range(count)]
     files.append(encoded(make(0).transpose(Image.Transpose.FLIP_LEFT_RIGHT), "JPEG", quality=50))
     assert linked(scanned(files)) == {(0, count)}
+
+
+def test_simple_figures_must_agree_more_closely():
+    files = [encoded(stroke(seed)) for seed in range(60)]
+    pairs = linked(scanned([*files, encoded(stroke(0).rotate(90))]))
+    assert (0, 60) in pairs
+    assert len(pairs) <= 3  # by correlation alone there are a hundred
 
 
 def test_many_copies_of_one_picture_are_all_linked_to_each_other():

@@ -207,3 +207,19 @@ def test_a_scheduler_that_is_absent_is_refused(files, monkeypatch):
         monkeypatch.setitem(sys.modules, "distributed", None)
         with pytest.raises(InputError, match=r"graph-inspector\[cluster\]"):
             scanned(files, scheduler=address)
+
+
+def test_a_cluster_that_ends_midway_is_refused(files, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    monkeypatch.setattr(workers, "CLUSTER_PATIENCE", 2)
+    layout = {"n_workers": 0, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(**layout) as cluster:
+        reports = []
+
+        def end_it(stage, fraction):
+            reports.append(stage)
+            if len(reports) == 2:  # the first comes before the connection
+                cluster.close()
+
+        with pytest.raises(InputError, match="The cluster failed"):
+            scanned(files, scheduler=cluster.scheduler_address, progress=end_it)
