@@ -105,7 +105,7 @@ def _of_picture(picture: Image.Image, digest: bytes, decode_fully: bool) -> Fing
         return Fingerprint(digest, fault=_TOO_LARGE)
     is_draft = is_jpeg and not decode_fully
     if is_draft:
-        picture.draft("L", (SIDE, SIDE))
+        picture.draft("L", (2 * SIDE, 2 * SIDE))  # any smaller, and print turns into false patterns
     is_wide = picture.width > picture.height
     ImageOps.exif_transpose(picture, in_place=True)
     if is_wide != (picture.width > picture.height):

@@ -167,5 +167,5 @@ def _dot(first: Values, second: Values) -> Values:
 
 
 def _unit(grids: Values) -> Values:
-    units: Values = grids / (np.sqrt(_dot(grids, grids))[:, None, None] + 1e-6)
-    return units
+    lengths: Values = np.sqrt(_dot(grids, grids))[:, None, None] + np.float32(1e-6)
+    return grids / lengths

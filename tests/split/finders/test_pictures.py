@@ -37,6 +37,13 @@ def test_pictures_of_one_domain_do_not_chain(make, count):
     assert linked(scanned(files)) == {(0, count)}
 
 
+def test_a_cropped_page_is_found():
+    copy = CHANGES["5% off every side"](page(0), None)
+    assert linked(scanned([encoded(each, "JPEG", quality=90) for each in (page(0), page(1), copy)])) == {
+        (0, 2)
+    }
+
+
 def test_simple_figures_must_agree_more_closely():
     files = [encoded(stroke(seed)) for seed in range(60)]
     pairs = linked(scanned([*files, encoded(stroke(0).rotate(90))]))
