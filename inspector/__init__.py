@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from inspector.api import (
         Export,
         Repair,
+        apply,
         evaluate_chains,
         evaluate_split,
         export,
@@ -18,15 +19,18 @@ if TYPE_CHECKING:
         verify,
     )
     from inspector.base.errors import InputError, NoPlanError, VerificationError
+    from inspector.split.applying import Applied
     from inspector.split.importing import Imported, import_split
 
 __all__ = [
+    "Applied",
     "Export",
     "Imported",
     "InputError",
     "NoPlanError",
     "Repair",
     "VerificationError",
+    "apply",
     "evaluate_chains",
     "evaluate_split",
     "export",
@@ -49,4 +53,6 @@ if not TYPE_CHECKING:
         home = "base.errors" if name.endswith("Error") else "api"
         if name in ("Imported", "import_split"):
             home = "split.importing"
+        if name == "Applied":
+            home = "split.applying"
         return getattr(importlib.import_module(f"inspector.{home}"), name)

@@ -123,6 +123,31 @@ def verify(
     return Export(Path(folder), review.trail.events[-1].hash, review.verdict.text, review.verdict.passes)
 
 
+def apply(
+    export: Export | PathLike,
+    source: Any = None,
+    output: PathLike | None = None,
+    *,
+    link: bool = False,
+    force: bool = False,
+) -> Any:
+    """The corrected data set, as `inspector apply` makes it. Raises InputError.
+
+    A source on disk is written to `output`, and an `Applied` says what was done. A frame, a mapping of
+    frames or a `DatasetDict` comes back as a new object of its kind.
+    """
+    from inspector.split.applying import apply_in_memory, run_apply  # only this needs the layouts
+    from inspector.split.datasets.frames import InMemory
+
+    folder = export.folder if isinstance(export, Export) else Path(export)
+    is_on_disk = source is None or isinstance(source, str | os.PathLike)
+    if is_on_disk == (output is None):
+        raise TypeError("A source on disk needs an output folder, and one in memory takes none.")
+    if output is None:
+        return apply_in_memory(folder, InMemory(source))
+    return run_apply(folder, Path(source) if source else None, Path(output), link=link, force=force)
+
+
 def generate(
     folder: PathLike,
     *,

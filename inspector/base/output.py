@@ -188,7 +188,8 @@ def _flush(path: Path, drive_too: bool = True) -> None:
     is_folder = path.is_dir()
     if is_folder and os.name == "nt":
         return  # Windows cannot open a folder
-    descriptor = os.open(path, os.O_RDONLY if is_folder else os.O_RDWR)
+    # Only Windows needs it open for writing, which a hard link to a read-only file does not allow.
+    descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
     try:
         os.fsync(descriptor)
         if sys.platform == "darwin" and drive_too:

@@ -7,7 +7,14 @@ from typing import Any
 import click
 
 from inspector.cli.terminal import PATH, progress_bar
-from inspector.split.import_options import MATCHES, OPTIONS, SCORE_MEANINGS, Option, import_request
+from inspector.split.import_options import (
+    ID_MEANINGS,
+    MATCHES,
+    OPTIONS,
+    SCORE_MEANINGS,
+    Option,
+    import_request,
+)
 
 
 class _Text(click.ParamType[str]):
@@ -29,6 +36,27 @@ class _Rename(_Text):
         return old, new
 
 
+class _Files(_Text):
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        partition, _, pattern = super().convert(value, param, ctx).partition("=")
+        if not (partition and pattern):
+            self.fail("Write PARTITION=GLOB, such as 'train=data/train-*.csv'.", param, ctx)
+        return partition, pattern
+
+
+class _LayoutChoice(click.Choice[str]):
+    """Looks the layouts up only when they are needed, since their readers are slow to load."""
+
+    def __init__(self) -> None:
+        self.case_sensitive = True
+
+    @property
+    def choices(self) -> tuple[str, ...]:  # type: ignore[override]
+        from inspector.split.datasets import LAYOUTS
+
+        return tuple(each.name for each in LAYOUTS)
+
+
 class _FormatChoice(click.Choice[str]):
     """Looks the link formats up only when they are needed, since their readers are slow to load."""
 
@@ -45,6 +73,10 @@ class _FormatChoice(click.Choice[str]):
 # By what an option takes. Everything else is text.
 _TYPES: dict[str, click.ParamType[Any]] = {
     "OLD=NEW": _Rename(),
+    "PARTITION=GLOB": _Files(),
+    "LAYOUT": _LayoutChoice(),
+    "N": click.IntRange(min=0),
+    "IDS": click.Choice(ID_MEANINGS),
     "FILE": PATH,
     "X": click.FLOAT,
     "FORMAT": _FormatChoice(),
@@ -71,7 +103,7 @@ def _settings(option: Option) -> dict[str, Any]:
 
 
 @click.command("import")
-@click.argument("cases", type=PATH)
+@click.argument("cases", metavar="[DATASET]", type=PATH, required=False)
 @click.option(
     "-o", "--output", type=PATH, required=True, metavar="SPLIT.json", help="The split file to write."
 )
@@ -79,11 +111,11 @@ def _settings(option: Option) -> dict[str, Any]:
     "--force", is_flag=True, help="Replace the split file if it exists. An input is never replaced."
 )
 @import_options
-def command(cases: Path, output: Path, force: bool, **options: Any) -> None:
+def command(cases: Path | None, output: Path, force: bool, **options: Any) -> None:
     """Build a split from your own files.
 
-    CASES is a table (CSV, TSV, XLSX, Parquet, JSON Lines), a JSON object of partition to ids, a folder
-    with a subfolder or a table for each partition, or a split to add links to.
+    DATASET is a folder as it lies on disk (class folders, YOLO, COCO, VOC, Kaldi, lists, tables, a Hugging
+    Face repository), one table, a JSON file of partitions or folds, or a split to add links to.
 
     The link options apply to every --links file. For a file that needs others, import again onto the split.
     """

@@ -19,6 +19,7 @@ _COMMANDS = {
     "explain": "explain",
     "repair": "repair",
     "verify": "verify",
+    "apply": "apply",
     "render": "render",
     "generate": "generate",
     "score": "score",

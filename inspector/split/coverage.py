@@ -127,7 +127,9 @@ def _imported(
     imports: Sequence[ImportRecord], coverage: Coverage, partitions: Sequence[str], links: int
 ) -> str:
     columns = (column for record in imports for column in _group_columns(record.options))
+    patterns = (pattern for record in imports for pattern in _group_columns(record.options, "group-from"))
     sources = [
+        *(f"the groups that {quoted(pattern)} finds in names" for pattern in dict.fromkeys(patterns)),
         *(f"the group column {quoted(column)}" for column in dict.fromkeys(columns)),
         *dict.fromkeys(map(_described, _link_files(imports))),
     ]
@@ -167,6 +169,6 @@ def _link_files(imports: Sequence[ImportRecord]) -> list[SourceRecord]:
     return [source for record in imports for source in record.sources if source.role == "links"]
 
 
-def _group_columns(options: dict[str, object]) -> list[str]:
-    columns = options.get("group")
+def _group_columns(options: dict[str, object], flag: str = "group") -> list[str]:
+    columns = options.get(flag)
     return list(map(str, columns)) if isinstance(columns, list) else []

@@ -3,10 +3,12 @@
 import math
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from itertools import groupby
 from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar, get_args
+
+import msgspec
 
 from inspector.base.errors import refusal
 from inspector.base.quoting import change_folder, command_line
@@ -16,12 +18,14 @@ Match = Literal["exact", "name", "stem", "row"]
 MATCHES: tuple[Match, ...] = get_args(Match)
 ScoreMeaning = Literal["similarity", "distance"]
 SCORE_MEANINGS: tuple[ScoreMeaning, ...] = get_args(ScoreMeaning)
+IdMeaning = Literal["shared", "per-partition"]
+ID_MEANINGS: tuple[IdMeaning, ...] = get_args(IdMeaning)
 ALL = "all"  # for --searched
 
 # The flags that apply both to the cases and to the link files of one command.
 FILE_FLAGS = ("encoding", "header", "no-header")
 # An option's value under its flag's name, without the dashes.
-Flags = dict[str, str | float | bool | list[str]]
+Flags = dict[str, str | int | float | bool | list[str]]
 _Input = TypeVar("_Input", covariant=True)
 _Data = TypeVar("_Data")
 
@@ -40,11 +44,27 @@ class Option:
 
 # In the order in which a split records them.
 OPTIONS = (
+    Option("layout", "layout", "LAYOUT", "How the data set is stored. Default: told from its files."),
+    Option("file", "files", "PARTITION=GLOB", "Pick a partition's files by hand. Repeatable.", repeats=True),
+    Option("fold", "fold", "N", "The fold to read, from 0, where the data set holds several."),
     Option("id", "id", "COL", "Column of ids. Default: the one with a usual name."),
+    Option(
+        "ids",
+        "ids",
+        "IDS",
+        "Whether one id in two partitions is one thing. Default: yes, unless ids count rows.",
+    ),
     Option("partition", "partition", "COL", "Column of partitions. Default: the one with a usual name."),
-    Option("label", "label", "COL", "Column of labels."),
+    Option("label", "label", "COL", "Column of labels. Default: the one with a usual name."),
     Option("path", "path", "COL", "Column of paths to pictures or texts."),
     Option("group", "groups", "COL", "Join cases that share a value. Repeatable.", repeats=True),
+    Option(
+        "group-from",
+        "group_patterns",
+        "REGEX",
+        "Join cases whose id or path gives the same first capture. Repeatable.",
+        repeats=True,
+    ),
     Option("map", "renames", "OLD=NEW", "Rename a partition. Repeatable.", repeats=True),
     Option("links", "links", "FILE", "A file of links. Repeatable.", repeats=True),
     Option("links-format", "format", "FORMAT", "Default: told from the file."),
@@ -100,6 +120,33 @@ class CaseOptions:
     encoding: str | None = None
     missing: tuple[str, ...] = ()  # group values that mean none; without any, the usual ones
     header: bool | None = None
+    layout: str | None = None
+    files: tuple[tuple[str, str], ...] = ()  # a partition, and a pattern within the data set's folder
+    fold: int | None = None
+    ids: IdMeaning | None = None
+    group_patterns: tuple[str, ...] = ()
+
+    @classmethod
+    def recorded(cls, flags: Mapping[str, Any]) -> "CaseOptions":
+        """From the flags that a split stores. Raises ValueError for a value of the wrong shape."""
+        names = {field.name for field in fields(cls)}
+        values = {
+            each.field: flags[each.flag] for each in OPTIONS if each.field in names and each.flag in flags
+        }
+        values["renames"] = [str(text).rpartition("=")[::2] for text in values.get("renames") or ()]
+        values["files"] = [str(text).partition("=")[::2] for text in values.get("files") or ()]
+        return msgspec.convert(values | ({"header": False} if flags.get("no-header") else {}), cls)
+
+    @property
+    def reading(self) -> "CaseOptions":
+        """Only the options that decide what is read from the data set."""
+        return CaseOptions(
+            encoding=self.encoding, header=self.header, layout=self.layout, files=self.files, fold=self.fold
+        )
+
+    @property
+    def group_sources(self) -> tuple[str, ...]:
+        return *self.groups, *self.group_patterns
 
     @property
     def roles(self) -> dict[str, str | None]:
@@ -202,11 +249,12 @@ class ImportRequest(Generic[_Input]):
 
     @property
     def paths(self) -> tuple[Path, ...]:
-        inputs = self.cases, *(file.path for file in self.links)
+        """The inputs. Where files are picked by hand, the rest of their folder is none."""
+        inputs = None if self.options.files else self.cases, *(file.path for file in self.links)
         return tuple(path for path in inputs if isinstance(path, Path))
 
 
-def import_request(cases: _Data, values: Mapping[str, Any]) -> ImportRequest[_Data]:
+def import_request(cases: _Data | None, values: Mapping[str, Any]) -> ImportRequest[_Data | Path]:
     """Sort the value of each of `OPTIONS` into its record. All link files get the same options."""
 
     def fill(record: Any) -> Any:
@@ -215,7 +263,32 @@ def import_request(cases: _Data, values: Mapping[str, Any]) -> ImportRequest[_Da
     link_options = LinkOptions(fill(ReadOptions), fill(MatchOptions), fill(FilterOptions))
     link_options.check(has_files=bool(values["links"]))
     links = tuple(LinkFile(path, link_options) for path in values["links"])
-    return ImportRequest(cases, fill(CaseOptions), links, values["searched"])
+    options: CaseOptions = fill(CaseOptions)
+    check_choice("ids", options.ids or "shared", ID_MEANINGS)
+    if cases is not None and not options.files:
+        return ImportRequest(cases, options, links, values["searched"])
+    if not options.files or not isinstance(cases, Path | None):
+        raise refusal(
+            "",
+            "Give either a data set or its files.",
+            "Name a folder or a table, or use --file PARTITION=GLOB.",
+        )
+    folder, files = _from_one_folder(cases or Path(), options.files)
+    return ImportRequest(folder, replace(options, files=files), links, values["searched"])
+
+
+def _from_one_folder(
+    start: Path, files: Sequence[tuple[str, str]]
+) -> tuple[Path, tuple[tuple[str, str], ...]]:
+    """The deepest folder that holds all the files, and their patterns from there, which a split may record."""
+    patterns = [Path(os.path.normpath(start.absolute() / os.path.expanduser(text))) for _, text in files]  # noqa: PTH111
+    folders = [next((up for up in pattern.parents if up.is_dir()), pattern.parent) for pattern in patterns]
+    try:
+        folder = Path(os.path.commonpath(folders))
+    except ValueError as error:
+        raise refusal("", "The files of --file are on several drives.", "Copy them to one.") from error
+    names = (name for name, _ in files)
+    return folder, tuple(zip(names, (each.relative_to(folder).as_posix() for each in patterns), strict=True))
 
 
 def check_choice(flag: str, value: str, choices: Sequence[str]) -> None:
@@ -230,7 +303,7 @@ def _flags(values: Mapping[str, Any]) -> Flags:
         value = values.get(option.field)
         if option.field == "header" and value is False:
             flags["no-header"] = True
-        elif option.field == "renames" and value:
+        elif option.field in ("renames", "files") and value:
             flags[option.flag] = [f"{old}={new}" for old, new in value]
         elif value is not None and value != option.default and (value or type(value) in (int, float)):
             flags[option.flag] = list(value) if option.repeats else value

@@ -38,6 +38,13 @@ class SourceRecord(msgspec.Struct, frozen=True):
     members_left_out: list[msgspec.Raw] = []
 
 
+class DatasetRecord(msgspec.Struct, frozen=True):
+    """What an import read its cases from. Where that lies is never stored, since a split gets shared."""
+
+    layout: str = ""
+    name: str = ""  # of the folder or the file
+
+
 class ImportRecord(msgspec.Struct, frozen=True):
     sources: tuple[SourceRecord, ...] = ()
     options: dict[str, Any] = {}
@@ -48,6 +55,7 @@ class ImportRecord(msgspec.Struct, frozen=True):
     same_id_links: int = 0
     same_file_links: int = 0
     rows: int = 0  # the number of cases, if they stand in the order of one table's rows
+    dataset: DatasetRecord | None = None
 
 
 class Coverage(msgspec.Struct, frozen=True):

@@ -1,28 +1,120 @@
 """The ways in which data sets are stored. A layout is one module here and one entry in `LAYOUTS`."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
-import polars as pl
-
 from inspector.base.errors import explained_os_errors, refusal
-from inspector.split.datasets import folders, json_lists, split_file, table, tables
-from inspector.split.datasets.listing import DatasetSource, Listing, case_table_hints
-from inspector.split.import_options import CaseOptions
-from inspector.split.tables.frame import frame_table
+from inspector.base.progress import Progress, silent
+from inspector.base.words import listed, quoted
+from inspector.split.datasets import (
+    coco,
+    folders,
+    folds,
+    id_columns,
+    json_lists,
+    kaldi,
+    lists,
+    split_file,
+    table,
+    tables,
+    voc,
+    yolo,
+)
+from inspector.split.datasets.files import names_partition
+from inspector.split.datasets.frames import InMemory, read_frames
+from inspector.split.datasets.listing import DatasetLayout, DatasetSource, Listing
+from inspector.split.datasets.table_files import table_files
+from inspector.split.import_options import CaseOptions, check_choice
 
-# The first that recognises a source reads it. No source fits two of these.
-LAYOUTS = [folders.LAYOUT, tables.LAYOUT, split_file.LAYOUT, json_lists.LAYOUT, table.LAYOUT]
+# These are told by files that only they have, so a source that fits two of them is refused.
+_MARKED = [yolo.LAYOUT, coco.LAYOUT, voc.LAYOUT, kaldi.LAYOUT]
+# Of the rest, the first that recognises a source reads it.
+_OF_PARTITIONS = [lists.LAYOUT, tables.LAYOUT, folders.LAYOUT]
+_PLAIN = [
+    folds.LAYOUT,
+    *_OF_PARTITIONS,
+    split_file.LAYOUT,
+    json_lists.LAYOUT,
+    id_columns.LAYOUT,
+    table.LAYOUT,
+]
+LAYOUTS = [*_MARKED, *_PLAIN]
+_READ_HINT = "Check the path and its permissions."
 
 
-def read_listing(cases: Path | pl.DataFrame, options: CaseOptions, link_files: Collection[Path]) -> Listing:
-    if isinstance(cases, pl.DataFrame):
-        cells, origin = frame_table(cases, case_table_hints(options))
-        return Listing(cells, (origin,), Path())
-    source = DatasetSource(cases, options, link_files)
-    with explained_os_errors(cases, "read", "Check the path and its permissions."):
-        for layout in LAYOUTS:
-            if layout.recognises(source):
-                return layout.read(source)
-    hint = "Give it a subfolder or a table for each partition, or import one table with a partition column."
-    raise refusal(cases, "Holds neither two subfolders nor two tables.", hint)
+def read_listing(
+    cases: Path | InMemory, options: CaseOptions, link_files: Collection[Path], progress: Progress = silent
+) -> Listing:
+    if isinstance(cases, InMemory):
+        return read_frames(cases, options)
+    source = DatasetSource(cases, options, link_files, progress)
+    with explained_os_errors(cases, "read", _READ_HINT):
+        layout = _layout_of(source)
+        if options.fold is not None and layout.folds is None:
+            raise refusal(
+                cases, f"Is one split, in the layout {layout.name}, and has no folds.", "Leave --fold out."
+            )
+        return replace(layout.read(source), layout=layout.name, location=cases)
+
+
+def list_folds(path: Path, options: CaseOptions, link_files: Collection[Path] = ()) -> list[str]:
+    """A line on each fold, by its number for --fold. A data set that is one split has none."""
+    source = DatasetSource(path, options, link_files)
+    with explained_os_errors(path, "read", _READ_HINT):
+        layout = _layout_of(source)
+        return layout.folds(source) if layout.folds else []
+
+
+def _layout_of(source: DatasetSource) -> DatasetLayout:
+    by_name = {layout.name: layout for layout in (_OF_PARTITIONS if source.picked else LAYOUTS)}
+    if (name := source.options.layout) is not None:
+        check_choice("layout", name, list(by_name))
+        if not _can_try(by_name[name], source):
+            raise refusal(
+                source.path, f"Is not in the layout {name}.", "Leave --layout out, or choose another."
+            )
+        return by_name[name]
+    fitting = [layout for layout in _MARKED if not source.picked and layout.recognises(source)] or _plain(
+        source
+    )
+    if len(fitting) > 1:
+        names = [layout.name for layout in fitting]
+        raise refusal(
+            source.path,
+            f"Fits the layouts {listed(names)}.",
+            f"Choose with --layout {' or --layout '.join(names)}.",
+        )
+    if not fitting:
+        hint = "Give it a subfolder or a table for each partition, or pick files with --file PARTITION=GLOB."
+        if len(source.subfolders) == 1:
+            hint = f"If the data set is its subfolder {quoted(source.subfolders[0].name)}, give that. {hint}"
+        raise refusal(source.path, "Holds neither two subfolders nor two tables that are partitions.", hint)
+    return fitting[0]
+
+
+def _can_try(layout: DatasetLayout, source: DatasetSource) -> bool:
+    """A name overrules the guess, as far as there is anything for that layout to read."""
+    if layout in (lists.LAYOUT, tables.LAYOUT):
+        return bool(table_files(source))
+    if layout in (id_columns.LAYOUT, table.LAYOUT) and not source.is_folder:
+        return True
+    return layout.recognises(source)
+
+
+def _plain(source: DatasetSource) -> list[DatasetLayout]:
+    """Tables in a folder and its subfolders can both be named as partitions. What is so named counts."""
+    first = next(
+        (layout for layout in (_OF_PARTITIONS if source.picked else _PLAIN) if layout.recognises(source)),
+        None,
+    )
+    if first in (lists.LAYOUT, tables.LAYOUT) and not source.picked and folders.LAYOUT.recognises(source):
+        files = table_files(source)
+        holders = {file.path.relative_to(source.path).parts[0] for file in files}
+        as_folders = sum(
+            names_partition(path.name) and path.name not in holders for path in source.subfolders
+        )
+        as_tables = sum(map(names_partition, {file.partition for file in files}))
+        if as_folders > 1:
+            return [first, folders.LAYOUT] if as_tables > 1 else [folders.LAYOUT]
+    return [first] if first else []

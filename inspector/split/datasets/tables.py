@@ -1,7 +1,9 @@
 """A folder with one table, or several shards, for each partition."""
 
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -9,22 +11,24 @@ import polars as pl
 from inspector.base import limits
 from inspector.base.errors import refusal
 from inspector.base.words import free_name, listed, shown
+from inspector.split.datasets.files import names_partition
 from inspector.split.datasets.json_lists import id_list
 from inspector.split.datasets.listing import (
     DatasetLayout,
     DatasetSource,
     Listing,
     case_table_hints,
-    is_usual_partition,
-    partition_of,
     unread_note,
 )
+from inspector.split.datasets.table_files import PartitionTables, TableFile, table_files, without_unions
 from inspector.split.import_options import CaseOptions
 from inspector.split.tables import columns, read_table
+from inspector.split.tables.frame import typed_frame
 from inspector.split.tables.grid import HEADER_HINT
 from inspector.split.tables.records import is_json_list
 from inspector.split.tables.source import InputFile, open_source, storable
 from inspector.split.tables.table import (
+    Note,
     TextTable,
     check_split_size,
     numbered_places,
@@ -34,66 +38,92 @@ from inspector.split.tables.table import (
 
 
 def _read(source: DatasetSource) -> Listing:
-    """Beside `train` and `test`, a table without ids is taken for something else, such as a link file."""
-    folder, tables, options = source.path, source.tables, source.options
-    usual = [path for path in tables if is_usual_partition(partition_of(path))]
-    odd = set(tables).difference(usual) if len(usual) > 1 else set()
-    parts: list[tuple[TextTable, str | None]] = []
-    origins, paths, notes, size = [], [], [], 0
-    for path in sorted(tables, key=odd.__contains__):
-        file = open_source(path, options.encoding)
-        is_odd = path in odd
-        part, name = _partition_table(file, options, is_odd)
-        if is_odd and (
-            "submission" in path.stem.lower() or (name is None and any(known for _, known in parts))
-        ):
-            notes.append(
-                warning(
-                    f"{shown(storable(path.name))} does not look like a partition, and is not read as one."
-                )
-            )
+    """Beside `train` and `test`, a table unlike them is taken for something else, such as a link file."""
+    folder, options, (found, unions) = source.path, source.options, without_unions(table_files(source))
+    usual = [file for file in found if names_partition(file.partition)]
+    odd = set(found).difference(usual) if len(usual) > 1 and not source.picked else set()
+    open_table = partial(_open, options, sum(file.path.stat().st_size for file in found))
+    parts: list[TextTable] = []
+    origins, files, notes, size, rows = [], [], union_notes(unions), 0, range(0)
+    for number, file in enumerate(sorted(found, key=odd.__contains__)):
+        name = storable(file.path.relative_to(folder).as_posix())
+        source.progress(f"Reading {name}", 0.3 * number / len(found))
+        opened, part = open_table(file.path)
+        if file in odd and not _is_like(part, parts[0], options):
+            notes.append(warning(f"{shown(name)} does not look like a partition, and is not read as one."))
             continue
-        parts.append((part, name))
-        origins.append(file.origin)
-        paths.append(path)
-        limits.check_count(folder, sum(part.cells.height for part, _ in parts), limits.MOST_CASES, "cases")
-        size += text_size(part.cells)
-        check_split_size(folder, size)
-    if options.header is None:
-        _refuse_mixed_headers([part for part, _ in parts], paths)
-    id_column = next((name for part, name in parts if part.has_header and name), "id")
-    alike = [_renamed(part, name, id_column) if name else part for part, name in parts]
-    frames = [part.cells for part in alike]
-    partition = free_name("partition", {name for frame in frames for name in frame.columns})
-    cells = pl.concat(
-        (
-            frame.with_columns(pl.lit(partition_of(path)).alias(partition))
-            for frame, path in zip(frames, paths, strict=True)
-        ),
-        how="diagonal",
-    )
-    places = []
-    for (part, _), path in zip(parts, paths, strict=True):
-        name = shown(storable(path.name))
-        places.append(f"{name}, " + part.places)
-        notes += [note.about(storable(path.name)) for note in part.notes]
+        notes += [note.about(name) for note in part.notes]
         if part.cells.is_empty():
-            notes.append(warning(f"{name} lists no case."))
-    table = TextTable(
-        str(folder),
-        cells,
-        pl.concat(places),
-        notes=(*notes, *unread_note("tables", source.subfolders)),
-        is_in_order=False,
-        types=_shared_types(alike),
-        hides_merges=any(part.hides_merges for part, _ in parts),
+            notes.append(warning(f"{shown(name)} lists no case."))
+        rows, size = range(rows.stop, rows.stop + part.cells.height), size + text_size(part.cells)
+        limits.check_count(folder, rows.stop, limits.MOST_CASES, "cases")
+        check_split_size(folder, size)
+        parts.append(replace(part, places=f"{shown(name)}, " + part.places))
+        origins.append(replace(opened.origin, name=name))
+        files.append(replace(file, rows=rows, id=id_column_of(part, options)))
+    if options.header is None:
+        _refuse_mixed_headers(parts, [file.path for file in files])
+    read = {file.path.relative_to(folder).parts[0] for file in files}
+    notes += unread_note(
+        "tables", [path for path in source.subfolders if path.name not in read and not source.picked]
     )
-    if (unclear := [part for part, name in parts if name is None]) and len(unclear) < len(parts):
-        names = unclear[0].cells.columns
-        raise columns.unclear_column_error(
-            unclear[0].file, names, columns.usual_columns(names, columns.ID), "--id"
+    listing = joined_tables(
+        str(folder), [(file.partition, part, file.id) for file, part in zip(files, parts, strict=True)]
+    )
+    return replace(
+        listing,
+        table=replace(listing.table, notes=tuple(notes)),
+        origins=(*origins, *(open_source(file.path).origin for file in unions)),
+        base=folder,
+        write=PartitionTables(files, unions, open_table).write,
+        frames=partial(_frames, [file.path for file in files]),
+    )
+
+
+def union_notes(unions: Sequence[TableFile]) -> list[Note]:
+    return [Note(f"{shown(storable(file.path.name))} is taken as a union of partitions.") for file in unions]
+
+
+def joined_tables(file: str, parts: Sequence[tuple[str, TextTable, str | None]]) -> Listing:
+    """One listing of tables, each given with its partition and its id column, if it has one."""
+    tables = [table for _, table, _ in parts]
+    named = [name for _, table, name in parts if table.has_header and name]
+    is_bare = not any(table.has_header for table in tables)
+    if is_bare and len({tuple(table.cells.columns) for table in tables if table.cells.height}) == 1:
+        id_column = None  # whether the first field is one shows only in all the tables together
+    elif unclear := [table for _, table, name in parts if name is None and table.cells.height]:
+        if named:
+            names = unclear[0].cells.columns
+            raise columns.unclear_column_error(
+                unclear[0].file, names, columns.usual_columns(names, columns.ID), "--id"
+            )
+        id_column = None
+    else:
+        id_column = named[0] if named else "id"
+        tables = [_renamed(table, name, id_column) if name else table for _, table, name in parts]
+    partition = free_name("partition", {name for table in tables for name in table.cells.columns})
+    frames = (
+        table.cells.hstack(
+            [pl.repeat(name, table.cells.height, dtype=pl.String, eager=True).alias(partition)]
         )
-    return Listing(table, tuple(origins), folder, None if unclear else id_column, partition)
+        for table, (name, _, _) in zip(tables, parts, strict=True)
+    )
+    table = TextTable(
+        file,
+        pl.concat(frames, how="diagonal"),
+        pl.concat(table.places for table in tables),
+        has_header=not is_bare,
+        notes=tuple(dict.fromkeys(note for table in tables for note in table.notes)),
+        is_in_order=False,
+        types=_shared_types(tables),
+        hides_merges=any(table.hides_merges for table in tables),
+        binary=tuple(dict.fromkeys(name for table in tables for name in table.binary)),
+    )
+    return Listing(table, (), Path(), id_column, partition)
+
+
+def _frames(paths: Sequence[Path]) -> Iterator[pl.DataFrame]:
+    return (typed_frame(open_source(path)) for path in paths)
 
 
 def _refuse_mixed_headers(parts: list[TextTable], paths: list[Path]) -> None:
@@ -142,26 +172,38 @@ def _has_long_numbers(parts: list[TextTable], name: str) -> bool:
     )
 
 
-def _partition_table(
-    source: InputFile, options: CaseOptions, may_be_other: bool
-) -> tuple[TextTable, str | None]:
-    """The table and its id column, if that is plain. A bare list of ids, one a line, needs no header."""
-    file = str(source.path)
-    if is_json_list(source):
-        ids = id_list(source.json, file, "")
-        return TextTable(file, ids.to_frame("id"), numbered_places("item", len(ids)), has_header=False), "id"
-    hints = replace(case_table_hints(options), is_wide=False)
-    table = read_table(source, hints)
-    if table.cells.width == 1 and (not table.has_header or (options.header and options.id is None)):
-        return table, table.cells.columns[0]
-    if not table.has_header and options.id is None:
-        return table, None if may_be_other else table.cells.columns[0]
-    if options.id is None:
-        return table, columns.only_usual_column(table.cells.columns, columns.ID)
-    is_there = columns.usual_columns(table.cells.columns, [frozenset({columns.folded(options.id)})])
-    if not is_there and may_be_other:
-        return table, None
-    return table, columns.named_column(file, table.cells.columns, options.id, "--id")
+def _open(options: CaseOptions, size: int, path: Path) -> tuple[InputFile, TextTable]:
+    """A bare list of ids, one a line, needs no header."""
+    file = open_source(path, options.encoding)
+    if is_json_list(file) and not file.starts_like(r"\[\s*\["):
+        ids = id_list(file.json, str(path))
+        return file, TextTable(
+            str(path), ids.to_frame("id"), numbered_places("item", len(ids)), has_header=False
+        )
+    return file, read_table(file, replace(case_table_hints(options), is_wide=False, size=size))
 
 
-LAYOUT = DatasetLayout("tables", lambda source: source.prefers_tables and len(source.tables) > 1, _read)
+def id_column_of(table: TextTable, options: CaseOptions) -> str | None:
+    names = [name for name in table.cells.columns if name not in table.binary]
+    if len(names) == 1 and (not table.has_header or (options.header and options.id is None)):
+        return names[0]
+    if options.id is not None:
+        return columns.named_column(table.file, names, options.id, "--id") if names else None
+    return columns.only_usual_column(names, columns.ID) if table.has_header else next(iter(names), None)
+
+
+def _is_like(table: TextTable, partition: TextTable, options: CaseOptions) -> bool:
+    """Whether a table with an unusual name has ids, as the partitions do, or else their columns."""
+    names = table.cells.columns
+    if "submission" in Path(table.file).stem.lower():
+        return False
+    if names == partition.cells.columns:
+        return True
+    usual = [frozenset({columns.folded(options.id)})] if options.id else columns.ID
+    has_ids = columns.only_usual_column(names, usual) if table.has_header else len(names) == 1
+    return bool(has_ids and id_column_of(partition, options))
+
+
+LAYOUT = DatasetLayout(
+    "tables", lambda source: len({file.partition for file in table_files(source)}) > 1, _read
+)

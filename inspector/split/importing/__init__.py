@@ -4,13 +4,13 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-import polars as pl
-
-from inspector.split.import_options import Match, ScoreMeaning, import_request
+from inspector.split.datasets.frames import InMemory
+from inspector.split.import_options import IdMeaning, Match, ScoreMeaning, import_request
 from inspector.split.importing.pipeline import Input, run_import
 
-Data = str | os.PathLike[str] | pl.DataFrame
+Data = Any  # a path, a pandas or polars frame, a Dataset, or a mapping of partition to frame
 
 
 @dataclass(frozen=True)
@@ -30,14 +30,19 @@ class Imported:
 
 
 def import_split(
-    cases: Data,
+    source: Data,
     output: str | os.PathLike[str],
     *,
+    layout: str | None = None,
+    file: Mapping[str, str | Sequence[str]] | None = None,
+    fold: int | None = None,
     id: str | None = None,
+    ids: IdMeaning | None = None,
     partition: str | None = None,
     label: str | None = None,
     path: str | None = None,
     group: str | Sequence[str] = (),
+    group_from: str | Sequence[str] = (),
     map: Mapping[str, str] | None = None,
     links: Data | Sequence[Data] = (),
     links_format: str | None = None,
@@ -60,33 +65,32 @@ def import_split(
 ) -> Imported:
     """Write a split file, as `inspector import` does with the options of the same names.
 
-    The cases and each source of links are a path or a polars data frame. Paths in a data frame start
-    from the working directory. Raises InputError.
+    The source is a path, a pandas or polars frame, a mapping of partition to frame, or a `DatasetDict`;
+    with `file` it may be None. Each source of links is a path or a frame. Paths in a frame start from
+    the working directory. Raises InputError.
     """
     keywords = dict(locals())  # most are named as their fields in the options; the rest are converted below
-    sources = [links] if isinstance(links, str | os.PathLike | pl.DataFrame) else links
+    sources = links if isinstance(links, list | tuple) else [links]
     converted = {
         "groups": _several(group),
+        "group_patterns": _several(group_from),
+        "files": tuple((name, text) for name, texts in (file or {}).items() for text in _several(texts)),
         "missing": _several(missing),
         "searched": _several(searched),
         "renames": tuple((map or {}).items()),
-        "links": [_input(source) for source in sources],
+        "links": [as_input(each) for each in sources],
         "format": links_format,
         "score_column": score,
     }
-    summary = run_import(import_request(_input(cases), keywords | converted), Path(output), force=force)
+    request = import_request(None if source is None else as_input(source), keywords | converted)
+    summary = run_import(request, Path(output), force=force)
     return Imported(summary.path, summary.outcome.verdict, summary.warnings, str(summary))
 
 
 def _several(values: str | Sequence[str]) -> tuple[str, ...]:
     """A partition or a missing value may be given as the number that the table holds."""
-    return (str(values),) if isinstance(values, str | int) else tuple(map(str, values))
+    return (str(values),) if isinstance(values, str | int | os.PathLike) else tuple(map(str, values))
 
 
-def _input(data: Data) -> Input:
-    if not isinstance(data, str | os.PathLike | pl.DataFrame):
-        raise TypeError(
-            f"Expected a path or a polars DataFrame, not {type(data).__name__}. For pandas, "
-            "use polars.from_pandas."
-        )
-    return data if isinstance(data, pl.DataFrame) else Path(data)
+def as_input(data: Data) -> Input:
+    return Path(data) if isinstance(data, str | os.PathLike) else InMemory(data)

@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 import polars as pl
 
+from inspector.base.errors import refusal
 from inspector.base.words import counted, listed, quoted
 from inspector.split.importing.cases import Cases
 from inspector.split.importing.file_paths import first_spellings
@@ -30,7 +31,7 @@ _QUOTED_OR_NUMBER = r"""'[^']*'|"[^"]*"|-?\d[\d.]*"""
 _DECODER = msgspec.json.Decoder(float_hook=str)
 SAME_ID, SAME_FILE = "same id", "same file"
 IDENTITY_MEANINGS = {
-    SAME_ID: "but for outer spaces, the encoding of accents or the source",
+    SAME_ID: "but for outer spaces or the encoding of accents",
     SAME_FILE: "paths that name one file",
 }
 
@@ -55,6 +56,43 @@ def column_groups(cases: Cases, column: str) -> KeptLinks:
         if links >= 20 and 2 * links >= len(cases):
             text = f"{counted(links + 1, 'case')} share the value {quoted(name)}."
             notes.append(warning(f"{text} If that means none, say so with --missing."))
+    return replace(kept, notes=tuple(notes), reached=cases.partitions.of(members["case"].to_numpy()))
+
+
+def captures(cases: Cases, pattern: str) -> pl.Series:
+    """What the pattern's first group finds in each case's id, or else in its path. Null where nothing."""
+    found = pl.repeat(None, len(cases), dtype=pl.String, eager=True)
+    own_ids = None if cases.columns.id is None else cases.ids if cases.own_ids is None else cases.own_ids
+    try:
+        if not pl.Series([""]).str.extract_groups(pattern).struct.fields:
+            raise refusal(
+                "",
+                f"--group-from {quoted(pattern)} captures nothing.",
+                "Put ( ) around the part that names the group.",
+            )
+    except pl.exceptions.PolarsError as error:
+        cause = f"--group-from {quoted(pattern)} is no regular expression: {str(error).rpartition('error: ')[2].splitlines()[0]}."
+        raise refusal("", cause, "Write one such as ^(\\w+)_.") from error
+    for names in (own_ids, cases.paths):
+        if names is not None:
+            found = found.fill_null(names.str.extract(pattern, 1).replace("", None))
+    return found
+
+
+def name_groups(cases: Cases, pattern: str) -> KeptLinks:
+    groups = captures(cases, pattern)
+    members = pl.DataFrame({"group": groups, "case": np.arange(len(cases), dtype=np.int32)}).drop_nulls()
+    if members.is_empty():
+        cause = f"--group-from {quoted(pattern)} fits no id and no path."
+        raise refusal(cases.table.file, cause, f"The ids are like {listed(cases.ids[:3].to_list())}.")
+    kept, names = links_within_groups(members, cases), members["group"].unique(maintain_order=True)
+    notes = [
+        Note(f"It finds {counted(len(names), 'name')}: {listed(names[:3].to_list(), total=len(names))}.")
+    ]
+    if len(missed := cases.ids.filter(groups.is_null())):
+        notes.append(warning(f"It does not fit {counted(len(missed), 'case')}, such as {quoted(missed[0])}."))
+    if not len(kept.ends):
+        notes.append(warning("No two cases share a name, so this pattern gives no link."))
     return replace(kept, notes=tuple(notes), reached=cases.partitions.of(members["case"].to_numpy()))
 
 
@@ -127,21 +165,18 @@ def identity_links(cases: Cases) -> dict[str, KeptLinks]:
 
 
 def _id_keys(cases: Cases) -> pl.Series | None:
-    if cases.own_ids is not None and not _are_row_numbers(cases.own_ids, cases.sources):
-        return tidied(cases.own_ids)
+    if cases.sameness is not None:
+        return cases.sameness
     return tidied(cases.ids) if cases.ids.str.contains(r"^\s|\s$|[^\x00-\x7F]").any() else None
 
 
-def _are_row_numbers(ids: pl.Series, sources: pl.Series) -> bool:
-    """Sources that each number their rows from 0 or 1, with few gaps, share ids by chance."""
-    rows = pl.DataFrame({"number": ids.cast(pl.Int64, strict=False), "source": sources})
-    number = pl.col("number")
-    counting = rows.group_by("source").agg(number.min().is_in([0, 1]) & (number.max() <= 2 * pl.len()))
-    return not rows["number"].has_nulls() and bool(counting["number"].all())
-
-
 def _file_keys(cases: Cases) -> pl.Series | None:
-    return None if cases.paths is None else first_spellings(cases.paths, cases.listing.base)
+    if cases.paths is None:
+        return None
+    keys = first_spellings(cases.paths, cases.listing.base)
+    if cases.sameness is not None and cases.columns.path == cases.columns.id:  # one link says it
+        keys = keys.set(~cases.sameness.is_first_distinct(), None)
+    return keys
 
 
 def _joined(keys: pl.Series, cases: Cases) -> KeptLinks:

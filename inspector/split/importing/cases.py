@@ -1,24 +1,22 @@
 """The cases of an import: each column with its role, every id checked."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 import polars as pl
 
-from inspector.base.errors import MOST_FAULTS, Fault, InputError, refusal
-from inspector.base.jsonfile import LONE_SURROGATE
-from inspector.base.words import counted, free_name, listed, quoted
+from inspector.base.errors import refusal
+from inspector.base.words import quoted
 from inspector.split.datasets.listing import ExistingSplit, Listing
+from inspector.split.files import any_file_in
 from inspector.split.import_options import CaseOptions
+from inspector.split.importing.ids import distinct_ids, numbered_ids
 from inspector.split.importing.partitions import Partitions, partitions_in, renamed
-from inspector.split.model import BLANK
 from inspector.split.tables import columns
 from inspector.split.tables.columns import SOURCE, lookalike_warning, loose_key
 from inspector.split.tables.table import Note, TextTable, warning
 
-_EXPONENT = r"^\d([.,]\d+)?E\+\d+$"
-_EXPONENT_HINT = "A spreadsheet seems to have turned long ids into numbers: export them again as text."
+_SAMPLE = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +28,9 @@ class Cases:
     ids: pl.Series
     partitions: Partitions
     notes: tuple[Note, ...]
-    # The original ids, if some had to be prefixed with their source to make them distinct.
+    # If some ids had to be made distinct: the source's own, and a value that is equal where they mean one thing.
     own_ids: pl.Series | None = None
+    sameness: pl.Series | None = None
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -54,8 +53,7 @@ class Cases:
         return None if name is None else self.table.column(name)
 
 
-def cases_in(listing: Listing, options: CaseOptions, per_source: bool = False) -> Cases:
-    """With `per_source`, a link file says which source each id belongs to, so two sources may share an id."""
+def cases_in(listing: Listing, options: CaseOptions) -> Cases:
     table = listing.table
     if table.cells.is_empty():
         raise refusal(table.file, "Lists no case.", "Check that it was saved or copied whole.")
@@ -67,38 +65,104 @@ def cases_in(listing: Listing, options: CaseOptions, per_source: bool = False) -
     options = replace(options, groups=groups)
     if listing.earlier:
         return _earlier_cases(listing, listing.earlier, options)
-    required = partial(columns.required_column, table.file, table.cells.columns)
-    id_column = required(listing.id if options.id is None else options.id, columns.ID, "--id")
-    asked = listing.partition if options.partition is None else options.partition
-    partition = required(asked, columns.PARTITION, "--partition")
-    label, path = _optional(table, options.label, "label"), _optional(table, options.path, "path")
-    if id_column == partition:
-        raise refusal(
-            table.file,
-            f"{quoted(partition)} cannot be both the id and the partition.",
-            "Check --id and --partition.",
+    chosen = _with_roles(listing, options)
+    assert chosen.partition is not None
+    partitions = partitions_in(table, chosen.partition, options.renames)
+    sources = (
+        table.column(SOURCE if SOURCE in table.cells.columns else chosen.partition)
+        .fill_null("")
+        .str.strip_chars()
+    )
+    named = (
+        numbered_ids(sources) if chosen.id is None else distinct_ids(table, chosen.id, sources, options.ids)
+    )
+    notes = [*table.notes, *partitions.notes, *named.notes]
+    if chosen.label:
+        notes += lookalike_warning(table.column(chosen.label), loose_key(pl.first()), "labels")
+    return Cases(listing, chosen, named.ids, partitions, tuple(notes), named.own, named.sameness)
+
+
+def default_columns(listing: Listing) -> CaseOptions:
+    """The columns that take each role unless an option names another."""
+    if listing.earlier:
+        return CaseOptions()
+    table = listing.table
+    partition = listing.partition or columns.only_usual_column(table.cells.columns, columns.PARTITION)
+    names = [name for name in table.cells.columns if name != partition and name not in table.binary]
+    id_column = listing.id or columns.only_usual_column(names, columns.ID)
+    if id_column is None and not table.has_header and partition and names:
+        is_id = columns.looks_like_ids(table.column(names[0]), table.column(partition), len(names) == 1)
+        id_column = names[0] if is_id else None
+    path = listing.path or _path_column(listing, names, id_column)
+    return CaseOptions(
+        id=id_column, partition=partition, label=listing.label or _label_column(table, names), path=path
+    )
+
+
+def _path_column(listing: Listing, names: list[str], id_column: str | None) -> str | None:
+    """One named `path`, or else a likely one whose files are there."""
+    if "path" in names:
+        return "path"
+    for name in filter(None, (columns.only_usual_column(names, columns.PATH), id_column)):
+        first = listing.table.column(name).drop_nulls()[:5]
+        if any_file_in(
+            listing.base, first if name != id_column else first.filter(first.str.contains(columns.FILE_NAME))
+        ):
+            return name
+    return None
+
+
+def _label_column(table: TextTable, names: list[str]) -> str | None:
+    """A `target` that differs in nearly every row is a translation or a measurement, and no class."""
+    name = (
+        columns.only_usual_column(names, columns.LABEL) if table.has_header or len(names) != 2 else names[1]
+    )
+    if name in (None, "label"):
+        return name
+    cells = table.column(str(name))
+    if cells.str.contains(r"^\s*[\[{]|\.\d|\s.*\s.*\s.*\s").any() and len(cells) < 2 * cells.n_unique():
+        return None
+    return name if table.has_header or not cells[:_SAMPLE].str.contains(columns.FILE_NAME).any() else None
+
+
+def _with_roles(listing: Listing, options: CaseOptions) -> CaseOptions:
+    """The options with each role's column as the table spells it. Where rows have no id, that is None."""
+    table, usual = listing.table, default_columns(listing)
+    names = table.cells.columns
+    given = {
+        role: columns.named_column(table.file, names, name, f"--{role}")
+        for role, name in options.roles.items()
+        if name is not None
+    }
+    # A column that is asked for in one role is not guessed for another, but ids can be paths.
+    guessed = {
+        role: name
+        for role, name in usual.roles.items()
+        if name
+        and (name not in given.values() or (role in ("id", "path") and name != given.get("partition")))
+    }
+    roles = guessed | given
+    if (
+        "id" not in roles
+        and len(
+            rivals := columns.usual_columns([name for name in names if name not in table.binary], columns.ID)
         )
-    ids = table.column(id_column).fill_null("")
-    table.refuse_rows(ids.str.contains(BLANK), "The id is blank.", "Fill it in, or remove the row.")
-    table.refuse_rows(ids.str.contains(LONE_SURROGATE), "The id holds half a character.", "Rename it.")
-    partitions = partitions_in(table, partition, options.renames)
-    notes = [*table.notes, *partitions.notes, *_id_warnings(ids)]
-    own_ids = None
-    if per_source and ids.n_unique() < len(ids):
-        source = table.column(SOURCE if SOURCE in table.cells.columns else partition).fill_null("")
-        own_ids, ids = ids, (source.str.strip_chars() + "/" + ids).zip_with(ids.is_duplicated(), ids)
-        id_column = free_name("id", table.cells.columns)
-        listing = replace(listing, table=replace(table, cells=table.cells.hstack([ids.alias(id_column)])))
-        notes.append(
-            Note(
-                f"An id that sources share has its source before it: {quoted(ids.filter(ids != own_ids)[0])}."
-            )
-        )
-    _refuse_repeats(table, ids, partitions)
-    if label:
-        notes += lookalike_warning(table.column(label), loose_key(pl.first()), "labels")
-    chosen = replace(options, id=id_column, partition=partition, label=label, path=path)
-    return Cases(listing, chosen, ids, partitions, tuple(notes), own_ids)
+        > 1
+    ):
+        raise columns.unclear_column_error(table.file, names, rivals, "--id")
+    roles["partition"] = columns.required_column(
+        table.file, names, roles.get("partition"), columns.PARTITION, "--partition"
+    )
+    if roles.get("id") == roles["partition"]:
+        cause = f"{quoted(roles['partition'])} cannot be both the id and the partition."
+        raise refusal(table.file, cause, "Check --id and --partition.")
+    return replace(
+        options,
+        id=roles.get("id"),
+        partition=roles["partition"],
+        label=roles.get("label"),
+        path=roles.get("path"),
+    )
 
 
 def _earlier_cases(listing: Listing, earlier: ExistingSplit, options: CaseOptions) -> Cases:
@@ -120,59 +184,3 @@ def _earlier_cases(listing: Listing, earlier: ExistingSplit, options: CaseOption
         partitions,
         tuple(notes),
     )
-
-
-def _optional(table: TextTable, given: str | None, key: str) -> str | None:
-    """Without the option, a column named exactly `label` or `path` takes that role."""
-    if given is None:
-        return key if key in table.cells.columns else None
-    return columns.named_column(table.file, table.cells.columns, given, f"--{key}")
-
-
-def _refuse_repeats(table: TextTable, ids: pl.Series, partitions: Partitions) -> None:
-    if ids.n_unique() == len(ids):
-        return
-    rows = pl.DataFrame({"id": ids, "partition": partitions.codes, "place": table.places})
-    repeats = (
-        rows.filter(pl.col("id").is_duplicated())
-        .group_by("id", maintain_order=True)
-        .agg(
-            pl.col("partition").unique(maintain_order=True),
-            pl.col("place"),
-            first_places=pl.col("place").filter(pl.col("partition").is_first_distinct()),
-        )
-        .with_columns(leaks=pl.col("partition").list.len() > 1)
-        .sort("leaks", descending=True, maintain_order=True)
-    )
-    faults = []
-    if leaks := int(repeats["leaks"].sum()):
-        cause = f"{counted(leaks, 'id is', 'ids are')} in more than one partition, which is itself a leak."
-        hint = (
-            "Keep each in one partition. If the partitions only number their cases alike, "
-            "make the ids distinct."
-        )
-        faults.append(Fault("", cause, hint))
-    for name, codes, places, first_places, is_leak in repeats.head(MOST_FAULTS).iter_rows():
-        where = (
-            f"is in {listed([partitions.names[code] for code in codes])}"
-            if is_leak
-            else f"is listed {len(places):,} times"
-        )
-        hint = "" if is_leak else "Keep one row, or name a column of distinct ids with --id."
-        if pl.Series([name]).str.contains(_EXPONENT)[0]:
-            hint = _EXPONENT_HINT
-        faults.append(
-            Fault(" and ".join(first_places[:5] if is_leak else places[:2]), f"{quoted(name)} {where}.", hint)
-        )
-    raise InputError(table.file, faults, repeats.height + bool(leaks))
-
-
-def _id_warnings(ids: pl.Series) -> list[Note]:
-    notes = []
-    if len(odd := ids.filter(ids.str.contains(_EXPONENT))):
-        notes.append(warning(f"Some ids read like {quoted(odd[0])}. {_EXPONENT_HINT}"))
-    if len(odd := ids.filter(ids.str.contains(r"[\r\n]"))):
-        notes.append(
-            warning(f"The id {quoted(odd[0])} spans lines: a stray quote may have joined several rows.")
-        )
-    return notes

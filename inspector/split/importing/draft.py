@@ -1,5 +1,6 @@
 """An import that is ready to be written: its cases, its links by source, and what they add up to."""
 
+import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,8 +21,8 @@ from inspector.split.importing.filter_links import KeptLinks, no_links_error
 from inspector.split.importing.partitions import Partitions, name_key
 from inspector.split.importing.unknown import UnknownEndpoints
 from inspector.split.links.parsed import ParsedLinks
-from inspector.split.metadata import Coverage, ImportRecord, SourceRecord
-from inspector.split.tables.source import Provenance
+from inspector.split.metadata import Coverage, DatasetRecord, ImportRecord, SourceRecord
+from inspector.split.tables.source import Provenance, storable
 from inspector.split.tables.table import Note, warning
 
 
@@ -98,7 +99,7 @@ class ImportResult:
 
 @dataclass(frozen=True, eq=False)
 class ImportDraft:
-    """`identities` holds the links for same id and same file. `groups` has one item per group column."""
+    """`identities` holds the links for same id and same file. `groups` has one item per group column and pattern."""
 
     cases: Cases
     identities: Mapping[str, KeptLinks]
@@ -142,6 +143,7 @@ class ImportDraft:
             same_id_links=identities.get(SAME_ID, 0),
             same_file_links=identities.get(SAME_FILE, 0),
             rows=len(self.cases) if listing.table.is_in_order else 0,
+            dataset=None if listing.earlier else DatasetRecord(listing.layout, _name_of(listing.location)),
         )
 
     def outcome(self) -> ImportResult:
@@ -160,6 +162,10 @@ class ImportDraft:
     def _earlier_links(self) -> Indices:
         earlier = self.cases.listing.earlier
         return NO_PAIRS if earlier is None else earlier.split.rows[earlier.split.links]
+
+
+def _name_of(location: Path | None) -> str:
+    return storable(Path(os.path.realpath(location)).name) if location else ""
 
 
 def searched_partitions(cases: Cases, stated: Sequence[str]) -> frozenset[str]:

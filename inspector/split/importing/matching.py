@@ -1,5 +1,6 @@
 """Match each endpoint of a link file to a case."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,13 +16,14 @@ from inspector.split.links import read_links
 from inspector.split.links.pairs import fits_pairs
 from inspector.split.links.parsed import Groups, LinkInput, Pairs, ParsedLinks
 from inspector.split.model import NONE, codes_in
-from inspector.split.tables.columns import SOURCE, apply_to, tidied, tidy
+from inspector.split.tables.columns import SOURCE, apply_to, folded, tidied, tidy
 from inspector.split.tables.grid import HEADER_HINT
 from inspector.split.tables.table import Note, warning
 
 AMBIGUOUS = -2
 _NAME = pl.col("name")
 _NO_RIVALS = pl.DataFrame(schema={"name": pl.String, "case": pl.Int32})
+_ROW_WORD = r"^(id|idx|index|row)|(id|idx|index|row)$"
 _PANDAS_NAMES = ("0", "1")
 
 
@@ -42,6 +44,8 @@ class Endpoints:
 def match_endpoints(file: str, parsed: ParsedLinks, cases: Cases, matching: MatchOptions) -> Endpoints:
     links, matching = parsed.links, parsed.matching(matching)
     if matching.match == "row":
+        if (within := _rows_within_partitions(file, parsed, cases, matching)) is not None:
+            return within
         _check_order(file, cases, matching)
     if isinstance(links, Pairs):
         ends, prefixes = ["first", "second"], [matching.from_prefix, matching.to_prefix]
@@ -63,9 +67,11 @@ def match_endpoints(file: str, parsed: ParsedLinks, cases: Cases, matching: Matc
     codes = np.concatenate([codes for codes, _ in matched])
     rivals = pl.concat(rivals for _, rivals in matched)
     if matching.match == "row":
-        _check_first_row_number(file, names, codes, cases)
-    elif not any(prefixes):
-        codes = _match_file_paths(names, codes, cases)
+        _check_first_row_number(file, names, codes, len(cases))
+    else:
+        codes, shared = _match_shared_ids(names, codes, cases)
+        rivals = pl.concat([rivals, shared])
+        codes = codes if any(prefixes) else _match_file_paths(names, codes, cases)
     notes = _shared_case_warning(names, codes, cases) if matching.match in ("name", "stem") else []
     if isinstance(links, Groups):
         if links.name_width:
@@ -125,6 +131,54 @@ def refuse_ambiguous(file: str, endpoints: Endpoints, used: np.ndarray, cases: C
 def _tidy_ids(ids: pl.Series) -> pl.Series:
     """Ids that differ only invisibly are linked, so the first stands for all, and the others are null."""
     return apply_to(pl.when(tidy(pl.first()).is_first_distinct()).then(tidy(pl.first())), ids)
+
+
+def _match_shared_ids(names: pl.Series, codes: Indices, cases: Cases) -> tuple[Indices, pl.DataFrame]:
+    """An id that several cases had stands for the first if they are one thing, and is ambiguous if not."""
+    if cases.own_ids is None or cases.sameness is None:
+        return codes, _NO_RIVALS
+    things = pl.DataFrame(
+        {"name": tidied(cases.own_ids), "same": cases.sameness, "case": np.arange(len(cases), dtype=np.int32)}
+    )
+    things = things.with_columns(prefixed=cases.sources + "/" + _NAME)
+    firsts = things.unique("same", keep="first", maintain_order=True)
+    by_own = np.append(
+        np.where(firsts["name"].is_duplicated().to_numpy(), AMBIGUOUS, firsts["case"].to_numpy()), NONE
+    )
+    codes = np.where(codes == NONE, by_own[codes_in(tidied(names), firsts["name"])], codes)
+    codes = np.where(codes == NONE, codes_in(tidied(names), things["prefixed"]), codes)
+    return codes.astype(np.int32), firsts.filter(_NAME.is_duplicated()).select("name", "case")
+
+
+def _rows_within_partitions(
+    file: str, parsed: ParsedLinks, cases: Cases, matching: MatchOptions
+) -> Endpoints | None:
+    """For pairs such as `test_row,train_row`, where a prefix or else a column's name tells each end's partition."""
+    links, prefixes = parsed.links, (matching.from_prefix, matching.to_prefix)
+    if not isinstance(links, Pairs) or not cases.listing.has_row_order or cases.listing.earlier:
+        return None
+    if cases.table.is_in_order and not any(prefixes):
+        return None
+    assert cases.columns.partition is not None
+    keys = apply_to(
+        tidy(pl.first()).str.to_lowercase().str.replace_all(r"[\W_]", ""),
+        cases.table.column(cases.columns.partition),
+    )
+    names, codes, partitions = [], [], []
+    titles = parsed.reading.from_column, parsed.reading.to_column
+    for end, prefix, title in zip(("first", "second"), prefixes, titles, strict=True):
+        key = folded(prefix) if prefix else re.sub(_ROW_WORD, "", folded(title or ""))
+        if not len(members := (keys == key).arg_true().to_numpy()):
+            return None
+        rows = match_names(links.rows[end].alias("name"), cases.ids.gather(members), "row")[0]
+        _check_first_row_number(file, links.rows[end], rows, len(members))
+        names.append(f"{key}/" + links.rows[end].alias("name"))
+        codes.append(np.where(rows == NONE, NONE, members[rows].astype(np.int32)))
+        partitions.append(key)
+    note = Note(f"The rows count from 0 within {quoted(partitions[0])} and {quoted(partitions[1])}.")
+    return Endpoints(
+        pl.concat(names), pl.concat([links.rows["place"]] * 2), np.concatenate(codes), _NO_RIVALS, (note,)
+    )
 
 
 def _match_file_paths(names: pl.Series, codes: Indices, cases: Cases) -> Indices:
@@ -225,24 +279,26 @@ def _member_prefix(file: str, matching: MatchOptions) -> str:
 
 def _check_order(file: str, cases: Cases, matching: MatchOptions) -> None:
     if matching.from_prefix or matching.to_prefix:
-        raise refusal(file, "A row number takes no prefix.", "Use --match row or a prefix, not both.")
+        raise refusal(
+            file,
+            "A row number takes no prefix but the name of its partition.",
+            "Give both ends one, or none.",
+        )
     if not cases.table.is_in_order:
         raise refusal(
             file,
             "--match row needs the order that the finder saw, and the cases are not one whole table: "
             "they come from a folder, from several lists, or from a table with rows left out.",
-            "Import the table that the finder read, or write ids or paths in the link file.",
+            "Import the table that the finder read, or write ids or paths in the link file. "
+            "For rows that count within partitions, name those with --from-prefix and --to-prefix.",
         )
 
 
-def _check_first_row_number(file: str, names: pl.Series, codes: Indices, cases: Cases) -> None:
+def _check_first_row_number(file: str, names: pl.Series, codes: Indices, count: int) -> None:
     """Refuse row numbers that start at 1. All but the last would match, each to the wrong case."""
-    if (
-        not (codes == 0).any()
-        and (names.filter(codes == NONE).cast(pl.Float64, strict=False) == len(cases)).any()
-    ):
-        cause = f"Has a row {len(cases)} and no row 0, so it seems to count from 1."
-        raise refusal(file, cause, f"With --match row, an endpoint is a number from 0 to {len(cases) - 1}.")
+    if not (codes == 0).any() and (names.filter(codes == NONE).cast(pl.Float64, strict=False) == count).any():
+        cause = f"Has a row {count} and no row 0, so it seems to count from 1."
+        raise refusal(file, cause, f"With --match row, an endpoint is a number from 0 to {count - 1}.")
 
 
 def _check_rows(file: str, links: Groups, cases: Cases, matching: MatchOptions) -> None:

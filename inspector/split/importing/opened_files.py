@@ -11,11 +11,11 @@ from pathlib import Path
 from inspector.base.errors import InputError
 from inspector.base.progress import Progress
 from inspector.split.datasets import LAYOUTS
-from inspector.split.datasets.listing import is_usual_partition
+from inspector.split.datasets.files import is_usual_partition
 from inspector.split.import_options import CaseOptions, ImportRequest, LinkFile
 from inspector.split.importing.cases import cases_in
 from inspector.split.importing.pipeline import CachedPipeline
-from inspector.split.importing.preview import ImportPreview, default_columns, preview_import
+from inspector.split.importing.preview import ImportPreview, preview_import
 from inspector.split.links import has_link_suffix
 from inspector.split.tables import columns
 
@@ -25,6 +25,7 @@ _UNPACKED = frozenset({".csv", ".tsv", ".txt", ".json", ".jsonl", ".m8", ".clstr
 _OTHER_FOLDERS = ("audit.jsonl", "train_instances.jsonl")
 _OTHER_KEYS = re.compile(rb'"(?:cases|links|link_evidence|components|scene_ir|answer_gt)"\s*:')
 _LISTS = re.compile(rb'[^\[{]{0,8}\{\s*"(?:[^"\\]|\\.)*"\s*:\s*\[')  # an object that starts with a list
+_FOLDS_OR_DATALIST = re.compile(rb'"train(?:ing)?"\s*:\s*\[')
 _PEEK = 1 << 18
 
 
@@ -43,6 +44,8 @@ def is_importable(path: Path) -> bool:
             start = next(parts, b"")
             if suffix != ".json":
                 return not _OTHER_KEYS.search(start)
+            if _FOLDS_OR_DATALIST.search(start) and not _OTHER_KEYS.search(start) and not _LISTS.match(start):
+                return True
             # A split can start with a long list under a key of its own.
             texts = (first[-200:] + second for first, second in pairwise(chain([b"", start], parts)))
             return bool(_LISTS.match(start)) and not any(map(_OTHER_KEYS.search, texts))
@@ -63,11 +66,11 @@ def preview_after(
 ) -> tuple[Request, ImportPreview]:
     for change in changes:
         if change.cases:
-            request = _with_links(_with_cases(pipeline, request, change.cases), change.more)
+            request = _with_links(_with_cases(request, change.cases), change.more)
         else:
             request = add_files(pipeline, request, change.more)
     assert request is not None
-    return request, preview_import(pipeline, request)
+    return request, preview_import(pipeline, request, progress)
 
 
 def is_long(request: Request | None, changes: Sequence[AddedFiles] = ()) -> bool:
@@ -93,7 +96,7 @@ def add_files(pipeline: CachedPipeline, request: Request | None, paths: Sequence
     files = tuple(earlier.get(path, LinkFile(path)) for path in links)
     if request and request.cases == cases:
         return replace(request, links=files)
-    return _with_cases(pipeline, ImportRequest(cases, links=files), cases)
+    return ImportRequest(cases, links=files)
 
 
 def _with_links(request: Request, paths: Sequence[Path]) -> Request:
@@ -101,14 +104,11 @@ def _with_links(request: Request, paths: Sequence[Path]) -> Request:
     return replace(request, links=(*request.links, *new))
 
 
-def _with_cases(pipeline: CachedPipeline, request: Request | None, cases: Path) -> Request:
-    """Keep the link files but replace the cases, and preselect their label and path columns."""
-    links = tuple(file for file in (request.links if request else ()) if file.path != cases)
-    fresh = ImportRequest(cases, links=links)
-    with suppress(InputError):
-        detected = default_columns(pipeline.listing(fresh))
-        return replace(fresh, options=CaseOptions(label=detected.label, path=detected.path))
-    return fresh
+def _with_cases(request: Request | None, cases: Path) -> Request:
+    """Keep the link files but replace the cases."""
+    return ImportRequest(
+        cases, links=tuple(file for file in (request.links if request else ()) if file.path != cases)
+    )
 
 
 def _cases_and_links(pipeline: CachedPipeline, paths: Sequence[Path]) -> tuple[Path, list[Path]]:
@@ -116,7 +116,9 @@ def _cases_and_links(pipeline: CachedPipeline, paths: Sequence[Path]) -> tuple[P
     if len(paths) == 1:
         return paths[0], []
     likeness = partial(_likeness_to_cases, pipeline)
-    tables = [path for path in paths if is_usual_partition(path.stem) and likeness(path)[:2] == (False, True)]
+    tables = [
+        path for path in paths if is_usual_partition(path.stem) and likeness(path)[::2] == (False, True)
+    ]
     if len(tables) > 1 and len({path.parent for path in tables}) == 1:
         return tables[0].parent, [path for path in paths if path not in tables]
     cases = max(paths, key=likeness)

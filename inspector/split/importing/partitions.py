@@ -13,7 +13,8 @@ from inspector.base.errors import Fault, InputError, refusal
 from inspector.base.jsonfile import LONE_SURROGATE
 from inspector.base.quoting import command_line
 from inspector.base.words import counted, listed, quoted, shown
-from inspector.split.datasets.listing import MOST_PARTITIONS, USUAL_PARTITIONS
+from inspector.split.datasets.files import USUAL_PARTITIONS
+from inspector.split.datasets.listing import MOST_PARTITIONS
 from inspector.split.model import BLANK, codes_in
 from inspector.split.tables.columns import lookalike_warning, loose_key, missing
 from inspector.split.tables.grid import HEADER_HINT

@@ -11,15 +11,14 @@ from functools import cache
 from pathlib import Path
 from typing import TypeVar, TypeVarTuple, cast
 
-import polars as pl
-
 from inspector.base.errors import InputError
 from inspector.base.output import check_free_file, staged_file
 from inspector.base.progress import Progress, silent
 from inspector.split.datasets import read_listing
+from inspector.split.datasets.frames import InMemory, as_polars
 from inspector.split.datasets.listing import Listing
-from inspector.split.import_options import CaseOptions, ImportRequest, LinkOptions
-from inspector.split.importing.case_links import column_groups, identity_links
+from inspector.split.import_options import CaseOptions, ImportRequest, LinkOptions, ReadOptions
+from inspector.split.importing.case_links import column_groups, identity_links, name_groups
 from inspector.split.importing.cases import Cases, cases_in
 from inspector.split.importing.draft import ImportDraft, LinkSource, searched_partitions
 from inspector.split.importing.filter_links import filter_links
@@ -32,7 +31,7 @@ from inspector.split.links import open_links, read_links
 from inspector.split.links.fastdup import INDEX_FILE
 from inspector.split.links.parsed import LinkInput, ParsedLinks
 
-Input = Path | pl.DataFrame
+Input = Path | InMemory
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
 
@@ -59,40 +58,44 @@ class ImportRun:
     draft: ImportDraft | None = None
     error: InputError | None = None
 
-    @property
-    def names_sources(self) -> bool:
-        return any(link.parsed.names_sources for link in self.links if link.parsed)
-
 
 class Pipeline:
+    _progress: Progress = staticmethod(silent)
+
     def run(self, request: ImportRequest[Input], progress: Progress = silent) -> ImportRun:
         run = ImportRun([LinkRun(file.options) for file in request.links])
+        self._progress = progress
         progress("Reading cases", 0.0)
         with self._attempt(run):
             run.listing = self.listing(request)
         progress("Reading links", 0.3)
         for file, link in zip(request.links, run.links, strict=True):
             with self._attempt(link):
-                link.opened = self.step(open_links, file.path, link.options.reading)
+                link.opened = self.step(_opened, file.path, link.options.reading)
                 link.parsed = self.step(read_links, link.opened)
         if run.listing is None:
             return run
         with self._attempt(run):
-            cases = run.cases = self.step(cases_in, run.listing, request.options, run.names_sources)
+            cases = run.cases = self.step(cases_in, run.listing, request.options)
             refuse_two_spellings(cases.table.file, cases.partitions)
             searched = searched_partitions(cases, request.searched)
+            groups = [self.step(column_groups, cases, name) for name in cases.columns.groups]
+            groups += [self.step(name_groups, cases, pattern) for pattern in cases.columns.group_patterns]
         if run.error:
             return run
         for link in run.links:
             with self._attempt(link):
                 self._match_and_filter(link, cases)
-        groups = [self.step(column_groups, cases, name) for name in cases.columns.groups]
+        progress("Linking cases", 0.5)
         files = [link.source for link in run.links if link.source]
         run.draft = ImportDraft(cases, self.step(identity_links, cases), groups, files, searched)
         return run
 
     def listing(self, request: ImportRequest[Input]) -> Listing:
-        return self.step(read_listing, request.cases, request.options, request.paths)
+        return self.step(self._read_listing, request.cases, request.options, request.paths)
+
+    def _read_listing(self, cases: Input, options: CaseOptions, inputs: tuple[Path, ...]) -> Listing:
+        return read_listing(cases, options, inputs, self._progress)
 
     def step(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
         return function(*arguments)
@@ -132,7 +135,7 @@ class CachedPipeline(Pipeline):
 
     def listing(self, request: ImportRequest[Input]) -> Listing:
         """The dialog offers only columns that were read, so choosing one need not read a file again."""
-        options = CaseOptions(encoding=request.options.encoding, header=request.options.header)
+        options = request.options.reading
         if isinstance(request.cases, Path) and request.cases.is_dir():
             return super().listing(replace(request, options=replace(options, id=request.options.id)))
         return super().listing(ImportRequest(request.cases, options))
@@ -163,6 +166,10 @@ def run_import(
     with staged_file(output, [*request.paths, *draft.inputs], force=force) as staging:
         write_split(draft, summary, staging)
     return summary
+
+
+def _opened(links: Input, reading: ReadOptions) -> LinkInput:
+    return open_links(links if isinstance(links, Path) else as_polars(links.data), reading)
 
 
 def _filtered(

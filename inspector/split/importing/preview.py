@@ -9,10 +9,10 @@ import polars as pl
 
 from inspector.base.errors import InputError, refusal
 from inspector.base.progress import Progress, silent
-from inspector.split.datasets.listing import Listing
-from inspector.split.files import any_file_in
+from inspector.split.datasets import list_folds
 from inspector.split.import_options import CaseOptions, ImportRequest, Match, ReadOptions
-from inspector.split.importing.cases import Cases, cases_in
+from inspector.split.importing.case_links import captures
+from inspector.split.importing.cases import Cases, cases_in, default_columns
 from inspector.split.importing.draft import ImportResult
 from inspector.split.importing.filter_links import LinkCounts
 from inspector.split.importing.matching import Endpoints
@@ -22,7 +22,6 @@ from inspector.split.importing.unknown import UnknownEndpoints
 from inspector.split.importing.write import write_split
 from inspector.split.links import read_links
 from inspector.split.links.parsed import Groups, Pairs, ParsedLinks
-from inspector.split.tables import columns
 from inspector.split.tables.source import storable
 from inspector.split.tables.table import Note
 
@@ -55,6 +54,9 @@ class CasesPreview:
     sample: Sample = Sample()
     detected: CaseOptions = field(default_factory=CaseOptions)  # the columns found by their usual names
     is_split: bool = False
+    layout: str = ""
+    folds: tuple[str, ...] = ()  # a line on each
+    captures: Sample = Sample()  # some ids, each with the group that the pattern finds in it
     partitions: tuple[tuple[str, int], ...] = ()  # under their names in the source
     renamed: tuple[str, ...] = ()  # their names in the split
     groups: tuple[SourceSummary, ...] = ()
@@ -113,8 +115,10 @@ class ImportPreview:
         return outcome.is_inconclusive or bool(self.warnings)
 
 
-def preview_import(pipeline: CachedPipeline, request: ImportRequest[Path]) -> ImportPreview:
-    return _preview(pipeline, request, pipeline.run(request))
+def preview_import(
+    pipeline: CachedPipeline, request: ImportRequest[Path], progress: Progress = silent
+) -> ImportPreview:
+    return _preview(pipeline, request, pipeline.run(request, progress))
 
 
 def write_previewed(
@@ -143,30 +147,49 @@ def _preview(pipeline: CachedPipeline, request: ImportRequest[Path], run: Import
         for file, link in zip(request.links, run.links, strict=True)
     )
     return ImportPreview(
-        _cases_preview(pipeline, request.options, run), files, run.draft.outcome() if run.draft else None
+        _cases_preview(pipeline, request, run), files, run.draft.outcome() if run.draft else None
     )
 
 
-def _cases_preview(pipeline: CachedPipeline, options: CaseOptions, run: ImportRun) -> CasesPreview:
-    if (listing := run.listing) is None:
-        return CasesPreview(error=run.error)
+def _cases_preview(pipeline: CachedPipeline, request: ImportRequest[Path], run: ImportRun) -> CasesPreview:
+    options, listing, folds = request.options, run.listing, list[str]()
+    if listing is None or listing.layout == "folds":
+        with suppress(InputError):
+            folds = pipeline.step(
+                list_folds, request.cases, replace(options.reading, fold=None), request.paths
+            )
+    if listing is None:
+        return CasesPreview(folds=tuple(folds), error=run.error)
     sizes: tuple[tuple[str, int], ...] = ()
     # The partitions are shown as they were before renaming, so that a bad new name can be corrected.
     with suppress(InputError):
-        original = pipeline.step(
-            cases_in, listing, replace(options, renames=()), run.names_sources
-        ).partitions
+        original = pipeline.step(cases_in, listing, replace(options, renames=())).partitions
         sizes = tuple(zip(original.names, original.sizes, strict=True))
     return CasesPreview(
         sample=sample_of(listing.table.cells),
         detected=default_columns(listing),
         is_split=listing.earlier is not None,
+        layout=listing.layout,
+        folds=tuple(folds),
+        captures=_captures_sample(run.draft.cases) if run.draft and options.group_patterns else Sample(),
         partitions=sizes,
         renamed=run.cases.partitions.names if run.cases else (),
         groups=tuple(group_summaries(run.draft)) if run.draft else (),
         notes=run.draft.cases.notes if run.draft else (),
         error=run.error,
     )
+
+
+def _captures_sample(cases: Cases) -> Sample:
+    """Cases from all over the data set, since the first ones are mostly of one partition and one group."""
+    cells = pl.DataFrame(
+        {
+            "group": captures(cases, cases.columns.group_patterns[0]),
+            "id": cases.ids,
+            "partition": cases.partitions.column,
+        }
+    )
+    return replace(sample_of(cells.gather_every(len(cases) // _SAMPLE_ROWS + 1)), row_count=len(cases))
 
 
 def _file_preview(pipeline: CachedPipeline, name: str, link: LinkRun, cases: Cases | None) -> FilePreview:
@@ -199,23 +222,6 @@ def _file_preview(pipeline: CachedPipeline, name: str, link: LinkRun, cases: Cas
 def sample_of(cells: pl.DataFrame) -> Sample:
     head = cells[:_SAMPLE_ROWS, :_SAMPLE_COLUMNS].select(pl.all().fill_null("").str.slice(0, _SAMPLE_LETTERS))
     return Sample(tuple(cells.columns), tuple(head.rows()), cells.height)
-
-
-def default_columns(listing: Listing) -> CaseOptions:
-    if listing.earlier:
-        return CaseOptions()
-    cells = listing.table.cells
-    path = columns.only_usual_column(cells.columns, columns.PATH)
-    if path not in (None, "path") and not any_file_in(
-        listing.base, listing.table.column(str(path)).drop_nulls()[:5]
-    ):
-        path = None
-    return CaseOptions(
-        id=listing.id or columns.only_usual_column(cells.columns, columns.ID),
-        partition=listing.partition or columns.only_usual_column(cells.columns, columns.PARTITION),
-        label=columns.only_usual_column(cells.columns, columns.LABEL),
-        path=path,
-    )
 
 
 def score_histogram(parsed: ParsedLinks, endpoints: Endpoints, cases: Cases) -> Histogram | None:

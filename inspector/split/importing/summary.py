@@ -37,6 +37,7 @@ def counts_text(counts: LinkCounts) -> str:
 @dataclass(frozen=True)
 class ImportSummary:
     path: Path
+    layout: str
     columns: CaseOptions
     partitions: dict[str, int]
     notes: tuple[Note, ...]
@@ -55,7 +56,7 @@ class ImportSummary:
         sizes = ", ".join(f"{shown(name)} ({size:,})" for name, size in self.partitions.items())
         lines = [
             f"{counted(sum(self.partitions.values()), 'case')}: {sizes}",
-            "  Columns: "
+            f"  Layout: {self.layout}. Columns: "
             + ", ".join(f"{role} is {quoted(name)}" for role, name in roles.items() if name is not None)
             + ".",
             *(f"  {note.text}" for note in self.notes if not note.is_warning),
@@ -77,6 +78,7 @@ def summarise_import(draft: ImportDraft, path: Path) -> ImportSummary:
     cases, outcome = draft.cases, draft.outcome()
     return ImportSummary(
         path=path,
+        layout=cases.listing.layout,
         columns=cases.columns,
         partitions=dict(zip(cases.partitions.names, cases.partitions.sizes, strict=True)),
         notes=cases.notes,
@@ -92,7 +94,7 @@ def group_summaries(draft: ImportDraft) -> list[SourceSummary]:
         for name, kept in draft.identities.items()
     ]
     coverage = draft.coverage
-    for name, kept in zip(draft.cases.columns.groups, draft.groups, strict=True):
+    for name, kept in zip(draft.cases.columns.group_sources, draft.groups, strict=True):
         notes = list(kept.notes)
         # Warn only about partitions that other evidence covers. The verdict names the uncovered ones.
         covered = {*coverage.linked, *coverage.grouped, *coverage.searched}.difference(kept.reached)
@@ -100,7 +102,8 @@ def group_summaries(draft: ImportDraft) -> list[SourceSummary]:
             notes.append(
                 warning(f"No case of {listed(blank)} has a value, so this column shows no leak there.")
             )
-        summaries.append(SourceSummary(name, "group column", kept.counts, tuple(notes)))
+        kind = "group column" if name in draft.cases.columns.groups else "groups from names"
+        summaries.append(SourceSummary(name, kind, kept.counts, tuple(notes)))
     return summaries
 
 

@@ -15,6 +15,7 @@ from inspector.split.importing.cases import Cases
 from inspector.split.importing.draft import ImportDraft, LinkSource
 from inspector.split.importing.file_paths import refuse_case_file, without_folders
 from inspector.split.importing.filter_links import KeptLinks
+from inspector.split.importing.known_sources import remember_source
 from inspector.split.importing.summary import ImportSummary
 from inspector.split.metadata import METADATA_KEY, METADATA_VERSION, ImportedColumn, base_from
 from inspector.split.model import DEFAULT_PARTITIONS
@@ -39,6 +40,9 @@ def write_split(draft: ImportDraft, summary: ImportSummary, staging: Path) -> No
             stream.write(_DECODED_SURROGATE.sub(rb"\\u", unmasked(text)))
         stream.write(b"\n}\n")
         check_split_size(output, stream.tell())
+    listing = draft.cases.listing
+    if listing.location and not listing.earlier:
+        remember_source([origin.sha256 for origin in listing.origins], listing.location)
 
 
 def _members(draft: ImportDraft, summary: ImportSummary) -> Members:
@@ -95,7 +99,11 @@ def _evidence_lines(draft: ImportDraft) -> Iterator[pl.Series]:
     evidence = earlier.split.evidence if earlier else None
     sources = evidence.sources.names.to_list() if evidence else []
     groups = evidence.groups.names if evidence else pl.Series(dtype=pl.String)
-    names = [*draft.identities, *draft.cases.columns.groups, *(source.origin.name for source in draft.files)]
+    names = [
+        *draft.identities,
+        *draft.cases.columns.group_sources,
+        *(source.origin.name for source in draft.files),
+    ]
     for name, kept in zip(names, draft.new_links, strict=True):
         source = _free_source(name, kept, sources, groups)
         sources.append(source)
@@ -175,7 +183,9 @@ def metadata_json(
 def columns_of(cases: Cases) -> list[ImportedColumn]:
     """The key of each column: its role, or its own name unless that is one of ours."""
     names, roles = cases.table.cells.columns, cases.columns.roles
-    keys = {name: role for role, name in reversed(roles.items())}  # a column with two roles takes the first
+    has_new_ids = cases.columns.id is None or cases.own_ids is not None
+    # A column with two roles takes the first. Ids that were made distinct are no longer the column's own.
+    keys = {name: role for role, name in reversed(roles.items()) if role != "id" or not has_new_ids}
     return [
         ImportedColumn(
             name,
@@ -191,7 +201,7 @@ def _import_json(draft: ImportDraft) -> dict[str, object]:
     sources = [_source_json(origin, "cases") for origin in draft.cases.listing.origins]
     sources += map(_link_file_json, draft.files)
     sources += [_source_json(source.parsed.index, "index") for source in draft.files if source.parsed.index]
-    counts = ("declared_links", "same_id_links", "same_file_links", "rows")
+    counts = ("declared_links", "same_id_links", "same_file_links", "rows", "dataset")
     return {
         "sources": sources,
         "options": record.options,

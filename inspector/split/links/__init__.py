@@ -7,14 +7,23 @@ from pathlib import Path
 import polars as pl
 
 from inspector.split.import_options import ReadOptions, check_choice
-from inspector.split.links import adjacency, clstr, clusters, groups, m8, pairs
+from inspector.split.links import adjacency, clstr, clusters, file_lists, groups, m8, pairs
 from inspector.split.links.fastdup import apply_fastdup_conventions
 from inspector.split.links.parsed import LinkFormat, LinkInput, Pairs, ParsedLinks, link_table_hints
 from inspector.split.tables.frame import FRAME_NAME, frame_table
 from inspector.split.tables.source import InputFile, open_source
 
 # The command's and the dialog's choices, detection and the files that can be dropped all follow from this.
-LINK_FORMATS = [pairs.FORMAT, adjacency.FORMAT, groups.FORMAT, clusters.FORMAT, m8.FORMAT, clstr.FORMAT]
+LINK_FORMATS = [
+    pairs.FORMAT,
+    adjacency.FORMAT,
+    groups.FORMAT,
+    clusters.FORMAT,
+    m8.FORMAT,
+    clstr.FORMAT,
+    file_lists.FDUPES,
+    file_lists.CHECKSUMS,
+]
 
 
 def link_format(name: str) -> LinkFormat:
@@ -52,6 +61,6 @@ def read_links(link: LinkInput) -> ParsedLinks:
 def _is_empty(link: LinkInput) -> bool:
     """A tool that finds nothing may write nothing or, as BLAST does, only comments."""
     source = link.content
-    if not isinstance(source, InputFile) or source.is_parquet or source.is_workbook:
+    if not isinstance(source, InputFile) or not source.is_text:
         return False
     return not re.search(r"(?:^|[\r\n])[^\S\r\n]*+(?!# )\S", source.text)

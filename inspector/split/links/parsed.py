@@ -48,6 +48,11 @@ PAIR_NAMES = tuple(
         ("id_a", "id_b"),
         ("image1", "image2"),
         ("file1", "file2"),
+        *(
+            (f"{other}_{unit}", f"train_{unit}")
+            for other in ("test", "val")
+            for unit in ("row", "idx", "index")
+        ),
     )
 )
 SCORE: columns.Usual = (

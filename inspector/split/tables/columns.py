@@ -32,8 +32,9 @@ ID: Usual = (
     names("path file_path image_path image img"),
 )
 PARTITION: Usual = (names("split partition fold kfold set subset split_name data_split"),)
-LABEL: Usual = (names("label"), names("class class_name category target diagnosis dx"))
+LABEL: Usual = (names("label"), names("class class_name category intent target diagnosis dx"))
 PATH: Usual = (names("path"), names("file_path image_path img_path"), names("file_name file"))
+FILE_NAME = r"\S\.[A-Za-z][A-Za-z0-9]{1,4}$"
 SOURCE = "source_dataset"  # Splink's name for the table that a row came from
 
 
@@ -56,7 +57,9 @@ def only_usual_column(columns: Sequence[str], usual: Usual) -> str | None:
 def named_column(file: str, columns: Sequence[str], name: str, flag: str) -> str:
     if name in columns:
         return name
-    alike = [column for column in columns if folded(column) == folded(name)]
+    spellings = folded(name), f"column{name}", name.removeprefix("column_")  # 2 is column_2
+    alike = [column for column in columns if folded(column) == spellings[0]]
+    alike = alike or [column for column in columns if folded(column) in spellings and name[-1:].isdigit()]
     if len(alike) == 1:
         return alike[0]
     near = alike or difflib.get_close_matches(name[:100], [column[:100] for column in columns], 1)
@@ -87,6 +90,16 @@ def unclear_column_error(
 
 def _all_columns(columns: Sequence[str]) -> str:
     return f"The columns are {listed(columns, 20)}."
+
+
+def looks_like_ids(cells: pl.Series, partitions: pl.Series, is_alone: bool) -> bool:
+    """For a first field with no name. Sentences and measurements are no ids, nor are labels, which repeat."""
+    text = cells.fill_null("").str.strip_chars()
+    is_other = text.str.contains(r"\s") & ~text.str.contains(FILE_NAME)
+    if 2 * is_other.sum() > len(text):
+        return False
+    distinct = pl.DataFrame({"id": text, "partition": partitions}).n_unique()
+    return is_alone or (4 * distinct >= 3 * len(text) and not text.str.contains(r"^-?\d*\.\d+$").all())
 
 
 def is_missing(cells: pl.Expr) -> pl.Expr:

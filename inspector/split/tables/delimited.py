@@ -16,7 +16,15 @@ from inspector.base.errors import refusal
 from inspector.base.quoting import without_apostrophe
 from inspector.split.tables.grid import HEAD_ROWS, Grid, known_names, table_in
 from inspector.split.tables.source import InputFile
-from inspector.split.tables.table import MOST_COLUMNS, Note, TableHints, TextTable, count_unquoted, numbered
+from inspector.split.tables.table import (
+    MOST_COLUMNS,
+    Dialect,
+    Note,
+    TableHints,
+    TextTable,
+    count_unquoted,
+    numbered,
+)
 
 _SEPARATORS = "\t;,"
 _SAMPLE = 1 << 18
@@ -82,7 +90,9 @@ def _parse_quoted(file: str, text: str, separator: str, is_spaced: bool, hints: 
         widths.extend(map(len, batch))
         limits.check_count(file, len(widths) - HEAD_ROWS, 2 * hints.most_rows, "lines")
         batches.append(pl.Series(list(chain.from_iterable(batch)), dtype=pl.String))
-    return Grid(file, pl.concat(batches).rechunk(), np.array(widths, np.int64))
+    return Grid(
+        file, pl.concat(batches).rechunk(), np.array(widths, np.int64), Dialect(separator, True, is_spaced)
+    )
 
 
 def _parse_unquoted(file: str, text: str, separator: str, is_spaced: bool, hints: TableHints) -> Grid:
@@ -93,7 +103,8 @@ def _parse_unquoted(file: str, text: str, separator: str, is_spaced: bool, hints
     widths = lines.str.count_matches(separator, literal=True).cast(pl.Int64).to_numpy() + 1
     limits.check_count(file, int(widths.max()), MOST_COLUMNS, "columns")
     cells = lines.str.split(separator).explode()
-    return Grid(file, cells.str.strip_chars_start(" ") if is_spaced else cells, widths)
+    dialect = Dialect(separator, separator != "\t" and '"' not in text, is_spaced)
+    return Grid(file, cells.str.strip_chars_start(" ") if is_spaced else cells, widths, dialect)
 
 
 def _rows(text: str, separator: str, is_spaced: bool) -> Iterator[list[str]]:
@@ -163,5 +174,10 @@ def exported_table(grid: Grid) -> TextTable | None:
     if len(named) < width or "" in named or not columns[-1][1:].str.contains(r"^[0-9]+$").all():
         return None
     return TextTable(
-        grid.file, pl.DataFrame(named), numbered("row ", pl.Series(rows[1:] + 1)), notes=(Note(_NOTE),)
+        grid.file,
+        pl.DataFrame(named),
+        numbered("row ", pl.Series(rows[1:] + 1)),
+        notes=(Note(_NOTE),),
+        dialect=grid.dialect,
+        positions={name: at for at, name in enumerate(named)},
     )

@@ -14,7 +14,7 @@ from inspector.base import limits
 from inspector.base.errors import MOST_FAULTS, Fault, InputError, refusal
 from inspector.base.words import counted, free_name, quoted
 from inspector.split.tables.columns import folded, missing
-from inspector.split.tables.table import MOST_COLUMNS, Note, TableHints, TextTable, numbered
+from inspector.split.tables.table import MOST_COLUMNS, Dialect, Note, TableHints, TextTable, numbered
 
 HEAD_ROWS = 50
 Indices = NDArray[np.int64]
@@ -30,6 +30,7 @@ class Grid:
     file: str
     cells: pl.Series
     widths: Indices
+    dialect: Dialect | None = None
 
     @cached_property
     def starts(self) -> Indices:
@@ -76,7 +77,7 @@ def table_in(grid: Grid, hints: TableHints) -> TextTable:
 
     titles = [""] * width if header is None else [cell.strip() for cell in grid.head[header]]
     columns = [(title, _column(grid, rows, index)) for index, title in enumerate(titles)]
-    cells = _named(grid.file, columns, hints)
+    cells, positions = _named(grid.file, columns, hints)
     places = numbered("row ", pl.Series(rows + 1))
     notes = [_skipped_rows(grid, header)] if header else []
     if header is None and start:
@@ -97,6 +98,8 @@ def table_in(grid: Grid, hints: TableHints) -> TextTable:
         tuple(notes),
         is_header_guessed=hints.header is None,
         is_in_order=not has_gaps,
+        dialect=grid.dialect,
+        positions=positions,
     )
 
 
@@ -149,7 +152,10 @@ def _column(grid: Grid, rows: Indices, index: int) -> pl.Series:
     return cells.scatter(np.flatnonzero(absent), "") if absent.any() else cells
 
 
-def _named(file: str, columns: list[tuple[str, pl.Series]], hints: TableHints) -> pl.DataFrame:
+def _named(
+    file: str, columns: list[tuple[str, pl.Series]], hints: TableHints
+) -> tuple[pl.DataFrame, dict[str, int]]:
+    positions = {}
     titles = Counter(title for title, _ in columns)
     named: dict[str, pl.Series] = {}
     for number, (title, cells) in enumerate(columns, start=1):
@@ -160,8 +166,8 @@ def _named(file: str, columns: list[tuple[str, pl.Series]], hints: TableHints) -
         name = title or f"column_{number}"
         if name in named or (not title and name in titles):
             name = free_name(f"{name}_{number}", [*titles, *named])
-        named[name] = cells
-    return pl.DataFrame(named)
+        named[name], positions[name] = cells, number - 1
+    return pl.DataFrame(named), positions
 
 
 def _repeats_header(columns: list[tuple[str, pl.Series]]) -> pl.Series:

@@ -1,12 +1,20 @@
 """A user's file, read once, so that its digest is that of the bytes that were imported."""
 
 import codecs
+import gzip
 import hashlib
+import io
+import json
 import re
+import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import zstandard
+
+from inspector.base import limits
 from inspector.base.errors import refusal
 from inspector.base.files import decode_text, read_bytes
 from inspector.base.jsonfile import utf8_json
@@ -16,10 +24,11 @@ ENCODING_HINT = "Save the file as UTF-8, or name its encoding with --encoding, s
 PICKLE_SUFFIXES = frozenset({".pkl", ".pickle", ".joblib", ".pt", ".pth"})
 JSON_SUFFIXES = frozenset({".json", ".jsonl", ".ndjson"})
 _SAVE_AS_TABLE = "Save it as CSV, Parquet or JSON with the program that wrote it."
-_COMPRESSED = re.compile(rb"\x1f\x8b|\x28\xb5\x2f\xfd|\xfd7zXZ|BZh\d1AY")
-_OTHER_BINARY = re.compile(
-    rb"\x93NUMPY|\x89HDF|\x89PNG|\xff\xd8\xff|%PDF-|ARROW1\0|\xff{4}|SQLite format 3\0"
-)
+_COMPRESSED = re.compile(rb"\xfd7zXZ|BZh\d1AY")
+_GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
+_PACKED_SUFFIX = re.compile(r"(?i)\.(gz|zstd?)$")
+ARROW_FILE, _ARROW_STREAM = b"ARROW1\0", b"\xff" * 4
+_OTHER_BINARY = re.compile(rb"\x93NUMPY|\x89HDF|\x89PNG|\xff\xd8\xff|%PDF-|SQLite format 3\0")
 
 
 @dataclass(frozen=True)
@@ -34,12 +43,13 @@ class Provenance:
 @dataclass(frozen=True)
 class InputFile:
     path: Path
-    data: bytes
+    data: bytes  # unpacked
     encoding: str | None = None
+    packing: bytes = b""  # the first bytes of the file, if they are those of gzip or zstd
 
     @property
     def suffix(self) -> str:
-        return self.path.suffix.lower()
+        return unpacked_name(self.path).suffix.lower()
 
     @cached_property
     def origin(self) -> Provenance:
@@ -48,6 +58,14 @@ class InputFile:
     @property
     def is_parquet(self) -> bool:
         return self.suffix in (".parquet", ".pq") or (self.data[:4] == self.data[-4:] == b"PAR1")
+
+    @property
+    def is_arrow(self) -> bool:
+        return self.data.startswith((ARROW_FILE, _ARROW_STREAM))
+
+    @property
+    def is_text(self) -> bool:
+        return not (self.is_parquet or self.is_arrow or self.is_workbook)
 
     @property
     def is_workbook(self) -> bool:
@@ -71,7 +89,7 @@ class InputFile:
 
     def starts_like(self, pattern: str) -> bool:
         """Whether this is a text file whose first visible characters fit the pattern."""
-        return not (self.is_parquet or self.is_workbook) and bool(re.match(rf"\s*(?:{pattern})", self.text))
+        return self.is_text and bool(re.match(rf"\s*(?:{pattern})", self.text))
 
     @property
     def is_json(self) -> bool:
@@ -80,18 +98,74 @@ class InputFile:
             return self.starts_like(r"\S")
         return self.starts_like(r'\{\s*["}]|\[\s*[\[\]{"]')
 
+    def stored(self, content: str | bytes) -> bytes:
+        """Other content for this file, encoded and compressed as the file is."""
+        if isinstance(content, str):
+            encoding = self.encoding or json.detect_encoding(self.data)
+            try:
+                content = content.encode(encoding)
+            except UnicodeEncodeError as error:
+                cause = f"Its encoding, {encoding}, cannot hold {quoted(error.object[error.start])}."
+                raise refusal(self.path, cause, "Save it as UTF-8, and import it again.") from error
+        if self.packing == _GZIP:
+            return gzip.compress(content, compresslevel=6, mtime=0)
+        return zstandard.compress(content) if self.packing else content
+
+
+def unpacked_name(path: Path) -> Path:
+    """`train.jsonl` for `train.jsonl.gz`."""
+    return Path(_PACKED_SUFFIX.sub("", path.name))
+
 
 def open_source(path: Path, encoding: str | None = None) -> InputFile:
     data = b"" if path.suffix.lower() in PICKLE_SUFFIXES else read_bytes(path)
+    if packing := next((start for start in (_GZIP, _ZSTD) if data.startswith(start)), b""):
+        data = _unpacked(data, packing, path)
     if path.suffix.lower() in PICKLE_SUFFIXES or re.match(rb"\x80[\x02-\x05]", data):
         raise refusal(path, "Is a pickle, which can run code and so is never opened.", _SAVE_AS_TABLE)
     if _COMPRESSED.match(data):
-        raise refusal(path, "Is compressed.", "Unpack it first.")
+        raise refusal(path, "Is compressed, but not with gzip or zstd.", "Unpack it first.")
     if _OTHER_BINARY.match(data):
         raise refusal(path, "Is in a binary format that import does not read.", _SAVE_AS_TABLE)
     # One --encoding holds for all files of a call, and some of them may be Unicode. JSON always is.
-    is_unicode = encoding is None or path.suffix.lower() in JSON_SUFFIXES or _is_plainly_unicode(data)
-    return InputFile(path, data, None if is_unicode else encoding)
+    is_json = unpacked_name(path).suffix.lower() in JSON_SUFFIXES
+    is_unicode = encoding is None or is_json or _is_plainly_unicode(data)
+    return InputFile(path, data, None if is_unicode else encoding, packing)
+
+
+def _unpacked(data: bytes, packing: bytes, path: Path) -> bytes:
+    """In pieces, since a small file can unpack to any size."""
+    pieces, size = [], 0
+    try:
+        for piece in _gzip_pieces(data) if packing == _GZIP else _zstd_pieces(data):
+            pieces.append(piece)
+            size += len(piece)
+            limits.check_size(path, size)
+    except (OSError, EOFError, zlib.error, zstandard.ZstdError) as error:
+        raise refusal(
+            path, "Is compressed, and cannot be unpacked.", "Check that it was copied whole."
+        ) from error
+    return b"".join(pieces)
+
+
+def _gzip_pieces(data: bytes) -> Iterator[bytes]:
+    stream = gzip.GzipFile(fileobj=io.BytesIO(data))
+    while piece := stream.read(1 << 24):
+        yield piece
+
+
+def _zstd_pieces(data: bytes) -> Iterator[bytes]:
+    """zstandard's own reader takes a file that is cut off for a whole one."""
+    frame = zstandard.ZstdDecompressor().decompressobj()
+    for start in range(0, len(data), 4096):
+        rest = data[start : start + 4096]
+        while rest:
+            if frame.eof:
+                frame = zstandard.ZstdDecompressor().decompressobj()
+            yield frame.decompress(rest)
+            rest = frame.unused_data
+    if not frame.eof:
+        raise EOFError
 
 
 def _is_plainly_unicode(data: bytes) -> bool:

@@ -32,6 +32,15 @@ def warning(text: str) -> Note:
 
 
 @dataclass(frozen=True)
+class Dialect:
+    """How the cells of a text table are written."""
+
+    separator: str
+    is_quoted: bool = False  # a quote starts a quoted cell, and is not text
+    is_spaced: bool = False  # a space follows each separator
+
+
+@dataclass(frozen=True)
 class TextTable:
     """`places` says for each row where a person finds it in the file, such as `row 12`."""
 
@@ -44,6 +53,10 @@ class TextTable:
     is_in_order: bool = True  # any program would number its rows as we do
     hides_merges: bool = False  # a blank cell could be part of a merged one
     types: Mapping[str, pl.DataType] = field(default_factory=dict)  # of the columns that were not text
+    binary: tuple[str, ...] = ()  # the columns that hold bytes, such as pictures
+    # What it takes to write a row of a text table: how, and each column's place in the row.
+    dialect: Dialect | None = None
+    positions: Mapping[str, int] = field(default_factory=dict)
 
     def column(self, name: str) -> pl.Series:
         """Without its name, since polars would take one such as `^x$` for a pattern."""
@@ -73,6 +86,7 @@ class TableHints:
     is_wide: bool = True
     header: bool | None = None  # what the user said of the first row
     are_cases: bool = False
+    size: int = 0  # of the whole data set in bytes, which decides whether its binary columns are kept
 
 
 def text_size(cells: pl.DataFrame) -> int:

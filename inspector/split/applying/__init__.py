@@ -1,0 +1,208 @@
+"""From a verified export to the corrected data set, in the layout of its source."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from inspector.base.errors import explained_os_errors, refusal
+from inspector.base.files import read_bytes
+from inspector.base.jsonfile import top_level, utf8_json
+from inspector.base.output import check_free_folder, staged_folder
+from inspector.base.progress import Progress, silent
+from inspector.base.words import counted, quoted, sentence, shown
+from inspector.kinds import SPLIT
+from inspector.review.review import AnyReview
+from inspector.review.source import ORIGINAL_FILE, TRAIL_FILE
+from inspector.review.verify import read_export
+from inspector.split.applying.decisions import RowDecisions, row_decisions
+from inspector.split.applying.source import find_source, has_source, is_from_files, read_again, refuse_changes
+from inspector.split.datasets.files import walk
+from inspector.split.datasets.frames import InMemory, corrected_frames
+from inspector.split.datasets.listing import DatasetSource
+from inspector.split.datasets.output import DatasetOutput
+from inspector.split.importing.cases import Cases
+from inspector.split.kind import SPLIT_FILE
+from inspector.split.metadata import Metadata
+from inspector.split.read import read_split
+
+
+@dataclass(frozen=True)
+class Applied:
+    """A corrected data set that was written. Print it for the summary.
+
+    `renamed` has the old and the new path of each moved file whose name was taken. `valid` is the export's.
+    """
+
+    folder: Path
+    source: Path
+    layout: str
+    partitions: Mapping[str, int]
+    moved: int
+    excluded: int
+    relabelled: int
+    renamed: tuple[tuple[str, str], ...]
+    notes: tuple[str, ...]
+    verdict: str
+    valid: bool
+
+    @property
+    def headline(self) -> str:
+        sizes = ", ".join(f"{shown(name)} ({size:,})" for name, size in self.partitions.items())
+        changes = f"{self.moved:,} moved, {self.excluded:,} excluded, {self.relabelled:,} relabelled"
+        return f"Wrote {shown(str(self.folder), 500)}: {sizes}; {changes}."
+
+    def __str__(self) -> str:
+        lines = [self.headline, f"  From {shown(str(self.source), 500)}, in the layout {self.layout}."]
+        lines += [f"  {note}" for note in self.notes]
+        if self.renamed:
+            lines.append(
+                f"  {counted(len(self.renamed), 'file')} got a new name, since the old one was taken:"
+            )
+            lines += [f"    {shown(old, 500)} -> {shown(new, 500)}" for old, new in self.renamed]
+        return "\n".join([*lines, f"The export's verdict: {sentence(self.verdict)}"])
+
+
+@dataclass(frozen=True)
+class ApplyRequest:
+    export: Path
+    source: Path
+    output: Path
+    link: bool = False
+
+    def inputs(self, metadata: Metadata) -> list[Path]:
+        """What the new folder may not lie in. Of files that were picked by hand, the folder is no input."""
+        return (
+            [self.export]
+            if metadata.imports[0].options.get("file")
+            else [self.export, _root(self.source, metadata) or self.source]
+        )
+
+
+def run_apply(
+    export: Path,
+    source: Path | None,
+    output: Path,
+    progress: Progress = silent,
+    *,
+    link: bool = False,
+    force: bool = False,
+) -> Applied:
+    check_free_folder(output, [export], force=force)
+    review = _verified(export, progress)
+    metadata = _metadata(review)
+    if source is None and not is_from_files(metadata):
+        raise refusal(
+            export, "Its cases came from data in memory.", "Pass that data to inspector.apply in Python."
+        )
+    if (source := source or find_source(metadata, export, review.outcome.assets)) is None:
+        dataset = metadata.imports[0].dataset
+        name = f" {quoted(dataset.name)}" if dataset else ""
+        raise refusal(
+            export,
+            f"The data set{name} that it was made from is not found.",
+            "Say where it is with --source.",
+        )
+    request = ApplyRequest(export, source, output, link)
+    with staged_folder(output, request.inputs(metadata), force=force) as staging:
+        return _fill(review, request, staging, progress)
+
+
+def fill_dataset(request: ApplyRequest, staging: Path, progress: Progress) -> Applied:
+    """The long part of `run_apply`, which the window gives to a process that it can kill."""
+    return _fill(_verified(request.export, progress), request, staging, progress)
+
+
+def apply_in_memory(export: Path, source: InMemory) -> Any:
+    return corrected_frames(source, _decisions(_verified(export, silent), source, silent).correction())
+
+
+def _verified(export: Path, progress: Progress) -> AnyReview:
+    review = read_export(export, progress)
+    if review.kind.name != SPLIT.name:
+        raise refusal(export, "Is not the export of a split.", "The corrected data is in the export itself.")
+    if not has_source(_metadata(review)):
+        hint = f"The corrected split is the export's {SPLIT_FILE}. To get a data set back, start with import."
+        raise refusal(export, "Its split was not imported from a data set.", hint)
+    return review
+
+
+def _metadata(review: AnyReview) -> Metadata:
+    metadata: Metadata = review.outcome.first.split.metadata
+    return metadata
+
+
+def _decisions(review: AnyReview, source: Path | InMemory, progress: Progress) -> RowDecisions:
+    outcome, metadata = review.outcome, _metadata(review)
+    cases = read_again(source, metadata, progress)
+    original = top_level(utf8_json(outcome.original.files[ORIGINAL_FILE], ORIGINAL_FILE), ORIGINAL_FILE)
+    with explained_os_errors(cases.table.file, "read", "Check the permissions of its files."):
+        refuse_changes(cases, metadata, original, outcome.digests, progress)
+    path = review.path / SPLIT_FILE
+    return row_decisions(cases, read_split(read_bytes(path), path))
+
+
+def _root(source: Path, metadata: Metadata) -> Path | None:
+    """The folder that is copied. A data.yaml stands for its own, and any other file for itself alone."""
+    dataset = metadata.imports[0].dataset
+    return source if source.is_dir() else source.parent if dataset and dataset.layout == "yolo" else None
+
+
+def _fill(review: AnyReview, request: ApplyRequest, staging: Path, progress: Progress) -> Applied:
+    decisions = _decisions(review, request.source, progress)
+    cases, correction, root = (
+        decisions.cases,
+        decisions.correction(),
+        _root(request.source, _metadata(review)),
+    )
+    listing, rows = cases.listing, decisions.rows
+    assert listing.write is not None
+    with explained_os_errors(
+        request.output, "written", "Check that the source can be read, and that there is room."
+    ):
+        names = _files(root, cases, progress) if root else [request.source.name]
+        output = DatasetOutput(root or request.source.parent, names, staging)
+        paths = (
+            []
+            if cases.paths is None
+            else [name and listing.base / name.replace("\\", "/") for name in cases.paths]
+        )
+        if request.output.exists():  # --force would replace it
+            check_free_folder(
+                request.output, [*(output.root / name for name in names), *filter(None, paths)], force=True
+            )
+        progress("Writing the data set", 0.3)
+        kept = {path for path, after in zip(paths, rows["after"], strict=False) if after is not None}
+        output.drop(path for path in paths if path and path not in kept)
+        listing.write(correction, output)
+        output.finish(request.link, progress)
+    notes = [*output.notes, *decisions.notes()]
+    if cases.columns.fold is not None:
+        notes.append(f"Only fold {cases.columns.fold} is corrected. The others are as they were.")
+    if paths and root is None:
+        notes.append(
+            "The files that its rows name are not copied, so their paths still start from the old folder."
+        )
+    return Applied(
+        request.output,
+        request.source,
+        listing.layout,
+        decisions.sizes,
+        int(decisions.is_moved.sum()),
+        rows["after"].null_count(),
+        rows["label"].count(),
+        tuple(output.renamed),
+        tuple(dict.fromkeys(notes)),
+        review.verdict.text,
+        review.verdict.passes,
+    )
+
+
+def _files(root: Path, cases: Cases, progress: Progress) -> list[str]:
+    """What there is to copy. An export that was put into the data set is no part of it."""
+    if cases.columns.files:
+        return [name for names in DatasetSource(root, cases.columns).picked.values() for name in names]
+    names = walk(root, progress)
+    exports = tuple(name.removesuffix(TRAIL_FILE) for name in names if name.endswith(f"/{TRAIL_FILE}"))
+    exports = tuple(folder for folder in exports if (root / folder / ORIGINAL_FILE).exists())
+    return [name for name in names if not name.startswith(exports)]

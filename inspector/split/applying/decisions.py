@@ -1,0 +1,114 @@
+"""From a corrected split to what changes in each row of its source."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from inspector.base.errors import refusal
+from inspector.base.words import counted, quoted, shown
+from inspector.split.applying.source import recorded_options
+from inspector.split.datasets.output import Correction
+from inspector.split.importing.cases import Cases
+from inspector.split.importing.partitions import renamed
+from inspector.split.model import NONE, Split, codes_in
+
+
+@dataclass(frozen=True, eq=False)
+class RowDecisions:
+    """`rows` has a row for each case of the source, with the columns `before`, `after` and `label`.
+
+    Partitions are spelled as in the source. `after` is null if it is excluded, and `label` unless that is new.
+    """
+
+    cases: Cases
+    rows: pl.DataFrame
+
+    @property
+    def is_moved(self) -> pl.Series:
+        return (self.rows["before"] != self.rows["after"]).fill_null(False)
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        counts = dict(self.rows["after"].drop_nulls().value_counts().rows())
+        return {name: counts.get(name, 0) for name in self.rows["before"].unique(maintain_order=True)}
+
+    def correction(self) -> Correction:
+        """Where the partition is a cell of the row, and not the file that holds it, a move edits that cell."""
+        cases, rows = self.cases, self.rows
+        listing, column = cases.listing, str(cases.columns.partition)
+        edits = {
+            row: {str(cases.columns.label): rows["label"][row]}
+            for row in rows["label"].is_not_null().arg_true()
+        }
+        before, after = rows["before"], rows["after"]
+        if column != listing.partition:
+            for row in self.is_moved.arg_true():
+                edits.setdefault(row, {})[column] = after[row]
+            before = (
+                cases.table.column(listing.partition)
+                if listing.partition
+                else pl.repeat("", len(cases), eager=True)
+            )
+            after = before.set(after.is_null(), None)
+        for row, cells in edits.items():
+            for name in cells:
+                if name not in (cases.table.cells.columns if listing.editable is None else listing.editable):
+                    what = "partition" if name == column else "label"
+                    cause = f"{quoted(cases.ids[row])} has a new {what}, and the layout {listing.layout} has no cell for it."
+                    raise refusal(
+                        cases.table.file,
+                        cause,
+                        "Boxes and masks are never edited: undo that decision, or exclude the case.",
+                    )
+        return Correction(before.to_list(), after.to_list(), edits)
+
+    def notes(self) -> list[str]:
+        """A moved case keeps its id, which its new partition may have already."""
+        if self.cases.own_ids is None:
+            return []
+        pairs = pl.DataFrame({"id": self.cases.own_ids, "after": self.rows["after"]})
+        twice = pairs.filter(pairs.is_duplicated() & self.is_moved)
+        if twice.is_empty():
+            return []
+        name, partition = twice.row(0)
+        return [
+            f"{counted(twice.height, 'moved case has', 'moved cases have')} an id that the new partition has too, such as {quoted(name)} in {shown(partition)}."
+        ]
+
+
+def row_decisions(cases: Cases, corrected: Split) -> RowDecisions:
+    partitions = cases.partitions
+    for record in corrected.metadata.imports[1:]:
+        partitions = renamed(
+            cases.table.file, partitions.names, partitions.codes, recorded_options(record).renames
+        )
+    found = codes_in(cases.ids, corrected.ids)
+    at = pl.Series(found).set(pl.Series(found == NONE), None)
+    rows = pl.DataFrame(
+        {
+            "before": cases.table.column(str(cases.columns.partition)),
+            "then": partitions.column,
+            "now": pl.Series(corrected.partitions).gather(corrected.partition).gather(at),
+        }
+    )
+    # Where --map merged partitions, a moved case goes to the largest of them.
+    sizes = rows.group_by("then", "before", maintain_order=True).len().sort("len", maintain_order=True)
+    spelling = dict(sizes.select("then", "before").rows())
+    if unknown := set(rows["now"].drop_nulls().unique()).difference(spelling):
+        cause = f"Has no partition {quoted(min(unknown))}, which the corrected split uses."
+        raise refusal(cases.table.file, cause, "Add the partition to the data set, and import it again.")
+    after = pl.when(pl.col("now") == pl.col("then")).then("before").otherwise(pl.col("now").replace(spelling))
+    return RowDecisions(cases, rows.select("before", after=after, label=_new_labels(cases, corrected, at)))
+
+
+def _new_labels(cases: Cases, corrected: Split, at: pl.Series) -> pl.Series:
+    """`at` is each row's case in the corrected split."""
+    if corrected.labels is None:
+        return pl.repeat(None, len(cases), dtype=pl.String, eager=True)
+    names = pl.concat([corrected.labels.names, pl.Series([""])])
+    codes = corrected.labels.codes
+    new = names.gather(np.where(codes == NONE, len(names) - 1, codes)).gather(at)
+    column = cases.columns.label
+    old = cases.table.column(column).fill_null("") if column else pl.repeat("", len(cases), eager=True)
+    return new.set((new == old).fill_null(True), None)

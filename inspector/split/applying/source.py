@@ -1,0 +1,147 @@
+"""The data set that a split was imported from: where it is now, and whether it is still what was reviewed."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import polars as pl
+
+from inspector.base.errors import MOST_FAULTS, Fault, InputError, refusal
+from inspector.base.files import file_digest
+from inspector.base.progress import Progress
+from inspector.base.words import quoted
+from inspector.split.datasets import read_listing
+from inspector.split.datasets.frames import InMemory
+from inspector.split.import_options import CaseOptions
+from inspector.split.importing.cases import Cases, cases_in
+from inspector.split.importing.known_sources import known_sources
+from inspector.split.metadata import ImportRecord, Metadata
+from inspector.split.model import NONE, codes_in
+from inspector.split.tables.records import decode, records_table
+from inspector.split.tables.table import numbered_places
+
+_CHANGED = "Restore it, give the reviewed one with --source, or import again and carry the review over."
+_IN_MEMORY = ("frame", "frames")
+
+
+def has_source(metadata: Metadata) -> bool:
+    """Whether the split was imported from a data set, and is not the user's own file."""
+    return bool(metadata.imports and metadata.columns)
+
+
+def is_from_files(metadata: Metadata) -> bool:
+    return has_source(metadata) and not (
+        (dataset := metadata.imports[0].dataset) and dataset.layout in _IN_MEMORY
+    )
+
+
+def _digests(record: ImportRecord) -> list[tuple[str, str]]:
+    return [(source.name, source.sha256) for source in record.sources if source.role == "cases"]
+
+
+def find_source(metadata: Metadata, export: Path, assets: Path) -> Path | None:
+    """Where the export says that its files are, or where this user imported it from, or beside the export."""
+    record = metadata.imports[0]
+    recorded = record.dataset.name if record.dataset else next((name for name, _ in _digests(record)), "")
+    name, export = Path(recorded).name or "?", Path(os.path.realpath(export))
+    stated = [] if Path(os.path.realpath(assets)) == export else [assets, assets.parent, assets / name]
+    known = known_sources([digest for _, digest in _digests(record)])
+    # Of several copies, the one nearest to the export.
+    known.sort(key=lambda path: -len(os.path.commonprefix([path.parts, export.parts])))
+    places = [
+        *(path for path in stated if path.name == name),
+        *known,
+        export.parent / name,
+        Path(name).absolute(),
+    ]
+    return next((path for path in places if os.path.exists(path)), None)  # noqa: PTH110 (never raises)
+
+
+def recorded_options(record: ImportRecord) -> CaseOptions:
+    try:
+        return CaseOptions.recorded(record.options)
+    except (ValueError, TypeError) as error:
+        raise refusal(
+            "", f"The split's record of its import cannot be read: {error}.", "Import again."
+        ) from error
+
+
+def read_again(source: Path | InMemory, metadata: Metadata, progress: Progress) -> Cases:
+    """With the options of the import, and in the layout that it found."""
+    record = metadata.imports[0]
+    options = recorded_options(record)
+    if record.dataset and record.dataset.layout not in _IN_MEMORY:
+        options = replace(options, layout=record.dataset.layout)
+    names = [each.name for each in record.sources if each.role != "cases"]
+    link_files = [source / name for name in names] if isinstance(source, Path) else []
+    return cases_in(read_listing(source, options, link_files, progress), options)
+
+
+def refuse_changes(
+    cases: Cases,
+    metadata: Metadata,
+    original: Mapping[str, msgspec.Raw],
+    digests: Mapping[str, str],
+    progress: Progress,
+) -> None:
+    """`original` has the members of the split that was reviewed, and `digests` its cases' files by id."""
+    now = [(origin.name, origin.sha256) for origin in cases.listing.origins]
+    then = _digests(metadata.imports[0])
+    is_same = [digest for _, digest in now] == [digest for _, digest in then]
+    faults = list(_changed_rows(cases, metadata, original, is_same))
+    faults += changed_files(cases, digests, progress)
+    if not is_same and not faults:
+        names = dict.fromkeys(name for name, _ in sorted(set(now) ^ set(then)))
+        faults += [Fault(quoted(name), "Its SHA-256 is not the one that was imported.") for name in names]
+    if faults:
+        first = Fault("", "Is not the data set that was reviewed.", _CHANGED)
+        raise InputError(cases.table.file, [first, *faults[:20]], len(faults) + 1)
+
+
+def changed_files(cases: Cases, digests: Mapping[str, str], progress: Progress) -> list[Fault]:
+    """Compare each file that the export has a SHA-256 for, by its case's id, with the file in the source."""
+    faults = []
+    rows = codes_in(pl.Series(list(digests), dtype=pl.String), cases.ids).tolist()
+    paths = [] if cases.paths is None else cases.paths.to_list()
+    for done, (row, digest) in enumerate(zip(rows, digests.values(), strict=True)):
+        if done % 100 == 0:
+            progress("Comparing files", 0.3 * done / len(rows))
+        if row != NONE and paths and paths[row]:
+            path = cases.listing.base / paths[row].replace("\\", "/")
+            if not path.is_file():
+                faults.append(Fault(quoted(paths[row], 200), "The file is missing."))
+            elif file_digest(path) != digest:
+                faults.append(Fault(quoted(paths[row], 200), "The file has other content."))
+    return faults
+
+
+def _changed_rows(
+    cases: Cases, metadata: Metadata, original: Mapping[str, msgspec.Raw], is_same: bool
+) -> Iterator[Fault]:
+    """With the same digests, a case that the split lacks or has elsewhere was decided on in an earlier review."""
+    items = decode(original["cases"], "")
+    assert isinstance(items, list)
+    then = records_table("", items, numbered_places("case", len(items))).cells
+    rows = codes_in(then["id"], cases.ids)
+    yield from (Fault(quoted(name, 200), "The case is missing.") for name in then["id"].filter(rows == NONE))
+    if not is_same:
+        is_new = codes_in(cases.ids, then["id"]) == NONE
+        yield from (Fault(quoted(name, 200), "The case was added.") for name in cases.ids.filter(is_new))
+    then, rows = then.filter(rows != NONE), rows[rows != NONE]
+    for column in metadata.columns:
+        if column.name not in cases.table.cells.columns:
+            yield Fault("", f"The column {quoted(column.name)} is missing.")
+        elif not (is_same and column.key in ("partition", "label")):
+            is_partition = column.key == "partition"
+            old, new = (
+                then.get_column(column.key, default=pl.repeat("", len(rows), eager=True)).fill_null(""),
+                (cases.partitions.column if is_partition else cases.table.column(column.name))
+                .gather(rows)
+                .fill_null(""),
+            )
+            for at in np.flatnonzero((old != new).to_numpy())[:MOST_FAULTS].tolist():
+                cause = f"Its {quoted(column.name)} was {quoted(old[at])}, and is {quoted(new[at])}."
+                yield Fault(quoted(then["id"][at], 200), cause)
