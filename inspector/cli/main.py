@@ -21,6 +21,7 @@ _COMMANDS = {
     "verify": "verify",
     "approve": "approve",
     "merge": "merge",
+    "apply": "apply",
     "render": "render",
     "generate": "generate",
     "score": "score",
