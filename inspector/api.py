@@ -81,6 +81,7 @@ def repair(
     strategy: str | None = None,
     tolerance: int = 0,
     balance: bool = False,
+    dedupe: bool = False,
     into: str | None = None,
     protect: str | Sequence[str] = (),
     freeze: str | Sequence[str] = (),
@@ -93,6 +94,7 @@ def repair(
         "strategy": strategy or "",
         "tolerance": tolerance,
         "balance": balance,
+        "dedupe": dedupe,
         "into": into,
         "time_limit": time_limit,
     }

@@ -1,12 +1,13 @@
 """`inspector repair`."""
 
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import click
 
 from inspector.base.output import check_free_folder
-from inspector.cli.terminal import FORCE, PATH, SIGN, print_export, progress_bar
+from inspector.cli.terminal import FORCE, PATH, SIGN, print_export, progress_bar, score_options
 from inspector.split.repair.options import DEFAULT_TIME_LIMIT
 from inspector.split.repair.planner import STRATEGIES
 
@@ -31,6 +32,9 @@ from inspector.split.repair.planner import STRATEGIES
     "--tolerance", type=int, default=0, metavar="N", help="keep-sizes: cases that a size may differ by."
 )
 @click.option("--balance", is_flag=True, help="keep-sizes: keep each label's count in each partition too.")
+@click.option(
+    "--dedupe", is_flag=True, help="Also exclude duplicates within each partition that is not frozen."
+)
 @click.option("--into", metavar="PARTITION", help="into: where mixed components go.")
 @click.option("--protect", multiple=True, metavar="PARTITION", help="None of its cases is moved or excluded.")
 @click.option("--freeze", multiple=True, metavar="PARTITION", help="Nothing leaves it, and nothing enters.")
@@ -43,6 +47,10 @@ from inspector.split.repair.planner import STRATEGIES
     metavar="EXPORT_DIR",
     help="First apply an earlier review's decisions. Repeatable.",
 )
+@click.option(
+    "--predictions", type=PATH, metavar="FILE", help="Add the score with and without leaks to the export."
+)
+@score_options
 @click.option("--dry-run", is_flag=True, help="Print the plan, and write nothing.")
 def command(
     path: Path,
@@ -62,7 +70,13 @@ def command(
     """
     from inspector.review.export import ExportRequest
     from inspector.review.repairing import propose
+    from inspector.split.scoring.predictions import ScoreOptions
 
+    scoring = ScoreOptions(**{each.name: flags.pop(each.name) for each in fields(ScoreOptions)})
+    if flags["predictions"] is not None:
+        flags["score_options"] = scoring
+    elif scoring != ScoreOptions():
+        raise click.UsageError("--id, --prediction, --metric, --partition and --encoding need --predictions.")
     if dry_run:
         folder = None
     elif folder is None or not reviewer.strip():

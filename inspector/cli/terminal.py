@@ -49,6 +49,19 @@ def export_options(command: Command) -> Command:
     return command
 
 
+def score_options(command: Command) -> Command:
+    """For the commands that read a model's predictions on a split. They are the fields of `ScoreOptions`."""
+    for name, metavar, text in (
+        ("encoding", "NAME", "The predictions' encoding, if it is not Unicode."),
+        ("partition", "NAME", "The partition to score. Default: the one that keep-test freezes."),
+        ("metric", "COL", "A column of numbers to average, in place of a predicted label."),
+        ("prediction", "COL", "The column of predicted labels. Default: prediction."),
+        ("id", "COL", "The predictions' column of ids. With none, rows are in the partition's order."),
+    ):
+        command = click.option(f"--{name}", metavar=metavar, help=text)(command)
+    return command
+
+
 def print_export(folder: Path, head: str, notes: Sequence[str]) -> None:
     click.echo(f"Head: {head}")
     click.echo(" ".join([f"Exported to {folder}.", *notes]), err=True)

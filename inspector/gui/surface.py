@@ -9,11 +9,12 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QIcon, QImage, QPainter, QPen, QPixmap, QPolygonF
 
 from inspector.base.arrays import Floats
+from inspector.base.pictures import NoPicture
 from inspector.drawing.paint import paint, paint_legend
 from inspector.drawing.palette import Colour, Ink, Shape, series_shape
 from inspector.drawing.scene import Boxes, Camera, Labels, Lines, Marks, Scene
 from inspector.gui.theme import colour, font, theme
-from inspector.gui.thumbnails import NoPicture, thumbnails
+from inspector.gui.thumbnails import thumbnails
 
 _SMOOTH = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
 _MOST_WIDE_INK = 24_000  # pixels of line; past this, hairlines: Qt draws them some twenty times as fast

@@ -3,26 +3,16 @@
 import queue
 import threading
 from collections import OrderedDict
-from enum import Enum
 from functools import cache
 from pathlib import Path
 
-from PIL import Image, ImageOps
+from PIL import Image
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QImage
 
-from inspector.base import limits
+from inspector.base.pictures import NoPicture, small_picture
 
-_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "PPM", "AVIF")
 _MOST_BYTES = 192 << 20
-
-
-class NoPicture(Enum):
-    LOADING = "Loading…"
-    NO_PATH = "The case names no file"
-    MISSING = "Missing file"
-    BROKEN = "Not a readable picture"
-    TOO_LARGE = "Over 50 megapixels"
 
 
 class Thumbnails(QObject):
@@ -74,20 +64,9 @@ def _size(picture: QImage | NoPicture) -> int:
 
 
 def load_picture(path: Path, side: int) -> QImage | NoPicture:
-    try:
-        if not path.is_file():
-            return NoPicture.MISSING
-        with Image.open(path, formats=_FORMATS) as picture:
-            if picture.width * picture.height > limits.MOST_PIXELS:
-                return NoPicture.TOO_LARGE
-            picture.draft("RGB", (side, side))
-            small = ImageOps.exif_transpose(picture)
-            if small.mode.startswith("I;16"):  # a plain conversion would clip it to white
-                small = small.convert("I").point(lambda value: value / 256)
-            small = small.convert("RGBA")
-            small.thumbnail((side, side))
-    except Image.DecompressionBombError:
-        return NoPicture.TOO_LARGE
-    except Exception:  # Pillow's decoders raise errors of many types on a damaged file
-        return NoPicture.BROKEN
-    return QImage(small.tobytes(), small.width, small.height, QImage.Format.Format_RGBA8888).copy()
+    picture = small_picture(path, side)
+    return picture if isinstance(picture, NoPicture) else as_qimage(picture)
+
+
+def as_qimage(picture: Image.Image) -> QImage:
+    return QImage(picture.tobytes(), picture.width, picture.height, QImage.Format.Format_RGBA8888).copy()

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
@@ -61,6 +61,7 @@ def export(review: AnyReview, request: ExportRequest, progress: Progress = silen
 
 def fill_folder(review: AnyReview, staging: Path, request: ExportRequest, progress: Progress) -> Written:
     """The long part of `export`, which the window gives to a process that it can kill."""
+    review = replace(review, outcome=replace(review.outcome, attachments=review.attachments))
     with explained_os_errors(request.folder, "written", "Choose a place that has room."):
         progress("Copying the original", 0.05)
         review.outcome.original.write(staging)

@@ -10,6 +10,7 @@ from inspector.base.errors import refusal
 from inspector.base.files import read_bytes
 from inspector.base.progress import Progress
 from inspector.base.verdict import Verdict
+from inspector.drawing.palette import Colour
 from inspector.drawing.scene import Scene
 from inspector.kinds import part_of
 from inspector.review.events import Options, Origin, Subject
@@ -29,7 +30,8 @@ class Bar:
 
     number: int
     share: float
-    series: int = 0
+    series: Colour = 0
+    text: str = ""  # in place of the number
 
 
 @dataclass(frozen=True)
@@ -46,11 +48,29 @@ class Figure:
 
 
 @dataclass(frozen=True)
+class Exhibit:
+    """A case as a reader sees it: a picture, or a text in pieces of which some are marked."""
+
+    name: str
+    facts: str
+    jpeg: bytes = b""
+    pieces: Sequence[tuple[str, bool]] = ()
+
+
+@dataclass(frozen=True)
+class ExhibitPair:
+    caption: str
+    sides: Sequence[Exhibit]
+
+
+@dataclass(frozen=True)
 class Section:
     title: str
     text: str = ""
     table: ReportTable | None = None
     figures: Sequence[Figure] = ()
+    pairs: Sequence[ExhibitPair] = ()
+    is_detail: bool = False  # it comes after the part that is read first
 
 
 class Change(Protocol):
@@ -83,6 +103,7 @@ class Outcome(Generic[S]):
     state: S
     assets: Path  # the folder that the paths of pictures start from
     file_list: bytes = b""  # what the export that it was read from records of the cases' files
+    attachments: Mapping[str, bytes] = field(default_factory=dict)  # the review's, while it is exported
 
 
 @dataclass(frozen=True)
@@ -114,6 +135,8 @@ class Planned(Generic[C]):
     lines: Sequence[str] = ()
     warnings: Sequence[str] = ()
     details: Any = None  # the kind's own account of the plan
+    attachments: Mapping[str, bytes] = field(default_factory=dict)  # for the review to keep
+    note: str = ""  # for the trail, on those
 
 
 @dataclass(frozen=True)
@@ -130,6 +153,7 @@ class Kind(ABC, Generic[S, C]):
     repair_flags: tuple[str, ...] = ("strategy", "time_limit")  # any other is refused
     change_type: type[C]
     change_columns: tuple[str, ...]  # of changes.csv, between the event's columns and its reason
+    attachment_folders: tuple[str, ...] = ()  # of the kind's own attachments; each ends in /
     limits: str  # one line on what a pass does not show
 
     @abstractmethod

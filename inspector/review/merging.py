@@ -162,7 +162,8 @@ def _attachments(reviews: Sequence[AnyReview]) -> dict[str, bytes]:
     """Each review's trail and signatures, so that what was signed can still be checked."""
     files: dict[str, bytes] = {}
     for review in reviews:
-        files |= {name: data for name, data in review.attachments.items() if name.startswith(MERGED_FOLDER)}
+        kept = MERGED_FOLDER, *review.kind.attachment_folders
+        files |= {name: data for name, data in review.attachments.items() if name.startswith(kept)}
         if review.trail.last is not None:
             files[f"{MERGED_FOLDER}/{review.trail.last.hash}.jsonl"] = review.trail.text()
     found = (each for review in reviews for each in signatures.signatures_in(review.attachments).values())

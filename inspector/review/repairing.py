@@ -94,6 +94,8 @@ class Proposal:
             review = review.edited(replace(edit, reason=reason or edit.reason), reviewer)
         elif reason:
             review = review.noted(reviewer, reason)
+        if self.planned.attachments:
+            review = review.with_attachments(self.planned.attachments).noted(reviewer, self.planned.note)
         return export(review, request, progress)
 
 

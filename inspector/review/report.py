@@ -1,5 +1,7 @@
 """report.html: one page for whoever signs off, with no script and no network."""
 
+import base64
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
@@ -20,7 +22,11 @@ _MOST_EVENTS, _MOST_ORIGINS = 300, 50
 
 def report_html(review: AnyReview, reviewer: str, guarded_cells: int, *, is_signed: bool) -> str:
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
-    environment.filters |= {"shown": shown, "svg": _svg}
+    environment.filters |= {
+        "shown": shown,
+        "svg": _svg,
+        "base64": lambda data: base64.b64encode(data).decode(),
+    }
     environment.tests["bar"] = lambda cell: isinstance(cell, Bar)
     template = environment.from_string((RESOURCES / "report.html").read_text(encoding="utf-8"))
     trail = review.trail
@@ -29,6 +35,7 @@ def report_html(review: AnyReview, reviewer: str, guarded_cells: int, *, is_sign
         verdict=review.verdict,
         reviewers=list(dict.fromkeys([*trail.reviewers, reviewer.strip()])),
         sections=review.kind.report(review.outcome),
+        deciders=_deciders(review),
         events=_listed(trail.events),
         is_signed=is_signed,
         most_origins=_MOST_ORIGINS,
@@ -39,6 +46,18 @@ def report_html(review: AnyReview, reviewer: str, guarded_cells: int, *, is_sign
         now=datetime.now(UTC),
         version=VERSION,
     )
+
+
+def _deciders(review: AnyReview) -> list[tuple[str, str]]:
+    """Each person, with what their standing decisions changed. A carried one counts for its first author."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    has_verbs = review.kind.change_columns[0] == "change"
+    for event, row, author in review.standing_decisions():
+        counts[author.reviewer][str(row[0]) if has_verbs else event.action] += 1
+    return [
+        (name, ", ".join(f"{what}: {count:,}" for what, count in done.most_common()))
+        for name, done in counts.items()
+    ]
 
 
 def _listed(events: Sequence[Event]) -> Sequence[Event]:

@@ -124,7 +124,9 @@ def _checked(folder: Path, progress: Progress) -> AnyReview:
     attached = [
         name
         for name in (*last.files, *own_signature)
-        if is_signature_file(name) or _MERGED_TRAIL.fullmatch(name)
+        if is_signature_file(name)
+        or _MERGED_TRAIL.fullmatch(name)
+        or _folder_of(name) in kind.attachment_folders
     ]
     review = review.with_attachments({name: read_bytes(folder / name) for name in attached})
     _check_signatures(folder, review, last)
@@ -134,6 +136,10 @@ def _checked(folder: Path, progress: Progress) -> AnyReview:
     kind.compare_files(review.outcome, folder, last.format, progress)
     compare_csv(changes_table(review, last.format), folder / CHANGES_FILE, last.format)
     return review
+
+
+def _folder_of(name: str) -> str:
+    return name[: name.rfind("/") + 1]
 
 
 def _chain(path: Path) -> list[tuple[bytes, Body]]:

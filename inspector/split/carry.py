@@ -4,15 +4,26 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import msgspec
 import numpy as np
 import polars as pl
 
 from inspector.base.arrays import Flags, Indices, distinct, key_pairs, pair_keys
 from inspector.base.words import counted, quoted
+from inspector.review.events import Subject
 from inspector.split.change import SplitChange
 from inspector.split.decisions import EXCLUDED, holds
-from inspector.split.edits import assign, declare, leave_groups, lock, revoke
+from inspector.split.duplicates import found_groups, group_sources
+from inspector.split.edits import (
+    assign,
+    confirm,
+    confirm_members,
+    declare,
+    leave_groups,
+    lock,
+    relabel,
+    revoke,
+    together,
+)
 from inspector.split.model import NONE, codes_in, membership_keys
 from inspector.split.repair.options import RepairOptions
 from inspector.split.repair.problem import Problem, settled_options
@@ -45,6 +56,7 @@ class SplitCarry:
     change: SplitChange
     lapsed: tuple[NotCarried, ...]
     new_leaks: Indices  # once the change is made: the leads of mixed components that were not known
+    renamed: Mapping[Subject, Subject]  # the earlier names of memberships whose group has a new one
 
     @property
     def held_back(self) -> int:
@@ -61,16 +73,28 @@ def carry(
     carrier = _DecisionMatcher(
         earlier, Problem(state, settled_options(state.split, options), math.inf), differences
     )
-    moves = carrier.moves()
-    change = msgspec.structs.replace(
-        moves,
-        revoked=carrier.revoked().revoked,
-        declared=carrier.declared().declared,
-        left=carrier.left().left,
-        locked=carrier.locks().locked,
+    change = together(
+        carrier.moves(),
+        carrier.revoked(),
+        carrier.declared(),
+        carrier.left(),
+        carrier.locks(),
+        carrier.confirmed(),
+        carrier.confirmed_members(),
+        carrier.labels(),
     )
     after = state.after([change]) if change else state
-    return SplitCarry(change, tuple(carrier.lapsed), _new_leaks(earlier, after, carrier.now))
+    return SplitCarry(change, tuple(carrier.lapsed), _new_leaks(earlier, after, carrier.now), carrier.renamed)
+
+
+def cases_at_stake(earlier: SplitState) -> Indices:
+    """Those that must be unchanged for a decision to carry. A verdict in a finder's group is on all of it."""
+    decisions, keys = earlier.decisions, earlier.index.memberships
+    judged = distinct(np.concatenate([decisions.left, decisions.confirmed_members]) >> 32)
+    judged = judged[found_groups(earlier.split)[judged]]
+    return distinct(
+        np.concatenate([decisions.cases(earlier.split), keys[holds(judged, keys >> 32)] & 0xFFFFFFFF])
+    )
 
 
 class _DecisionMatcher:
@@ -79,6 +103,7 @@ class _DecisionMatcher:
         self._earlier, self._state, self._problem, self._differences = earlier, state, problem, differences
         self.now = codes_in(earlier.split.ids, state.split.ids)  # each earlier case here, or NONE
         self.lapsed: list[NotCarried] = []
+        self.renamed: dict[Subject, Subject] = {}
         renamed = codes_in(pl.Series(earlier.split.partitions), pl.Series(state.split.partitions))
         self._target = np.where(earlier.partition == EXCLUDED, EXCLUDED, renamed[earlier.partition])
         self._homeless = (self._target == NONE) & (earlier.partition != EXCLUDED)
@@ -119,7 +144,7 @@ class _DecisionMatcher:
         state, pairs = self._state, key_pairs(self._earlier.decisions.revoked)
         keys = pair_keys(self.now[pairs])
         faults = {
-            _OVERRULED: holds(state.decisions.declared, keys),
+            _OVERRULED: holds(state.decisions.declared, keys) | holds(state.decisions.confirmed, keys),
             "this split has no such link": ~holds(state.index.pairs, keys),
         }
         return revoke(state, self._links("revoked link", pairs, faults))
@@ -129,17 +154,77 @@ class _DecisionMatcher:
         faults = {_OVERRULED: holds(state.decisions.revoked, pair_keys(self.now[pairs]))}
         return declare(state, self._links("declared link", pairs, faults))
 
+    def confirmed(self) -> SplitChange:
+        earlier, state = self._earlier, self._state
+        confirmed = earlier.decisions.standing_confirmations(earlier.index)[0]
+        keys = pair_keys(self.now[key_pairs(confirmed)])
+        is_linked = state.decisions.linked(state.index, keys) | holds(earlier.decisions.declared, confirmed)
+        faults = {_OVERRULED: holds(state.decisions.revoked, keys), "this split has no such link": ~is_linked}
+        pairs = self._links("confirmed link", key_pairs(confirmed), faults)
+        return SplitChange(confirmed=confirm(state, pairs).confirmed)
+
     def left(self) -> SplitChange:
-        before, evidence = self._earlier.split.evidence, self._state.split.evidence
-        keys = self._earlier.decisions.left
-        if before is None:
+        state = self._state
+        keys = self._memberships(
+            "revoked membership", self._earlier.decisions.left, state.decisions.confirmed_members
+        )
+        return leave_groups(state, keys >> 32, keys & 0xFFFFFFFF)
+
+    def confirmed_members(self) -> SplitChange:
+        earlier, state = self._earlier, self._state
+        keys = earlier.decisions.standing_confirmations(earlier.index)[1]
+        return confirm_members(state, self._memberships("confirmed membership", keys, state.decisions.left))
+
+    def labels(self) -> SplitChange:
+        earlier, state = self._earlier, self._state
+        cases = earlier.decisions.relabelled(earlier.split)
+        if earlier.labels is None or not len(cases):
             return SplitChange()
-        cases, names = keys & 0xFFFFFFFF, before.groups.names.gather(keys >> 32)
+        names = earlier.labels.names.gather(earlier.labels.codes[cases])
+        target = codes_in(names, names.clear() if state.labels is None else state.labels.names)
+        decided = state.decisions.relabelled(state.split)
+        faults = {
+            **self._not_the_same(cases),
+            "no case of this split has that label": target == NONE,
+            _OVERRULED: holds(decided, self.now[cases]),
+        }
+        applies = self._sift("new label", [earlier.split.ids.gather(cases)], faults)
+        return relabel(state, self.now[cases[applies]], target[applies])
+
+    def _memberships(self, decision: str, keys: Indices, overruled: Indices) -> Indices:
+        """The keys here of those that apply."""
+        before, evidence = self._earlier.split.evidence, self._state.split.evidence
+        if before is None or not len(keys):
+            return keys
+        cases, codes = keys & 0xFFFFFFFF, keys >> 32
+        ids, names = self._earlier.split.ids.gather(cases), before.groups.names.gather(codes)
         groups = np.full(len(keys), NONE) if evidence is None else codes_in(names, evidence.groups.names)
-        member = holds(self._state.index.memberships, membership_keys(groups, self.now[cases]))
-        faults = {**self._not_the_same(cases), "the case is in no group of that name": ~member}
-        applies = self._sift("revoked membership", [self._earlier.split.ids.gather(cases), names], faults)
-        return leave_groups(self._state, groups[applies], self.now[cases[applies]])
+        is_found = found_groups(self._earlier.split)[codes]
+        if is_found.any():
+            groups = np.where(is_found, self._found_groups_here()[codes], groups)
+        here = membership_keys(groups, self.now[cases])
+        faults = {
+            **self._not_the_same(cases),
+            "no group here has the same cases, unchanged": is_found & (groups == NONE),
+            "the case is in no group of that name": ~holds(self._state.index.memberships, here),
+            _OVERRULED: holds(overruled, here),
+        }
+        applies = self._sift(decision, [ids, names], faults)
+        for row in np.flatnonzero(applies & is_found).tolist():
+            assert evidence is not None
+            new_name = evidence.groups.names[int(groups[row])]
+            self.renamed["membership", ids[row], new_name] = "membership", ids[row], names[row]
+        return here[applies]
+
+    def _found_groups_here(self) -> Indices:
+        """A finder numbers its groups anew in each scan, so they are matched by their source and cases."""
+        changed = np.logical_or.reduce([self.now == NONE, *self._differences.values()])
+        before = _groups_by_cases(self._earlier, np.where(changed, NONE, self.now))
+        here = _groups_by_cases(self._state, np.arange(len(self._state.split)))
+        codes = {contents: code for code, contents in here.items()}
+        found = np.full(len(found_groups(self._earlier.split)), NONE)
+        found[list(before)] = [codes.get(contents, NONE) for contents in before.values()]
+        return found
 
     def _links(self, decision: str, pairs: Indices, faults: dict[str, Flags]) -> Indices:
         gone = {
@@ -184,3 +269,15 @@ def _new_leaks(earlier: SplitState, after: SplitState, now: Indices) -> Indices:
     was_in[now[known]] = earlier.components.lead[known]
     lead = after.components.lead
     return distinct(lead[after.components.mixed[lead] & ((was_in == NONE) | (was_in != was_in[lead]))])
+
+
+def _groups_by_cases(state: SplitState, numbers: Indices) -> dict[int, tuple[str, tuple[int, ...]]]:
+    """Each group of a finder, as its source and the `numbers` of its cases."""
+    keys = state.index.memberships
+    keys = keys[found_groups(state.split)[keys >> 32]]
+    members = pl.DataFrame({"group": keys >> 32, "case": numbers[keys & 0xFFFFFFFF]})
+    sources = group_sources(state.split)
+    return {
+        code: (sources[code], tuple(cases))
+        for code, cases in members.group_by("group").agg("case").iter_rows()
+    }

@@ -23,6 +23,14 @@ class Membership(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     ids: list[str]
 
 
+class Relabel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """None stands for no label."""
+
+    source: str | None = msgspec.field(name="from")
+    to: str | None
+    ids: list[str]
+
+
 class SplitChange(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """Its parts are independent of each other, and none names a case or a link twice."""
 
@@ -33,6 +41,11 @@ class SplitChange(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknow
     joined: list[Membership] = []
     locked: list[str] = []
     unlocked: list[str] = []
+    confirmed: list[tuple[str, str]] = []
+    unconfirmed: list[tuple[str, str]] = []
+    confirmed_members: list[Membership] = []
+    unconfirmed_members: list[Membership] = []
+    labels: list[Relabel] = []
 
     def __bool__(self) -> bool:
         return any(msgspec.structs.astuple(self))
@@ -46,6 +59,11 @@ class SplitChange(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknow
             joined=self.left,
             locked=self.unlocked,
             unlocked=self.locked,
+            confirmed=self.unconfirmed,
+            unconfirmed=self.confirmed,
+            confirmed_members=self.unconfirmed_members,
+            unconfirmed_members=self.confirmed_members,
+            labels=[Relabel(each.to, each.source, each.ids) for each in self.labels],
         )
 
     def id_lists(self) -> list[Sequence[str]]:
@@ -56,6 +74,9 @@ class SplitChange(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknow
             *(membership.ids for membership in (*self.left, *self.joined)),
             self.locked,
             self.unlocked,
+            *([end for pair in pairs for end in pair] for pairs in (self.confirmed, self.unconfirmed)),
+            *(each.ids for each in (*self.confirmed_members, *self.unconfirmed_members)),
+            *(each.ids for each in self.labels),
         ]
 
     def describe(self) -> str:
@@ -66,18 +87,31 @@ class SplitChange(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknow
             f"excluded {_cases(lists)}" if to is None else f"moved {_cases(lists)} to {shown(to, 30)}"
             for to, lists in arrivals.items()
         ]
-        for verb, pairs in (("revoked", self.revoked), ("declared", self.declared)):
+        for verb, pairs in (
+            ("revoked", self.revoked),
+            ("declared", self.declared),
+            ("confirmed", self.confirmed),
+            ("unconfirmed", self.unconfirmed),
+        ):
             if len(pairs) == 1:
                 parts.append(f"{verb} the link {shown(pairs[0][0], 30)} – {shown(pairs[0][1], 30)}")
             elif pairs:
                 parts.append(f"{verb} {counted(len(pairs), 'link')}")
-        for wording, groups in (("took {} out of {}", self.left), ("put {} back in {}", self.joined)):
+        for wording, groups in (
+            ("took {} out of {}", self.left),
+            ("put {} back in {}", self.joined),
+            ("confirmed {} in {}", self.confirmed_members),
+            ("unconfirmed {} in {}", self.unconfirmed_members),
+        ):
             if groups:
                 where = shown(groups[0].group, 30) if len(groups) == 1 else counted(len(groups), "group")
                 parts.append(wording.format(_cases([group.ids for group in groups]), where))
         for verb, ids in (("locked", self.locked), ("unlocked", self.unlocked)):
             if ids:
                 parts.append(f"{verb} {_cases([ids])}")
+        if self.labels:
+            to = f" as {shown(self.labels[0].to or 'nothing', 60)}" if len(self.labels) == 1 else ""
+            parts.append(f"relabelled {_cases([each.ids for each in self.labels])}{to}")
         text = ", ".join(parts) or "changed nothing"
         return text[0].upper() + text[1:]
 

@@ -4,10 +4,12 @@ import numpy as np
 
 from inspector.base.progress import Progress
 from inspector.base.verdict import CheckResult
-from inspector.base.words import counted, listed, shown
+from inspector.base.words import counted, listed, quoted, shown
 from inspector.review.source import Source
 from inspector.split.audit import audit
 from inspector.split.coverage import grounds_of
+from inspector.split.duplicates import conflict_counts
+from inspector.split.judging.queue import conflicting_pairs
 from inspector.split.listing import ListQuery, listing
 from inspector.split.model import LIMITS_OF_THE_CHECK
 from inspector.split.read import split_from_members
@@ -46,7 +48,7 @@ def _text_lines(state: SplitState) -> list[str]:
         ]
         if len(mixed) > _MOST_LISTED:
             lines.append(f"  and {len(mixed) - _MOST_LISTED:,} more; --json lists them all.")
-    return [*lines, *split.metadata.warnings, LIMITS_OF_THE_CHECK]
+    return [*lines, *_conflict_lines(state), *split.metadata.warnings, LIMITS_OF_THE_CHECK]
 
 
 def _component(state: SplitState, case: int) -> str:
@@ -56,3 +58,15 @@ def _component(state: SplitState, case: int) -> str:
         f"{counts[code]:,} {shown(state.split.partitions[code], 30)}" for code in np.flatnonzero(counts)[:10]
     ]
     return f"  {listed(state.split.ids_of(cases[:3]), 3, len(cases))}: {', '.join(shares)}"
+
+
+def _conflict_lines(state: SplitState) -> list[str]:
+    if (labels := state.labels) is None or not (counts := conflict_counts(state)):
+        return []
+    pairs = conflicting_pairs(state)
+    lines = [
+        "  " + " and ".join(f"{quoted(state.split.id(case))} ({shown(labels.name(case))})" for case in pair)
+        for pair in pairs[:_MOST_LISTED]
+    ]
+    sentence = f"Label conflicts, which do not change the verdict: {counts}."
+    return [sentence, *lines, *["  and more; the window lists them all."] * (len(pairs) > _MOST_LISTED)]

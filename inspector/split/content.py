@@ -10,7 +10,7 @@ import numpy as np
 from inspector.base.arrays import Flags, Indices
 from inspector.base.jsonfile import parse_json
 from inspector.split.file_list import CaseFile
-from inspector.split.model import NONE, Split
+from inspector.split.model import NONE, Categories, Split
 
 _CHANGED = "the case's content has changed"
 _UNREADABLE = "the case's file cannot be read here"
@@ -24,6 +24,7 @@ class CaseContents:
     split: Split
     cases: list[msgspec.Raw]  # as the file has them, in its order
     files: Mapping[str, CaseFile]  # by id
+    corrected_labels: Categories | None = None
 
     def columns(self, case: int) -> dict[str, str]:
         """Under the user's names, which do not depend on the flags of the import. Blank ones are left out."""
@@ -34,9 +35,8 @@ class CaseContents:
             if key not in ("id", "partition") and value not in (None, "")
         }
 
-    @property
-    def path_column(self) -> str:
-        return next((column.name for column in self.split.metadata.columns if column.key == "path"), "path")
+    def column_of(self, key: str) -> str:
+        return next((column.name for column in self.split.metadata.columns if column.key == key), key)
 
 
 def differences(
@@ -51,11 +51,14 @@ def differences(
 
 
 def _difference(earlier: CaseContents, case: int, now: CaseContents, match: int) -> str:
-    """A column that was added since changes nothing, and nor does a file that only moved."""
+    """A new column changes nothing, nor does a file that only moved, or the review's own label."""
     name, before = earlier.split.id(case), earlier.columns(case)
     old_file, new_file = earlier.files.get(name), now.files.get(name)
     if old_file and new_file:
-        before.pop(earlier.path_column, None)
+        before.pop(earlier.column_of("path"), None)
+    corrected, labels = earlier.corrected_labels, now.split.labels
+    if corrected and labels and corrected.name(case) == labels.name(match):
+        before.pop(earlier.column_of("label"), None)
     if not before.items() <= now.columns(match).items():
         return _CHANGED
     if old_file == new_file or (old_file is None and earlier.split.paths is None):

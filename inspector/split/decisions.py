@@ -9,7 +9,7 @@ import numpy as np
 from inspector.base.arrays import NO_INDICES, Buckets, Flags, Indices, distinct, key_pairs, leads, pair_keys
 from inspector.base.errors import MisfitError
 from inspector.base.words import quoted
-from inspector.split.change import Membership, SplitChange
+from inspector.split.change import Membership, Relabel, SplitChange
 from inspector.split.coverage import grounds_of
 from inspector.split.model import NONE, Links, Split, membership_keys, memberships
 
@@ -41,16 +41,40 @@ class Decisions:
     revoked: Indices  # pair keys, of the original's links
     declared: Indices  # pair keys, of links that the original lacks
     left: Indices  # membership keys
+    label: Indices  # each case's code among the original's labels; empty where no case has one
+    # Pair keys and membership keys. Revoking leaves them here, so they count only while the link stands.
+    confirmed: Indices
+    confirmed_members: Indices
 
     @classmethod
     def none(cls, split: Split) -> "Decisions":
-        return cls(split.partition, np.zeros(len(split), bool), _NO_KEYS, _NO_KEYS, _NO_KEYS)
+        return cls(
+            partition=split.partition,
+            locked=np.zeros(len(split), bool),
+            revoked=_NO_KEYS,
+            declared=_NO_KEYS,
+            left=_NO_KEYS,
+            label=NO_INDICES if split.labels is None else split.labels.codes,
+            confirmed=_NO_KEYS,
+            confirmed_members=_NO_KEYS,
+        )
+
+    def relabelled(self, split: Split) -> Indices:
+        if split.labels is None or self.label is split.labels.codes:
+            return NO_INDICES
+        return np.flatnonzero(self.label != split.labels.codes)
 
     def cases(self, split: Split) -> Indices:
         """Those that any decision is about."""
         placed = np.flatnonzero(self.locked | (self.partition != split.partition))
-        ends = key_pairs(np.concatenate([self.revoked, self.declared])).ravel()
-        return distinct(np.concatenate([placed, ends, self.left & 0xFFFFFFFF]))
+        ends = key_pairs(np.concatenate([self.revoked, self.declared, self.confirmed])).ravel()
+        members = np.concatenate([self.left, self.confirmed_members]) & 0xFFFFFFFF
+        return distinct(np.concatenate([placed, ends, members, self.relabelled(split)]))
+
+    def standing_confirmations(self, index: OriginalIndex) -> tuple[Indices, Indices]:
+        """The keys of the confirmed links and memberships that nobody has revoked since."""
+        members = self.confirmed_members
+        return self.confirmed[self.linked(index, self.confirmed)], members[~holds(self.left, members)]
 
     def linked(self, index: OriginalIndex, keys: Indices) -> Flags:
         """Whether an ordinary link joins each pair."""
@@ -95,9 +119,11 @@ class _ChangeApplier:
     ) -> None:
         self._split, self._index, self._before, self._case_lists = split, index, before, case_lists
         self._codes = {name: code for code, name in enumerate(split.partitions)} | {None: EXCLUDED}
-        self._partition, self._locked = before.partition, before.locked
+        self._partition, self._locked, self._label = before.partition, before.locked, before.label
         self._flipped_links: set[int] = set()
         self._flipped_memberships: set[int] = set()
+        self._flipped_confirmed: set[int] = set()
+        self._flipped_confirmed_members: set[int] = set()
 
     def apply(self, change: SplitChange) -> str | None:
         causes = [self._move(self._next(move.ids), move.source, move.to) for move in change.moves]
@@ -109,6 +135,12 @@ class _ChangeApplier:
         for wanted, ids in ((True, change.locked), (False, change.unlocked)):
             if ids:
                 causes.append(self._lock(self._next(ids), wanted))
+        for wanted, pairs in ((True, change.confirmed), (False, change.unconfirmed)):
+            if pairs:
+                causes.append(self._confirm(self._next(pairs), wanted))
+        for wanted, groups in ((True, change.confirmed_members), (False, change.unconfirmed_members)):
+            causes += [self._confirm_members(self._next(group.ids), group, wanted) for group in groups]
+        causes += [self._relabel(self._next(each.ids), each) for each in change.labels]
         return next(filter(None, causes), None)
 
     def _next(self, named: Sized) -> Indices:
@@ -118,8 +150,16 @@ class _ChangeApplier:
     def finish(self) -> Decisions:
         links = _flip(np.concatenate([self._before.revoked, self._before.declared]), self._flipped_links)
         original = holds(self._index.pairs, links)
-        left = _flip(self._before.left, self._flipped_memberships)
-        return Decisions(self._partition, self._locked, links[original], links[~original], left)
+        return Decisions(
+            partition=self._partition,
+            locked=self._locked,
+            revoked=links[original],
+            declared=links[~original],
+            left=_flip(self._before.left, self._flipped_memberships),
+            label=self._label,
+            confirmed=_flip(self._before.confirmed, self._flipped_confirmed),
+            confirmed_members=_flip(self._before.confirmed_members, self._flipped_confirmed_members),
+        )
 
     def _move(self, cases: Indices, source: str | None, to: str | None) -> str | None:
         if source not in self._codes or to not in self._codes:
@@ -140,13 +180,46 @@ class _ChangeApplier:
         return None
 
     def _join(self, cases: Indices, membership: Membership, wanted: bool) -> str | None:
-        evidence = self._split.evidence
-        code = None if evidence is None else evidence.groups.code(membership.group)
-        keys = membership_keys(np.array([NONE if code is None else code]), cases)
+        keys = self._membership_keys(cases, membership)
         stood = ~holds(self._before.left, keys)
         known = holds(self._index.memberships, keys).all()
         if not known or not _set_each(keys, stood, wanted, self._flipped_memberships):
             return f"The members of {quoted(membership.group)} are not as it says."
+        return None
+
+    def _membership_keys(self, cases: Indices, membership: Membership) -> Indices:
+        evidence = self._split.evidence
+        code = None if evidence is None else evidence.groups.code(membership.group)
+        return membership_keys(np.array([NONE if code is None else code]), cases)
+
+    def _confirm(self, ends: Indices, wanted: bool) -> str | None:
+        keys = pair_keys(ends.reshape(-1, 2))
+        flipped = np.array([key in self._flipped_links for key in keys.tolist()])
+        if wanted and (self._before.linked(self._index, keys) == flipped).any():
+            return "There is no such link."
+        if not _set_each(keys, holds(self._before.confirmed, keys), wanted, self._flipped_confirmed):
+            return "The link is already confirmed." if wanted else "The link is not confirmed."
+        return None
+
+    def _confirm_members(self, cases: Indices, membership: Membership, wanted: bool) -> str | None:
+        keys = self._membership_keys(cases, membership)
+        stood = holds(self._before.confirmed_members, keys)
+        known = holds(self._index.memberships, keys).all()
+        if not known or not _set_each(keys, stood, wanted, self._flipped_confirmed_members):
+            return f"The confirmed members of {quoted(membership.group)} are not as it says."
+        return None
+
+    def _relabel(self, cases: Indices, relabel: Relabel) -> str | None:
+        if (labels := self._split.labels) is None:
+            return "The split has no labels."
+        source, to = (NONE if name is None else labels.code(name) for name in (relabel.source, relabel.to))
+        if source is None or to is None:
+            return "It names a label that the split lacks."
+        if len(others := cases[self._label[cases] != source]):
+            return f"{quoted(self._split.id(others[0]))} has another label."
+        if self._label is self._before.label:
+            self._label = self._label.copy()
+        self._label[cases] = to
         return None
 
     def _lock(self, cases: Indices, wanted: bool) -> str | None:

@@ -1,13 +1,16 @@
 """What a reviewer can ask for, each as the change that it makes to a state. It may be empty."""
 
+from itertools import chain
+
+import msgspec
 import numpy as np
 
 from inspector.base.arrays import Indices, ascending, distinct, key_pairs, pair_keys
 from inspector.base.errors import refusal
 from inspector.base.words import listed
-from inspector.split.change import Membership, Move, SplitChange
+from inspector.split.change import Membership, Move, Relabel, SplitChange
 from inspector.split.decisions import EXCLUDED, holds
-from inspector.split.model import membership_keys
+from inspector.split.model import NONE, membership_keys
 from inspector.split.state import SplitState
 
 
@@ -52,6 +55,52 @@ def leave_groups(state: SplitState, groups: Indices, cases: Indices) -> SplitCha
     keys = distinct(membership_keys(groups, cases))
     keys = keys[holds(state.index.memberships, keys) & ~holds(state.decisions.left, keys)]
     return SplitChange(left=named_memberships(state, keys))
+
+
+def confirm(state: SplitState, pairs: Indices) -> SplitChange:
+    """Record that these pairs of cases are duplicates. A link that was revoked comes back."""
+    keys = distinct(pair_keys(pairs))
+    return SplitChange(
+        declared=declare(state, pairs).declared,
+        confirmed=_id_pairs(state, keys[~holds(state.decisions.confirmed, keys)]),
+    )
+
+
+def confirm_members(state: SplitState, keys: Indices) -> SplitChange:
+    """The same for memberships, given by their keys."""
+    keys = distinct(keys)
+    return SplitChange(
+        joined=named_memberships(state, keys[holds(state.decisions.left, keys)]),
+        confirmed_members=named_memberships(state, keys[~holds(state.decisions.confirmed_members, keys)]),
+    )
+
+
+def relabel(state: SplitState, cases: Indices, to: Indices | int) -> SplitChange:
+    """Give distinct cases one of the split's labels, or each its own, by its code."""
+    if (labels := state.labels) is None:
+        return SplitChange()
+    target = np.broadcast_to(to, len(cases))
+    changes = labels.codes[cases] != target
+    cases, target = cases[changes], target[changes]
+    routes = (labels.codes[cases].astype(np.int64) + 1) << 32 | target + 1
+
+    def name(code: int) -> str | None:
+        return None if code == NONE else str(labels.names[int(code)])
+
+    return SplitChange(
+        labels=[
+            Relabel(
+                name(labels.codes[cases[rows[0]]]), name(target[rows[0]]), state.split.ids_of(cases[rows])
+            )
+            for rows in _rows_by_key(routes)
+        ]
+    )
+
+
+def together(*changes: SplitChange) -> SplitChange:
+    """One change from several that are about different things."""
+    parts = zip(*map(msgspec.structs.astuple, changes), strict=True)
+    return SplitChange(*(list(chain.from_iterable(lists)) for lists in parts))
 
 
 def lock(state: SplitState, cases: Indices) -> SplitChange:

@@ -33,7 +33,7 @@ from inspector.review.kind import (
 )
 from inspector.review.source import ORIGINAL_FILE, Original, Source
 from inspector.split import merging
-from inspector.split.carry import carry
+from inspector.split.carry import carry, cases_at_stake
 from inspector.split.change import SplitChange, unpacked_moves
 from inspector.split.content import CaseContents, differences
 from inspector.split.file_list import FileList, case_files, changed_files
@@ -48,14 +48,17 @@ from inspector.split.repair.planner import plan_repair
 from inspector.split.report import sections
 from inspector.split.scenes.component import draw_case
 from inspector.split.scenes.overview import draw_overview
+from inspector.split.scoring.predictions import PREDICTIONS_FOLDER, attached_predictions, read_predictions
+from inspector.split.scoring.score import LeakScore, leak_score
 from inspector.split.state import SplitState
 from inspector.split.summary import summarise
 from inspector.split.table import case_tables
 from inspector.split.write import corrected_cases, corrected_json
 
 SPLIT_FILE, CSV_FILE, PARQUET_FILE = "split.json", "split.csv", "split.parquet"
-FILE_LIST = "files.json"
+FILE_LIST, SCORE_FILE = "files.json", "score.json"
 _MOST_NEWS = 500
+_FILE_FLAGS = ("lock", "predictions", "score_options")
 
 
 def plan_edit(plan: Plan, reason: str = "") -> Edit[SplitChange]:
@@ -68,10 +71,23 @@ def plan_edit(plan: Plan, reason: str = "") -> Edit[SplitChange]:
 
 class SplitKind(Kind[SplitState, SplitChange]):
     name = SPLIT.name
-    actions = "assign", "exclude", "revoke", "declare", "lock", "unlock", "repair", CARRY, MERGE
-    repair_flags = ("lock", *(each.name for each in fields(RepairOptions)))
+    actions = (
+        "assign",
+        "exclude",
+        "revoke",
+        "declare",
+        "lock",
+        "unlock",
+        "confirm",
+        "relabel",
+        "repair",
+        CARRY,
+        MERGE,
+    )
+    repair_flags = (*_FILE_FLAGS, *(each.name for each in fields(RepairOptions)))
     change_type = SplitChange
     change_columns = ("change", "id", "other", "from", "to")
+    attachment_folders = (PREDICTIONS_FOLDER,)
     limits = LIMITS_OF_THE_CHECK
 
     def read(self, source: Source, progress: Progress) -> Outcome[SplitState]:
@@ -104,12 +120,24 @@ class SplitKind(Kind[SplitState, SplitChange]):
         for move in change.moves:
             verb = "excluded" if move.to is None else "moved"
             yield from ((verb, name, None, move.source, move.to) for name in move.ids)
-        for verb, pairs in (("link revoked", change.revoked), ("link declared", change.declared)):
+        for verb, pairs in (
+            ("link revoked", change.revoked),
+            ("link declared", change.declared),
+            ("link confirmed", change.confirmed),
+            ("link unconfirmed", change.unconfirmed),
+        ):
             yield from ((verb, *pair, None, None) for pair in pairs)
-        for verb, groups in (("membership revoked", change.left), ("membership restored", change.joined)):
+        for verb, groups in (
+            ("membership revoked", change.left),
+            ("membership restored", change.joined),
+            ("membership confirmed", change.confirmed_members),
+            ("membership unconfirmed", change.unconfirmed_members),
+        ):
             yield from ((verb, name, each.group, None, None) for each in groups for name in each.ids)
         for verb, names in (("locked", change.locked), ("unlocked", change.unlocked)):
             yield from ((verb, name, None, None, None) for name in names)
+        for relabel in change.labels:
+            yield from (("relabelled", name, None, relabel.source, relabel.to) for name in relabel.ids)
 
     def subject_of(self, row: Row) -> Subject:
         verb, name, other = map(str, row[:3])
@@ -117,7 +145,7 @@ class SplitKind(Kind[SplitState, SplitChange]):
             return "link", *sorted([name, other])
         if verb.startswith("membership"):
             return "membership", name, other
-        return "lock" if verb.endswith("locked") else "case", name
+        return {"locked": "lock", "unlocked": "lock", "relabelled": "label"}.get(verb, "case"), name
 
     def stance(self, state: SplitState, subject: Subject) -> Stance:
         return merging.stance(state, subject)
@@ -159,13 +187,15 @@ class SplitKind(Kind[SplitState, SplitChange]):
             recorded = FileList.parsed(outcome.file_list)
             files = recorded if recorded.cases else FileList.of(state.split, outcome.assets, progress)
             (folder / FILE_LIST).write_bytes(files.to_json())
+        if score := _attached_score(outcome):
+            (folder / SCORE_FILE).write_bytes(score.json() + b"\n")
         progress("Writing the tables", 0.5)
         tables = case_tables(state, cases)
         datafiles.write_parquet(tables.exact, folder / PARQUET_FILE)
         return datafiles.write_csv(tables.text, folder / CSV_FILE)
 
     def exported_files(self, version: int) -> Sequence[str]:
-        return [RESULT_FILE, SPLIT_FILE, CSV_FILE, PARQUET_FILE, *[FILE_LIST] * (version > 1)]
+        return [RESULT_FILE, SPLIT_FILE, CSV_FILE, PARQUET_FILE, *[FILE_LIST, SCORE_FILE] * (version > 1)]
 
     def compare_files(
         self, outcome: Outcome[SplitState], folder: Path, version: int, progress: Progress
@@ -182,7 +212,7 @@ class SplitKind(Kind[SplitState, SplitChange]):
         datafiles.compare_csv(tables.text, folder / CSV_FILE, version)
 
     def report(self, outcome: Outcome[SplitState]) -> Sequence[Section]:
-        return sections(outcome.first, outcome.state)
+        return sections(outcome, _attached_score(outcome))
 
     def carry(
         self, earlier: Outcome[SplitState], now: Outcome[SplitState], flags: RepairFlags
@@ -192,17 +222,33 @@ class SplitKind(Kind[SplitState, SplitChange]):
         names = state.split.ids_of(carried.new_leaks[:_MOST_NEWS])
         news = [f"The component of {name} is mixed." for name in names]
         stale = list(map(str, carried.lapsed))
-        return Carried(carried.change, stale, news, carried.new_leaks.tolist(), held_back=carried.held_back)
+        return Carried(
+            carried.change, stale, news, carried.new_leaks.tolist(), carried.renamed, carried.held_back
+        )
 
     def plan(self, state: SplitState, flags: RepairFlags, progress: Progress) -> Planned[SplitChange]:
         options = _options(state.split, flags)
+        predictions = None
+        if flags.get("predictions"):  # before the search, which can take a minute
+            predictions = read_predictions(state.split, flags["predictions"], flags["score_options"])
         plan = plan_repair(state, options, progress)
         if isinstance(plan, NoPlan):
             raise NoPlanError("\n".join(plan.lines()))
         warnings = list(plan.warnings)
         if flags.get("lock") and not options.locked:
             warnings.insert(0, f"{flags['lock']} lists no id, so it locks no case.")
-        return Planned(plan_edit(plan), [] if options.strategy == NO_REPAIR else plan.lines(), warnings, plan)
+        lines = [] if options.strategy == NO_REPAIR and not options.dedupe else plan.lines()
+        if predictions is None:
+            return Planned(plan_edit(plan), lines, warnings, plan)
+        score = leak_score(state, predictions)
+        return Planned(
+            plan_edit(plan),
+            [*score.lines(), *lines],
+            [*warnings, *score.warnings],
+            plan,
+            predictions.attachment(),
+            predictions.remark,
+        )
 
     def scene(self, outcome: Outcome[SplitState], case: str | None, index: int | None) -> Scene:
         state = outcome.state
@@ -217,8 +263,13 @@ class SplitKind(Kind[SplitState, SplitChange]):
 
 def _options(split: Split, flags: RepairFlags) -> RepairOptions:
     """`lock` is a file of ids, and `locked` the ids themselves."""
-    options = RepairOptions(**{name: value for name, value in flags.items() if name != "lock"})
+    options = RepairOptions(**{name: value for name, value in flags.items() if name not in _FILE_FLAGS})
     return replace(options, locked=tuple(listed_ids(split, flags["lock"]))) if flags.get("lock") else options
+
+
+def _attached_score(outcome: Outcome[SplitState]) -> LeakScore | None:
+    predictions = attached_predictions(outcome.first.split, outcome.attachments)
+    return predictions and leak_score(outcome.state, predictions)
 
 
 def _members(outcome: Outcome[SplitState]) -> Members:
@@ -227,14 +278,14 @@ def _members(outcome: Outcome[SplitState]) -> Members:
 
 def _differences(earlier: Outcome[SplitState], now: Outcome[SplitState]) -> dict[str, Flags]:
     before, split = earlier.state.split, now.state.split
-    cases = earlier.state.decisions.cases(before)
+    cases = cases_at_stake(earlier.state)
     matches = split.cases_of(before.ids_of(cases))
     files = FileList.parsed(now.file_list).cases | case_files(split, matches[matches >= 0], now.assets)
     old, new = (
         msgspec.json.decode(_members(each)["cases"], type=list[msgspec.Raw]) for each in (earlier, now)
     )
     return differences(
-        CaseContents(before, old, FileList.parsed(earlier.file_list).cases),
+        CaseContents(before, old, FileList.parsed(earlier.file_list).cases, earlier.state.labels),
         CaseContents(split, new, files),
         cases,
         matches,

@@ -18,7 +18,7 @@ from inspector.split.state import SplitState
 
 
 def stance(state: SplitState, subject: Subject) -> Stance:
-    """A lock is a decision on where the case stays, so it conflicts with another review's move."""
+    """A lock says where the case stays, and a confirmation that the link does. Each conflicts accordingly."""
     sort, *names = subject
     first, *second = map(spelled_out, names)
     if sort == "link":
@@ -27,6 +27,8 @@ def stance(state: SplitState, subject: Subject) -> Stance:
     if sort == "membership":
         has_left = holds(state.decisions.left, _membership_keys(state, [subject]))[0]
         return Stance(f"{first} in {second[0]}", "no member" if has_left else "a member")
+    if sort == "label" and (labels := state.labels):
+        return Stance(f"the label of {first}", spelled_out(labels.name(state.split.cases_of(names)[0])))
     code = state.partition[state.split.cases_of(names)[0]]
     return Stance(
         f"the case {first}",
@@ -39,23 +41,34 @@ def combined(first: SplitState, picks: Sequence[tuple[SplitState, Subject]]) -> 
     for state, subject in picks:
         subjects[state][subject[0]].append(subject)
     partition, locked = first.partition.copy(), first.decisions.locked.copy()
-    revoked, declared, left = ([np.empty(0, np.int64)] for _ in range(3))
+    label = first.decisions.label.copy()
+    revoked, declared, left, confirmed, members = ([np.empty(0, np.int64)] for _ in range(5))
     for state, of_sort in subjects.items():
-        placed, held = (
-            first.split.cases_of([each[1] for each in of_sort[sort]]) for sort in ("case", "lock")
+        placed, held, relabelled = (
+            first.split.cases_of([each[1] for each in of_sort[sort]]) for sort in ("case", "lock", "label")
         )
         partition[placed] = state.partition[placed]
         locked[held] |= state.decisions.locked[held]
-        links = _link_keys(state, of_sort["link"])
+        label[relabelled] = state.decisions.label[relabelled]
+        links, memberships = (
+            _link_keys(state, of_sort["link"]),
+            _membership_keys(state, of_sort["membership"]),
+        )
+        standing_links, standing_members = state.decisions.standing_confirmations(state.index)
+        confirmed.append(np.intersect1d(links, standing_links))
+        members.append(np.intersect1d(memberships, standing_members))
         revoked.append(np.intersect1d(links, state.decisions.revoked))
         declared.append(np.intersect1d(links, state.decisions.declared))
-        left.append(np.intersect1d(_membership_keys(state, of_sort["membership"]), state.decisions.left))
+        left.append(np.intersect1d(memberships, state.decisions.left))
     return msgspec.structs.replace(
         edits.assign(first, np.arange(len(partition)), partition),
         revoked=edits.revoke(first, key_pairs(np.concatenate(revoked))).revoked,
         declared=edits.declare(first, key_pairs(np.concatenate(declared))).declared,
         left=edits.named_memberships(first, distinct(np.concatenate(left))),
         locked=first.split.ids_of(np.flatnonzero(locked)),
+        confirmed=edits.confirm(first, key_pairs(np.concatenate(confirmed))).confirmed,
+        confirmed_members=edits.confirm_members(first, np.concatenate(members)).confirmed_members,
+        labels=edits.relabel(first, np.arange(len(label)), label).labels,
     )
 
 

@@ -1,15 +1,18 @@
 """What report.html says of a split."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from inspector.base.arrays import Indices, distinct, key_pairs
 from inspector.base.words import counted, shown
-from inspector.review.kind import Bar, Figure, ReportTable, Section
+from inspector.review.kind import Bar, Figure, Outcome, ReportTable, Section
 from inspector.split.listing import ListQuery, listing
+from inspector.split.report_summary import leak_sections, score_sections
 from inspector.split.scenes.component import draw_case
 from inspector.split.scenes.overview import draw_overview
+from inspector.split.scoring.score import LeakScore
 from inspector.split.state import SplitState
 from inspector.split.summary import SplitSummary, label_counts, leak_matrix, summarise
 
@@ -18,11 +21,19 @@ _MOST_CHANGES, _MOST_CARDS = 4, 60
 Row = Sequence[str | int | Bar]
 
 
-def sections(first: SplitState, state: SplitState) -> list[Section]:
+def sections(outcome: Outcome[SplitState], score: LeakScore | None) -> list[Section]:
+    doubts = outcome.first.split.metadata.warnings
+    return [
+        *([Section("Reasons to doubt a pass", " ".join(doubts))] if doubts else []),
+        *(score_sections(score) if score else []),
+        *leak_sections(outcome),
+        *(replace(section, is_detail=True) for section in _details(outcome.first, outcome.state)),
+    ]
+
+
+def _details(first: SplitState, state: SplitState) -> list[Section]:
     before, after = summarise(first), summarise(state)
     parts = [_totals(before, after), _sizes(first, before, after)]
-    if doubts := first.split.metadata.warnings:
-        parts.insert(0, Section("Reasons to doubt a pass", " ".join(doubts)))
     if not state.valid:
         rows = listing(state, ListQuery())
         figure = Figure(
@@ -74,7 +85,7 @@ def _matrix(title: str, state: SplitState) -> Section:
 def _labels(first: SplitState, state: SplitState) -> Section:
     split = first.split
     assert split.labels is not None
-    before, after = label_counts(split, first.partition), label_counts(split, state.partition)
+    before, after = label_counts(first, first.partition), label_counts(state, state.partition)
     most = np.maximum(np.maximum(before, after).max(axis=0), 1)
     width = min(len(split.partitions), _MOST_COLUMNS)
     changed_most = np.argsort(-np.abs(after - before).sum(axis=1), kind="stable")[: _MOST_LABEL_ROWS // width]

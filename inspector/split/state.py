@@ -21,7 +21,7 @@ from inspector.base.arrays import (
 from inspector.split.audit import Audit, mixed_leads
 from inspector.split.change import SplitChange
 from inspector.split.decisions import EXCLUDED, Decisions, OriginalIndex, decide, holds
-from inspector.split.model import NONE, Links, Split, without
+from inspector.split.model import NONE, Categories, Links, Split, without
 
 Values = TypeVar("Values", Indices, Flags)
 
@@ -65,6 +65,11 @@ class SplitState:
     @property
     def partition(self) -> Indices:
         return self.decisions.partition
+
+    @property
+    def labels(self) -> Categories | None:
+        """As the reviewers have corrected them."""
+        return self.split.labels and Categories(self.split.labels.names, self.decisions.label)
 
     @property
     def valid(self) -> bool:

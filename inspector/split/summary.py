@@ -25,6 +25,7 @@ class SplitSummary:
     excluded: int
     revoked: int  # links and memberships
     declared: int
+    relabelled: int
     left_out: int
     grounds: Grounds
 
@@ -56,6 +57,7 @@ class SplitSummary:
                 (self.excluded, "exclusion"),
                 (self.revoked, "revoked link"),
                 (self.declared, "declared link"),
+                (self.relabelled, "new label"),
             )
             if count
         ]
@@ -79,6 +81,7 @@ def summarise(state: SplitState) -> SplitSummary:
         excluded=excluded,
         revoked=len(decisions.revoked) + len(decisions.left),
         declared=len(decisions.declared),
+        relabelled=len(decisions.relabelled(split)),
         left_out=split.metadata.links_left_out,
         grounds=state.index.grounds,
     )
@@ -89,14 +92,14 @@ def partition_sizes(split: Split, partition: Indices) -> Indices:
     return np.bincount(partition + 1, minlength=len(split.partitions) + 1)[1:]
 
 
-def label_counts(split: Split, partition: Indices) -> Indices:
-    """A row for each label and a column for each partition."""
-    width = len(split.partitions)
-    if split.labels is None:
+def label_counts(state: SplitState, partition: Indices) -> Indices:
+    """A row for each label, as the state has them, and a column for each partition."""
+    width, labels = len(state.split.partitions), state.labels
+    if labels is None:
         return np.zeros((0, width), np.int64)
-    counted_cases = (split.labels.codes != NONE) & (partition != EXCLUDED)
-    cells = split.labels.codes[counted_cases].astype(np.int64) * width + partition[counted_cases]
-    return np.bincount(cells, minlength=len(split.labels.names) * width).reshape(-1, width)
+    counted_cases = (labels.codes != NONE) & (partition != EXCLUDED)
+    cells = labels.codes[counted_cases].astype(np.int64) * width + partition[counted_cases]
+    return np.bincount(cells, minlength=len(labels.names) * width).reshape(-1, width)
 
 
 def leak_matrix(state: SplitState, most: int) -> Indices:

@@ -24,10 +24,25 @@ def corrected_cases(state: SplitState, original: Members) -> bytes:
     split = state.split
     cases: list[Json] = list(_items(original["cases"]))
     names = [msgspec.Raw(_encode(name)) for name in split.partitions]
+    _relabel(state, cases)
     changed = np.flatnonzero(state.partition != split.partition)
     for row, code in zip(split.rows[changed].tolist(), state.partition[changed].tolist(), strict=True):
         cases[row] = b"" if code == EXCLUDED else _encode(_object(cases[row]) | {"partition": names[code]})
     return _array(case for case in cases if len(case))
+
+
+def _relabel(state: SplitState, cases: list[Json]) -> None:
+    """A new label is copied from a case that has it in the original, so that it keeps its type."""
+    split = state.split
+    if split.labels is None or not len(changed := state.decisions.relabelled(split)):
+        return
+    codes = state.decisions.label[changed].tolist()
+    written = {
+        code: _object(cases[split.rows[np.argmax(split.labels.codes == code)]]).get("label")
+        for code in set(codes) - {NONE}
+    }
+    for row, code in zip(split.rows[changed].tolist(), codes, strict=True):
+        cases[row] = _encode(_object(cases[row]) | {"label": written.get(code)})
 
 
 def corrected_json(state: SplitState, original: Members, cases: bytes, bases: dict[str, str | None]) -> bytes:

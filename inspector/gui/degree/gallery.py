@@ -20,12 +20,13 @@ from PySide6.QtGui import QImage, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from inspector.base.arrays import NO_INDICES, Indices
+from inspector.base.pictures import NoPicture
 from inspector.degree.state import Judgement
 from inspector.drawing.palette import Ink
 from inspector.gui.surface import draw_picture
 from inspector.gui.table import Index
 from inspector.gui.theme import colour, font, icon
-from inspector.gui.thumbnails import NoPicture, thumbnails
+from inspector.gui.thumbnails import thumbnails
 
 _NARROWEST, _CAPTION = 150, 42
 _PICTURE_SHAPE = 0.74

@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QStackedWidget
 
+from inspector.base.pictures import NoPicture
 from inspector.base.words import counted, shown
 from inspector.degree.catalogue import Catalogue, value_title
 from inspector.degree.findings import TITLES, UnusableError
@@ -29,7 +30,7 @@ from inspector.gui.page import Page
 from inspector.gui.session import EditCallbacks, Session
 from inspector.gui.surface import scene_image
 from inspector.gui.theme import theme
-from inspector.gui.thumbnails import NoPicture, thumbnails
+from inspector.gui.thumbnails import thumbnails
 from inspector.gui.widgets import GOOD, WARN, WRONG, Line, Segments, card, panel, row, splitter
 from inspector.review.events import REDO, UNDO
 

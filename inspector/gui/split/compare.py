@@ -8,11 +8,12 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QTextCharFormat
 from PySide6.QtWidgets import QFrame, QLabel, QPlainTextEdit, QStackedWidget, QWidget
 
+from inspector.base.pictures import NoPicture
 from inspector.drawing.palette import Ink
 from inspector.gui.split.focus import whereabouts
 from inspector.gui.surface import draw_picture, series_icon
 from inspector.gui.theme import colour, theme
-from inspector.gui.thumbnails import NoPicture, load_picture
+from inspector.gui.thumbnails import load_picture
 from inspector.gui.widgets import Line, column, row
 from inspector.gui.worker import Worker
 from inspector.split.decisions import EXCLUDED

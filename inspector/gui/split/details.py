@@ -67,7 +67,7 @@ class ComponentDetails(QFrame):
         self.partitions = Table("Partitions", columns)
         self._whole = self._whole_panel(commands)
 
-        label_column = [Column("Label", 70)] * (split.labels is not None)
+        label_column = [Column("Label")] * (split.labels is not None)
         self.cases = Table("Cases", [Column("Case"), Column("Partition"), *label_column], many=True)
         self.links = Table("Links", [Column("Link"), Column("Evidence", 112)], "No link.", many=True)
         self.tabs = QTabWidget()
@@ -243,7 +243,7 @@ def _case_cells(focus: Focus, row: int) -> list[Cell]:
         Cell(state.split.id(case), ink, mark),
         Cell(whereabouts(state, case), Ink.MUTED if now == first else Ink.PRIMARY, lock),
     ]
-    return cells + ([Cell(state.split.labels.name(case), ink)] if state.split.labels else [])
+    return cells + ([Cell(state.labels.name(case), ink)] if state.labels else [])
 
 
 def _edge_cells(focus: Focus, row: int) -> list[Cell]:

@@ -133,7 +133,7 @@ class Focus:
         facts = [
             whereabouts(self.state, case),
             "locked" * bool(self.state.decisions.locked[case]),
-            f"label {shown(label)}" if split.labels and (label := split.labels.name(case)) else "",
+            f"label {shown(label)}" if self.state.labels and (label := self.state.labels.name(case)) else "",
             *(f"group {shown(self.group_name(group))}" for group in groups),
             shown(split.paths[int(case)] or "") if split.paths is not None else "",
         ]

@@ -1,5 +1,6 @@
 """The whole split at a glance: which partitions leak into which, and the labels before and after."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -16,6 +17,7 @@ from inspector.gui.table import Cell, Column, Table
 from inspector.gui.theme import colour
 from inspector.gui.widgets import column, label
 from inspector.gui.worker import Worker
+from inspector.split.decisions import Decisions
 from inspector.split.model import Split
 from inspector.split.state import SplitState
 from inspector.split.summary import label_counts, leak_matrix
@@ -98,9 +100,9 @@ class LabelBars(Plot):
                     len(labels.names), lambda row: [labels.names[row], *(cell(row, c) for c in codes)]
                 )
 
-        columns = split.partition, state.partition
+        states = replace(state, decisions=Decisions.none(split)), state
         self._viewer.run(
-            lambda job: np.stack([label_counts(split, each) for each in columns]), show, topic="plot"
+            lambda job: np.stack([label_counts(each, each.partition) for each in states]), show, topic="plot"
         )
 
 

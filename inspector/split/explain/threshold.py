@@ -1,7 +1,7 @@
 """What a threshold on the scores would do, at every threshold at once.
 
 Tools disagree on which way a score runs, so the caller says. As at import, a link stays if any of its
-repeats passes. Groups, and links without a score, always stay.
+repeats passes. Groups, confirmed links and links without a score always stay.
 """
 
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 from inspector.base.arrays import Floats, Indices, key_pairs, leads, pair_keys
 from inspector.split.audit import mixed_leads
 from inspector.split.change import SplitChange
-from inspector.split.decisions import EXCLUDED
+from inspector.split.decisions import EXCLUDED, holds
 from inspector.split.edits import revoke
 from inspector.split.model import NONE, Split
 from inspector.split.state import SplitState
@@ -89,7 +89,7 @@ def _strengths(state: SplitState, keep_high: bool) -> tuple[Indices, Floats, Ind
     keys, pair = np.unique(pair_keys(ordinary.ends), return_inverse=True)
     best = np.full(len(keys), -np.inf)
     np.maximum.at(best, pair, strength)
-    pairs, scored = key_pairs(keys), np.isfinite(best)
+    pairs, scored = key_pairs(keys), np.isfinite(best) & ~holds(state.decisions.confirmed, keys)
     return pairs[scored], best[scored], np.concatenate([pairs[~scored], links.ends[links.group != NONE]])
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from inspector.base.arrays import Flags, Indices, distinct, distinct_pairs, leads, positions
-from inspector.split.model import NONE, memberships
+from inspector.split.model import NONE, Links, memberships
 from inspector.split.state import SplitState
 
 
@@ -73,6 +73,17 @@ def conflicts_of(state: SplitState) -> Conflicts:
     crossing = distinct_pairs(ends[partition[ends[:, 0]] != partition[ends[:, 1]]])
     members = memberships(links)
     return _conflicts(np.arange(len(partition)), partition, crossing, members.case, members.group)
+
+
+def duplicate_conflicts(links: Links, partition: Indices, is_open: Flags) -> Conflicts:
+    """Among the open cases: the duplicates within each partition. Each case is a side of its own."""
+    ends = links.ends[links.group == NONE]
+    pairs = distinct_pairs(ends[is_open[ends].all(axis=1) & np.equal(*partition[ends].T)])
+    members = memberships(links)
+    case, group = members.case[is_open[members.case]], members.group[is_open[members.case]]
+    group = np.unique(group.astype(np.int64) << 32 | partition[case], return_inverse=True)[1]
+    cases = np.arange(len(partition))
+    return _conflicts(cases, cases, pairs, case, group)
 
 
 def _conflicts(

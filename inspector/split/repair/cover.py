@@ -38,6 +38,14 @@ def greedy_cover(conflicts: Conflicts) -> tuple[Indices, Indices]:
     return np.concatenate(dropped), np.concatenate(matched)
 
 
+def only_rivals(conflicts: Conflicts, nodes: Flags) -> Indices:
+    """Pairs of an unflagged node and the only flagged one that it conflicts with."""
+    lone = np.flatnonzero(~nodes & (conflicts.rivals(nodes) == 1))
+    return np.column_stack(
+        [lone, _least_rival(conflicts, np.where(nodes, np.arange(len(nodes)), _LAST))[lone]]
+    )
+
+
 def lost_in_groups(conflicts: Conflicts) -> Indices:
     """As many nodes as must go from the groups alone, with each node counted in its largest group only.
 

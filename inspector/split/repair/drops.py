@@ -10,6 +10,7 @@ from inspector.base.arrays import NO_INDICES, Buckets, Flags, Indices, distinct,
 from inspector.split.decisions import EXCLUDED
 from inspector.split.repair.conflicts import Conflicts, conflicts_of
 from inspector.split.repair.cover import Cover, decided_by_matching, greedy_cover, lost_in_groups
+from inspector.split.repair.label_shares import evened_drops
 from inspector.split.repair.problem import Obstacle, Problem, Solution
 from inspector.split.repair.solver import Program, best_by, solve
 from inspector.split.repair.units import same_for_more, tally
@@ -25,10 +26,11 @@ def fewest_drops(problem: Problem) -> Solution | Obstacle:
     forced = rivals_of_pinned(problem, conflicts)
     if isinstance(forced, Obstacle):
         return forced
-    cover, settled = smallest_cover(problem, conflicts.among(~forced))
+    undecided = conflicts.among(~forced)
+    cover, settled = smallest_cover(problem, undecided)
     after = problem.state.partition.copy()
     after[conflicts.cases[forced]] = after[cover.dropped] = EXCLUDED
-    return Solution(after, int(forced.sum()) + cover.bound, settled)
+    return Solution(evened_drops(problem, undecided, after), int(forced.sum()) + cover.bound, settled)
 
 
 def rivals_of_pinned(problem: Problem, conflicts: Conflicts) -> Flags | Obstacle:

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from inspector.base.arrays import Indices
 from inspector.split.model import NONE
 from inspector.split.repair.allocation import Allocation
+from inspector.split.repair.label_shares import evened_moves
 from inspector.split.repair.problem import Obstacle, Problem, Solution
 from inspector.split.repair.solver import SolverResult, best_by
 from inspector.split.repair.units import Units, equal_rows, fixed_shuffle, rows_of, same_for_more, units_of
@@ -19,7 +20,7 @@ _MOST_TIE_NODES = 2000
 
 
 def fewest_moves(problem: Problem) -> Solution | Obstacle:
-    """Each component goes where most of it is. Ties are settled together, for the sizes of the whole."""
+    """Each component goes where most of it is. Ties are settled together, for the sizes, then the labels."""
     units = units_of(problem, clean_too=False)
     if isinstance(units, Obstacle):
         return units
@@ -30,7 +31,7 @@ def fewest_moves(problem: Problem) -> Solution | Obstacle:
     targets = any_of(best)
     tied = np.flatnonzero(np.diff(best.indptr) > 1)
     settled = _settle(problem, units, best, targets, tied) if len(tied) else True
-    after = units.placed(partition, targets)
+    after = units.placed(partition, evened_moves(problem, units, targets, best, None))
     return Solution(after, int(np.count_nonzero(after != partition)), settled)
 
 

@@ -17,6 +17,7 @@ class RepairOptions:
     freeze: tuple[str, ...] = ()
     locked: tuple[str, ...] = ()  # ids that stay as they are, besides those that the review has locked
     time_limit: float = DEFAULT_TIME_LIMIT
+    dedupe: bool = False
 
     def for_strategy(self, strategy: str) -> "RepairOptions":
         """The same constraints under another strategy, less the options that mean nothing to it."""
@@ -34,6 +35,7 @@ class RepairOptions:
             "strategy": self.strategy,
             "tolerance": str(self.tolerance) if self.strategy == KEEP_SIZES else "",
             "balance": "true" if self.balance else "",
+            "dedupe": "true" if self.dedupe else "",
             "into": self.into or "",
             "protect": list(self.protect),
             "freeze": list(self.freeze),
@@ -49,6 +51,8 @@ class RepairOptions:
             flags += ["--tolerance", str(self.tolerance)]
         if self.balance:
             flags.append("--balance")
+        if self.dedupe:
+            flags.append("--dedupe")
         if self.into is not None:
             flags += ["--into", self.into]
         for flag, names in (("--protect", self.protect), ("--freeze", self.freeze)):

@@ -11,6 +11,7 @@ from inspector.base.words import counted, listed, quoted, shown
 from inspector.split.change import SplitChange
 from inspector.split.decisions import EXCLUDED
 from inspector.split.edits import assign
+from inspector.split.repair.dedupe import deduplicated
 from inspector.split.repair.options import KEEP_TEST, RepairOptions
 from inspector.split.repair.problem import (
     Problem,
@@ -58,6 +59,8 @@ class Plan:
     dropped: tuple[int, ...]  # from each partition
     labels: Indices  # afterwards: a row for each label and a column for each partition
     label_shift: LabelShift | None  # the largest; None when no share changes
+    duplicates: int  # of the excluded: those that go for `dedupe`
+    for_leaks: int  # the cases that the strategy itself changes, which the bound is about
     optimal: bool
     bound: int | None  # no plan under these options changes fewer cases; None where nothing is minimised
     warnings: tuple[str, ...]
@@ -67,7 +70,7 @@ class Plan:
     @property
     def gap(self) -> int | None:
         """How many cases a better plan could spare, at most."""
-        return None if self.bound is None else self.moved + self.excluded - self.bound
+        return None if self.bound is None else self.for_leaks - self.bound
 
     def lost(self, partition: int) -> int:
         """How many cases leave it, which its size does not show if as many enter."""
@@ -84,12 +87,22 @@ class Plan:
 
     @property
     def headline(self) -> str:
-        if self.excluded:
-            return f"excludes {counted(self.excluded, 'case')}"
-        return f"moves {counted(self.moved, 'case')}" if self.moved else "changes nothing"
+        steps = ("moves", self.moved), ("excludes", self.excluded)
+        text = " and ".join(f"{verb} {counted(count, 'case')}" for verb, count in steps if count)
+        if self.duplicates:
+            text += f", {self.duplicates:,} as duplicates within a partition"
+        return text or "changes nothing"
 
     @property
     def proof(self) -> str:
+        return (
+            f"For the leaks alone: {self._proof[0].lower()}{self._proof[1:]}"
+            if self.duplicates
+            else self._proof
+        )
+
+    @property
+    def _proof(self) -> str:
         if self.bound is None:
             return "This strategy minimises nothing."
         if self.optimal and self.options.strategy == KEEP_TEST:
@@ -172,13 +185,17 @@ class NoPlan:
 
 
 def plan_of(problem: Problem, solution: Solution) -> Plan:
-    state, after = problem.state, solution.partition
+    deduped = deduplicated(problem, solution.partition)
+    state, after = problem.state, deduped.partition
+    for_leaks = int(np.count_nonzero(solution.partition != state.partition))
     changed = np.flatnonzero(after != state.partition)
     out = after[changed] == EXCLUDED
     moved_out, dropped = (partition_sizes(state.split, state.partition[changed[how]]) for how in (~out, out))
     before, sizes = (partition_sizes(state.split, column) for column in (state.partition, after))
-    labels_before, labels = (label_counts(state.split, column) for column in (state.partition, after))
+    labels_before, labels = (label_counts(state, column) for column in (state.partition, after))
     warnings = [*_size_warnings(state, before, sizes), *_label_warnings(state, labels_before, labels, sizes)]
+    if deduped.held:
+        warnings.append(f"{deduped.held:,} locked or protected cases stay, though they duplicate each other.")
     return Plan(
         options=problem.options,
         partition=after,
@@ -192,7 +209,9 @@ def plan_of(problem: Problem, solution: Solution) -> Plan:
         dropped=tuple(dropped.tolist()),
         labels=labels,
         label_shift=_label_shift(state, labels_before, labels),
-        optimal=solution.settled and solution.bound == len(changed),
+        duplicates=deduped.excluded,
+        for_leaks=for_leaks,
+        optimal=solution.settled and solution.bound == for_leaks,
         bound=solution.bound,
         warnings=tuple(_cut(warnings)),
         frozen=frozen_partitions(state.split, problem.options),

@@ -11,8 +11,9 @@ from inspector.base.arrays import Indices, stable_order
 from inspector.base.words import counted, quoted
 from inspector.split.model import NONE
 from inspector.split.repair.allocation import Allocation
+from inspector.split.repair.label_shares import evened_moves
 from inspector.split.repair.moves import any_of, best_targets
-from inspector.split.repair.problem import NONE_IN_TIME, Obstacle, Problem, Solution
+from inspector.split.repair.problem import NONE_IN_TIME, Obstacle, Problem, Solution, has_labels
 from inspector.split.repair.solver import SolverResult, best_by
 from inspector.split.repair.units import Units, equal_rows, fixed_shuffle, ranks, tally, units_of
 from inspector.split.summary import label_counts, partition_sizes
@@ -60,12 +61,22 @@ class _Packing:
         return Obstacle("Allow more time, or a wider tolerance.", NONE_IN_TIME, known)
 
     def _solution(self, targets: Indices, bound: int) -> Solution:
-        return Solution(self.units.placed(self.problem.state.partition, targets), bound)
+        problem, only, width = self.problem, self.units.only[:, None], len(self.problem.frozen)
+        if (
+            has_labels(problem.state.split)
+            and not problem.options.balance
+            and bound
+            and len(only) * width <= _MOST_CHOICES
+        ):
+            open_to = np.where(only == NONE, ~problem.frozen, only == np.arange(width)).astype(np.int64)
+            tolerance = min(problem.options.tolerance, len(self.units.cases))
+            targets = evened_moves(problem, self.units, targets, csr_array(open_to), tolerance)
+        return Solution(self.units.placed(problem.state.partition, targets), bound)
 
     @cached_property
     def _measure(self) -> Indices:
         """For each of the units' cases: its label's measure, or 0 for one that counts only for the size."""
-        labels = self.problem.state.split.labels
+        labels = self.problem.state.labels
         if labels is None or not self.problem.options.balance:
             return np.zeros(len(self.units.cases), np.int64)
         return labels.codes[self.units.cases].astype(np.int64) + 1
@@ -77,7 +88,11 @@ class _Packing:
     def _measured(self, partition: Indices) -> Indices:
         split = self.problem.state.split
         sizes = partition_sizes(split, partition)[None, :]
-        return np.vstack([sizes, label_counts(split, partition)]) if self.problem.options.balance else sizes
+        return (
+            np.vstack([sizes, label_counts(self.problem.state, partition)])
+            if self.problem.options.balance
+            else sizes
+        )
 
     def _surplus(self, targets: Indices) -> Indices:
         return self._measured(self.units.placed(self.problem.state.partition, targets)) - self._wanted

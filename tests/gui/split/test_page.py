@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QApplication
 
 from inspector.base.errors import refusal
 from inspector.base.folders import RESOURCES
+from inspector.base.pictures import NoPicture
 from inspector.drawing.scene import Item, Pictures
 from inspector.gui import settings
-from inspector.gui.thumbnails import NoPicture
 from tests.split.oracle import document_of
 from tests.support import real_data, run, write_json
 

@@ -40,6 +40,8 @@ class OptionsForm(QFrame):
         self.tolerance = _number(len(split), 0, "")
         self.time_limit = _number(_DAY, int(DEFAULT_TIME_LIMIT), " s")
         self.balance, self.into = QCheckBox("Keep each label's count too"), QComboBox()
+        self.dedupe = QCheckBox("Also exclude their own duplicates")
+        self.dedupe.setToolTip(tooltip("Also excludes duplicates within each partition that is not frozen."))
         self.balance.setEnabled(has_labels(split))
         self.balance.setToolTip(tooltip("For Keep sizes." if has_labels(split) else "No case has a label."))
         self.tolerance.setToolTip(tooltip("For Keep sizes: by how many cases each size may differ."))
@@ -54,6 +56,7 @@ class OptionsForm(QFrame):
         self._lay_out()
         self.partitions.itemChanged.connect(self.changed)
         self.balance.toggled.connect(self.changed)
+        self.dedupe.toggled.connect(self.changed)
         for signal in (
             self.tolerance.valueChanged,
             self.time_limit.valueChanged,
@@ -67,6 +70,7 @@ class OptionsForm(QFrame):
         return RepairOptions(
             tolerance=self.tolerance.value(),
             balance=self.balance.isChecked(),
+            dedupe=self.dedupe.isChecked(),
             into=self._names[self.into.currentIndex()],
             protect=self._ticked(PROTECT),
             freeze=self._ticked(FREEZE),
@@ -103,8 +107,18 @@ class OptionsForm(QFrame):
         meaning = _small(
             "Protect: no case leaves. Freeze: none leaves or enters, as a published test set needs."
         )
-        self.setLayout(column((self.partitions, 100), meaning, form, None, self.locks, self.lock, margin=10))
-        order = self.partitions, self.tolerance, self.balance, self.into, self.time_limit, self.lock
+        self.setLayout(
+            column((self.partitions, 100), meaning, self.dedupe, form, None, self.locks, self.lock, margin=10)
+        )
+        order = (
+            self.partitions,
+            self.dedupe,
+            self.tolerance,
+            self.balance,
+            self.into,
+            self.time_limit,
+            self.lock,
+        )
         for first, second in pairwise(order):
             self.setTabOrder(first, second)
 

@@ -1,0 +1,1 @@
+"""Looking at pairs of cases: the queue, what each case holds, and the verdicts."""

@@ -1,0 +1,127 @@
+"""What the two cases of a pair hold, ready to be shown: pictures that lie alike, or texts that are marked."""
+
+import base64
+import json
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from PIL import Image, ImageChops
+
+from inspector.base.jsonfile import parse_json, top_level, utf8_json
+from inspector.base.pictures import NoPicture, encoded, small_picture
+from inspector.review.kind import Outcome
+from inspector.review.source import ORIGINAL_FILE
+from inspector.split.files import MOST_CHARACTERS, Marked, file_of, is_picture, marked, read_text
+from inspector.split.state import SplitState
+from inspector.split.typed_cells import holds_binary
+
+Shown = Image.Image | NoPicture | Marked
+_ROLES = ("id", "partition", "label", "path")
+_ALIGNING_SIDE = 256
+_TURNS = {
+    Image.Transpose.FLIP_LEFT_RIGHT: "mirrored left to right",
+    Image.Transpose.FLIP_TOP_BOTTOM: "mirrored top to bottom",
+    Image.Transpose.ROTATE_90: "turned a quarter to the left",
+    Image.Transpose.ROTATE_180: "turned upside down",
+    Image.Transpose.ROTATE_270: "turned a quarter to the right",
+    Image.Transpose.TRANSPOSE: "mirrored and turned",
+    Image.Transpose.TRANSVERSE: "mirrored and turned",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class PairContents:
+    sides: tuple[Shown, Shown]
+    remark: str = ""  # on what was done to show them
+    captions: tuple[str, str] = ("", "")  # the columns of cases that are shown by their files
+
+    def difference(self) -> Image.Image | None:
+        """Black where the pictures agree, once the second has the size of the first."""
+        first, second = self.sides
+        if not isinstance(first, Image.Image) or not isinstance(second, Image.Image):
+            return None
+        return ImageChops.difference(first.convert("RGB"), second.resize(first.size).convert("RGB")).convert(
+            "RGBA"
+        )
+
+
+class CaseReader:
+    """Reads a case's file or, where it names none, its columns."""
+
+    def __init__(self, outcome: Outcome[SplitState], text_suffixes: tuple[str, ...] | None = None) -> None:
+        """With `text_suffixes`, no other file is read as a text."""
+        self._outcome, self._split, self._text_suffixes = outcome, outcome.first.split, text_suffixes
+        columns = self._split.metadata.columns
+        self._names = {column.key: column.name for column in columns}
+        self._binary = {column.key for column in columns if column.type and holds_binary(column.type)}
+
+    def pair(self, first: int, second: int, side: int) -> PairContents:
+        """Pictures are at most `side` pixels wide and high."""
+        (one, caption), (other, other_caption) = self._content(first, side), self._content(second, side)
+        captions = caption, other_caption
+        if isinstance(one, str) and isinstance(other, str):
+            remark = "The texts are equal." if one == other else ""
+            if max(len(one), len(other)) > MOST_CHARACTERS:
+                remark = f"Only the first {MOST_CHARACTERS:,} characters of a text are compared."
+            return PairContents(marked(one, other), remark, captions)
+        if isinstance(one, Image.Image) and isinstance(other, Image.Image):
+            from inspector.split.finders.pictures import aligning_turn  # only pictures need the finders
+
+            turn = aligning_turn(encoded(one, _ALIGNING_SIDE), encoded(other, _ALIGNING_SIDE))
+            if turn is not None:
+                remark = f"The second picture is shown {_TURNS[turn]}, to lie like the first."
+                return PairContents((one, other.transpose(turn)), remark, captions)
+        return PairContents((_unmarked(one), _unmarked(other)), "", captions)
+
+    @cached_property
+    def _cases(self) -> list[msgspec.Raw]:
+        members = top_level(
+            utf8_json(self._outcome.original.files[ORIGINAL_FILE], ORIGINAL_FILE), ORIGINAL_FILE
+        )
+        return msgspec.json.decode(members["cases"], type=list[msgspec.Raw])
+
+    def _content(self, case: int, side: int) -> tuple[Image.Image | NoPicture | str, str]:
+        cells = parse_json(bytes(self._cases[self._split.rows[case]]), "")
+        text = self._as_text(
+            {key: cell for key, cell in cells.items() if key not in (*_ROLES, *self._binary)}
+        )
+        if data := next(filter(None, (_bytes_in(cells.get(key)) for key in sorted(self._binary))), None):
+            return small_picture(data, side), text
+        if (path := file_of(self._split, case, self._outcome.assets)) is None:
+            return text or NoPicture.NO_PATH, ""
+        return self._file_text(path) or small_picture(path, side), text
+
+    def _file_text(self, path: Path) -> str | None:
+        is_allowed = self._text_suffixes is None or path.suffix.lower() in self._text_suffixes
+        is_text = is_allowed and not is_picture(path) and os.path.isfile(path)  # noqa: PTH113 (never raises)
+        return read_text(path) if is_text else None
+
+    def _as_text(self, cells: dict[str, Any]) -> str:
+        """Each column is cut by itself, so that a long one does not hide the next."""
+        lines = []
+        for key, cell in cells.items():
+            if cell not in (None, ""):
+                text = cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False, default=str)
+                cut = text if len(text) <= MOST_CHARACTERS else f"{text[:MOST_CHARACTERS]}…"
+                lines.append(cut if len(cells) == 1 else f"{self._names.get(key, key)}: {cut}")
+        # Half a character, which JSON can hold, cannot be shown.
+        return "\n".join(lines)[: 3 * MOST_CHARACTERS].encode(errors="replace").decode()
+
+
+def _unmarked(content: Image.Image | NoPicture | str) -> Shown:
+    return [(content, False)] if isinstance(content, str) else content
+
+
+def _bytes_in(cell: object) -> bytes | None:
+    """A binary cell is base64, alone or under `bytes` in a record, as in the pictures of hub data sets."""
+    if isinstance(cell, str):
+        with suppress(ValueError, KeyError, TypeError):
+            return base64.b64decode(
+                json.loads(cell)["bytes"] if cell.startswith("{") else cell, validate=True
+            )
+    return None

@@ -1,0 +1,191 @@
+"""The start of a split's report, which a lead reads in a minute: the score, the leaks, and some pairs."""
+
+from dataclasses import replace
+
+import numpy as np
+from PIL import Image
+
+from inspector.base.arrays import Indices
+from inspector.base.pictures import NoPicture, encoded
+from inspector.base.words import counted, quoted, shown
+from inspector.drawing.palette import Colour, Ink
+from inspector.review.kind import Bar, Exhibit, ExhibitPair, Outcome, ReportTable, Section
+from inspector.split.duplicates import conflict_counts, source_name
+from inspector.split.judging.queue import Judgement, PairFilter, PairQueue, conflicting_pairs, pair_queue
+from inspector.split.judging.viewing import CaseReader, Shown
+from inspector.split.model import NONE
+from inspector.split.repair.problem import evaluation_partitions
+from inspector.split.scoring.score import CAVEAT, LeakScore, Mean
+from inspector.split.state import SplitState
+from inspector.split.summary import label_counts, summarise
+
+_MOST_PARTITIONS, _MOST_LABELS, _MOST_PAIRS, _MOST_CONFLICTS, _MOST_SOURCES = 12, 6, 4, 30, 20
+_SIDE, _MOST_LETTERS = 320, 500
+# A report is sent on, so a split from elsewhere must not get just any file of the reviewer's into it.
+_TEXT_SUFFIXES = (".txt", ".text", ".md")
+_THRESHOLDS = {"min-score": "at least", "max-score": "at most"}
+_INKS: dict[str, Colour] = {"All": Ink.LINK, "Leaked": Ink.WRONG, "Clean": Ink.GOOD}
+
+
+def score_sections(score: LeakScore) -> list[Section]:
+    def bar(name: str, mean: Mean, text: str) -> Bar:
+        return Bar(mean.cases, score.share(mean), _INKS[name], text)
+
+    rows = [(name, mean.cases, bar(name, mean, score.figure(mean))) for name, mean in score.means.named()]
+    text = " ".join([score.conclusion, CAVEAT, *score.warnings])
+    by_label = [
+        (label, *(bar(name, mean, f"{score.figure(mean)} of {mean.cases:,}") for name, mean in means.named()))
+        for label, means in list(score.by_label.items())[: 3 * _MOST_LABELS]
+    ]
+    source = " ".join([f"{score.title}, SHA-256 {score.predictions.sha256}.", *score.predictions.notes])
+    if len(by_label) < len(score.by_label):
+        source += f" These are the {len(by_label)} labels with most leaked cases; score.json has all."
+    header = quoted(score.predictions.partition, 30), "Cases", score.measure
+    return [
+        Section("The score, with and without the leaks", text, ReportTable(header, rows)),
+        Section(
+            "The score by label",
+            source,
+            ReportTable(("Label", *_INKS), by_label) if by_label else None,
+            is_detail=True,
+        ),
+    ]
+
+
+def leak_sections(outcome: Outcome[SplitState]) -> list[Section]:
+    first, state = outcome.first, outcome.state
+    parts = [_by_partition(first, state)]
+    if first.labels is not None and not first.valid:
+        parts += _by_label(first)
+    if len(
+        queue := pair_queue(
+            replace(state, decisions=replace(state.decisions, partition=first.partition)), PairFilter()
+        )
+    ):
+        parts.append(_samples(outcome, queue))
+    return [*parts, *_conflicts(first, state), *_evidence(first)]
+
+
+def _leaked(leaked: int, size: int) -> Bar:
+    share = leaked / max(size, 1)
+    return Bar(leaked, share, Ink.WRONG, f"{leaked:,} of {size:,} ({share:.1%})")
+
+
+def _by_partition(first: SplitState, state: SplitState) -> Section:
+    summaries, names = (summarise(first), summarise(state)), first.split.partitions
+    rows = [
+        (name, *(_leaked(each.affected[code], each.sizes[code]) for each in summaries))
+        for code, name in enumerate(names[:_MOST_PARTITIONS])
+    ]
+    text = "A case is leaked when links join it, however indirectly, to a case of another partition."
+    text += f" These are the first {len(rows)} partitions." * (len(rows) < len(names))
+    return Section("Leaks by partition", text, ReportTable(("Partition", "In the original", "Now"), rows))
+
+
+def _by_label(first: SplitState) -> list[Section]:
+    split, components = first.split, first.components
+    assert split.labels is not None
+    names = evaluation_partitions(split) or split.partitions
+    codes = [split.partitions.index(name) for name in names]
+    in_leaks = np.where(components.mixed[components.lead], first.partition, NONE)
+    sizes, leaked = (
+        label_counts(first, column)[:, codes].sum(axis=1) for column in (first.partition, in_leaks)
+    )
+    worst = np.argsort(-leaked, kind="stable")[: min(_MOST_LABELS, np.count_nonzero(leaked))].tolist()
+    rows = [(split.labels.names[label], _leaked(int(leaked[label]), int(sizes[label]))) for label in worst]
+    where = quoted(names[0]) if len(names) == 1 else counted(len(names), "partition")
+    text = f"In {where} of the original, {np.count_nonzero(leaked):,} of {counted(int(np.count_nonzero(sizes)), 'label')} had a leaked case."
+    text += " These had most." * (len(rows) < int(np.count_nonzero(leaked)))
+    return [Section("Leaks by label", text, ReportTable(("Label", "Leaked"), rows))] if rows else []
+
+
+def _samples(outcome: Outcome[SplitState], queue: PairQueue) -> Section:
+    first, reader, judgements = (
+        outcome.first,
+        CaseReader(outcome, _TEXT_SUFFIXES),
+        queue.judgements(outcome.state),
+    )
+    unjudged, confirmed, rejected = np.bincount(judgements, minlength=len(Judgement))
+    text = (
+        f"Of {counted(len(queue), 'pair')} across the original's partitions, reviewers confirmed {confirmed:,} and "
+        f"rejected {rejected:,}; {unjudged:,} were not judged, and count as links."
+    )
+    standing = np.flatnonzero(judgements != Judgement.REJECTED)
+    pairs = []
+    for row in standing[
+        np.linspace(0, len(standing) - 1, min(len(standing), _MOST_PAIRS)).astype(int)
+    ].tolist():
+        ends = queue.ends[row].tolist()
+        contents = reader.pair(ends[0], ends[1], _SIDE)
+        if not all(side is NoPicture.NO_PATH for side in contents.sides):
+            facts = [queue.evidence(row), Judgement(judgements[row]).name.lower()]
+            sides = [_exhibit(first, case, side) for case, side in zip(ends, contents.sides, strict=True)]
+            pairs.append(ExhibitPair(f"{', '.join(facts)}. {contents.remark}", sides))
+    text += " These are evenly spread from the least certain to the most." * (len(pairs) > 1)
+    return Section("Pairs", text, pairs=pairs)
+
+
+def _exhibit(state: SplitState, case: int, content: Shown) -> Exhibit:
+    name, facts = state.split.id(case), _place(state, case, state.partition)
+    if isinstance(content, Image.Image):
+        return Exhibit(name, facts, encoded(content, _SIDE))
+    if isinstance(content, NoPicture):
+        return Exhibit(
+            name, facts, pieces=[("(Not shown: the file is missing, or is no picture or plain text.)", False)]
+        )
+    pieces, room = [], _MOST_LETTERS
+    for piece, differs in content:
+        if room > 0:
+            pieces.append((piece if len(piece) < room else f"{piece[:room]}…", differs))
+        room -= len(piece)
+    return Exhibit(name, facts, pieces=pieces)
+
+
+def _place(state: SplitState, case: int, partition: Indices) -> str:
+    label = state.labels.name(case) if state.labels else ""
+    return " · ".join(filter(None, [state.split.partitions[partition[case]], shown(label)]))
+
+
+def _conflicts(first: SplitState, state: SplitState) -> list[Section]:
+    before, after = conflict_counts(first), conflict_counts(state)
+    if not before and not after:
+        return []
+    text = f"Duplicates whose labels differ do not change the verdict. In the original: {before or 'none'}. Now: {after or 'none'}."
+    listed = first if before else state
+    pairs = conflicting_pairs(listed)
+    rows = [
+        [cell for case in pair for cell in (first.split.id(case), _place(listed, case, listed.partition))]
+        for pair in pairs[:_MOST_CONFLICTS]
+    ]
+    table = ReportTable(("Case", "Partition and label") * 2, rows)
+    more = f"The first {len(rows)}; the window lists them all." if len(pairs) > len(rows) else ""
+    title = f"Label conflicts {'in the original' if before else 'now'}"
+    return [Section("Label conflicts", text), Section(title, more, table, is_detail=True)]
+
+
+def _evidence(state: SplitState) -> list[Section]:
+    """A row for each source of links. A link file that gave none is evidence too."""
+    split, evidence = state.split, state.split.evidence
+    files = {
+        each.name: each
+        for record in split.metadata.imports
+        for each in record.sources
+        if each.role == "links"
+    }
+    found = [] if evidence is None else evidence.sources.names.to_list()
+    rows = []
+    for code, name in enumerate(list(dict.fromkeys([*found, *files]))[:_MOST_SOURCES]):
+        scores = np.empty(0) if evidence is None else evidence.scores[evidence.sources.codes == code]
+        known, file = scores[~np.isnan(scores)], files.get(name) or files.get(source_name(name))
+        options = file.options if file else {}
+        threshold = " and ".join(
+            f"{words} {options[flag]}" for flag, words in _THRESHOLDS.items() if flag in options
+        )
+        span = (
+            " to ".join(dict.fromkeys(f"{each:.4g}" for each in (known.min(), known.max())))
+            if len(known)
+            else ""
+        )
+        rows.append((name, len(scores), threshold or "–", span or "–", file.sha256 if file else "–"))
+    header = "Source", "Links", "Threshold", "Scores", "The link file's SHA-256"
+    return [Section("What the verdict rests on", table=ReportTable(header, rows))] if rows else []

@@ -1,0 +1,1 @@
+"""A model's score on the leaked and the clean cases of a partition."""
