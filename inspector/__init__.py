@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from inspector.base.errors import InputError, NoPlanError, VerificationError
     from inspector.split.applying import Applied
     from inspector.split.importing import Imported, import_split
+    from inspector.split.scanning import Scanned, scan
 
 __all__ = [
     "Applied",
@@ -29,6 +30,7 @@ __all__ = [
     "InputError",
     "NoPlanError",
     "Repair",
+    "Scanned",
     "VerificationError",
     "apply",
     "evaluate_chains",
@@ -37,8 +39,16 @@ __all__ = [
     "generate",
     "import_split",
     "repair",
+    "scan",
     "verify",
 ]
+_HOMES = {
+    "Applied": "split.applying",
+    "Imported": "split.importing",
+    "import_split": "split.importing",
+    "Scanned": "split.scanning",
+    "scan": "split.scanning",
+}
 
 
 def __dir__() -> list[str]:
@@ -51,8 +61,4 @@ if not TYPE_CHECKING:
         if name not in __all__:
             raise AttributeError(f"module 'inspector' has no attribute {name!r}")
         home = "base.errors" if name.endswith("Error") else "api"
-        if name in ("Imported", "import_split"):
-            home = "split.importing"
-        if name == "Applied":
-            home = "split.applying"
-        return getattr(importlib.import_module(f"inspector.{home}"), name)
+        return getattr(importlib.import_module(f"inspector.{_HOMES.get(name, home)}"), name)

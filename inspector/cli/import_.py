@@ -17,7 +17,7 @@ from inspector.split.import_options import (
 )
 
 
-class _Text(click.ParamType[str]):
+class Text(click.ParamType[str]):
     """Refuses an argument with bytes that are not valid text, since a split cannot store them."""
 
     name = "text"
@@ -28,7 +28,7 @@ class _Text(click.ParamType[str]):
         return value
 
 
-class _Rename(_Text):
+class _Rename(Text):
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         old, equals, new = super().convert(value, param, ctx).rpartition("=")
         if not equals:
@@ -36,7 +36,7 @@ class _Rename(_Text):
         return old, new
 
 
-class _Files(_Text):
+class _Files(Text):
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         partition, _, pattern = super().convert(value, param, ctx).partition("=")
         if not (partition and pattern):
@@ -96,7 +96,7 @@ def import_options(command: Callable[..., None]) -> Callable[..., None]:
 def _settings(option: Option) -> dict[str, Any]:
     if not option.takes:
         return {"is_flag": True, "default": None if option.flag == "header" else False}
-    kind = _TYPES.get(option.takes, _Text())
+    kind = _TYPES.get(option.takes, Text())
     metavar = None if isinstance(kind, click.Choice) else option.takes
     default = () if option.repeats else option.default
     return {"type": kind, "metavar": metavar, "multiple": option.repeats, "default": default}

@@ -16,6 +16,7 @@ from inspector.base.errors import InputError, NoPlanError
 _COMMANDS = {
     "check": "check",
     "import": "import_",
+    "scan": "scan",
     "explain": "explain",
     "repair": "repair",
     "verify": "verify",

@@ -24,10 +24,10 @@ def check(source: Source, progress: Progress) -> CheckResult:
     progress("Finding components", 0.7)
     result = audit(split)
     status = grounds_of(split).status(not result.valid)
-    return CheckResult(status, result.json_pieces, lambda: _text_lines(SplitState.of(split)))
+    return CheckResult(status, result.json_pieces, lambda: text_lines(SplitState.of(split)))
 
 
-def _text_lines(state: SplitState) -> list[str]:
+def text_lines(state: SplitState) -> list[str]:
     split, summary = state.split, summarise(state)
     lines = [
         *summary.verdict.lines(),

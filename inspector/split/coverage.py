@@ -3,12 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import msgspec
 import numpy as np
 
 from inspector.base.arrays import Indices
 from inspector.base.verdict import Status
 from inspector.base.words import counted, listed, quoted, shown
-from inspector.split.metadata import METADATA_VERSION, Coverage, ImportRecord, SourceRecord
+from inspector.split.metadata import (
+    METADATA_VERSION,
+    Coverage,
+    FinderRecord,
+    ImportRecord,
+    Metadata,
+    ScanRecord,
+    SourceRecord,
+)
 from inspector.split.model import Split
 
 VERDICT_WORDS = {Status.FINDINGS: "Leaks", Status.CLEAN: "No leak found", Status.INCONCLUSIVE: "Inconclusive"}
@@ -38,15 +47,18 @@ def grounds_of(split: Split) -> Grounds:
     if not stored.imports and stored.coverage is None:
         return Grounds(_declared(split), ())
     filled = partitions_of(split, np.arange(len(split)))
-    return recorded_grounds(stored.imports, coverage_of(split), filled, len(split.links))
+    stored = msgspec.structs.replace(stored, coverage=coverage_of(split))
+    return recorded_grounds(stored, filled, len(split), len(split.links))
 
 
-def recorded_grounds(
-    imports: Sequence[ImportRecord], coverage: Coverage, partitions: Sequence[str], links: int
-) -> Grounds:
+def recorded_grounds(stored: Metadata, partitions: Sequence[str], cases: int, links: int) -> Grounds:
     """For a split that was imported, or is about to be. `partitions` are those that have a case."""
-    holes = (*_uncovered(partitions, coverage), *_mostly_dropped(imports))
-    return Grounds(_imported(imports, coverage, partitions, links), holes)
+    holes = (
+        *_unscanned(stored.scan, cases),
+        *_uncovered(partitions, stored),
+        *_mostly_dropped(stored.imports),
+    )
+    return Grounds(_imported(stored, partitions, links), holes)
 
 
 def coverage_of(split: Split) -> Coverage:
@@ -76,15 +88,31 @@ def _not_named(split: Split, warnings: tuple[str, ...], start: str) -> set[str]:
     return set() if " more" in text else {name for name in split.partitions if quoted(name) not in text}
 
 
-def _uncovered(partitions: Sequence[str], coverage: Coverage) -> list[str]:
+def _unscanned(scan: ScanRecord | None, cases: int) -> list[str]:
+    holes = []
+    if scan and scan.unreadable:
+        names = listed([case.id for case in scan.unreadable[:3]], 3, len(scan.unreadable))
+        count = counted(len(scan.unreadable), "case")
+        holes.append(f"The scan could not read {count}: {names}. Mend or remove the files, and scan again.")
+    if scan and cases > scan.cases:
+        holes.append(f"It has {counted(cases - scan.cases, 'case')} more than were scanned. Scan it again.")
+    return holes
+
+
+def _uncovered(partitions: Sequence[str], stored: Metadata) -> list[str]:
+    coverage = stored.coverage or Coverage()
     covered = {*coverage.linked, *coverage.grouped, *coverage.searched}
+    covered.update(coverage.scanned if stored.scan else ())
     missed = [name for name in partitions if name not in covered]
     if not missed:
         return []
+    if stored.scan:
+        whose = f"The cases of {listed(missed)}" if covered else "The cases"
+        return [f"{whose} hold no file, prose or vector to compare. Give --text, --vectors or --group."]
     if not covered:
         return [
-            "No link file or group column covers the cases. Import them with --links or --group, "
-            "and with --searched all if a search found no pair."
+            "No link file or group column covers the cases. Scan them, or import them with --links or "
+            "--group, and with --searched all if a search found no pair."
         ]
     them = "it" if len(missed) == 1 else "them"
     return [
@@ -123,12 +151,12 @@ def _declared(split: Split) -> str:
     return f"It rests on the {counted(len(split.links), 'link')} that the file declares{sources}."
 
 
-def _imported(
-    imports: Sequence[ImportRecord], coverage: Coverage, partitions: Sequence[str], links: int
-) -> str:
+def _imported(stored: Metadata, partitions: Sequence[str], links: int) -> str:
+    imports, coverage = stored.imports, stored.coverage or Coverage()
     columns = (column for record in imports for column in _group_columns(record.options))
     patterns = (pattern for record in imports for pattern in _group_columns(record.options, "group-from"))
     sources = [
+        *([_scan_text(stored.scan)] if stored.scan else []),
         *(f"the groups that {quoted(pattern)} finds in names" for pattern in dict.fromkeys(patterns)),
         *(f"the group column {quoted(column)}" for column in dict.fromkeys(columns)),
         *dict.fromkeys(map(_described, _link_files(imports))),
@@ -151,6 +179,18 @@ def _imported(
         searched = "every partition" if is_all else listed(coverage.searched)
         text += f", and on the statement at import that the search compared {searched} with the rest"
     return f"{text}."
+
+
+def _scan_text(scan: ScanRecord) -> str:
+    columns = list(dict.fromkeys(name for finder in scan.finders for name in finder.columns))
+    of_what = f" of the {'columns' if columns[1:] else 'column'} {listed(columns)}" if columns else ""
+    return f"a scan{of_what} ({'; '.join(map(_finder_text, scan.finders))})"
+
+
+def _finder_text(finder: FinderRecord) -> str:
+    text = finder.name if finder.threshold is None else f"{finder.name} at {finder.threshold:g}"
+    recall = finder.measured_recall or finder.expected_recall
+    return f"{text}, which finds about {recall:.1%} of such pairs" if recall else text
 
 
 def _described(source: SourceRecord) -> str:

@@ -119,7 +119,11 @@ class _ChangeApplier:
     ) -> None:
         self._split, self._index, self._before, self._case_lists = split, index, before, case_lists
         self._codes = {name: code for code, name in enumerate(split.partitions)} | {None: EXCLUDED}
-        self._partition, self._locked, self._label = before.partition.copy(), before.locked.copy(), before.label
+        self._partition, self._locked, self._label = (
+            before.partition.copy(),
+            before.locked.copy(),
+            before.label,
+        )
         self._flipped_links: set[int] = set()
         self._flipped_memberships: set[int] = set()
         self._flipped_confirmed: set[int] = set()

@@ -23,7 +23,7 @@ Marked = list[tuple[str, bool]]
 
 def file_of(split: Split, case: int, base: Path) -> Path | None:
     name = None if split.paths is None else split.paths[int(case)]
-    return _under(base, name) if name else None
+    return path_under(base, name) if name else None
 
 
 def is_picture(path: Path) -> bool:
@@ -39,14 +39,14 @@ def files_are_in(split: Split, base: Path) -> bool:
 
 
 def any_file_in(base: Path, names: Iterable[str]) -> bool:
-    paths = (_under(base, name) for name in names)
+    paths = (path_under(base, name) for name in names)
     return any(path is not None and os.path.isfile(path) for path in paths)  # noqa: PTH113 (never raises)
 
 
 def base_folder(split: Split, stored: Metadata, folder: Path) -> Path:
     """Where paths start from, for a split file in `folder` that holds `stored`."""
-    near = _under(Path(os.path.realpath(folder)), stored.base) or folder
-    far = _under(folder, stored.absolute_base) if stored.absolute_base else None
+    near = path_under(Path(os.path.realpath(folder)), stored.base) or folder
+    far = path_under(folder, stored.absolute_base) if stored.absolute_base else None
     return far if far and not files_are_in(split, near) and files_are_in(split, far) else near
 
 
@@ -70,15 +70,15 @@ def data_paths(split: Split, base: Path) -> list[Path]:
     files = pl.DataFrame({"folder": names.str.replace(r"[^/]*$", ""), "name": names})
     paths: set[Path | None] = set()
     for (text,), members in files.group_by("folder"):
-        folder = _under(base, str(text))
+        folder = path_under(base, str(text))
         if folder is None or base.is_relative_to(folder):
-            paths.update(_under(base, name) for name in members["name"])
+            paths.update(path_under(base, name) for name in members["name"])
         else:
             paths.add(base / folder.relative_to(base).parts[0] if folder.is_relative_to(base) else folder)
     return sorted(filter(None, paths), key=str)
 
 
-def _under(base: Path, name: str) -> Path | None:
+def path_under(base: Path, name: str) -> Path | None:
     """None for a network path, since opening one from a foreign split would contact that machine."""
     name = name.replace("\\", "/")
     return None if name.startswith("//") or "\0" in name else Path(os.path.normpath(base / name))

@@ -58,12 +58,43 @@ class ImportRecord(msgspec.Struct, frozen=True):
     dataset: DatasetRecord | None = None
 
 
+class FinderRecord(msgspec.Struct, frozen=True, omit_defaults=True):
+    """How one finder of a scan found its links."""
+
+    name: str
+    version: int
+    threshold: float | None
+    cases: int  # that it compared
+    links: int
+    source: str  # of those links, in their evidence
+    method: str
+    columns: tuple[str, ...] = ()  # that the text came from
+    # Where the method can miss a pair that is over the threshold: the share that it finds.
+    expected_recall: float | None = None
+    measured_recall: float | None = None
+
+
+class UnreadableCase(msgspec.Struct, frozen=True):
+    id: str
+    cause: str
+
+
+class ScanRecord(msgspec.Struct, frozen=True):
+    """The latest run of each finder, and what the latest scan could not compare."""
+
+    cases: int
+    finders: tuple[FinderRecord, ...]
+    unreadable: tuple[UnreadableCase, ...] = ()
+    empty: int = 0  # cases with an empty file or text
+
+
 class Coverage(msgspec.Struct, frozen=True):
     """The partitions that the imports had evidence on. A repair removes links, and leaves this as it is."""
 
     linked: tuple[str, ...] = ()  # a link of a link file, or of the user's own split, touches it
     grouped: tuple[str, ...] = ()  # a group column has a value for one of its cases
     searched: tuple[str, ...] = ()  # the user states that their finder compared it with the rest
+    scanned: tuple[str, ...] = ()  # a scan compared the files, texts or vectors of its cases
 
 
 class Metadata(msgspec.Struct, frozen=True):
@@ -75,6 +106,7 @@ class Metadata(msgspec.Struct, frozen=True):
     columns: tuple[ImportedColumn, ...] = ()
     imports: tuple[ImportRecord, ...] = ()
     coverage: Coverage | None = None  # version 1 has none
+    scan: ScanRecord | None = None
 
     @property
     def links_left_out(self) -> int:

@@ -3,6 +3,9 @@
 Binary data is base64, a moment with a zone is in UTC, a duration counts its unit, and a nested value is JSON.
 """
 
+import base64
+import json
+from contextlib import suppress
 from typing import Any, Literal
 
 import msgspec
@@ -104,6 +107,15 @@ def item_type(dtype: pl.List | pl.Array | pl.Map) -> pl.DataType:
 def holds_binary(record: ColumnType) -> bool:
     parts = [record.item] if record.item else [field for _, field in record.fields]
     return record.name == "binary" or any(map(holds_binary, parts))
+
+
+def bytes_in_cell(cell: object) -> bytes | None:
+    """A binary cell is base64, alone or under `bytes` in a record, as in the pictures of hub data sets."""
+    if isinstance(cell, str):
+        with suppress(ValueError, KeyError, TypeError):
+            text = json.loads(cell)["bytes"] if cell.startswith("{") else cell
+            return base64.b64decode(text, validate=True)
+    return None
 
 
 def as_cells(values: pl.Series) -> pl.Series:

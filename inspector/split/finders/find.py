@@ -9,8 +9,7 @@ import polars as pl
 from inspector.base import limits
 from inspector.base.errors import refusal
 from inspector.base.processes import usable_cores
-from inspector.base.progress import Progress, silent
-from inspector.base.words import counted
+from inspector.base.progress import Progress, part_of_job, silent
 from inspector.split.finders.contents import (
     CaseContents,
     Material,
@@ -43,7 +42,7 @@ def find_links(
     share = 0.0
     if contents.files is not None:
         share = 0.7
-        material = _with_files(material, contents, _part(progress, 0, share))
+        material = _with_files(material, contents, part_of_job(progress, 0, share))
     for name in (*options.by, *options.thresholds):
         if not FINDERS[name].applies(material):
             raise refusal("", f"The {name} finder has nothing to compare.", FINDERS[name].hint)
@@ -53,12 +52,12 @@ def find_links(
     results, step = [], (1 - share) / len(chosen)
     for number, finder in enumerate(chosen):
         threshold = options.thresholds.get(finder.name, finder.threshold)
-        matches = finder.find(material, threshold or 1, _part(progress, share + number * step, step))
+        matches = finder.find(material, threshold or 1, part_of_job(progress, share + number * step, step))
         results.append(FinderResult(finder.name, finder.version, threshold, matches))
     faults = {case: each.fault for case, each in enumerate(material.fingerprints) if each.fault}
     unreadable = dict(sorted((faults | material.late_faults).items()))
-    doubt = _doubt(material, results, unreadable)
-    return Found(tuple(results), unreadable, _count_empty(material), text_columns, doubt)
+    has_only_rows = material.rows is not None and [result.name for result in results] == ["exact"]
+    return Found(tuple(results), unreadable, _count_empty(material), text_columns, has_only_rows)
 
 
 def _from_tables(contents: CaseContents, options: FindOptions) -> tuple[Material, tuple[str, ...]]:
@@ -104,25 +103,3 @@ def _count_empty(material: Material) -> int:
     if material.fingerprints:
         return sum(each.is_empty for each in material.fingerprints)
     return 0 if material.texts is None else material.texts.null_count()
-
-
-def _doubt(material: Material, results: list[FinderResult], unreadable: dict[int, str]) -> str:
-    if unreadable:
-        return f"{counted(len(unreadable), 'case')} could not be read."
-    if not any(result.matches.covered.any() for result in results):
-        return "The cases hold nothing to compare."
-    if material.rows is not None and [result.name for result in results] == ["exact"]:
-        return "The cases hold no pictures, prose or vectors, so only whole rows were compared."
-    return ""
-
-
-def _part(progress: Progress, start: float, share: float) -> Progress:
-    """Progress within one part of the job, which never goes back."""
-    reached = 0.0
-
-    def report(stage: str, fraction: float | None = None, /) -> None:
-        nonlocal reached
-        reached = max(reached, fraction or 0)
-        progress(stage, start + share * reached)
-
-    return report

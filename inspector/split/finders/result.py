@@ -45,7 +45,7 @@ class Found:
     unreadable: dict[int, str]  # the cause for each such case
     empty: int  # cases with an empty file or text, which link nothing
     text_columns: tuple[str, ...]
-    doubt: str  # why finding no leak proves too little; empty if a pass may be given
+    has_only_rows: bool  # equal rows of measurements are leaks, but their absence shows too little
 
 
 def identical(keys: pl.Series) -> tuple[Indices, list[Indices]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from inspector.split.datasets.frames import InMemory
-from inspector.split.import_options import IdMeaning, Match, ScoreMeaning, import_request
+from inspector.split.import_options import IdMeaning, ImportRequest, Match, ScoreMeaning, import_request
 from inspector.split.importing.pipeline import Input, run_import
 
 Data = Any  # a path, a pandas or polars frame, a Dataset, or a mapping of partition to frame
@@ -69,25 +69,33 @@ def import_split(
     with `file` it may be None. Each source of links is a path or a frame. Paths in a frame start from
     the working directory. Raises InputError.
     """
-    keywords = dict(locals())  # most are named as their fields in the options; the rest are converted below
-    sources = links if isinstance(links, list | tuple) else [links]
-    converted = {
-        "groups": _several(group),
-        "group_patterns": _several(group_from),
-        "files": tuple((name, text) for name, texts in (file or {}).items() for text in _several(texts)),
-        "missing": _several(missing),
-        "searched": _several(searched),
-        "renames": tuple((map or {}).items()),
-        "links": [as_input(each) for each in sources],
-        "format": links_format,
-        "score_column": score,
-    }
-    request = import_request(None if source is None else as_input(source), keywords | converted)
-    summary = run_import(request, Path(output), force=force)
+    keywords = {name: value for name, value in locals().items() if name not in ("source", "output", "force")}
+    summary = run_import(request_of(source, keywords), Path(output), force=force)
     return Imported(summary.path, summary.outcome.verdict, summary.warnings, str(summary))
 
 
-def _several(values: str | Sequence[str]) -> tuple[str, ...]:
+def request_of(source: Data, keywords: Mapping[str, Any]) -> ImportRequest[Input]:
+    """From any of the keywords of `import_split`. Most are named as their fields in the options."""
+    defaults = import_split.__kwdefaults__ or {}
+    if unknown := keywords.keys() - defaults.keys():
+        raise TypeError(f"There is no option {min(unknown)!r}.")
+    given = {**defaults, **keywords}
+    links, files = given["links"], given["file"] or {}
+    converted = {
+        "groups": several(given["group"]),
+        "group_patterns": several(given["group_from"]),
+        "files": tuple((name, text) for name, texts in files.items() for text in several(texts)),
+        "missing": several(given["missing"]),
+        "searched": several(given["searched"]),
+        "renames": tuple((given["map"] or {}).items()),
+        "links": [as_input(each) for each in (links if isinstance(links, list | tuple) else [links])],
+        "format": given["links_format"],
+        "score_column": given["score"],
+    }
+    return import_request(None if source is None else as_input(source), given | converted)
+
+
+def several(values: str | Sequence[str]) -> tuple[str, ...]:
     """A partition or a missing value may be given as the number that the table holds."""
     return (str(values),) if isinstance(values, str | int | os.PathLike) else tuple(map(str, values))
 

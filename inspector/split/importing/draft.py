@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+import msgspec
 import numpy as np
 
 from inspector.base import limits
@@ -21,7 +22,7 @@ from inspector.split.importing.filter_links import KeptLinks, no_links_error
 from inspector.split.importing.partitions import Partitions, name_key
 from inspector.split.importing.unknown import UnknownEndpoints
 from inspector.split.links.parsed import ParsedLinks
-from inspector.split.metadata import Coverage, DatasetRecord, ImportRecord, SourceRecord
+from inspector.split.metadata import Coverage, DatasetRecord, ImportRecord, Metadata, ScanRecord, SourceRecord
 from inspector.split.tables.source import Provenance, storable
 from inspector.split.tables.table import Note, warning
 
@@ -76,6 +77,15 @@ class LinkSource:
         return (*notes, *self.kept.notes)
 
 
+@dataclass(frozen=True, eq=False)
+class ScanLinks:
+    """What a scan adds to an import."""
+
+    record: ScanRecord
+    by_source: Mapping[str, KeptLinks]
+    scanned: tuple[str, ...]  # the partitions whose cases it compared
+
+
 @dataclass(frozen=True)
 class ImportResult:
     links: int
@@ -106,10 +116,18 @@ class ImportDraft:
     groups: Sequence[KeptLinks]
     files: Sequence[LinkSource]
     searched: frozenset[str]  # partitions, as the source names them
+    scan: ScanLinks | None = None
 
     @property
     def new_links(self) -> list[KeptLinks]:
-        return [*self.identities.values(), *self.groups, *(source.kept for source in self.files)]
+        found = self.scan.by_source.values() if self.scan else ()
+        return [*found, *self.identities.values(), *self.groups, *(source.kept for source in self.files)]
+
+    @property
+    def source_names(self) -> list[str]:
+        """For each of `new_links`, before those that are taken get a number."""
+        files, found = (source.origin.name for source in self.files), self.scan.by_source if self.scan else ()
+        return [*found, *self.identities, *self.cases.columns.group_sources, *files]
 
     @property
     def inputs(self) -> list[Path]:
@@ -119,7 +137,11 @@ class ImportDraft:
 
     @cached_property
     def coverage(self) -> Coverage:
-        return coverage_after(self.cases, self.groups, [source.kept for source in self.files], self.searched)
+        files = [source.kept for source in self.files]
+        coverage = coverage_after(self.cases, self.groups, files, self.searched)
+        scanned = {*coverage.scanned, *(self.scan.scanned if self.scan else ())}
+        in_order = tuple(name for name in self.cases.partitions.names if name in scanned)
+        return msgspec.structs.replace(coverage, scanned=in_order)
 
     @cached_property
     def record(self) -> ImportRecord:
@@ -151,8 +173,10 @@ class ImportDraft:
         lead = leads(len(cases), ends)
         sizes = np.bincount(lead)
         mixed = mixed_leads(lead, cases.partitions.codes)
-        imports = (*(earlier.split.metadata.imports if earlier else ()), self.record)
-        grounds = recorded_grounds(imports, self.coverage, cases.partitions.filled, len(ends))
+        before = earlier.split.metadata if earlier else Metadata()
+        scan = self.scan.record if self.scan else before.scan
+        stored = Metadata(imports=(*before.imports, self.record), coverage=self.coverage, scan=scan)
+        grounds = recorded_grounds(stored, cases.partitions.filled, len(cases), len(ends))
         return ImportResult(
             len(ends), int(np.count_nonzero(sizes)), int(mixed.sum()), int(sizes.max()), grounds
         )
@@ -198,6 +222,7 @@ def coverage_after(
         reached(before.linked, files),
         reached(before.grouped, groups),
         tuple(name for name in partitions.names if name not in left_out),
+        reached(before.scanned, ()),
     )
 
 

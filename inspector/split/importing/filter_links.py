@@ -72,7 +72,7 @@ def links_within_groups(members: pl.DataFrame, cases: Cases) -> KeptLinks:
     """The links within each group, from the columns group and case."""
     ends, groups = _star_links(members)
     return KeptLinks(
-        ends, LinkCounts(len(ends), _count_crossing(ends, cases), groups=groups.n_unique()), (), groups=groups
+        ends, LinkCounts(len(ends), count_crossing(ends, cases), groups=groups.n_unique()), (), groups=groups
     )
 
 
@@ -108,7 +108,7 @@ def _filter_pairs(
     ends = ends[keep]
     counts = LinkCounts(
         len(ends),
-        _count_crossing(ends, cases),
+        count_crossing(ends, cases),
         int((~passes).sum()),
         int(unknown.sum()),
         int(to_itself.sum()),
@@ -193,7 +193,7 @@ def _filter_groups(file: str, groups: Groups, endpoints: Endpoints, cases: Cases
     )
     repeats = int((endpoints.cases != NONE).sum()) - known.height
     counts = LinkCounts(
-        len(ends), _count_crossing(ends, cases), unknown=lost, to_itself=repeats, groups=names.n_unique()
+        len(ends), count_crossing(ends, cases), unknown=lost, to_itself=repeats, groups=names.n_unique()
     )
     return KeptLinks(
         ends,
@@ -225,6 +225,6 @@ def _unknown_endpoints(endpoints: Endpoints, marked: Flags, row_count: int) -> p
     )
 
 
-def _count_crossing(ends: Indices, cases: Cases) -> int:
+def count_crossing(ends: Indices, cases: Cases) -> int:
     sides = cases.partitions.codes[ends]
     return len(distinct_pairs(ends[sides[:, 0] != sides[:, 1]]))

@@ -50,8 +50,8 @@ class ImportSummary:
         notes = *self.notes, *(note.about(source.name) for source in self.sources for note in source.notes)
         return tuple(note.text for note in notes if note.is_warning)
 
-    def __str__(self) -> str:
-        """Everything but the warnings."""
+    def reading_lines(self) -> list[str]:
+        """What was read, and the links that each source gave."""
         roles = self.columns.roles
         sizes = ", ".join(f"{shown(name)} ({size:,})" for name, size in self.partitions.items())
         lines = [
@@ -64,7 +64,12 @@ class ImportSummary:
         for source in self.sources:
             lines += [f"{shown(source.name)} ({source.read_as})", f"  {source}"]
             lines += [f"  {note.text}" for note in source.notes if not note.is_warning]
-        lines += [
+        return lines
+
+    def __str__(self) -> str:
+        """Everything but the warnings."""
+        lines = [
+            *self.reading_lines(),
             f"Wrote {shown(str(self.path), 500)}, with {counted(self.outcome.links, 'link')}; "
             f"the largest component has {counted(self.outcome.largest, 'case')}.",
             f"{self.outcome.headline}. {self.outcome.grounds.basis}",
@@ -82,9 +87,20 @@ def summarise_import(draft: ImportDraft, path: Path) -> ImportSummary:
         columns=cases.columns,
         partitions=dict(zip(cases.partitions.names, cases.partitions.sizes, strict=True)),
         notes=cases.notes,
-        sources=(*group_summaries(draft), *map(file_summary, draft.files)),
+        sources=(*_finder_summaries(draft), *group_summaries(draft), *map(file_summary, draft.files)),
         outcome=outcome,
     )
+
+
+def _finder_summaries(draft: ImportDraft) -> list[SourceSummary]:
+    if draft.scan is None:
+        return []
+    found = draft.scan.by_source
+    return [
+        SourceSummary(each.source, each.method, found[each.source].counts, found[each.source].notes)
+        for each in draft.scan.record.finders
+        if each.source in found
+    ]
 
 
 def group_summaries(draft: ImportDraft) -> list[SourceSummary]:

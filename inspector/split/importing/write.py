@@ -1,7 +1,7 @@
 """Write the split file, one case or link a line, with its record of the import."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 import msgspec
@@ -11,10 +11,10 @@ import polars as pl
 from inspector.base.arrays import NO_PAIRS
 from inspector.base.jsonfile import LONE_SURROGATE, starts_with, unmasked
 from inspector.base.words import free_name
+from inspector.split.datasets.listing import Listing
 from inspector.split.importing.cases import Cases
 from inspector.split.importing.draft import ImportDraft, LinkSource
 from inspector.split.importing.file_paths import refuse_case_file, without_folders
-from inspector.split.importing.filter_links import KeptLinks
 from inspector.split.importing.known_sources import remember_source
 from inspector.split.importing.summary import ImportSummary
 from inspector.split.metadata import METADATA_KEY, METADATA_VERSION, ImportedColumn, base_from
@@ -31,16 +31,22 @@ Members = dict[str, bytes | msgspec.Raw]
 
 def write_split(draft: ImportDraft, summary: ImportSummary, staging: Path) -> None:
     """Fill `staging`, which the caller then moves to the summary's path."""
-    output = summary.path
-    check_split_size(output, text_size(draft.cases.table.cells))
-    refuse_case_file(draft.cases.paths, draft.cases.listing.base, output)
+    refuse_case_file(draft.cases.paths, draft.cases.listing.base, summary.path)
     with staging.open("wb") as stream:
-        for index, (key, value) in enumerate(_members(draft, summary).items()):
-            text = b"%b\n%b: %b" % (b"," if index else b"{", msgspec.json.encode(key), value)
-            stream.write(_DECODED_SURROGATE.sub(rb"\\u", unmasked(text)))
-        stream.write(b"\n}\n")
-        check_split_size(output, stream.tell())
-    listing = draft.cases.listing
+        stream.writelines(split_pieces(draft, summary))
+        check_split_size(summary.path, stream.tell())
+    remember_origin(draft.cases.listing)
+
+
+def split_pieces(draft: ImportDraft, summary: ImportSummary) -> Iterator[bytes]:
+    check_split_size(summary.path, text_size(draft.cases.table.cells))
+    for index, (key, value) in enumerate(_members(draft, summary).items()):
+        text = b"%b\n%b: %b" % (b"," if index else b"{", msgspec.json.encode(key), value)
+        yield _DECODED_SURROGATE.sub(rb"\\u", unmasked(text))
+    yield b"\n}\n"
+
+
+def remember_origin(listing: Listing) -> None:
     if listing.location and not listing.earlier:
         remember_source([origin.sha256 for origin in listing.origins], listing.location)
 
@@ -99,13 +105,8 @@ def _evidence_lines(draft: ImportDraft) -> Iterator[pl.Series]:
     evidence = earlier.split.evidence if earlier else None
     sources = evidence.sources.names.to_list() if evidence else []
     groups = evidence.groups.names if evidence else pl.Series(dtype=pl.String)
-    names = [
-        *draft.identities,
-        *draft.cases.columns.group_sources,
-        *(source.origin.name for source in draft.files),
-    ]
-    for name, kept in zip(names, draft.new_links, strict=True):
-        source = _free_source(name, kept, sources, groups)
+    for name, kept in zip(draft.source_names, draft.new_links, strict=True):
+        source = free_source(name, sources, groups if kept.groups is not None else groups[:0])
         sources.append(source)
         values = {"source": pl.repeat(source, len(kept.ends), dtype=pl.String, eager=True)}
         if kept.scores is not None:  # JSON has no infinity
@@ -119,10 +120,10 @@ def _evidence_lines(draft: ImportDraft) -> Iterator[pl.Series]:
         yield _object_lines(values)
 
 
-def _free_source(name: str, kept: KeptLinks, sources: list[str], groups: pl.Series) -> str:
+def free_source(name: str, sources: Collection[str], groups: pl.Series) -> str:
     """A name that no other source has, and under which no group is already known."""
     source, number = name, 1
-    while source in sources or (kept.groups is not None and groups.str.starts_with(f"{source}: ").any()):
+    while source in sources or groups.str.starts_with(f"{source}: ").any():
         number += 1
         source = f"{name} ({number})"
     return source
@@ -177,6 +178,8 @@ def metadata_json(
         stored["columns"] = columns_of(cases)
     stored["imports"] = [*imports, _import_json(draft) | {"warnings": warnings}]
     stored["coverage"] = draft.coverage
+    if draft.scan:
+        stored["scan"] = draft.scan.record
     return msgspec.json.encode(stored)
 
 

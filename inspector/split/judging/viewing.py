@@ -1,9 +1,7 @@
 """What the two cases of a pair hold, ready to be shown: pictures that lie alike, or texts that are marked."""
 
-import base64
 import json
 import os
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -18,7 +16,7 @@ from inspector.review.kind import Outcome
 from inspector.review.source import ORIGINAL_FILE
 from inspector.split.files import MOST_CHARACTERS, Marked, file_of, is_picture, marked, read_text
 from inspector.split.state import SplitState
-from inspector.split.typed_cells import holds_binary
+from inspector.split.typed_cells import bytes_in_cell, holds_binary
 
 Shown = Image.Image | NoPicture | Marked
 _ROLES = ("id", "partition", "label", "path")
@@ -90,7 +88,7 @@ class CaseReader:
         text = self._as_text(
             {key: cell for key, cell in cells.items() if key not in (*_ROLES, *self._binary)}
         )
-        if data := next(filter(None, (_bytes_in(cells.get(key)) for key in sorted(self._binary))), None):
+        if data := next(filter(None, (bytes_in_cell(cells.get(key)) for key in sorted(self._binary))), None):
             return small_picture(data, side), text
         if (path := file_of(self._split, case, self._outcome.assets)) is None:
             return text or NoPicture.NO_PATH, ""
@@ -115,13 +113,3 @@ class CaseReader:
 
 def _unmarked(content: Image.Image | NoPicture | str) -> Shown:
     return [(content, False)] if isinstance(content, str) else content
-
-
-def _bytes_in(cell: object) -> bytes | None:
-    """A binary cell is base64, alone or under `bytes` in a record, as in the pictures of hub data sets."""
-    if isinstance(cell, str):
-        with suppress(ValueError, KeyError, TypeError):
-            return base64.b64decode(
-                json.loads(cell)["bytes"] if cell.startswith("{") else cell, validate=True
-            )
-    return None
