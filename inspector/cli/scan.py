@@ -6,6 +6,7 @@ from typing import Any
 import click
 import msgspec
 
+from inspector.base.verdict import Status
 from inspector.cli.import_ import Text, import_options
 from inspector.cli.terminal import FORCE, PATH, gate_options, print_json, progress_bar
 from inspector.review.gate import GateReports
@@ -78,4 +79,6 @@ def command(cases: Path | None, output: Path | None, as_json: bool, **options: A
         click.echo("\n".join(outcome.lines))
     if output is not None:
         click.echo(f"Wrote {output}.", err=True)
+    elif outcome.status is Status.FINDINGS and not as_json:
+        click.echo("To review or repair the leaks, save the split with -o SPLIT.json.", err=True)
     raise click.exceptions.Exit(int(outcome.status))

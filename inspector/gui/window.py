@@ -67,17 +67,18 @@ class Window(QMainWindow):
         self.viewer.run(lambda job: store.tidy(), lambda _: None, topic="tidy")
 
     def open_paths(self, paths: Sequence[Path]) -> None:
-        """Tables, and several files at once, go to the import dialog."""
+        """A data set's folder is scanned. Tables, and several files at once, go to the import dialog."""
         from inspector.split.importing.opened_files import is_importable  # too slow to load at start-up
+
+        def choose(job: Job) -> Callable[[], object]:
+            if not is_importable(paths[0]):
+                return partial(self.open, paths[0])
+            return partial(self._scan, paths[0]) if paths[0].is_dir() else partial(self._import, paths)
 
         if len(paths) > 1:
             self._import(paths)
         else:
-            self.viewer.run(
-                lambda job: is_importable(paths[0]),
-                lambda importable: self._import(paths) if importable else self.open(paths[0]),
-                topic="open",
-            )
+            self.viewer.run(choose, lambda chosen: chosen(), topic="open")
 
     def open(self, what: Path | ReviewHeading) -> None:
         """The current page stays until the new review is ready, and is kept if opening fails."""
@@ -240,6 +241,15 @@ class Window(QMainWindow):
 
         dialog = ImportDialog(self, paths)
         dialog.created.connect(self.open)
+        dialog.open()
+
+    def _scan(self, folder: Path) -> None:
+        from inspector.gui.split.scan_dialog import ScanDialog
+        from inspector.split.import_options import ImportRequest
+
+        dialog = ScanDialog(self, ImportRequest(folder))
+        dialog.created.connect(self.open)
+        dialog.options_wanted.connect(lambda: self._import([folder]))
         dialog.open()
 
     def _generate(self) -> None:

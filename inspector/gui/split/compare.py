@@ -27,7 +27,7 @@ _SIDE = 900
 class Compare(QFrame):
     def __init__(self) -> None:
         super().__init__()
-        self.sides = _Side("First case"), _Side("Second case")
+        self.sides = CaseSide("First case"), CaseSide("Second case")
         self.setLayout(row(*((side, 1) for side in self.sides), margin=4, spacing=12))
         self.setMinimumHeight(110)
         self._loader = Worker(self)  # a slow disk must not hold up the drawing
@@ -48,7 +48,7 @@ class Compare(QFrame):
             side.show_content(content)
 
 
-class _Side(QWidget):
+class CaseSide(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.content: Content = NoPicture.LOADING
@@ -64,10 +64,13 @@ class _Side(QWidget):
         theme().changed.connect(self._show_again)
 
     def name_case(self, state: SplitState, case: int) -> None:
-        self._name.setText(state.split.id(case))
-        self._place.setText(whereabouts(state, case))
-        self._mark.setVisible(bool(state.partition[case] != EXCLUDED))
-        self._mark.setPixmap(series_icon(int(state.partition[case])).pixmap(14, 14))
+        self.show_name(state.split.id(case), whereabouts(state, case), int(state.partition[case]))
+
+    def show_name(self, name: str, place: str, partition: int) -> None:
+        self._name.setText(name)
+        self._place.setText(place)
+        self._mark.setVisible(partition != EXCLUDED)
+        self._mark.setPixmap(series_icon(partition).pixmap(14, 14))
 
     def show_content(self, content: Content) -> None:
         self.content = content

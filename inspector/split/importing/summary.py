@@ -14,15 +14,19 @@ from inspector.split.tables.table import Note, warning
 
 @dataclass(frozen=True)
 class SourceSummary:
-    """A link file or a group column."""
+    """A link file, a group column or a finder."""
 
     name: str
     read_as: str
     counts: LinkCounts
     notes: tuple[Note, ...]
+    is_finder: bool = False
 
     def __str__(self) -> str:
-        return counts_text(self.counts)
+        if not self.is_finder:
+            return counts_text(self.counts)
+        groups = f", with {counted(self.counts.groups, 'group')}" if self.counts.groups else ""
+        return f"{counted(self.counts.kept, 'link')} found{groups}."
 
 
 def counts_text(counts: LinkCounts) -> str:
@@ -95,11 +99,10 @@ def summarise_import(draft: ImportDraft, path: Path) -> ImportSummary:
 def _finder_summaries(draft: ImportDraft) -> list[SourceSummary]:
     if draft.scan is None:
         return []
-    found = draft.scan.by_source
+    methods = {finder.source: finder.method for finder in draft.scan.record.finders}
     return [
-        SourceSummary(each.source, each.method, found[each.source].counts, found[each.source].notes)
-        for each in draft.scan.record.finders
-        if each.source in found
+        SourceSummary(source, methods[source], kept.counts, kept.notes, is_finder=True)
+        for source, kept in draft.scan.by_source.items()
     ]
 
 

@@ -17,6 +17,7 @@ from inspector.gui.split.importing.cases_page import CasesPage
 from inspector.gui.split.importing.links_page import LinksPage
 from inspector.gui.split.importing.setup import ImportSetup
 from inspector.gui.split.importing.side_panel import DropArea, ResultCard, SourceList
+from inspector.gui.split.scan_dialog import ScanDialog
 from inspector.gui.theme import command_font
 from inspector.gui.widgets import WRONG, Line, button, card, column, field, label, panel, row
 from inspector.split.import_options import ImportRequest, LinkFile, command_text
@@ -100,6 +101,7 @@ class ImportDialog(Dialog):
         self.destination, self.cases, self.links = Destination(), CasesPage(), LinksPage()
         self.invitation, self.problem = DropArea(self._ask_files, self._ask_folder), Line()
         self.problem.setProperty("tone", WRONG)
+        self.scan = button("Scan for duplicates…", self._scan, icon_name="magnify")
         self._pages, self._failure = QStackedWidget(), ""
         self._arrange()
         self._connect()
@@ -146,12 +148,19 @@ class ImportDialog(Dialog):
         side = panel(column(files, (self.result_card, 1)))
         side.setFixedWidth(330)
         self._work = panel(column((row(side, (card(self._pages, margin=12), 1)), 1), self.destination))
-        self.set_body((self.invitation, 1), (self._work, 1), footer=(self.problem, 1))
+        footer = row((self.problem, 1), self.scan)
+        self.set_body((self.invitation, 1), (self._work, 1), footer=(footer, 1))
         self._pages.addWidget(self.cases)
         self._pages.addWidget(self.links)
         for box in self.findChildren(QWidget):  # or a file dropped on a field would be typed into it
             box.setAcceptDrops(False)
-        last_controls = [self.links.contents.faults, *self.destination.controls, self.cancel, self.confirm]
+        last_controls = [
+            self.links.contents.faults,
+            *self.destination.controls,
+            self.scan,
+            self.cancel,
+            self.confirm,
+        ]
         for before, after in pairwise(last_controls):
             self.setTabOrder(before, after)
 
@@ -164,7 +173,6 @@ class ImportDialog(Dialog):
         self.links.edited.connect(lambda options: setup.set_link_options(self._file.path, options))
         self.links.removal_wanted.connect(lambda: setup.set_link_options(self._file.path, None))
         self.links.swap_wanted.connect(lambda: setup.swap_cases(self._file.path))
-        setup = self.setup
         setup.changed.connect(self._show)
         setup.arranged.connect(self._go_to_next_step)
         setup.written.connect(self._finish)
@@ -210,6 +218,8 @@ class ImportDialog(Dialog):
             problem = self.destination.problem
             is_accepted = not preview.is_doubtful or self.result_card.accepted.isChecked()
             is_ready = setup.is_current and preview.is_ready and is_accepted and not setup.is_writing
+        is_readable = bool(preview and setup.is_current and preview.is_ready)
+        self.scan.setEnabled(is_readable and not setup.is_writing)
         self.problem.setText(problem or self._failure)
         self.confirm.setEnabled(is_ready and not problem)
         warnings = len(preview.warnings) if preview and preview.is_ready else 0
@@ -223,6 +233,12 @@ class ImportDialog(Dialog):
         self.sources.select([next((at for at, error in enumerate(errors) if error), len(errors) - 1)])
         self._show()
         (self.confirm if self.confirm.isEnabled() else self._page.next_step).setFocus()
+
+    def _scan(self) -> None:
+        assert self.setup.request
+        dialog = ScanDialog(self, self.setup.request)
+        dialog.created.connect(self._finish)
+        dialog.open()
 
     def _read_again(self) -> None:
         self._failure = ""
