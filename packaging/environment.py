@@ -63,7 +63,7 @@ def _set_up(extras: tuple[str, ...]) -> None:
     except subprocess.CalledProcessError as error:
         raise SetUpError("The set-up failed, for the reason above. The next run tries again.") from error
     # A pin that has changed replaced the old one, which must not count as installed if it returns.
-    current = _needs(("cluster", "test", "lint", "bundle"))
+    current = _needs(("test", "lint", "bundle"))
     _STAMP.write_text(json.dumps({"root": str(ROOT), "needs": sorted(needs | installed & current)}))
 
 
