@@ -14,7 +14,7 @@ from inspector.gui.split.focus import whereabouts
 from inspector.gui.surface import draw_picture, series_icon
 from inspector.gui.theme import colour, theme
 from inspector.gui.thumbnails import load_picture
-from inspector.gui.widgets import Line, column, row
+from inspector.gui.widgets import Line, column, label, row
 from inspector.gui.worker import Worker
 from inspector.split.decisions import EXCLUDED
 from inspector.split.files import Marked, file_of, is_picture, marked, read_text
@@ -53,7 +53,7 @@ class CaseSide(QWidget):
         super().__init__()
         self.content: Content = NoPicture.LOADING
         self.text, self._picture, self._stack = QPlainTextEdit(readOnly=True), _Picture(), QStackedWidget()
-        self._mark, self._name, self._place = QLabel(), Line(role="strong"), Line(role="muted")
+        self._mark, self._name, self._place = QLabel(), Line(role="strong"), label(role="muted")
         self.text.setAccessibleName(f"{name}'s text")
         self.text.setTabChangesFocus(True)
         self._picture.setAccessibleName(f"{name}'s picture")

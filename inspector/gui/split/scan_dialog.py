@@ -63,7 +63,7 @@ class EdgeView(QWidget):
             label("fewer", "small"),
         )
         self.setLayout(
-            column(scale, row((self.place, 1), self.weaker, self.stronger), (self._pair, 1), None, margin=8)
+            column(scale, row((self.place, 1), self.weaker, self.stronger), (self._pair, 100), None, margin=8)
         )
         self.slider.valueChanged.connect(self._show_value)
         self.slider.valueChanged.connect(self.moved)

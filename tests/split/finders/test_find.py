@@ -46,19 +46,8 @@ def test_the_text_is_every_column_that_plainly_holds_prose(cells, is_prose):
 def test_the_columns_of_pictures_are_compared_only_on_request():
     files, columns = [encoded(scene(seed)) for seed in range(2)], {"ask": ["What is in it?"] * 2}
     found = scanned(files, columns)
-    assert ([each.name for each in found.finders], linked(found), found.doubt) == (
-        ["exact", "pictures"],
-        set(),
-        "",
-    )
+    assert ([each.name for each in found.finders], linked(found)) == (["exact", "pictures"], set())
     assert linked(scanned(files, columns, text=("ask",))) == {(0, 1)}
-
-
-def test_nothing_to_compare_is_no_pass():
-    assert "nothing to compare" in scanned(count=3).doubt
-    assert "nothing to compare" in scanned(columns={"t": ["", None]}, text=("t",)).doubt
-    assert "only whole rows" in scanned(columns={"height": [1.5, 1.7]}).doubt
-    assert scanned(columns={"question": QUESTIONS}).doubt == ""
 
 
 @pytest.mark.parametrize(

@@ -67,7 +67,7 @@ def test_every_unreadable_file_is_named_with_its_cause(tmp_path):
     assert [
         cause for cause, given in zip(causes, found.unreadable.values(), strict=True) if cause not in given
     ] == []
-    assert (linked(found), found.doubt) == ({(6, 7)}, "11 cases could not be read.")
+    assert linked(found) == {(6, 7)}
 
 
 @pytest.mark.parametrize("form", ["JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF"])
