@@ -3,6 +3,7 @@
 import itertools
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths, QUrl
@@ -12,11 +13,14 @@ from inspector.base.errors import InputError
 from inspector.base.output import check_free_folder, staged_folder
 from inspector.base.words import sentence
 from inspector.gui import settings
+from inspector.gui.bars import Offer
 from inspector.gui.dialogs import Dialog, ask_folder
 from inspector.gui.session import AnySession
 from inspector.gui.widgets import GOOD, WARN, WRONG, button, field, label, row, set_look
 from inspector.gui.worker import Job
 from inspector.review.export import REPORT_FILE, Written, fill_folder
+
+_Offers = Callable[[Path], list[Offer]]
 
 
 class ExportDialog(Dialog):
@@ -76,16 +80,16 @@ class ExportDialog(Dialog):
         self.resize(self.width(), self.heightForWidth(self.width()))
 
 
-def ask_export(session: AnySession, long: bool) -> None:
+def ask_export(session: AnySession, long: bool, offers: _Offers) -> None:
     def ask(reviewer: str) -> None:
         dialog = ExportDialog(session)
-        dialog.accepted.connect(lambda: _export(session, dialog.target, reviewer, long))
+        dialog.accepted.connect(lambda: _export(session, dialog.target, reviewer, long, offers))
         dialog.open()
 
     session.with_reviewer(ask)
 
 
-def _export(session: AnySession, folder: Path, reviewer: str, long: bool) -> None:
+def _export(session: AnySession, folder: Path, reviewer: str, long: bool, offers: _Offers) -> None:
     def work(job: Job) -> None:
         review = session.journal_writer.review.opened(reviewer)
         with staged_folder(folder, review.inputs) as staging:
@@ -98,15 +102,16 @@ def _export(session: AnySession, folder: Path, reviewer: str, long: bool) -> Non
         except InputError as error:
             unsaved = f"The export is whole, but the stored review does not list it. {error}"
         session.publish()
-        session.writer.post(lambda: _announce(session, folder, written, unsaved))
+        session.writer.post(lambda: _announce(session, folder, written, unsaved, offers(folder)))
 
     settings.remember("export_folder", str(folder.parent))
     session.writer.run(work, lambda _: None, title="Exporting")
 
 
-def _announce(session: AnySession, folder: Path, written: Written, unsaved: str) -> None:
+def _announce(session: AnySession, folder: Path, written: Written, unsaved: str, more: list[Offer]) -> None:
     text = f"Exported to {folder}. Keep its head, {written.head[:12]}…, somewhere else, such as a commit."
     offers = [
+        *more,
         ("Copy head", lambda: QGuiApplication.clipboard().setText(written.head)),
         ("Open report", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(folder / REPORT_FILE))),
     ]

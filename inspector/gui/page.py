@@ -1,6 +1,7 @@
 """What the page of every kind has: the verdict on top, the history below, and the review's actions."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, Generic
 
 from PySide6.QtCore import QSize, SignalInstance
@@ -10,6 +11,7 @@ from inspector.base.errors import refusal
 from inspector.base.words import sentence, shown
 from inspector.drawing.palette import Ink
 from inspector.gui.actions import EDIT, FILE, REVIEW, VIEW, Action, Actions
+from inspector.gui.bars import Offer
 from inspector.gui.carry_dialog import ask_carry
 from inspector.gui.dialogs import ask_text
 from inspector.gui.export_dialog import ask_export
@@ -115,6 +117,10 @@ class Page(QWidget, Generic[S, C]):
     def show_new(self, items: Sequence[int]) -> None:
         """After decisions were carried over: list only `Carried.new_items`."""
 
+    def export_offers(self, folder: Path) -> list[Offer]:
+        """What this kind can go on to do with an export."""
+        return []
+
     def is_long_job(self) -> bool:
         """Whether work on the whole review belongs in the child process."""
         return sum(map(len, self.session.review.outcome.original.files.values())) > 200_000
@@ -134,7 +140,7 @@ class Page(QWidget, Generic[S, C]):
                 "export",
                 "Export…",
                 FILE,
-                lambda: ask_export(session, self.is_long_job()),
+                lambda: ask_export(session, self.is_long_job(), self.export_offers),
                 ["Ctrl+E"],
                 "export-variant",
             ),

@@ -280,7 +280,7 @@ def import_request(cases: _Data | None, values: Mapping[str, Any]) -> ImportRequ
 def _from_one_folder(
     start: Path, files: Sequence[tuple[str, str]]
 ) -> tuple[Path, tuple[tuple[str, str], ...]]:
-    """The deepest folder that holds all the files, and their patterns from there, which a split may record."""
+    """The deepest folder that holds all the files, and their patterns from there, for the split to record."""
     patterns = [Path(os.path.normpath(start.absolute() / os.path.expanduser(text))) for _, text in files]  # noqa: PTH111
     folders = [next((up for up in pattern.parents if up.is_dir()), pattern.parent) for pattern in patterns]
     try:

@@ -8,6 +8,7 @@ import numpy as np
 from inspector.base.words import shown
 from inspector.drawing.palette import Ink
 from inspector.gui.actions import canvas_actions
+from inspector.gui.bars import Offer
 from inspector.gui.page import Page
 from inspector.gui.session import Session
 from inspector.gui.split.components import ComponentList
@@ -53,6 +54,11 @@ class SplitPage(Page[SplitState, SplitChange]):
             WhyPanel(session),
         )
         self.commands.add([*EditActions(self).actions(), *repair_actions(self), *go_actions(self)])
+
+    def export_offers(self, folder: Path) -> list[Offer]:
+        from inspector.gui.split.apply_dialog import apply_offers  # it loads every layout
+
+        return apply_offers(self.session, folder)
 
     def assemble(self) -> None:
         session, split, button = self.session, self.session.state.split, self.commands.button

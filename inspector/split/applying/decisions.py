@@ -18,7 +18,8 @@ from inspector.split.model import NONE, Split, codes_in
 class RowDecisions:
     """`rows` has a row for each case of the source, with the columns `before`, `after` and `label`.
 
-    Partitions are spelled as in the source. `after` is null if it is excluded, and `label` unless that is new.
+    Partitions are spelled as in the source. `after` is null for an excluded case, and `label` for one
+    that keeps its label.
     """
 
     cases: Cases
@@ -34,7 +35,7 @@ class RowDecisions:
         return {name: counts.get(name, 0) for name in self.rows["before"].unique(maintain_order=True)}
 
     def correction(self) -> Correction:
-        """Where the partition is a cell of the row, and not the file that holds it, a move edits that cell."""
+        """Where the partition is a cell of the row, and not its file, a move edits that cell."""
         cases, rows = self.cases, self.rows
         listing, column = cases.listing, str(cases.columns.partition)
         edits = {
@@ -55,7 +56,7 @@ class RowDecisions:
             for name in cells:
                 if name not in (cases.table.cells.columns if listing.editable is None else listing.editable):
                     what = "partition" if name == column else "label"
-                    cause = f"{quoted(cases.ids[row])} has a new {what}, and the layout {listing.layout} has no cell for it."
+                    cause = f"{quoted(cases.ids[row])} has a new {what}, which this layout has no place for."
                     raise refusal(
                         cases.table.file,
                         cause,
@@ -73,7 +74,8 @@ class RowDecisions:
             return []
         name, partition = twice.row(0)
         return [
-            f"{counted(twice.height, 'moved case has', 'moved cases have')} an id that the new partition has too, such as {quoted(name)} in {shown(partition)}."
+            f"{counted(twice.height, 'moved case has', 'moved cases have')} an id "
+            f"that the new partition has too, such as {quoted(name)} in {shown(partition)}."
         ]
 
 

@@ -50,7 +50,7 @@ def find_source(metadata: Metadata, export: Path, assets: Path) -> Path | None:
     stated = [] if Path(os.path.realpath(assets)) == export else [assets, assets.parent, assets / name]
     known = known_sources([digest for _, digest in _digests(record)])
     # Of several copies, the one nearest to the export.
-    known.sort(key=lambda path: -len(os.path.commonprefix([path.parts, export.parts])))
+    known.sort(key=lambda path: -sum(map(export.is_relative_to, (path, *path.parents))))
     places = [
         *(path for path in stated if path.name == name),
         *known,
@@ -121,7 +121,7 @@ def changed_files(cases: Cases, digests: Mapping[str, str], progress: Progress) 
 def _changed_rows(
     cases: Cases, metadata: Metadata, original: Mapping[str, msgspec.Raw], is_same: bool
 ) -> Iterator[Fault]:
-    """With the same digests, a case that the split lacks or has elsewhere was decided on in an earlier review."""
+    """With the same digests, a case that the split lacks or moved is the work of an earlier review."""
     items = decode(original["cases"], "")
     assert isinstance(items, list)
     then = records_table("", items, numbered_places("case", len(items))).cells

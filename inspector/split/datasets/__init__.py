@@ -27,19 +27,13 @@ from inspector.split.datasets.listing import DatasetLayout, DatasetSource, Listi
 from inspector.split.datasets.table_files import table_files
 from inspector.split.import_options import CaseOptions, check_choice
 
-# These are told by files that only they have, so a source that fits two of them is refused.
-_MARKED = [yolo.LAYOUT, coco.LAYOUT, voc.LAYOUT, kaldi.LAYOUT]
-# Of the rest, the first that recognises a source reads it.
-_OF_PARTITIONS = [lists.LAYOUT, tables.LAYOUT, folders.LAYOUT]
-_PLAIN = [
-    folds.LAYOUT,
+_OF_PARTITIONS = [lists.LAYOUT, tables.LAYOUT, folders.LAYOUT]  # which --file can give
+# Unless a marked layout fits a source, the first that recognises it reads it.
+LAYOUTS = [
+    *(yolo.LAYOUT, coco.LAYOUT, voc.LAYOUT, kaldi.LAYOUT, folds.LAYOUT),
     *_OF_PARTITIONS,
-    split_file.LAYOUT,
-    json_lists.LAYOUT,
-    id_columns.LAYOUT,
-    table.LAYOUT,
+    *(split_file.LAYOUT, json_lists.LAYOUT, id_columns.LAYOUT, table.LAYOUT),
 ]
-LAYOUTS = [*_MARKED, *_PLAIN]
 _READ_HINT = "Check the path and its permissions."
 
 
@@ -50,12 +44,15 @@ def read_listing(
         return read_frames(cases, options)
     source = DatasetSource(cases, options, link_files, progress)
     with explained_os_errors(cases, "read", _READ_HINT):
+        cases.stat()
         layout = _layout_of(source)
         if options.fold is not None and layout.folds is None:
             raise refusal(
                 cases, f"Is one split, in the layout {layout.name}, and has no folds.", "Leave --fold out."
             )
-        return replace(layout.read(source), layout=layout.name, location=cases)
+        # A link to a file keeps its own name, which in a download cache is the only telling one.
+        location = cases.resolve() if source.is_folder else cases.parent.resolve() / cases.name
+        return replace(layout.read(source), layout=layout.name, location=location)
 
 
 def list_folds(path: Path, options: CaseOptions, link_files: Collection[Path] = ()) -> list[str]:
@@ -71,13 +68,10 @@ def _layout_of(source: DatasetSource) -> DatasetLayout:
     if (name := source.options.layout) is not None:
         check_choice("layout", name, list(by_name))
         if not _can_try(by_name[name], source):
-            raise refusal(
-                source.path, f"Is not in the layout {name}.", "Leave --layout out, or choose another."
-            )
+            raise refusal(source.path, f"Is not in the layout {name}.", "Check the path, and any --layout.")
         return by_name[name]
-    fitting = [layout for layout in _MARKED if not source.picked and layout.recognises(source)] or _plain(
-        source
-    )
+    marked = [layout for layout in by_name.values() if layout.is_marked and layout.recognises(source)]
+    fitting = marked or _plain(source, [layout for layout in by_name.values() if not layout.is_marked])
     if len(fitting) > 1:
         names = [layout.name for layout in fitting]
         raise refusal(
@@ -102,12 +96,9 @@ def _can_try(layout: DatasetLayout, source: DatasetSource) -> bool:
     return layout.recognises(source)
 
 
-def _plain(source: DatasetSource) -> list[DatasetLayout]:
+def _plain(source: DatasetSource, layouts: list[DatasetLayout]) -> list[DatasetLayout]:
     """Tables in a folder and its subfolders can both be named as partitions. What is so named counts."""
-    first = next(
-        (layout for layout in (_OF_PARTITIONS if source.picked else _PLAIN) if layout.recognises(source)),
-        None,
-    )
+    first = next((layout for layout in layouts if layout.recognises(source)), None)
     if first in (lists.LAYOUT, tables.LAYOUT) and not source.picked and folders.LAYOUT.recognises(source):
         files = table_files(source)
         holders = {file.path.relative_to(source.path).parts[0] for file in files}

@@ -58,7 +58,7 @@ class _Contents(msgspec.Struct):
 
 @dataclass(frozen=True, eq=False)
 class _Entries:
-    """For each case, its entry's id and its picture. Each of `files` has one kind of annotation, by partition."""
+    """Each case's image id and picture. An item of `files` is one kind of annotation, by partition."""
 
     root: Path
     files: Sequence[Mapping[str, Path]]
@@ -76,7 +76,7 @@ def annotation_files(source: DatasetSource) -> dict[str, Path]:
 
 
 def _kinds(source: DatasetSource) -> dict[str, dict[str, Path]]:
-    """The files under `annotations` by the start of their names, such as `captions_`, and then by partition."""
+    """The files under `annotations` by their kind, such as `captions_`, and then by partition."""
     paths = [path for path in source.at(source.path / "annotations").entries if path.suffix == ".json"]
     partitions = [
         path.stem.removeprefix("instances_") for path in paths if path.stem.startswith("instances_")
@@ -272,4 +272,4 @@ def _category_id(target: _Document, category: _Document) -> Any:
     return target["categories"][-1]["id"]
 
 
-LAYOUT = DatasetLayout("coco", lambda source: bool(annotation_files(source)), _read)
+LAYOUT = DatasetLayout("coco", lambda source: bool(annotation_files(source)), _read, is_marked=True)

@@ -1,4 +1,4 @@
-"""Several splits of one data set: a list of them in one JSON file (nnU-Net), or a file or a folder for each."""
+"""Several splits of one data set: a list in one JSON file (nnU-Net), or a file or a folder for each."""
 
 import re
 from dataclasses import replace

@@ -47,7 +47,7 @@ def as_polars(data: Any) -> pl.DataFrame:
         )
         return pl.DataFrame({str(name): _from_pandas(values) for name, values in data.items()})
     raise TypeError(
-        f"Expected a path, a pandas or polars frame, a Dataset or a mapping of them, not {type(data).__name__}."
+        f"Expected a path, a data frame, a Dataset or a mapping of them, not {type(data).__name__}."
     )
 
 
@@ -114,7 +114,9 @@ def corrected_frames(source: InMemory, correction: Correction) -> Any:
         ) from error
     if not isinstance(data, Mapping):
         return result[""]
-    return type(data)(result) if _is_from("datasets", "DatasetDict", data) else result
+    return (
+        sys.modules["datasets"].DatasetDict(result) if _is_from("datasets", "DatasetDict", data) else result
+    )
 
 
 def _edited(frame: Any, edits: CellEdits) -> Any:

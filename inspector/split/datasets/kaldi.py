@@ -160,4 +160,4 @@ def _speaker_lines(members: Sequence[tuple[str, _DataFolder]]) -> dict[str, str]
     }
 
 
-LAYOUT = DatasetLayout("kaldi", lambda source: bool(_folders(source)), _read)
+LAYOUT = DatasetLayout("kaldi", lambda source: bool(_folders(source)), _read, is_marked=True)

@@ -47,7 +47,7 @@ class ExistingSplit:
 
 @dataclass(frozen=True, eq=False)
 class Listing:
-    """The cases as a table. `id`, `partition`, `label` and `path` name their columns if the layout fixes them."""
+    """The cases as a table. `id`, `partition` and `path` name their columns if the layout fixes them."""
 
     table: TextTable
     origins: tuple[Provenance, ...]
@@ -55,7 +55,6 @@ class Listing:
     id: str | None = None
     partition: str | None = None
     earlier: ExistingSplit | None = None
-    label: str | None = None
     path: str | None = None
     write: DatasetWriter | None = None  # writes these rows back, corrected
     editable: Collection[str] | None = None  # the columns whose cells `write` can change; None for all
@@ -64,7 +63,7 @@ class Listing:
     frames: Callable[[], Iterable[pl.DataFrame]] = tuple
     # These two are filled in for every layout, by `read_listing`.
     layout: str = ""
-    location: Path | None = None  # what the user gave as the data set
+    location: Path | None = None  # what the user gave as the data set, in full
 
 
 @dataclass(frozen=True)
@@ -156,6 +155,7 @@ class DatasetLayout:
     read: Callable[[DatasetSource], Listing]
     suffixes: Collection[str] = ()  # of the files that the window offers to import
     folds: Callable[[DatasetSource], list[str]] | None = None  # a line on each
+    is_marked: bool = False  # told by files that only it has, so a source that fits two such is refused
 
 
 def file_listing(

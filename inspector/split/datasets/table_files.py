@@ -141,7 +141,7 @@ class PartitionTables:
                 if lost := [
                     name for name in names if kept.table.cells.width and name not in kept.table.cells.columns
                 ]:
-                    text = f"{output.name_of(target.path)} has no column {listed(lost)}, so the rows moved there lack it."
+                    text = f"Rows moved to {output.name_of(target.path)} lose {listed(lost)}, which it lacks."
                     output.notes.append(text)
                 yield taken
 
@@ -180,7 +180,7 @@ class PartitionTables:
 
 
 def _write_bookkeeping(files: Sequence[TableFile], correction: Correction, output: DatasetOutput) -> None:
-    """Hugging Face refuses a repository whose stated sizes are wrong, and keys its caches by a fingerprint."""
+    """Hugging Face refuses a repository that states wrong sizes, and keys its caches by a fingerprint."""
     sizes = {name: (size, correction.after.count(name)) for name, size in Counter(correction.before).items()}
     folders = {folder for file in files for folder in file.path.parents if folder.is_relative_to(output.root)}
     for path in (

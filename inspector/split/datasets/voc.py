@@ -147,4 +147,4 @@ def _write(
                 output.write(file.path, file.stored("".join(line + ending for line in kept)))
 
 
-LAYOUT = DatasetLayout("voc", lambda source: (source.path / _MAIN).is_dir(), _read)
+LAYOUT = DatasetLayout("voc", lambda source: (source.path / _MAIN).is_dir(), _read, is_marked=True)

@@ -291,7 +291,7 @@ def _write(folder: _Folder, correction: Correction, output: DatasetOutput) -> No
     used = {pictures[row].path for row in (*correction.staying(range(len(pictures))), *relisted)}
     for picture in (pictures[row] for row in correction.leaving):
         if picture.line is None and picture.path in used:
-            cause = f"{quoted(picture.path)} is to leave {picture.partition}, but another partition has it from that folder."
+            cause = f"{quoted(picture.path)} is to leave its folder, which another partition uses too."
             raise refusal(root, cause, "Give each partition a folder or a list of its own, and import again.")
     used |= {name for path in used for name in folder.label_files[path]}
     gone = {pictures[row].path for row in correction.leaving}
@@ -362,4 +362,4 @@ def _write_settings(settings: _Settings, output: DatasetOutput) -> None:
         output.notes.append(f"{settings.file.origin.name} now names the folders beside it.")
 
 
-LAYOUT = DatasetLayout("yolo", _recognises, _read, _SUFFIXES)
+LAYOUT = DatasetLayout("yolo", _recognises, _read, _SUFFIXES, is_marked=True)

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from inspector.base.errors import refusal
-from inspector.base.words import counted, listed, quoted
+from inspector.base.words import counted, listed, quoted, shown
 from inspector.split.importing.cases import Cases
 from inspector.split.importing.file_paths import first_spellings
 from inspector.split.importing.filter_links import KeptLinks, links_within_groups
@@ -71,7 +71,8 @@ def captures(cases: Cases, pattern: str) -> pl.Series:
                 "Put ( ) around the part that names the group.",
             )
     except pl.exceptions.PolarsError as error:
-        cause = f"--group-from {quoted(pattern)} is no regular expression: {str(error).rpartition('error: ')[2].splitlines()[0]}."
+        reason = str(error).rpartition("error: ")[2].splitlines()[0]
+        cause = f"--group-from {quoted(pattern)} cannot be used: {shown(reason, 120)}."
         raise refusal("", cause, "Write one such as ^(\\w+)_.") from error
     for names in (own_ids, cases.paths):
         if names is not None:

@@ -16,7 +16,7 @@ from inspector.split.tables import columns
 from inspector.split.tables.columns import SOURCE, lookalike_warning, loose_key
 from inspector.split.tables.table import Note, TextTable, warning
 
-_SAMPLE = 1000
+_NO_CLASS = r"^\s*[\[{]|\.\d|(\s.*){4}"  # a list, a measurement or a sentence
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,7 @@ class Cases:
     ids: pl.Series
     partitions: Partitions
     notes: tuple[Note, ...]
-    # If some ids had to be made distinct: the source's own, and a value that is equal where they mean one thing.
+    # If ids had to be made distinct: the source's own, and a value that is equal where they mean one thing.
     own_ids: pl.Series | None = None
     sameness: pl.Series | None = None
 
@@ -94,9 +94,7 @@ def default_columns(listing: Listing) -> CaseOptions:
         is_id = columns.looks_like_ids(table.column(names[0]), table.column(partition), len(names) == 1)
         id_column = names[0] if is_id else None
     path = listing.path or _path_column(listing, names, id_column)
-    return CaseOptions(
-        id=id_column, partition=partition, label=listing.label or _label_column(table, names), path=path
-    )
+    return CaseOptions(id=id_column, partition=partition, label=_label_column(table, names), path=path)
 
 
 def _path_column(listing: Listing, names: list[str], id_column: str | None) -> str | None:
@@ -120,9 +118,8 @@ def _label_column(table: TextTable, names: list[str]) -> str | None:
     if name in (None, "label"):
         return name
     cells = table.column(str(name))
-    if cells.str.contains(r"^\s*[\[{]|\.\d|\s.*\s.*\s.*\s").any() and len(cells) < 2 * cells.n_unique():
-        return None
-    return name if table.has_header or not cells[:_SAMPLE].str.contains(columns.FILE_NAME).any() else None
+    unlike_a_class = _NO_CLASS if table.has_header else rf"{_NO_CLASS}|\S\s+\S|{columns.FILE_NAME}"
+    return None if cells.str.contains(unlike_a_class).any() and len(cells) < 2 * cells.n_unique() else name
 
 
 def _with_roles(listing: Listing, options: CaseOptions) -> CaseOptions:

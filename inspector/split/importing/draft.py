@@ -1,6 +1,5 @@
 """An import that is ready to be written: its cases, its links by source, and what they add up to."""
 
-import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -99,7 +98,7 @@ class ImportResult:
 
 @dataclass(frozen=True, eq=False)
 class ImportDraft:
-    """`identities` holds the links for same id and same file. `groups` has one item per group column and pattern."""
+    """`identities` holds the links for same id and same file. `groups` are by column and pattern."""
 
     cases: Cases
     identities: Mapping[str, KeptLinks]
@@ -143,7 +142,9 @@ class ImportDraft:
             same_id_links=identities.get(SAME_ID, 0),
             same_file_links=identities.get(SAME_FILE, 0),
             rows=len(self.cases) if listing.table.is_in_order else 0,
-            dataset=None if listing.earlier else DatasetRecord(listing.layout, _name_of(listing.location)),
+            dataset=None
+            if listing.earlier
+            else DatasetRecord(listing.layout, storable(listing.location.name) if listing.location else ""),
         )
 
     def outcome(self) -> ImportResult:
@@ -162,10 +163,6 @@ class ImportDraft:
     def _earlier_links(self) -> Indices:
         earlier = self.cases.listing.earlier
         return NO_PAIRS if earlier is None else earlier.split.rows[earlier.split.links]
-
-
-def _name_of(location: Path | None) -> str:
-    return storable(Path(os.path.realpath(location)).name) if location else ""
 
 
 def searched_partitions(cases: Cases, stated: Sequence[str]) -> frozenset[str]:

@@ -56,6 +56,12 @@ def cases_by_path(names: pl.Series, own: pl.Series, base: Path) -> Indices:
     names, own = _normalised(names), _normalised(own.fill_null(""))
     own = own.set(own == "", None)
     codes = _first_of(names, own)
+    # A finder that ran above the data set writes its folder's name before each path.
+    folder_name = storable(Path(os.path.abspath(base)).name)  # noqa: PTH100 (it also resolves "..")
+    is_from_above = ("/" + names).str.contains(f"/{folder_name}/", literal=True) & ~names.str.contains(
+        _ROOTED
+    )
+    names = ("./" + names).zip_with(is_from_above, names)
     if not names.str.contains(_ROOTED).any():
         return codes
     for folder in dict.fromkeys((base.absolute().as_posix(), Path(os.path.realpath(base)).as_posix())):

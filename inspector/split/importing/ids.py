@@ -27,9 +27,8 @@ class CaseIds:
 def numbered_ids(sources: pl.Series) -> CaseIds:
     """`train/0`, `train/1`, … `sources` has each row's partition."""
     ids = sources + "/" + _ordinals(sources).cast(pl.String)
-    return CaseIds(
-        ids, (Note(f"The rows have no id, so each is named by its number, such as {quoted(ids[0])}."),)
-    )
+    text = f"Rows are named by their number, such as {quoted(ids[0])}. If a column holds ids, give --id."
+    return CaseIds(ids, (Note(text),))
 
 
 def distinct_ids(table: TextTable, column: str, sources: pl.Series, meaning: IdMeaning | None) -> CaseIds:

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -16,8 +15,7 @@ _MOST_COPIES = 20
 
 def remember_source(digests: Sequence[str], location: Path) -> None:
     """An import does not fail for this: without the note, `apply` asks for --source."""
-    real = Path(os.path.realpath(location))
-    paths = [real, *(path for path in known_sources(digests) if path != real)][:_MOST_COPIES]
+    paths = [location, *(path for path in known_sources(digests) if path != location)][:_MOST_COPIES]
     with suppress(InputError), staged_file(_note(digests), force=True) as staging:
         staging.write_text(json.dumps({"version": 1, "paths": list(map(str, paths))}), "ascii")
 

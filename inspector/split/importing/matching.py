@@ -153,7 +153,7 @@ def _match_shared_ids(names: pl.Series, codes: Indices, cases: Cases) -> tuple[I
 def _rows_within_partitions(
     file: str, parsed: ParsedLinks, cases: Cases, matching: MatchOptions
 ) -> Endpoints | None:
-    """For pairs such as `test_row,train_row`, where a prefix or else a column's name tells each end's partition."""
+    """For pairs such as `test_row,train_row`, where a prefix or a column's name tells the partition."""
     links, prefixes = parsed.links, (matching.from_prefix, matching.to_prefix)
     if not isinstance(links, Pairs) or not cases.listing.has_row_order or cases.listing.earlier:
         return None

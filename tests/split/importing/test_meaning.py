@@ -385,9 +385,9 @@ def test_two_spellings_of_a_partition_are_refused_with_the_map_that_joins_them(d
     )
 
 
-def test_overlap_cites_a_row_of_each_partition(desk):
-    desk.save("t.csv", "id,split\nx,train\nx,train\ny,train\nx,test\n")
-    assert 'row 2 and row 5: "x" is in "train", "test"' in desk.refuses("t.csv")
+def test_id_that_repeats_within_and_across_partitions_gives_linked_cases(desk):
+    imported = desk.imports(desk.save("t.csv", "id,split\nx,train\nx,train\ny,train\nx,test\n"))
+    assert imported.result["mixed"] == [["test/x", "train/x", "train/x#2"]]
 
 
 @pytest.mark.parametrize("suffix", ["csv", "parquet", "jsonl"])

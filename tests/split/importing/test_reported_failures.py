@@ -172,18 +172,16 @@ def test_rows_counted_from_one_are_refused(desk):
 @pytest.mark.parametrize(
     "files",
     [
-        {"t.csv": "id,split\nx,train\ny,train\nx,test\ny,Test\nz,test\n"},
+        {"t.csv": "id,split\nx,train\ny,train\nx,test\ny,test\nz,test\n"},
         {"t.json": json.dumps({"train": ["x", "y"], "test": ["x", "y", "z"]})},
         {"t/train.txt": "x\ny\n", "t/test.txt": "x\ny\nz\n"},
     ],
 )
 def test_same_id_in_two_partitions_is_called_a_leak(desk, files):
     names = [desk.save(name, content) for name, content in files.items()]
-    message = desk.refuses(names[0].split("/")[0])
-    assert "2 ids are in more than one partition, which is itself a leak" in message
-    assert '"x" is in' in message
-    assert '"y" is in' in message
-    assert '"z"' not in message
+    imported = desk.imports(names[0].split("/")[0])
+    assert imported.result["mixed"] == [["test/x", "train/x"], ["test/y", "train/y"]]
+    assert {link["source"] for link in imported.document["link_evidence"]} == {"same id"}
 
 
 @pytest.mark.parametrize(

@@ -69,4 +69,6 @@ def test_its_sources_still_give_the_sample_of_version_2(desk):
     options = (
         "--group patient --links similar.csv --score hamming --max-score 4 --drop-unknown --searched test"
     )
-    assert desk.imports("cases.parquet", *options.split()).document == json.loads(SAMPLE_2.read_bytes())
+    document = desk.imports("cases.parquet", *options.split()).document
+    assert document["inspector"]["imports"][0].pop("dataset") == {"layout": "table", "name": "cases.parquet"}
+    assert document == json.loads(SAMPLE_2.read_bytes())

@@ -17,6 +17,7 @@ from inspector.gui.split.importing.fields import (
 )
 from inspector.gui.table import Column, Table
 from inspector.gui.widgets import button, column, field, label, panel, row
+from inspector.split.datasets import LAYOUTS
 from inspector.split.import_options import ALL, CaseOptions, ImportRequest
 from inspector.split.importing.preview import CasesPreview
 
@@ -27,6 +28,8 @@ _ROLES = {
     "path": "The column of paths to pictures or texts.",
 }
 _GROUP = "Cases that share a value, such as a patient, belong together."
+_PATTERN = "A regular expression. Cases whose id or path gives the same first capture belong together."
+_IDS = {None: "Told from the ids", "shared": "Are one thing", "per-partition": "Are unrelated"}
 _MISSING = "Group values that mean none, separated by commas. They replace unknown, n/a, -1 and the like."
 _SEARCHED = "Your statement that the finder compared this partition with the rest."
 
@@ -41,6 +44,10 @@ class CasesPage(SourcePage):
         self._options, self._preview = CaseOptions(), CasesPreview()
         self.columns = {role: Choice() for role in _ROLES}
         self.missing = field("Missing", "unknown, n/a, -1, …")
+        self.layout_choice = Choice(
+            {None: "Told from the files"} | {each.name: each.name for each in LAYOUTS}
+        )
+        self.fold, self.ids, self.pattern = Choice(), Choice(_IDS), field("Group from", r"such as (\w+)_")
         self._groups = Choices(self._form, self.columns["path"], ("Group by", "And by"), "--group", _GROUP)
         self._searched = Choices(self._form, self.missing, ("Searched", "And also"), "--searched", _SEARCHED)
         self.groups, self.searched = self._groups.boxes, self._searched.boxes
@@ -50,10 +57,18 @@ class CasesPage(SourcePage):
         self.rename = button(
             "Rename…", lambda: self._rename(int(self.partitions.selected_rows()[0])), "quiet"
         )
+        self._form.add("Layout", self.layout_choice, "--layout", "How the data set is stored.")
+        self._form.add("Fold", self.fold, "--fold", "Which of the data set's splits to read.")
         for role, choice in self.columns.items():
             self._form.add(role.capitalize(), choice, f"--{role}", _ROLES[role])
             choice.chosen.connect(partial(self._edit, role))
+        self._form.add("Group from", self.pattern, "--group-from", _PATTERN)
         self._form.add("Missing", self.missing, "--missing", _MISSING)
+        self._form.add("Same ids", self.ids, "--ids", "Whether one id in two partitions is one thing.")
+        self.layout_choice.chosen.connect(partial(self._edit, "layout"))
+        self.fold.chosen.connect(lambda number: self._edit("fold", int(number)))
+        self.ids.chosen.connect(partial(self._edit, "ids"))
+        self.pattern.textEdited.connect(lambda text: self._edit("group_patterns", (text,) if text else ()))
         self._add_reading_fields(self._edit)
         self._groups.chosen.connect(partial(self._edit, "groups"))
         self._searched.chosen.connect(
@@ -74,7 +89,10 @@ class CasesPage(SourcePage):
     def next_step(self) -> QWidget:
         """The field that the user most likely has to fill in next."""
         if not self._preview.sample.columns:
-            return self.header if "--header" in str(self._preview.error) else self.encoding
+            fields = {"--fold": self.fold, "--layout": self.layout_choice, "--header": self.header}
+            return next(
+                (box for flag, box in fields.items() if flag in str(self._preview.error)), self.encoding
+            )
         return next((c for c in self.columns.values() if c.currentIndex() < 0), self.groups[0])
 
     def show_cases(self, request: ImportRequest[Path], preview: CasesPreview) -> None:
@@ -83,11 +101,13 @@ class CasesPage(SourcePage):
         self._options, self._preview = options, preview
         names, roles = preview.sample.columns, dict.fromkeys(options.groups, "group")
         for role, choice in self.columns.items():
-            is_required = role in ("id", "partition")
-            # A column that has the role's own name has the role, whatever is chosen.
-            own = role if role in names and (preview.is_split or not is_required) else None
-            name = getattr(options, role) or (getattr(preview.detected, role) if is_required else None) or own
-            choice.show_columns(names, name, optional=not is_required and own is None)
+            # A column that is found by its name has the role until another is chosen.
+            usual = role if preview.is_split and role in names else getattr(preview.detected, role)
+            name = getattr(options, role) or usual
+            has_rivals = role == "id" and "--id" in str(preview.error)
+            choice.show_columns(
+                names, name, optional=usual is None and role != "partition" and not has_rivals
+            )
             choice.setEnabled(bool(names) and not preview.is_split)
             roles |= {name: role} if name else {}
         self._groups.show_values({name: name for name in names}, options.groups)
@@ -95,14 +115,26 @@ class CasesPage(SourcePage):
         self._searched.show_values(partitions, request.searched, takes_more=ALL not in request.searched)
         if _values_in(self.missing.text()) != options.missing:
             self.missing.setText(", ".join(options.missing))
-        self.header.show_header(options.header)
-        self.encoding.value = options.encoding
+        self._show_reading(options, preview)
         self.name.setText(path.name or str(path))
         self.counts.setText(self._summary())
-        self.contents.show_sample(preview.sample, roles)
+        if preview.captures.rows:
+            self.contents.show_sample(preview.captures, {})
+        else:
+            self.contents.show_sample(preview.sample, roles)
         self._show_error(preview.error)
         if not is_same:
             self._show_partitions()
+
+    def _show_reading(self, options: CaseOptions, preview: CasesPreview) -> None:
+        self.header.show_header(options.header)
+        self.encoding.value, self.ids.value = options.encoding, options.ids
+        self.layout_choice.value = options.layout or preview.layout or None
+        self.fold.offer({str(number): f"{number}: {text}" for number, text in enumerate(preview.folds)})
+        self.fold.value = str(options.fold)
+        self._form.setRowVisible(self.fold, len(preview.folds) > 1)
+        if self.pattern.text() != (pattern := "".join(options.group_patterns[:1])):
+            self.pattern.setText(pattern)
 
     def _summary(self) -> str:
         partitions = self._preview.partitions
@@ -132,8 +164,11 @@ class CasesPage(SourcePage):
 
     def _edit(self, option: str, value: Any) -> None:
         options = replace(self._options, **{option: value})
-        if option in ("encoding", "header"):  # the names may read differently now
-            options = CaseOptions(encoding=options.encoding, header=options.header, missing=options.missing)
+        if option in ("encoding", "header", "layout"):  # the names may read differently now
+            fold = None if option == "layout" else options.fold
+            options = replace(
+                options.reading, fold=fold, missing=options.missing, group_patterns=options.group_patterns
+            )
         elif option == "partition":
             options = replace(options, renames=())
         self.edited.emit(options)

@@ -12,7 +12,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEven
 from PySide6.QtWidgets import QFileDialog, QPlainTextEdit, QStackedWidget, QWidget
 
 from inspector.base.folders import reviews_folder
-from inspector.base.words import counted
+from inspector.base.words import counted, shown
 from inspector.gui.dialogs import Dialog, ask_files, ask_folder, ask_paths
 from inspector.gui.split.importing.cases_page import CasesPage
 from inspector.gui.split.importing.links_page import LinksPage
@@ -184,6 +184,7 @@ class ImportDialog(Dialog):
         setup.arranged.connect(self._go_to_next_step)
         setup.written.connect(self._finish)
         setup.failed.connect(self._fail)
+        setup.worker.progressed.connect(lambda stage, _: self.invitation.stage.setText(shown(stage)))
         self.finished.connect(setup.worker.close)
         self.sources.selection_edited.connect(self._show)
         self.sources.row_activated.connect(lambda: self._page.next_step.setFocus())
@@ -261,4 +262,4 @@ class ImportDialog(Dialog):
         ask_paths(self, "Choose the cases", lambda paths: self.setup.use_cases(paths[0]), mode)
 
     def _ask_folder(self) -> None:
-        ask_folder(self, "A folder with a subfolder or a table for each partition", self.setup.use_cases)
+        ask_folder(self, "Choose the data set's folder", self.setup.use_cases)

@@ -62,7 +62,11 @@ class ImportSetup(QObject):
     def set_case_options(self, options: CaseOptions) -> None:
         assert self.request
         before, searched = self.request.options, self.request.searched
-        if (options.partition, options.renames) != (before.partition, before.renames):
+        if (options.partition, options.renames, options.fold) != (
+            before.partition,
+            before.renames,
+            before.fold,
+        ):
             searched = ()  # the statement was about other partitions
         self.request = replace(self.request, options=options, searched=searched)
         self.refresh()

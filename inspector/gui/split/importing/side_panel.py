@@ -20,8 +20,8 @@ from inspector.split.model import LIMITS_OF_THE_CHECK
 from inspector.split.tables.table import Note
 
 _KINDS = {
-    "The cases": "A table with an id and a partition for each case: CSV, TSV, XLSX, Parquet or JSON. "
-    "Or a folder with a subfolder or a table for each partition.",
+    "The cases": "A data set's folder as it is: class folders, YOLO, COCO, VOC, Kaldi, lists or tables. "
+    "Or one table with a partition column: CSV, XLSX, Parquet or JSON.",
     "What links them": "The output of a duplicate finder, such as fastdup, imagededup, cleanlab, Splink, "
     "MMseqs2 or CD-HIT. Or a column of the table, such as the patient.",
 }
@@ -50,11 +50,15 @@ class DropArea(QFrame):
         self._choices = panel(
             column(row(None, *kinds, None, spacing=12), row(None, files, folder, None), spacing=20)
         )
-        self.setLayout(column(None, self._title, row(None, self._bar, None), self._choices, None, spacing=20))
+        self.stage = label(role="muted")
+        self.stage.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        bar = row(None, self._bar, None)
+        self.setLayout(column(None, self._title, bar, self.stage, self._choices, None, spacing=20))
 
     def show_work(self, is_reading: bool) -> None:
         self._title.setText("Reading your files…" if is_reading else "Drop your files here")
         self._bar.setVisible(is_reading)
+        self.stage.setVisible(is_reading)
         self._choices.setVisible(not is_reading)
 
 

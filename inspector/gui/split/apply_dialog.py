@@ -1,0 +1,124 @@
+"""After an export: asking where the corrected data set goes, and writing it."""
+
+import itertools
+import os
+from pathlib import Path
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit
+
+from inspector.base.errors import InputError
+from inspector.base.output import check_free_folder, staged_folder
+from inspector.base.words import counted
+from inspector.gui.bars import Offer
+from inspector.gui.dialogs import Dialog, ask_folder, ask_paths
+from inspector.gui.session import Session
+from inspector.gui.widgets import GOOD, WARN, WRONG, button, field, label, row
+from inspector.gui.worker import Job
+from inspector.split.applying import Applied, ApplyRequest, fill_dataset
+from inspector.split.applying.source import find_source, is_from_files
+from inspector.split.change import SplitChange
+from inspector.split.state import SplitState
+
+_SplitSession = Session[SplitState, SplitChange]
+_ABOUT = (
+    "A new folder gets the data set in its own layout, with the review carried out. The source is only read."
+)
+
+
+class ApplyDialog(Dialog):
+    def __init__(self, session: _SplitSession, export: Path) -> None:
+        super().__init__(session.page, "Write the corrected data set", "Write")
+        self._export, self._metadata = export, session.state.split.metadata
+        self.source, self.folder = field("The data set", "Where it is now"), field("New folder")
+        self.link = QCheckBox("Make hard links in place of copies")
+        self.problem = label(tone=WRONG, wrap=True)
+        titles = label("Data set"), label("New folder")
+        for title in titles:
+            title.setFixedWidth(84)
+        pick_folder = button("Folder…", lambda: ask_folder(self, "The data set", self._use_source))
+        mode = QFileDialog.FileMode.ExistingFile
+        pick_file = button(
+            "File…", lambda: ask_paths(self, "The data set", lambda paths: self._use_source(paths[0]), mode)
+        )
+        browse = button("Browse…", lambda: ask_folder(self, "Write into", self._propose))
+        self.set_body(
+            label(_ABOUT, "muted", wrap=True),
+            row(titles[0], (self.source, 1), pick_folder, pick_file),
+            row(titles[1], (self.folder, 1), browse),
+            self.link,
+            self.problem,
+        )
+        self.setFixedWidth(680)
+        for box in (self.source, self.folder):
+            box.textChanged.connect(self._check)
+        if found := find_source(self._metadata, export, session.review.outcome.assets):
+            self._use_source(found)
+        self._propose(export.parent)
+        (self.folder if found else self.source).setFocus()
+        self.folder.selectAll()
+
+    @property
+    def request(self) -> ApplyRequest:
+        return ApplyRequest(self._export, _path_in(self.source), _path_in(self.folder), self.link.isChecked())
+
+    def _use_source(self, path: Path) -> None:
+        self.source.setText(str(path))
+
+    def _propose(self, parent: Path) -> None:
+        stem = (self.request.source.stem if self.source.text() else "data-set")[:60]
+        names = (f"{stem}-corrected{f'-{number}' if number > 1 else ''}" for number in itertools.count(1))
+        self.folder.setText(str(next(parent / name for name in names if not os.path.lexists(parent / name))))
+
+    def _check(self) -> None:
+        request, problem = self.request, ""
+        if not self.source.text().strip() or not os.path.exists(request.source):  # noqa: PTH110 (never raises)
+            problem = "Say where the data set is now."
+        elif not self.folder.text().strip():
+            problem = "Name a folder."
+        else:
+            try:
+                check_free_folder(request.output, request.inputs(self._metadata))
+            except InputError as error:
+                problem = f"{error.faults[0].cause} Choose another folder."
+        self.problem.setText(problem)
+        self.confirm.setEnabled(not problem)
+        self.resize(self.width(), self.heightForWidth(self.width()))
+
+
+def _path_in(box: QLineEdit) -> Path:
+    return Path(os.path.expanduser(box.text().strip())).absolute()  # noqa: PTH111 (it raises on ~nobody)
+
+
+def apply_offers(session: _SplitSession, export: Path) -> list[Offer]:
+    def ask() -> None:
+        dialog = ApplyDialog(session, export)
+        dialog.accepted.connect(lambda: _write(session, dialog.request))
+        dialog.open()
+
+    return [("Write the data set…", ask)] if is_from_files(session.state.split.metadata) else []
+
+
+def _write(session: _SplitSession, request: ApplyRequest) -> None:
+    inputs = request.inputs(session.state.split.metadata)
+
+    def work(job: Job) -> None:
+        # Staged here, since Cancel kills the child process before it could tidy up.
+        with staged_folder(request.output, inputs) as staging:
+            applied = job.in_child(fill_dataset, request, staging)
+            job.check()
+        # From here on the folder is there, so that is said even if Cancel came meanwhile.
+        session.writer.post(lambda: _announce(session, applied))
+
+    def failed(error: InputError) -> None:
+        session.notice.say(str(error), WRONG, apply_offers(session, request.export))
+
+    session.writer.run(work, lambda _: None, title="Writing the data set", failed=failed)
+
+
+def _announce(session: _SplitSession, applied: Applied) -> None:
+    renamed = [f"{counted(len(applied.renamed), 'moved file')} got a number, since the name was taken."]
+    text = " ".join([applied.headline, *(renamed if applied.renamed else ()), *applied.notes])
+    offers = [("Open folder", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(applied.folder)))]
+    session.notice.say(text, GOOD if applied.valid else WARN, offers)
