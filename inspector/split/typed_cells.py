@@ -125,9 +125,11 @@ def as_values(cells: pl.Series, record: ColumnType) -> pl.Series | None:
 
 
 def json_strings(texts: pl.Series) -> pl.Series:
-    """Each text, or number, as JSON."""
+    """Each text, or number, as JSON. Null stays null."""
+    if texts.dtype == pl.String and not texts.str.contains(r'["\\\x00-\x1f]').any():  # nothing to escape
+        return pl.select(pl.concat_str(pl.lit('"'), pl.lit(texts), pl.lit('"'))).to_series()
     encoded = texts.to_frame("v").to_struct().struct.json_encode()
-    return encoded.str.strip_prefix('{"v":').str.strip_suffix("}")
+    return encoded.str.strip_prefix('{"v":').str.strip_suffix("}").set(texts.is_null(), None)
 
 
 def _stored(values: pl.Series) -> pl.Series:
@@ -200,7 +202,7 @@ def _json(values: pl.Series) -> pl.Series:
     text = _text(values)
     if dtype.is_integer() or dtype == pl.Boolean:
         return text
-    quoted = json_strings(text).set(text.is_null(), None)
+    quoted = json_strings(text)
     return text.zip_with(values.is_finite().fill_null(False), quoted) if dtype.is_float() else quoted
 
 

@@ -41,8 +41,11 @@ def make_pictures(folder, is_yolo):
 
 
 def compare(name, path, baseline, *options):
-    command = ["-m", "inspector", "import", "--force", "-o", path.with_name("split.json"), *options]
-    turns = [(measure(command, path, 1), measure(baseline, path, 1)) for _ in range(3)]
+    output, turns = path.with_name("split.json"), []
+    for _ in range(3):
+        output.unlink(missing_ok=True)
+        command = ["-m", "inspector", "import", "-o", output, *options]
+        turns.append((measure(command, path, 1), measure(baseline, path, 1)))
     ours, theirs = map(min, zip(*turns, strict=True))
     print(
         f"{name:<24} {ours.seconds:5.2f} s {ours.megabytes:5.0f} MB | baseline {theirs.seconds:5.2f} s "

@@ -99,9 +99,10 @@ def _read(given: DatasetSource) -> Listing:
     ]
     named = {picture.path for picture in pictures}
     for name, folder in _picture_folders(source).items():
-        if name not in holders and named.isdisjoint(each.path for each in _pictures(source, name, folder)):
+        found = [] if name in holders else _pictures(source, name, folder)
+        if name not in holders and named.isdisjoint(each.path for each in found):
             holders[name] = [folder]
-            pictures += _pictures(source, name, folder)
+            pictures += found
     paths = [picture.path for picture in pictures]
     origins = [names_origin(root, paths), *([settings.file.origin] if settings else [])]
     origins += [

@@ -38,10 +38,16 @@ IDENTITY_MEANINGS = {
 
 def column_groups(cases: Cases, column: str) -> KeptLinks:
     cases.table.refuse_hidden_merges(column)
-    members = _members(cases.table, column).with_columns(group_name(pl.col("group")))
-    absent = apply_to(is_placeholder(pl.first(), cases.columns.missing or PLACEHOLDERS), members["group"])
+    members = _members(cases.table, column)
+    # Each spelling is looked at once, however many cases have it.
+    spellings = members["group"].unique(maintain_order=True)
+    tidy_names = apply_to(group_name(pl.first()), spellings)
+    is_absent = apply_to(is_placeholder(pl.first(), cases.columns.missing or PLACEHOLDERS), tidy_names)
+    if not tidy_names.equals(spellings):
+        members = members.with_columns(pl.col("group").replace(spellings, tidy_names))
+    absent = members["group"].is_in(tidy_names.filter(is_absent).implode())
     marks, members = members["group"].filter(absent), members.filter(~absent)
-    values = members["group"].unique(maintain_order=True)
+    values = tidy_names.filter(~is_absent).unique(maintain_order=True)
     notes = [*lookalike_warning(values, loose_key(pl.first()), "values"), *_list_like_warning(values)]
     if len(marks):
         names = [name for name in marks.unique(maintain_order=True) if name]

@@ -1,14 +1,15 @@
 """Write the split file, one case or link a line, with its record of the import."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 import msgspec
 import numpy as np
 import polars as pl
 
-from inspector.base.arrays import NO_PAIRS
+from inspector.base.arrays import NO_PAIRS, Indices
 from inspector.base.jsonfile import LONE_SURROGATE, starts_with, unmasked
 from inspector.base.words import free_name
 from inspector.split.importing.cases import Cases
@@ -26,7 +27,9 @@ from inspector.split.typed_cells import json_strings, type_record
 # A verdict stored in a split that gets more links would be stale.
 _COMPUTED = ("components", "mixed", "valid")
 _DECODED_SURROGATE = re.compile(re.escape(LONE_SURROGATE).encode() + rb"(?=[dD][89a-fA-F][0-9a-fA-F]{2})")
-Members = dict[str, bytes | msgspec.Raw]
+Json = bytes | msgspec.Raw
+Members = dict[str, Json]
+_BATCH = 100_000  # lines; to make them all at once would take several times the memory of the table
 
 
 def write_split(draft: ImportDraft, summary: ImportSummary, staging: Path) -> None:
@@ -35,9 +38,9 @@ def write_split(draft: ImportDraft, summary: ImportSummary, staging: Path) -> No
     check_split_size(output, text_size(draft.cases.table.cells))
     refuse_case_file(draft.cases.paths, draft.cases.listing.base, output)
     with staging.open("wb") as stream:
-        for index, (key, value) in enumerate(_members(draft, summary).items()):
-            text = b"%b\n%b: %b" % (b"," if index else b"{", msgspec.json.encode(key), value)
-            stream.write(_DECODED_SURROGATE.sub(rb"\\u", unmasked(text)))
+        for index, (key, pieces) in enumerate(_members(draft, summary).items()):
+            for piece in chain([b"%b\n%b: " % (b"," if index else b"{", msgspec.json.encode(key))], pieces):
+                stream.write(_DECODED_SURROGATE.sub(rb"\\u", unmasked(bytes(piece))))
         stream.write(b"\n}\n")
         check_split_size(output, stream.tell())
     listing = draft.cases.listing
@@ -45,34 +48,33 @@ def write_split(draft: ImportDraft, summary: ImportSummary, staging: Path) -> No
         remember_source([origin.sha256 for origin in listing.origins], listing.location)
 
 
-def _members(draft: ImportDraft, summary: ImportSummary) -> Members:
+def _members(draft: ImportDraft, summary: ImportSummary) -> dict[str, Iterable[Json]]:
+    """The text of each top-level value, in pieces."""
     cases, earlier = draft.cases, draft.cases.listing.earlier
     before: Members = (
         {key: value for key, value in earlier.members.items() if key not in _COMPUTED} if earlier else {}
     )
-    members: Members = {}
+    members: dict[str, Iterable[Json]] = {}
     if set(cases.partitions.names) != set(DEFAULT_PARTITIONS):
-        members["partitions"] = msgspec.json.encode(cases.partitions.names)
+        members["partitions"] = [msgspec.json.encode(cases.partitions.names)]
     before.pop("partitions", None)
     members["cases"] = (
-        _renamed_cases(cases, before["cases"]) if earlier else _extended(b"[]", _case_lines(cases))
+        [_renamed_cases(cases, before["cases"])] if earlier else _extended(b"[]", _case_lines(cases))
     )
     ends = np.concatenate([NO_PAIRS, *(kept.ends for kept in draft.new_links)])
     members["links"] = _extended(
-        before.get("links", b"[]"), _pair_lines(cases.ids.gather(ends[:, 0]), cases.ids.gather(ends[:, 1]))
+        before.get("links", b"[]"), _pair_lines(cases.ids, ends)
     )
     nothing_known = b"[%b]" % b",".join([b"null"] * (len(earlier.split.links) if earlier else 0))
     members["link_evidence"] = _extended(
         before.get("link_evidence", nothing_known),
-        pl.concat([pl.Series(dtype=pl.String), *_evidence_lines(draft)]),
+        _evidence_lines(draft)
     )
-    members[METADATA_KEY] = metadata_json(
-        draft, before.get(METADATA_KEY), summary.path.parent, summary.warnings
-    )
-    return members | {key: value for key, value in before.items() if key not in members}
+    members[METADATA_KEY] = [metadata_json(draft, before.get(METADATA_KEY), summary.path.parent, summary.warnings)]
+    return members | {key: [value] for key, value in before.items() if key not in members}
 
 
-def _case_lines(cases: Cases) -> pl.Series:
+def _case_lines(cases: Cases) -> Iterator[pl.Series]:
     table, chosen = cases.table, cases.columns
     values = {"id": cases.ids, "partition": cases.partitions.column}
     for role, name in (("label", chosen.label), ("path", chosen.path)):
@@ -116,7 +118,7 @@ def _evidence_lines(draft: ImportDraft) -> Iterator[pl.Series]:
         if kept.groups is not None:
             values["group"] = f"{source}: " + kept.groups
             groups = pl.concat([groups, values["group"]])
-        yield _object_lines(values)
+        yield from _object_lines(values)
 
 
 def _free_source(name: str, kept: KeptLinks, sources: list[str], groups: pl.Series) -> str:
@@ -128,30 +130,32 @@ def _free_source(name: str, kept: KeptLinks, sources: list[str], groups: pl.Seri
     return source
 
 
-def _object_lines(values: dict[str, pl.Series]) -> pl.Series:
+def _object_lines(values: dict[str, pl.Series]) -> Iterator[pl.Series]:
     """One JSON object for each row, without the keys whose value is null."""
-    frame = pl.DataFrame(
-        [
-            (msgspec.json.encode(key).decode() + ":" + json_strings(cells))
-            .set(cells.is_null(), None)
-            .alias(f"c{index}")
-            for index, (key, cells) in enumerate(values.items())
-        ]
-    )
-    return "{" + frame.select(pl.concat_str(pl.all(), separator=",", ignore_nulls=True)).to_series() + "}"
+    starts = [msgspec.json.encode(key).decode() + ":" for key in values]
+    table = pl.DataFrame({str(at): cells for at, cells in enumerate(values.values())})
+    for batch in table.iter_slices(_BATCH):
+        members = (start + pl.lit(json_strings(cells)) for start, cells in zip(starts, batch, strict=True))
+        yield pl.select(pl.format("{{{}}}", pl.concat_str(members, separator=",", ignore_nulls=True))).to_series()
 
 
-def _pair_lines(first: pl.Series, second: pl.Series) -> pl.Series:
-    return "[" + json_strings(first) + "," + json_strings(second) + "]"
+def _pair_lines(ids: pl.Series, ends: Indices) -> Iterator[pl.Series]:
+    texts = json_strings(ids)
+    for start in range(0, len(ends), _BATCH):
+        first, second = (pl.lit(texts.gather(end)) for end in ends[start : start + _BATCH].T)
+        yield pl.select(pl.format("[{},{}]", first, second)).to_series()
 
 
-def _extended(array: bytes | msgspec.Raw, lines: pl.Series) -> bytes:
+def _extended(array: Json, batches: Iterable[pl.Series]) -> Iterator[Json]:
     """A JSON array with more items, its own left as they were written."""
-    if lines.is_empty():
-        return bytes(array)
     start = bytes(array).rstrip()[:-1].rstrip()
-    items: bytes = lines.str.join(",\n").cast(pl.Binary)[0]
-    return b"%b%b\n%b\n]" % (start, b"" if start.strip() == b"[" else b",", items)
+    before = start if start.strip() == b"[" else start + b","
+    ending = array
+    for lines in batches:
+        yield before + b"\n"
+        yield lines.str.join(",\n").cast(pl.Binary)[0]
+        before, ending = b",", b"\n]"
+    yield ending
 
 
 def metadata_json(

@@ -167,10 +167,11 @@ def test_split_is_not_saved_within_the_data_set(importer):
     assert (importer.created, "Inputs are never changed" in dialog.problem.text()) == ([], True)
 
 
-def test_id_in_two_partitions_is_listed(importer):
-    importer.open(importer.save("t.csv", "id,split\na,train\na,test\n"))
-    assert "itself a leak" in importer.said("wrong")
-    assert importer.faults[1] == '"a" is in "train", "test".'
+def test_id_in_two_partitions_is_a_leak_unless_the_user_says_otherwise(importer):
+    dialog = importer.open(importer.save("t.csv", "id,split\na,train\na,test\n"))
+    assert importer.figures == (1, 1, 2)
+    importer.choose(dialog.cases.ids, "Are unrelated")
+    assert importer.figures == (0, 0, 1)
 
 
 def test_command_writes_the_same_bytes(importer, monkeypatch):
