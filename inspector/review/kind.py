@@ -82,7 +82,7 @@ class Outcome(Generic[S]):
     first: S  # before any event
     state: S
     assets: Path  # the folder that the paths of pictures start from
-    digests: Mapping[str, str] = field(default_factory=dict)  # of cases' files, by id, as an export had them
+    file_list: bytes = b""  # what the export that it was read from records of the cases' files
 
 
 @dataclass(frozen=True)
@@ -116,6 +116,14 @@ class Planned(Generic[C]):
     details: Any = None  # the kind's own account of the plan
 
 
+@dataclass(frozen=True)
+class Stance:
+    """What a review holds on a subject, in words. Two with one topic and different values conflict."""
+
+    topic: str  # such as: case "a"; it must tell any two things apart
+    value: str  # such as: in "train"
+
+
 class Kind(ABC, Generic[S, C]):
     name: str
     actions: tuple[str, ...]  # of its edits, in every format version; a trail with another one is refused
@@ -128,16 +136,17 @@ class Kind(ABC, Generic[S, C]):
     def read(self, source: Source, progress: Progress) -> Outcome[S]:
         """Open a user's file or folder. `state` is `first`."""
 
-    @abstractmethod
     def read_copy(self, folder: Path, assets: Path | None, progress: Progress) -> Outcome[S]:
         """Open the original's copy in the store or, when `assets` is None, in an export."""
+        copy = folder / ORIGINAL_FILE
+        return self.read(Source(copy, self.name, read_bytes(copy)), progress)
 
     @abstractmethod
     def verdict(self, state: S) -> Verdict:
         """Its text says which edits led to it."""
 
-    @abstractmethod
-    def needs_reason(self, change: C) -> bool: ...
+    def needs_reason(self, change: C) -> bool:
+        return False
 
     def unpack(self, state: S, packed: bytes) -> C:
         """A change as a journal of version 2 may hold it. Raises ValueError for other bytes."""
@@ -181,6 +190,21 @@ class Kind(ABC, Generic[S, C]):
             raise refusal("", f"No strategy repairs {self.name}.", hint)
         return Planned()
 
+    @abstractmethod
+    def stance(self, state: S, subject: Subject) -> Stance: ...
+
+    @abstractmethod
+    def combined(self, first: S, picks: Sequence[tuple[S, Subject]]) -> tuple[C, Sequence[Subject]]:
+        """The change that makes each subject what it is in its state, and each one's name in that change."""
+
+    def common_outcome(self, outcomes: Sequence[Outcome[S]]) -> Outcome[S]:
+        """For reviews that are merged. Raises InputError if they saw different data."""
+        return outcomes[0]
+
+    def data_differences(self, outcome: Outcome[S], folder: Path, progress: Progress) -> list[str]:
+        """A sentence for each file of a data set that is not as it was reviewed."""
+        raise refusal("", "The export holds all of its data.", "Leave it out.", "--data")
+
     def data_paths(self, outcome: Outcome[S]) -> Sequence[Path]:
         """The user's files and folders that the original refers to. No output may touch them."""
         return ()
@@ -195,11 +219,6 @@ class Kind(ABC, Generic[S, C]):
         """The scene of a user's file, and its `data_paths`."""
         data = self.read(source, progress)
         return self.scene(data, case, index), self.data_paths(data)
-
-
-def copied_source(folder: Path, kind: str) -> Source:
-    """The copy of an original that is one JSON file."""
-    return Source(folder / ORIGINAL_FILE, kind, read_bytes(folder / ORIGINAL_FILE))
 
 
 def kind_named(name: str) -> Kind[Any, Any]:

@@ -48,20 +48,9 @@ class SplitPage(Page[SplitState, SplitChange]):
         self._trail = session.review.trail
         self._original_sizes = tuple(partition_sizes(split, split.partition).tolist())
 
-        self.bar, self.components, self.why = (
-            PreviewBar(session),
-            ComponentList(session.viewer),
-            WhyPanel(session),
-        )
+        self.bar, self.why = PreviewBar(session), WhyPanel(session)
+        self.components, button = ComponentList(session.viewer), self.commands.button
         self.commands.add([*EditActions(self).actions(), *repair_actions(self), *go_actions(self)])
-
-    def export_offers(self, folder: Path) -> list[Offer]:
-        from inspector.gui.split.apply_dialog import apply_offers  # it loads every layout
-
-        return apply_offers(self.session, folder)
-
-    def assemble(self) -> None:
-        session, split, button = self.session, self.session.state.split, self.commands.button
         self.stage = DrawingPane(
             split, session.viewer, self.commands.icon_button("overview"), button("locate", "quiet", "Locate…")
         )
@@ -104,6 +93,11 @@ class SplitPage(Page[SplitState, SplitChange]):
 
     def take_focus(self) -> None:
         self.components.table.setFocus()
+
+    def export_offers(self, folder: Path) -> list[Offer]:
+        from inspector.gui.split.apply_dialog import apply_offers  # it loads every layout
+
+        return apply_offers(self.session, folder)
 
     def subject(self) -> str:
         case = self.picked.cases[0] if len(self.picked.cases) == 1 else self.case
@@ -194,9 +188,8 @@ class SplitPage(Page[SplitState, SplitChange]):
 
     def _show_focus(self, focus: Focus) -> None:
         if self.focus is not None and self.focus.graph is not focus.graph:
-            self.picked = Picked(
-                self.picked.cases[np.isin(self.picked.cases, focus.graph.cases, kind="table")]
-            )
+            is_there = np.isin(self.picked.cases, focus.graph.cases, kind="table")
+            self.picked = Picked(self.picked.cases[is_there])
         if self.case != focus.case:
             self.components.mark(focus.case)
         self.focus, self.case = focus, focus.case
@@ -259,11 +252,8 @@ class SplitPage(Page[SplitState, SplitChange]):
     def _revisit(self, case: int | None) -> None:
         """Undo and redo show what they have changed."""
         if case is not None and not (self.focus and self.focus.graph.still_holds(self.session.state, case)):
-            self.case, self.picked, self._pointed = (
-                int(self.session.state.components.lead[case]),
-                Picked(),
-                (),
-            )
+            self.case = int(self.session.state.components.lead[case])
+            self.picked, self._pointed = Picked(), ()
             self.components.arrive_at(self.case)
 
     def _preview_changed(self) -> None:

@@ -99,7 +99,7 @@ def _read(source: DatasetSource) -> Listing:
         source.progress(f"Reading the annotations of {partition}", None)
         file = open_source(path)
         contents = _checked(file)
-        origins.append(replace(file.origin, name=path.relative_to(root).as_posix()))
+        origins.append(source.origin_of(file))
         folder = folders[partition] = _picture_folder(partition, contents.images, present)
         classes, missing[path] = _classes(contents), list[tuple[str, str]]()
         for at, image in enumerate(contents.images):
@@ -110,7 +110,7 @@ def _read(source: DatasetSource) -> Listing:
             ids.append(image.id)
     cells = pl.DataFrame(rows, dict.fromkeys(("id", "partition", "classes"), pl.String), orient="row")
     others = [kind for kind in _kinds(source).values() if kind != files]
-    origins += [open_source(path).origin for kind in others for path in kind.values()]
+    origins += [source.origin_of(open_source(path)) for kind in others for path in kind.values()]
     read = {path.relative_to(root).as_posix() for kind in (files, *others) for path in kind.values()}
     notes = left_out_note(source.files, read.union(cells["id"]))
     if has_pictures := sum(map(len, missing.values())) < len(rows):

@@ -102,7 +102,10 @@ def _read(source: DatasetSource) -> Listing:
         raise refusal(source.path, cause, f"Choose one with --fold, from 0 to {len(folds) - 1}.")
     if source.is_folder:
         part, layout = _parts(source)[fold]
-        return layout.read(part)
+        listing, start = layout.read(part), f"{storable(part.path.name)}/" if part.is_folder else ""
+        return replace(
+            listing, origins=tuple(replace(each, name=start + each.name) for each in listing.origins)
+        )
     listing, chosen = read_lists(source, object_members(bytes(_objects(source)[fold][1]), source.path))
     return replace(listing, write=partial(_write, source, fold, chosen))
 

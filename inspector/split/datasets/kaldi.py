@@ -89,11 +89,7 @@ def _read(source: DatasetSource) -> Listing:
             rows.append((utterance, partition, speaker, text, recording, data.value("wav.scp", recording)))
     schema = dict.fromkeys(("id", "partition", "speaker", "text", "recording", "audio"), pl.String)
     cells = pl.DataFrame(rows, schema, orient="row")
-    origins = [
-        replace(file.origin, name=f"{partition}/{name}")
-        for partition, data in folders.items()
-        for name, file in data.files.items()
-    ]
+    origins = [source.origin_of(file) for data in folders.values() for file in data.files.values()]
     # A segment is only a part of its file, so two of them are not the same file.
     is_whole = not any("segments" in data.files for data in folders.values())
     if is_whole:

@@ -140,6 +140,10 @@ class DatasetSource:
             path for path in tables if unpacked_name(path).suffix != ".json" or names_partition(path.name)
         ]
 
+    def origin_of(self, file: InputFile) -> Provenance:
+        """Named by its path from the data set's folder."""
+        return replace(file.origin, name=storable(file.path.relative_to(self.path).as_posix()))
+
     def is_table(self, path: Path) -> bool:
         suffix = unpacked_name(path).suffix.lower()
         is_named_so = (suffix in TABLE_SUFFIXES or suffix == ".json") and may_be_case(path.name)

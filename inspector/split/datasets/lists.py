@@ -90,12 +90,12 @@ def _read(source: DatasetSource) -> Listing:
         notes += [] if rows else [warning(f"{shown(name)} lists no case.")]
         parts.append((file.partition, replace(table, places=f"{shown(name)}, " + table.places), None))
         files.append(replace(file, rows=rows))
-        origins.append(replace(content.origin, name=name))
+        origins.append(source.origin_of(content))
     listing = joined_tables(str(folder), parts)
     return replace(
         listing,
         table=replace(listing.table, notes=tuple(notes)),
-        origins=(*origins, *(open_source(file.path).origin for file in unions)),
+        origins=(*origins, *(source.origin_of(open_source(file.path)) for file in unions)),
         base=folder,
         write=PartitionTables(files, unions, partial(_open, options.encoding, separator, splitter)).write,
     )

@@ -59,7 +59,7 @@ def _read(source: DatasetSource) -> Listing:
         limits.check_count(folder, rows.stop, limits.MOST_CASES, "cases")
         check_split_size(folder, size)
         parts.append(replace(part, places=f"{shown(name)}, " + part.places))
-        origins.append(replace(opened.origin, name=name))
+        origins.append(source.origin_of(opened))
         files.append(replace(file, rows=rows, id=id_column_of(part, options)))
     if options.header is None:
         _refuse_mixed_headers(parts, [file.path for file in files])
@@ -73,7 +73,7 @@ def _read(source: DatasetSource) -> Listing:
     return replace(
         listing,
         table=replace(listing.table, notes=tuple(notes)),
-        origins=(*origins, *(open_source(file.path).origin for file in unions)),
+        origins=(*origins, *(source.origin_of(open_source(file.path)) for file in unions)),
         base=folder,
         write=PartitionTables(files, unions, open_table).write,
         frames=partial(_frames, [file.path for file in files]),

@@ -62,15 +62,12 @@ def _members(draft: ImportDraft, summary: ImportSummary) -> dict[str, Iterable[J
         [_renamed_cases(cases, before["cases"])] if earlier else _extended(b"[]", _case_lines(cases))
     )
     ends = np.concatenate([NO_PAIRS, *(kept.ends for kept in draft.new_links)])
-    members["links"] = _extended(
-        before.get("links", b"[]"), _pair_lines(cases.ids, ends)
-    )
+    members["links"] = _extended(before.get("links", b"[]"), _pair_lines(cases.ids, ends))
     nothing_known = b"[%b]" % b",".join([b"null"] * (len(earlier.split.links) if earlier else 0))
-    members["link_evidence"] = _extended(
-        before.get("link_evidence", nothing_known),
-        _evidence_lines(draft)
-    )
-    members[METADATA_KEY] = [metadata_json(draft, before.get(METADATA_KEY), summary.path.parent, summary.warnings)]
+    members["link_evidence"] = _extended(before.get("link_evidence", nothing_known), _evidence_lines(draft))
+    members[METADATA_KEY] = [
+        metadata_json(draft, before.get(METADATA_KEY), summary.path.parent, summary.warnings)
+    ]
     return members | {key: [value] for key, value in before.items() if key not in members}
 
 
@@ -136,7 +133,9 @@ def _object_lines(values: dict[str, pl.Series]) -> Iterator[pl.Series]:
     table = pl.DataFrame({str(at): cells for at, cells in enumerate(values.values())})
     for batch in table.iter_slices(_BATCH):
         members = (start + pl.lit(json_strings(cells)) for start, cells in zip(starts, batch, strict=True))
-        yield pl.select(pl.format("{{{}}}", pl.concat_str(members, separator=",", ignore_nulls=True))).to_series()
+        yield pl.select(
+            pl.format("{{{}}}", pl.concat_str(members, separator=",", ignore_nulls=True))
+        ).to_series()
 
 
 def _pair_lines(ids: pl.Series, ends: Indices) -> Iterator[pl.Series]:

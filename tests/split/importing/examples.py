@@ -4,12 +4,11 @@ import json
 import shutil
 from pathlib import Path
 
-from inspector.review.export import export
 from inspector.review.kind import Edit
 from inspector.review.opening import read_review
 from inspector.split import edits
 from inspector.split.decisions import EXCLUDED
-from tests.support import run
+from tests.support import export, run
 
 FOLDER = Path(__file__).parents[1] / "data-sets"
 EXPECTED = {path.parent.name: json.loads(path.read_text()) for path in sorted(FOLDER.glob("*/expected.json"))}

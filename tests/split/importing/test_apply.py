@@ -49,6 +49,7 @@ def test_with_no_edits_every_file_is_the_sources(desk, name):
     desk.imports(*copy_example(desk, name))
     applied({})
     assert tree("fixed") == tree("set")
+    assert run("verify", "export", "--data", "fixed").exit_code == 0
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -263,9 +264,9 @@ def test_merged_and_renamed_partitions_keep_the_sources_names(desk):
     [
         (
             "yolo-images-first",
-            "images/train/img_tr0.jpg",
+            "images/train/img_tr3.jpg",
             "other",
-            '"images/train/img_tr0.jpg": The file has other',
+            '"images/train/img_tr3.jpg" has changed',
         ),
         (
             "yolo-images-first",
