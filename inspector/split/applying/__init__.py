@@ -7,7 +7,6 @@ from typing import Any
 
 from inspector.base.errors import explained_os_errors, refusal
 from inspector.base.files import read_bytes
-from inspector.base.jsonfile import top_level, utf8_json
 from inspector.base.output import check_free_folder, staged_folder
 from inspector.base.progress import Progress, silent
 from inspector.base.words import counted, quoted, sentence, shown

@@ -71,6 +71,8 @@ def _layout_of(source: DatasetSource) -> DatasetLayout:
             raise refusal(source.path, f"Is not in the layout {name}.", "Check the path, and any --layout.")
         return by_name[name]
     marked = [layout for layout in by_name.values() if layout.is_marked and layout.recognises(source)]
+    if not marked and not source.picked and sum(names_partition(path.name) for path in source.entries) < 2:
+        _refuse_inner_data_set(source)
     fitting = marked or _plain(source, [layout for layout in by_name.values() if not layout.is_marked])
     if len(fitting) > 1:
         names = [layout.name for layout in fitting]
@@ -85,6 +87,16 @@ def _layout_of(source: DatasetSource) -> DatasetLayout:
             hint = f"If the data set is its subfolder {quoted(source.subfolders[0].name)}, give that. {hint}"
         raise refusal(source.path, "Holds neither two subfolders nor two tables that are partitions.", hint)
     return fitting[0]
+
+
+def _refuse_inner_data_set(source: DatasetSource) -> None:
+    """Read from the folder above, its lists would be taken for the whole of it."""
+    for path in source.subfolders:
+        for layout in (
+            layout for layout in LAYOUTS if layout.is_marked and layout.recognises(source.at(path))
+        ):
+            cause = f"Its subfolder {quoted(path.name)} is a data set in the layout {layout.name}."
+            raise refusal(source.path, cause, "Give that folder, or choose with --layout.")
 
 
 def _can_try(layout: DatasetLayout, source: DatasetSource) -> bool:

@@ -40,9 +40,11 @@ def names_partition(name: str) -> bool:
 
 
 def union_parts(name: str, names: Collection[str]) -> list[str]:
-    """Those of the names that a list such as `trainval` joins."""
+    """Those of the names that a list such as `trainval` or `all` joins."""
     union = _UNION.fullmatch(name)
     starts = tuple(word.lower() for word in union.groups()) if union else ()
+    if name.lower() in ("all", "full"):
+        starts = USUAL_PARTITIONS
     return [each for each in names if partition_word(each) == each and each.lower().startswith(starts)]
 
 

@@ -3,13 +3,14 @@
 import posixpath
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import polars as pl
 
-from inspector.base.errors import refusal
+from inspector.base.errors import InputError, refusal
 from inspector.base.words import listed, quoted, shown
 from inspector.split.datasets.files import PICTURE, names_partition, some_of, stem_of, within
 from inspector.split.datasets.listing import (
@@ -52,6 +53,19 @@ class _Tree:
 
 def partition_folders(source: DatasetSource) -> list[Path]:
     return [path for path in source.subfolders if not _NO_PARTITION.match(path.name)]
+
+
+def _recognises(source: DatasetSource) -> bool:
+    """Subfolders with no usual name are the last resort: a table may tell better, or they hold splits."""
+    folders = partition_folders(source)
+    if source.picked or source.options.layout or any(names_partition(path.name) for path in folders):
+        return bool(source.picked) or len(folders) > 1
+    if len(source.tables) == 1:
+        with suppress(InputError):
+            if columns.usual_columns(source.at(source.tables[0]).table.cells.columns, columns.PARTITION):
+                return False
+    inner = ([path.name for path in source.at(folder).subfolders] for folder in folders)
+    return len(folders) > 1 and not any(sum(map(names_partition, names)) > 1 for names in inner)
 
 
 def _read(source: DatasetSource) -> Listing:
@@ -208,6 +222,4 @@ def _index(tree: _Tree, name: str) -> tuple[InputFile, TextTable, str]:
     return file, table, column
 
 
-LAYOUT = DatasetLayout(
-    "folders", lambda source: bool(source.picked) or len(partition_folders(source)) > 1, _read
-)
+LAYOUT = DatasetLayout("folders", _recognises, _read)

@@ -1,7 +1,7 @@
 """A JSON object of partition name to ids, rows or records."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -80,8 +80,10 @@ class JsonLists:
                 items[row], edits, {name: int(name) - 1 for name in edits if name.isdigit()}
             )
         kept, members = correction.staying(range(len(items))), []
+        arrays = {name: raw for name, raw in self.members if starts_with(raw, b"[")}
         for name, raw in dict(self.members).items():  # a repeated key is written once
-            parts = [name] if name in self.partitions else union_parts(name, self.partitions)
+            is_union = name in arrays and _is_union(name, arrays)
+            parts = [name] if name in self.partitions else union_parts(name, arrays) if is_union else []
             rows = [
                 row
                 for part in parts
@@ -149,7 +151,12 @@ def _partition_keys(members: Members) -> list[str]:
         for name, raw in lists.items()
         if name in usual or (_start(raw) in starts and not _NO_PARTITION.search(name))
     ]
-    return [name for name in names if len(union_parts(name, names)) < 2]
+    return [name for name in names if not _is_union(name, lists)]
+
+
+def _is_union(name: str, lists: Mapping[str, Json]) -> bool:
+    parts = union_parts(name, lists)
+    return len(parts) > 1 and len(_items(lists[name])) == sum(len(_items(lists[part])) for part in parts)
 
 
 def _start(array: Json) -> bytes:

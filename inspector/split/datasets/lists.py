@@ -25,8 +25,9 @@ from inspector.split.datasets.table_files import (
     table_files,
     without_unions,
 )
-from inspector.split.datasets.tables import joined_tables, union_notes
+from inspector.split.datasets.tables import joined_tables
 from inspector.split.import_options import CaseOptions
+from inspector.split.tables.delimited import has_spaced_header
 from inspector.split.tables.grid import header_row, known_names
 from inspector.split.tables.source import InputFile, open_source, storable, unpacked_name
 from inspector.split.tables.table import MOST_COLUMNS, Dialect, TextTable, numbered_places, warning
@@ -71,7 +72,9 @@ def _is_table(file: InputFile, options: CaseOptions) -> bool:
         return bool(head)
     if len(rows[0]) == 1 and " " not in head[0].strip():
         return header_row(str(file.path), [row[:1] for row in rows], hints) is not None
-    return options.header is None and ("\t" in head[0] or "," in head[0]) and known_names(rows[0], hints) > 0
+    if "\t" in head[0] or "," in head[0]:
+        return options.header is None and known_names(rows[0], hints) > 0
+    return options.header is None and has_spaced_header(file.text, hints)
 
 
 def _read(source: DatasetSource) -> Listing:
@@ -82,7 +85,7 @@ def _read(source: DatasetSource) -> Listing:
         pl.concat([pl.Series(dtype=pl.String), *(_lines(file)["line"] for file in opened)])
     )
     parts, files, origins, rows = [], [], [], range(0)
-    notes = [*union_notes(unions), *unread_note("lists", others)]
+    notes = unread_note("lists", others)
     for file, content in zip(found, opened, strict=True):
         name, table = storable(file.path.relative_to(folder).as_posix()), _table(content, separator, splitter)
         rows = range(rows.stop, rows.stop + table.cells.height)
@@ -91,13 +94,15 @@ def _read(source: DatasetSource) -> Listing:
         parts.append((file.partition, replace(table, places=f"{shown(name)}, " + table.places), None))
         files.append(replace(file, rows=rows))
         origins.append(source.origin_of(content))
+    stored = PartitionTables(files, unions, partial(_open, options.encoding, separator, splitter))
+    notes += stored.union_notes()
     listing = joined_tables(str(folder), parts)
     return replace(
         listing,
         table=replace(listing.table, notes=tuple(notes)),
         origins=(*origins, *(source.origin_of(open_source(file.path)) for file in unions)),
         base=folder,
-        write=PartitionTables(files, unions, partial(_open, options.encoding, separator, splitter)).write,
+        write=stored.write,
     )
 
 

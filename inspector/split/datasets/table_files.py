@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from inspector.base.errors import refusal
-from inspector.base.words import listed
+from inspector.base.words import listed, shown
 from inspector.split.datasets.files import names_partition, partition_word, union_parts
 from inspector.split.datasets.listing import DatasetSource, short_digest
 from inspector.split.datasets.output import Correction, DatasetOutput
 from inspector.split.tables.rewrite import TakenRows, rewritten
 from inspector.split.tables.source import InputFile, storable, unpacked_name
-from inspector.split.tables.table import TextTable
+from inspector.split.tables.table import Note, TextTable
 
 LIST_SUFFIXES = (".txt", ".lst", ".list")
 _SHARD = re.compile(r"-\d+-of-\d+(-\w+)?$|[-_.](part|shard|chunk)[-_]?\d+$|(?<!fold)[-_.]\d{4,}$")
@@ -31,6 +31,7 @@ class TableFile:
     partition: str
     rows: range = range(0)  # its rows in the listing
     id: str | None = None  # its own name for the id column
+    is_picked: bool = False
 
 
 def partition_of(table: Path) -> str:
@@ -41,7 +42,9 @@ def table_files(source: DatasetSource) -> list[TableFile]:
     """Those that --file picks, or else those in the folder, or else those in one place below it."""
     if source.picked:
         files = [
-            TableFile(source.path / name, part) for part, names in source.picked.items() for name in names
+            TableFile(source.path / name, part, is_picked=True)
+            for part, names in source.picked.items()
+            for name in names
         ]
         return files if all(source.is_table(file.path) for file in files) else []
     own = [TableFile(path, partition_of(path)) for path in source.tables]
@@ -97,7 +100,7 @@ def _is_shard(source: DatasetSource, path: Path) -> bool:
 def without_unions(files: Sequence[TableFile]) -> tuple[list[TableFile], list[TableFile]]:
     """The partitions' files, and those such as `trainval.txt` that only join two of them."""
     names = {file.partition for file in files}
-    unions = [file for file in files if len(union_parts(file.partition, names)) > 1]
+    unions = [file for file in files if not file.is_picked and len(union_parts(file.partition, names)) > 1]
     return [file for file in files if file not in unions], unions
 
 
@@ -108,6 +111,18 @@ class PartitionTables:
     files: Sequence[TableFile]
     unions: Sequence[TableFile]
     open: Callable[[Path], tuple[InputFile, TextTable]]
+
+    def union_notes(self) -> list[Note]:
+        """A union with other rows than its parts could hide a leak, and `write` would lose those rows."""
+        notes = []
+        for union in self.unions:
+            parts = union_parts(union.partition, dict.fromkeys(file.partition for file in self.files))
+            size = sum(len(file.rows) for file in self.files if file.partition in parts)
+            if (own := self.open(union.path)[1].cells.height) != size:
+                cause = f"Is named as the union of {listed(parts)}, but has {own:,} rows to their {size:,}."
+                raise refusal(union.path, cause, "Pick the partitions with --file PARTITION=GLOB.")
+            notes.append(Note(f"{shown(union.partition)} is the union of {listed(parts)}."))
+        return notes
 
     def write(self, correction: Correction, output: DatasetOutput) -> None:
         last = {file.partition: file for file in self.files}

@@ -20,7 +20,7 @@ from inspector.split.datasets.listing import (
     case_table_hints,
     unread_note,
 )
-from inspector.split.datasets.table_files import PartitionTables, TableFile, table_files, without_unions
+from inspector.split.datasets.table_files import PartitionTables, table_files, without_unions
 from inspector.split.import_options import CaseOptions
 from inspector.split.tables import columns, read_table
 from inspector.split.tables.frame import typed_frame
@@ -44,7 +44,7 @@ def _read(source: DatasetSource) -> Listing:
     odd = set(found).difference(usual) if len(usual) > 1 and not source.picked else set()
     open_table = partial(_open, options, sum(file.path.stat().st_size for file in found))
     parts: list[TextTable] = []
-    origins, files, notes, size, rows = [], [], union_notes(unions), 0, range(0)
+    origins, files, notes, size, rows = [], [], list[Note](), 0, range(0)
     for number, file in enumerate(sorted(found, key=odd.__contains__)):
         name = storable(file.path.relative_to(folder).as_posix())
         source.progress(f"Reading {name}", 0.3 * number / len(found))
@@ -63,6 +63,8 @@ def _read(source: DatasetSource) -> Listing:
         files.append(replace(file, rows=rows, id=id_column_of(part, options)))
     if options.header is None:
         _refuse_mixed_headers(parts, [file.path for file in files])
+    stored = PartitionTables(files, unions, open_table)
+    notes += stored.union_notes()
     read = {file.path.relative_to(folder).parts[0] for file in files}
     notes += unread_note(
         "tables", [path for path in source.subfolders if path.name not in read and not source.picked]
@@ -75,13 +77,9 @@ def _read(source: DatasetSource) -> Listing:
         table=replace(listing.table, notes=tuple(notes)),
         origins=(*origins, *(source.origin_of(open_source(file.path)) for file in unions)),
         base=folder,
-        write=PartitionTables(files, unions, open_table).write,
+        write=stored.write,
         frames=partial(_frames, [file.path for file in files]),
     )
-
-
-def union_notes(unions: Sequence[TableFile]) -> list[Note]:
-    return [Note(f"{shown(storable(file.path.name))} is taken as a union of partitions.") for file in unions]
 
 
 def joined_tables(file: str, parts: Sequence[tuple[str, TextTable, str | None]]) -> Listing:

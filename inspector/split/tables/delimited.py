@@ -150,7 +150,13 @@ def _separator(text: str, hints: TableHints) -> str:
         return "|"
     if hints.is_wide:
         return " " if merit(" ")[1] else max(_SEPARATORS, key=text[:_SAMPLE].count)
-    return "\t"
+    return " " if has_spaced_header(text, hints) else "\t"
+
+
+def has_spaced_header(text: str, hints: TableHints) -> bool:
+    """Such as `image_id label`, over rows that each have as many words."""
+    rows = [line.split() for line in text[:_SAMPLE].splitlines()[:HEAD_ROWS] if line.strip()]
+    return len(set(map(len, rows))) == 1 and len(rows[0]) > 1 and known_names(rows[0], hints) > 0
 
 
 def _is_spaced(text: str, separator: str) -> bool:

@@ -235,3 +235,27 @@ def test_large_pictures_stay_out_of_the_split_and_can_be_read_again(desk, monkey
     content = held_content(cases)
     assert (content.paths, content.binary_columns, content.text_columns) == (None, ("image",), ("caption",))
     assert list(binary_cells(cases, "image")) == pictures
+
+
+def test_union_with_other_rows_than_its_parts_is_refused(desk):
+    save(desk, {"train.txt": "a\n", "val.txt": "b\n", "all.txt": "a\nb\nc\n"})
+    assert "has 3 rows to their 2" in desk.refuses("set")
+
+
+def test_header_of_a_list_is_no_case(desk):
+    imported = desk.imports(
+        save(desk, {"train.txt": "image_id label\na 0\n", "test.txt": "image_id label\nb 1\n"})
+    )
+    assert sorted(imported.cases) == [("a", "train"), ("b", "test")]
+
+
+def test_folder_above_a_data_set_points_to_it(desk):
+    copy_example(desk, "voc-with-trainval")
+    Path("above").mkdir()
+    Path("set").rename("above/VOC2007")
+    assert 'Its subfolder "VOC2007" is a data set in the layout voc' in desk.refuses("above")
+
+
+def test_table_with_partitions_outranks_folders_that_are_not_named_so(desk):
+    save(desk, {"meta.csv": "id,split\na,train\nb,test\n", "part_1/a.jpg": "", "part_2/b.jpg": ""})
+    assert desk.imports("set").cases == [("a", "train"), ("b", "test")]

@@ -67,7 +67,7 @@ class SourceTabs(QTabWidget):
         self.setTabOrder(old, self.rows)
         old.hide()
         old.deleteLater()
-        first = f"First {len(sample.rows)} of " if sample.row_count > len(sample.rows) else ""
+        first = f"{len(sample.rows)} of " if sample.row_count > len(sample.rows) else ""
         self._count.setText(first + counted(sample.row_count, "row") if sample.rows else "")
 
     def show_faults(self, title: str, faults: Sequence[Fault], total: int) -> None:

@@ -186,6 +186,7 @@ def _in_short(name: str, error: InputError) -> str:
 
 def _entry(text: str, tone: str) -> QWidget:
     unbroken = re.sub(r"--[a-z-]+", lambda flag: flag[0].replace("-", "-\N{WORD JOINER}"), text)
+    unbroken = re.sub(r"\S{30}(?=\S)", "\\g<0>\N{ZERO WIDTH SPACE}", unbroken)  # a long file name may break
     words = label(unbroken, "" if tone else "small", wrap=True)
     if not tone:
         return words
