@@ -3,6 +3,7 @@
 import itertools
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths, QUrl
@@ -12,11 +13,14 @@ from inspector.base.errors import InputError
 from inspector.base.output import check_free_folder, staged_folder
 from inspector.base.words import sentence
 from inspector.gui import settings
+from inspector.gui.bars import Offer
 from inspector.gui.dialogs import Dialog, ask_files, ask_folder
 from inspector.gui.session import AnySession
 from inspector.gui.widgets import GOOD, WARN, WRONG, button, field, label, row, set_look
 from inspector.gui.worker import Job
 from inspector.review.export import REPORT_FILE, ExportRequest, Written, fill_folder
+
+_Offers = Callable[[Path], list[Offer]]
 
 
 class ExportDialog(Dialog):
@@ -84,18 +88,20 @@ class ExportDialog(Dialog):
         self.resize(self.width(), self.heightForWidth(self.width()))
 
 
-def ask_export(session: AnySession, long: bool) -> None:
+def ask_export(session: AnySession, long: bool, offers: _Offers) -> None:
     def ask(reviewer: str) -> None:
         dialog = ExportDialog(session)
         dialog.accepted.connect(
-            lambda: _export(session, ExportRequest(dialog.target, reviewer, dialog.key.text().strip()), long)
+            lambda: _export(
+                session, ExportRequest(dialog.target, reviewer, dialog.key.text().strip()), long, offers
+            )
         )
         dialog.open()
 
     session.with_reviewer(ask)
 
 
-def _export(session: AnySession, request: ExportRequest, long: bool) -> None:
+def _export(session: AnySession, request: ExportRequest, long: bool, offers: _Offers) -> None:
     folder = request.folder
 
     def work(job: Job) -> None:
@@ -112,18 +118,19 @@ def _export(session: AnySession, request: ExportRequest, long: bool) -> None:
         except InputError as error:
             unsaved = f"The export is whole, but the stored review does not list it. {error}"
         session.publish()
-        session.writer.post(lambda: _announce(session, folder, written, unsaved))
+        session.writer.post(lambda: _announce(session, folder, written, unsaved, offers(folder)))
 
     settings.remember("export_folder", str(folder.parent))
     # The key's name is kept only once it has signed, so that nothing pasted by mistake is stored.
     session.writer.run(work, lambda _: settings.remember("signing_key", request.key), title="Exporting")
 
 
-def _announce(session: AnySession, folder: Path, written: Written, unsaved: str) -> None:
+def _announce(session: AnySession, folder: Path, written: Written, unsaved: str, more: list[Offer]) -> None:
     text = f"Exported to {folder}. Keep its head, {written.head[:12]}…, somewhere else, such as a commit."
     if written.signature_files:
         text = f"Exported to {folder}, and signed."
     offers = [
+        *more,
         ("Copy head", lambda: QGuiApplication.clipboard().setText(written.head)),
         ("Open report", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(folder / REPORT_FILE))),
     ]

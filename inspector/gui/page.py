@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any, Generic
 
 from PySide6.QtCore import QSize, SignalInstance
@@ -11,6 +12,7 @@ from inspector.base.errors import InputError
 from inspector.base.words import sentence, shown
 from inspector.drawing.palette import Ink
 from inspector.gui.actions import EDIT, FILE, REVIEW, VIEW, Action, Actions
+from inspector.gui.bars import Offer
 from inspector.gui.carry_dialog import ask_carry
 from inspector.gui.dialogs import ask_text
 from inspector.gui.export_dialog import ask_export
@@ -109,6 +111,10 @@ class Page(QWidget, Generic[S, C]):
     def show_new(self, items: Sequence[int]) -> None:
         """After decisions were carried over: list only `Carried.new_items`."""
 
+    def export_offers(self, folder: Path) -> list[Offer]:
+        """What this kind can go on to do with an export."""
+        return []
+
     def is_long_job(self) -> bool:
         """Whether work on the whole review belongs in the child process."""
         return sum(map(len, self.session.review.outcome.original.files.values())) > 200_000
@@ -137,7 +143,7 @@ class Page(QWidget, Generic[S, C]):
         ]
 
     def _ask_export(self) -> None:
-        ask_export(self.session, self.is_long_job())
+        ask_export(self.session, self.is_long_job(), self.export_offers)
 
     def _ask_note(self) -> None:
         about = self.subject()

@@ -8,6 +8,7 @@ import numpy as np
 from inspector.base.words import shown
 from inspector.drawing.palette import Ink
 from inspector.gui.actions import canvas_actions
+from inspector.gui.bars import Offer
 from inspector.gui.page import Page
 from inspector.gui.session import Session
 from inspector.gui.split.components import ComponentList
@@ -92,6 +93,11 @@ class SplitPage(Page[SplitState, SplitChange]):
 
     def take_focus(self) -> None:
         self.components.table.setFocus()
+
+    def export_offers(self, folder: Path) -> list[Offer]:
+        from inspector.gui.split.apply_dialog import apply_offers  # it loads every layout
+
+        return apply_offers(self.session, folder)
 
     def subject(self) -> str:
         case = self.picked.cases[0] if len(self.picked.cases) == 1 else self.case

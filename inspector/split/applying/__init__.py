@@ -7,7 +7,6 @@ from typing import Any
 
 from inspector.base.errors import explained_os_errors, refusal
 from inspector.base.files import read_bytes
-from inspector.base.jsonfile import top_level, utf8_json
 from inspector.base.output import check_free_folder, staged_folder
 from inspector.base.progress import Progress, silent
 from inspector.base.words import counted, quoted, sentence, shown
@@ -21,6 +20,7 @@ from inspector.split.datasets.files import walk
 from inspector.split.datasets.frames import InMemory, corrected_frames
 from inspector.split.datasets.listing import DatasetSource
 from inspector.split.datasets.output import DatasetOutput
+from inspector.split.file_list import FileList
 from inspector.split.importing.cases import Cases
 from inspector.split.kind import SPLIT_FILE
 from inspector.split.metadata import Metadata
@@ -133,11 +133,8 @@ def _metadata(review: AnyReview) -> Metadata:
 
 
 def _decisions(review: AnyReview, source: Path | InMemory, progress: Progress) -> RowDecisions:
-    outcome, metadata = review.outcome, _metadata(review)
-    cases = read_again(source, metadata, progress)
-    original = top_level(utf8_json(outcome.original.files[ORIGINAL_FILE], ORIGINAL_FILE), ORIGINAL_FILE)
-    with explained_os_errors(cases.table.file, "read", "Check the permissions of its files."):
-        refuse_changes(cases, metadata, original, outcome.digests, progress)
+    cases = read_again(source, _metadata(review), progress)
+    refuse_changes(cases, review.outcome, progress)
     path = review.path / SPLIT_FILE
     return row_decisions(cases, read_split(read_bytes(path), path))
 
@@ -179,6 +176,8 @@ def _fill(review: AnyReview, request: ApplyRequest, staging: Path, progress: Pro
     notes = [*output.notes, *decisions.notes()]
     if cases.columns.fold is not None:
         notes.append(f"Only fold {cases.columns.fold} is corrected. The others are as they were.")
+    if paths and not FileList.parsed(review.outcome.file_list).cases:
+        notes.append("The export records none of the cases' files, so their content was not compared.")
     if paths and root is None:
         notes.append(
             "The files that its rows name are not copied, so their paths still start from the old folder."

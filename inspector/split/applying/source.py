@@ -9,17 +9,21 @@ import msgspec
 import numpy as np
 import polars as pl
 
-from inspector.base.errors import MOST_FAULTS, Fault, InputError, refusal
-from inspector.base.files import file_digest
+from inspector.base.errors import Fault, InputError, refusal
+from inspector.base.jsonfile import top_level, utf8_json
 from inspector.base.progress import Progress
 from inspector.base.words import quoted
+from inspector.review.kind import Outcome
+from inspector.review.source import ORIGINAL_FILE
 from inspector.split.datasets import read_listing
 from inspector.split.datasets.frames import InMemory
+from inspector.split.file_list import FileList, changed_files
 from inspector.split.import_options import CaseOptions
 from inspector.split.importing.cases import Cases, cases_in
 from inspector.split.importing.known_sources import known_sources
 from inspector.split.metadata import ImportRecord, Metadata
 from inspector.split.model import NONE, codes_in
+from inspector.split.state import SplitState
 from inspector.split.tables.records import decode, records_table
 from inspector.split.tables.table import numbered_places
 
@@ -50,7 +54,7 @@ def find_source(metadata: Metadata, export: Path, assets: Path) -> Path | None:
     stated = [] if Path(os.path.realpath(assets)) == export else [assets, assets.parent, assets / name]
     known = known_sources([digest for _, digest in _digests(record)])
     # Of several copies, the one nearest to the export.
-    known.sort(key=lambda path: -len(os.path.commonprefix([path.parts, export.parts])))
+    known.sort(key=lambda path: -sum(map(export.is_relative_to, (path, *path.parents))))
     places = [
         *(path for path in stated if path.name == name),
         *known,
@@ -80,48 +84,28 @@ def read_again(source: Path | InMemory, metadata: Metadata, progress: Progress) 
     return cases_in(read_listing(source, options, link_files, progress), options)
 
 
-def refuse_changes(
-    cases: Cases,
-    metadata: Metadata,
-    original: Mapping[str, msgspec.Raw],
-    digests: Mapping[str, str],
-    progress: Progress,
-) -> None:
-    """`original` has the members of the split that was reviewed, and `digests` its cases' files by id."""
+def refuse_changes(cases: Cases, reviewed: Outcome[SplitState], progress: Progress) -> None:
+    """Compare the source's cases, tables and files with what the export records."""
+    split, recorded = reviewed.first.split, FileList.parsed(reviewed.file_list)
+    original = top_level(utf8_json(reviewed.original.files[ORIGINAL_FILE], ORIGINAL_FILE), ORIGINAL_FILE)
     now = [(origin.name, origin.sha256) for origin in cases.listing.origins]
-    then = _digests(metadata.imports[0])
+    then = _digests(split.metadata.imports[0])
     is_same = [digest for _, digest in now] == [digest for _, digest in then]
-    faults = list(_changed_rows(cases, metadata, original, is_same))
-    faults += changed_files(cases, digests, progress)
+    faults = list(_changed_rows(cases, split.metadata, original, is_same))
+    if recorded.cases and not faults:
+        faults += [Fault("", text) for text in changed_files(split, recorded, cases.listing.base, progress)]
     if not is_same and not faults:
         names = dict.fromkeys(name for name, _ in sorted(set(now) ^ set(then)))
         faults += [Fault(quoted(name), "Its SHA-256 is not the one that was imported.") for name in names]
-    if faults:
+    if faults or not is_same:
         first = Fault("", "Is not the data set that was reviewed.", _CHANGED)
         raise InputError(cases.table.file, [first, *faults[:20]], len(faults) + 1)
-
-
-def changed_files(cases: Cases, digests: Mapping[str, str], progress: Progress) -> list[Fault]:
-    """Compare each file that the export has a SHA-256 for, by its case's id, with the file in the source."""
-    faults = []
-    rows = codes_in(pl.Series(list(digests), dtype=pl.String), cases.ids).tolist()
-    paths = [] if cases.paths is None else cases.paths.to_list()
-    for done, (row, digest) in enumerate(zip(rows, digests.values(), strict=True)):
-        if done % 100 == 0:
-            progress("Comparing files", 0.3 * done / len(rows))
-        if row != NONE and paths and paths[row]:
-            path = cases.listing.base / paths[row].replace("\\", "/")
-            if not path.is_file():
-                faults.append(Fault(quoted(paths[row], 200), "The file is missing."))
-            elif file_digest(path) != digest:
-                faults.append(Fault(quoted(paths[row], 200), "The file has other content."))
-    return faults
 
 
 def _changed_rows(
     cases: Cases, metadata: Metadata, original: Mapping[str, msgspec.Raw], is_same: bool
 ) -> Iterator[Fault]:
-    """With the same digests, a case that the split lacks or has elsewhere was decided on in an earlier review."""
+    """With the same digests, a case that the split lacks or moved is the work of an earlier review."""
     items = decode(original["cases"], "")
     assert isinstance(items, list)
     then = records_table("", items, numbered_places("case", len(items))).cells
@@ -142,6 +126,6 @@ def _changed_rows(
                 .gather(rows)
                 .fill_null(""),
             )
-            for at in np.flatnonzero((old != new).to_numpy())[:MOST_FAULTS].tolist():
+            for at in np.flatnonzero((old != new).to_numpy()).tolist():
                 cause = f"Its {quoted(column.name)} was {quoted(old[at])}, and is {quoted(new[at])}."
                 yield Fault(quoted(then["id"][at], 200), cause)

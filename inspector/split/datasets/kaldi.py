@@ -89,11 +89,7 @@ def _read(source: DatasetSource) -> Listing:
             rows.append((utterance, partition, speaker, text, recording, data.value("wav.scp", recording)))
     schema = dict.fromkeys(("id", "partition", "speaker", "text", "recording", "audio"), pl.String)
     cells = pl.DataFrame(rows, schema, orient="row")
-    origins = [
-        replace(file.origin, name=f"{partition}/{name}")
-        for partition, data in folders.items()
-        for name, file in data.files.items()
-    ]
+    origins = [source.origin_of(file) for data in folders.values() for file in data.files.values()]
     # A segment is only a part of its file, so two of them are not the same file.
     is_whole = not any("segments" in data.files for data in folders.values())
     if is_whole:
@@ -160,4 +156,4 @@ def _speaker_lines(members: Sequence[tuple[str, _DataFolder]]) -> dict[str, str]
     }
 
 
-LAYOUT = DatasetLayout("kaldi", lambda source: bool(_folders(source)), _read)
+LAYOUT = DatasetLayout("kaldi", lambda source: bool(_folders(source)), _read, is_marked=True)

@@ -65,7 +65,7 @@ def _read(source: DatasetSource) -> Listing:
         )
     used = {path for name in cells["id"] for path in files[name]}
     notes += left_out_note((name for name in source.files if not name.startswith(f"{_SETS}/")), used)
-    listing = file_listing(root, cells, [file.origin for file in lists.values()], notes)
+    listing = file_listing(root, cells, list(map(source.origin_of, lists.values())), notes)
     return replace(
         listing, write=partial(_write, source, cells["id"].to_list(), list(ids)), has_row_order=True
     )
@@ -147,4 +147,4 @@ def _write(
                 output.write(file.path, file.stored("".join(line + ending for line in kept)))
 
 
-LAYOUT = DatasetLayout("voc", lambda source: (source.path / _MAIN).is_dir(), _read)
+LAYOUT = DatasetLayout("voc", lambda source: (source.path / _MAIN).is_dir(), _read, is_marked=True)

@@ -45,7 +45,7 @@ class InputFile:
     path: Path
     data: bytes  # unpacked
     encoding: str | None = None
-    packing: bytes = b""  # the first bytes of the file, if they are those of gzip or zstd
+    packed: bytes = b""  # the file as it is stored, if that is with gzip or zstd
 
     @property
     def suffix(self) -> str:
@@ -53,7 +53,9 @@ class InputFile:
 
     @cached_property
     def origin(self) -> Provenance:
-        return Provenance(storable(self.path.name), hashlib.sha256(self.data).hexdigest(), self.path)
+        return Provenance(
+            storable(self.path.name), hashlib.sha256(self.packed or self.data).hexdigest(), self.path
+        )
 
     @property
     def is_parquet(self) -> bool:
@@ -107,9 +109,9 @@ class InputFile:
             except UnicodeEncodeError as error:
                 cause = f"Its encoding, {encoding}, cannot hold {quoted(error.object[error.start])}."
                 raise refusal(self.path, cause, "Save it as UTF-8, and import it again.") from error
-        if self.packing == _GZIP:
+        if self.packed.startswith(_GZIP):
             return gzip.compress(content, compresslevel=6, mtime=0)
-        return zstandard.compress(content) if self.packing else content
+        return zstandard.compress(content) if self.packed else content
 
 
 def unpacked_name(path: Path) -> Path:
@@ -119,8 +121,8 @@ def unpacked_name(path: Path) -> Path:
 
 def open_source(path: Path, encoding: str | None = None) -> InputFile:
     data = b"" if path.suffix.lower() in PICKLE_SUFFIXES else read_bytes(path)
-    if packing := next((start for start in (_GZIP, _ZSTD) if data.startswith(start)), b""):
-        data = _unpacked(data, packing, path)
+    if packed := data if data.startswith((_GZIP, _ZSTD)) else b"":
+        data = _unpacked(packed, path)
     if path.suffix.lower() in PICKLE_SUFFIXES or re.match(rb"\x80[\x02-\x05]", data):
         raise refusal(path, "Is a pickle, which can run code and so is never opened.", _SAVE_AS_TABLE)
     if _COMPRESSED.match(data):
@@ -130,14 +132,14 @@ def open_source(path: Path, encoding: str | None = None) -> InputFile:
     # One --encoding holds for all files of a call, and some of them may be Unicode. JSON always is.
     is_json = unpacked_name(path).suffix.lower() in JSON_SUFFIXES
     is_unicode = encoding is None or is_json or _is_plainly_unicode(data)
-    return InputFile(path, data, None if is_unicode else encoding, packing)
+    return InputFile(path, data, None if is_unicode else encoding, packed)
 
 
-def _unpacked(data: bytes, packing: bytes, path: Path) -> bytes:
+def _unpacked(data: bytes, path: Path) -> bytes:
     """In pieces, since a small file can unpack to any size."""
     pieces, size = [], 0
     try:
-        for piece in _gzip_pieces(data) if packing == _GZIP else _zstd_pieces(data):
+        for piece in _gzip_pieces(data) if data.startswith(_GZIP) else _zstd_pieces(data):
             pieces.append(piece)
             size += len(piece)
             limits.check_size(path, size)
