@@ -10,10 +10,10 @@ from pathlib import Path
 import polars as pl
 import pytest
 import zstandard
+from inspector.split.importing.contents import binary_cells, held_content
 
 from inspector.split.datasets import list_folds
 from inspector.split.import_options import CaseOptions, ImportRequest
-from inspector.split.importing.contents import binary_cells, held_content
 from inspector.split.importing.opened_files import is_importable
 from inspector.split.importing.pipeline import Pipeline
 from inspector.split.tables import frame
