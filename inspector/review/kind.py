@@ -34,10 +34,13 @@ class Bar:
     text: str = ""  # in place of the number
 
 
+ReportRow = Sequence[str | int | Bar]
+
+
 @dataclass(frozen=True)
 class ReportTable:
     header: Sequence[str]
-    rows: Sequence[Sequence[str | int | Bar]]
+    rows: Sequence[ReportRow]
 
 
 @dataclass(frozen=True)

@@ -269,7 +269,7 @@ def _options(split: Split, flags: RepairFlags) -> RepairOptions:
 
 def _attached_score(outcome: Outcome[SplitState]) -> LeakScore | None:
     predictions = attached_predictions(outcome.first.split, outcome.attachments)
-    return predictions and leak_score(outcome.state, predictions)
+    return None if predictions is None else leak_score(outcome.state, predictions)
 
 
 def _members(outcome: Outcome[SplitState]) -> Members:

@@ -1,13 +1,12 @@
 """What report.html says of a split."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from inspector.base.arrays import Indices, distinct, key_pairs
 from inspector.base.words import counted, shown
-from inspector.review.kind import Bar, Figure, Outcome, ReportTable, Section
+from inspector.review.kind import Bar, Figure, Outcome, ReportRow, ReportTable, Section
 from inspector.split.listing import ListQuery, listing
 from inspector.split.report_summary import leak_sections, score_sections
 from inspector.split.scenes.component import draw_case
@@ -18,7 +17,6 @@ from inspector.split.summary import SplitSummary, label_counts, leak_matrix, sum
 
 _MOST_PARTITIONS, _MOST_COLUMNS, _MOST_LABEL_ROWS = 30, 10, 90
 _MOST_CHANGES, _MOST_CARDS = 4, 60
-Row = Sequence[str | int | Bar]
 
 
 def sections(outcome: Outcome[SplitState], score: LeakScore | None) -> list[Section]:
@@ -62,7 +60,7 @@ def _totals(before: SplitSummary, after: SplitSummary) -> Section:
 def _sizes(first: SplitState, before: SplitSummary, after: SplitSummary) -> Section:
     most = max(*before.sizes, *after.sizes, 1)
     sizes = list(zip(first.split.partitions, before.sizes, after.sizes, strict=True))
-    rows: list[Row] = [
+    rows: list[ReportRow] = [
         (name, Bar(old, old / most, code), Bar(new, new / most, code), _difference(old, new))
         for code, (name, old, new) in enumerate(sizes[:_MOST_PARTITIONS])
     ]
@@ -73,7 +71,7 @@ def _sizes(first: SplitState, before: SplitSummary, after: SplitSummary) -> Sect
 def _matrix(title: str, state: SplitState) -> Section:
     names = state.split.partitions[:_MOST_COLUMNS]
     matrix = leak_matrix(state, len(names)).tolist()
-    rows: list[Row] = [
+    rows: list[ReportRow] = [
         (name, *("–" if row == column else count for column, count in enumerate(matrix[row])))
         for row, name in enumerate(names)
     ]
@@ -89,7 +87,7 @@ def _labels(first: SplitState, state: SplitState) -> Section:
     most = np.maximum(np.maximum(before, after).max(axis=0), 1)
     width = min(len(split.partitions), _MOST_COLUMNS)
     changed_most = np.argsort(-np.abs(after - before).sum(axis=1), kind="stable")[: _MOST_LABEL_ROWS // width]
-    rows: list[Row] = [
+    rows: list[ReportRow] = [
         (
             split.labels.names[label] if code == 0 else "",
             split.partitions[code],

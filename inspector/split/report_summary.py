@@ -8,14 +8,14 @@ from PIL import Image
 from inspector.base.arrays import Indices
 from inspector.base.pictures import NoPicture, encoded
 from inspector.base.words import counted, quoted, shown
-from inspector.drawing.palette import Colour, Ink
-from inspector.review.kind import Bar, Exhibit, ExhibitPair, Outcome, ReportTable, Section
+from inspector.drawing.palette import Ink
+from inspector.review.kind import Bar, Exhibit, ExhibitPair, Outcome, ReportRow, ReportTable, Section
 from inspector.split.duplicates import conflict_counts, source_name
 from inspector.split.judging.queue import Judgement, PairFilter, PairQueue, conflicting_pairs, pair_queue
 from inspector.split.judging.viewing import CaseReader, Shown
 from inspector.split.model import NONE
 from inspector.split.repair.problem import evaluation_partitions
-from inspector.split.scoring.score import CAVEAT, LeakScore, Mean
+from inspector.split.scoring.score import CAVEAT, SCORE_INKS, LeakScore, Mean
 from inspector.split.state import SplitState
 from inspector.split.summary import label_counts, summarise
 
@@ -24,16 +24,15 @@ _SIDE, _MOST_LETTERS = 320, 500
 # A report is sent on, so a split from elsewhere must not get just any file of the reviewer's into it.
 _TEXT_SUFFIXES = (".txt", ".text", ".md")
 _THRESHOLDS = {"min-score": "at least", "max-score": "at most"}
-_INKS: dict[str, Colour] = {"All": Ink.LINK, "Leaked": Ink.WRONG, "Clean": Ink.GOOD}
 
 
 def score_sections(score: LeakScore) -> list[Section]:
     def bar(name: str, mean: Mean, text: str) -> Bar:
-        return Bar(mean.cases, score.share(mean), _INKS[name], text)
+        return Bar(mean.cases, score.share(mean), SCORE_INKS[name], text)
 
     rows = [(name, mean.cases, bar(name, mean, score.figure(mean))) for name, mean in score.means.named()]
     text = " ".join([score.conclusion, CAVEAT, *score.warnings])
-    by_label = [
+    by_label: list[ReportRow] = [
         (label, *(bar(name, mean, f"{score.figure(mean)} of {mean.cases:,}") for name, mean in means.named()))
         for label, means in list(score.by_label.items())[: 3 * _MOST_LABELS]
     ]
@@ -46,7 +45,7 @@ def score_sections(score: LeakScore) -> list[Section]:
         Section(
             "The score by label",
             source,
-            ReportTable(("Label", *_INKS), by_label) if by_label else None,
+            ReportTable(("Label", *SCORE_INKS), by_label) if by_label else None,
             is_detail=True,
         ),
     ]
@@ -73,7 +72,7 @@ def _leaked(leaked: int, size: int) -> Bar:
 
 def _by_partition(first: SplitState, state: SplitState) -> Section:
     summaries, names = (summarise(first), summarise(state)), first.split.partitions
-    rows = [
+    rows: list[ReportRow] = [
         (name, *(_leaked(each.affected[code], each.sizes[code]) for each in summaries))
         for code, name in enumerate(names[:_MOST_PARTITIONS])
     ]
@@ -94,7 +93,8 @@ def _by_label(first: SplitState) -> list[Section]:
     worst = np.argsort(-leaked, kind="stable")[: min(_MOST_LABELS, np.count_nonzero(leaked))].tolist()
     rows = [(split.labels.names[label], _leaked(int(leaked[label]), int(sizes[label]))) for label in worst]
     where = quoted(names[0]) if len(names) == 1 else counted(len(names), "partition")
-    text = f"In {where} of the original, {np.count_nonzero(leaked):,} of {counted(int(np.count_nonzero(sizes)), 'label')} had a leaked case."
+    labels = counted(int(np.count_nonzero(sizes)), "label")
+    text = f"In {where} of the original, {np.count_nonzero(leaked):,} of {labels} had a leaked case."
     text += " These had most." * (len(rows) < int(np.count_nonzero(leaked)))
     return [Section("Leaks by label", text, ReportTable(("Label", "Leaked"), rows))] if rows else []
 
@@ -107,8 +107,8 @@ def _samples(outcome: Outcome[SplitState], queue: PairQueue) -> Section:
     )
     unjudged, confirmed, rejected = np.bincount(judgements, minlength=len(Judgement))
     text = (
-        f"Of {counted(len(queue), 'pair')} across the original's partitions, reviewers confirmed {confirmed:,} and "
-        f"rejected {rejected:,}; {unjudged:,} were not judged, and count as links."
+        f"Of {counted(len(queue), 'pair')} across the original's partitions, {confirmed:,} are confirmed "
+        f"and {rejected:,} rejected; {unjudged:,} are not judged, and count as links."
     )
     standing = np.flatnonzero(judgements != Judgement.REJECTED)
     pairs = []
@@ -150,7 +150,8 @@ def _conflicts(first: SplitState, state: SplitState) -> list[Section]:
     before, after = conflict_counts(first), conflict_counts(state)
     if not before and not after:
         return []
-    text = f"Duplicates whose labels differ do not change the verdict. In the original: {before or 'none'}. Now: {after or 'none'}."
+    text = "These are duplicates whose labels differ. They do not change the verdict. "
+    text += f"In the original: {before or 'none'}. Now: {after or 'none'}."
     listed = first if before else state
     pairs = conflicting_pairs(listed)
     rows = [

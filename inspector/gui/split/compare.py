@@ -52,16 +52,13 @@ class _Side(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.content: Content = NoPicture.LOADING
-        self.text, self._picture, self._stack = QPlainTextEdit(readOnly=True), _Picture(), QStackedWidget()
+        self.text, self._picture, self._stack = MarkedText(f"{name}'s text"), _Picture(), QStackedWidget()
         self._mark, self._name, self._place = QLabel(), Line(role="strong"), Line(role="muted")
-        self.text.setAccessibleName(f"{name}'s text")
-        self.text.setTabChangesFocus(True)
         self._picture.setAccessibleName(f"{name}'s picture")
         self._stack.addWidget(self._picture)
         self._stack.addWidget(self.text)
         title = row(None, self._mark, self._name, self._place, None, spacing=5)
         self.setLayout(column(title, (self._stack, 1), spacing=3))
-        theme().changed.connect(self._show_again)
 
     def name_case(self, state: SplitState, case: int) -> None:
         self._name.setText(state.split.id(case))
@@ -76,18 +73,33 @@ class _Side(QWidget):
             self._picture.picture = content
             self._picture.update()
             return
-        self.text.clear()
-        cursor, different = self.text.textCursor(), QTextCharFormat()
+        self.text.show_pieces(content)
+
+
+class MarkedText(QPlainTextEdit):
+    """A text with the words marked that the other text lacks."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(readOnly=True)
+        self.setAccessibleName(name)
+        self.setTabChangesFocus(True)
+        self.pieces: Marked = []
+        theme().changed.connect(self._write)
+
+    def show_pieces(self, pieces: Marked) -> None:
+        self.pieces = pieces
+        self._write()
+
+    def _write(self) -> None:
+        self.clear()
+        cursor, different = self.textCursor(), QTextCharFormat()
         different.setBackground(colour(Ink.WARN, 0.25))
         different.setFontUnderline(True)
         cursor.beginEditBlock()
-        for piece, differs in content:
+        for piece, differs in self.pieces:
             cursor.insertText(piece, different if differs else QTextCharFormat())
         cursor.endEditBlock()
-        self.text.moveCursor(cursor.MoveOperation.Start)
-
-    def _show_again(self) -> None:
-        self.show_content(self.content)
+        self.moveCursor(cursor.MoveOperation.Start)
 
 
 class _Picture(QWidget):

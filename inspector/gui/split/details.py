@@ -65,6 +65,8 @@ class ComponentDetails(QFrame):
             Column("Leaked", 64, True),
         ]
         self.partitions = Table("Partitions", columns)
+        self.conflicts = commands.button("conflicts", "quiet")
+        self.conflicts.hide()
         self._whole = self._whole_panel(commands)
 
         label_column = [Column("Label")] * (split.labels is not None)
@@ -103,6 +105,10 @@ class ComponentDetails(QFrame):
             ]
 
         self.partitions.set_rows(len(original), cells)
+
+    def show_conflicts(self, count: int) -> None:
+        self.conflicts.setText(f"{counted(count, 'label conflict')} across partitions")
+        self.conflicts.setVisible(count > 0)
 
     def show_focus(self, focus: Focus | None) -> None:
         last, self._focus = self._focus, focus
@@ -204,10 +210,15 @@ class ComponentDetails(QFrame):
     def _whole_panel(self, commands: Actions) -> QFrame:
         self.partitions.setSelectionMode(Table.SelectionMode.NoSelection)
         self.partitions.setFixedHeight(26 * min(len(self._split.partitions), 5) + 32)
-        steps = [("next", "Review one by one", "J"), ("default-repair", "Preview the default repair", "A")]
+        steps = [
+            ("judge", "Judge the pairs side by side…", "Q"),
+            ("next", "Review the components", "J"),
+            ("default-repair", "Preview the default repair", "A"),
+        ]
         steps += [("threshold", "Try a threshold on the scores…", "T")] * has_scores(self._split)
+        steps += [("score", "Score with and without leaks…", "S")]
         buttons = [_add_key(commands.button(name, "choice", text), key) for name, text, key in steps]
-        return panel(column(self.partitions, *buttons, spacing=5))
+        return panel(column(self.partitions, self.conflicts, *buttons, spacing=5))
 
     def _cases_picked(self) -> None:
         if self._focus is not None:

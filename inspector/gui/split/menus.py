@@ -7,9 +7,12 @@ from inspector.gui.actions import FILE, GO, REVIEW, VIEW, Action
 from inspector.gui.dialogs import ask_folder
 from inspector.gui.split.details import CASES, LINKS, WHY
 from inspector.gui.split.drawing_pane import LABELS, LEAKS
+from inspector.gui.split.judging.dialog import QueueDialog
 from inspector.gui.split.repair.dialog import RepairDialog
+from inspector.gui.split.score_dialog import ScoreDialog
 from inspector.gui.split.why.threshold_dialog import ThresholdDialog
 from inspector.split.explain.threshold import has_scores
+from inspector.split.judging.queue import PairScope
 
 if TYPE_CHECKING:
     from inspector.gui.split.page import SplitPage
@@ -28,13 +31,14 @@ def repair_actions(page: "SplitPage") -> list[Action]:
     planning = partial(Action, enabled=lambda: not session.state.valid and not page.is_previewing)
     previewing = partial(Action, enabled=lambda: page.is_previewing)
     return [
-        planning(
+        Action(
             "repair",
             "Compare repairs…",
             REVIEW,
             partial(_compare_repairs, page),
             ["Ctrl+R"],
             "auto-fix",
+            lambda: not page.is_previewing,  # with no leak left, there may still be duplicates to exclude
             starts_group=True,
         ),
         planning(
@@ -69,6 +73,48 @@ def repair_actions(page: "SplitPage") -> list[Action]:
             FILE,
             lambda: ask_folder(page, "The folder that paths start from", session.locate),
             enabled=lambda: session.state.split.paths is not None,
+        ),
+    ]
+
+
+def judging_actions(page: "SplitPage") -> list[Action]:
+    session, split = page.session, page.session.state.split
+
+    def judge(scope: PairScope) -> None:
+        dialog = QueueDialog(session, scope)
+        page.pause(until=dialog.finished)
+        dialog.open()
+
+    def ask(scope: PairScope) -> None:
+        session.with_reviewer(lambda _: judge(scope))
+
+    return [
+        Action(
+            "judge",
+            "Judge pairs…",
+            REVIEW,
+            partial(ask, PairScope.CROSSING),
+            ["Q"],
+            "compare",
+            lambda: not page.is_previewing,
+            starts_group=True,
+        ),
+        Action(
+            "conflicts",
+            "Label conflicts…",
+            REVIEW,
+            partial(ask, PairScope.CONFLICTS),
+            ["Shift+Q"],
+            "tag-multiple-outline",
+            lambda: split.labels is not None and not page.is_previewing,
+        ),
+        Action(
+            "score",
+            "Score with and without leaks…",
+            REVIEW,
+            lambda: ScoreDialog(session).open(),
+            ["S"],
+            "chart-bar",
         ),
     ]
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from PySide6.QtCore import SignalInstance
 
 from inspector.base.words import shown
 from inspector.drawing.palette import Ink
@@ -15,13 +16,14 @@ from inspector.gui.split.details import WHY, ComponentDetails
 from inspector.gui.split.drawing_pane import DRAWING, DrawingPane
 from inspector.gui.split.edit_actions import EditActions
 from inspector.gui.split.focus import Focus, Picked
-from inspector.gui.split.menus import go_actions, repair_actions
+from inspector.gui.split.menus import go_actions, judging_actions, repair_actions
 from inspector.gui.split.preview import PreviewBar
 from inspector.gui.split.tiles import Tiles
 from inspector.gui.split.why.panel import WhyPanel
 from inspector.gui.theme import icon
 from inspector.gui.widgets import GOOD, WARN, WRONG, column, panel, set_look, splitter
 from inspector.split.change import SplitChange
+from inspector.split.duplicates import label_conflicts
 from inspector.split.files import files_are_in
 from inspector.split.listing import Show
 from inspector.split.scenes.overview import draw_overview
@@ -43,6 +45,7 @@ class SplitPage(Page[SplitState, SplitChange]):
         self._last_link: int | None = None  # the next focus picks the crossing link after this one
         self._state: SplitState | None = None  # the one on show
         self._was_previewing = False  # an applied plan's state is on show already, under another headline
+        self._is_paused = False
         self._base: Path | None = None
         self._trail = session.review.trail
         self._original_sizes = tuple(partition_sizes(split, split.partition).tolist())
@@ -52,7 +55,9 @@ class SplitPage(Page[SplitState, SplitChange]):
             ComponentList(session.viewer),
             WhyPanel(session),
         )
-        self.commands.add([*EditActions(self).actions(), *repair_actions(self), *go_actions(self)])
+        self.commands.add(
+            [*EditActions(self).actions(), *judging_actions(self), *repair_actions(self), *go_actions(self)]
+        )
 
     def assemble(self) -> None:
         session, split, button = self.session, self.session.state.split, self.commands.button
@@ -76,7 +81,18 @@ class SplitPage(Page[SplitState, SplitChange]):
     def reason(self) -> str:
         return self.details.reason.text()
 
+    def pause(self, until: SignalInstance) -> None:
+        """While a dialog covers the page, drawing it after each edit would only slow that dialog."""
+        self._is_paused = True
+        until.connect(self._resume)
+
+    def _resume(self) -> None:
+        self._is_paused = False
+        self.refresh()
+
     def refresh(self) -> None:
+        if self._is_paused:
+            return
         if self.bar.preview is not None and self.bar.preview.before is not self.session.state:
             self.bar.discard()
         state = self.session.state if self.bar.preview is None else self.bar.preview.after
@@ -177,6 +193,9 @@ class SplitPage(Page[SplitState, SplitChange]):
             lambda job: draw_overview(made.state, made.rows, noun, check=job.check),
             self.stage.show_overview,
             topic="drawing",
+        )
+        self.session.viewer.run(
+            lambda job: label_conflicts(made.state), self.details.show_conflicts, topic="conflicts"
         )
 
     def _draw_focus(self, around: Sequence[int] = ()) -> None:

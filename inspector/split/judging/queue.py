@@ -70,6 +70,11 @@ class PairQueue:
         )
         return np.select([rejected, confirmed], [Judgement.REJECTED, Judgement.CONFIRMED], Judgement.UNJUDGED)
 
+    def row_of(self, other: "PairQueue", row: int) -> int | None:
+        """Where a pair of another queue stands in this one."""
+        found = np.flatnonzero((self.ends == other.ends[row]).all(axis=1) & (self.group == other.group[row]))
+        return int(found[0]) if len(found) else None
+
     def evidence(self, row: int) -> str:
         score = "" if np.isnan(self.score[row]) else f"score {self.score[row]:.4g}"
         return ", ".join(filter(None, [shown(self.source[row], 60), score])) or "a declared link"
@@ -130,6 +135,14 @@ def has_conflict(labels: Categories | None, ends: Indices) -> Flags:
     first, second = labels.codes[ends].T
     differs: Flags = (first != second) & (first != NONE) & (second != NONE)
     return differs
+
+
+def has_foreign_scores(split: Split) -> bool:
+    """Whether any score comes from another tool than the finders, and so could run either way."""
+    if (evidence := split.evidence) is None:
+        return False
+    is_ours = np.array([source_name(name) in FINDER_NAMES for name in evidence.sources.names] + [False])
+    return bool((~np.isnan(evidence.scores) & ~is_ours[evidence.sources.codes]).any())
 
 
 def _direction(split: Split, source: str, high_is_alike: bool | None) -> int:
@@ -216,5 +229,5 @@ def _group_pairs(state: SplitState) -> pl.DataFrame:
     )
     link = pl.Series(first_links(split)[pairs["group"].to_numpy()])
     return pairs.select(first="case_first", second="case", group="group", link=link, twins="twins").cast(
-        dict(_SCHEMA)
+        _SCHEMA
     )

@@ -123,7 +123,7 @@ def read_predictions(split: Split, path: Path, options: ScoreOptions) -> Predict
     case = _cases_named(split, partition, ids)
     is_ours = np.isin(case, cases)
     if not is_ours.any():
-        hint = f"Its ids are such as {listed(split.ids_of(cases[:3]))}. Name the column with --id, or another --partition."
+        hint = f"Its ids are such as {listed(split.ids_of(cases[:3]))}. Check --id and --partition."
         raise refusal(table.file, f"No row is about a case of {quoted(partition)}.", hint)
     if others := np.count_nonzero(~is_ours & (case != NONE)):
         notes.append(f"{counted(int(others), 'row')} about other partitions left out.")
@@ -143,9 +143,7 @@ def read_predictions(split: Split, path: Path, options: ScoreOptions) -> Predict
     if options.metric is None and split.labels is not None:
         truth = split.labels.codes[scored]
         if len(unlabelled := cases[split.labels.codes[cases] == NONE]):
-            notes.append(
-                f"{counted(len(unlabelled), 'case')} with no label left out: {listed(split.ids_of(unlabelled))}."
-            )
+            notes.append(f"{counted(len(unlabelled), 'case')} with no label left out.")
         scored, values, missing = (
             scored[truth != NONE],
             (values == truth)[truth != NONE],
@@ -198,7 +196,8 @@ def _row_ids(
             notes.append(f"The ids are those of the column {quoted(name)}.")
             return cells
     if table.cells.height != len(cases) or not table.is_in_order:
-        cause = f"Has no id column, and its {counted(table.cells.height, 'row')} cannot stand for the partition's {counted(len(cases), 'case')}."
+        rows, wanted = counted(table.cells.height, "row"), counted(len(cases), "case")
+        cause = f"Has no id column, and its {rows} cannot stand for the partition's {wanted}."
         raise refusal(table.file, cause, "Name the ids with --id, or give one row for each case, in order.")
     notes.append("There is no id column, so the rows were taken in the partition's order.")
     return ids
@@ -229,7 +228,8 @@ def _predicted_labels(split: Split, table: TextTable, column: str, notes: list[s
     if len(strange := cells.filter(~is_blank & pl.Series(codes == NONE))):
         examples = listed(strange.unique(maintain_order=True).head(3).to_list())
         if (codes == NONE).all():
-            cause = f"No prediction is one of the labels: they are such as {examples}, and the labels such as {listed(names.head(3).to_list())}."
+            known = listed(names.head(3).to_list())
+            cause = f"No prediction, such as {examples}, is one of the labels, such as {known}."
             raise refusal(
                 table.file, cause, "Write the labels' names, or give a number for each case with --metric."
             )

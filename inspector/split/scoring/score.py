@@ -8,12 +8,14 @@ import numpy as np
 
 from inspector.base.arrays import Flags, Floats, Indices, leads
 from inspector.base.words import counted, quoted, shown
+from inspector.drawing.palette import Ink
 from inspector.split.audit import mixed_leads
 from inspector.split.model import NONE
 from inspector.split.scoring.predictions import Predictions
 from inspector.split.state import SplitState
 
 CAVEAT = "Leaked cases may simply be easier. Only retraining without the leaks measures their true effect."
+SCORE_INKS = {"All": Ink.LINK, "Leaked": Ink.WRONG, "Clean": Ink.GOOD}
 _RESAMPLES, _SEED = 2000, 0
 _MOST_LABELS = 20
 

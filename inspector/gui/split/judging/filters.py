@@ -1,0 +1,76 @@
+"""Which pairs the queue holds."""
+
+import math
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+
+from inspector.base.words import shown
+from inspector.gui.widgets import Segments, field, label, row
+from inspector.split.judging.queue import PairFilter, PairScope, has_foreign_scores
+from inspector.split.model import Split
+
+_MOST_SOURCES = 200
+
+
+class PairFilters(QWidget):
+    changed = Signal()
+
+    def __init__(self, split: Split, scope: PairScope) -> None:
+        super().__init__()
+        self.scope = Segments("Pairs to show", ["Crossing", "Label conflicts", "All"])
+        self.scope.current = scope
+        self.scope.buttons[PairScope.CONFLICTS].setEnabled(split.labels is not None)
+        self._sources = (
+            [] if split.evidence is None else split.evidence.sources.names.head(_MOST_SOURCES).to_list()
+        )
+        self.source = _choice("Finder or link file", ["Any finder", *self._sources])
+        self.partitions = [
+            _choice(name, ["Any partition", *split.partitions])
+            for name in ("One partition", "The other partition")
+        ]
+        self.least, self.most = field("Least score", "from"), field("Most score", "to")
+        self.direction = _choice(
+            "Which scores are more alike", ["As imported", "High is alike", "Low is alike"]
+        )
+        first, second = self.partitions
+        between = label("Between", "muted"), first, label("and", "muted"), second
+        score = label("Score", "muted"), self.least, self.most, self.direction
+        self.setLayout(row(self.scope, None, self.source, *between, *score, spacing=6))
+        self.direction.setHidden(not has_foreign_scores(split))
+        self.scope.chosen.connect(self.changed)
+        for choice in (self.source, self.direction, *self.partitions):
+            choice.currentIndexChanged.connect(self.changed)
+        for bound in (self.least, self.most):
+            bound.setFixedWidth(64)
+            bound.editingFinished.connect(self.changed)
+
+    @property
+    def wanted(self) -> PairFilter:
+        first, second = (each.currentIndex() - 1 if each.currentIndex() else None for each in self.partitions)
+        return PairFilter(
+            PairScope(self.scope.current),
+            [None, *self._sources][self.source.currentIndex()],
+            _number(self.least),
+            _number(self.most),
+            (first, second),
+            (None, True, False)[self.direction.currentIndex()],
+        )
+
+
+def _choice(name: str, texts: list[str]) -> QComboBox:
+    choice = QComboBox()
+    choice.setAccessibleName(name)
+    choice.addItems([shown(text, 24) for text in texts])
+    return choice
+
+
+def _number(bound: QLineEdit) -> float | None:
+    """What is no number is taken out of the field, so that it never seems to filter."""
+    try:
+        if math.isfinite(number := float(bound.text().replace(",", "."))):
+            return number
+    except ValueError:
+        pass
+    bound.clear()
+    return None
