@@ -46,11 +46,9 @@ class ComponentDetails(QFrame):
         self.setProperty("role", "card")
         self._split = split
         self._focus: Focus | None = None
-        self._scope, self._status, self.about = (
-            Line(role="strong"),
-            label(role="chip"),
-            label("", "small", wrap=True),
-        )
+        self._scope = Line(role="strong")
+        self._status = label(role="chip")
+        self.about = label("", "small", wrap=True)
         self.reason = field("Reason for moves and exclusions", "Reason for your next moves (optional)")
         self._choices = [
             commands.button(f"assign-{code + 1}", "choice")
@@ -58,13 +56,8 @@ class ComponentDetails(QFrame):
         ]
         self._lock = commands.button("lock", text="Lock")
         self._deciding = self._deciding_panel(commands)
-        columns = [
-            Column("Partition"),
-            Column("Cases", 76, True),
-            Column("Change", 62, True),
-            Column("Leaked", 64, True),
-        ]
-        self.partitions = Table("Partitions", columns)
+        counts = [Column("Cases", 76, True), Column("Change", 62, True), Column("Leaked", 64, True)]
+        self.partitions = Table("Partitions", [Column("Partition"), *counts])
         self.conflicts = commands.button("conflicts", "quiet")
         self.conflicts.hide()
         self._whole = self._whole_panel(commands)
@@ -138,9 +131,8 @@ class ComponentDetails(QFrame):
         _select(self.links, rows, len(picked.edges))
         if len(picked.cases):
             counts = partition_sizes(self._split, focus.state.partition[picked.cases])
-            self._show_choices(
-                f"Assign {counted(len(picked.cases), 'selected case')} to", counts, len(picked.cases)
-            )
+            scope = f"Assign {counted(len(picked.cases), 'selected case')} to"
+            self._show_choices(scope, counts, len(picked.cases))
         else:
             self._show_choices("Assign the whole component to", focus.counts, int(focus.counts.sum()))
         locks = focus.state.decisions.locked[picked.cases if len(picked.cases) else focus.case]
@@ -193,11 +185,8 @@ class ComponentDetails(QFrame):
         for code, choice in enumerate(self._choices):
             _add_key(choice, str((code + 1) % 10))
             grid.addWidget(choice, *divmod(code, across))
-        others = (
-            [commands.button("assign-other", "quiet")]
-            if len(self._split.partitions) > KEYED_PARTITIONS
-            else []
-        )
+        has_more = len(self._split.partitions) > KEYED_PARTITIONS
+        others = [commands.button("assign-other", "quiet")] if has_more else []
         buttons = [
             commands.button(name, text=text)
             for name, text in (("exclude", "Exclude"), ("revoke", "Revoke"), ("declare", "Link"))

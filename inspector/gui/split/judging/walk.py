@@ -130,9 +130,10 @@ class QueueWalk(QObject):
         if (last := self._session.review.trail.last) and last.action in (UNDO, REDO) and len(changed):
             self.row = int(changed[0])
         self.changed.emit()
-        if (
-            now.partition is not before.partition
-            or now.label is not before.label
-            or len(now.declared) != len(before.declared)
-        ):
+        columns = (
+            (now.partition, before.partition),
+            (now.label, before.label),
+            (now.declared, before.declared),
+        )
+        if not all(np.array_equal(*each) for each in columns):  # other pairs may fit the filter now
             self._list(self.wanted)
