@@ -183,10 +183,12 @@ class _DecisionMatcher:
         names = earlier.labels.names.gather(earlier.labels.codes[cases])
         target = codes_in(names, names.clear() if state.labels is None else state.labels.names)
         decided = state.decisions.relabelled(state.split)
+        here = self.now[cases] if state.labels else np.full(len(cases), NONE)
         faults = {
             **self._not_the_same(cases),
             "no case of this split has that label": target == NONE,
-            _OVERRULED: holds(decided, self.now[cases]),
+            _OVERRULED: holds(decided, self.now[cases])
+            & (np.append(state.decisions.label, NONE)[here] != target),
         }
         applies = self._sift("new label", [earlier.split.ids.gather(cases)], faults)
         return relabel(state, self.now[cases[applies]], target[applies])

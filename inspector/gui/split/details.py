@@ -100,7 +100,7 @@ class ComponentDetails(QFrame):
         self.partitions.set_rows(len(original), cells)
 
     def show_conflicts(self, count: int) -> None:
-        self.conflicts.setText(f"{counted(count, 'label conflict')} across partitions")
+        self.conflicts.setText(f"{counted(count, 'crossing label conflict')}")
         self.conflicts.setVisible(count > 0)
 
     def show_focus(self, focus: Focus | None) -> None:
@@ -205,9 +205,9 @@ class ComponentDetails(QFrame):
             ("default-repair", "Preview the default repair", "A"),
         ]
         steps += [("threshold", "Try a threshold on the scores…", "T")] * has_scores(self._split)
-        steps += [("score", "Score with and without leaks…", "S")]
         buttons = [_add_key(commands.button(name, "choice", text), key) for name, text, key in steps]
-        return panel(column(self.partitions, self.conflicts, *buttons, spacing=5))
+        links = row(commands.button("score", "quiet", "Score…"), None, self.conflicts, spacing=0)
+        return panel(column(self.partitions, links, *buttons, spacing=4))
 
     def _cases_picked(self) -> None:
         if self._focus is not None:

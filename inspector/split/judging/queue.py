@@ -201,10 +201,11 @@ def _group_pairs(state: SplitState) -> pl.DataFrame:
             "case": case,
             "set": lead[likeness[group], case],
             "has_left": holds(state.decisions.left, keys),
+            "is_confirmed": holds(state.decisions.confirmed_members, keys),
             "partition": state.partition[case],
             "label": np.zeros(len(case), np.int32) if split.labels is None else split.labels.codes[case],
         }
-    ).sort("group", "has_left", "case")
+    ).sort("group", "has_left", "is_confirmed", "case")  # a verdict is kept with the second set
     of_set = ["group", "set", "has_left"]
     twins = members.group_by(of_set).agg(twins="case")
     is_first = (

@@ -40,7 +40,7 @@ class OptionsForm(QFrame):
         self.tolerance = _number(len(split), 0, "")
         self.time_limit = _number(_DAY, int(DEFAULT_TIME_LIMIT), " s")
         self.balance, self.into = QCheckBox("Keep each label's count too"), QComboBox()
-        self.dedupe = QCheckBox("Also exclude their own duplicates")
+        self.dedupe = QCheckBox("Exclude duplicates within each")
         self.dedupe.setToolTip(tooltip("Also excludes duplicates within each partition that is not frozen."))
         self.balance.setEnabled(has_labels(split))
         self.balance.setToolTip(tooltip("For Keep sizes." if has_labels(split) else "No case has a label."))
