@@ -119,11 +119,8 @@ class _ChangeApplier:
     ) -> None:
         self._split, self._index, self._before, self._case_lists = split, index, before, case_lists
         self._codes = {name: code for code, name in enumerate(split.partitions)} | {None: EXCLUDED}
-        self._partition, self._locked, self._label = (
-            before.partition.copy(),
-            before.locked.copy(),
-            before.label,
-        )
+        self._partition, self._locked = before.partition.copy(), before.locked.copy()
+        self._label = before.label  # copied only once it changes
         self._flipped_links: set[int] = set()
         self._flipped_memberships: set[int] = set()
         self._flipped_confirmed: set[int] = set()

@@ -58,6 +58,8 @@ class ComponentDetails(QFrame):
         self._deciding = self._deciding_panel(commands)
         counts = [Column("Cases", 76, True), Column("Change", 62, True), Column("Leaked", 64, True)]
         self.partitions = Table("Partitions", [Column("Partition"), *counts])
+        self.conflicts = commands.button("conflicts", "quiet")
+        self.conflicts.hide()
         self._whole = self._whole_panel(commands)
 
         label_column = [Column("Label")] * (split.labels is not None)
@@ -96,6 +98,10 @@ class ComponentDetails(QFrame):
             ]
 
         self.partitions.set_rows(len(original), cells)
+
+    def show_conflicts(self, count: int) -> None:
+        self.conflicts.setText(f"{counted(count, 'crossing label conflict')}")
+        self.conflicts.setVisible(count > 0)
 
     def show_focus(self, focus: Focus | None) -> None:
         last, self._focus = self._focus, focus
@@ -193,10 +199,15 @@ class ComponentDetails(QFrame):
     def _whole_panel(self, commands: Actions) -> QFrame:
         self.partitions.setSelectionMode(Table.SelectionMode.NoSelection)
         self.partitions.setFixedHeight(26 * min(len(self._split.partitions), 5) + 32)
-        steps = [("next", "Review one by one", "J"), ("default-repair", "Preview the default repair", "A")]
+        steps = [
+            ("judge", "Judge the pairs side by side…", "Q"),
+            ("next", "Review the components", "J"),
+            ("default-repair", "Preview the default repair", "A"),
+        ]
         steps += [("threshold", "Try a threshold on the scores…", "T")] * has_scores(self._split)
         buttons = [_add_key(commands.button(name, "choice", text), key) for name, text, key in steps]
-        return panel(column(self.partitions, *buttons, spacing=5))
+        links = row(commands.button("score", "quiet", "Score…"), None, self.conflicts, spacing=0)
+        return panel(column(self.partitions, links, *buttons, spacing=4))
 
     def _cases_picked(self) -> None:
         if self._focus is not None:

@@ -8,9 +8,12 @@ from inspector.gui.actions import FILE, GO, REVIEW, VIEW, Action
 from inspector.gui.dialogs import ask_folder
 from inspector.gui.split.details import CASES, LINKS, WHY
 from inspector.gui.split.drawing_pane import LABELS, LEAKS
+from inspector.gui.split.judging.dialog import QueueDialog
 from inspector.gui.split.repair.dialog import RepairDialog
+from inspector.gui.split.score_dialog import ScoreDialog
 from inspector.gui.split.why.threshold_dialog import ThresholdDialog
 from inspector.split.explain.threshold import has_scores
+from inspector.split.judging.queue import PairScope
 
 if TYPE_CHECKING:
     from inspector.gui.split.page import SplitPage
@@ -32,11 +35,13 @@ def repair_actions(page: "SplitPage") -> list[Action]:
     plan = bar.plan_by_default
     locate = partial(ask_folder, page, "The folder that paths start from", session.locate)
     planning = partial(Action, enabled=lambda: not session.state.valid and not page.is_previewing)
+    at_rest = partial(Action, enabled=lambda: not page.is_previewing)
     previewing = partial(Action, enabled=lambda: page.is_previewing)
     with_scores = partial(Action, enabled=lambda: is_scored and not page.is_previewing)
     with_files = partial(Action, enabled=lambda: session.state.split.paths is not None)
     return [
-        planning("repair", "Compare repairs…", REVIEW, compare, ["Ctrl+R"], "auto-fix", starts_group=True),
+        # With no leak left, there may still be duplicates to exclude.
+        at_rest("repair", "Compare repairs…", REVIEW, compare, ["Ctrl+R"], "auto-fix", starts_group=True),
         planning("default-repair", "Preview the default repair", REVIEW, plan, ["A"], "swap-horizontal"),
         previewing(
             "apply", "Apply the plan", REVIEW, lambda: bar.apply(page.reason), ["Ctrl+Return", "A"], "check"
@@ -46,6 +51,33 @@ def repair_actions(page: "SplitPage") -> list[Action]:
             "threshold", "Try a threshold on the scores…", REVIEW, try_threshold, ["T"], "tune-vertical"
         ),
         with_files("locate", "Locate the cases' files…", FILE, locate),
+    ]
+
+
+def judging_actions(page: "SplitPage") -> list[Action]:
+    session, split = page.session, page.session.state.split
+
+    def judge(scope: PairScope) -> None:
+        dialog = QueueDialog(session, scope)
+        page.pause(until=dialog.finished)
+        dialog.open()
+
+    def queue(scope: PairScope) -> Callable[[], None]:
+        return lambda: session.with_reviewer(lambda _: judge(scope))
+
+    at_rest = partial(Action, enabled=lambda: not page.is_previewing)
+    with_labels = partial(Action, enabled=lambda: split.labels is not None and not page.is_previewing)
+    return [
+        at_rest("judge", "Judge pairs…", REVIEW, queue(PairScope.CROSSING), ["Q"], "compare"),
+        with_labels("conflicts", "Label conflicts…", REVIEW, queue(PairScope.CONFLICTS), ["Shift+Q"], "tag"),
+        Action(
+            "score",
+            "Score with and without leaks…",
+            REVIEW,
+            lambda: ScoreDialog(session).open(),
+            ["S"],
+            "chart-bar",
+        ),
     ]
 
 
