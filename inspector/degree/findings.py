@@ -40,6 +40,8 @@ TITLES = {
     "node-clipped": "Node is clipped",
     "nodes-overlap": "Nodes overlap",
     "label-unreadable": "Label is unreadable",
+    "label-wrong": "Label is wrong",
+    "node-not-recorded": "Node is not in the record",
     "layout-fallback": "Layout was swapped",
     "picture-repeated": "Picture is repeated",
 }

@@ -10,12 +10,12 @@ from pathlib import Path
 import polars as pl
 import pytest
 import zstandard
-from inspector.split.importing.contents import binary_cells, held_content
 
 from inspector.split.datasets import list_folds
 from inspector.split.import_options import CaseOptions, ImportRequest
 from inspector.split.importing.opened_files import is_importable
 from inspector.split.importing.pipeline import Pipeline
+from inspector.split.scanning.contents import contents_of
 from inspector.split.tables import frame
 from tests.split.importing.examples import EXPECTED, copy_example
 
@@ -232,9 +232,7 @@ def test_large_pictures_stay_out_of_the_split_and_can_be_read_again(desk, monkey
     case = desk.imports("set").document["cases"][0]
     assert (case["image"], case["label"]) == (f"sha256:{hashlib.sha256(pictures[0]).hexdigest()}", "3")
     cases = Pipeline().run(ImportRequest(Path("set"))).cases
-    content = held_content(cases)
-    assert (content.paths, content.binary_columns, content.text_columns) == (None, ("image",), ("caption",))
-    assert list(binary_cells(cases, "image")) == pictures
+    assert list(contents_of(cases, (), None).files) == pictures
 
 
 def test_union_with_other_rows_than_its_parts_is_refused(desk):
