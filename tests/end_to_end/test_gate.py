@@ -69,19 +69,18 @@ def manual_commands(start):
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="the examples are for a POSIX shell")
 @pytest.mark.parametrize("example", ["name: Leaks", "repos:", "import inspector"])
-@pytest.mark.parametrize(("links", "code"), [("a,b,1\nc,d,1", 0), ("a,c,1", 1)])
+@pytest.mark.parametrize(("tested", "code"), [("The lamp arrived broken", 0), ("where is my parcel", 1)])
 def test_each_example_of_the_manual_fails_on_a_leak_and_only_then(
-    tmp_path, monkeypatch, example, links, code
+    tmp_path, monkeypatch, example, tested, code
 ):
     monkeypatch.chdir(tmp_path)
-    Path("cases.csv").write_text("id,split\na,train\nb,train\nc,test\nd,test\n")
-    Path("duplicates.csv").write_text(f"from,to,score\n{links}\n")
-    run("import", "cases.csv", "--links", "duplicates.csv", "-o", "split.json")
+    Path("data").mkdir()
+    Path("data/train.csv").write_text("text,label\nWhere is my parcel?,a\nCan I pay by card?,b\n")
+    Path("data/test.csv").write_text(f"text,label\n{tested},a\nNobody rang the bell,b\n")
     functions = 'set -e; python() { "$PYTHON" "$@"; }; inspector() { python -m inspector "$@"; }'
     variables = {
         "PYTHON": sys.executable,
         "PYTHONPATH": str(ROOT),
-        "RUNNER_TEMP": "temp",
         "GITHUB_STEP_SUMMARY": "summary.md",
     }
     script = "\n".join([functions, *manual_commands(example)])

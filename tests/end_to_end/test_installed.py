@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from tests.split.finders.changes import scene
 from tests.support import ROOT
 
 INSTALLED = Path(os.environ.get("INSPECTOR_INSTALLED", "")).absolute()
@@ -79,6 +80,21 @@ def test_a_split_is_imported_checked_repaired_verified_and_drawn():
         assert len(picture.getcolors(1 << 24)) > 50
 
 
+def scan_repair_and_apply(dataset):
+    inspector("scan", dataset, "-o", "scanned.json", status=1)
+    inspector("repair", "scanned.json", "-o", "reviewed", *WHO)
+    inspector("apply", "reviewed", "-o", "corrected")
+    inspector("scan", "corrected")
+
+
+def test_a_folder_of_pictures_becomes_one_that_passes():
+    for name, seed in ("train/a.png", 1), ("train/b.png", 2), ("test/c.jpg", 1):
+        Path("photos", name).parent.mkdir(parents=True, exist_ok=True)
+        scene(seed).save(Path("photos", name))
+    scan_repair_and_apply("photos")
+    assert sorted(path.name for path in Path("corrected").glob("*/*")) == ["b.png", "c.jpg"]
+
+
 def test_worker_processes_generate_tasks_that_pass():
     inspector("generate", "--count", 10, "--seed", 1, "--workers", 2, "-o", "tasks")
     result = json.loads(inspector("check", "tasks", "--json").stdout)
@@ -116,7 +132,7 @@ def test_the_window_has_its_icon_and_manual(monkeypatch):
 
 
 @pytest.mark.skipif(PYTHON is None, reason="a bundle brings Qt's libraries")
-def test_every_command_but_the_window_and_a_png_works_where_qt_cannot_load(monkeypatch):
+def test_every_command_but_the_window_and_a_png_works_where_qt_cannot_load(monkeypatch, resources):
     Path("blocked/PySide6").mkdir(parents=True)
     Path("blocked/PySide6/__init__.py").write_text(
         "raise ImportError('libEGL.so.1: cannot open shared object')"
@@ -132,6 +148,10 @@ def test_every_command_but_the_window_and_a_png_works_where_qt_cannot_load(monke
     inspector("merge", "one", "two", "-o", "merged", *WHO, "--reason", "Both.")
     inspector("approve", "merged", "-o", "approved", "--reviewer", "second reviewer", "--reason", "Seen.")
     inspector("verify", "approved", "--require-valid", "--require-approval", "--data", "cases.csv")
+    scan_repair_and_apply(resources / "examples" / "questions")
+    Path("predictions.csv").write_text("id,right\nc,1\n", "utf-8")
+    inspector("score", "split.json", "predictions.csv", "--metric", "right")
     inspector("generate", "--count", 1, "--seed", 1, "-o", "tasks")
+    inspector("check", "tasks")
     inspector("render", "split.json", "-o", "leak.svg")
     assert "Qt cannot be loaded" in inspector("render", "split.json", "-o", "leak.png", status=2).stderr

@@ -72,3 +72,15 @@ def test_its_sources_still_give_the_sample_of_version_2(desk):
     document = desk.imports("cases.parquet", *options.split()).document
     assert document["inspector"]["imports"][0].pop("dataset") == {"layout": "table", "name": "cases.parquet"}
     assert document == json.loads(SAMPLE_2.read_bytes())
+
+
+def test_scanned_sample_keeps_its_finders_and_its_hole():
+    path = SAMPLES / "scanned-split" / "split.json"
+    split = read_split(path.read_bytes(), path)
+    scan = split.metadata.scan
+    assert [(each.name, each.threshold, each.links) for each in scan.finders] == [
+        ("exact", None, 0),
+        ("text", 0.8, 1),
+    ]
+    assert [case.id for case in scan.unreadable] == ["train/broken.png"]
+    assert run("check", path).exit_code == 3
