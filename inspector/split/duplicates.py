@@ -16,7 +16,6 @@ from inspector.base.words import counted
 from inspector.split.model import NONE, Links, Split, memberships
 from inspector.split.state import SplitState
 
-FINDER_NAMES = ("exact", "pictures", "text", "vectors")
 _IDENTITIES = ("exact", "same id", "same file")
 _NUMBERED = r" \(\d+\)$"  # an import adds this to a source whose name is taken
 
@@ -29,6 +28,11 @@ class Likeness(IntEnum):
 
 def source_name(source: str) -> str:
     return re.sub(_NUMBERED, "", source)
+
+
+def finder_names(split: Split) -> list[str]:
+    """Of the finders that have scanned it."""
+    return [each.name for each in split.metadata.scan.finders] if split.metadata.scan else []
 
 
 def group_sources(split: Split) -> pl.Series:
@@ -56,7 +60,7 @@ def group_likeness(split: Split) -> NDArray[np.int64]:
     if split.evidence is None:
         return np.empty(0, np.int64)
     sources, scores = group_sources(split), split.evidence.scores[first_links(split)]
-    imports = split.metadata.imports
+    imports, finders = split.metadata.imports, finder_names(split)
     columns = [str(name) for record in imports for name in record.options.get("group") or ()]
     files = [source_name(each.name) for record in imports for each in record.sources if each.role == "links"]
 
@@ -67,8 +71,8 @@ def group_likeness(split: Split) -> NDArray[np.int64]:
         [
             among(columns) & np.isnan(scores),
             among(_IDENTITIES),
-            among(FINDER_NAMES) & (scores >= 1),
-            among([*FINDER_NAMES, *files]) | ~np.isnan(scores),
+            among(finders) & (scores >= 1),
+            among([*finders, *files]) | ~np.isnan(scores),
         ],
         [Likeness.RELATED, Likeness.IDENTICAL, Likeness.SAME_TO_A_FINDER, Likeness.NEAR],
         Likeness.RELATED,
@@ -77,10 +81,16 @@ def group_likeness(split: Split) -> NDArray[np.int64]:
 
 def found_groups(split: Split) -> Flags:
     """For each name of a group: whether a finder made it."""
-    found: Flags = group_sources(split).is_in(FINDER_NAMES).to_numpy() & (
+    found: Flags = group_sources(split).is_in(finder_names(split)).to_numpy() & (
         group_likeness(split) != Likeness.RELATED
     )
     return found
+
+
+def near_groups(split: Split) -> Flags:
+    """For each name of a group: whether a finder made it of a near pair and their twins."""
+    near: Flags = found_groups(split) & (group_likeness(split) == Likeness.NEAR)
+    return near
 
 
 def duplicate_links(split: Split, links: Links) -> Links:

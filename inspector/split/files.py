@@ -13,7 +13,19 @@ from inspector.base.files import decode_text, read_bytes
 from inspector.split.metadata import Metadata, base_from
 from inspector.split.model import Split
 
-_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm", ".avif")
+PICTURE_SUFFIXES = (
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".gif",
+    ".bmp",
+    ".tif",
+    ".tiff",
+    ".webp",
+    ".ppm",
+    ".pgm",
+    ".avif",
+)
 _PROBES = 12
 MOST_CHARACTERS = 6000
 _MOST_BYTES = 8 << 20
@@ -27,7 +39,7 @@ def file_of(split: Split, case: int, base: Path) -> Path | None:
 
 
 def is_picture(path: Path) -> bool:
-    return path.suffix.lower() in _PICTURES
+    return path.suffix.lower() in PICTURE_SUFFIXES
 
 
 def files_are_in(split: Split, base: Path) -> bool:

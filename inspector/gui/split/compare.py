@@ -1,9 +1,8 @@
 """A link's two ends side by side, so that it can be judged by eye."""
 
-import os
 from collections.abc import Sequence
-from pathlib import Path
 
+from PIL import Image
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QTextCharFormat
 from PySide6.QtWidgets import QFrame, QLabel, QPlainTextEdit, QStackedWidget, QWidget
@@ -13,11 +12,13 @@ from inspector.drawing.palette import Ink
 from inspector.gui.split.focus import whereabouts
 from inspector.gui.surface import draw_picture, series_icon
 from inspector.gui.theme import colour, theme
-from inspector.gui.thumbnails import load_picture
+from inspector.gui.thumbnails import as_qimage
 from inspector.gui.widgets import Line, column, label, row
 from inspector.gui.worker import Worker
+from inspector.review.kind import Outcome
 from inspector.split.decisions import EXCLUDED
-from inspector.split.files import Marked, file_of, is_picture, marked, read_text
+from inspector.split.files import Marked
+from inspector.split.judging.viewing import CaseReader, Shown
 from inspector.split.state import SplitState
 
 Content = QImage | NoPicture | Marked
@@ -31,17 +32,19 @@ class Compare(QFrame):
         self.setLayout(row(*((side, 1) for side in self.sides), margin=4, spacing=12))
         self.setMinimumHeight(110)
         self._loader = Worker(self)  # a slow disk must not hold up the drawing
-        self._paths: list[Path | None] = []
+        self._reader: CaseReader | None = None
+        self._cases: list[int] = []
 
-    def show_cases(self, state: SplitState, cases: Sequence[int], base: Path) -> None:
+    def show_cases(self, state: SplitState, cases: Sequence[int], outcome: Outcome[SplitState]) -> None:
         self.sides[1].setVisible(len(cases) > 1)
         for side, case in zip(self.sides, cases, strict=False):
             side.name_case(state, case)
-        paths = [file_of(state.split, case, base) for case in cases]
-        if paths != self._paths:
-            self._paths = paths
-            self._show([NoPicture.LOADING] * len(paths))
-            self._loader.run(lambda job: _contents(paths), self._show, topic="compare")
+        if self._reader is None or self._reader.assets != outcome.assets:
+            self._reader, self._cases = CaseReader(outcome), []
+        if list(cases) != self._cases:
+            reader, self._cases = self._reader, list(cases)
+            self._show([NoPicture.LOADING] * len(cases))
+            self._loader.run(lambda job: _contents(reader, cases), self._show, topic="compare")
 
     def _show(self, contents: Sequence[Content]) -> None:
         for side, content in zip(self.sides, contents, strict=False):
@@ -116,16 +119,12 @@ class _Picture(QWidget):
             draw_picture(painter, QRectF(self.rect()), self.picture)
 
 
-def _contents(paths: Sequence[Path | None]) -> list[Content]:
-    loaded = [_load(path) for path in paths]
-    if len(loaded) == 2 and isinstance(loaded[0], str) and isinstance(loaded[1], str):
-        return list(marked(loaded[0], loaded[1]))
-    return [[(each, False)] if isinstance(each, str) else each for each in loaded]
+def as_content(shown: Shown) -> Content:
+    return as_qimage(shown) if isinstance(shown, Image.Image) else shown
 
 
-def _load(path: Path | None) -> QImage | NoPicture | str:
-    if path is None:
-        return NoPicture.NO_PATH
-    is_text = not is_picture(path) and os.path.isfile(path)  # noqa: PTH113 (never raises)
-    text = read_text(path) if is_text else None
-    return load_picture(path, _SIDE) if text is None else text
+def _contents(reader: CaseReader, cases: Sequence[int]) -> list[Content]:
+    """Pictures are not turned here, since there is no room to say so."""
+    if len(cases) == 1:
+        return [as_content(reader.single(cases[0], _SIDE))]
+    return list(map(as_content, reader.pair(cases[0], cases[1], _SIDE, aligned=False).sides))

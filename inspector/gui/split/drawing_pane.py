@@ -15,6 +15,8 @@ from inspector.gui.split.focus import Focus, Picked
 from inspector.gui.split.plots import LabelBars, LeakMatrix, Plot
 from inspector.gui.widgets import WARN, Line, Segments, column, panel, row, set_look, splitter
 from inspector.gui.worker import Worker
+from inspector.review.kind import Outcome
+from inspector.split.judging.viewing import has_contents
 from inspector.split.model import Split
 from inspector.split.scenes.builder import CASE, COMPONENT, EDGE, GROUP
 from inspector.split.state import SplitState
@@ -32,7 +34,7 @@ class DrawingPane(QFrame):
         super().__init__()
         self.setProperty("role", "card")
         self.canvas, self.title = Canvas("Drawing of the split", viewer), Line(role="heading")
-        self.compare = None if split.paths is None else Compare()
+        self.compare = Compare() if has_contents(split) else None
         self.plots: dict[int, Plot] = {LEAKS: LeakMatrix(split, viewer), LABELS: LabelBars(split, viewer)}
         self.views = Segments("View", ["Drawing", "Leaks"] + ["Labels"] * (split.labels is not None))
         self._overview, self._tools, self._stack = overview, self.canvas.tools(), QStackedWidget()
@@ -85,7 +87,7 @@ class DrawingPane(QFrame):
         self.canvas.show_scene(focus.scene, keep_view=stays)
         self._show_title()
 
-    def show_picked(self, picked: Picked, pointed: Sequence[int], base: Path) -> None:
+    def show_picked(self, picked: Picked, pointed: Sequence[int], outcome: Outcome[SplitState]) -> None:
         """`pointed` is a path or a weak point that the reviewer has asked about."""
         if (focus := self._focus) is None:
             return
@@ -104,7 +106,9 @@ class DrawingPane(QFrame):
         if len(self.canvas.selection) == 1:
             self.canvas.reveal(self.canvas.selection[0])
         if self.compare is not None:
-            self.compare.show_cases(focus.state, pointed if len(pointed) == 2 else focus.pair(picked), base)
+            self.compare.show_cases(
+                focus.state, pointed if len(pointed) == 2 else focus.pair(picked), outcome
+            )
 
     def show_lost(self, base: Path | None) -> None:
         """Say that the cases' files are not in `base`. None hides the message."""

@@ -240,7 +240,7 @@ class SplitPage(Page[SplitState, SplitChange]):
     def _point(self, cases: Sequence[int]) -> None:
         if self.focus is not None and (not cases or self.focus.graph.still_holds(self.focus.state, cases[0])):
             self._pointed = cases
-            self.stage.show_picked(self.picked, cases, self.session.review.outcome.assets)
+            self.stage.show_picked(self.picked, cases, self.session.review.outcome)
             self._bring_into_view(cases)
         elif cases:
             self.details.keep_tab(WHY)
@@ -252,7 +252,7 @@ class SplitPage(Page[SplitState, SplitChange]):
 
     def _show_picked(self) -> None:
         if self.focus is not None:
-            self.stage.show_picked(self.picked, self._pointed, self.session.review.outcome.assets)
+            self.stage.show_picked(self.picked, self._pointed, self.session.review.outcome)
             self.details.show_picked(self.picked)
             self.why.show_for(self.focus.state, self.picked.cases, self.focus.case)
         self.commands.refresh()

@@ -1,7 +1,8 @@
 """What a threshold on the scores would do, at every threshold at once.
 
 Tools disagree on which way a score runs, so the caller says. As at import, a link stays if any of its
-repeats passes. Groups, confirmed links and links without a score always stay.
+repeats passes. Confirmed links, links without a score and groups always stay, except that a scan's group
+of a near pair and its twins counts as one link.
 """
 
 from dataclasses import dataclass
@@ -14,8 +15,10 @@ from inspector.base.arrays import Floats, Indices, key_pairs, leads, pair_keys
 from inspector.split.audit import mixed_leads
 from inspector.split.change import SplitChange
 from inspector.split.decisions import EXCLUDED, holds
-from inspector.split.edits import revoke
-from inspector.split.model import NONE, Split
+from inspector.split.duplicates import near_groups
+from inspector.split.edits import leave_groups, revoke, together
+from inspector.split.judging.queue import Judgement, PairFilter, PairQueue, PairScope, pair_queue
+from inspector.split.model import NONE, Links, Split
 from inspector.split.state import SplitState
 
 _MIXED = -2
@@ -54,20 +57,35 @@ class Sweep:
 
 def has_scores(split: Split) -> bool:
     evidence = split.evidence
-    return evidence is not None and bool((~np.isnan(evidence.scores) & (evidence.groups.codes == NONE)).any())
+    if evidence is None:
+        return False
+    return bool(
+        (~np.isnan(evidence.scores) & (evidence.groups.codes == NONE)).any() or near_groups(split).any()
+    )
 
 
 def revoke_beyond(state: SplitState, threshold: Threshold) -> SplitChange:
+    sign = 1 if threshold.keep_high else -1
     pairs, strength, _ = _strengths(state, threshold.keep_high)
-    return revoke(state, pairs[strength < (threshold.score if threshold.keep_high else -threshold.score)])
+    change = revoke(state, pairs[strength < sign * threshold.score])
+    if near := _near_pairs(state):
+        queue, rows = near
+        keys = queue.memberships(rows[sign * queue.score[rows] < sign * threshold.score])
+        change = together(change, leave_groups(state, keys >> 32, keys & 0xFFFFFFFF))
+    return change
 
 
 def sweep(state: SplitState, keep_high: bool) -> Sweep:
     """Joins components along a spanning forest, the strongest link first (Kruskal)."""
     pairs, strength, fixed = _strengths(state, keep_high)
+    if near := _near_pairs(state):
+        queue, rows = near
+        pairs = np.concatenate([pairs, queue.ends[rows]])
+        strength = np.concatenate([strength, queue.score[rows] * (1 if keep_high else -1)])
+        fixed = fixed[~np.isin(fixed.group, queue.group[rows])]
     levels, level, counts = np.unique(strength, return_inverse=True, return_counts=True)
     count, partition = len(state.split), state.partition
-    lead = leads(count, fixed)
+    lead = leads(count, fixed.ends)
     ends, joined_at = _spanning_forest(count, lead[pairs], level, len(levels))
     size = np.bincount(lead[partition != EXCLUDED], minlength=count)
     mixed, largest = _after_each_join(ends, size, np.where(mixed_leads(lead, partition), _MIXED, partition))
@@ -76,7 +94,16 @@ def sweep(state: SplitState, keep_high: bool) -> Sweep:
     return Sweep(keep_high, levels if keep_high else -levels, revoked, mixed[joins], largest[joins])
 
 
-def _strengths(state: SplitState, keep_high: bool) -> tuple[Indices, Floats, Indices]:
+def _near_pairs(state: SplitState) -> tuple[PairQueue, Indices] | None:
+    """The queue's rows for a scan's near pairs that are groups, less those that were judged."""
+    if not (is_near := near_groups(state.split)).any():
+        return None
+    queue = pair_queue(state, PairFilter(PairScope.ALL))
+    is_open = np.append(is_near, False)[queue.group] & (queue.judgements(state) == Judgement.UNJUDGED)
+    return queue, np.flatnonzero(is_open)
+
+
+def _strengths(state: SplitState, keep_high: bool) -> tuple[Indices, Floats, Links]:
     """The pairs that a threshold can revoke, the best of each one's scores, and the links that it cannot."""
     links, evidence = state.links(), state.split.evidence
     ordinary = links[links.group == NONE]
@@ -90,7 +117,7 @@ def _strengths(state: SplitState, keep_high: bool) -> tuple[Indices, Floats, Ind
     best = np.full(len(keys), -np.inf)
     np.maximum.at(best, pair, strength)
     pairs, scored = key_pairs(keys), np.isfinite(best) & ~holds(state.decisions.confirmed, keys)
-    return pairs[scored], best[scored], np.concatenate([pairs[~scored], links.ends[links.group != NONE]])
+    return pairs[scored], best[scored], ordinary[~scored[pair]] + links[links.group != NONE]
 
 
 def _spanning_forest(count: int, ends: Indices, level: Indices, levels: int) -> tuple[Indices, Indices]:

@@ -13,11 +13,13 @@ import polars as pl
 from inspector.base.arrays import Flags, Floats, Indices, distinct_pairs, key_pairs, leads, pair_keys
 from inspector.base.words import shown
 from inspector.split.decisions import EXCLUDED, holds
-from inspector.split.duplicates import FINDER_NAMES, Likeness, first_links, group_likeness, source_name
+from inspector.split.duplicates import Likeness, finder_names, first_links, group_likeness, source_name
+from inspector.split.metadata import SourceRecord
 from inspector.split.model import NONE, Categories, Split, membership_keys
 from inspector.split.state import SplitState
 
 DECLARED = "declared in a review"
+_FASTDUP_FILE = "similarity.csv"  # its column `distance` is a similarity
 _SCHEMA = pl.Schema(
     {
         "first": pl.Int64(),
@@ -79,6 +81,12 @@ class PairQueue:
         score = "" if np.isnan(self.score[row]) else f"score {self.score[row]:.4g}"
         return ", ".join(filter(None, [shown(self.source[row], 60), score])) or "a declared link"
 
+    def memberships(self, rows: Indices) -> Indices:
+        """The keys of the memberships that a verdict on these pairs of groups is about."""
+        twins = self.twins.gather(rows)
+        groups = np.repeat(self.group[rows], twins.list.len().to_numpy().astype(np.int64))
+        return membership_keys(groups, twins.explode().drop_nulls().to_numpy())
+
     def as_strong_as(self, row: int) -> Indices:
         """The pairs of this one's source that are at least as alike. Other sources have other scales."""
         return np.flatnonzero(
@@ -87,6 +95,7 @@ class PairQueue:
 
 
 def pair_queue(state: SplitState, wanted: PairFilter) -> PairQueue:
+    """Of label conflicts, those across partitions come first."""
     split = state.split
     pairs = pl.concat([_link_pairs(state), _group_pairs(state)])
     link, group = pairs["link"].to_numpy(), pairs["group"].to_numpy()
@@ -109,9 +118,12 @@ def pair_queue(state: SplitState, wanted: PairFilter) -> PairQueue:
     )
     # Scores of two sources cannot be compared, but their ranks can.
     rank = (pl.col("strength").rank("min") / pl.col("strength").count()).over("source")
-    table = table.with_columns(rank=rank, key=pair_keys(ends), group=group).with_row_index("row").filter(fits)
+    is_within = np.equal(*state.partition[ends].T) & (wanted.scope is PairScope.CONFLICTS)
+    table = table.with_columns(rank=rank, key=pair_keys(ends), group=group, is_within=is_within)
     rows = (
-        table.sort("is_identical", "rank", "key", "group")
+        table.with_row_index("row")
+        .filter(fits)
+        .sort("is_within", "is_identical", "rank", "key", "group")
         .unique(["key", "group"], keep="last", maintain_order=True)["row"]
         .to_numpy()
     )
@@ -141,20 +153,34 @@ def has_foreign_scores(split: Split) -> bool:
     """Whether any score comes from another tool than the finders, and so could run either way."""
     if (evidence := split.evidence) is None:
         return False
-    is_ours = np.array([source_name(name) in FINDER_NAMES for name in evidence.sources.names] + [False])
+    is_ours = np.array(
+        [source_name(name) in finder_names(split) for name in evidence.sources.names] + [False]
+    )
     return bool((~np.isnan(evidence.scores) & ~is_ours[evidence.sources.codes]).any())
 
 
 def _direction(split: Split, source: str, high_is_alike: bool | None) -> int:
+    """1 where a higher score means more alike, and -1 where a lower one does."""
     name = source_name(source)
-    if name in FINDER_NAMES:
+    if name in finder_names(split):
         return 1
-    if high_is_alike is not None:
-        return 1 if high_is_alike else -1
-    files = (each for record in split.metadata.imports for each in record.sources if each.role == "links")
-    options = next((each.options for each in files if each.name in (source, name)), {})
-    is_capped = "max-score" in options and "min-score" not in options
-    return -1 if is_capped or options.get("score-means") == "distance" else 1
+    if high_is_alike is None:
+        files = (each for record in split.metadata.imports for each in record.sources if each.role == "links")
+        file = next((each for each in files if each.name in (source, name)), None)
+        high_is_alike = file is None or not _holds_distances(file)
+    return 1 if high_is_alike else -1
+
+
+def _holds_distances(file: SourceRecord) -> bool:
+    """By what its import was told, by its threshold, or else by the name of its column."""
+    from inspector.split.links.parsed import meaning_of  # a check needs no reader of link files
+
+    options = file.options
+    if "score-means" in options:
+        return bool(options["score-means"] == "distance")
+    if ("min-score" in options) != ("max-score" in options):
+        return "max-score" in options
+    return file.name != _FASTDUP_FILE and meaning_of(str(options.get("score", ""))) == "distance"
 
 
 def _fits(state: SplitState, ends: Indices, score: Floats, wanted: PairFilter) -> Flags:

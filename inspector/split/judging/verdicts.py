@@ -2,18 +2,21 @@
 
 import numpy as np
 
-from inspector.base.arrays import NO_PAIRS, Indices
+from inspector.base.arrays import Indices
 from inspector.base.errors import refusal
 from inspector.review.kind import Edit
 from inspector.split import edits
 from inspector.split.change import SplitChange
-from inspector.split.duplicates import Likeness, group_likeness
+from inspector.split.decisions import holds
+from inspector.split.duplicates import Likeness, found_groups, group_likeness
+from inspector.split.files import PICTURE_SUFFIXES
 from inspector.split.judging.queue import Judgement, PairQueue
-from inspector.split.model import NONE, Split, membership_keys
+from inspector.split.model import NONE, Split
 from inspector.split.state import SplitState
 
 _ALIKE, _DIFFERENT = "Compared side by side: duplicates.", "Compared side by side: not duplicates."
-_DETECTION_LAYOUTS = ("yolo", "coco", "voc")
+_WITHOUT_A_CLASS = ("yolo", "coco", "voc", "kaldi")  # layouts that keep boxes, masks or transcripts
+_NESTED = r"""^\s*(\[\s*[-\d\[\]{"']|\{\s*["'}])"""  # a list or an object, but not a class such as [UNK]
 
 
 def confirm_pair(state: SplitState, queue: PairQueue, row: int) -> Edit[SplitChange]:
@@ -32,36 +35,45 @@ def unjudged_from(state: SplitState, queue: PairQueue, row: int) -> Indices:
 
 
 def reject_pair(state: SplitState, queue: PairQueue, row: int) -> Edit[SplitChange]:
-    """In a group, the second case leaves it with its twins."""
+    """In a group, the second case leaves it with its twins. Nothing is given up that was not judged."""
+    change = edits.revoke(state, queue.ends[row : row + 1])
     if (group := int(queue.group[row])) == NONE:
-        return Edit("revoke", edits.revoke(state, queue.ends[row : row + 1]), _DIFFERENT)
-    twins = queue.twins[row].to_numpy()
-    change = edits.leave_groups(state, np.array([group]), twins)
-    if change and group_likeness(state.split)[group] == Likeness.NEAR:
-        change = edits.together(change, edits.declare(state, _with_those_that_left(state, group, twins)))
+        return Edit("revoke", change, _DIFFERENT)
+    (first, second), twins = queue.ends[row], queue.twins[row].to_numpy()
+    keys, is_found = state.index.memberships, found_groups(state.split)
+    groups, cases, has_left = keys >> 32, keys & 0xFFFFFFFF, holds(state.decisions.left, keys)
+    # A scan puts twins together into the group of each case that is near them. They part in those too,
+    # and a link of their own takes the place of each such membership.
+    shared = np.intersect1d(*(groups[(cases == end) & ~has_left] for end in (first, second)))
+    shared = np.union1d(shared[is_found[shared]], [group]) if is_found[group] else np.array([group])
+    others = np.setdiff1d(cases[np.isin(groups, shared) & ~has_left], cases[groups == group])
+    # Two cases that both differ from a cluster's first may still be duplicates of each other.
+    if group_likeness(state.split)[group] == (
+        Likeness.SAME_TO_A_FINDER if is_found[group] else Likeness.NEAR
+    ):
+        others = np.union1d(others, cases[(groups == group) & has_left])
+    if left := edits.leave_groups(state, np.repeat(shared, len(twins)), np.tile(twins, len(shared))):
+        pairs = np.column_stack([np.repeat(twins, len(others)), np.tile(others, len(twins))])
+        change = edits.together(change, left, edits.declare(state, pairs))
     return Edit("revoke", change, _DIFFERENT)
-
-
-def _with_those_that_left(state: SplitState, group: int, cases: Indices) -> Indices:
-    """Two cases that both differ from a cluster's first may still be duplicates, so they stay linked."""
-    left = state.decisions.left
-    others = left[left >> 32 == group] & 0xFFFFFFFF
-    return np.array([(case, other) for case in cases for other in others]) if len(others) else NO_PAIRS
 
 
 def _confirmed(state: SplitState, queue: PairQueue, rows: Indices) -> SplitChange:
     links, grouped = rows[queue.group[rows] == NONE], rows[queue.group[rows] != NONE]
-    twins = queue.twins.gather(grouped)
-    groups = np.repeat(queue.group[grouped], twins.list.len().to_numpy().astype(np.int64))
-    keys = membership_keys(groups, twins.explode().drop_nulls().to_numpy())
-    return edits.together(edits.confirm(state, queue.ends[links]), edits.confirm_members(state, keys))
+    members = edits.confirm_members(state, queue.memberships(grouped))
+    return edits.together(edits.confirm(state, queue.ends[links]), members)
 
 
 def has_plain_labels(split: Split) -> bool:
     """Whether a label is one class. Boxes, masks and lists are shown, and not edited."""
-    if split.labels is None or split.labels.names.str.contains(r"^\s*[\[{]").any():
+    if split.labels is None:
         return False
-    return not any(record.options.get("layout") in _DETECTION_LAYOUTS for record in split.metadata.imports)
+    names = split.labels.names.str.to_lowercase()
+    if names.str.contains(_NESTED).any() or all(name.endswith(PICTURE_SUFFIXES) for name in names):
+        return False
+    return not any(
+        each.dataset and each.dataset.layout in _WITHOUT_A_CLASS for each in split.metadata.imports
+    )
 
 
 def relabel_case(state: SplitState, case: int, label: int, reason: str) -> Edit[SplitChange]:

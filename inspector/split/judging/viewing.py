@@ -15,11 +15,12 @@ from inspector.base.pictures import NoPicture, encoded, small_picture
 from inspector.review.kind import Outcome
 from inspector.review.source import ORIGINAL_FILE
 from inspector.split.files import MOST_CHARACTERS, Marked, file_of, is_picture, marked, read_text
+from inspector.split.model import Split
 from inspector.split.state import SplitState
 from inspector.split.typed_cells import bytes_in_cell, holds_binary
 
 Shown = Image.Image | NoPicture | Marked
-_ROLES = ("id", "partition", "label", "path")
+_NO_CONTENT = ("id", "partition", "label", "path", "annotation_digest")
 _ALIGNING_SIDE = 256
 _TURNS = {
     Image.Transpose.FLIP_LEFT_RIGHT: "mirrored left to right",
@@ -36,7 +37,6 @@ _TURNS = {
 class PairContents:
     sides: tuple[Shown, Shown]
     remark: str = ""  # on what was done to show them
-    captions: tuple[str, str] = ("", "")  # the columns of cases that are shown by their files
 
     def difference(self) -> Image.Image | None:
         """Black where the pictures agree, once the second has the size of the first."""
@@ -48,6 +48,11 @@ class PairContents:
         )
 
 
+def has_contents(split: Split) -> bool:
+    """Whether its cases name files, or were imported with columns to look at."""
+    return split.paths is not None or any(each.key not in _NO_CONTENT for each in split.metadata.columns)
+
+
 class CaseReader:
     """Reads a case's file or, where it names none, its columns."""
 
@@ -55,26 +60,34 @@ class CaseReader:
         """With `text_suffixes`, no other file is read as a text."""
         self._outcome, self._split, self._text_suffixes = outcome, outcome.first.split, text_suffixes
         columns = self._split.metadata.columns
+        self.assets = outcome.assets
         self._names = {column.key: column.name for column in columns}
         self._binary = {column.key for column in columns if column.type and holds_binary(column.type)}
 
-    def pair(self, first: int, second: int, side: int) -> PairContents:
+    def caption(self, case: int) -> str:
+        """The other columns of a case that is shown by its file, such as the classes of its boxes."""
+        has_file = self._binary or file_of(self._split, case, self.assets)
+        return self._as_text(self._cells(case)).replace("\n", "  ·  ") if has_file else ""
+
+    def single(self, case: int, side: int) -> Shown:
+        return _unmarked(self._content(case, side))
+
+    def pair(self, first: int, second: int, side: int, *, aligned: bool = True) -> PairContents:
         """Pictures are at most `side` pixels wide and high."""
-        (one, caption), (other, other_caption) = self._content(first, side), self._content(second, side)
-        captions = caption, other_caption
+        one, other = self._content(first, side), self._content(second, side)
         if isinstance(one, str) and isinstance(other, str):
             remark = "The texts are equal." if one == other else ""
             if max(len(one), len(other)) > MOST_CHARACTERS:
                 remark = f"Only the first {MOST_CHARACTERS:,} characters of a text are compared."
-            return PairContents(marked(one, other), remark, captions)
-        if isinstance(one, Image.Image) and isinstance(other, Image.Image):
+            return PairContents(marked(one, other), remark)
+        if aligned and isinstance(one, Image.Image) and isinstance(other, Image.Image):
             from inspector.split.finders.pictures import aligning_turn  # only pictures need the finders
 
             turn = aligning_turn(encoded(one, _ALIGNING_SIDE), encoded(other, _ALIGNING_SIDE))
             if turn is not None:
                 remark = f"The second picture is shown {_TURNS[turn]}, to lie like the first."
-                return PairContents((one, other.transpose(turn)), remark, captions)
-        return PairContents((_unmarked(one), _unmarked(other)), "", captions)
+                return PairContents((one, other.transpose(turn)), remark)
+        return PairContents((_unmarked(one), _unmarked(other)))
 
     @cached_property
     def _cases(self) -> list[msgspec.Raw]:
@@ -83,16 +96,17 @@ class CaseReader:
         )
         return msgspec.json.decode(members["cases"], type=list[msgspec.Raw])
 
-    def _content(self, case: int, side: int) -> tuple[Image.Image | NoPicture | str, str]:
-        cells = parse_json(bytes(self._cases[self._split.rows[case]]), "")
-        text = self._as_text(
-            {key: cell for key, cell in cells.items() if key not in (*_ROLES, *self._binary)}
-        )
-        if data := next(filter(None, (bytes_in_cell(cells.get(key)) for key in sorted(self._binary))), None):
-            return small_picture(data, side), text
-        if (path := file_of(self._split, case, self._outcome.assets)) is None:
-            return text or NoPicture.NO_PATH, ""
-        return self._file_text(path) or small_picture(path, side), text
+    def _cells(self, case: int) -> dict[str, Any]:
+        cells: dict[str, Any] = parse_json(bytes(self._cases[self._split.rows[case]]), "")
+        return cells
+
+    def _content(self, case: int, side: int) -> Image.Image | NoPicture | str:
+        for key in sorted(self._binary):
+            if data := bytes_in_cell(self._cells(case).get(key)):
+                return small_picture(data, side)
+        if (path := file_of(self._split, case, self.assets)) is None:
+            return self._as_text(self._cells(case)) or NoPicture.NO_PATH
+        return self._file_text(path) or small_picture(path, side)
 
     def _file_text(self, path: Path) -> str | None:
         is_allowed = self._text_suffixes is None or path.suffix.lower() in self._text_suffixes
@@ -101,12 +115,13 @@ class CaseReader:
 
     def _as_text(self, cells: dict[str, Any]) -> str:
         """Each column is cut by itself, so that a long one does not hide the next."""
-        lines = []
+        cells = {key: cell for key, cell in cells.items() if key not in (*_NO_CONTENT, *self._binary)}
+        is_named, lines = len(cells) > 1 or self._split.paths is not None, []
         for key, cell in cells.items():
             if cell not in (None, ""):
                 text = cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False, default=str)
                 cut = text if len(text) <= MOST_CHARACTERS else f"{text[:MOST_CHARACTERS]}…"
-                lines.append(cut if len(cells) == 1 else f"{self._names.get(key, key)}: {cut}")
+                lines.append(f"{self._names.get(key, key)}: {cut}" if is_named else cut)
         # Half a character, which JSON can hold, cannot be shown.
         return "\n".join(lines)[: 3 * MOST_CHARACTERS].encode(errors="replace").decode()
 

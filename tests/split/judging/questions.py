@@ -22,6 +22,22 @@ CASES = [
 ]
 
 
+def scan_record(cases):
+    finders = [
+        {
+            "name": name,
+            "version": 1,
+            "threshold": least,
+            "cases": cases,
+            "links": 1,
+            "source": name,
+            "method": "made up",
+        }
+        for name, least in (("exact", None), ("text", 0.8))
+    ]
+    return {"version": 2, "scan": {"cases": cases, "finders": finders}}
+
+
 def document(near="text-1"):
     links = [
         ("a1", "a2", {"source": "exact", "score": 1, "group": "exact-1"}),
@@ -36,6 +52,7 @@ def document(near="text-1"):
         "cases": [dict(zip(("id", "partition", "label", "text"), case, strict=True)) for case in CASES],
         "links": [link[:2] for link in links],
         "link_evidence": [link[2] for link in links],
+        "inspector": scan_record(len(CASES)),
     }
 
 
@@ -91,4 +108,5 @@ def random_document(seed, most=12, partitions=("train", "valid", "test")):
         "cases": cases,
         "links": links,
         "link_evidence": evidence,
+        "inspector": scan_record(len(cases)),
     }, duplicates

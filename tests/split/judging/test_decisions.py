@@ -103,11 +103,19 @@ def test_a_merge_keeps_what_agrees_and_lists_what_does_not(tmp_path):
     assert decided(merge.review([1] * 3, "lead", "Agreed.")) == ([2, 2, 2], "3")
 
 
-def test_boxes_are_not_relabelled(tmp_path):
+def test_a_class_in_brackets_is_no_box(tmp_path):
+    made = document()
+    made["cases"][0]["label"] = "[UNK]"
+    assert decided(relabelled(opened(tmp_path, made), "a3", "[UNK]"))[1] == "[UNK]"
+
+
+@pytest.mark.parametrize("label", ["[[0, 0.5, 0.5, 0.1, 0.1]]", [{"class": 0}], "masks/a.PNG"])
+def test_boxes_and_masks_are_not_relabelled(tmp_path, label):
     boxes = document()
-    boxes["cases"][0]["label"] = [[0, 0.5, 0.5, 0.1, 0.1]]
+    for case in boxes["cases"]:
+        case["label"] = label
     with pytest.raises(InputError, match="not plain classes"):
-        relabelled(opened(tmp_path, boxes), "a3", "1")
+        verdicts.relabel_case(opened(tmp_path, boxes).state, 0, 0, "Misread.")
 
 
 def test_check_and_the_report_list_the_conflicts_and_show_texts_as_text(tmp_path):

@@ -83,12 +83,24 @@ def test_a_group_column_named_like_a_finder_is_no_duplicate(tmp_path):
     assert (state.valid, label_conflicts(state), len(pair_queue(state, PairFilter()))) == (False, 0, 0)
 
 
-def test_the_largest_distance_is_the_least_certain(tmp_path):
+@pytest.mark.parametrize(
+    ("name", "column", "flags", "first"),
+    [
+        ("links.csv", "distance", [], ("c", "d")),
+        ("links.csv", "score", [], ("a", "b")),
+        ("links.csv", "score", ["--max-score", "1"], ("c", "d")),
+        ("links.csv", "score", ["--score-means", "distance"], ("c", "d")),
+        ("similarity.csv", "distance", [], ("a", "b")),
+    ],
+)
+def test_the_largest_distance_and_the_least_similarity_are_the_least_certain(
+    tmp_path, name, column, flags, first
+):
     (tmp_path / "cases.csv").write_text("id,split\na,train\nb,test\nc,train\nd,test\n")
-    (tmp_path / "links.csv").write_text("from,to,distance\na,b,1\nc,d,5\n")
-    run("import", tmp_path / "cases.csv", "--links", tmp_path / "links.csv", "-o", tmp_path / "split.json")
+    (tmp_path / name).write_text(f"from,to,{column}\na,b,0.1\nc,d,0.9\n")
+    run("import", tmp_path / "cases.csv", "--links", tmp_path / name, *flags, "-o", tmp_path / "split.json")
     state = read_review(tmp_path / "split.json").state
-    assert pairs_of(state, pair_queue(state, PairFilter())) == [("c", "d"), ("a", "b")]
+    assert pairs_of(state, pair_queue(state, PairFilter()))[0] == first
 
 
 def test_rejecting_a_near_pair_leaves_the_twins_joined(tmp_path):

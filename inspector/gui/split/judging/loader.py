@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from functools import partial
 
-from PIL import Image
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
 from inspector.base.pictures import NoPicture
-from inspector.gui.split.compare import Content
+from inspector.gui.split.compare import Content, as_content
 from inspector.gui.thumbnails import as_qimage
 from inspector.gui.worker import Job, Worker
 from inspector.review.kind import Outcome
@@ -25,7 +24,7 @@ class LoadedPair:
     sides: tuple[Content, ...] = (NoPicture.LOADING, NoPicture.LOADING)
     difference: QImage | None = None  # where both are pictures
     remark: str = ""
-    captions: tuple[str, str] = ("", "")
+    captions: tuple[str, ...] = ("", "")
 
 
 LOADING = LoadedPair()
@@ -61,10 +60,12 @@ class PairLoader(QObject):
 
     def _load(self, pair: Pair, job: Job) -> LoadedPair:
         contents = self._reader.pair(*pair, _SIDE)
-        sides = tuple(as_qimage(side) if isinstance(side, Image.Image) else side for side in contents.sides)
         difference = contents.difference()
         return LoadedPair(
-            sides, None if difference is None else as_qimage(difference), contents.remark, contents.captions
+            tuple(map(as_content, contents.sides)),
+            None if difference is None else as_qimage(difference),
+            contents.remark,
+            tuple(map(self._reader.caption, pair)),
         )
 
     def _arrived(self, worker: Worker, pair: Pair, loaded: LoadedPair) -> None:

@@ -135,5 +135,6 @@ class QueueWalk(QObject):
             (now.label, before.label),
             (now.declared, before.declared),
         )
-        if not all(np.array_equal(*each) for each in columns):  # other pairs may fit the filter now
+        # Other pairs may fit the filter now. At the end, make sure that no verdict has brought one up.
+        if not all(np.array_equal(*each) for each in columns) or (len(changed) and not self.is_open.any()):
             self._list(self.wanted)

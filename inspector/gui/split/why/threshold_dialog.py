@@ -30,7 +30,7 @@ class ThresholdDialog(Dialog):
         self.plot, self.score, self.outlook = ThresholdPlot(), field("Threshold"), Line(role="strong")
         self.reason = field("Reason", "Why are these links wrong? It goes into the trail.")
         self.score.setFixedWidth(170)
-        note = "A link stays if any of its repeats passes. Groups, and links without a score, always stay."
+        note = "Confirmed links, links without a score, identical cases and imported groups always stay."
         self.set_body(
             row(self.high, self.low, None, spacing=24),
             (card(self.plot), 1),
