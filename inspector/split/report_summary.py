@@ -1,18 +1,17 @@
 """The start of a split's report, which a lead reads in a minute: the score, the leaks, and some pairs."""
 
-from dataclasses import replace
-
 import numpy as np
 from PIL import Image
 
 from inspector.base.arrays import Indices
 from inspector.base.pictures import NoPicture, encoded
-from inspector.base.words import counted, quoted, shown
+from inspector.base.words import counted, listed, quoted, shown
 from inspector.drawing.palette import Ink
 from inspector.review.kind import Bar, Exhibit, ExhibitPair, Outcome, ReportRow, ReportTable, Section
 from inspector.split.duplicates import conflict_counts, source_name
 from inspector.split.judging.queue import Judgement, PairFilter, PairQueue, conflicting_pairs, pair_queue
 from inspector.split.judging.viewing import CaseReader, Shown
+from inspector.split.metadata import FinderRecord, SourceRecord
 from inspector.split.model import NONE
 from inspector.split.repair.problem import evaluation_partitions
 from inspector.split.scoring.score import CAVEAT, SCORE_INKS, LeakScore, Mean
@@ -56,11 +55,7 @@ def leak_sections(outcome: Outcome[SplitState]) -> list[Section]:
     parts = [_by_partition(first, state)]
     if first.labels is not None and not first.valid:
         parts += _by_label(first)
-    if len(
-        queue := pair_queue(
-            replace(state, decisions=replace(state.decisions, partition=first.partition)), PairFilter()
-        )
-    ):
+    if len(queue := pair_queue(state.in_original_partitions(), PairFilter())):
         parts.append(_samples(outcome, queue))
     return [*parts, *_conflicts(first, state), *_evidence(first)]
 
@@ -152,10 +147,10 @@ def _conflicts(first: SplitState, state: SplitState) -> list[Section]:
         return []
     text = "These are duplicates whose labels differ. They do not change the verdict. "
     text += f"In the original: {before or 'none'}. Now: {after or 'none'}."
-    listed = first if before else state
-    pairs = conflicting_pairs(listed)
+    source = first if before else state
+    pairs = conflicting_pairs(source)
     rows = [
-        [cell for case in pair for cell in (first.split.id(case), _place(listed, case, listed.partition))]
+        [cell for case in pair for cell in (first.split.id(case), _place(source, case, source.partition))]
         for pair in pairs[:_MOST_CONFLICTS]
     ]
     table = ReportTable(("Case", "Partition and label") * 2, rows)
@@ -165,28 +160,40 @@ def _conflicts(first: SplitState, state: SplitState) -> list[Section]:
 
 
 def _evidence(state: SplitState) -> list[Section]:
-    """A row for each source of links. A link file that gave none is evidence too."""
-    split, evidence = state.split, state.split.evidence
-    files = {
-        each.name: each
-        for record in split.metadata.imports
-        for each in record.sources
-        if each.role == "links"
-    }
-    found = [] if evidence is None else evidence.sources.names.to_list()
-    rows = []
-    for code, name in enumerate(list(dict.fromkeys([*found, *files]))[:_MOST_SOURCES]):
-        scores = np.empty(0) if evidence is None else evidence.scores[evidence.sources.codes == code]
+    """A row for each source of links. A finder or a link file that gave none is evidence too."""
+    stored, evidence = state.split.metadata, state.split.evidence
+    finders = {each.source: each for each in stored.scan.finders} if stored.scan else {}
+    files = {each.name: each for record in stored.imports for each in record.sources if each.role == "links"}
+    codes = {} if evidence is None else {name: code for code, name in enumerate(evidence.sources.names)}
+    names, rows = list(dict.fromkeys([*finders, *files, *codes])), []
+    for name in names[:_MOST_SOURCES]:
+        scores = (
+            evidence.scores[evidence.sources.codes == codes[name]]
+            if evidence and name in codes
+            else np.empty(0)
+        )
         known, file = scores[~np.isnan(scores)], files.get(name) or files.get(source_name(name))
-        options = file.options if file else {}
-        threshold = " and ".join(
-            f"{words} {options[flag]}" for flag, words in _THRESHOLDS.items() if flag in options
+        span = dict.fromkeys(f"{each:.3g}" for each in (known.min(), known.max())) if len(known) else "–"
+        what, threshold = (
+            _finder(finders[name]) if name in finders else _link_file(file) if file else ("–", "–")
         )
-        span = (
-            " to ".join(dict.fromkeys(f"{each:.4g}" for each in (known.min(), known.max())))
-            if len(known)
-            else ""
-        )
-        rows.append((name, len(scores), threshold or "–", span or "–", file.sha256 if file else "–"))
-    header = "Source", "Links", "Threshold", "Scores", "The link file's SHA-256"
-    return [Section("What the verdict rests on", table=ReportTable(header, rows))] if rows else []
+        rows.append((name, len(scores), threshold, " to ".join(span), what))
+    text = f"These are the first {len(rows)} of {len(names):,} sources." * (len(rows) < len(names))
+    if stored.scan and stored.scan.empty:
+        text += f" The scan passed over {counted(stored.scan.empty, 'case')} with an empty file or text."
+    table = ReportTable(("Source", "Links", "Threshold", "Scores", "What it is"), rows)
+    return [Section("What the verdict rests on", text, table)] if rows else []
+
+
+def _finder(finder: FinderRecord) -> tuple[str, str]:
+    """What it is, and its threshold."""
+    columns = f", by {listed(finder.columns)}" if finder.columns else ""
+    text = f"Version {finder.version} of this finder compared {counted(finder.cases, 'case')}{columns}: {finder.method}."
+    if recall := finder.measured_recall or finder.expected_recall:
+        text += f" It finds about {recall:.1%} of such pairs."
+    return text, "–" if finder.threshold is None else f"at least {finder.threshold:g}"
+
+
+def _link_file(file: SourceRecord) -> tuple[str, str]:
+    bounds = [f"{words} {file.options[flag]}" for flag, words in _THRESHOLDS.items() if flag in file.options]
+    return f"A link file with the SHA-256 {file.sha256}", " and ".join(bounds) or "–"

@@ -92,6 +92,12 @@ class SplitState:
         )
         return replace(unsolved, components=components)
 
+    def in_original_partitions(self) -> "SplitState":
+        """The verdicts on links and the new labels, with no case moved or excluded."""
+        unsolved = replace(self, decisions=replace(self.decisions, partition=self.split.partition))
+        ends = unsolved.links().ends
+        return replace(unsolved, components=_solve(leads(len(self.split), ends), ends, self.split.partition))
+
     def audit(self) -> Audit:
         return Audit(self.split.ids, self.components.lead, self.components.mixed, self.partition)
 

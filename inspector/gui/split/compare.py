@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from PIL import Image
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QTextCharFormat
 from PySide6.QtWidgets import QFrame, QLabel, QPlainTextEdit, QStackedWidget, QWidget
 
 from inspector.base.pictures import NoPicture
+from inspector.base.words import shown
 from inspector.drawing.palette import Ink
 from inspector.gui.split.focus import whereabouts
 from inspector.gui.surface import draw_picture, series_icon
@@ -60,11 +61,16 @@ class CaseSide(QWidget):
         self._picture.setAccessibleName(f"{name}'s picture")
         self._stack.addWidget(self._picture)
         self._stack.addWidget(self.text)
+        self.label = label(role="small", wrap=True)
+        self.label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         title = row(None, self._mark, self._name, self._place, None, spacing=5)
-        self.setLayout(column(title, (self._stack, 1), spacing=3))
+        self.setLayout(column(title, self.label, (self._stack, 1), spacing=3))
+        self.label.hide()
 
     def name_case(self, state: SplitState, case: int) -> None:
         self.show_name(state.split.id(case), whereabouts(state, case), int(state.partition[case]))
+        self.label.setText(breakable(state.labels.name(case)) if state.labels else "")
+        self.label.setVisible(state.labels is not None)
 
     def show_name(self, name: str, place: str, partition: int) -> None:
         self._name.setText(name)
@@ -119,8 +125,13 @@ class _Picture(QWidget):
             draw_picture(painter, QRectF(self.rect()), self.picture)
 
 
-def as_content(shown: Shown) -> Content:
-    return as_qimage(shown) if isinstance(shown, Image.Image) else shown
+def breakable(text: str) -> str:
+    """A long name has no spaces to wrap at, so it gets invisible ones."""
+    return shown(text, 300) if len(text) <= 40 else "\u200b".join(shown(text, 300))
+
+
+def as_content(side: Shown) -> Content:
+    return as_qimage(side) if isinstance(side, Image.Image) else side
 
 
 def _contents(reader: CaseReader, cases: Sequence[int]) -> list[Content]:

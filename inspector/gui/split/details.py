@@ -62,8 +62,8 @@ class ComponentDetails(QFrame):
         self.conflicts.hide()
         self._whole = self._whole_panel(commands)
 
-        label_column = [Column("Label")] * (split.labels is not None)
-        self.cases = Table("Cases", [Column("Case"), Column("Partition"), *label_column], many=True)
+        others = [Column("Partition", 76), Column("Label", 150)] if split.labels else [Column("Partition")]
+        self.cases = Table("Cases", [Column("Case"), *others], many=True)
         self.links = Table("Links", [Column("Link"), Column("Evidence", 112)], "No link.", many=True)
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName("Details")

@@ -27,7 +27,7 @@ from inspector.split.scoring.predictions import (
 from inspector.split.scoring.score import CAVEAT, SCORE_INKS, LeakScore, Mean, leak_score
 from inspector.split.state import SplitState
 
-_ROW = 36
+_ROW, _FIGURE = 36, 116  # pixels: the height of a row, and the room for a figure before its bar
 _INVITATION = "Choose a table with each case's id, and a predicted label or a number to average."
 
 
@@ -48,10 +48,8 @@ class ScoreDialog(Dialog):
         )
         self.title, self.conclusion = Line(_INVITATION, "muted"), label(role="strong", wrap=True)
         self.remarks = label(role="small", wrap=True)
-        self.chart = Table("Scores", [Column("Cases", 220), Column("Score", 0, True)])
-        self.by_label = Table(
-            "Scores by label", [Column("Label", 340), *(Column(name, 0, True) for name in SCORE_INKS)]
-        )
+        self.chart = Table("Scores", [Column("Cases", 220), Column("Score")])
+        self.by_label = Table("Scores by label", [Column("Label", 340), *map(Column, SCORE_INKS)])
         self._lay_out()
         self.finished.connect(self._worker.close)
         review = session.review
@@ -99,7 +97,7 @@ class ScoreDialog(Dialog):
         footer = label("Added predictions go into the export and its report.", "small")
         self.set_body(choices, summary, (card(self.by_label, margin=6), 1), footer=(footer, 1))
         self.confirm.setEnabled(False)
-        self.resize(1000, 660)
+        self.resize(1100, 660)
         choose.setFocus()
 
     def _open(self, path: Path) -> None:
@@ -177,7 +175,7 @@ class ScoreDialog(Dialog):
 
 
 def _bar(share: float, ink: Ink, painter: QPainter, cell: QRectF) -> None:
-    track = cell.adjusted(4, 8, -110, -8)
+    track = cell.adjusted(_FIGURE, 11, -18, -11)
     for length, fill in ((1.0, Ink.RAISED), (share, ink)):
         painter.setBrush(colour(fill))
         painter.drawRoundedRect(

@@ -1,15 +1,14 @@
 """The score on all, leaked and clean cases, and how far the leaks may have raised it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import msgspec
 import numpy as np
 
-from inspector.base.arrays import Flags, Floats, Indices, leads
+from inspector.base.arrays import Flags, Floats, Indices
 from inspector.base.words import counted, quoted, shown
 from inspector.drawing.palette import Ink
-from inspector.split.audit import mixed_leads
 from inspector.split.model import NONE
 from inspector.split.scoring.predictions import Predictions
 from inspector.split.state import SplitState
@@ -140,11 +139,10 @@ class LeakScore:
 
 def leak_score(state: SplitState, predictions: Predictions) -> LeakScore:
     """The model saw the original partitions, so of a review only its verdicts on links count."""
-    split = state.split
-    unmoved = replace(state, decisions=replace(state.decisions, partition=split.partition))
-    lead = leads(len(split), unmoved.links().ends)
+    split, components = state.split, state.in_original_partitions().components
+    lead = components.lead
     cases, values = split.cases_of(list(predictions.values)), np.array(list(predictions.values.values()))
-    is_leaked = mixed_leads(lead, split.partition)[lead[cases]]
+    is_leaked = components.mixed[lead[cases]]
     by_label = {}
     if split.labels is not None:
         label = split.labels.codes[cases]

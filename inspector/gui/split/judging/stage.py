@@ -5,8 +5,7 @@ from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QWheelEven
 from PySide6.QtWidgets import QFrame, QLabel, QStackedWidget, QWidget
 
 from inspector.base.pictures import NoPicture
-from inspector.base.words import shown
-from inspector.gui.split.compare import Content, MarkedText
+from inspector.gui.split.compare import Content, MarkedText, breakable
 from inspector.gui.split.focus import whereabouts
 from inspector.gui.split.judging.loader import LOADING, LoadedPair
 from inspector.gui.surface import draw_picture, series_icon
@@ -104,18 +103,11 @@ class CaseHeading(QWidget):
         self._mark.setPixmap(series_icon(int(state.partition[case])).pixmap(14, 14))
         self.place.setText(whereabouts(state, case))
         now, first = (labels.name(case) if labels else "" for labels in (state.labels, state.split.labels))
-        self.label.setText(
-            _breakable(now) + (f"  (was {_breakable(first) or 'none'})" if now != first else "")
-        )
+        self.label.setText(breakable(now) + (f"  (was {breakable(first) or 'none'})" if now != first else ""))
         self.label.setToolTip(tooltip(now))
         set_look(self.label, tone=WARN if is_conflict else "")
-        self.name.setText(_breakable(state.split.id(case)))
+        self.name.setText(breakable(state.split.id(case)))
         self.name.setToolTip(tooltip(state.split.id(case)))
-
-
-def _breakable(text: str) -> str:
-    """A long name has no spaces to wrap at, so it gets invisible ones."""
-    return shown(text, 300) if len(text) <= 40 else "\u200b".join(shown(text, 300))
 
 
 class PairStage(QFrame):

@@ -90,7 +90,7 @@ class QueueWalk(QObject):
                 if not is_stored:
                     self.go_to(row)
                     self.refused.emit()
-                elif stay and row == self.row and was_open and not self.is_open[row]:
+                elif self.row is None or (stay and row == self.row and was_open and not self.is_open[row]):
                     self.go_on()
 
         then = EditCallbacks(queued, partial(settled, True), partial(settled, False))
