@@ -45,6 +45,8 @@ def command(dataset: Path, predictions: Path, as_json: bool, **options: str | No
         )
     if as_json:
         print_json(score.json())
+        for note in score.predictions.notes:
+            click.echo(note, err=True)
     else:
         click.echo("\n".join(score.lines()))
     for warning in score.warnings:

@@ -188,7 +188,8 @@ def _evidence(state: SplitState) -> list[Section]:
 def _finder(finder: FinderRecord) -> tuple[str, str]:
     """What it is, and its threshold."""
     columns = f", by {listed(finder.columns)}" if finder.columns else ""
-    text = f"Version {finder.version} of this finder compared {counted(finder.cases, 'case')}{columns}: {finder.method}."
+    compared = counted(finder.cases, "case")
+    text = f"Version {finder.version} of this finder compared {compared}{columns}: {finder.method}."
     if recall := finder.measured_recall or finder.expected_recall:
         text += f" It finds about {recall:.1%} of such pairs."
     return text, "–" if finder.threshold is None else f"at least {finder.threshold:g}"

@@ -42,6 +42,21 @@ def test_the_score_on_all_leaked_and_clean_cases(tmp_path, table, flags):
     assert (score["inflation"], score["by_label"]["2"]["leaked"]) == (0.6, {"cases": 2, "score": 0.5})
 
 
+def test_what_was_assumed_is_said_beside_the_json(tmp_path):
+    _, score, said = scored(tmp_path, "prediction\n2\n3\ncat\n1\n3\n")
+    assert score["all"] == {"cases": 5, "score": 0.4}
+    assert "taken in the partition's order" in said
+    assert 'Counted as wrong: 1 prediction of no known label, such as "cat"' in said
+
+
+def test_a_shuffled_frame_is_matched_by_its_row_numbers(tmp_path):
+    cases = [{"id": f"test/{row}", "partition": "test", "label": label} for row, label in enumerate("xyz")]
+    write_json(tmp_path / "rows.json", {"partitions": ["train", "test"], "cases": cases, "links": []})
+    code, score, _ = scored(tmp_path, ",prediction\n2,z\n0,x\n1,y\n", split="rows.json")
+    assert (code, score["all"]["score"]) == (0, 1)
+    assert "has no case" in scored(tmp_path, ROWS, "--partition", "train", split="rows.json")[2]
+
+
 def test_unknown_repeated_and_missing_ids_are_named(tmp_path):
     code, score, said = scored(tmp_path, "id,prediction\na3,2\na3,2\nb2,3\nb2,1\nc2,\nz,1\nnobody,1\n")
     assert (code, score["all"]["cases"]) == (1, 2)

@@ -110,6 +110,8 @@ def read_predictions(split: Split, path: Path, options: ScoreOptions) -> Predict
         raise refusal("", "Cannot be used with --prediction.", "Give one of the two.", "--metric")
     partition = _partition(split, options.partition)
     cases = np.flatnonzero(split.partition == split.partitions.index(partition))
+    if not len(cases):
+        raise refusal("", f"{quoted(partition)} has no case.", "Name another with --partition.")
     cases = cases[np.argsort(split.rows[cases])]
     table, sha256 = prediction_table(path, options)
     notes = [note.text for note in table.notes]
@@ -189,10 +191,12 @@ def _row_ids(
         return table.column(columns.required_column(table.file, others, named, columns.ID, "--id")).fill_null(
             ""
         )
-    ids = split.ids.gather(cases)
+    ids, partition = split.ids.gather(cases), split.partitions[split.partition[cases[0]]]
     for name in others:  # ids under an unusual name must not be passed over for the rows' order
         cells = table.column(name).fill_null("")
-        if 2 * cells.unique().is_in(ids.implode()).sum() > len(cells):
+        # A frame that was sorted or shuffled keeps each row's number, which an import made into an id.
+        are_numbers = (f"{partition}/" + cells).sort().equals(ids.sort(), check_names=False)
+        if are_numbers or 2 * cells.unique().is_in(ids.implode()).sum() > len(cells):
             notes.append(f"The ids are those of the column {quoted(name)}.")
             return cells
     if table.cells.height != len(cases) or not table.is_in_order:
