@@ -115,7 +115,10 @@ def marked(first: str, second: str) -> tuple[Marked, Marked]:
         for text in (first, second)
     )
     # The search is quadratic in pieces that recur often, so in long texts those are not anchors.
-    steps = SequenceMatcher(None, ours, theirs, autojunk=len(ours) * len(theirs) > 1_000_000).get_opcodes()
+    words, other_words = ([piece.rstrip() for piece in pieces] for pieces in (ours, theirs))
+    steps = SequenceMatcher(
+        None, words, other_words, autojunk=len(ours) * len(theirs) > 1_000_000
+    ).get_opcodes()
     return (
         [("".join(ours[start:end]), step != "equal") for step, start, end, _, _ in steps],
         [("".join(theirs[start:end]), step != "equal") for step, _, _, start, end in steps],

@@ -15,7 +15,7 @@ from inspector.split.scoring.score import LeakScore
 from inspector.split.state import SplitState
 from inspector.split.summary import SplitSummary, label_counts, leak_matrix, summarise
 
-_MOST_PARTITIONS, _MOST_COLUMNS, _MOST_LABEL_ROWS = 30, 10, 90
+_MOST_PARTITIONS, _MOST_COLUMNS, _MOST_LABEL_ROWS = 30, 10, 30
 _MOST_CHANGES, _MOST_CARDS = 4, 60
 
 

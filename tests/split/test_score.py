@@ -28,6 +28,7 @@ def scored(folder, table, *flags, split="questions.json", name="predictions.csv"
         (ROWS.replace("\n", "\r\n").replace(",", ";").encode("utf-16"), []),
         ("prediction\n2\n3\n3\n1\n3\n", []),
         ("qid,prediction\nz,3.0\np2,1.0\nc2,3.0\nb2,3.0\na3,2.0\n", []),
+        ("id;right\nz;0,0\np2;0\nc2;1,0\nb2;1\na3;1\n", ["--metric", "right"]),
         (ROWS + "a1,1\n", []),
         ("key,right\nz,False\np2,0\nc2,1\nb2,1.0\na3,True\n", ["--id", "key", "--metric", "right"]),
     ],

@@ -13,6 +13,7 @@ from inspector.base import limits
 from inspector.base.arrays import Indices
 from inspector.base.errors import refusal
 from inspector.base.words import counted, listed, quoted
+from inspector.split.links.parsed import scores_in
 from inspector.split.model import NONE, Split, codes_in
 from inspector.split.repair.problem import evaluation_partitions
 from inspector.split.tables import columns, read_table
@@ -245,9 +246,9 @@ def _predicted_labels(split: Split, table: TextTable, column: str, notes: list[s
 
 def _numbers(table: TextTable, column: str) -> pl.Series:
     cells = table.column(column).fill_null("").str.strip_chars().str.to_lowercase().replace(_TRUTHS)
-    numbers, is_blank = cells.cast(pl.Float64, strict=False), columns.missing(cells)
-    is_wrong = ~is_blank & ~(numbers.abs() < 1e100).fill_null(False)
+    numbers = scores_in(cells)
+    is_wrong = pl.Series(numbers.unreadable | (np.abs(numbers.values) >= 1e100))
     table.refuse_rows(
         is_wrong, f"The cell of {quoted(column)} is not a finite number.", "Write it such as 0.75."
     )
-    return numbers.set(is_blank, None)
+    return pl.Series(numbers.values, nan_to_null=True)

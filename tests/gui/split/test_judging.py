@@ -12,7 +12,7 @@ from inspector.base.pictures import NoPicture
 from inspector.gui.split.judging.loader import LOADING
 from inspector.split.judging import viewing
 from tests.split.judging.questions import document
-from tests.support import write_json
+from tests.support import run, write_json
 
 
 def open_queue(user, path, made=None, key="Q"):
@@ -75,6 +75,23 @@ def test_a_verdict_that_cannot_be_stored_brings_its_pair_back(user, tmp_path, mo
     user.press("Y")
     assert (on_show(queue), queue.status.text()) == (["b1", "b2"], "Not judged")
     assert "The disk is full." in queue.notice.message.text()
+
+
+def test_the_page_shows_the_texts_and_whole_labels_of_a_scanned_table(user, tmp_path):
+    long, text = "balance_not_updated_after_transfer", "why did my top up fail today"
+    (tmp_path / "cases.csv").write_text(f"split,label,text\ntrain,{long},{text}\ntest,other,{text} then\n")
+    run("scan", tmp_path / "cases.csv", "-o", tmp_path / "split.json")
+    user.drop(tmp_path / "split.json")
+    user.press("J")
+    test, train = user.page.stage.compare.sides
+    assert (train.label.text(), test.label.text()) == (long, "other")
+    assert [piece for piece, differs in test.content if differs] == ["then"]
+
+
+def test_a_conflict_that_was_only_confirmed_is_not_called_done(user, tmp_path):
+    queue = open_queue(user, tmp_path, key="Shift+Q")
+    user.press("N", "Y")
+    assert (on_show(queue), queue.status.text()) == (["a1", "a3"], "Confirmed as duplicates")
 
 
 def with_pictures(folder):

@@ -1,6 +1,8 @@
 """Confirmations and new labels in the trail, the export, a carry and a merge."""
 
+import hashlib
 import json
+import re
 
 import polars as pl
 import pytest
@@ -128,6 +130,25 @@ def test_check_and_the_report_list_the_conflicts_and_show_texts_as_text(tmp_path
     assert '"b1" (2) and "b2" (3)' in printed
     assert "3 pairs across partitions" in page
     assert "<mark>&lt;b&gt;old&lt;/b&gt; </mark>" in page
+
+
+def test_the_report_names_each_finder_and_link_file_even_one_without_links(tmp_path):
+    (tmp_path / "cases.csv").write_text(
+        "id,split,text\na,train,how do i top up\nb,test,How do I top up?\nc,test,where is it now\n"
+    )
+    links = tmp_path / "pairs.csv"
+    links.write_text("from,to,similarity\na,c,0.7\n")
+    run("import", tmp_path / "cases.csv", "--links", links, "--min-score", "0.6", "-o", tmp_path / "a.json")
+    run("scan", tmp_path / "a.json", "--threshold", "text=0.9", "-o", tmp_path / "b.json")
+    run("repair", tmp_path / "b.json", "--strategy", "none", "-o", tmp_path / "out", "--reviewer", "me")
+    table = (tmp_path / "out" / "report.html").read_text("utf-8").split("What the verdict rests on")[1]
+    rows = [re.findall(r"<td.*?>(.*?)</td>", row) for row in table.split("</table>")[0].split("<tr>")[2:]]
+    assert [row[:3] for row in rows] == [
+        ["exact", "0", "–"],
+        ["text", "1", "at least 0.9"],
+        ["pairs.csv", "1", "at least 0.6"],
+    ]
+    assert rows[2][4].endswith(hashlib.sha256(links.read_bytes()).hexdigest())
 
 
 def test_the_report_shows_no_file_but_pictures_and_plain_texts(tmp_path):
