@@ -5,22 +5,23 @@ import shutil
 from msgspec.structs import replace
 
 from inspector.base.folders import RESOURCES
+from inspector.degree.generate.degree_graph import DegreeGraph
 from inspector.degree.generate.make import GeneratedInstance, drafts, store
 from inspector.degree.generate.paint import encode_png, paint
 from inspector.degree.generate.plan import GenerateRequest, instance_seed, task_of
 from inspector.degree.generate.record import write_records
 from inspector.degree.geometry import GraphGeometry, as_pair
-from inspector.degree.graph import Edge, Graph
+from inspector.degree.graph import Edge
 
 COUNT, SEED = 10, 3
 ERASED, REVERSED, BENT = 2, 5, 7
 
 
-def with_first_counted(graph: Graph, *replacements: Edge) -> Graph:
+def with_first_counted(graph: DegreeGraph, *replacements: Edge) -> DegreeGraph:
     return replace(graph, edges=(*(edge for edge in graph.edges if edge != graph.counted[0]), *replacements))
 
 
-def through_a_node(graph: Graph, edge: Edge) -> Edge:
+def through_a_node(graph: DegreeGraph, edge: Edge) -> Edge:
     centers = [complex(*node.center) for node in graph.nodes]
     middle = (centers[edge.source] + centers[edge.target]) / 2
     others = (center for node, center in enumerate(centers) if node not in (edge.source, edge.target))
@@ -44,7 +45,7 @@ def instance(index: int) -> GeneratedInstance:
     elif index == BENT:
         drawn = recorded = with_first_counted(recorded, through_a_node(recorded, recorded.counted[0]))
     png = encode_png(paint(GraphGeometry(drawn), look))
-    return GeneratedInstance(*write_records(index, task, look, GraphGeometry(recorded), png), png, recorded)
+    return GeneratedInstance(*write_records(index, task, look, recorded, png), png, recorded)
 
 
 if __name__ == "__main__":

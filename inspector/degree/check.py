@@ -76,8 +76,8 @@ def _check_records(row: Row, row_text: bytes, trace_text: bytes, findings: list[
     trace = decode(trace_text, Trace, "trace record")
     findings += hash_findings(row, trace, row_text, trace_text)
     instance = read_instance(row, trace)
-    findings += stored_value_findings(instance.graph, row, trace)
-    findings += prompt_findings(instance.graph, row, trace)
+    findings += stored_value_findings(instance, row, trace)
+    findings += prompt_findings(instance, row, trace)
     findings += structure_findings(instance, row, trace)
     return instance
 

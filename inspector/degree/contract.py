@@ -1,8 +1,9 @@
-"""The fixed names and ranges of the task."""
+"""The fixed names and ranges of the degree task, and the files of a data set."""
 
 from dataclasses import dataclass
 
-TASK = "task_graph__node_link__named_node_degree_value"
+TASK_PREFIX = "task_graph__node_link__"
+TASK = f"{TASK_PREFIX}named_node_degree_value"
 DOMAIN = "graph"
 SCENE = "node_link"
 

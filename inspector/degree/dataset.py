@@ -26,6 +26,7 @@ from inspector.base.words import counted, quoted
 from inspector.degree.contract import ROWS_FILE, TASK, TRACES_FOLDER
 from inspector.degree.findings import Finding, UnusableError, error
 from inspector.degree.pictures import path_inside
+from inspector.degree.questions import TASKS
 from inspector.degree.records import TraceRef, decode
 
 # Hundreds of times the size of a real record.
@@ -224,7 +225,7 @@ def _read_line(index: int, offset: int, text: bytes) -> RecordLine:
         head = decode(text, _LineKeys, "instance")
     except UnusableError as fault:
         return RecordLine(index, offset, text, fault=fault.finding)
-    if (head.task or (head.scene_ir and head.scene_ir.task_id) or TASK) != TASK:
+    if (head.task or (head.scene_ir and head.scene_ir.task_id) or TASK) not in TASKS:
         return RecordLine(index, offset, text, head.instance_id, head.trace_ref, other_task=True)
     if head.scene_ir is not None:
         return RecordLine(index, offset, text, head.instance_id)

@@ -1,4 +1,4 @@
-"""The graph of one picture, and the question about it."""
+"""The graph of one picture, as its record says that it is drawn."""
 
 from typing import TypeAlias
 
@@ -7,12 +7,29 @@ from msgspec import Struct
 Point: TypeAlias = tuple[float, float]
 Box: TypeAlias = tuple[float, float, float, float]
 Segment: TypeAlias = tuple[Point, Point]
+Rgb: TypeAlias = tuple[int, int, int]
+
+
+class Paint(Struct, frozen=True):
+    """A colour that has a meaning in the task, such as "red"."""
+
+    name: str
+    rgb: Rgb | None = None
 
 
 class Node(Struct, frozen=True):
     label: str
     center: Point
     box: Box
+    paint: Paint | None = None
+
+
+class EdgeText(Struct, frozen=True):
+    """A word or a weight, drawn in a box that hides what lies under it."""
+
+    text: str
+    box: Box
+    font_size_px: float
 
 
 class Edge(Struct, frozen=True):
@@ -21,10 +38,16 @@ class Edge(Struct, frozen=True):
     source: int
     target: int
     control: Point | None = None
+    paint: Paint | None = None
+    text: EdgeText | None = None
+    weight: float | None = None
 
 
 class Style(Struct, frozen=True):
-    """How the graph is drawn, under the keys of `render_spec.style`. The defaults are Trace's."""
+    """How the graph is drawn, under the keys of `render_spec.style`. The defaults are Trace's.
+
+    Trace's records state the shape and the font size, but no size of an edge or an arrowhead.
+    """
 
     node_shape_variant: str = "circle"
     edge_width_px: float = 4.5
@@ -32,36 +55,28 @@ class Style(Struct, frozen=True):
     arrow_half_width_px: float = 7
     # If false, an edge ends half a box width from the centre, whatever the glyph's shape.
     edges_meet_outline: bool = False
+    label_font_size_px: float = 20
 
 
 class Graph(Struct, frozen=True):
     nodes: tuple[Node, ...]
     edges: tuple[Edge, ...]
     directed: bool
-    queried: int
-    mode: str
     style: Style
     size: tuple[int, int]
     panel: Box
+    # The nodes that the question or the answer names. A reader must be able to read their labels.
+    named: frozenset[int] = frozenset()
+    # The nodes at which a misread edge can change the answer: all of them for a path or a cycle.
+    decisive: frozenset[int] = frozenset()
 
-    def counts(self, edge: Edge, node: int | None = None) -> bool:
-        """Whether the edge adds to the node's degree in the asked mode. The default is the queried node."""
-        node = self.queried if node is None else node
-        leaves, enters = edge.source == node, edge.target == node
-        return {"in_degree": enters, "out_degree": leaves}.get(self.mode, leaves or enters)
+    def edges_at(self, node: int, mode: str = "degree") -> tuple[int, ...]:
+        """The edges that add to a node's "in_degree" or "out_degree". Any other mode counts both."""
+        return tuple(
+            number
+            for number, edge in enumerate(self.edges)
+            if (edge.source == node and mode != "in_degree") or (edge.target == node and mode != "out_degree")
+        )
 
-    def degree(self, node: int) -> int:
-        """The node's degree in the mode that the question asks for."""
-        return sum(self.counts(edge, node) for edge in self.edges)
-
-    @property
-    def counted(self) -> tuple[Edge, ...]:
-        return tuple(edge for edge in self.edges if self.counts(edge))
-
-    @property
-    def answer(self) -> int:
-        return self.degree(self.queried)
-
-    @property
-    def annotation(self) -> tuple[Segment, ...]:
-        return tuple((self.nodes[e.source].center, self.nodes[e.target].center) for e in self.counted)
+    def segment(self, edge: int) -> Segment:
+        return self.nodes[self.edges[edge].source].center, self.nodes[self.edges[edge].target].center

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Annotated, TypeAlias, TypeVar
+from typing import Annotated, Any, TypeAlias, TypeVar
 
 import msgspec
 import rfc8785
@@ -17,7 +17,9 @@ from inspector.degree.findings import UnusableError
 Coordinate: TypeAlias = Annotated[float, Meta(ge=-1e6, le=1e6)]
 Point: TypeAlias = tuple[Coordinate, Coordinate]
 Box: TypeAlias = tuple[Coordinate, Coordinate, Coordinate, Coordinate]
-Segments: TypeAlias = Annotated[tuple[tuple[Point, Point], ...], Meta(max_length=1000)]
+Level: TypeAlias = Annotated[int, Meta(ge=0, le=255)]
+Rgb: TypeAlias = tuple[Level, Level, Level]
+FontSize: TypeAlias = Annotated[float, Meta(ge=1, le=1000)]
 Side: TypeAlias = Annotated[float, Meta(ge=1, le=1e6)]
 Thickness: TypeAlias = Annotated[float, Meta(ge=1, le=64)]
 Labels: TypeAlias = tuple[str, ...]
@@ -38,14 +40,11 @@ _IMAGE_KEYS = ("image_id", "format", "image_hash")
 _ASTRAL = re.compile(rb"[\xf0-\xf4]")
 
 
-class Answer(Struct, frozen=True):
-    type: str
-    value: float
+class Typed(Struct, frozen=True):
+    """An answer or an annotation. The shape of its value depends on the task."""
 
-
-class Annotation(Struct, frozen=True):
     type: str
-    value: Segments
+    value: Any
 
 
 class ImageRef(Struct, frozen=True):
@@ -62,17 +61,24 @@ class TraceRef(Struct, frozen=True):
 class Row(Struct, frozen=True):
     """A line of train_instances.jsonl. A trace record that stands alone is read as its own row."""
 
-    answer_gt: Answer
-    annotation_gt: Annotation
+    answer_gt: Typed
+    annotation_gt: Typed
     instance_id: str = ""
     instance_seed: int | None = None
     domain: str | None = None
+    task: str | None = None
     scene_id: str | None = None
     query_id: str | None = None
     prompt: str | None = None
     prompt_variants: dict[str, str] = {}
     images: tuple[ImageRef, ...] = ()
     trace_ref: TraceRef | None = None
+
+    @property
+    def answer(self) -> float | str | None:
+        """None if it is of a shape that no node-link task has."""
+        value = self.answer_gt.value
+        return value if type(value) is str or (type(value) in (int, float) and abs(value) < 1e15) else None
 
 
 class NodeEntity(Struct, frozen=True, tag_field="entity_kind", tag="graph_node"):
@@ -86,6 +92,8 @@ class NodeEntity(Struct, frozen=True, tag_field="entity_kind", tag="graph_node")
     neighbors: Labels | None = None
     successors: Labels | None = None
     predecessors: Labels | None = None
+    node_color_name: str | None = None
+    fill_rgb: Rgb | None = None
 
 
 class EdgeEntity(Struct, frozen=True, tag_field="entity_kind", tag="graph_edge"):
@@ -94,7 +102,12 @@ class EdgeEntity(Struct, frozen=True, tag_field="entity_kind", tag="graph_edge")
     directed: bool | None = None
     control_px: Point | None = None
     is_counted: bool | None = None
-    edge_weight: float | None = None
+    edge_weight: Coordinate | None = None
+    weight_label_bbox_xyxy: Box | None = None
+    edge_text_label: str | None = None
+    label_bbox_xyxy: Box | None = None
+    edge_color_name: str | None = None
+    edge_color_rgb: Rgb | None = None
 
 
 class Relations(Struct, frozen=True):
@@ -107,14 +120,23 @@ class Relations(Struct, frozen=True):
 
 class SceneIr(Struct, frozen=True):
     entities: tuple[NodeEntity | EdgeEntity, ...]
+    task_id: str | None = None
     query_id: str | None = None
     relations: Relations = field(default_factory=Relations)
 
 
 class Execution(Struct, frozen=True):
     graph_directionality: str
-    degree_mode: str
-    query_label: str
+    degree_mode: str | None = None
+    query_label: str | None = None
+    source_label: str | None = None
+    goal_label: str | None = None
+    orientation_start_label: str | None = None
+    orientation_final_label: str | None = None
+    query_degree: int | None = None
+    source_color_name: str | None = None
+    target_color_name: str | None = None
+    target_edge_label: str | None = None
     query_id: str | None = None
     query_label_prompt: str | None = None
     target_degree: float | None = None
@@ -132,9 +154,14 @@ class PromptVariant(Struct, frozen=True):
     prompt: str | None = None
 
 
+class Wording(Struct, frozen=True):
+    slot_values: dict[str, Any] = {}
+
+
 class QuerySpec(Struct, frozen=True):
     query_id: str | None = None
     template_id: str | None = None
+    prompt_variant: Wording = field(default_factory=Wording)
     prompt_variants: dict[str, PromptVariant | str] = {}
 
 
@@ -144,6 +171,8 @@ class DeclaredStyle(Struct, frozen=True, omit_defaults=True):
     arrow_length_px: Thickness | None = None
     arrow_half_width_px: Thickness | None = None
     edges_meet_outline: bool | None = None
+    label_font_size_px: FontSize | None = None
+    resolved_edge_text_label_font_size_px: FontSize | None = None
 
 
 class Decoration(Struct, frozen=True):
@@ -162,12 +191,7 @@ class RenderSpec(Struct, frozen=True):
     style: DeclaredStyle = field(default_factory=DeclaredStyle)
 
 
-class Projected(Struct, frozen=True):
-    segment_set: Segments | None = None
-    pixel_segment_set: Segments | None = None
-
-
-class Witness(Struct, frozen=True):
+class StoredWitness(Struct, frozen=True):
     count: float | None = None
 
 
@@ -175,12 +199,12 @@ class Trace(Struct, frozen=True):
     scene_ir: SceneIr
     execution_trace: Execution
     instance_id: str | None = None
-    answer_gt: Answer | None = None
-    annotation_gt: Annotation | None = None
+    answer_gt: Typed | None = None
+    annotation_gt: Typed | None = None
     query_spec: QuerySpec = field(default_factory=QuerySpec)
     render_spec: RenderSpec = field(default_factory=RenderSpec)
-    projected_annotation: Projected = field(default_factory=Projected)
-    witness_symbolic: Witness = field(default_factory=Witness)
+    projected_annotation: dict[str, Any] = {}
+    witness_symbolic: StoredWitness = field(default_factory=StoredWitness)
 
     @property
     def nodes(self) -> list[NodeEntity]:

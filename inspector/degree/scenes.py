@@ -7,10 +7,11 @@ import numpy as np
 
 from inspector.base.arrays import Floats
 from inspector.base.words import shown
+from inspector.degree.annotations import Marks as Annotation
 from inspector.degree.findings import Finding, Severity
 from inspector.degree.geometry import GraphGeometry, Points
-from inspector.degree.graph import Box, Segment
-from inspector.degree.instance import Instance
+from inspector.degree.graph import Box
+from inspector.degree.instance import Instance, answer_text
 from inspector.drawing.palette import Colour, Ink, Shape
 from inspector.drawing.scene import Boxes, Key, Labels, Layer, Lines, Marks, Pictures, Radius, Scene
 
@@ -37,7 +38,7 @@ def instance_scene(
     picture: bytes | None,
     findings: Sequence[Finding] = (),
     overlays: Collection[Overlay] = USUAL_OVERLAYS,
-    predicted: Sequence[Segment] | None = None,
+    predicted: Annotation | None = None,
 ) -> Scene:
     """With `predicted`, a model's segments are drawn beside the stored ones."""
     graph, figure = instance.graph, GraphGeometry(instance.graph)
@@ -47,7 +48,7 @@ def instance_scene(
     legend = []
     if Overlay.COUNTED in overlays:
         is_disputed = any(finding.code in _PICTURE_DISAGREES for finding in findings)
-        layers += _counted(figure, is_disputed)
+        layers += _counted(figure, instance.witness.edges, is_disputed)
         legend.append(Key("counted edge", Ink.PRIMARY, hollow=is_disputed))
     if Overlay.PREDICTED in overlays and predicted is not None:
         layers += _with_halo(np.array(instance.annotation, float).reshape(-1, 4), Ink.TEXT, 2)
@@ -61,10 +62,10 @@ def instance_scene(
             Marks(centers, Ink.SURFACE, Radius(4, 4, 4)),
             Marks(centers, Ink.TEXT, Radius(2, 2.5, 2.5)),
         ]
-    if Overlay.QUERIED in overlays:
-        radius = 1.3 * figure.half_widths[graph.queried] + 16  # clear of the arrowheads
-        ring = figure.centers[graph.queried] + radius * np.exp(2j * np.pi * np.linspace(0, 1, 65))
-        layers += _with_halo(_pieces([ring]), Ink.PRIMARY, 1.6)
+    if Overlay.QUERIED in overlays and instance.queried:
+        radii = 1.3 * figure.half_widths[instance.queried, None] + 16  # clear of the arrowheads
+        rings = figure.centers[instance.queried, None] + radii * np.exp(2j * np.pi * np.linspace(0, 1, 65))
+        layers += _with_halo(_pieces(rings), Ink.PRIMARY, 1.6)
         legend.insert(0, Key("queried node", Ink.PRIMARY, Shape.CIRCLE, hollow=True))
     if Overlay.FINDINGS in overlays:
         for severity, ink in reversed(SEVERITY_INKS.items()):
@@ -86,19 +87,19 @@ def picture_scene(picture: bytes) -> Scene:
 
 def close_up(instance: Instance, picture: bytes | None, place: Box | None = None) -> Scene:
     """The bare picture around a place, which by default is the queried node."""
-    left, top, right, bottom = place or instance.graph.nodes[instance.graph.queried].box
+    left, top, right, bottom = place or instance.place or instance.graph.panel
     bounds = left - _CLOSE_MARGIN, top - _CLOSE_MARGIN, right + _CLOSE_MARGIN, bottom + _CLOSE_MARGIN
     return Scene(bounds, instance_scene(instance, picture, overlays=()).layers, most_fitted_scale=4)
 
 
 def answer_caption(instance: Instance) -> str:
-    return f"{instance.question} Stored {instance.answer:g}, recomputed {instance.graph.answer}."
+    stored, true = answer_text(instance.answer), answer_text(instance.witness.answer)
+    return f"{instance.asked} Stored {stored}, recomputed {true}."
 
 
-def _counted(figure: GraphGeometry, is_disputed: bool) -> list[Layer]:
+def _counted(figure: GraphGeometry, counted: Sequence[int], is_disputed: bool) -> list[Layer]:
     """If the picture disagrees with the record, use dashes and no head, so that the fault stays visible."""
     graph = figure.graph
-    counted = [number for number, edge in enumerate(graph.edges) if graph.counts(edge)]
     strokes = [figure.stroke(number) for number in counted]
     if is_disputed:
         return _with_halo(

@@ -16,9 +16,9 @@ from inspector.base.errors import Fault, InputError, refusal
 from inspector.base.files import decode_text, read_bytes
 from inspector.base.progress import Progress
 from inspector.base.words import counted, quoted, shown
+from inspector.degree.annotations import Marks, read_marks
 from inspector.degree.check import DatasetAudit
-from inspector.degree.graph import Segment
-from inspector.degree.records import Segments
+from inspector.degree.contract import QUERIES
 from inspector.degree.summary import FACETS, InstanceSummary
 
 _OBJECT_START = re.compile(r'\{\s*["}]')
@@ -32,7 +32,7 @@ class Prediction(Struct, frozen=True, gc=False):
     """A part that is missing or unreadable is None."""
 
     answer: int | None
-    annotation: tuple[Segment, ...] | None
+    annotation: Marks | None
 
 
 @dataclass(frozen=True)
@@ -83,10 +83,7 @@ def _prediction(record: dict[str, object]) -> Prediction:
     answer = record.get("answer")
     if isinstance(answer, float) and answer.is_integer():
         answer = int(answer)
-    try:
-        annotation = msgspec.convert(record.get("annotation"), Segments)
-    except msgspec.ValidationError:
-        annotation = None
+    annotation = read_marks("segment_set", record.get("annotation"))
     return Prediction(answer if type(answer) is int else None, annotation)
 
 
@@ -144,13 +141,13 @@ class Scores:
         return [*lines, "", *remarks] if (remarks := self.remarks()) else lines
 
 
-def annotation_score(true: Sequence[Segment], predicted: Sequence[Segment], size: tuple[int, int]) -> float:
+def annotation_score(true: Marks, predicted: Marks, size: tuple[int, int]) -> float:
     """From 0 to 1. Segments are paired so that their total distance is least; those left over score 0."""
     if not true or not predicted:
         return float(not true and not predicted)
     from scipy.optimize import linear_sum_assignment  # slow to import, and only scoring needs it
 
-    ours, theirs = np.array(true, float)[:, None], np.array(predicted, float)[None]
+    ours, theirs = np.reshape(true, (-1, 1, 2, 2)), np.reshape(predicted, (1, -1, 2, 2))
     forward, backward = (
         np.linalg.norm(ours - way, axis=3).max(axis=2) for way in (theirs, theirs[:, :, ::-1])
     )
@@ -191,7 +188,7 @@ def _score_instance(instance: InstanceSummary, prediction: Prediction | None) ->
     if prediction is None or instance.annotation is None:
         return InstanceScore(False, 0.0, prediction)
     correct = prediction.answer is not None and prediction.answer == instance.degree
-    if prediction.annotation is None:
+    if prediction.annotation is None or instance.query_id not in QUERIES:
         return InstanceScore(correct, 0.0, prediction)
     return InstanceScore(
         correct, annotation_score(instance.annotation, prediction.annotation, instance.size), prediction

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from msgspec import Struct
 
 from inspector.base.words import shown
+from inspector.degree.annotations import Marks, read_marks
 from inspector.degree.contract import QUERIES
 from inspector.degree.dataset import Records
 from inspector.degree.findings import SEVERITIES, Finding, Severity
-from inspector.degree.graph import Segment
 from inspector.degree.instance import Instance
 from inspector.degree.records import Row
 
@@ -24,7 +24,7 @@ class InstanceSummary(Struct, frozen=True, gc=False):
     layout: str
     requested_layout: str
     degree: int | None
-    annotation: tuple[Segment, ...] | None
+    annotation: Marks | None
     size: tuple[int, int]
     picture: str | None
     picture_hash: str
@@ -66,15 +66,15 @@ def summarise(
     findings: Sequence[Finding],
 ) -> InstanceSummary:
     stated_query = row.query_id if row and row.query_id in QUERIES else None
-    answer = row.answer_gt.value if row else None
+    answer = float(row.answer) if row and isinstance(row.answer, int | float) else None
     return InstanceSummary(
         index=records.index,
         id=row.instance_id if row else records.id,
-        query_id=instance.query_id if instance else stated_query or "",
+        query_id=instance.query if instance else stated_query or "",
         layout=shown(instance.layout, 40) if instance else "",
         requested_layout=shown(instance.requested_layout, 40) if instance else "",
         degree=int(answer) if answer is not None and answer.is_integer() and abs(answer) < 1000 else None,
-        annotation=row.annotation_gt.value if row else None,
+        annotation=read_marks(row.annotation_gt.type, row.annotation_gt.value) if row else None,
         size=instance.graph.size if instance else (0, 0),
         picture=row.images[0].path if row and row.images else None,
         picture_hash=picture_hash,

@@ -69,9 +69,7 @@ def test_a_glyph_has_its_own_outline(shape, touches):
 def one_edge(control=None, **style):
     nodes = Node("A", (100, 100), (20, 20, 180, 180)), Node("B", (500, 400), (420, 320, 580, 480))
     return GraphGeometry(
-        Graph(
-            nodes, (Edge(0, 1, control),), True, 0, "in_degree", Style(**style), (600, 500), (0, 0, 600, 500)
-        )
+        Graph(nodes, (Edge(0, 1, control),), True, Style(**style), (600, 500), (0, 0, 600, 500))
     )
 
 

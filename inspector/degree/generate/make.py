@@ -17,13 +17,13 @@ from inspector.base.progress import Progress, silent
 from inspector.degree.check import check_instance
 from inspector.degree.contract import ROWS_FILE, TRACES_FOLDER
 from inspector.degree.dataset import BUILD_REPORT_FILE, CURRICULUM_FILE, Indexer
+from inspector.degree.generate.degree_graph import DegreeGraph
 from inspector.degree.generate.look import Look, choose_look
 from inspector.degree.generate.paint import encode_png, paint
 from inspector.degree.generate.placement import graph_for_answer, placements
 from inspector.degree.generate.plan import GenerateRequest, Task, instance_seed, task_of
 from inspector.degree.generate.record import picture_path, shard_name, write_records
 from inspector.degree.geometry import GraphGeometry
-from inspector.degree.graph import Graph
 
 _MOST_DRAFTS = 20
 
@@ -33,10 +33,10 @@ class GeneratedInstance:
     row: bytes
     trace: bytes
     png: bytes
-    graph: Graph
+    graph: DegreeGraph
 
 
-def drafts(task: Task) -> Iterator[tuple[Look, Graph]]:
+def drafts(task: Task) -> Iterator[tuple[Look, DegreeGraph]]:
     """Candidate graphs for the task. They are built to be readable, but are not yet checked."""
     look = choose_look(task.rng("look"), task.labels, task.nodes)
     for placement in placements(task.rng("stage"), task.query, task.layout, look):
@@ -50,7 +50,7 @@ def make_instance(request: GenerateRequest, index: int) -> GeneratedInstance:
         figure = GraphGeometry(graph)
         pixels = paint(figure, look)
         png = encode_png(pixels)
-        row, trace = write_records(index, task, look, figure, png)
+        row, trace = write_records(index, task, look, graph, png)
         if not check_instance(row, trace, Image.fromarray(pixels)):
             return GeneratedInstance(row, trace, png, graph)
     raise refusal("", "No readable picture was found.", "Try another seed.", place=f"instance {index}")

@@ -13,12 +13,13 @@ from random import Random
 import numpy as np
 
 from inspector.degree.contract import DEGREES, Query
+from inspector.degree.generate.degree_graph import DegreeGraph
 from inspector.degree.generate.layouts import LAYOUTS, Arrangement, arrange
 from inspector.degree.generate.look import PANEL, SIZE, Look
 from inspector.degree.generate.plan import Task
 from inspector.degree.generate.routes import Routes, find_routes
 from inspector.degree.geometry import as_pair
-from inspector.degree.graph import Edge, Graph, Node
+from inspector.degree.graph import Edge, Node
 
 # The most edges for each node count. The fewest is one for each node.
 MOST_EDGES = {5: 10, 6: 14, 7: 16, 8: 19, 9: 23, 10: 25}
@@ -161,7 +162,7 @@ def _compatible(candidates: list[int], clash: list[list[bool]]) -> list[int]:
     return taken
 
 
-def graph_for_answer(rng: Random, task: Task, look: Look, placement: Placement) -> Graph:
+def graph_for_answer(rng: Random, task: Task, look: Look, placement: Placement) -> DegreeGraph:
     """The last step, and the only one that knows the answer: it chooses which edges are drawn."""
     inward = _spoke_directions(rng, task, len(placement.spokes))
     rng.shuffle(inward)
@@ -176,10 +177,12 @@ def graph_for_answer(rng: Random, task: Task, look: Look, placement: Placement) 
         Node(label, as_pair(center), (*as_pair(center - corner), *as_pair(center + corner)))
         for label, center in zip(look.labels, placement.centers, strict=True)
     )
-    return Graph(
+    return DegreeGraph(
         nodes=nodes,
         edges=tuple(edges),
         directed=task.query.directed,
+        named=frozenset({placement.queried}),
+        decisive=frozenset({placement.queried}),
         queried=placement.queried,
         mode=task.query.mode,
         style=look.style,

@@ -8,12 +8,12 @@ import numpy as np
 
 from inspector.degree import contract
 from inspector.degree.contract import DEGREES, NODE_COUNTS
+from inspector.degree.generate.degree_graph import DegreeGraph
 from inspector.degree.generate.look import Look
 from inspector.degree.generate.placement import MOST_EDGES
 from inspector.degree.generate.plan import Task
 from inspector.degree.generate.prompts import PromptWording
 from inspector.degree.geometry import GraphGeometry
-from inspector.degree.graph import Graph
 from inspector.degree.records import bytes_hash, canonical, instance_id
 
 Json: TypeAlias = dict[str, object]
@@ -63,11 +63,8 @@ def shard_name(index: int) -> str:
     return contract.shard_file(index // SHARD_LENGTH + 1)
 
 
-def write_records(
-    index: int, task: Task, look: Look, figure: GraphGeometry, png: bytes
-) -> tuple[bytes, bytes]:
+def write_records(index: int, task: Task, look: Look, graph: DegreeGraph, png: bytes) -> tuple[bytes, bytes]:
     """The instance's line and its trace record, as RFC 8785 JSON."""
-    graph = figure.graph
     label = contract.label_in_prompt(graph.nodes[graph.queried].label, task.labels)
     wording = PromptWording.at_random(task.rng("prompts"), task.query, label)
     truth: Json = {
@@ -95,7 +92,7 @@ def write_records(
         "versions": VERSIONS,
     }
     row["instance_id"] = truth["instance_id"] = instance_id(row)
-    trace = canonical(msgspec.json.encode(truth | _trace(task, look, figure, wording)))
+    trace = canonical(msgspec.json.encode(truth | _trace(task, look, graph, wording)))
     row["trace_ref"] = {
         "shard_id": shard_name(index),
         "line_index": index % SHARD_LENGTH,
@@ -104,8 +101,7 @@ def write_records(
     return canonical(msgspec.json.encode(row)), trace
 
 
-def _trace(task: Task, look: Look, figure: GraphGeometry, wording: PromptWording) -> Json:
-    graph = figure.graph
+def _trace(task: Task, look: Look, graph: DegreeGraph, wording: PromptWording) -> Json:
     names: Json = {
         "domain": contract.DOMAIN,
         "scene_id": contract.SCENE,
@@ -114,7 +110,7 @@ def _trace(task: Task, look: Look, figure: GraphGeometry, wording: PromptWording
     }
     segments = graph.annotation
     return {
-        "scene_ir": names | _scene(task, look, figure),
+        "scene_ir": names | _scene(task, look, graph),
         "query_spec": names | _query_spec(task, graph, wording),
         "render_spec": names | _render_spec(look, graph),
         "render_map": {"image_id": _IMAGE_ID, "anchors": {}},
@@ -126,18 +122,17 @@ def _trace(task: Task, look: Look, figure: GraphGeometry, wording: PromptWording
             "pixel_segment_set": segments,
         },
         "taxonomy": names | {"metadata_schema_version": "v0", "public": names},
-        "complexity": complexity(figure),
+        "complexity": complexity(graph),
     }
 
 
-def _scene(task: Task, look: Look, figure: GraphGeometry) -> Json:
-    graph = figure.graph
+def _scene(task: Task, look: Look, graph: DegreeGraph) -> Json:
     pairs = [(look.labels[edge.source], look.labels[edge.target]) for edge in graph.edges]
     links = _links(look.labels, pairs, graph.directed)
     nodes = [_node(look, graph, number) | links[label] for number, label in enumerate(look.labels)]
     return {
         "scene_kind": "graph_named_node_degree_value",
-        "entities": nodes + _edges(look, figure),
+        "entities": nodes + _edges(look, graph),
         "relations": {
             "adjacency_by_label": {node["label"]: node["neighbors"] for node in nodes},
             "successors_by_label": {node["label"]: node["successors"] for node in nodes},
@@ -154,7 +149,7 @@ def _scene(task: Task, look: Look, figure: GraphGeometry) -> Json:
     }
 
 
-def _node(look: Look, graph: Graph, number: int) -> Json:
+def _node(look: Look, graph: DegreeGraph, number: int) -> Json:
     node = graph.nodes[number]
     return {
         "entity_id": f"node_{node.label}",
@@ -189,8 +184,8 @@ def _links(labels: Sequence[str], pairs: list[tuple[str, str]], directed: bool) 
     }
 
 
-def _edges(look: Look, figure: GraphGeometry) -> list[Json]:
-    graph = figure.graph
+def _edges(look: Look, graph: DegreeGraph) -> list[Json]:
+    figure = GraphGeometry(graph)
     ends, heading = figure.tips(figure.end_t)
     if graph.directed:
         ends[: len(graph.edges)] -= heading[: len(graph.edges)] * look.style.arrow_length_px
@@ -202,7 +197,7 @@ def _edges(look: Look, figure: GraphGeometry) -> list[Json]:
             "node_u_label": look.labels[edge.source],
             "node_v_label": look.labels[edge.target],
             "directed": graph.directed,
-            "is_counted": graph.counts(edge),
+            "is_counted": edge in graph.counted,
             "segment_px": ((start.real, start.imag), (stop.real, stop.imag)),
             "route_variant": "arc" if edge.control else "straight",
             "control_px": edge.control,
@@ -213,7 +208,7 @@ def _edges(look: Look, figure: GraphGeometry) -> list[Json]:
     ]
 
 
-def _query_spec(task: Task, graph: Graph, wording: PromptWording) -> Json:
+def _query_spec(task: Task, graph: DegreeGraph, wording: PromptWording) -> Json:
     return {
         "template_id": contract.PROMPT_BUNDLE,
         "prompt_variant": wording.metadata(_ACTIVE_MODE),
@@ -226,7 +221,7 @@ def _query_spec(task: Task, graph: Graph, wording: PromptWording) -> Json:
     }
 
 
-def _render_spec(look: Look, graph: Graph) -> Json:
+def _render_spec(look: Look, graph: DegreeGraph) -> Json:
     return {
         "canvas_size": graph.size,
         "coord_space": "pixel",
@@ -246,7 +241,7 @@ def _render_spec(look: Look, graph: Graph) -> Json:
     }
 
 
-def _execution(task: Task, look: Look, graph: Graph, label: str) -> Json:
+def _execution(task: Task, look: Look, graph: DegreeGraph, label: str) -> Json:
     return {
         **_sizes(task, graph),
         "question_format": task.query.id,
@@ -265,7 +260,7 @@ def _execution(task: Task, look: Look, graph: Graph, label: str) -> Json:
     }
 
 
-def _sizes(task: Task, graph: Graph) -> Json:
+def _sizes(task: Task, graph: DegreeGraph) -> Json:
     return {
         "graph_directionality": task.query.directionality,
         "node_count": len(graph.nodes),
@@ -274,20 +269,19 @@ def _sizes(task: Task, graph: Graph) -> Json:
     }
 
 
-def _panel(graph: Graph) -> Json:
+def _panel(graph: DegreeGraph) -> Json:
     return {"canvas_size": graph.size, "scene_panel_xyxy": graph.panel}
 
 
-def complexity(figure: GraphGeometry) -> dict[str, float]:
+def complexity(graph: DegreeGraph) -> dict[str, float]:
     """How hard an instance is, in four components from 0 to 1. The manual defines each."""
-    graph = figure.graph
     nodes, edges = len(graph.nodes), len(graph.edges)
     fewest, most = min(NODE_COUNTS), max(NODE_COUNTS)
     components = {
         "topology_reasoning": (graph.answer / max(DEGREES) + _DIRECTION_WORK[graph.mode]) / 2,
         "visual_scan": (nodes + edges - 2 * fewest) / (most + MOST_EDGES[most] - 2 * fewest),
         "ambiguity": (_uncounted_share(graph) + _near_miss_share(graph)) / 2,
-        "clutter": (edges / (nodes * (nodes - 1) / 2) + min(crossings(figure) / edges, 1)) / 2,
+        "clutter": (edges / (nodes * (nodes - 1) / 2) + min(crossings(GraphGeometry(graph)) / edges, 1)) / 2,
     }
     return {name: round(value, 3) for name, value in components.items()}
 
@@ -303,11 +297,11 @@ def crossings(figure: GraphGeometry) -> int:
     return int(np.triu(crossed, 1).sum())
 
 
-def _uncounted_share(graph: Graph) -> float:
+def _uncounted_share(graph: DegreeGraph) -> float:
     touching = sum(graph.queried in (edge.source, edge.target) for edge in graph.edges)
     return 1 - graph.answer / touching if touching else 0
 
 
-def _near_miss_share(graph: Graph) -> float:
+def _near_miss_share(graph: DegreeGraph) -> float:
     degrees = [graph.degree(node) for node in range(len(graph.nodes))]
     return sum(abs(degree - graph.answer) == 1 for degree in degrees) / (len(degrees) - 1)

@@ -29,7 +29,7 @@ def legibility_findings(figure: GraphGeometry) -> list[Finding]:
 
 
 def _touches_question(graph: Graph, edge: int) -> bool:
-    return graph.queried in (graph.edges[edge].source, graph.edges[edge].target)
+    return not graph.decisive.isdisjoint((graph.edges[edge].source, graph.edges[edge].target))
 
 
 def _clipped_nodes(figure: GraphGeometry) -> Iterator[Finding]:
@@ -39,7 +39,7 @@ def _clipped_nodes(figure: GraphGeometry) -> Iterator[Finding]:
     for number, node in enumerate(graph.nodes):
         if node.box[0] < left or node.box[1] < top or node.box[2] > right or node.box[3] > bottom:
             message = f"Node {node_name(graph, number)} reaches past the edge of the panel."
-            yield hard_to_read("node-clipped", number == graph.queried, message, node.box)
+            yield hard_to_read("node-clipped", number in graph.named | graph.decisive, message, node.box)
 
 
 def _overlapping_nodes(figure: GraphGeometry) -> Iterator[Finding]:
@@ -50,7 +50,9 @@ def _overlapping_nodes(figure: GraphGeometry) -> Iterator[Finding]:
     for one, other in np.argwhere(np.triu(np.abs(offsets) < reach + reach.T, 1)).tolist():
         message = f"Nodes {node_name(graph, one)} and {node_name(graph, other)} overlap."
         place = box_around(figure.outline(np.array([one, other])), 2)
-        yield hard_to_read("nodes-overlap", graph.queried in (one, other), message, place)
+        yield hard_to_read(
+            "nodes-overlap", bool({one, other} & (graph.named | graph.decisive)), message, place
+        )
 
 
 def _merged_edges(figure: GraphGeometry) -> Iterator[Finding]:
@@ -77,7 +79,7 @@ def _merged_edges(figure: GraphGeometry) -> Iterator[Finding]:
             f"Edges {edge_name(graph, one)} and {edge_name(graph, other)} run as one line "
             f"for {lengths[one, other]:.0f} px{where}."
         )
-        affects_answer = bool(gaps[graph.queried] < zone) and (
+        affects_answer = any(gaps[each] < zone for each in graph.decisive) and (
             _touches_question(graph, one) or _touches_question(graph, other)
         )
         yield hard_to_read("edges-merge", affects_answer, message, box_around(samples.points[stretch]))
@@ -91,7 +93,7 @@ def _edges_through_nodes(figure: GraphGeometry) -> Iterator[Finding]:
     touching[figure.end_nodes, figure.end_edges] = False
     for node, edge in np.argwhere(touching).tolist():
         message = f"Edge {edge_name(graph, edge)} passes through node {node_name(graph, node)}."
-        affects_answer = node == graph.queried or _touches_question(graph, edge)
+        affects_answer = node in graph.decisive or _touches_question(graph, edge)
         yield hard_to_read(
             "edge-through-node", affects_answer, message, box_around(figure.outline(np.array(node)))
         )
@@ -111,7 +113,7 @@ def _hidden_arrowheads(figure: GraphGeometry, spread: Points) -> Iterator[Findin
     for edge in np.flatnonzero(covered.any(axis=0).mean(axis=1) >= _HIDDEN_SHARE).tolist():
         node = int(covered[:, edge].sum(axis=1).argmax())
         message = f"The arrowhead of {edge_name(graph, edge)} is partly under node {node_name(graph, node)}."
-        affects_answer = graph.edges[edge].target == graph.queried
+        affects_answer = graph.edges[edge].target in graph.decisive
         yield hard_to_read("arrowhead-hidden", affects_answer, message, box_around(figure.arrowheads[edge]))
 
 
@@ -126,7 +128,7 @@ def _overlapping_arrowheads(
     shared = ((local.real <= 1) & (np.abs(local.imag) <= slope * local.real)).mean(axis=2)
     for one, other in np.argwhere(np.triu((shared + shared.T) / 2 >= _SHARED_SHARE, 1)).tolist():
         message = f"The arrowheads of {edge_name(graph, one)} and {edge_name(graph, other)} overlap."
-        affects_answer = graph.queried in (graph.edges[one].target, graph.edges[other].target)
+        affects_answer = not graph.decisive.isdisjoint((graph.edges[one].target, graph.edges[other].target))
         place = box_around(heads[[one, other]])
         yield frozenset((one, other)), hard_to_read("arrowheads-overlap", affects_answer, message, place)
 
@@ -145,7 +147,7 @@ def _shared_arrowheads(
             message = (
                 f"The arrowhead of {edge_name(graph, edge)} also lies on edge {edge_name(graph, other)}."
             )
-            affects_answer = graph.edges[edge].target == graph.queried
+            affects_answer = graph.edges[edge].target in graph.decisive
             yield hard_to_read(
                 "arrowhead-shared", affects_answer, message, box_around(figure.arrowheads[edge])
             )

@@ -58,7 +58,7 @@ def glyph_findings(picture: Image.Image, figure: GraphGeometry) -> Iterator[Find
         inner = patch.crop((center.real - x, center.imag - y, center.real + x + 1, center.imag + y + 1))
         if fault := _label_fault(np.asarray(inner.convert("L"), np.int16)):
             message = f"The label of node {node_name(graph, number)} is {fault}."
-            yield hard_to_read("label-unreadable", number == graph.queried, message, node.box)
+            yield hard_to_read("label-unreadable", number in graph.named, message, node.box)
 
 
 def _is_drawn(patch: Image.Image, center: complex, outline: Points) -> bool:

@@ -10,6 +10,7 @@ from inspector.base.words import quoted, shown
 from inspector.degree import contract
 from inspector.degree.findings import Finding, error
 from inspector.degree.graph import Graph
+from inspector.degree.instance import Instance
 from inspector.degree.records import Row, Trace
 
 _LONGEST_PROMPT = 20_000
@@ -42,8 +43,11 @@ _APPEARANCE = re.compile(
 )
 
 
-def prompt_findings(graph: Graph, row: Row, trace: Trace) -> Iterator[Finding]:
-    label, run = graph.nodes[graph.queried].label, trace.execution_trace
+def prompt_findings(instance: Instance, row: Row, trace: Trace) -> Iterator[Finding]:
+    if not instance.question.is_degree:
+        return
+    graph, mode = instance.graph, instance.question.mode
+    label, run = graph.nodes[instance.queried[0]].label, trace.execution_trace
     written = contract.label_in_prompt(label, run.label_variant or contract.format_of_label(label))
     faults = list(_variant_faults(row, trace))
     if run.query_label_prompt not in (None, written):
@@ -54,10 +58,12 @@ def prompt_findings(graph: Graph, row: Row, trace: Trace) -> Iterator[Finding]:
     texts += [(f"The prompt {quoted(mode)}", text) for mode, text in row.prompt_variants.items()]
     texts += [(f"The trace's prompt {quoted(mode)}", text) for mode, text in trace.prompts.items()]
     names = {text: name for name, text in reversed(texts)}
-    misread = [f"{name} {fault}." for text, name in names.items() if (fault := _fault(text, graph, written))]
+    misread = [
+        f"{name} {fault}." for text, name in names.items() if (fault := _fault(text, graph, mode, written))
+    ]
     # The copies of a prompt tend to share one fault, so only one is reported.
     for message in (misread[-1:] + faults)[:1]:
-        yield error("prompt-wrong", message, graph.nodes[graph.queried].box)
+        yield error("prompt-wrong", message, instance.place)
 
 
 def _variant_faults(row: Row, trace: Trace) -> Iterator[str]:
@@ -76,10 +82,10 @@ def _variant_faults(row: Row, trace: Trace) -> Iterator[str]:
             yield f'The prompt "{mode}" asks for the other mode\'s output.'
 
 
-def _fault(text: str, graph: Graph, written: str) -> str | None:
+def _fault(text: str, graph: Graph, mode: str, written: str) -> str | None:
     if len(text) > _LONGEST_PROMPT:
         return f"is longer than {_LONGEST_PROMPT:,} characters"
-    label, labels = graph.nodes[graph.queried].label, {node.label for node in graph.nodes}
+    label, labels = written.strip('"'), {node.label for node in graph.nodes}
     mentions: list[str] = []
 
     def mark(found: re.Match[str]) -> str:
@@ -96,17 +102,17 @@ def _fault(text: str, graph: Graph, written: str) -> str | None:
         if wrong == label:
             return f"does not put the name {shown(label)} in quotes"
         return f"asks about node {shown(wrong)}, but the trace is about node {shown(written)}"
-    return _mode_fault(marked, graph) or _appearance_fault(marked)
+    return _mode_fault(marked, graph, mode) or _appearance_fault(marked)
 
 
-def _mode_fault(marked: str, graph: Graph) -> str | None:
-    wanted = contract.QUERY_OF_MODE[graph.mode]
+def _mode_fault(marked: str, graph: Graph, true_mode: str) -> str | None:
+    wanted = contract.QUERY_OF_MODE[true_mode]
     asked = [mode for line in marked.splitlines() if _NODE in line and (mode := _mode_asked(line))]
     for mode in asked:
-        if mode != graph.mode and not (mode == "degree" and graph.mode == "total_degree"):
+        if mode != true_mode and not (mode == "degree" and true_mode == "total_degree"):
             other = contract.QUERY_OF_MODE[mode]
             return f"asks for the {other.title}, but the trace is about the {wanted.title}"
-    if not asked and (graph.mode in ("in_degree", "out_degree") or not re.search("edge|arrow|line", marked)):
+    if not asked and (true_mode in ("in_degree", "out_degree") or not re.search("edge|arrow|line", marked)):
         return f"does not ask for the {wanted.title}"
     if re.search(r"\bundirected\b" if graph.directed else r"\bdirected\b|\barrows\b", marked):
         return f"does not describe the graph as {wanted.directionality}"

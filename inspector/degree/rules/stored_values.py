@@ -1,126 +1,158 @@
 """Compares the answers, annotations and degrees that a record stores with what its edges give."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from inspector.base.words import counted, listed, quoted
-from inspector.degree.contract import DEGREES, QUERY_OF_MODE
+from inspector.degree.annotations import Mark, Marks, mark_kind, read_marks, witness_marks
+from inspector.degree.contract import DEGREES
 from inspector.degree.findings import Finding, box_around, edge_name, error, node_name
 from inspector.degree.geometry import as_points
-from inspector.degree.graph import Box, Graph, Segment
+from inspector.degree.graph import Box, Graph
+from inspector.degree.instance import Instance, answer_text
 from inspector.degree.records import NodeEntity, Row, Trace
 
 # Coordinates may have been rounded to whole pixels, in x and in y.
 _ROUNDING = 0.71
+_MARK_NOUNS = {"point": "point", "segment": "segment", "bbox": "box"}
 
 
-def stored_value_findings(graph: Graph, row: Row, trace: Trace) -> Iterator[Finding]:
-    yield from _answers(graph, row, trace)
-    yield from _annotations(graph, row, trace)
-    yield from _counted_marks(graph, trace)
+def stored_value_findings(instance: Instance, row: Row, trace: Trace) -> Iterator[Finding]:
+    yield from _answers(instance, row, trace)
+    yield from _annotations(instance, row, trace)
+    if instance.question.annotation == "segment_set":
+        yield from _counted_marks(instance, trace)
+    mode = _meaning_of_degree(instance, trace)
     for number, node in enumerate(trace.nodes):
-        yield from _node_degrees(graph, number, node, trace)
-    yield from _totals(graph, trace)
+        yield from _node_degrees(instance, number, node, mode, trace)
+    yield from _totals(instance.graph, trace)
 
 
-def _answers(graph: Graph, row: Row, trace: Trace) -> Iterator[Finding]:
-    place = graph.nodes[graph.queried].box
-    truth = f"the edges give node {node_name(graph, graph.queried)} {QUERY_OF_MODE[graph.mode].title}"
+def _answers(instance: Instance, row: Row, trace: Trace) -> Iterator[Finding]:
+    question, true, place = instance.question, instance.witness.answer, instance.place
+    truth = f'the graph gives {answer_text(true)} for "{question.title}"'
     stored = {
-        "answer_gt": row.answer_gt.value,
-        "the trace's answer_gt": trace.answer_gt.value if trace.answer_gt else None,
-        "target_degree": trace.execution_trace.target_degree,
-        "witness_symbolic.count": trace.witness_symbolic.count,
+        "answer_gt": instance.answer,
+        "the trace's answer_gt": trace.answer_gt and trace.answer_gt.value,
     }
+    if question.is_degree:
+        name = node_name(instance.graph, instance.queried[0])
+        truth = f"the edges give node {name} {question.title} {true}"
+        stored["target_degree"] = trace.execution_trace.target_degree
+        stored["witness_symbolic.count"] = trace.witness_symbolic.count
     for name, value in stored.items():
-        if value is not None and value != graph.answer:
+        if value is not None and (value != true or isinstance(value, bool)):
+            yield error("answer-wrong", f"The answer in {name} is {answer_text(value)}, but {truth}.", place)
+            return
+    if question.is_degree and true not in DEGREES:
+        yield error("answer-wrong", f"The answer is {true}; the task allows 0 to 4.", place)
+    wanted = "string" if isinstance(true, str) else "integer"
+    for answer in filter(None, (row.answer_gt, trace.answer_gt)):
+        if answer.type != wanted:
             yield error(
-                "answer-wrong", f"The answer in {name} is {value:g}, but {truth} {graph.answer}.", place
+                "answer-wrong", f'The answer\'s type is {quoted(answer.type)}, not "{wanted}".', place
             )
             return
-    if graph.answer not in DEGREES:
-        yield error("answer-wrong", f"The answer is {graph.answer}; the task allows 0 to 4.", place)
-    for answer in filter(None, (row.answer_gt, trace.answer_gt)):
-        if answer.type != "integer":
-            yield error("answer-wrong", f'The answer\'s type is {quoted(answer.type)}, not "integer".', place)
+
+
+def _annotations(instance: Instance, row: Row, trace: Trace) -> Iterator[Finding]:
+    form = instance.question.annotation
+    for annotation in filter(None, (row.annotation_gt, trace.annotation_gt)):
+        if annotation.type != form:
+            message = f'The annotation\'s type is {quoted(annotation.type)}, not "{form}".'
+            yield error("annotation-wrong", message, instance.place)
             return
-
-
-def _annotations(graph: Graph, row: Row, trace: Trace) -> Iterator[Finding]:
-    place = graph.nodes[graph.queried].box
-    stored = {
-        "annotation_gt": row.annotation_gt.value,
-        "the trace's annotation_gt": trace.annotation_gt.value if trace.annotation_gt else None,
-        "projected_annotation.segment_set": trace.projected_annotation.segment_set,
-        "projected_annotation.pixel_segment_set": trace.projected_annotation.pixel_segment_set,
+    copies = {"the trace's annotation_gt": trace.annotation_gt and trace.annotation_gt.value}
+    copies |= {
+        f"projected_annotation.{k}": trace.projected_annotation.get(k) for k in (form, f"pixel_{form}")
     }
-    for name, segments in stored.items():
-        if segments is not None and (finding := _annotation_fault(graph, name, segments)):
+    stored = {name: read_marks(form, value) for name, value in copies.items() if value is not None}
+    for name, marks in {"annotation_gt": instance.annotation, **stored}.items():
+        if marks is None:
+            yield error("annotation-wrong", f"The value of {name} is not a {form}.", instance.place)
+            return
+        if finding := _annotation_fault(instance, name, marks):
             yield finding
             return
-    for annotation in filter(None, (row.annotation_gt, trace.annotation_gt)):
-        if annotation.type != "segment_set":
-            message = f'The annotation\'s type is {quoted(annotation.type)}, not "segment_set".'
-            yield error("annotation-wrong", message, place)
-            return
 
 
-def _annotation_fault(graph: Graph, name: str, segments: Sequence[Segment]) -> Finding | None:
-    counted_edges = [number for number, edge in enumerate(graph.edges) if graph.counts(edge)]
-    wanted = dict(zip(counted_edges, graph.annotation, strict=True))
-    for position, segment in enumerate(segments):
-        forward = [edge for edge, true in wanted.items() if _same(segment, true)]
-        backward = [edge for edge, true in wanted.items() if _same((segment[1], segment[0]), true)]
-        if forward or (backward and not graph.directed):
-            del wanted[(forward or backward)[0]]
+def _annotation_fault(instance: Instance, name: str, marks: Marks) -> Finding | None:
+    graph, witness, form = instance.graph, instance.witness, instance.question.annotation
+    kind = mark_kind(form)
+    parts = (
+        [f"node {node_name(graph, node)}" for node in witness.nodes]
+        if kind == "point"
+        else [f"edge {edge_name(graph, edge)}" for edge in witness.edges]
+    )
+    wanted = list(zip(parts, witness_marks(graph, witness, form), strict=True))
+    for position, mark in enumerate(marks):
+        forward = [each for each in wanted if _same(mark, each[1])]
+        backward = [each for each in wanted if kind == "segment" and _same(mark[2:] + mark[:2], each[1])]
+        if form == "point_sequence" and forward and forward[0] != wanted[0]:
+            why = f"is at {forward[0][0]}, but {wanted[0][0]} comes next on the path"
+        elif forward or (backward and not graph.directed):
+            wanted.remove((forward or backward)[0])
             continue
-        why = (
-            f"runs against edge {edge_name(graph, backward[0])}: the source comes first"
-            if backward
-            else "is not a counted edge from centre to centre, or repeats one"
-        )
-        return error("annotation-wrong", f"Segment {position} of {name} {why}.", _around(segment))
-    for edge, segment in wanted.items():
-        message = f"The counted edge {edge_name(graph, edge)} has no segment in {name}."
-        return error("annotation-wrong", message, _around(segment))
+        elif backward:
+            why = f"runs against {backward[0][0]}: the source comes first"
+        else:
+            why = "marks nothing that the answer rests on, or repeats a mark"
+        message = f"{_MARK_NOUNS[kind].capitalize()} {position} of {name} {why}."
+        return error("annotation-wrong", message, _around(mark))
+    for part, mark in wanted:
+        message = f"The answer rests on {part}, which has no {_MARK_NOUNS[kind]} in {name}."
+        return error("annotation-wrong", message, _around(mark))
     return None
 
 
-def _same(one: Segment, other: Segment) -> bool:
-    return all(math.dist(a, b) <= _ROUNDING for a, b in zip(one, other, strict=True))
+def _same(one: Mark, other: Mark) -> bool:
+    return all(math.dist(one[at : at + 2], other[at : at + 2]) <= _ROUNDING for at in range(0, len(one), 2))
 
 
-def _around(segment: Segment) -> Box:
-    return box_around(as_points(list(segment)))
+def _around(mark: Mark) -> Box:
+    return box_around(as_points(list(zip(mark[::2], mark[1::2], strict=True))))
 
 
-def _counted_marks(graph: Graph, trace: Trace) -> Iterator[Finding]:
-    for number, (edge, entity) in enumerate(zip(graph.edges, trace.edges, strict=True)):
-        if entity.is_counted is not None and entity.is_counted != graph.counts(edge):
-            truth = "counts" if graph.counts(edge) else "does not count"
+def _counted_marks(instance: Instance, trace: Trace) -> Iterator[Finding]:
+    graph, edges = instance.graph, instance.witness.edges
+    for number, entity in enumerate(trace.edges):
+        if entity.is_counted not in (None, number in edges):
+            truth = "counts" if number in edges else "does not count"
             message = f"Edge {edge_name(graph, number)} {truth}, but its is_counted says otherwise."
-            ends = graph.nodes[edge.source].center, graph.nodes[edge.target].center
-            yield error("annotation-wrong", message, _around(ends))
+            yield error("annotation-wrong", message, box_around(as_points(list(graph.segment(number)))))
     matching = trace.execution_trace.matching_edges
-    true = [(graph.nodes[edge.source].label, graph.nodes[edge.target].label) for edge in graph.counted]
+    true = [(edge.node_u_label, edge.node_v_label) for n, edge in enumerate(trace.edges) if n in edges]
     if matching is not None and _pairs(graph, matching) != _pairs(graph, true):
         message = "The trace's matching_edges are not the counted edges."
-        yield error("annotation-wrong", message, graph.nodes[graph.queried].box)
+        yield error("annotation-wrong", message, instance.place)
 
 
 def _pairs(graph: Graph, pairs: Iterable[tuple[str, str]]) -> list[list[str]]:
     return sorted(list(pair) if graph.directed else sorted(pair) for pair in pairs)
 
 
-def _node_degrees(graph: Graph, number: int, node: NodeEntity, trace: Trace) -> Iterator[Finding]:
+def _meaning_of_degree(instance: Instance, trace: Trace) -> str:
+    """In Trace's other tasks, a node's "degree" may be its in- or out-degree."""
+    graph = instance.graph
+
+    def fits(mode: str) -> int:
+        return sum(node.degree == len(graph.edges_at(n, mode)) for n, node in enumerate(trace.nodes))
+
+    is_open = graph.directed and not instance.question.is_degree
+    return max(("degree", "in_degree", "out_degree"), key=fits) if is_open else "degree"
+
+
+def _node_degrees(
+    instance: Instance, number: int, node: NodeEntity, mode: str, trace: Trace
+) -> Iterator[Finding]:
+    graph = instance.graph
     after = sorted(graph.nodes[edge.target].label for edge in graph.edges if edge.source == number)
     before = sorted(graph.nodes[edge.source].label for edge in graph.edges if edge.target == number)
-    total = len(after) + len(before)
     degrees = {
-        "degree": (node.degree, total),
+        "degree": (node.degree, len(graph.edges_at(number, mode))),
         "in_degree": (node.in_degree, len(before) if graph.directed else None),
         "out_degree": (node.out_degree, len(after) if graph.directed else None),
-        "queried_degree": (node.queried_degree, graph.degree(number)),
+        "queried_degree": (node.queried_degree, len(graph.edges_at(number, instance.question.mode))),
     }
     name = node_name(graph, number)
     for key, (stored, true) in degrees.items():

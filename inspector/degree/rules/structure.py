@@ -8,7 +8,6 @@ import msgspec
 from inspector.base.words import counted, quoted
 from inspector.degree import contract, records
 from inspector.degree.findings import Finding, edge_name, error, node_name
-from inspector.degree.graph import Graph
 from inspector.degree.instance import Instance
 from inspector.degree.records import Row, Trace
 
@@ -17,10 +16,10 @@ _OFF_CENTRE = 1.5
 
 
 def structure_findings(instance: Instance, row: Row, trace: Trace) -> Iterator[Finding]:
-    yield from _query(instance.graph, row, trace)
-    yield from _names(row, trace)
-    yield from _nodes(instance.graph, trace)
-    yield from _edges(instance.graph, trace)
+    yield from _query(instance, row, trace)
+    yield from _names(instance, row, trace)
+    yield from _nodes(instance, trace)
+    yield from _edges(instance, trace)
     yield from _layout(instance, trace)
 
 
@@ -41,23 +40,31 @@ def hash_findings(row: Row, trace: Trace, row_text: bytes, trace_text: bytes) ->
         yield error("hash-wrong", "The records hold a value that has no RFC 8785 form, and so no hash.")
 
 
-def _query(graph: Graph, row: Row, trace: Trace) -> Iterator[Finding]:
-    run, query = trace.execution_trace, contract.QUERY_OF_MODE[graph.mode]
+def _query(instance: Instance, row: Row, trace: Trace) -> Iterator[Finding]:
+    run, question = trace.execution_trace, instance.question
+    directed = instance.graph.directed if question.directed is None else question.directed
     query_ids = row.query_id, run.query_id, trace.scene_ir.query_id, trace.query_spec.query_id
     directions = run.graph_directionality, trace.scene_ir.relations.graph_directionality
-    stated = [("query_id", query.id, query_ids), ("graph_directionality", query.directionality, directions)]
+    stated = [
+        ("query_id", question.query_id, query_ids),
+        ("graph_directionality", "directed" if directed else "undirected", directions),
+    ]
     for key, wanted, values in stated:
         if wrong := [value for value in values if value is not None and value != wanted]:
-            message = f'{key} is {quoted(wrong[0])}, but degree_mode "{graph.mode}" goes with "{wanted}".'
-            yield error("query-wrong", message, graph.nodes[graph.queried].box)
+            message = (
+                f'{key} is {quoted(wrong[0])}, but the question "{question.title}" goes with "{wanted}".'
+            )
+            yield error("query-wrong", message, instance.place)
 
 
-def _names(row: Row, trace: Trace) -> Iterator[Finding]:
+def _names(instance: Instance, row: Row, trace: Trace) -> Iterator[Finding]:
     fixed = [
         ("domain", row.domain, contract.DOMAIN),
         ("scene_id", row.scene_id, contract.SCENE),
-        ("template_id", trace.query_spec.template_id, contract.PROMPT_BUNDLE),
+        ("task_id", trace.scene_ir.task_id, contract.TASK_PREFIX + instance.question.task),
     ]
+    if instance.question.is_degree:
+        fixed.append(("template_id", trace.query_spec.template_id, contract.PROMPT_BUNDLE))
     for key, value, wanted in fixed:
         if value is not None and value != wanted:
             yield error("query-wrong", f'{key} is {quoted(value)}, not "{wanted}".')
@@ -65,14 +72,15 @@ def _names(row: Row, trace: Trace) -> Iterator[Finding]:
         yield error("query-wrong", "instance_seed is not between 0 and 2^53.")
 
 
-def _nodes(graph: Graph, trace: Trace) -> Iterator[Finding]:
-    if len(graph.nodes) not in contract.NODE_COUNTS:
+def _nodes(instance: Instance, trace: Trace) -> Iterator[Finding]:
+    graph = instance.graph
+    if instance.question.is_degree and len(graph.nodes) not in contract.NODE_COUNTS:
         yield error("graph-invalid", f"The graph has {counted(len(graph.nodes), 'node')}; it needs 5 to 10.")
     label_format = trace.execution_trace.label_variant
     if label_format is not None and label_format not in contract.LABEL_FORMATS:
         yield error("graph-invalid", f"{quoted(label_format)} is not a label format.")
         label_format = None
-    label_format = label_format or contract.format_of_label(graph.nodes[graph.queried].label)
+    label_format = label_format or contract.format_of_label(graph.nodes[min(graph.named, default=0)].label)
     misfits = [n for n, node in enumerate(graph.nodes) if not _fits(node.label, label_format)]
     if misfits:
         message = (
@@ -93,14 +101,16 @@ def _fits(label: str, label_format: str) -> bool:
     return bool(label.strip()) and label.isdigit() == (label_format == "numbers")
 
 
-def _edges(graph: Graph, trace: Trace) -> Iterator[Finding]:
+def _edges(instance: Instance, trace: Trace) -> Iterator[Finding]:
+    graph, is_weighted = instance.graph, instance.question.task == "mst_weight"
     seen: set[frozenset[int]] = set()
     for number, (edge, entity) in enumerate(zip(graph.edges, trace.edges, strict=True)):
         pair = frozenset((edge.source, edge.target))
         faults = {
             "joins a node to itself": len(pair) == 1,
             "joins two nodes that another edge already joins": pair in seen,
-            "has a weight": entity.edge_weight is not None,
+            "has a weight": edge.weight is not None and not is_weighted,
+            "has a weight that is not drawn": edge.weight is not None and edge.text is None,
             "is not directed as the graph is": entity.directed not in (None, graph.directed),
         }
         seen.add(pair)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QFont, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QPlainTextEdit, QTabWidget
 
 from inspector.base.words import shown
-from inspector.degree.instance import Instance
+from inspector.degree.instance import Instance, answer_text
 from inspector.degree.scenes import SEVERITY_INKS
 from inspector.degree.score import InstanceScore
 from inspector.degree.state import Judgement
@@ -75,9 +75,7 @@ class InstanceDetails(QFrame):
         instance = viewed.instance if viewed else None
         self.title.setText(f"Instance {viewed.summary.index}" if viewed else "No instance")
         self.title.setToolTip(tooltip(viewed.summary.id if viewed else ""))
-        self.question.setText(
-            instance.question if instance else "Its record cannot be drawn." if viewed else ""
-        )
+        self.question.setText(instance.asked if instance else "Its record cannot be drawn." if viewed else "")
         self._show_prompts(instance.prompts if instance else {})
         self._asking.setVisible(viewed is not None and viewed.hidden)
         self._answers.setVisible(viewed is not None and instance is not None and not viewed.hidden)
@@ -113,9 +111,9 @@ class InstanceDetails(QFrame):
 
     def _show_answers(self, viewed: ViewedInstance) -> None:
         if instance := viewed.instance:
-            self.stored.setText(f"Stored {instance.answer:g}")
-            self.recomputed.setText(f"Recomputed {instance.graph.answer}")
-            set_look(self.recomputed, tone=GOOD if instance.answer == instance.graph.answer else WRONG)
+            self.stored.setText(f"Stored {answer_text(instance.answer)}")
+            self.recomputed.setText(f"Recomputed {answer_text(instance.witness.answer)}")
+            set_look(self.recomputed, tone=GOOD if instance.answer == instance.witness.answer else WRONG)
             self.guess.setVisible(viewed.guess is not None)
             self.guess.setText(f"Yours {viewed.guess}")
             set_look(self.guess, tone=GOOD if viewed.guess == instance.answer else WARN)

@@ -8,12 +8,13 @@ import numpy as np
 import pytest
 
 from inspector.degree.contract import DEGREES, LAYOUTS, NODE_COUNTS, QUERIES
+from inspector.degree.generate.degree_graph import DegreeGraph
 from inspector.degree.generate.layouts import TRANSFORMS, arrange
 from inspector.degree.generate.make import drafts
 from inspector.degree.generate.plan import GenerateRequest, instance_seed, task_of
 from inspector.degree.generate.record import complexity, crossings
 from inspector.degree.geometry import GraphGeometry
-from inspector.degree.graph import Edge, Graph, Node, Style
+from inspector.degree.graph import Edge, Node, Style
 from inspector.degree.rules.legibility import legibility_findings
 
 
@@ -97,9 +98,10 @@ def test_complexity_follows_its_definition():
     centers = [(300 + 200 * math.cos(angle), 300 + 200 * math.sin(angle)) for angle in angles]
     nodes = tuple(Node(str(x), (x, y), (x - 20, y - 20, x + 20, y + 20)) for x, y in centers)
     star = (*(Edge(corner, (corner + 2) % 5) for corner in range(5)), Edge(1, 0))
-    figure = GraphGeometry(Graph(nodes, star, True, 0, "in_degree", Style(), (600, 600), (0, 0, 600, 600)))
+    graph = DegreeGraph(nodes, star, True, Style(), (600, 600), (0, 0, 600, 600), queried=0, mode="in_degree")
+    figure = GraphGeometry(graph)
     assert crossings(figure) == 5
-    assert complexity(figure) == pytest.approx(
+    assert complexity(graph) == pytest.approx(
         {
             "topology_reasoning": 0.75,
             "visual_scan": 1 / 25,

@@ -6,7 +6,6 @@ from itertools import product
 import pytest
 import rfc8785
 from blake3 import blake3
-from msgspec.structs import replace
 
 from inspector.base.errors import InputError
 from inspector.base.folders import RESOURCES
@@ -136,7 +135,7 @@ def test_every_wording_asks_for_its_own_degree_and_no_other(query):
         fitting = [
             other.mode
             for other in QUERIES.values()
-            if other.directed == query.directed and not _fault(prompt, replace(graph, mode=other.mode), label)
+            if other.directed == query.directed and not _fault(prompt, graph, other.mode, label)
         ]
         assert fitting == [query.mode], prompt
 

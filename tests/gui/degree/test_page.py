@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QLineEdit
@@ -52,7 +53,7 @@ def test_the_worst_instance_is_shown_first_with_both_answers(page):
     details = page.viewer.details
     assert page.headline.text() == "1 of 5 instances has an error, and 1 more may mislead"
     assert page.gallery.positions.tolist() == [1, 2, 3, 0, 4]
-    assert details.question.text() == 'What is the in-degree of node "A"?'
+    assert details.question.text() == "How many arrows point into node A?"
     assert (details.stored.text(), details.recomputed.text()) == ("Stored 3", "Recomputed 1")
     assert legend(page) == ["queried node", "counted edge", "error"]
     assert isinstance(page.viewer.canvas.scene.layers[0], Pictures)
@@ -190,7 +191,7 @@ def test_predictions_are_scored_and_drawn(user, page, tmp_path):
         {
             "instance_id": each.id,
             "answer": 0 if each.index == 1 else each.degree,
-            "annotation": each.annotation,
+            "annotation": np.reshape(each.annotation, (-1, 2, 2)).tolist(),
         }
         for each in page.session.state.instances
     ]
