@@ -154,8 +154,10 @@ def apply(
     """The corrected data set, as `inspector apply` makes it. Raises InputError.
 
     A source on disk is written to `output`, and an `Applied` says what was done. A frame, a mapping of
-    frames or a `DatasetDict` comes back as a new object of its kind.
+    frames or a `DatasetDict` comes back as a new object of its kind. Picture tasks take no source,
+    and are written in the form that was opened.
     """
+    from inspector.degree.applying import apply_to_tasks, is_export_of_tasks
     from inspector.split.applying import apply_in_memory, run_apply  # only this needs the layouts
     from inspector.split.datasets.frames import InMemory
 
@@ -165,7 +167,8 @@ def apply(
         raise TypeError("A source on disk needs an output folder, and one in memory takes none.")
     if output is None:
         return apply_in_memory(folder, InMemory(source))
-    return run_apply(folder, Path(source) if source else None, Path(output), link=link, force=force)
+    run = apply_to_tasks if is_export_of_tasks(folder) else run_apply
+    return run(folder, Path(source) if source else None, Path(output), link=link, force=force)
 
 
 def generate(

@@ -21,6 +21,7 @@ class KindEntry:
     keys: tuple[str, ...]  # any of these at the top of a JSON object
     is_array: bool = False  # a JSON array is one too
     suffix: str = ""  # and so is a file with this ending
+    column: str = ""  # and a Parquet file with this column
     marker: str = ""  # and a folder with this file
     error_result: bytes = b""  # what `check --json` prints for input that cannot be used
 
@@ -49,6 +50,7 @@ DEGREE = KindEntry(
     "degree-tasks",
     keys=("scene_ir", "answer_gt"),
     suffix=".zst",
+    column="answer_gt",
     marker="train_instances.jsonl",
 )
 # The first that fits a file is its kind. Chains come last, since a split has "links" too.

@@ -17,9 +17,15 @@ def command(export: Path, output: Path, source: Path | None, link: bool, force: 
     """Write the corrected data set, in the layout of its source.
 
     EXPORT is verified first. The source is only read, and is refused if it has changed since the review.
+
+    Picture tasks need no source: the instances that were not rejected are written as a folder, JSON Lines or
+    Parquet, whichever was opened.
     """
-    from inspector.split.applying import run_apply  # slow to load, and --help needs none of it
+    # These are slow to load, and --help needs none of it.
+    from inspector.degree.applying import apply_to_tasks, is_export_of_tasks
+    from inspector.split.applying import run_apply
 
     with progress_bar() as progress:
-        applied = run_apply(export, source, output, progress, link=link, force=force)
+        run = apply_to_tasks if is_export_of_tasks(export) else run_apply
+        applied = run(export, source, output, progress, link=link, force=force)
     click.echo(str(applied))

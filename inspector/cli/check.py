@@ -20,7 +20,7 @@ def command(path: Path, as_json: bool, kind: str | None, summary: Path | None, j
     """Solve a split, chains or degree tasks, and report.
 
     Exits with 0 when there is no finding, 1 when there is one, 2 when the input cannot be used, and 3 when
-    a split shows no leak but its evidence has a hole.
+    a split shows no leak but its evidence has a hole, or some picture tasks could not be checked.
     """
     reports = GateReports(summary, junit)
     reports.check_places([path])

@@ -40,6 +40,7 @@ def command(folder: Path, **wanted: Any) -> None:
         lines = [
             f"The files agree with the trail: {events} by {listed(trail.reviewers)}.",
             *review.verdict.lines(),
+            *review.remarks,
             review.kind.limits,
             shown(trail.approval_text(), 200),
         ]

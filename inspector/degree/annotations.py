@@ -21,7 +21,7 @@ _SHAPES: dict[str, Any] = {
     "bbox": Box,
     "bbox_set": Annotated[list[Box], _MANY],
 }
-FORMS = tuple(_SHAPES)
+MARK_NOUNS = {"point": "point", "segment": "segment", "bbox": "box"}
 
 
 def mark_kind(form: str) -> str:
@@ -36,6 +36,10 @@ def read_marks(form: str, value: object) -> Marks | None:
     except (KeyError, msgspec.ValidationError):
         return None
     return tuple(map(tuple, numbers.reshape(-1, 2 if mark_kind(form) == "point" else 4).tolist()))
+
+
+def scaled(marks: Marks, x: float, y: float) -> Marks:
+    return tuple(tuple(value * (y if at % 2 else x) for at, value in enumerate(mark)) for mark in marks)
 
 
 def witness_marks(graph: Graph, witness: Witness, form: str) -> Marks:

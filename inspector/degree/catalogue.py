@@ -9,18 +9,20 @@ import numpy as np
 from inspector.base.arrays import Flags, Indices
 from inspector.degree import contract
 from inspector.degree.findings import SEVERITIES, TITLES
+from inspector.degree.questions import QUESTIONS
 from inspector.degree.summary import FACETS, UNKNOWN, InstanceSummary
 
 FLAGGED, NO_FINDING = "flagged", "none"
 # The contract's values are always listed, so that the plots show when one of them never occurs.
 _EXPECTED = {
+    "task": (),
     "query": tuple(contract.QUERIES),
     "layout": contract.LAYOUTS,
     "requested": contract.LAYOUTS,
     "degree": tuple(map(str, contract.DEGREES)),
     "finding": (FLAGGED, *SEVERITIES, NO_FINDING),
 }
-_MOST_VALUES = 40
+_MOST_VALUES = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +46,8 @@ class Catalogue:
                 for value in _values_of(instance, facet):
                     has_room = value in members or len(members) < _MOST_VALUES
                     members[value if has_room else UNKNOWN].append(position)
-            groups[facet] = {value: np.isin(np.arange(len(instances)), at) for value, at in members.items()}
+            values = sorted(members, key=lambda value: (len(value), value)) if facet == "degree" else members
+            groups[facet] = {value: np.isin(np.arange(len(instances)), members[value]) for value in values}
         order = sorted(range(len(instances)), key=lambda position: instances[position].rank)
         return cls(np.array(order, np.int32), groups)
 
@@ -58,8 +61,8 @@ class Catalogue:
 
 def value_title(facet: str, value: str) -> str:
     """A facet's value as the window shows it."""
-    if facet == "query" and value in contract.QUERIES:
-        return contract.QUERIES[value].title.capitalize()
+    if facet == "query" and value in QUESTIONS:
+        return QUESTIONS[value].title[0].upper() + QUESTIONS[value].title[1:]
     if facet == "finding":
         groups = {FLAGGED: "Errors and warnings", NO_FINDING: "No finding"}
         return groups.get(value) or TITLES.get(value) or f"{value.capitalize()}s"

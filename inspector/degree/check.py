@@ -1,6 +1,8 @@
 """Applies the rules in `rules/` to one instance, or to a whole data set on all cores."""
 
+import hashlib
 from collections import Counter
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -9,26 +11,32 @@ from pathlib import Path
 import msgspec
 from PIL import Image
 
+from inspector.base import limits
 from inspector.base.errors import refusal
 from inspector.base.processes import map_in_order, workers_for
 from inspector.base.progress import Progress, silent
 from inspector.base.verdict import CheckResult, Status
 from inspector.base.words import counted
+from inspector.degree.cache import content_key, file_digests, open_cache
 from inspector.degree.dataset import Dataset, Records, open_dataset
 from inspector.degree.findings import SEVERITIES, TITLES, Finding, Severity, UnusableError, error
 from inspector.degree.geometry import GraphGeometry
 from inspector.degree.instance import Instance, read_instance
 from inspector.degree.pictures import decode_picture, picture_bytes
+from inspector.degree.questions import TASKS
 from inspector.degree.records import Row, Trace, bytes_hash, decode
 from inspector.degree.rules.legibility import legibility_findings
 from inspector.degree.rules.pixels import pixel_findings
 from inspector.degree.rules.prompts import prompt_findings
 from inspector.degree.rules.stored_values import stored_value_findings
 from inspector.degree.rules.structure import hash_findings, structure_findings
-from inspector.degree.summary import InstanceSummary, summarise
+from inspector.degree.summary import InstanceSummary
+from inspector.degree.survey import Survey, SurveyEntry, survey
 from inspector.review.source import Source
 
 MOST_LISTED = 50
+_KEPT_AT_ONCE = 100
+_decode_findings = msgspec.msgpack.Decoder(tuple[Finding, ...]).decode
 
 
 def check_instance(row_text: bytes, trace_text: bytes, picture: Image.Image | None) -> list[Finding]:
@@ -42,34 +50,45 @@ def check_instance(row_text: bytes, trace_text: bytes, picture: Image.Image | No
     return _worst_first(findings)
 
 
-def check_stored(pictures: Path, records: Records) -> InstanceSummary:
-    """Checks one stored instance. After a fault, it goes on with the checks that are still possible."""
-    findings: list[Finding] = []
+def check_stored(pictures: Path, records: Records) -> tuple[list[Finding], str]:
+    """One stored instance's findings, and the SHA-256 of the picture that was read.
+
+    After a fault, it goes on with the checks that are still possible.
+    """
+    findings = [records.fault] if records.fault else []
     row, instance, picture, digest = None, None, None, ""
+    if records.task not in TASKS:
+        return findings, digest
     try:
-        row = decode(records.row, Row, "instance") if records.row else None
-        if records.fault:
-            findings.append(records.fault)
-        elif row:
+        row = decode(records.row, Row, "instance")
+        if not records.fault:
             instance = _check_records(row, records.row, records.trace, findings)
     except UnusableError as fault:
         findings.append(fault.finding)
     try:
         if row and (row.images or row.trace_ref):
-            if len(row.images) != 1:
-                raise UnusableError(
-                    "picture-missing", f"The instance names {len(row.images)} pictures, not one."
-                )
-            data = picture_bytes(pictures, row.images[0].path)
-            digest, stored = bytes_hash(data), row.images[0].image_hash
-            if digest != stored and (stored or row.trace_ref):
+            named = [image.path for image in row.images if image.path is not None]
+            if len(named) != 1:
+                raise UnusableError("picture-missing", f"The instance has {len(named)} pictures, not one.")
+            data = picture_bytes(pictures, named[0])
+            digest, stored = hashlib.sha256(data).hexdigest(), row.images[0].image_hash
+            if (stored or (row.trace_ref and not row.is_exported)) and bytes_hash(data) != stored:
                 findings.append(error("hash-wrong", "image_hash is not the hash of the picture's file."))
-            picture = decode_picture(data)
+            picture = _at_recorded_size(decode_picture(data), row)
     except UnusableError as fault:
         findings.append(fault.finding)
     if instance:
         findings += _check_drawing(instance, picture)
-    return summarise(records, row, instance, digest, _worst_first(findings))
+    return _worst_first(findings), digest
+
+
+def _at_recorded_size(picture: Image.Image, row: Row) -> Image.Image:
+    """Undoes the shrinking that an export states."""
+    for before, after in zip(row.image_sizes_original, row.image_sizes_exported, strict=False):
+        is_shrunk = before != after and picture.size == (after.width, after.height)
+        if is_shrunk and before.width * before.height <= limits.MOST_PIXELS:
+            return picture.resize((round(before.width), round(before.height)), Image.Resampling.LANCZOS)
+    return picture
 
 
 def _check_records(row: Row, row_text: bytes, trace_text: bytes, findings: list[Finding]) -> Instance:
@@ -94,10 +113,15 @@ def _worst_first(findings: list[Finding]) -> list[Finding]:
 
 @dataclass(frozen=True)
 class DatasetAudit:
-    """The instances in the order of their lines. `skipped` counts the records of other tasks."""
+    """The instances in the order of their lines."""
 
     instances: tuple[InstanceSummary, ...]
-    skipped: int
+    # A review that was stored before all node-link tasks were read keeps the other tasks' lines unseen.
+    unlisted: int = 0
+
+    @property
+    def skipped(self) -> int:
+        return sum(instance.is_skipped for instance in self.instances)
 
     def count(self, severity: Severity | None) -> int:
         """The instances whose worst finding is of this severity."""
@@ -105,7 +129,13 @@ class DatasetAudit:
 
     @property
     def valid(self) -> bool:
-        return not self.count("error")
+        return not self.count("error") and not self.skipped
+
+    @property
+    def status(self) -> Status:
+        if self.skipped and not self.count("error"):
+            return Status.INCONCLUSIVE
+        return Status.of(not self.has_findings)
 
     @property
     def has_findings(self) -> bool:
@@ -118,8 +148,14 @@ class DatasetAudit:
             for instance in self.instances
             for each in instance.findings
         ]
-        total = len(self.instances) + self.skipped
-        return msgspec.json.encode({"instances": total, "findings": findings, "valid": self.valid})
+        return msgspec.json.encode(
+            {
+                "instances": len(self.instances),
+                "findings": findings,
+                "valid": self.valid,
+                "skipped": self.skipped,
+            }
+        )
 
     def headline(self) -> str:
         total = counted(len(self.instances), "instance")
@@ -136,9 +172,10 @@ class DatasetAudit:
         return sorted(rows, key=lambda row: (SEVERITIES.index(row[0]), -row[2], row[1]))
 
     def lines(self) -> list[str]:
-        lines = [f"{'Valid' if self.valid else 'Not valid'}. {self.headline()}."]
+        word = "Valid" if self.valid else "Not valid" if self.count("error") else "Inconclusive"
+        lines = [f"{word}. {self.headline()}."]
         if self.skipped:
-            lines.append(f"Skipped {counted(self.skipped, 'record')} of other tasks.")
+            lines.append(f"{counted(self.skipped, 'instance')} could not be checked.")
         if tally := self.tally():
             lines.append("")
             lines += [f"{n:>8,}  {severity:<8} {code:<19} {TITLES[code]}" for severity, code, n in tally]
@@ -156,42 +193,85 @@ class DatasetAudit:
         return lines
 
 
-def check_dataset(
-    dataset: Dataset, progress: Progress = silent, workers: int | None = None, *, for_review: bool = False
-) -> DatasetAudit:
-    """A picture past the limit is refused. In a review it is an error, so that it can be rejected."""
-    progress("Reading the instances")
-    kinds = Counter(line.other_task for line in dataset.lines())
-    total, checked = kinds[False], []
-    work = partial(check_stored, dataset.pictures)
-    with closing(map_in_order(work, dataset.records(), workers or workers_for(total // 2))) as summaries:
-        for summary in summaries:
+def check_dataset(dataset: Dataset, progress: Progress = silent, workers: int | None = None) -> DatasetAudit:
+    return check_survey(survey(dataset, progress), progress, workers)[0]
+
+
+def check_survey(
+    surveyed: Survey, progress: Progress, workers: int | None = None, *, for_review: bool = False
+) -> tuple[DatasetAudit, dict[str, str]]:
+    """The audit, and the pictures' digests. Only instances whose content is new are checked.
+
+    A picture past the limit is refused. In a review it is an error, so that it can be rejected.
+    """
+    dataset, findings = surveyed.dataset, {}
+    digests = file_digests(dataset.pictures, surveyed.pictures, partial(progress, "Reading the pictures"))
+    with closing(_findings(surveyed, digests, progress, workers)) as results:
+        for index, found in results:
             if not for_review:
-                refuse_huge_picture(dataset, summary)
-            checked.append(summary)
-            if len(checked) % 8 == 0:
-                progress("Checking records and pictures", min(len(checked) / max(total, 1), 1))
-    checked.sort(key=lambda summary: summary.index)
-    return DatasetAudit(tuple(_with_repeats_noted(checked)), kinds[True])
+                refuse_huge_picture(dataset, index, found)
+            findings[index] = found
+    first: dict[str, int] = {}
+    checked = []
+    for entry in surveyed.entries:
+        index, digest = entry.summary.index, _picture_digest(entry, digests)
+        if digest and (earlier := first.setdefault(digest, index)) != index:
+            message = f"The picture is the same as that of index {earlier}."
+            findings[index] += (Finding("picture-repeated", "note", message),)
+        checked.append(msgspec.structs.replace(entry.summary, findings=findings[index]))
+    return DatasetAudit(tuple(checked)), digests
 
 
-def refuse_huge_picture(dataset: Dataset, summary: InstanceSummary) -> None:
-    for finding in summary.findings:
+def _picture_digest(entry: SurveyEntry, digests: dict[str, str]) -> str | None:
+    """Empty if the checks read no picture, and None if they would fail to."""
+    if entry.summary.picture is None or entry.summary.task not in TASKS:
+        return ""
+    return digests.get(entry.pictures[0]) if entry.pictures else None
+
+
+def _findings(
+    surveyed: Survey, digests: dict[str, str], progress: Progress, workers: int | None
+) -> Generator[tuple[int, tuple[Finding, ...]]]:
+    """Each instance's index and findings, from the cache where it has them."""
+    unchecked, fresh = {}, []
+    with open_cache() as cache:
+        for entry in surveyed.entries:
+            digest = _picture_digest(entry, digests)
+            kept = None if digest is None else cache.get(content_key("findings", entry.digest, digest))
+            if kept is None:
+                unchecked[entry.summary.index] = entry
+            else:
+                yield entry.summary.index, _decode_findings(kept)
+        work = partial(_check_numbered, surveyed.dataset.pictures)
+        wanted = surveyed.dataset.records(unchecked) if unchecked else ()
+        try:
+            with closing(map_in_order(work, wanted, workers or workers_for(len(unchecked) // 2))) as results:
+                for done, (index, found, digest) in enumerate(results, 1):
+                    # The digest is of the bytes that were checked, in case the file has changed since.
+                    if digest == _picture_digest(unchecked[index], digests):
+                        key = content_key("findings", unchecked[index].digest, digest)
+                        fresh.append((key, msgspec.msgpack.encode(found)))
+                    if done % _KEPT_AT_ONCE == 0:
+                        cache.put(fresh)
+                        fresh.clear()
+                    if done % 8 == 0:
+                        progress("Checking records and pictures", done / len(unchecked))
+                    yield index, tuple(found)
+        finally:
+            cache.put(fresh)
+
+
+def _check_numbered(pictures: Path, records: Records) -> tuple[int, list[Finding], str]:
+    return records.index, *check_stored(pictures, records)
+
+
+def refuse_huge_picture(dataset: Dataset, index: int, findings: Sequence[Finding]) -> None:
+    for finding in findings:
         if finding.code == "picture-too-large":
             hint = "Reject the instance in the window, or with `inspector repair`."
-            raise refusal(dataset.rows, finding.message, hint, f"index {summary.index}")
-
-
-def _with_repeats_noted(checked: list[InstanceSummary]) -> list[InstanceSummary]:
-    first: dict[str, int] = {}
-    for position, summary in enumerate(checked):
-        earlier = first.setdefault(summary.picture_hash, summary.index)
-        if summary.picture_hash and earlier != summary.index:
-            note = Finding("picture-repeated", "note", f"The picture is the same as that of index {earlier}.")
-            checked[position] = msgspec.structs.replace(summary, findings=(*summary.findings, note))
-    return checked
+            raise refusal(dataset.rows, finding.message, hint, f"index {index}")
 
 
 def check(source: Source, progress: Progress) -> CheckResult:
     audit = check_dataset(open_dataset(source.path), progress)
-    return CheckResult(Status.of(not audit.has_findings), audit.json, audit.lines)
+    return CheckResult(audit.status, audit.json, audit.lines)

@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import IO
@@ -25,9 +26,17 @@ from inspector.base.jsonfile import parse_json, utf8_json
 from inspector.base.words import counted, quoted
 from inspector.degree.contract import ROWS_FILE, TASK, TRACES_FOLDER
 from inspector.degree.findings import Finding, UnusableError, error
-from inspector.degree.pictures import path_inside
+from inspector.degree.pictures import path_inside, plain_path
 from inspector.degree.questions import TASKS
-from inspector.degree.records import TraceRef, decode
+from inspector.degree.records import ImageRef, TraceRef, decode
+from inspector.degree.trace_exports import (
+    find_home,
+    lines_at_home,
+    parquet_errors,
+    read_parquet,
+    table_bytes,
+    table_lines,
+)
 
 # Hundreds of times the size of a real record.
 MOST_RECORD_BYTES = 16 << 20
@@ -35,16 +44,24 @@ _LINES_TO_TRY = 1000
 _TOO_LONG = "is longer than the limit of 16 MiB"
 _TRACE_TOO_LONG = error("record-unreadable", f"The trace record {_TOO_LONG}.")
 _READ_HINT = "Check the path and its permissions."
+# Input that is not .jsonl is stored under this name, so that it may still be one record on many lines.
+LONE_FILE = "records.json"
+_NO_TRACES = Finding(
+    "trace-absent",
+    "warning",
+    "The data set that this export was made from is not found, so there is no record to check it against.",
+)
 CURRICULUM_FILE, BUILD_REPORT_FILE = "curriculum_index.jsonl", "build_report.json"
 
 
 class Records(Struct, frozen=True):
-    """An instance's two records as JSON text. `fault` says why one of them could not be read."""
+    """An instance's two records as JSON text. `fault` says why they cannot be checked."""
 
     index: int
     id: str
     row: bytes
     trace: bytes
+    task: str
     fault: Finding | None = None
 
 
@@ -59,18 +76,24 @@ class _LineKeys(Struct):
     task: str | None = None
     trace_ref: TraceRef | None = None
     scene_ir: _SceneTask | None = None
+    prompt_mode: msgspec.Raw = msgspec.Raw()
+
+
+class _RowImages(Struct):
+    images: tuple[ImageRef, ...] = ()
 
 
 @dataclass(frozen=True)
 class RecordLine:
-    """A line that is not blank. It has a `fault`, is of another task, or is an instance."""
+    """A line that is not blank. With a `fault`, it cannot be checked."""
 
     index: int
     offset: int
     text: bytes
     id: str = ""
     reference: TraceRef | None = None
-    other_task: bool = False
+    task: str = ""
+    is_exported: bool = False
     fault: Finding | None = None
 
 
@@ -78,16 +101,22 @@ class RecordLine:
 class Dataset:
     """`rows` holds the instances, with `traces/` beside it. Paths of pictures start from `pictures`.
 
-    With `contents`, the records are read from those bytes and not from the disk.
+    With `contents`, the records are read from those bytes and not from the disk. A Trace export has its
+    `traces/` in another folder, its `home`.
     """
 
     rows: Path
     pictures: Path
     contents: Mapping[Path, bytes] | None = field(default=None, repr=False)
+    home: Path | None = None
+    # The name of the file that was opened, unless it is a folder's train_instances.jsonl.
+    form: str = ""
+    # If that file is Parquet: its table, with a path in place of each picture.
+    table: bytes = field(default=b"", repr=False)
 
     def in_memory(self) -> "Dataset":
         """A copy that keeps the records in memory, so that later changes to the files do not affect it."""
-        contents = {self.rows: read_bytes(self.rows)}
+        contents = {self.rows: self.contents[self.rows] if self.contents else read_bytes(self.rows)}
         lines = replace(self, contents=contents).lines()
         for shard in {line.reference.shard_id for line in lines if line.reference}:
             with suppress(UnusableError, OSError):  # the checks report it
@@ -95,35 +124,43 @@ class Dataset:
                     contents[path] = read_bytes(path)
         return replace(self, contents=contents)
 
+    def record_files(self) -> dict[str, bytes]:
+        """The records that are in memory, by their paths in a data set's folder."""
+        rows_name = ROWS_FILE if self.rows.suffix.lower() in (".jsonl", ".parquet") else LONE_FILE
+        return {
+            rows_name if path == self.rows else path.relative_to(self._folder).as_posix(): data
+            for path, data in (self.contents or {}).items()
+        }
+
     def lines(self) -> Iterator[RecordLine]:
         with self._open_rows() as stream:
             yield from _read_rows(stream, self.rows)
 
     def records(self, only: Container[int] | None = None) -> Iterator[Records]:
-        """This task's instances in the order of their trace records, so that each shard is read once."""
+        """The instances in the order of their trace records, so that each shard is read once."""
         wanted: dict[str, array[int]] = defaultdict(lambda: array("q"))
         with self._open_rows() as stream:
             for line in _read_rows(stream, self.rows):
-                if line.other_task or (only is not None and line.index not in only):
+                if only is not None and line.index not in only:
                     continue
-                if line.reference:
+                if line.reference and not line.fault:
                     wanted[line.reference.shard_id].extend(
                         (line.reference.line_index, line.index, line.offset)
                     )
                 else:
-                    row = b"" if line.fault else line.text
-                    yield Records(line.index, line.id, row, trace=line.text, fault=line.fault)
+                    row = line.text if line.task else b""
+                    yield Records(line.index, line.id, row, line.text, line.task, line.fault)
             for shard, numbers in wanted.items():
                 places = sorted(zip(numbers[::3], numbers[1::3], numbers[2::3], strict=True))
-                traces = self.traces(shard, [place[0] for place in places])
+                traces, is_absent = self.traces(shard, [place[0] for place in places]), self._lacks(shard)
                 for (_, index, offset), trace in zip(places, traces, strict=True):
                     stream.seek(offset)
-                    row = stream.readline().strip()
-                    name = decode(row, _LineKeys, "instance").instance_id
+                    line = _read_line(index, offset, stream.readline().strip())
                     if isinstance(trace, Finding):
-                        yield Records(index, name, row, trace=b"", fault=trace)
+                        fault = _NO_TRACES if line.is_exported and is_absent else trace
+                        yield Records(index, line.id, line.text, b"", line.task, fault)
                     else:
-                        yield Records(index, name, row, trace)
+                        yield Records(index, line.id, line.text, trace, line.task)
 
     def traces(self, shard: str, positions: list[int]) -> Iterator[bytes | Finding]:
         """The lines of a shard at the positions, which are in order and may repeat."""
@@ -149,9 +186,20 @@ class Dataset:
             message = f"The trace record is line {position} of shard {quoted(shard)}, which {why}."
             yield error("trace-missing", message)
 
+    @property
+    def _folder(self) -> Path:
+        return self.home or self.rows.parent
+
     def _shard_path(self, shard: str) -> Path:
-        path_inside(self.rows.parent / TRACES_FOLDER, shard)
-        return path_inside(self.rows.parent, f"{TRACES_FOLDER}/{shard}")
+        path_inside(self._folder / TRACES_FOLDER, shard)
+        return path_inside(self._folder, f"{TRACES_FOLDER}/{shard}")
+
+    def _lacks(self, shard: str) -> bool:
+        try:
+            self._open(self._shard_path(shard)).close()
+        except (UnusableError, OSError) as fault:
+            return isinstance(fault, FileNotFoundError)
+        return False
 
     def _open(self, path: Path) -> IO[bytes]:
         if self.contents is not None and path in self.contents:
@@ -169,7 +217,7 @@ class Dataset:
             file.seek(len(codecs.BOM_UTF8) if encoding == "utf-8-sig" else 0)
             if not encoding.startswith("utf-8"):
                 stream = io.BytesIO(decode_text(file.read(), path).encode())
-            if path.suffix.lower() != ".jsonl" and not _starts_with_whole_line(stream):
+            if path.suffix.lower() not in (".jsonl", ".parquet") and not _starts_with_whole_line(stream):
                 text = utf8_json(stream.read(), path)
                 parse_json(text, path)
                 stream = io.BytesIO(msgspec.json.format(text, indent=-1))
@@ -177,7 +225,7 @@ class Dataset:
 
 
 def open_dataset(path: Path) -> Dataset:
-    """A folder, its train_instances.jsonl, JSON Lines of records, or one record."""
+    """A folder, its train_instances.jsonl, JSON Lines of records, one record, or a Trace export."""
     with explained_os_errors(path, "read", _READ_HINT):
         rows = path / ROWS_FILE if path.is_dir() else path
         if path.is_dir() and not rows.is_file():
@@ -187,7 +235,12 @@ def open_dataset(path: Path) -> Dataset:
             raise refusal(rows, "Is not an ordinary file.", "Save the records to a file first.")
     if rows.suffix == ".zst":
         raise refusal(rows, "Is a shard of trace records.", f"Give the folder that holds {ROWS_FILE}.")
-    dataset = Dataset(rows, rows.parent)
+    dataset = Dataset(rows, rows.parent, form="" if rows.name == ROWS_FILE else rows.name)
+    if rows.suffix.lower() == ".parquet":
+        table, home, unpacked = read_parquet(rows)
+        with parquet_errors(rows):
+            text, data = table_lines(table), table_bytes(table)
+        return Dataset(rows, unpacked or home or rows.parent, {rows: text}, home, rows.name, data).in_memory()
     first = next(dataset.lines(), None)
     if first is None:
         raise refusal(rows, "The file holds no record.", "Check that it was saved or copied whole.")
@@ -195,7 +248,25 @@ def open_dataset(path: Path) -> Dataset:
     if not is_one_object and all(line.fault for line in islice(dataset.lines(), _LINES_TO_TRY)):
         hint = "Write each record as a JSON object on a line of its own, or one record in a .json file."
         raise refusal(rows, "No line is a whole record.", hint, f"line {first.index + 1}")
+    exported = next((line for line in islice(dataset.lines(), _LINES_TO_TRY) if line.id), first)
+    if dataset.form and exported.is_exported and (home := find_home(rows, exported.text)):
+        with dataset._open_rows() as stream:
+            text = lines_at_home(rows, home, stream.read())
+        return Dataset(rows, home, {rows: text}, home, rows.name).in_memory()
     return dataset
+
+
+def picture_names(row: bytes) -> tuple[str, ...]:
+    """The plain paths of a line's pictures, whatever its task."""
+    try:
+        names = [plain_path(image.path or "") for image in decode(row, _RowImages, "instance").images]
+    except UnusableError:
+        return ()
+    return tuple(name for name in names if name and not is_record_file(name))
+
+
+def is_record_file(name: str) -> bool:
+    return name in (ROWS_FILE, LONE_FILE) or name.split("/")[0] == TRACES_FOLDER
 
 
 def _starts_with_whole_line(stream: IO[bytes]) -> bool:
@@ -225,16 +296,19 @@ def _read_line(index: int, offset: int, text: bytes) -> RecordLine:
         head = decode(text, _LineKeys, "instance")
     except UnusableError as fault:
         return RecordLine(index, offset, text, fault=fault.finding)
-    if (head.task or (head.scene_ir and head.scene_ir.task_id) or TASK) not in TASKS:
-        return RecordLine(index, offset, text, head.instance_id, head.trace_ref, other_task=True)
+    task = head.task or (head.scene_ir and head.scene_ir.task_id) or TASK
+    line = partial(
+        RecordLine, index, offset, text, head.instance_id, task=task, is_exported=bool(head.prompt_mode)
+    )
+    if task not in TASKS:
+        message = f"{quoted(task, 100)} is not a node-link task, so the instance is not checked."
+        return line(head.trace_ref, fault=Finding("task-unknown", "warning", message))
     if head.scene_ir is not None:
-        return RecordLine(index, offset, text, head.instance_id)
+        return line()
     if head.trace_ref is None or head.trace_ref.line_index >= limits.MOST_ROWS:
-        missing = error(
-            "trace-missing", "The instance has neither a usable trace_ref nor a scene_ir of its own."
-        )
-        return RecordLine(index, offset, text, head.instance_id, fault=missing)
-    return RecordLine(index, offset, text, head.instance_id, head.trace_ref)
+        message = "The instance has neither a usable trace_ref nor a scene_ir of its own."
+        return line(fault=error("trace-missing", message))
+    return line(head.trace_ref)
 
 
 def _bounded_lines(stream: IO[bytes], file: Path | str = "") -> Iterator[bytes | None]:

@@ -24,6 +24,10 @@ TITLES = {
     "annotation-wrong": "Annotation is wrong",
     "degree-wrong": "Stored degree is wrong",
     "prompt-wrong": "Prompt is wrong",
+    "prompt-unknown": "Wording is unknown",
+    "question-ambiguous": "Question is ambiguous",
+    "task-unknown": "Task is unknown",
+    "trace-absent": "Export has no trace records",
     "picture-missing": "Picture is missing",
     "picture-unreadable": "Picture cannot be read",
     "picture-too-large": "Picture is too large",
@@ -45,6 +49,8 @@ TITLES = {
     "layout-fallback": "Layout was swapped",
     "picture-repeated": "Picture is repeated",
 }
+# An instance with one of these was skipped: nothing is known for it or against it.
+SKIPPED = frozenset({"task-unknown", "trace-absent"})
 _LABEL_LENGTH = 24
 
 

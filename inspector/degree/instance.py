@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from inspector.base.words import quoted, shown
 from inspector.degree import contract
-from inspector.degree.annotations import Marks, read_marks, witness_marks
+from inspector.degree.annotations import Marks, read_marks, scaled, witness_marks
 from inspector.degree.findings import UnusableError
 from inspector.degree.graph import Box, Edge, EdgeText, Graph, Node, Paint, Style
 from inspector.degree.questions import QUESTIONS, VALUE_TERMS, Question, question_of
@@ -34,7 +34,6 @@ class Instance(Struct, frozen=True):
     witness: Witness  # recomputed
     answer: float | str
     annotation: Marks
-    prompts: dict[str, str]
     layout: str
     requested_layout: str
     picture: str | None
@@ -44,10 +43,6 @@ class Instance(Struct, frozen=True):
     @property
     def question(self) -> Question:
         return QUESTIONS[self.query]
-
-    @property
-    def asked(self) -> str:
-        return next(iter(self.prompts.values()), "").partition("\n")[0]
 
     @property
     def queried(self) -> list[int]:
@@ -77,6 +72,7 @@ def read_instance(row: Row, trace: Trace) -> Instance:
     if answer is None or annotation is None:
         key = "answer_gt is no number or text" if answer is None else "annotation_gt is not of its type"
         raise UnusableError("record-unreadable", f"The instance cannot be read: the value of {key}.")
+    annotation = scaled(annotation, 1 / row.scale[0], 1 / row.scale[1])
     witness = _witness(graph, question, terms, annotation)
     queried = frozenset(term for term in terms if isinstance(term, int))
     named = queried.union(witness.nodes if isinstance(witness.answer, str) else ())
@@ -92,7 +88,6 @@ def read_instance(row: Row, trace: Trace) -> Instance:
         witness=witness,
         answer=answer,
         annotation=annotation,
-        prompts=row.prompt_variants or trace.prompts or ({"prompt": row.prompt} if row.prompt else {}),
         layout=layout,
         requested_layout=run.layout_variant_requested or layout,
         picture=row.images[0].path if row.images else None,

@@ -6,26 +6,30 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
+
 from inspector.base.errors import refusal
 from inspector.base.progress import Progress
 from inspector.base.verdict import Status, Verdict
 from inspector.base.words import counted, shown
+from inspector.degree.blind import agreement, blind_answers
 from inspector.degree.check import MOST_LISTED, check_stored, refuse_huge_picture
 from inspector.degree.contract import ROWS_FILE
 from inspector.degree.dataset import Dataset, open_dataset
 from inspector.degree.findings import TITLES, UnusableError
-from inspector.degree.instance import Instance, read_instance
+from inspector.degree.instance import Instance
 from inspector.degree.pictures import viewable
-from inspector.degree.records import Row, Trace, decode
+from inspector.degree.questions import TASKS
 from inspector.degree.scenes import answer_caption, instance_scene
 from inspector.degree.snapshot import Snapshot, read_snapshot, take_snapshot
 from inspector.degree.state import DegreeChange, DegreeState, Judgement, carry_judgements
 from inspector.degree.subset import first_difference, write_subset
-from inspector.degree.summary import FACETS, InstanceSummary
+from inspector.degree.summary import FACETS, InstanceSummary, facet_title
+from inspector.degree.survey import survey_entry
 from inspector.drawing.scene import Scene
 from inspector.kinds import DEGREE
 from inspector.review.datafiles import mismatch
-from inspector.review.events import CARRY, MERGE, Subject
+from inspector.review.events import CARRY, MERGE, Event, Subject
 from inspector.review.export import files_in
 from inspector.review.kind import (
     NO_REPAIR,
@@ -45,10 +49,11 @@ from inspector.review.kind import Row as ChangeRow
 from inspector.review.review import Review
 from inspector.review.source import Original, Source
 
-_ORIGINAL, _DATASET = "original", "dataset"
+ORIGINAL_FOLDER, DATASET_FOLDER = "original", "dataset"
 _MOST_FIGURES, _MOST_ROWS = 6, 12
 _FIGURE_SIDE, _RENDERED_SIDE = 560, 4000
 _ACTIONS: dict[Judgement, str] = {"accepted": "accept", "rejected": "reject", "unreviewed": "reopen"}
+_VERDICT_WORDS = {Status.CLEAN: "valid", Status.FINDINGS: "not valid", Status.INCONCLUSIVE: "inconclusive"}
 STRATEGY_REASONS = {
     "reject-warnings": "The checks found an error or a warning.",
     "reject-errors": "The checks found an error.",
@@ -109,14 +114,15 @@ class DegreeKind(Kind[DegreeState, DegreeChange]):
     actions = *_ACTIONS.values(), CARRY, MERGE
     change_type = DegreeChange
     change_columns = ("index", "instance_id", "from", "to")
-    limits = "The checks do not read the letters of a label, nor see a line that lies wholly under another."
+    limits = "The checks cannot see a line that lies wholly under another, or judge an unknown wording."
 
     def read(self, source: Source, progress: Progress) -> Outcome[DegreeState]:
         return _outcome(take_snapshot(open_dataset(source.path.absolute()), progress))
 
     def read_copy(self, folder: Path, assets: Path | None, progress: Progress) -> Outcome[DegreeState]:
-        progress("Reading the records")
-        return _outcome(read_snapshot(folder / _ORIGINAL, assets or folder.absolute() / _DATASET))
+        return _outcome(
+            read_snapshot(folder / ORIGINAL_FOLDER, assets or folder.absolute() / DATASET_FOLDER, progress)
+        )
 
     def verdict(self, state: DegreeState) -> Verdict:
         rejected, accepted = state.count("rejected"), state.count("accepted")
@@ -125,8 +131,15 @@ class DegreeKind(Kind[DegreeState, DegreeChange]):
         kept = [f"{counted(len(state.instances) - rejected, 'instance')} kept"]
         kept += [f"{count:,} {what}" for what, count in left.items() if count]
         how = f" after {', '.join(done)}" if done else ""
-        text = f"{'valid' if state.valid else 'not valid'}{how}; {', '.join(kept)}"
-        return Verdict(Status.of(state.valid), text)
+        if unchecked := int(state.skipped_kept.sum()):
+            kept.append(f"{unchecked:,} not checked")
+        status = (
+            Status.FINDINGS if state.errors_kept.any() else Status.INCONCLUSIVE if unchecked else Status.CLEAN
+        )
+        return Verdict(status, f"{_VERDICT_WORDS[status]}{how}; {', '.join(kept)}")
+
+    def remarks(self, state: DegreeState, events: Sequence[Event]) -> Sequence[str]:
+        return agreement(blind_answers(state, events))
 
     def needs_reason(self, change: DegreeChange) -> bool:
         return any(decision.to == "rejected" for decision in change.decisions)
@@ -151,6 +164,9 @@ class DegreeKind(Kind[DegreeState, DegreeChange]):
             pick[1] for pick in picks
         ]
 
+    def common_outcome(self, outcomes: Sequence[Outcome[DegreeState]]) -> Outcome[DegreeState]:
+        return max(outcomes, key=lambda outcome: len(outcome.state.instances))
+
     def data_paths(self, outcome: Outcome[DegreeState]) -> Sequence[Path]:
         return _data_set_folder(outcome.assets)
 
@@ -159,16 +175,18 @@ class DegreeKind(Kind[DegreeState, DegreeChange]):
         if state.keeps_nothing:
             hint = "Keep an instance, or mend the data set and open it again."
             raise refusal("", "Every instance is rejected, so there is no data set to export.", hint)
-        write_subset(state.snapshot, state.rejected_indices, outcome.assets, folder / _DATASET, progress)
+        write_subset(
+            state.snapshot, state.rejected_indices, outcome.assets, folder / DATASET_FOLDER, progress
+        )
         return 0
 
     def exported_files(self, version: int) -> Sequence[str]:
-        return [f"{_DATASET}/"]
+        return [f"{DATASET_FOLDER}/"]
 
     def compare_files(
         self, outcome: Outcome[DegreeState], folder: Path, version: int, progress: Progress
     ) -> None:
-        state, dataset = outcome.state, folder / _DATASET
+        state, dataset = outcome.state, folder / DATASET_FOLDER
         if difference := first_difference(state.snapshot, state.rejected_indices, dataset, files_in(dataset)):
             raise mismatch(*difference)
 
@@ -180,7 +198,7 @@ class DegreeKind(Kind[DegreeState, DegreeChange]):
         flagged = sorted((each for each in state.instances if each.flagged), key=lambda each: each.rank)
         figures = [
             Figure(
-                _scene(outcome.assets, instance, each, _FIGURE_SIDE),
+                _scene(outcome.assets, instance, each, state.snapshot.prompts(each.index), _FIGURE_SIDE),
                 f"Index {each.index}, {'rejected' if each.index in rejected else 'kept'}. "
                 f"{each.findings[0].message}",
             )
@@ -230,7 +248,7 @@ def _position(state: DegreeState, subject: Subject) -> int:
 
 
 def _outcome(snapshot: Snapshot) -> Outcome[DegreeState]:
-    files = {f"{_ORIGINAL}/{name}": data for name, data in snapshot.files().items()}
+    files = {f"{ORIGINAL_FOLDER}/{name}": data for name, data in snapshot.files().items()}
     state = DegreeState.unreviewed(snapshot)
     return Outcome(Original(files, snapshot.sha256), state, state, snapshot.dataset.pictures)
 
@@ -245,28 +263,26 @@ def rendered_scene(dataset: Dataset, case: str | None, index: int | None) -> Sce
     if case is not None:
         raise refusal(dataset.rows, "Degree tasks have no cases.", "Choose an instance with --index.")
     if index is None:
-        index = next((line.index for line in dataset.lines() if not line.other_task), 0)
+        index = next((line.index for line in dataset.lines() if line.task in TASKS), 0)
     records = next(dataset.records({index}), None)
     if records is None:
         raise refusal(dataset.rows, f"No degree task has index {index}.", "Indices count lines from 0.")
-    summary = check_stored(dataset.pictures, records)
-    refuse_huge_picture(dataset, summary)
-    try:
-        instance = read_instance(
-            decode(records.row, Row, "instance"), decode(records.trace, Trace, "trace record")
-        )
-    except UnusableError as fault:
-        cause = (records.fault or fault.finding).message
-        raise refusal(dataset.rows, cause, "Choose another instance.", f"index {index}") from fault
-    return _scene(dataset.pictures, instance, summary, _RENDERED_SIDE)
+    findings, entry = check_stored(dataset.pictures, records)[0], survey_entry(records)
+    refuse_huge_picture(dataset, index, findings)
+    if (instance := entry.instance) is None:
+        raise refusal(dataset.rows, findings[0].message, "Choose another instance.", f"index {index}")
+    summary = msgspec.structs.replace(entry.summary, findings=tuple(findings))
+    return _scene(dataset.pictures, instance, summary, entry.prompts, _RENDERED_SIDE)
 
 
-def _scene(pictures: Path, instance: Instance, summary: InstanceSummary, side: int) -> Scene:
+def _scene(
+    pictures: Path, instance: Instance, summary: InstanceSummary, prompts: dict[str, str], side: int
+) -> Scene:
     picture = None
     with suppress(UnusableError):
         picture = viewable(pictures, instance.picture, side) if instance.picture else None
     scene = instance_scene(instance, picture, summary.findings_to_mark)
-    return replace(scene, caption=f"{answer_caption(instance)} {scene.caption}".strip())
+    return replace(scene, caption=f"{answer_caption(instance, prompts)} {scene.caption}".strip())
 
 
 def _findings_section(state: DegreeState, kept: Sequence[InstanceSummary]) -> Section:
@@ -278,8 +294,8 @@ def _findings_section(state: DegreeState, kept: Sequence[InstanceSummary]) -> Se
         for severity, code, count in audit.tally()
     ]
     text = f"{audit.headline()}, before the review."
-    if audit.skipped:
-        text += f" {counted(audit.skipped, 'record')} of other tasks went into the export unchecked."
+    if unchecked := audit.unlisted + kept_audit.skipped:
+        text += f" {counted(unchecked, 'instance')} went into the export unchecked."
     table = ReportTable(("Finding", "Severity", "Instances before", "Kept"), rows) if rows else None
     return Section("Findings", text, table)
 
@@ -291,7 +307,7 @@ def _spread_section(instances: Sequence[InstanceSummary], kept: Sequence[Instanc
         most = max(before.values(), default=1)
         for value, count in sorted(before.most_common(_MOST_ROWS)):
             bars = Bar(count, count / most), Bar(after[value], after[value] / most, 2)
-            rows.append((facet.capitalize(), value, *bars))
+            rows.append((facet_title(facet), value, *bars))
     table = ReportTable(("By", "Value", "Before", "Kept"), rows)
     return Section("Spread", "Rejections can tilt a data set.", table)
 

@@ -12,6 +12,7 @@ from blake3 import blake3
 from msgspec import Meta, Struct, field
 
 from inspector.base.words import shown
+from inspector.degree.contract import PROMPT_MODES
 from inspector.degree.findings import UnusableError
 
 Coordinate: TypeAlias = Annotated[float, Meta(ge=-1e6, le=1e6)]
@@ -48,8 +49,13 @@ class Typed(Struct, frozen=True):
 
 
 class ImageRef(Struct, frozen=True):
-    path: str
+    path: str | None
     image_hash: str | None = None
+
+
+class ImageSize(Struct, frozen=True):
+    width: Side
+    height: Side
 
 
 class TraceRef(Struct, frozen=True):
@@ -73,6 +79,28 @@ class Row(Struct, frozen=True):
     prompt_variants: dict[str, str] = {}
     images: tuple[ImageRef, ...] = ()
     trace_ref: TraceRef | None = None
+    # Trace's exports have these, and lack the seed and the pictures' hashes.
+    prompt_mode: str | None = None
+    prompt_answer_only: str | None = None
+    prompt_answer_and_annotation: str | None = None
+    image_sizes_original: tuple[ImageSize, ...] = ()
+    image_sizes_exported: tuple[ImageSize, ...] = ()
+
+    @property
+    def is_exported(self) -> bool:
+        return self.prompt_mode is not None
+
+    @property
+    def prompts(self) -> dict[str, str]:
+        texts = zip(PROMPT_MODES, (self.prompt_answer_only, self.prompt_answer_and_annotation), strict=True)
+        return self.prompt_variants or {mode: text for mode, text in texts if text is not None}
+
+    @property
+    def scale(self) -> tuple[float, float]:
+        """How much an export shrank the picture and the annotation, in x and in y."""
+        for before, after in zip(self.image_sizes_original, self.image_sizes_exported, strict=False):
+            return after.width / before.width, after.height / before.height
+        return 1, 1
 
     @property
     def answer(self) -> float | str | None:

@@ -1,4 +1,4 @@
-"""One degree task: its picture, or its geometry if it has none, under overlays."""
+"""One task: its picture, or its geometry if it has none, under overlays."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from enum import Enum
@@ -7,27 +7,32 @@ import numpy as np
 
 from inspector.base.arrays import Floats
 from inspector.base.words import shown
+from inspector.degree.annotations import MARK_NOUNS, mark_kind, witness_marks
 from inspector.degree.annotations import Marks as Annotation
 from inspector.degree.findings import Finding, Severity
-from inspector.degree.geometry import GraphGeometry, Points
+from inspector.degree.geometry import GraphGeometry, Points, unit
 from inspector.degree.graph import Box
 from inspector.degree.instance import Instance, answer_text
+from inspector.degree.wordings import fingerprint, known_wordings, read_prompt
 from inspector.drawing.palette import Colour, Ink, Shape
 from inspector.drawing.scene import Boxes, Key, Labels, Layer, Lines, Marks, Pictures, Radius, Scene
 
 SEVERITY_INKS: dict[Severity, Ink] = {"error": Ink.WRONG, "warning": Ink.WARN, "note": Ink.MUTED}
 _CLOSE_MARGIN = 22
+_LONGEST_QUESTION = 4000
 _PREDICTED_COLOUR = 3  # a series whose colour means nothing else here
+_WITNESS_COLOUR = Ink.GOOD
+_POINT_RADIUS = 9
 _PICTURE_DISAGREES = {"edge-not-drawn", "arrowhead-wrong", "picture-mismatch"}
 
 
 class Overlay(Enum):
     QUERIED = "Queried node"
-    COUNTED = "Counted edges"
+    COUNTED = "What the answer rests on"
     CENTRES = "Centres"
     BOXES = "Boxes"
     FINDINGS = "Places of findings"
-    PREDICTED = "The model's segments"
+    PREDICTED = "The model's annotation"
 
 
 USUAL_OVERLAYS = frozenset({Overlay.QUERIED, Overlay.COUNTED, Overlay.FINDINGS})
@@ -40,7 +45,7 @@ def instance_scene(
     overlays: Collection[Overlay] = USUAL_OVERLAYS,
     predicted: Annotation | None = None,
 ) -> Scene:
-    """With `predicted`, a model's segments are drawn beside the stored ones."""
+    """With `predicted`, a model's annotation is drawn beside the stored one."""
     graph, figure = instance.graph, GraphGeometry(instance.graph)
     # A coordinate is the middle of a pixel.
     bounds = -0.5, -0.5, graph.size[0] - 0.5, graph.size[1] - 0.5
@@ -48,12 +53,27 @@ def instance_scene(
     legend = []
     if Overlay.COUNTED in overlays:
         is_disputed = any(finding.code in _PICTURE_DISAGREES for finding in findings)
-        layers += _counted(figure, instance.witness.edges, is_disputed)
-        legend.append(Key("counted edge", Ink.PRIMARY, hollow=is_disputed))
+        witness, form = instance.witness, instance.question.annotation
+        if witness.edges or instance.question.is_degree:
+            layers += _counted(figure, witness.edges, is_disputed)
+            name = "counted edge" if form == "segment_set" else "witness edge"
+            legend.append(Key(name, Ink.PRIMARY, hollow=is_disputed))
+        if witness.nodes:
+            outlines = figure.outline(np.array(witness.nodes))[:, [*range(48), 0]]
+            outward = unit(outlines - figure.centers[witness.nodes, None])
+            layers += _with_halo(_pieces(outlines + 3 * outward), _WITNESS_COLOUR, 2.8)
+            legend.append(Key("witness node", _WITNESS_COLOUR, Shape.CIRCLE, hollow=True))
+        if mark_kind(form) == "bbox":
+            layers += _with_halo(
+                _outlines("bbox", witness_marks(graph, witness, form), 2), _WITNESS_COLOUR, 2.8
+            )
+            legend.append(Key("witness text", _WITNESS_COLOUR, Shape.SQUARE, hollow=True))
     if Overlay.PREDICTED in overlays and predicted is not None:
-        layers += _with_halo(np.array(instance.annotation, float).reshape(-1, 4), Ink.TEXT, 2)
-        layers += _with_halo(np.array(predicted, float).reshape(-1, 4), _PREDICTED_COLOUR, 2.4, dashed=True)
-        legend += [Key("true segment", Ink.TEXT), Key("predicted segment", _PREDICTED_COLOUR, hollow=True)]
+        kind = mark_kind(instance.question.annotation)
+        layers += _with_halo(_outlines(kind, instance.annotation), Ink.TEXT, 2)
+        layers += _with_halo(_outlines(kind, predicted), _PREDICTED_COLOUR, 2.4, dashed=kind != "point")
+        noun = MARK_NOUNS[kind]
+        legend += [Key(f"true {noun}", Ink.TEXT), Key(f"predicted {noun}", _PREDICTED_COLOUR, hollow=True)]
     if Overlay.BOXES in overlays:
         layers.append(Boxes(np.array([node.box for node in graph.nodes], float), None, Ink.GOOD, width=1.5))
     if Overlay.CENTRES in overlays:
@@ -86,15 +106,35 @@ def picture_scene(picture: bytes) -> Scene:
 
 
 def close_up(instance: Instance, picture: bytes | None, place: Box | None = None) -> Scene:
-    """The bare picture around a place, which by default is the queried node."""
-    left, top, right, bottom = place or instance.place or instance.graph.panel
+    """The bare picture around a place, which by default is the queried node, or else the witness."""
+    left, top, right, bottom = place or instance.place or _around_witness(instance)
     bounds = left - _CLOSE_MARGIN, top - _CLOSE_MARGIN, right + _CLOSE_MARGIN, bottom + _CLOSE_MARGIN
     return Scene(bounds, instance_scene(instance, picture, overlays=()).layers, most_fitted_scale=4)
 
 
-def answer_caption(instance: Instance) -> str:
+def asked(prompts: dict[str, str]) -> str:
+    """The first prompt in its own words, without the lines that are known to be only about the reply."""
+    lines = next(iter(prompts.values()), "").replace("<image>", "").strip()[:_LONGEST_QUESTION].splitlines()
+    hints = known_wordings().hints
+    more = (
+        line
+        for line in lines[1:]
+        if any(fingerprint(each.words) not in hints for each in read_prompt(line)[0])
+    )
+    return " ".join([*lines[:1], *more])
+
+
+def answer_caption(instance: Instance, prompts: dict[str, str]) -> str:
     stored, true = answer_text(instance.answer), answer_text(instance.witness.answer)
-    return f"{instance.asked} Stored {stored}, recomputed {true}."
+    return f"{shown(asked(prompts), 300)} Stored {stored}, recomputed {true}.".strip()
+
+
+def _around_witness(instance: Instance) -> Box:
+    graph, witness = instance.graph, instance.witness
+    ends = (end for edge in witness.edges for end in (graph.edges[edge].source, graph.edges[edge].target))
+    boxes = np.array([graph.nodes[node].box for node in witness.nodes or ends] or [graph.panel], float)
+    (left, top), (right, bottom) = boxes[:, :2].min(axis=0).tolist(), boxes[:, 2:].max(axis=0).tolist()
+    return left, top, right, bottom
 
 
 def _counted(figure: GraphGeometry, counted: Sequence[int], is_disputed: bool) -> list[Layer]:
@@ -109,6 +149,20 @@ def _counted(figure: GraphGeometry, counted: Sequence[int], is_disputed: bool) -
     return _with_halo(_pieces(strokes), Ink.PRIMARY, 2.4)
 
 
+def _outlines(kind: str, marks: Annotation, margin: float = 0) -> Floats:
+    """The line pieces that draw an annotation: a small ring for a point, and else the mark itself."""
+    if kind == "point":
+        return _pieces(
+            complex(*mark[:2]) + _POINT_RADIUS * np.exp(2j * np.pi * np.linspace(0, 1, 17)) for mark in marks
+        )
+    rows = np.array([mark for mark in marks if len(mark) == 4], float).reshape(-1, 4)
+    if kind == "segment":
+        return rows
+    left, top, right, bottom = (rows + margin * np.array([-1, -1, 1, 1])).T
+    corners = [left + 1j * top, right + 1j * top, right + 1j * bottom, left + 1j * bottom, left + 1j * top]
+    return _pieces(np.column_stack(corners))
+
+
 def _redrawn(figure: GraphGeometry) -> Iterator[Layer]:
     graph = figure.graph
     yield Boxes(np.array([graph.panel], float), Ink.RAISED, Ink.BORDER, 12)
@@ -118,6 +172,10 @@ def _redrawn(figure: GraphGeometry) -> Iterator[Layer]:
     yield Lines(_pieces(figure.outline(figure.nodes)[:, [*range(48), 0]]), Ink.TEXT, 2)
     labels = [shown(node.label, 12) for node in graph.nodes]
     yield Labels(_pairs(figure.centers), labels, size=14, bold=True)
+    if texts := [edge.text for edge in graph.edges if edge.text]:
+        boxes = np.array([text.box for text in texts], float)
+        yield Boxes(boxes, Ink.SURFACE, Ink.BORDER, 3)
+        yield Labels((boxes[:, :2] + boxes[:, 2:]) / 2, [shown(text.text, 12) for text in texts], size=12)
 
 
 def _with_halo(segments: Floats, colour: Colour, width: float, dashed: bool = False) -> list[Layer]:

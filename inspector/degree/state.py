@@ -84,16 +84,21 @@ class DegreeState:
 
     @cached_property
     def warnings_open(self) -> NDArray[np.bool_]:
-        return np.equal(self.snapshot.severities, "warning") & self.having("unreviewed")
+        return (
+            np.equal(self.snapshot.severities, "warning") & self.having("unreviewed") & ~self.snapshot.skipped
+        )
+
+    @cached_property
+    def skipped_kept(self) -> NDArray[np.bool_]:
+        return self.snapshot.skipped & ~self.having("rejected") & ~self.errors_kept
 
     @property
     def valid(self) -> bool:
-        return not self.errors_kept.any()
+        return not self.errors_kept.any() and not self.skipped_kept.any()
 
     @property
     def keeps_nothing(self) -> bool:
-        """Records of other tasks are always kept."""
-        return not self.snapshot.audit.skipped and self.count("rejected") == len(self.instances)
+        return not self.snapshot.audit.unlisted and self.count("rejected") == len(self.instances)
 
     @property
     def rejected_indices(self) -> set[int]:
@@ -128,7 +133,7 @@ class DegreeState:
         )
 
     def rejected_by(self, strategy: str) -> list[int]:
-        """The positions that a strategy rejects. An instance whose warning a reviewer accepted is kept."""
+        """The positions that a strategy rejects. It keeps an accepted warning, and what was not checked."""
         chosen = self.errors_kept | self.warnings_open if strategy == "reject-warnings" else self.errors_kept
         return np.flatnonzero(chosen).tolist()
 

@@ -18,9 +18,16 @@ from inspector.base.errors import explained_os_errors, refusal
 from inspector.base.files import file_digest, read_bytes
 from inspector.base.progress import Progress
 from inspector.degree.contract import ROWS_FILE, TRACES_FOLDER, shard_file
-from inspector.degree.dataset import BUILD_REPORT_FILE, CURRICULUM_FILE, Dataset, Indexer, shard_lines
+from inspector.degree.dataset import (
+    BUILD_REPORT_FILE,
+    CURRICULUM_FILE,
+    Dataset,
+    Indexer,
+    picture_names,
+    shard_lines,
+)
 from inspector.degree.records import canonical
-from inspector.degree.snapshot import Snapshot, picture_names
+from inspector.degree.snapshot import Snapshot
 
 _PICTURE_HINT = "Open the data set where its pictures are as they were checked, or reject the instance."
 
@@ -39,7 +46,7 @@ def write_subset(
         ):
             for _, line in lines:
                 stream.write(line + b"\n")
-    pictures = _kept_pictures(snapshot, rejected)
+    pictures = kept_pictures(snapshot, rejected)
     for done, (name, digest) in enumerate(pictures.items()):
         if done % 50 == 0:
             progress("Copying the pictures", 0.2 + 0.5 * done / len(pictures))
@@ -54,7 +61,7 @@ def first_difference(
     snapshot: Snapshot, rejected: Container[int], folder: Path, present: list[str]
 ) -> tuple[Path, str] | None:
     """A file under `folder` that is not as `write_subset` leaves it, and how. `present` names them all."""
-    pictures = _kept_pictures(snapshot, rejected)
+    pictures = kept_pictures(snapshot, rejected)
     for name, digest in pictures.items():
         if not (folder / name).is_file() or file_digest(folder / name) != digest:
             return folder / name, "It is not the picture that was reviewed."
@@ -72,7 +79,7 @@ def first_difference(
 
 
 def _kept_lines(dataset: Dataset, rejected: Container[int]) -> Iterator[tuple[str, bytes]]:
-    """Yields the file name and text of every line to write. Records of other tasks are kept."""
+    """Yields the file name and text of every line to write."""
     wanted: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for line in dataset.lines():
         if line.index not in rejected and line.reference:
@@ -105,10 +112,10 @@ def _referring_to(text: bytes, shard: str, position: int) -> bytes:
     return msgspec.json.encode({**row, "trace_ref": {**reference, "shard_id": shard, "line_index": position}})
 
 
-def _kept_pictures(snapshot: Snapshot, rejected: Container[int]) -> dict[str, str]:
+def kept_pictures(snapshot: Snapshot, rejected: Container[int]) -> dict[str, str]:
     """The digests of the kept instances' pictures. One that was missing at the check is left out."""
     lines = (line for line in snapshot.dataset.lines() if line.index not in rejected)
-    names = (name for line in lines for name in picture_names(line))
+    names = (name for line in lines for name in picture_names(line.text))
     return {name: snapshot.digests[name] for name in names if name in snapshot.digests}
 
 

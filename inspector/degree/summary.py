@@ -1,34 +1,39 @@
 """What is kept of an instance once it is checked: enough to list, filter, plot and score it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from msgspec import Struct
 
 from inspector.base.words import shown
 from inspector.degree.annotations import Marks, read_marks
-from inspector.degree.contract import QUERIES
+from inspector.degree.contract import TASK_PREFIX
 from inspector.degree.dataset import Records
-from inspector.degree.findings import SEVERITIES, Finding, Severity
+from inspector.degree.findings import SEVERITIES, SKIPPED, Finding, Severity
 from inspector.degree.instance import Instance
+from inspector.degree.questions import TASKS, question_of
 from inspector.degree.records import Row
 
 UNKNOWN = "unknown"
 
 
-class InstanceSummary(Struct, frozen=True, gc=False):
-    """A text field is empty if a broken record lacks it. `degree` is the stored answer."""
+class InstanceSummary(Struct, frozen=True, gc=False, array_like=True):
+    """A text field is empty if a broken record lacks it. The answer and annotation are as stored."""
 
     index: int
     id: str
-    query_id: str
+    task: str
+    query: str  # a key of QUESTIONS
     layout: str
     requested_layout: str
-    degree: int | None
+    answer: float | str | None
     annotation: Marks | None
-    size: tuple[int, int]
+    size: tuple[int, int]  # of the picture that a model is given
     picture: str | None
-    picture_hash: str
-    findings: tuple[Finding, ...]
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def is_skipped(self) -> bool:
+        return any(finding.code in SKIPPED for finding in self.findings)
 
     @property
     def severity(self) -> Severity | None:
@@ -50,33 +55,43 @@ class InstanceSummary(Struct, frozen=True, gc=False):
         return (*(-count for count in counts), self.index)
 
 
-# The ways in which instances are grouped, for scores, filters and plots.
+def _answer_group(summary: InstanceSummary) -> str:
+    return (
+        UNKNOWN
+        if summary.answer is None
+        else "label"
+        if isinstance(summary.answer, str)
+        else f"{summary.answer:g}"
+    )
+
+
+# The ways in which instances are grouped, for scores, filters and plots. "degree" is the answer of any task.
 FACETS: dict[str, Callable[[InstanceSummary], str]] = {
-    "query": lambda summary: summary.query_id or UNKNOWN,
+    "task": lambda summary: summary.task.removeprefix(TASK_PREFIX) if summary.task in TASKS else UNKNOWN,
+    "query": lambda summary: summary.query or UNKNOWN,
     "layout": lambda summary: summary.layout or UNKNOWN,
-    "degree": lambda summary: UNKNOWN if summary.degree is None else str(summary.degree),
+    "degree": _answer_group,
 }
 
 
-def summarise(
-    records: Records,
-    row: Row | None,
-    instance: Instance | None,
-    picture_hash: str,
-    findings: Sequence[Finding],
-) -> InstanceSummary:
-    stated_query = row.query_id if row and row.query_id in QUERIES else None
-    answer = float(row.answer) if row and isinstance(row.answer, int | float) else None
+def facet_title(facet: str) -> str:
+    return "Answer" if facet == "degree" else facet.capitalize()
+
+
+def summarise(records: Records, row: Row | None, instance: Instance | None) -> InstanceSummary:
+    question = instance.question if instance else question_of(records.task, row.query_id) if row else None
+    size = instance.graph.size if instance else (0, 0)
+    for exported in row.image_sizes_exported[:1] if row else ():
+        size = round(exported.width), round(exported.height)
     return InstanceSummary(
         index=records.index,
         id=row.instance_id if row else records.id,
-        query_id=instance.query if instance else stated_query or "",
+        task=records.task,
+        query=question.name if question else "",
         layout=shown(instance.layout, 40) if instance else "",
         requested_layout=shown(instance.requested_layout, 40) if instance else "",
-        degree=int(answer) if answer is not None and answer.is_integer() and abs(answer) < 1000 else None,
+        answer=row.answer if row else None,
         annotation=read_marks(row.annotation_gt.type, row.annotation_gt.value) if row else None,
-        size=instance.graph.size if instance else (0, 0),
+        size=size,
         picture=row.images[0].path if row and row.images else None,
-        picture_hash=picture_hash,
-        findings=tuple(findings),
     )

@@ -13,7 +13,7 @@ from inspector.base.verdict import Verdict
 from inspector.drawing.palette import Colour
 from inspector.drawing.scene import Scene
 from inspector.kinds import part_of
-from inspector.review.events import Options, Origin, Subject
+from inspector.review.events import Event, Options, Origin, Subject
 from inspector.review.source import ORIGINAL_FILE, Original, Source
 
 RESULT_FILE = "original.result.json"
@@ -171,6 +171,10 @@ class Kind(ABC, Generic[S, C]):
     @abstractmethod
     def verdict(self, state: S) -> Verdict:
         """Its text says which edits led to it."""
+
+    def remarks(self, state: S, events: Sequence[Event]) -> Sequence[str]:
+        """Sentences on what the trail's notes add to the verdict."""
+        return ()
 
     def needs_reason(self, change: C) -> bool:
         return False

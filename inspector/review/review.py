@@ -2,7 +2,7 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Generic
@@ -40,6 +40,10 @@ class Review(Generic[S, C]):
     @property
     def verdict(self) -> Verdict:
         return self.kind.verdict(self.state)
+
+    @property
+    def remarks(self) -> Sequence[str]:
+        return self.kind.remarks(self.state, self.trail.events)
 
     @property
     def inputs(self) -> list[Path]:

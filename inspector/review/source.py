@@ -65,11 +65,25 @@ def read_source(path: Path, kind: str | None = None) -> Source:
     raise refusal(path, f"Has none of the keys {', '.join(keys)}.", _IMPORT_HINT)
 
 
+def kind_of_parquet(path: Path) -> str | None:
+    """None for any other file, and for a table that has to be imported."""
+    if path.suffix.lower() != ".parquet" or not path.is_file():
+        return None
+    import pyarrow as pa  # slow to import
+    import pyarrow.parquet as pq
+
+    try:
+        columns = pq.read_schema(path).names
+    except (pa.ArrowException, OSError, ValueError):
+        return None
+    return next((entry.name for entry in KINDS.values() if entry.column and entry.column in columns), None)
+
+
 def _kind_by_name(path: Path) -> str | None:
     if is_export(path):
         raise refusal(path, "Is an export folder.", "Run `inspector verify` on it, or name a file in it.")
     if not path.is_dir():
-        return next(
+        return kind_of_parquet(path) or next(
             (each.name for each in KINDS.values() if each.suffix and each.suffix == path.suffix), None
         )
     markers = {entry.marker: entry.name for entry in KINDS.values() if entry.marker}
@@ -86,6 +100,10 @@ def _kind_of_broken(data: bytes, path: Path, error: InputError) -> str:
     for entry in KINDS.values():
         if any(re.search(rb'"%b"\s*:' % key.encode(), start) for key in entry.keys):
             return entry.name
+    if data.startswith(b"PAR1") and not data.endswith(b"PAR1"):
+        raise refusal(
+            path, "Is Parquet, and is cut short.", "Check that it was saved or copied whole."
+        ) from error
     if start.strip() and not re.match(rb"\s*[{/]", start):
         raise refusal(path, "Is not JSON.", _IMPORT_HINT, "line 1") from error
     raise error

@@ -29,8 +29,8 @@ import numpy as np
 import polars as pl
 from PIL import Image
 
+from inspector.base.cache import SETTLING_SECONDS
 from inspector.base.processes import usable_cores
-from inspector.split.finders.cache import SETTLING_SECONDS
 from inspector.split.finders.contents import CaseContents
 from inspector.split.finders.find import find_links
 from tests.split.finders.changes import CHANGES

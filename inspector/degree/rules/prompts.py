@@ -1,6 +1,6 @@
-"""Checks that the prompts name the trace's node and ask for its kind of degree.
+"""Checks that each prompt asks the record's question.
 
-The wording is free, so this reads ordinary English for direction, and only in lines that name a node.
+Only a known wording passes. Any other is an error if it plainly asks something else, and else a warning.
 """
 
 import re
@@ -9,132 +9,130 @@ from collections.abc import Iterator
 from inspector.base.words import quoted, shown
 from inspector.degree import contract
 from inspector.degree.findings import Finding, error
-from inspector.degree.graph import Graph
 from inspector.degree.instance import Instance
+from inspector.degree.questions import QUESTIONS
 from inspector.degree.records import Row, Trace
+from inspector.degree.rules.rewording import change_of_meaning, plain_degree_mode
+from inspector.degree.wordings import Passage, fingerprint, known_wordings, read_prompt
 
 _LONGEST_PROMPT = 20_000
-_NODE = "\0"  # stands in for each mention of a node
-_MENTION = re.compile(r'\b(?i:node|vertex) (?:(?:labell?ed|named|called) )?("[^"\n]{1,80}"|\w+)')
-_THE_NODE = rf"(?: or \w+(?: \w+)?| and \w+(?: \w+)?)? (?:the )?{_NODE}"
-_NAMED_MODES = {
-    "in_degree": re.compile(r"\bin[- ]?degree"),
-    "out_degree": re.compile(r"\bout[- ]?degree"),
-    "total_degree": re.compile(r"\btotal degree"),
-}
-_INWARD = re.compile(
-    r"\b(?:incoming|inbound|inward|receives?)\b|"
-    rf"\b(?:into|enter\w*|reach\w*|(?:end|arriv|terminat|finish|land)\w* (?:at|in|on)|"
-    rf"from [\w ]{{1,40}} to|(?:point|lead|go|com|run)\w* (?:in )?(?:at|to|towards?)){_THE_NODE}"
-)
-_OUTWARD = re.compile(
-    rf"\b(?:outgoing|outbound|outward|sends?)\b|{_NODE} points? (?:to|at)\b|"
-    rf"\b(?:leav\w*|exit\w*|from|out of|(?:start|begin|originat)\w* (?:at|in)){_THE_NODE}"
-)
-_EITHER_WAY = re.compile(
-    r"\b(?:touch\w*|incident|connect\w*|adjacent|neighbou?rs?|degree|meets?|attached|join\w*)\b"
-)
-_BOTH_WAYS = re.compile(r"\b(?:(?:either|any|both) (?:direction|way)|in (?:and|or|plus) out\b|whichever way)")
-_EXCLUDED = re.compile(r"\b(?:ignor\w+|exclud\w+|not|without)\b[^.;?)]*")
-_APPEARANCE = re.compile(
-    r"\b(?:red|green|blue|yellow|orange|purple|magenta|cyan|brown|maroon|pink|gr[ae]y|black|white|colou?r\w*|"
-    r"(?:left|right|top|bottom)(?:most)?|upper|lower|middle|central|corner|"
-    r"circle|circular|round|square|hexagon\w*|shaped?)\b"
-)
+# The questions whose first two terms may change places in an undirected graph, or in any.
+_EITHER_ORDER = {"component_size_after_edge_edit", "cross_color_edge_count", "edge_between_nodes_label"}
+_ALWAYS_EITHER_ORDER = {"common_related_node_count"}
+_EXPORT_CHANGES = re.compile(r"<image>|^Use a valid JSON object with key.*$", re.MULTILINE)
 
 
 def prompt_findings(instance: Instance, row: Row, trace: Trace) -> Iterator[Finding]:
-    if not instance.question.is_degree:
-        return
-    graph, mode = instance.graph, instance.question.mode
-    label, run = graph.nodes[instance.queried[0]].label, trace.execution_trace
-    written = contract.label_in_prompt(label, run.label_variant or contract.format_of_label(label))
+    terms, run = written_terms(instance, trace), trace.execution_trace
     faults = list(_variant_faults(row, trace))
-    if run.query_label_prompt not in (None, written):
-        faults.insert(
-            0, f"query_label_prompt is {shown(run.query_label_prompt or '')}, not {shown(written)}."
-        )
+    if instance.question.is_degree and run.query_label_prompt not in (None, terms[0]):
+        faults.append(f"query_label_prompt is {shown(run.query_label_prompt or '')}, not {shown(terms[0])}.")
     texts = [("The prompt", row.prompt)] if row.prompt is not None else []
-    texts += [(f"The prompt {quoted(mode)}", text) for mode, text in row.prompt_variants.items()]
+    texts += [(f"The prompt {quoted(mode)}", text) for mode, text in row.prompts.items()]
     texts += [(f"The trace's prompt {quoted(mode)}", text) for mode, text in trace.prompts.items()]
     names = {text: name for name, text in reversed(texts)}
-    misread = [
-        f"{name} {fault}." for text, name in names.items() if (fault := _fault(text, graph, mode, written))
+    found = [
+        Finding(code, "error" if code == "prompt-wrong" else "warning", f"{name} {fault}.", instance.place)
+        for text, name in reversed(names.items())
+        for code, fault in prompt_faults(text, instance, terms)
     ]
-    # The copies of a prompt tend to share one fault, so only one is reported.
-    for message in (misread[-1:] + faults)[:1]:
-        yield error("prompt-wrong", message, instance.place)
+    found += [error("prompt-wrong", fault, instance.place) for fault in faults]
+    # The copies of a prompt tend to share one fault, so only the worst is reported.
+    yield from sorted(found, key=lambda finding: finding.severity != "error")[:1]
+
+
+def written_terms(instance: Instance, trace: Trace) -> list[str]:
+    """The question's terms as a prompt must write them."""
+    written = []
+    for key, term in zip(instance.question.terms, instance.terms, strict=True):
+        if isinstance(term, int):
+            label = instance.graph.nodes[term].label
+            label_format = trace.execution_trace.label_variant or contract.format_of_label(label)
+            written.append(contract.label_in_prompt(label, label_format))
+        else:
+            written.append(f'"{term}"' if key == "target_edge_label" else term)
+    return written
 
 
 def _variant_faults(row: Row, trace: Trace) -> Iterator[str]:
-    variants = row.prompt_variants
+    def gist(text: str) -> list[str]:
+        return _EXPORT_CHANGES.sub("", text).split() if row.is_exported else [text]
+
+    variants = row.prompts
     if row.trace_ref is not None:
         if row.prompt is None:
             yield "The instance has no prompt."
         yield from (f'There is no prompt "{mode}".' for mode in contract.PROMPT_MODES if mode not in variants)
-    if variants and row.prompt is not None and row.prompt not in variants.values():
+    if variants and row.prompt is not None and gist(row.prompt) not in map(gist, variants.values()):
         yield "The prompt is none of the prompt_variants."
     for mode, text in trace.prompts.items():
-        if variants.get(mode, text) != text:
+        if gist(variants.get(mode, text)) != gist(text):
             yield f"The prompt {quoted(mode)} differs from the one in the trace."
     for mode, text in (variants or trace.prompts).items():
         if mode in contract.PROMPT_MODES and ('"annotation"' in text) != (mode == "answer_and_annotation"):
             yield f'The prompt "{mode}" asks for the other mode\'s output.'
 
 
-def _fault(text: str, graph: Graph, mode: str, written: str) -> str | None:
+def prompt_faults(text: str, instance: Instance, terms: list[str]) -> Iterator[tuple[str, str]]:
+    """Each fault's code, and the end of a sentence about the prompt."""
     if len(text) > _LONGEST_PROMPT:
-        return f"is longer than {_LONGEST_PROMPT:,} characters"
-    label, labels = written.strip('"'), {node.label for node in graph.nodes}
-    mentions: list[str] = []
-
-    def mark(found: re.Match[str]) -> str:
-        word = found[1]
-        if word[0].islower() and word not in labels:  # as in "node centre"
-            return found[0]
-        mentions.append(word)
-        return _NODE
-
-    marked = _MENTION.sub(mark, text).lower()
-    if not mentions:
-        return f"does not name node {shown(written)}"
-    if wrong := next((word for word in mentions if word not in (written, f'"{label}"')), None):
-        if wrong == label:
-            return f"does not put the name {shown(label)} in quotes"
-        return f"asks about node {shown(wrong)}, but the trace is about node {shown(written)}"
-    return _mode_fault(marked, graph, mode) or _appearance_fault(marked)
-
-
-def _mode_fault(marked: str, graph: Graph, true_mode: str) -> str | None:
-    wanted = contract.QUERY_OF_MODE[true_mode]
-    asked = [mode for line in marked.splitlines() if _NODE in line and (mode := _mode_asked(line))]
-    for mode in asked:
-        if mode != true_mode and not (mode == "degree" and true_mode == "total_degree"):
-            other = contract.QUERY_OF_MODE[mode]
-            return f"asks for the {other.title}, but the trace is about the {wanted.title}"
-    if not asked and (true_mode in ("in_degree", "out_degree") or not re.search("edge|arrow|line", marked)):
-        return f"does not ask for the {wanted.title}"
-    if re.search(r"\bundirected\b" if graph.directed else r"\bdirected\b|\barrows\b", marked):
-        return f"does not describe the graph as {wanted.directionality}"
-    return None
-
-
-def _mode_asked(line: str) -> str | None:
-    line = _EXCLUDED.sub("", line)
-    named = [mode for mode, words in _NAMED_MODES.items() if words.search(line)]
-    if named:
-        return named[0] if len(named) == 1 else "total_degree"
-    inward, outward = _INWARD.search(line), _OUTWARD.search(line)
-    if (inward and outward) or _BOTH_WAYS.search(line):
-        return "total_degree"
-    if inward or outward:
-        return "in_degree" if inward else "out_degree"
-    return "degree" if _EITHER_WAY.search(line) else None
+        yield "prompt-wrong", f"is longer than {_LONGEST_PROMPT:,} characters"
+        return
+    passages, scene = read_prompt(text)
+    if ("undirected" if instance.graph.directed else "directed") in scene.split():
+        yield (
+            "prompt-wrong",
+            f"does not describe the graph as {'' if instance.graph.directed else 'un'}directed",
+        )
+    question, known = instance.question, known_wordings()
+    unnamed = [term for term in terms if not any(_names(each, term) for each in passages)]
+    is_asked = is_strange = False
+    for passage in passages:
+        mark = fingerprint(passage.words)
+        asks, hints = known.questions.get(mark, {}), known.hints.get(mark, {})
+        if question.is_degree and plain_degree_mode(passage.words, instance.graph.directed) == question.mode:
+            asks = {question.name: [0]}
+        is_asked |= question.name in asks
+        if (pattern := (hints | asks).get(question.name)) is not None:
+            fault = _mention_fault(passage, pattern, instance, terms)
+        elif asks:
+            fault = (
+                f'asks for "{QUESTIONS[next(iter(asks))].title}", but the trace is about "{question.title}"'
+            )
+        else:
+            is_strange, fault = True, change_of_meaning(passage, instance, terms)
+        if fault:
+            yield "prompt-wrong", fault
+    if unnamed and not is_asked and instance.queried:
+        yield "prompt-wrong", f"does not name node {shown(unnamed[0])}"
+    elif is_strange:
+        yield (
+            "prompt-unknown",
+            f'has a wording that the checks cannot judge. It should ask for "{question.title}"',
+        )
+    elif not is_asked:
+        yield "prompt-wrong", f'does not ask for "{question.title}"'
+    elif unnamed:
+        yield "question-ambiguous", f"does not name node {shown(unnamed[0])}, on which the answer depends"
 
 
-def _appearance_fault(marked: str) -> str | None:
-    for sentence in re.split(r"[.?!\n]", marked):
-        about_output = "pixel" in sentence or "segment" in sentence or "annotation" in sentence
-        if _NODE in sentence and not about_output and (word := _APPEARANCE.search(sentence)):
-            return f'refers to position, colour or shape ("{word[0]}")'
-    return None
+def _names(passage: Passage, term: str) -> bool:
+    return term in passage.mentions or f'"{term}"' in passage.mentions
+
+
+def _mention_fault(
+    passage: Passage, pattern: list[int | str], instance: Instance, terms: list[str]
+) -> str | None:
+    def misfits(order: list[str]) -> list[tuple[str, str]]:
+        wanted = [order[each] if isinstance(each, int) else each for each in pattern]
+        pairs = zip(passage.mentions, wanted, strict=True)
+        return [(found, true) for found, true in pairs if found not in (true, f'"{true}"')]
+
+    task, wrong = instance.question.task, misfits(terms)
+    may_swap = task in _ALWAYS_EITHER_ORDER or (task in _EITHER_ORDER and not instance.graph.directed)
+    if not wrong or (may_swap and not misfits([terms[1], terms[0], *terms[2:]])):
+        return None
+    found, true = wrong[0]
+    if f'"{found}"' == true:
+        return f"does not put the name {shown(found)} in quotes"
+    return f"asks about {shown(found)}, but the trace is about {shown(true)}"

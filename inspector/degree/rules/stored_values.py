@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 
 from inspector.base.words import counted, listed, quoted
-from inspector.degree.annotations import Mark, Marks, mark_kind, read_marks, witness_marks
+from inspector.degree.annotations import MARK_NOUNS, Mark, Marks, mark_kind, read_marks, witness_marks
 from inspector.degree.contract import DEGREES
 from inspector.degree.findings import Finding, box_around, edge_name, error, node_name
 from inspector.degree.geometry import as_points
@@ -14,7 +14,6 @@ from inspector.degree.records import NodeEntity, Row, Trace
 
 # Coordinates may have been rounded to whole pixels, in x and in y.
 _ROUNDING = 0.71
-_MARK_NOUNS = {"point": "point", "segment": "segment", "bbox": "box"}
 
 
 def stored_value_findings(instance: Instance, row: Row, trace: Trace) -> Iterator[Finding]:
@@ -97,10 +96,10 @@ def _annotation_fault(instance: Instance, name: str, marks: Marks) -> Finding | 
             why = f"runs against {backward[0][0]}: the source comes first"
         else:
             why = "marks nothing that the answer rests on, or repeats a mark"
-        message = f"{_MARK_NOUNS[kind].capitalize()} {position} of {name} {why}."
+        message = f"{MARK_NOUNS[kind].capitalize()} {position} of {name} {why}."
         return error("annotation-wrong", message, _around(mark))
     for part, mark in wanted:
-        message = f"The answer rests on {part}, which has no {_MARK_NOUNS[kind]} in {name}."
+        message = f"The answer rests on {part}, which has no {MARK_NOUNS[kind]} in {name}."
         return error("annotation-wrong", message, _around(mark))
     return None
 

@@ -27,12 +27,12 @@ def hash_findings(row: Row, trace: Trace, row_text: bytes, trace_text: bytes) ->
     """A record without a trace_ref is skipped, because it lacks the values that the hashes are made from."""
     if row.trace_ref is None:
         return
-    if row.instance_seed is None:
+    if row.instance_seed is None and not row.is_exported:
         yield error("record-unreadable", "The instance has no instance_seed.")
     if trace.instance_id not in (None, row.instance_id):
         yield error("records-disagree", "trace_ref leads to the trace record of another instance_id.")
     try:
-        if records.instance_id(msgspec.json.decode(row_text)) != row.instance_id:
+        if not row.is_exported and records.instance_id(msgspec.json.decode(row_text)) != row.instance_id:
             yield error("hash-wrong", "instance_id is not the hash of the instance's content.")
         if row_text != trace_text and records.record_hash(trace_text) != row.trace_ref.trace_record_hash:
             yield error("hash-wrong", "trace_record_hash is not the hash of the trace record.")

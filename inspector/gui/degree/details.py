@@ -7,15 +7,30 @@ from PySide6.QtGui import QFont, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QPlainTextEdit, QTabWidget
 
 from inspector.base.words import shown
-from inspector.degree.instance import Instance, answer_text
-from inspector.degree.scenes import SEVERITY_INKS
+from inspector.degree.blind import BlindAnswer
+from inspector.degree.contract import TASK
+from inspector.degree.instance import Instance
+from inspector.degree.scenes import SEVERITY_INKS, asked
 from inspector.degree.score import InstanceScore
 from inspector.degree.state import Judgement
 from inspector.degree.summary import InstanceSummary
 from inspector.gui.actions import Actions
 from inspector.gui.canvas import Canvas
 from inspector.gui.theme import font, icon
-from inspector.gui.widgets import GOOD, WARN, WRONG, Line, card, column, label, panel, row, set_look, tooltip
+from inspector.gui.widgets import (
+    GOOD,
+    WARN,
+    WRONG,
+    Line,
+    card,
+    column,
+    field,
+    label,
+    panel,
+    row,
+    set_look,
+    tooltip,
+)
 
 GUESSES = range(7)  # more than the contract allows, since a faulty picture can show more than 4 edges
 _SIGNS = {"error": "alert-circle", "warning": "alert", "note": "information-outline"}
@@ -23,6 +38,7 @@ _JUDGEMENT_TONES = {"accepted": GOOD, "rejected": WRONG, "unreviewed": ""}
 _MOST_LINES, _LONGEST_LINE = 6000, 1000
 _MOST_PROMPTS, _LONGEST_PROMPT = 4, 8000
 _MOST_FINDINGS = 100
+_LONGEST_QUESTION, _LONGEST_ANSWER = 420, 80
 _HIDDEN = "Hidden until you have given your answer."
 
 
@@ -32,9 +48,15 @@ class ViewedInstance:
 
     summary: InstanceSummary
     instance: Instance | None
+    prompts: dict[str, str]
     hidden: bool
-    guess: int | None
+    guess: BlindAnswer | None
     mark: InstanceScore | None
+
+    @property
+    def takes_one_digit(self) -> bool:
+        """Whether one key gives the whole answer. Any other answer is typed."""
+        return self.summary.task == TASK
 
 
 class InstanceDetails(QFrame):
@@ -49,7 +71,12 @@ class InstanceDetails(QFrame):
         for guess in guesses:
             guess.setStyleSheet("padding: 2px 0")
             guess.setMinimumWidth(22)
-        self._asking = panel(row(label("Your answer", "strong"), *((each, 1) for each in guesses), spacing=4))
+        self._digits = panel(row(*((each, 1) for each in guesses), spacing=4))
+        self.typed = field("Your answer", "Press Enter, type, Enter")
+        self.typed.setMaxLength(_LONGEST_ANSWER)
+        self._asking = panel(
+            row(label("Your answer", "strong"), (self._digits, 1), (self.typed, 1), spacing=4)
+        )
         self.findings = QListWidget()
         self.findings.setAccessibleName("Findings")
         self.findings.setWordWrap(True)
@@ -72,13 +99,20 @@ class InstanceDetails(QFrame):
     def show_instance(self, viewed: ViewedInstance | None) -> None:
         self.findings.clear()
         self.trace.setPlainText(_HIDDEN if viewed and viewed.hidden else "")
-        instance = viewed.instance if viewed else None
+        prompts = viewed.prompts if viewed else {}
         self.title.setText(f"Instance {viewed.summary.index}" if viewed else "No instance")
         self.title.setToolTip(tooltip(viewed.summary.id if viewed else ""))
-        self.question.setText(instance.asked if instance else "Its record cannot be drawn." if viewed else "")
-        self._show_prompts(instance.prompts if instance else {})
+        self.question.setText(
+            shown(asked(prompts), _LONGEST_QUESTION) or ("It has no prompt." if viewed else "")
+        )
+        self._show_prompts(prompts)
+        self._digits.setVisible(viewed is not None and viewed.takes_one_digit)
+        self.typed.setVisible(viewed is not None and not viewed.takes_one_digit)
+        self.typed.clear()
         self._asking.setVisible(viewed is not None and viewed.hidden)
-        self._answers.setVisible(viewed is not None and instance is not None and not viewed.hidden)
+        self._answers.setVisible(
+            viewed is not None and viewed.summary.answer is not None and not viewed.hidden
+        )
         self.model.setVisible(viewed is not None and viewed.mark is not None and not viewed.hidden)
         if viewed and not viewed.hidden:
             self._show_answers(viewed)
@@ -110,18 +144,23 @@ class InstanceDetails(QFrame):
         self.prompts.moveCursor(QTextCursor.MoveOperation.Start)
 
     def _show_answers(self, viewed: ViewedInstance) -> None:
+        self.stored.setText(f"Stored {_short(viewed.summary.answer)}")
+        self.recomputed.setVisible(viewed.instance is not None)
         if instance := viewed.instance:
-            self.stored.setText(f"Stored {answer_text(instance.answer)}")
-            self.recomputed.setText(f"Recomputed {answer_text(instance.witness.answer)}")
+            self.recomputed.setText(f"Recomputed {_short(instance.witness.answer)}")
             set_look(self.recomputed, tone=GOOD if instance.answer == instance.witness.answer else WRONG)
-            self.guess.setVisible(viewed.guess is not None)
-            self.guess.setText(f"Yours {viewed.guess}")
-            set_look(self.guess, tone=GOOD if viewed.guess == instance.answer else WARN)
+        self.guess.setVisible(viewed.guess is not None)
+        if guess := viewed.guess:
+            self.guess.setText(f"Yours {_short(guess.text)}")
+            set_look(self.guess, tone=GOOD if guess.agrees else WARN)
         if mark := viewed.mark:
-            answer = mark.prediction.answer if mark.prediction else None
-            self.model.setText(f"Model {'–' if answer is None else shown(str(answer), 6)}")
+            self.model.setText(f"Model {_short(mark.answer)}")
             self.model.setToolTip(tooltip(f"Its annotation scores {mark.annotation_score:.1%}."))
             set_look(self.model, tone=GOOD if mark.correct else WRONG)
+
+
+def _short(answer: float | str | None) -> str:
+    return "–" if answer is None else shown(answer, 8) if isinstance(answer, str) else f"{answer:g}"
 
 
 def _reader(name: str) -> QPlainTextEdit:

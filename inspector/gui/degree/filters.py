@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
 from inspector.base.arrays import Flags
 from inspector.degree.catalogue import Catalogue, matching, value_title
 from inspector.degree.state import JUDGEMENTS, DegreeState
+from inspector.degree.summary import facet_title
 from inspector.gui.widgets import field
 
 _FACETS = ("finding", "query", "layout", "degree")
@@ -60,9 +61,9 @@ class Filters(QWidget):
 
     def _choice(self, name: str) -> QComboBox:
         choice = QComboBox()
-        choice.setAccessibleName(f"Filter by {name}")
+        choice.setAccessibleName(f"Filter by {facet_title(name).lower()}")
         choice.setSizeAdjustPolicy(choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         choice.setMaxVisibleItems(24)
-        choice.addItem(f"Any {name}", None)
+        choice.addItem(f"Any {facet_title(name).lower()}", None)
         choice.currentIndexChanged.connect(self.changed)
         return choice

@@ -10,17 +10,21 @@ from PySide6.QtWidgets import QStackedWidget
 
 from inspector.base.pictures import NoPicture
 from inspector.base.words import counted, shown
-from inspector.degree.catalogue import Catalogue, value_title
+from inspector.degree.blind import BlindAnswer, agreement, blind_answers, blind_subject
+from inspector.degree.catalogue import Catalogue
 from inspector.degree.findings import TITLES, UnusableError
+from inspector.degree.instance import answer_text
 from inspector.degree.kind import STRATEGY_REASONS, decision_edit, judgement_reason, strategy_edit
 from inspector.degree.pictures import path_inside
+from inspector.degree.questions import QUESTIONS
 from inspector.degree.scenes import SEVERITY_INKS, Overlay, instance_scene
 from inspector.degree.score import Scores, score_file
 from inspector.degree.state import DegreeChange, DegreeState, Judgement
 from inspector.drawing.palette import Ink
 from inspector.drawing.scene import Camera
+from inspector.gui import settings
 from inspector.gui.actions import FILE, GO, REVIEW, VIEW, Action
-from inspector.gui.degree.details import GUESSES, ViewedInstance
+from inspector.gui.degree.details import ViewedInstance
 from inspector.gui.degree.filters import Filters
 from inspector.gui.degree.gallery import Gallery, Tile
 from inspector.gui.degree.plots import ScoreSheet, Spread
@@ -41,7 +45,7 @@ class DegreePage(Page[DegreeState, DegreeChange]):
     def __init__(self, session: Session[DegreeState, DegreeChange]) -> None:
         super().__init__(session)
         self.is_blind = False
-        self._guesses: dict[int, int] = {}
+        self._answers: dict[tuple[str, int], BlindAnswer] = {}
         self._catalogue: Catalogue | None = None
         self._names = [f"Instance {each.index}" for each in session.state.instances]
         self._scores: Scores | None = None
@@ -58,7 +62,10 @@ class DegreePage(Page[DegreeState, DegreeChange]):
         self.filters.search.returnPressed.connect(self.take_focus)
         self.gallery.selection_edited.connect(self._show_current)
         self.clear_errors_on(self.gallery.selection_edited)
-        self.gallery.activated.connect(lambda: self._show_view(_PICTURE))
+        self.gallery.activated.connect(self._open_current)
+        self.viewer.details.typed.returnPressed.connect(
+            lambda: self._answer(self.viewer.details.typed.text())
+        )
         self.gallery.customContextMenuRequested.connect(
             lambda point: self.commands.show_context_menu(self.gallery.viewport().mapToGlobal(point))
         )
@@ -66,7 +73,13 @@ class DegreePage(Page[DegreeState, DegreeChange]):
     def refresh(self) -> None:
         review, before = self.session.review, self._shown
         self._shown = review.outcome
-        self.show_verdict(*_verdict(review.state))
+        self._answers = blind_answers(review.state, review.trail.events)
+        headline, detail, tone = _verdict(review.state)
+        self.show_verdict(headline, " ".join([detail, *agreement(self._answers)[:1]]), tone)
+        if self._answers:
+            differing = [index for (_, index), answer in self._answers.items() if not answer.agrees]
+            members = np.isin([each.index for each in review.state.instances], differing)
+            self.filters.add("finding", "blind", "A blind answer differs", members)
         if self._catalogue is None:
             self._make_catalogue()
         self._list()
@@ -145,25 +158,30 @@ class DegreePage(Page[DegreeState, DegreeChange]):
             summary, judgement = state.instances[position], state.judgement(position)
             mark = self._scores.marks[position] if self._scores else None
             instance = state.snapshot.instance(summary.index)
-            hidden = self._is_hidden(position) and instance is not None
-            guess = self._guesses.get(position)
-            self.viewer.show(ViewedInstance(summary, instance, hidden=hidden, guess=guess, mark=mark), reload)
+            prompts, hidden = state.snapshot.prompts(summary.index), self._is_hidden(position)
+            self.viewer.show(
+                ViewedInstance(summary, instance, prompts, hidden, self._own_answer(position), mark), reload
+            )
             reason = "" if hidden or judgement == "unreviewed" else judgement_reason(review, summary.index)
             self.viewer.details.show_judgement(judgement, reason)
         self.commands.refresh()
 
     def _is_hidden(self, position: int) -> bool:
-        return self.is_blind and position not in self._guesses
+        has_answer = self.session.state.instances[position].answer is not None
+        return self.is_blind and has_answer and self._own_answer(position) is None
+
+    def _own_answer(self, position: int) -> BlindAnswer | None:
+        return self._answers.get((settings.text("reviewer"), self.session.state.instances[position].index))
 
     def _tile(self, position: int) -> Tile:
         state = self.session.state
         summary = state.instances[position]
-        question = value_title("query", summary.query_id).lower()
+        question = QUESTIONS[summary.query].title if summary.query else ""
         remark, ink = "No finding", Ink.MUTED
         if self._is_hidden(position):
             remark = "Not answered yet"
         else:
-            question += "" if summary.degree is None else f" {summary.degree}"
+            question += "" if summary.answer is None else f" {answer_text(summary.answer)}"
             if summary.findings:
                 worst = summary.findings[0]
                 remark, ink = TITLES.get(worst.code, worst.code), SEVERITY_INKS[worst.severity]
@@ -215,16 +233,27 @@ class DegreePage(Page[DegreeState, DegreeChange]):
         count = counted(len(self.session.state.rejected_by(strategy)), "instance")
         self.session.ask_reason(f"Reject {count} with {what}", "Reject", reject, STRATEGY_REASONS[strategy])
 
-    def _guess(self, answer: int) -> None:
-        if self.gallery.current is not None:
-            self._guesses[self.gallery.current] = answer
-            self.gallery.redraw()
+    def _open_current(self) -> None:
+        self._show_view(_PICTURE)
+        if self.viewer.details.typed.isVisible():
+            self.viewer.details.typed.setFocus()
+
+    def _press_digit(self, digit: int) -> None:
+        if self.viewer.viewed is not None and self.viewer.viewed.takes_one_digit:
+            self._answer(str(digit))
+        else:
+            self.viewer.details.typed.setFocus()
+            self.viewer.details.typed.insert(str(digit))
+
+    def _answer(self, text: str) -> None:
+        """The truth is shown only once the answer is in the trail."""
+        if self.gallery.current is not None and text.strip():
             self.take_focus()
-            self._show_current()
+            self.session.note(text, blind_subject(self.session.state.instances[self.gallery.current].index))
 
     def _toggle_blind(self) -> None:
         self.is_blind = not self.is_blind
-        # Filtering by degree would tell the answer.
+        # Filtering by answer would tell the answer.
         self.filters.choose("degree", None)
         self.filters.choices["degree"].setEnabled(not self.is_blind)
         self.gallery.redraw()
@@ -243,7 +272,7 @@ class DegreePage(Page[DegreeState, DegreeChange]):
         def show(scores: Scores) -> None:
             self._scores = scores
             self.sheet.show_scores(shown(paths[0].name), scores)
-            wrong = np.array([not mark.correct for mark in scores.marks], bool)
+            wrong = np.array([mark is not None and not mark.correct for mark in scores.marks], bool)
             self.filters.add("finding", "model-wrong", "The model is wrong", wrong)
             self._show_view(_SCORES)
             self.refresh()
@@ -282,8 +311,8 @@ class DegreePage(Page[DegreeState, DegreeChange]):
             rejecting("reject-flagged", "Reject flagged…", "reject-warnings", "Ctrl+R"),
             blind("blind", "Blind mode", REVIEW, self._toggle_blind, ["B"], "eye-off-outline"),
             *(
-                guessing(f"guess-{n}", f"Answer {n}", REVIEW, partial(self._guess, n), [str(n)])
-                for n in GUESSES
+                guessing(f"guess-{n}", f"Answer {n}", REVIEW, partial(self._press_digit, n), [str(n)])
+                for n in range(10)
             ),
         ]
 
@@ -320,12 +349,15 @@ def _verdict(state: DegreeState) -> tuple[str, str, str]:
         f"{state.count(judgement):,} {judgement}" for judgement in ("accepted", "rejected", "unreviewed")
     ]
     detail = ", ".join(parts) + "."
-    if skipped := state.snapshot.audit.skipped:
-        detail += f" Skipped {counted(skipped, 'record')} of other tasks."
+    if unlisted := state.snapshot.audit.unlisted:
+        detail += f" Skipped {counted(unlisted, 'record')} of other tasks."
     of_all = f"of {counted(total, 'instance')}"
     if errors:
         more = f", and {warnings:,} more may mislead" if warnings else ""
         return f"{errors:,} {of_all} {'has an error' if errors == 1 else 'have errors'}{more}", detail, WRONG
+    if skipped := int(state.skipped_kept.sum()):
+        more = f", and {warnings:,} may mislead" if warnings else ""
+        return f"Inconclusive: {skipped:,} {of_all} could not be checked{more}", detail, WARN
     if warnings:
         return f"No errors, but {warnings:,} {of_all} may mislead", detail, WARN
     if state.keeps_nothing:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 from inspector.base.arrays import Flags
 from inspector.degree.catalogue import Catalogue, value_title
 from inspector.degree.score import Scores
+from inspector.degree.summary import facet_title
 from inspector.drawing.palette import Colour, Ink
 from inspector.gui.table import Cell, Column, Table
 from inspector.gui.theme import colour, font
@@ -112,8 +113,12 @@ class ScoreSheet(QWidget):
     def __init__(self, open_button: Part) -> None:
         super().__init__()
         self.remarks = label("Open a model's predictions to see where it fails.", "muted", wrap=True)
-        self.bars = Bars("Score", [("answers", Ink.PRIMARY), ("annotations", 1)], percent=True)
-        numbers = [Column(title, 84, numeric=True) for title in ("Instances", "Answers", "Annotations")]
+        self.bars = Bars(
+            "Score", [("answers", Ink.PRIMARY), ("annotations", 1), ("overall", 3)], percent=True
+        )
+        numbers = [
+            Column(title, 84, numeric=True) for title in ("Instances", "Answers", "Annotations", "Overall")
+        ]
         self.table = Table(
             "Scores by group", [Column("By", 70), Column("Group"), *numbers], "No predictions yet."
         )
@@ -122,24 +127,29 @@ class ScoreSheet(QWidget):
 
     def show_scores(self, name: str, scores: Scores) -> None:
         self.remarks.setText(" ".join([f"From {name}.", *scores.remarks()]))
-        tallies = {"all": scores.overall, **scores.by["status"]}
+        tallies = {"all": scores.total, **scores.by["status"]}
         self.bars.show_rows(
             {
-                f"{group.capitalize()} ({tally.instances:,})": (tally.answer_accuracy, tally.annotation_score)
+                f"{group.capitalize()} ({tally.instances:,})": (
+                    tally.answer_accuracy,
+                    tally.annotation_score,
+                    tally.overall,
+                )
                 for group, tally in tallies.items()
             }
         )
         self.bars.show()
         rows: list[Sequence[Cell | str]] = [
             (
-                Cell(facet.capitalize(), Ink.MUTED),
+                Cell(facet_title(facet), Ink.MUTED),
                 value_title(facet, value),
                 f"{tally.instances:,}",
                 f"{tally.answer_accuracy:.1%}",
                 f"{tally.annotation_score:.1%}",
+                f"{tally.overall:.1%}",
             )
             for facet, groups in scores.by.items()
-            if facet != "status"
+            if facet not in ("status", "task")
             for value, tally in groups.items()
         ]
         self.table.set_rows(len(rows), rows.__getitem__)

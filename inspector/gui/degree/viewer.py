@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
+from inspector.degree.annotations import scaled
 from inspector.degree.findings import Finding, UnusableError
 from inspector.degree.pictures import viewable
 from inspector.degree.scenes import USUAL_OVERLAYS, Overlay, close_up, instance_scene, picture_scene
@@ -25,7 +26,7 @@ _KEYS_AND_ICONS = {
     Overlay.FINDINGS: ("W", "alert-box-outline"),
     Overlay.PREDICTED: ("S", "robot-outline"),
 }
-_SHOWN_WHEN_BLIND = {Overlay.QUERIED, Overlay.CENTRES, Overlay.BOXES}
+_SHOWN_WHEN_BLIND = {Overlay.CENTRES, Overlay.BOXES}
 _NOTHING = Scene((0, 0, 1, 1))
 
 
@@ -56,7 +57,7 @@ class Viewer(QObject):
         self.details.show_instance(viewed)
         self._load_trace()
         if self._is_loaded:
-            self._draw(keep_view=True)
+            self._show_finding()
             return
         folder, name = self._session.review.outcome.assets, viewed.summary.picture if viewed else None
 
@@ -82,8 +83,10 @@ class Viewer(QObject):
         overlays = (
             set() if self.is_bare else self.overlays & _SHOWN_WHEN_BLIND if viewed.hidden else self.overlays
         )
-        prediction = viewed.mark.prediction if viewed.mark else None
-        predicted = (prediction.annotation or ()) if prediction else None
+        predicted = None
+        if viewed.mark and viewed.mark.is_predicted:  # an export may have shrunk the model's picture
+            sides = zip(viewed.instance.graph.size, viewed.summary.size, strict=True)
+            predicted = scaled(viewed.mark.annotation or (), *(drawn / given for drawn, given in sides))
         chosen = self._chosen_finding()
         findings = [chosen] if chosen else viewed.summary.findings_to_mark
         scene = instance_scene(viewed.instance, self._picture, findings, overlays, predicted)
@@ -100,7 +103,7 @@ class Viewer(QObject):
 
     def _magnify(self) -> None:
         viewed, chosen = self.viewed, self._chosen_finding()
-        if viewed is None or viewed.instance is None:
+        if viewed is None or viewed.instance is None or viewed.hidden:  # finding the node is part of the task
             self.magnifier.show_scene(_NOTHING)
         elif self._is_loaded:
             self.magnifier.show_scene(

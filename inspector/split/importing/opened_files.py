@@ -10,6 +10,7 @@ from pathlib import Path
 
 from inspector.base.errors import InputError
 from inspector.base.progress import Progress
+from inspector.review.source import kind_of_parquet
 from inspector.split.datasets import LAYOUTS
 from inspector.split.datasets.files import is_usual_partition
 from inspector.split.import_options import CaseOptions, ImportRequest, LinkFile
@@ -37,7 +38,7 @@ def is_importable(path: Path) -> bool:
             return not any((path / name).exists() for name in _OTHER_FOLDERS)
         if suffix not in (".json", ".jsonl", ".ndjson") or not path.is_file():
             is_known = has_link_suffix(path) or any(suffix in layout.suffixes for layout in LAYOUTS)
-            return is_known and path.is_file()
+            return is_known and path.is_file() and not kind_of_parquet(path)
         with path.open("rb") as stream:
             # The keys are ASCII, in any form of Unicode.
             parts = (part.replace(b"\0", b"") for part in iter(partial(stream.read, _PEEK), b""))

@@ -36,7 +36,7 @@ def decoded(monkeypatch):
         return workers.on_this_machine(batches, *rest)
 
     monkeypatch.setattr(reading, "on_this_machine", spy)
-    monkeypatch.setattr(cache, "SETTLING_SECONDS", -1)
+    monkeypatch.setattr("inspector.base.cache.SETTLING_SECONDS", -1)
     return sources
 
 
@@ -95,7 +95,7 @@ def test_a_file_that_kills_its_decoder_costs_only_itself(files, monkeypatch):
 
 def test_any_number_of_workers_gives_the_same_links(files, monkeypatch):
     monkeypatch.setattr(reading, "LOCAL_BATCH", 4)
-    monkeypatch.setattr(cache, "SETTLING_SECONDS", 1e9)
+    monkeypatch.setattr("inspector.base.cache.SETTLING_SECONDS", 1e9)
     one, three = (as_links(scanned(files, workers=count)).rows() for count in (1, 3))
     assert one == three != []
 
@@ -163,7 +163,7 @@ def test_a_damaged_cache_changes_nothing(files, decoded, harm):
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_links(files, monkeypatch):
     distributed = pytest.importorskip("distributed")
-    monkeypatch.setattr(cache, "SETTLING_SECONDS", 1e9)
+    monkeypatch.setattr("inspector.base.cache.SETTLING_SECONDS", 1e9)
     monkeypatch.setattr(reading, "CLUSTER_BATCH", 2)
     expected, killed = as_links(scanned(files)).rows(), []
     monkeypatch.setattr(reading, "on_this_machine", None)

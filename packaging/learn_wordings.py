@@ -1,0 +1,61 @@
+"""Rewrite resources/wordings.json, the fingerprints of the wordings that the checks know.
+
+    python packaging/learn_wordings.py TEMPLATES DATASET
+
+TEMPLATES is Trace's folder `resources/prompts/graph/node_link`. DATASET was made by Trace, and has several
+instances of every query: they show which templates a query uses, and what goes into them.
+"""
+
+import json
+import sys
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
+
+import msgspec
+
+from inspector.degree import contract
+from inspector.degree.dataset import open_dataset
+from inspector.degree.generate.prompts import PromptWording
+from inspector.degree.instance import read_instance
+from inspector.degree.questions import QUESTIONS
+from inspector.degree.records import Row, Trace, decode
+from inspector.degree.rules.prompts import written_terms
+from inspector.degree.wordings import WORDINGS_FILE, KnownWordings, fingerprint, read_prompt
+
+
+def prompts_of_trace(templates: Path, dataset: Path) -> Iterator[tuple[str, list[str], str]]:
+    """Each prompt with its question's name and terms."""
+    for records in open_dataset(dataset).records():
+        row, trace = decode(records.row, Row, "instance"), decode(records.trace, Trace, "trace record")
+        instance = read_instance(row, trace)
+        terms = written_terms(instance, trace)
+        if len(set(terms)) < len(terms):  # it would not show which term goes where
+            continue
+        used = json.loads(records.trace)["query_spec"]["prompt_variant"]
+        bundle = json.loads((templates / f"{used['prompt_bundle_id']}.json").read_bytes())
+        for template, prompt in product(bundle["query_templates"][used["query_key"]], row.prompts.values()):
+            yield (
+                instance.query,
+                terms,
+                "\n".join([template.format_map(used["slot_values"]), *prompt.splitlines()[1:]]),
+            )
+
+
+def prompts_of_the_generator() -> Iterator[tuple[str, list[str], str]]:
+    for query, choice, mode in product(contract.QUERIES.values(), range(5), contract.PROMPT_MODES):
+        yield query.id, ["B"], PromptWording(query, "B", choice, choice, choice, choice).prompt(mode)
+
+
+if __name__ == "__main__":
+    known, seen = KnownWordings({}, {}), set()
+    for name, terms, prompt in (*prompts_of_trace(*map(Path, sys.argv[1:3])), *prompts_of_the_generator()):
+        seen.add(name)
+        for number, passage in enumerate(read_prompt(prompt)[0]):
+            pattern = [terms.index(each) if each in terms else each for each in passage.mentions]
+            (known.hints if number else known.questions).setdefault(fingerprint(passage.words), {})[name] = (
+                pattern
+            )
+    if missing := QUESTIONS.keys() - seen:
+        sys.exit(f"The data set has no instance of {', '.join(sorted(missing))}.")
+    WORDINGS_FILE.write_bytes(msgspec.json.encode(known, order="sorted").replace(b"]},", b"]},\n") + b"\n")
