@@ -1,4 +1,4 @@
-"""Colours, glyphs and labels: variation that tells nothing about the answer."""
+"""Colours, glyphs, labels and fonts: variation that tells nothing about the answer."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -6,7 +6,9 @@ from random import Random
 
 import numpy as np
 
+from inspector.degree.generate.fonts import FONTS, fitting_size
 from inspector.degree.generate.layouts import TRANSFORMS
+from inspector.degree.generate.names import NAMES
 from inspector.degree.geometry import GLYPHS, glyph_reach
 from inspector.degree.graph import Style
 
@@ -15,6 +17,7 @@ Colour = tuple[int, int, int]
 SIZE = (864, 640)
 PANEL = (16, 16, 848, 624)
 ROUTINGS = ("straight", "mixed_arc")
+GLYPH_BORDER = 2.0
 
 _WHITE, _BLACK = (255, 255, 255), (20, 24, 32)
 # Half the width of each glyph's box, chosen so that they look equally large.
@@ -62,11 +65,7 @@ NODE_COLOURS = (
 LABELS = {
     "letters": tuple("ABCDEFGHJKLMNPRSTUVWXYZ"),
     "numbers": tuple(map(str, range(1, 25))),
-    "named": (
-        *("Abby", "Ada", "Amy", "Ben", "Bo", "Cleo", "Dan", "Eli", "Eva", "Finn", "Gus", "Hal", "Ivy", "Jo"),
-        *("Kai", "Kim", "Leo", "Liv", "Luz", "Max", "Mei", "Nia", "Noa", "Otis", "Pat", "Raj", "Rex", "Sam"),
-        *("Sol", "Tess", "Tom", "Uma", "Val", "Wes", "Yan", "Zoe"),
-    ),
+    "named": NAMES,
 }
 
 
@@ -78,7 +77,12 @@ class Look:
     routing: str
     transform: str
     labels: tuple[str, ...]
-    font_size: int
+    font: str
+    largest_font_size: int
+
+    @property
+    def font_size(self) -> int:
+        return fitting_size(self.labels, self.font, self.largest_font_size, self.reach[0] - GLYPH_BORDER - 1)
 
     @property
     def half_width(self) -> int:
@@ -106,7 +110,8 @@ def choose_look(rng: Random, label_format: str, nodes: int) -> Look:
         routing=rng.choice(ROUTINGS),
         transform=rng.choice(list(TRANSFORMS)),
         labels=tuple(rng.sample(LABELS[label_format], nodes)),
-        font_size=17 if label_format == "named" else rng.choice((22, 24)),
+        font=rng.choice(FONTS),
+        largest_font_size=17 if label_format == "named" else rng.choice((22, 24)),
     )
 
 

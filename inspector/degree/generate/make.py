@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby, islice
 from pathlib import Path
@@ -17,6 +17,7 @@ from inspector.base.progress import Progress, silent
 from inspector.degree.check import check_instance
 from inspector.degree.contract import ROWS_FILE, TRACES_FOLDER
 from inspector.degree.dataset import BUILD_REPORT_FILE, CURRICULUM_FILE, Indexer
+from inspector.degree.generate.fonts import FONTS
 from inspector.degree.generate.look import Look, choose_look
 from inspector.degree.generate.paint import encode_png, paint
 from inspector.degree.generate.placement import graph_for_answer, placements
@@ -38,9 +39,12 @@ class GeneratedInstance:
 
 def drafts(task: Task) -> Iterator[tuple[Look, Graph]]:
     """Candidate graphs for the task. They are built to be readable, but are not yet checked."""
-    look = choose_look(task.rng("look"), task.labels, task.nodes)
+    rng = task.rng("look")
+    look = choose_look(rng, task.labels, task.nodes)
     for placement in placements(task.rng("stage"), task.query, task.layout, look):
         yield look, graph_for_answer(task.rng("edges"), task, look, placement)
+        # New positions would not help a draft that is turned down for a label.
+        look = replace(look, font=rng.choice(FONTS))
 
 
 def make_instance(request: GenerateRequest, index: int) -> GeneratedInstance:

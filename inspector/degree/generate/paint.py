@@ -2,24 +2,22 @@
 
 import struct
 import zlib
-from functools import cache, lru_cache
+from functools import cache
 from typing import TypeAlias
 
-import font_roboto
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image
 
 from inspector.base.arrays import Floats
-from inspector.degree.generate.look import PANEL, SIZE, Look, NodeColour, PanelStyle
+from inspector.degree.generate.fonts import label_mask
+from inspector.degree.generate.look import GLYPH_BORDER, PANEL, SIZE, Look, NodeColour, PanelStyle
 from inspector.degree.geometry import GraphGeometry, Points, glyph_reach, unit
 
 Bytes: TypeAlias = NDArray[np.uint8]
 
-GLYPH_BORDER = 2.0
-
 _PANEL_CORNER, _PANEL_BORDER = 18, 1.5
-# Glyphs and labels are drawn once, this many times too large, and scaled down.
+# Glyphs are drawn once, this many times too large, and scaled down.
 _OVERSAMPLING = 4
 # Under 1/√2 px, so that samples along and across a line miss no pixel.
 _STEP = 0.7
@@ -42,7 +40,7 @@ def paint(figure: GraphGeometry, look: Look) -> Bytes:
         place = pixels[y - half : y + half + 1, x - half : x + half + 1]
         patch = Image.fromarray(place)
         patch.paste(glyph, mask=glyph)
-        patch.paste(look.colour.label, mask=label_mask(node.label, look.font_size, glyph.width))
+        patch.paste(look.colour.label, mask=label_mask(node.label, look.font, look.font_size, glyph.width))
         place[:] = np.asarray(patch)
     return pixels
 
@@ -122,24 +120,6 @@ def glyph_sprite(shape: str, half_width: int, colour: NodeColour) -> Image.Image
     sprite.paste(colour.fill, mask=inner)
     sprite.putalpha(outer)
     return sprite
-
-
-@lru_cache(maxsize=1024)
-def label_mask(label: str, font_size: int, side: int) -> Image.Image:
-    """The label with its capitals centred in a square."""
-    font = _font(font_size * _OVERSAMPLING)
-    mask = Image.new("L", (side * _OVERSAMPLING, side * _OVERSAMPLING))
-    capital = -font.getbbox("H", anchor="ls")[1]
-    ImageDraw.Draw(mask).text((mask.width / 2, (mask.height + capital) / 2), label, 255, font, anchor="ms")
-    return mask.reduce(_OVERSAMPLING)
-
-
-@cache
-def _font(size: int) -> ImageFont.FreeTypeFont:
-    # The basic engine is in every build of Pillow, so the pixels do not depend on what else is installed.
-    return ImageFont.truetype(
-        font_roboto.font_files["RobotoBold"], size, layout_engine=ImageFont.Layout.BASIC
-    )
 
 
 def encode_png(pixels: Bytes) -> bytes:

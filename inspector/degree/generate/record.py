@@ -25,7 +25,7 @@ VERSIONS = {
     "domain_capability_version": "gi1",
     "dsl_spec_version": "gi1",
     "operator_bundle_version": "gi1",
-    "renderer_version": "gi1",
+    "renderer_version": "gi2",
     "seed_derivation_version": "gi1",
     "template_version": "gi2",
 }
@@ -241,6 +241,7 @@ def _render_spec(look: Look, graph: Graph) -> Json:
             "node_border_rgb": look.colour.border,
             "edge_color_rgb": look.panel.edge,
             "label_color_rgb": look.colour.label,
+            "font_family": look.font,
             "label_font_size_px": look.font_size,
         },
     }

@@ -1,17 +1,21 @@
+import dataclasses
 import io
 from itertools import product
+from random import Random
 
 import numpy as np
 import pytest
 from msgspec.structs import replace
 from PIL import Image
 
+from inspector.base.folders import RESOURCES
 from inspector.degree.contract import LABEL_FORMATS, QUERY_OF_MODE
-from inspector.degree.generate.look import LABELS, NODE_COLOURS, PANELS
+from inspector.degree.generate.fonts import FONTS, label_mask
+from inspector.degree.generate.look import LABELS, NODE_COLOURS, PANELS, choose_look
 from inspector.degree.generate.make import drafts
-from inspector.degree.generate.paint import encode_png, glyph_sprite, label_mask, paint
+from inspector.degree.generate.paint import encode_png, glyph_sprite, paint
 from inspector.degree.generate.plan import GenerateRequest, instance_seed, task_of
-from inspector.degree.geometry import GLYPHS, GraphGeometry
+from inspector.degree.geometry import GraphGeometry
 
 
 def first_drafts(count, **choices):
@@ -34,18 +38,24 @@ def test_labels_and_edges_have_a_contrast_of_at_least_four_and_a_half():
     assert min(contrast(c.border, panel.fill) for c, panel in product(NODE_COLOURS, PANELS)) >= 3
 
 
-@pytest.mark.parametrize("label_format", LABEL_FORMATS)
-def test_every_label_fits_inside_every_glyphs_border(label_format):
-    looks = {
-        (look.style.node_shape_variant, look.font_size): look
-        for look, _ in first_drafts(30, labels=label_format)
-    }
-    assert {shape for shape, _ in looks} == set(GLYPHS)
-    for (shape, size), look in looks.items():
-        sprite = glyph_sprite(shape, look.half_width, look.colour)
+@pytest.mark.parametrize("font", FONTS)
+def test_labels_fit_inside_every_glyphs_border_at_a_readable_size(font):
+    rng = Random(font)
+    for label_format, _ in product(LABEL_FORMATS, range(6)):
+        look = dataclasses.replace(choose_look(rng, label_format, 10), font=font)
+        sprite = glyph_sprite(look.style.node_shape_variant, look.half_width, look.colour)
         fill = (np.asarray(sprite) == (*look.colour.fill, 255)).all(axis=2)
-        for label in LABELS[label_format]:
-            assert fill[np.asarray(label_mask(label, size, sprite.width)) > 0].all(), (shape, label)
+        assert look.font_size >= 12
+        for label in look.labels:
+            assert fill[np.asarray(label_mask(label, font, look.font_size, sprite.width)) > 0].all(), label
+
+
+def test_there_are_a_dozen_fonts_with_licences_and_three_hundred_names():
+    assert len({label_mask("Greg", font, 17, 60).tobytes() for font in FONTS}) == len(FONTS) >= 12
+    licences = {path.parent.name: path.read_text("utf-8") for path in RESOURCES.glob("fonts/*/LICENSE")}
+    assert licences.keys() == set(FONTS) - {"roboto"}
+    assert all("SIL Open Font License" in text for text in licences.values())
+    assert len({name.casefold() for name in LABELS["named"]}) == len(LABELS["named"]) >= 300
 
 
 def test_lines_are_smooth_and_unbroken():

@@ -39,7 +39,7 @@ def test_the_checks_find_nothing(folder):
     assert findings(folder) == []
 
 
-@pytest.mark.parametrize("sample", ["degree-tasks-1", "degree-tasks-2"])
+@pytest.mark.parametrize("sample", ["degree-tasks-1", "degree-tasks-2", "degree-tasks-3"])
 def test_a_stored_set_still_opens_and_passes(sample):
     assert read_pairs(SAMPLES / sample)
     assert findings(SAMPLES / sample) == []
@@ -57,7 +57,7 @@ def test_the_example_shows_its_planted_faults_and_no_other():
 def test_a_seed_gives_the_instances_it_gave_before(tmp_path):
     """If this fails on purpose, raise `record.VERSIONS` and add a sample."""
     generate_dataset(GenerateRequest(2, 1), tmp_path)
-    for (_, new), (_, old) in zip(read_pairs(tmp_path), read_pairs(SAMPLES / "degree-tasks-2"), strict=True):
+    for (_, new), (_, old) in zip(read_pairs(tmp_path), read_pairs(SAMPLES / "degree-tasks-3"), strict=True):
         assert new | {"instance_id": ""} == old | {"instance_id": ""}  # the id hangs on zlib's bytes
 
 
