@@ -1,5 +1,7 @@
 """Separates a picture's ink from its background, in any theme, and maps the ink that its record explains."""
 
+from functools import cached_property
+
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageChops, ImageDraw
@@ -7,40 +9,49 @@ from PIL import Image, ImageChops, ImageDraw
 from inspector.base.arrays import Flags, Floats
 from inspector.degree.geometry import GraphGeometry, Points, unit
 from inspector.degree.graph import Box
+from inspector.degree.rules.sizes import as_drawn
 
 # The background is the median of blocks this wide: far wider than a stroke, and narrow enough to follow
 # uneven light. Every eighth pixel is enough for a median.
 _BLOCK, _STRIDE = 64, 8
 # Fainter than this many grey levels, a line is lost in ordinary sensor or compression noise.
 FAINTEST = 20
+# Shares of a typical edge's strength. A pixel between the two counts as neither blank nor inked.
+BLANK, INKED = 0.3, 0.5
 # The contrast between ink and background to assume when the graph has no edge to measure.
 _USUAL_CONTRAST = 100
 # What is drawn may lie this far outside its exact shape: whole-pixel rounding, and blur.
 _SLACK = 1.25
+# Where a stroke is looked for, to the sides of its exact line. The steps miss no pixel of a thin one.
+_ACROSS = np.linspace(-1.8, 1.8, 7)
 
 _CLEAR, _DECLARED, _COVERED = 0, 1, 2
 
 
 class PictureInk:
-    """Strength is 0 on the background and 1 on this picture's typical edge."""
+    """Strength is 0 on the background and 1 on this picture's typical edge.
 
-    def __init__(self, picture: Image.Image, figure: GraphGeometry, decorations: tuple[Box, ...]) -> None:
+    `figure` has the sizes of strokes and arrowheads that are measured in the picture.
+    """
+
+    def __init__(self, picture: Image.Image, stated: GraphGeometry, decorations: tuple[Box, ...]) -> None:
         self._size = picture.size
-        self._map = np.asarray(_declared_map(figure, decorations))
         grey = picture.convert("L")
-        self._levels = np.asarray(ImageChops.difference(grey, _background(np.asarray(grey), self._map)))
+        background = _background(np.asarray(grey), np.asarray(_declared_map(stated, decorations)))
+        self._levels = np.asarray(ImageChops.difference(grey, background))
+        self.figure = as_drawn(stated, self._level, FAINTEST)
+        self._map = np.asarray(_declared_map(self.figure, decorations))
         self.contrast: float = _USUAL_CONTRAST
-        if figure.graph.edges:
+        if stated.graph.edges:
             # A percentile above the median stays right even if more than half of the edges are missing.
-            on_edges = self._across(figure).max(axis=0)
-            self.contrast = max(float(np.percentile(on_edges, 70)), 2 * FAINTEST)
+            self.contrast = max(float(np.percentile(self._on_edges, 70)), 2 * FAINTEST)
 
     def strength(self, points: Points) -> Floats:
-        return np.asarray(np.minimum(self._levels[pixels_at(points, self._size)] / self.contrast, 1))
+        return np.asarray(np.minimum(self._level(points) / self.contrast, 1))
 
-    def along_edges(self, figure: GraphGeometry) -> Floats:
+    def along_edges(self) -> Floats:
         """The strength at each of the figure's samples."""
-        return np.asarray(self._across(figure).max(axis=0) / self.contrast)
+        return self._on_edges / self.contrast
 
     def is_clear(self, points: Points) -> Flags:
         """For each point: whether the record says that nothing is drawn there."""
@@ -57,10 +68,22 @@ class PictureInk:
         loose = (self._levels > int(self.contrast / 2)) & (self._map == _CLEAR)
         return int(np.count_nonzero(loose[1:, 1:] & loose[:-1, 1:] & loose[1:, :-1]))
 
-    def _across(self, figure: GraphGeometry) -> NDArray[np.uint8]:
-        samples = figure.samples
-        sideways = 1j * unit(figure.velocity(samples.edges, samples.t))
-        return self._levels[pixels_at(samples.points + np.array([[-1], [0], [1]]) * sideways, self._size)]
+    def marks(self) -> tuple[Flags, Flags]:
+        """For each pixel: whether it is inked at all, however palely, and whether nothing explains that."""
+        marked = self._levels > 1.5 * FAINTEST
+        return marked, marked & (self._map == _CLEAR)
+
+    def covered(self) -> Flags:
+        return np.asarray(self._map == _COVERED)
+
+    def _level(self, points: Points) -> Floats:
+        return self._levels[pixels_at(points, self._size)].astype(float)
+
+    @cached_property
+    def _on_edges(self) -> Floats:
+        samples = self.figure.samples
+        sideways = 1j * unit(self.figure.velocity(samples.edges, samples.t))
+        return np.asarray(self._level(samples.points + _ACROSS[:, None] * sideways).max(axis=0))
 
 
 def pixels_at(points: Points, size: tuple[int, int]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -1,0 +1,49 @@
+"""Compares the arrowheads in the picture with the directions in the record."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from inspector.degree.findings import Finding, box_around, edge_name, error, node_name
+from inspector.degree.geometry import GraphGeometry, Points
+from inspector.degree.rules.ink import INKED, PictureInk
+
+
+def _barb_points(figure: GraphGeometry) -> Points:
+    """Points of an arrowhead that stand clear of its stroke, with the tip at 0: one row a barb."""
+    style = figure.style
+    length, half = style.arrow_length_px, style.arrow_half_width_px
+    back, side = np.meshgrid(np.linspace(0.4, 0.93, 8) * length, np.linspace(0.3, 0.9, 7) * half)
+    inside = (side >= style.edge_width_px / 2 + 1.25) & (side <= back * half / length - 0.3)
+    barb = -back[inside] + 1j * side[inside]
+    return np.array([barb, barb.conj()])
+
+
+def wrong_arrowheads(ink: PictureInk, missing: set[int]) -> Iterator[Finding]:
+    figure = ink.figure
+    graph, barbs = figure.graph, _barb_points(figure)
+    if not barbs.size:
+        return
+    # Axes: the place tried (exact or as Trace draws it, each slid a little), end, barb, point.
+    places = [figure.tips(t) for t in (figure.end_t, figure.drawn_end_t)]
+    slid = barbs + np.array([1.5, 0, -1.5, -3])[:, None, None, None]
+    points = np.concatenate([tips[:, None, None] + way[:, None, None] * slid for tips, way in places])
+    covered = ink.is_covered(points)
+    strength = np.where(covered, 1, ink.strength(points))
+    weaker_barb = strength.mean(axis=3).min(axis=2)
+    absent = weaker_barb.max(axis=0) < INKED
+    # A head where none is declared needs both barbs, and ink that nothing else accounts for.
+    unexplained = (ink.is_clear(points) & ~covered & (strength > INKED)).mean(axis=(2, 3))
+    stray = ((weaker_barb > 0.75) & (unexplained >= 0.2)).any(axis=0)
+    for edge in sorted(set(range(len(graph.edges))) - missing):
+        source_end, ends = len(graph.edges) + edge, graph.edges[edge]
+        if not graph.directed and (stray[edge] or stray[source_end]):
+            end, fault = edge if stray[edge] else source_end, "has an arrowhead, but the graph is undirected"
+        elif graph.directed and stray[source_end]:
+            end, fault = source_end, f"has an arrowhead at its source, {node_name(graph, ends.source)}"
+        elif graph.directed and absent[edge]:
+            end, fault = edge, f"has no arrowhead at its target, {node_name(graph, ends.target)}"
+        else:
+            continue
+        message = f"Edge {edge_name(graph, edge)} {fault}."
+        yield error("arrowhead-wrong", message, box_around(points[:, end], 10))

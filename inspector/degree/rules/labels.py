@@ -1,0 +1,136 @@
+"""Reads the label in each node and the text on each edge, and compares it with the record."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from inspector.base.arrays import Flags
+from inspector.base.words import quoted
+from inspector.degree.findings import Finding, edge_name, error, hard_to_read, node_name
+from inspector.degree.geometry import GraphGeometry
+from inspector.degree.graph import Box, Graph
+from inspector.degree.lettering import Lettering
+from inspector.degree.reading import Reading, can_read
+from inspector.degree.rules.ink import FAINTEST
+
+# A text is taken to stand in the picture if any view gives it this chance. Other texts mostly get far less.
+_PLAUSIBLE = np.log(0.03)
+# A text that is none of the picture's labels must have this chance to count as read.
+_CONVINCING = np.log(0.3)
+# The border of a glyph and of an edge's tag, with a pixel of blur.
+_GLYPH_BORDER, _TAG_BORDER = 3.5, 3
+# Two thirds of the 3:1 that WCAG asks of large text, as smoothing keeps thin strokes from full strength.
+_LEAST_CONTRAST = 2.0
+# A stroke that takes more than two pixels to rise by this many grey levels is a smear.
+_LEAST_SHARPNESS = 2 * FAINTEST
+# No alphabet can be told apart in fewer rows of pixels.
+_LEAST_HEIGHT = 6
+# The lightest and darkest few pixels may be specks.
+_SPECKS = 6
+
+
+@dataclass(frozen=True)
+class _Label:
+    """A text of the record, and the pixels where it should stand. `rivals` are the others of its kind."""
+
+    title: str
+    text: str
+    rivals: set[str]
+    is_named: bool
+    box: Box
+    patch: NDArray[np.uint8]
+    inside: Flags
+
+
+def label_findings(picture: Image.Image, figure: GraphGeometry, nodes: Iterable[int]) -> Iterator[Finding]:
+    """`nodes` are those whose glyphs are in the picture."""
+    for label in (*_node_labels(picture, figure, nodes), *_edge_labels(picture, figure.graph)):
+        if finding := _judge(label):
+            yield finding
+
+
+def _node_labels(picture: Image.Image, figure: GraphGeometry, nodes: Iterable[int]) -> Iterator[_Label]:
+    graph = figure.graph
+    labels = {node.label for node in graph.nodes}
+    for number in nodes:
+        node = graph.nodes[number]
+        patch, places = _cut(picture, node.box)
+        inside = figure.gap_to_glyph(np.array(number), places) < -_GLYPH_BORDER
+        title = f"The label of node {node_name(graph, number)}"
+        yield _Label(title, node.label, labels - {node.label}, number in graph.named, node.box, patch, inside)
+
+
+def _edge_labels(picture: Image.Image, graph: Graph) -> Iterator[_Label]:
+    texts = {edge.text.text for edge in graph.edges if edge.text}
+    for number, edge in enumerate(graph.edges):
+        if tag := edge.text:
+            patch, places = _cut(picture, tag.box)
+            left, top, right, bottom = tag.box
+            across = np.minimum(places.real - left, right - places.real)
+            down = np.minimum(places.imag - top, bottom - places.imag)
+            # The corners are rounded.
+            inside = (np.minimum(across, down) >= _TAG_BORDER) & (across + down > 2.5 * _TAG_BORDER)
+            title, is_named = (
+                f"The text on edge {edge_name(graph, number)}",
+                {edge.source, edge.target} <= graph.named,
+            )
+            yield _Label(title, tag.text, texts - {tag.text}, is_named, tag.box, patch, inside)
+
+
+def _cut(picture: Image.Image, box: Box) -> tuple[NDArray[np.uint8], NDArray[np.complex128]]:
+    """The pixels of the box that are in the picture, and the place of each."""
+    left, top, right, bottom = np.clip(np.add(box, (0, 0, 1, 1)), 0, picture.size * 2).astype(int).tolist()
+    right, bottom = max(left, right), max(top, bottom)
+    places = np.arange(left, right) + 1j * np.arange(top, bottom)[:, None]
+    return np.asarray(picture.crop((left, top, right, bottom))), places
+
+
+def _judge(label: _Label) -> Finding | None:
+    if np.count_nonzero(label.inside) < _LEAST_HEIGHT**2:
+        return _unreadable(label, "has no room")
+    lettering = Lettering(label.patch, label.inside)
+    if not lettering.height:
+        return _unreadable(label, "is missing or too faint") if label.text.strip() else None
+    if lettering.height < _LEAST_HEIGHT:
+        return _unreadable(label, "is too small")
+    if not can_read(label.text):
+        message = f"{label.title} was not compared: only Latin and Greek text can be read."
+        return Finding("label-unreadable", "warning", message, label.box)
+    readings, wear = [], _wear(label)
+    for view in lettering.views():
+        readings.append(Reading(view))
+        if readings[-1].likelihood(label.text) >= _PLAUSIBLE:
+            message = f"{label.title} is {wear}."
+            return hard_to_read("label-unreadable", label.is_named, message, label.box) if wear else None
+    if seen := _other_text(readings, label.rivals):
+        message = f"{label.title} reads {quoted(seen, 24)}, not {quoted(label.text, 24)}."
+        return error("label-wrong", message, label.box)
+    return _unreadable(label, f"is too {wear} to read" if wear else "cannot be read")
+
+
+def _unreadable(label: _Label, fault: str) -> Finding:
+    severity = "error" if label.is_named else "warning"
+    return Finding("label-unreadable", severity, f"{label.title} {fault}.", label.box)
+
+
+def _other_text(readings: list[Reading], rivals: set[str]) -> str | None:
+    """What stands there instead: another of the picture's labels, or else any text that is clearly read."""
+    for texts, least in (rivals, _PLAUSIBLE), ({reading.text for reading in readings} - {""}, _CONVINCING):
+        scored = [(reading.likelihood(text), text) for reading in readings for text in texts]
+        if scored and max(scored)[0] >= least:
+            return max(scored)[1]
+    return None
+
+
+def _wear(label: _Label) -> str | None:
+    """What would trouble a person, even if the model can read the label."""
+    grey = np.asarray(Image.fromarray(label.patch).convert("L"), np.int16)
+    levels = np.sort(grey[label.inside])
+    dark, light = (levels[[_SPECKS, -1 - _SPECKS]] / 255) ** 2.2 + 0.05
+    if light / dark < _LEAST_CONTRAST:
+        return "faint"
+    rises = np.abs(grey[:, 2:] - grey[:, :-2]) * (label.inside[:, 2:] & label.inside[:, :-2])
+    return "blurred" if np.count_nonzero(rises >= _LEAST_SHARPNESS) <= _SPECKS else None
