@@ -17,7 +17,7 @@ from inspector.degree.generate import make, record
 from inspector.degree.generate.make import generate_dataset
 from inspector.degree.generate.plan import GenerateRequest, instance_seed, task_of
 from inspector.degree.generate.prompts import PromptWording
-from inspector.degree.rules.prompts import _fault
+from inspector.degree.wordings import fingerprint, known_wordings, read_prompt
 from tests.degree.generate.stored import counted_degree, entities, files, read_pairs
 from tests.degree.trace_rules import assert_trace_would_load
 from tests.support import SAMPLES, real_data, run
@@ -132,12 +132,9 @@ def test_every_wording_asks_for_its_own_degree_and_no_other(query):
     label = f'"{graph.nodes[graph.queried].label}"'
     for choice, mode in product(range(5), PROMPT_MODES):
         prompt = PromptWording(query, label, choice, choice, choice, choice).prompt(mode)
-        fitting = [
-            other.mode
-            for other in QUERIES.values()
-            if other.directed == query.directed and not _fault(prompt, graph, other.mode, label)
-        ]
-        assert fitting == [query.mode], prompt
+        question, *hints = (fingerprint(passage.words) for passage in read_prompt(prompt)[0])
+        assert known_wordings().questions[question] == {query.id: [0]}, prompt
+        assert all(query.id in known_wordings().hints[hint] for hint in hints), prompt
 
 
 def test_two_workers_give_the_same_bytes_without_qt(folder, tmp_path):
