@@ -6,7 +6,6 @@ from itertools import product
 import pytest
 import rfc8785
 from blake3 import blake3
-from msgspec.structs import replace
 
 from inspector.base.errors import InputError
 from inspector.base.folders import RESOURCES
@@ -18,7 +17,7 @@ from inspector.degree.generate import make, record
 from inspector.degree.generate.make import generate_dataset
 from inspector.degree.generate.plan import GenerateRequest, instance_seed, task_of
 from inspector.degree.generate.prompts import PromptWording
-from inspector.degree.rules.prompts import _fault
+from inspector.degree.wordings import fingerprint, known_wordings, read_prompt
 from tests.degree.generate.stored import counted_degree, entities, files, read_pairs
 from tests.degree.trace_rules import assert_trace_would_load
 from tests.support import SAMPLES, real_data, run
@@ -39,7 +38,7 @@ def test_the_checks_find_nothing(folder):
     assert findings(folder) == []
 
 
-@pytest.mark.parametrize("sample", ["degree-tasks-1", "degree-tasks-2"])
+@pytest.mark.parametrize("sample", ["degree-tasks-1", "degree-tasks-2", "degree-tasks-3"])
 def test_a_stored_set_still_opens_and_passes(sample):
     assert read_pairs(SAMPLES / sample)
     assert findings(SAMPLES / sample) == []
@@ -57,7 +56,7 @@ def test_the_example_shows_its_planted_faults_and_no_other():
 def test_a_seed_gives_the_instances_it_gave_before(tmp_path):
     """If this fails on purpose, raise `record.VERSIONS` and add a sample."""
     generate_dataset(GenerateRequest(2, 1), tmp_path)
-    for (_, new), (_, old) in zip(read_pairs(tmp_path), read_pairs(SAMPLES / "degree-tasks-2"), strict=True):
+    for (_, new), (_, old) in zip(read_pairs(tmp_path), read_pairs(SAMPLES / "degree-tasks-3"), strict=True):
         assert new | {"instance_id": ""} == old | {"instance_id": ""}  # the id hangs on zlib's bytes
 
 
@@ -133,12 +132,9 @@ def test_every_wording_asks_for_its_own_degree_and_no_other(query):
     label = f'"{graph.nodes[graph.queried].label}"'
     for choice, mode in product(range(5), PROMPT_MODES):
         prompt = PromptWording(query, label, choice, choice, choice, choice).prompt(mode)
-        fitting = [
-            other.mode
-            for other in QUERIES.values()
-            if other.directed == query.directed and not _fault(prompt, replace(graph, mode=other.mode), label)
-        ]
-        assert fitting == [query.mode], prompt
+        question, *hints = (fingerprint(passage.words) for passage in read_prompt(prompt)[0])
+        assert known_wordings().questions[question] == {query.id: [0]}, prompt
+        assert all(query.id in known_wordings().hints[hint] for hint in hints), prompt
 
 
 def test_two_workers_give_the_same_bytes_without_qt(folder, tmp_path):
