@@ -41,9 +41,10 @@ class Lettering:
     def views(self) -> Iterator[Image.Image]:
         """The text as it is, and then as it is easier to read if it is condensed or has a halo."""
         yield self._strip(0.15, 1)
-        yield _without_halo(self._strip(0.1, 1.4))
+        yield _thinned(_without_halo(self._strip(0.2, 1.3)))
+        yield _thinned(_without_halo(self._strip(0.05, 2)))
         yield _without_halo(self._strip(0.1, 2))
-        yield self._strip(0.05, 1.4)
+        yield self._strip(0.1, 2.4)
 
     def _strip(self, margin: float, stretch: float) -> Image.Image:
         """The margin is a share of the text's height."""
@@ -71,3 +72,8 @@ def _without_halo(strip: Image.Image) -> Image.Image:
     halo = 255 if 2 * np.count_nonzero(outermost > fill.mean()) > outermost.size else 0
     levels = np.clip(grey + filled * (halo - fill.mean()), 0, 255).astype(np.uint8)
     return ImageOps.autocontrast(Image.fromarray(levels if halo else 255 - levels)).convert("RGB")
+
+
+def _thinned(strip: Image.Image) -> Image.Image:
+    """Lightens the grey between the strokes, which parts letters that touch."""
+    return strip.point(lambda level: 255 * (level / 255) ** 0.5)

@@ -58,7 +58,8 @@ def _outputs_for(character: str) -> list[int]:
     """Small capitals, and letters such as C and c, hide a letter's case, so either case will do."""
     if character.isspace():
         return [0, _alphabet().index(" ") + 1]
-    alike = {character, character.swapcase(), *"".join(group for group in _LOOKALIKES if character in group)}
+    other_case = character if character == "L" else character.swapcase()  # an l may well be an I
+    alike = {character, other_case, *"".join(group for group in _LOOKALIKES if character in group)}
     return [number + 1 for number, known in enumerate(_alphabet()) if known in alike]
 
 

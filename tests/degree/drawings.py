@@ -16,6 +16,7 @@ from PIL import Image, ImageDraw, ImageFont
 from inspector.degree.generate.names import NAMES
 from inspector.degree.geometry import GraphGeometry
 from inspector.degree.graph import Edge, Graph
+from inspector.degree.rules.ink import PictureInk
 from inspector.degree.rules.pixels import pixel_findings
 
 
@@ -172,7 +173,9 @@ def second_arrowhead(drawing, rng):
     paper = np.median(np.asarray(drawing.picture)[::16, ::16], axis=(0, 1))
     colour = np.median(along[np.arange(len(along)), np.abs(along - paper).sum(axis=2).argmax(axis=1)], axis=0)
     tip, way = (part[len(graph.edges) + edge] for part in figure.tips(figure.drawn_end_t))
-    length, half = graph.style.arrow_length_px, graph.style.arrow_half_width_px
+    drawn = PictureInk(drawing.picture, figure, drawing.decorations).figure.style
+    style = drawn if abs(drawn.arrow_length_px - graph.style.arrow_length_px) > 2 else graph.style
+    length, half = style.arrow_length_px, style.arrow_half_width_px
     corners = (tip + way * np.array([0, complex(-length, half), complex(-length, -half)])).round()
     picture = drawing.picture.copy()
     ImageDraw.Draw(picture).polygon([(at.real, at.imag) for at in corners], tuple(colour.astype(int)))

@@ -8,13 +8,18 @@ from inspector.degree.findings import Finding, box_around, edge_name, error, nod
 from inspector.degree.geometry import GraphGeometry, Points
 from inspector.degree.rules.ink import INKED, PictureInk
 
+# A head may lie this far along and across its edge from its exact place, by rounding to whole pixels.
+_SLIDES = (np.array([[1.5], [0], [-1.5], [-3]]) + np.array([-0.75j, 0, 0.75j])).ravel()
+# A head where none is declared needs this much of both barbs, and this much ink that nothing explains.
+_STRAY_BARB, _STRAY_LOOSE = 0.75, 0.1
+
 
 def _barb_points(figure: GraphGeometry) -> Points:
     """Points of an arrowhead that stand clear of its stroke, with the tip at 0: one row a barb."""
     style = figure.style
     length, half = style.arrow_length_px, style.arrow_half_width_px
-    back, side = np.meshgrid(np.linspace(0.4, 0.93, 8) * length, np.linspace(0.3, 0.9, 7) * half)
-    inside = (side >= style.edge_width_px / 2 + 1.25) & (side <= back * half / length - 0.3)
+    back, side = np.meshgrid(np.linspace(0.4, 0.9, 8) * length, np.linspace(0.2, 0.85, 12) * half)
+    inside = (side >= style.edge_width_px / 2 + 1) & (side <= back * half / length - 0.5)
     barb = -back[inside] + 1j * side[inside]
     return np.array([barb, barb.conj()])
 
@@ -26,15 +31,14 @@ def wrong_arrowheads(ink: PictureInk, missing: set[int]) -> Iterator[Finding]:
         return
     # Axes: the place tried (exact or as Trace draws it, each slid a little), end, barb, point.
     places = [figure.tips(t) for t in (figure.end_t, figure.drawn_end_t)]
-    slid = barbs + np.array([1.5, 0, -1.5, -3])[:, None, None, None]
+    slid = barbs + _SLIDES[:, None, None, None]
     points = np.concatenate([tips[:, None, None] + way[:, None, None] * slid for tips, way in places])
     covered = ink.is_covered(points)
     strength = np.where(covered, 1, ink.strength(points))
     weaker_barb = strength.mean(axis=3).min(axis=2)
     absent = weaker_barb.max(axis=0) < INKED
-    # A head where none is declared needs both barbs, and ink that nothing else accounts for.
     unexplained = (ink.is_clear(points) & ~covered & (strength > INKED)).mean(axis=(2, 3))
-    stray = ((weaker_barb > 0.75) & (unexplained >= 0.2)).any(axis=0)
+    stray = ((weaker_barb > _STRAY_BARB) & (unexplained >= _STRAY_LOOSE)).any(axis=0)
     for edge in sorted(set(range(len(graph.edges))) - missing):
         source_end, ends = len(graph.edges) + edge, graph.edges[edge]
         if not graph.directed and (stray[edge] or stray[source_end]):

@@ -14,8 +14,9 @@ from inspector.degree.rules.ink import FAINTEST, PictureInk, pixels_at
 _RIM_SHARE = 0.7
 # An extra node holds a square of this share of a recorded node's width. Lines and arrowheads do not.
 _CORE_SHARE = 0.4
-# At least this share of a recorded node's box is ink that nothing explains, even if the node is hollow.
-_LOOSE_SHARE = 0.08
+# It has at least this share of a recorded node's ink where nothing is declared. A tangle of edges has less.
+_LOOSE_SHARE = 0.2
+_LEAST_WIDTH = 12
 
 
 def is_drawn(picture: Image.Image, figure: GraphGeometry, node: int) -> bool:
@@ -33,19 +34,25 @@ def is_drawn(picture: Image.Image, figure: GraphGeometry, node: int) -> bool:
 
 def unrecorded_nodes(ink: PictureInk) -> Iterator[Finding]:
     """Closed shapes of about a node's size, made of ink that the record does not explain."""
-    width = 2 * float(np.median(ink.figure.half_widths))
-    least = _LOOSE_SHARE * width**2
+    width = max(round(2 * float(np.median(ink.figure.half_widths))), _LEAST_WIDTH)
     marked, loose = ink.marks()
+    boxes = np.clip([node.box for node in ink.figure.graph.nodes], 0, None).astype(int)
+    usual = np.median(
+        [np.count_nonzero(marked[top:bottom, left:right]) for left, top, right, bottom in boxes]
+    )
+    least = max(_LOOSE_SHARE * float(usual), 2 * width)
     if np.count_nonzero(loose) < least:
+        return
+    dense = ndimage.uniform_filter(loose.astype(np.float32), width) * width**2 >= least
+    if not dense.any():
         return
     # A label, or the inside of a hollow node, is a small hole in the ink.
     holes = np.asarray(ndimage.label(~marked)[0])
-    solid = marked | (np.bincount(holes.ravel()) < width**2)[holes]
-    solid &= ~ink.covered()
-    side = max(round(_CORE_SHARE * width), 3)
-    shapes = np.asarray(ndimage.label(ndimage.grey_opening(solid, size=(side, side)))[0])
+    solid = (marked | (np.bincount(holes.ravel()) < width**2)[holes]) & ~ink.covered()
+    side = round(_CORE_SHARE * width)
+    shapes = np.asarray(ndimage.label(ndimage.grey_opening(solid, size=(side, side)) & dense)[0])
     for rows, columns in ndimage.find_objects(shapes):
-        if np.count_nonzero(loose[rows, columns]) >= least:
+        if np.count_nonzero(loose[rows, columns]) >= least / 2:
             x, y = (columns.start + columns.stop) // 2, (rows.start + rows.stop) // 2
             message = f"A node that is not in the record is drawn at ({x}, {y})."
             yield error("node-not-recorded", message, (columns.start, rows.start, columns.stop, rows.stop))

@@ -22,8 +22,9 @@ BLANK, INKED = 0.3, 0.5
 _USUAL_CONTRAST = 100
 # What is drawn may lie this far outside its exact shape: whole-pixel rounding, and blur.
 _SLACK = 1.25
-# Where a stroke is looked for, to the sides of its exact line. The steps miss no pixel of a thin one.
-_ACROSS = np.linspace(-1.8, 1.8, 7)
+# Where a stroke is looked for, around a point of its exact line. A single row could slip between the pixels
+# of a thin, slanted one.
+_AROUND = (1j * np.linspace(-1.8, 1.8, 7) + np.array([[-0.4], [0.4]])).reshape(-1, 1)
 
 _CLEAR, _DECLARED, _COVERED = 0, 1, 2
 
@@ -82,8 +83,8 @@ class PictureInk:
     @cached_property
     def _on_edges(self) -> Floats:
         samples = self.figure.samples
-        sideways = 1j * unit(self.figure.velocity(samples.edges, samples.t))
-        return np.asarray(self._level(samples.points + _ACROSS[:, None] * sideways).max(axis=0))
+        ahead = unit(self.figure.velocity(samples.edges, samples.t))
+        return np.asarray(self._level(samples.points + _AROUND * ahead).max(axis=0))
 
 
 def pixels_at(points: Points, size: tuple[int, int]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -9,7 +9,7 @@ from PIL import Image
 
 from inspector.base.arrays import Flags
 from inspector.base.words import quoted
-from inspector.degree.findings import Finding, edge_name, error, hard_to_read, node_name
+from inspector.degree.findings import Finding, Severity, edge_name, error, hard_to_read, node_name
 from inspector.degree.geometry import GraphGeometry
 from inspector.degree.graph import Box, Graph
 from inspector.degree.lettering import Lettering
@@ -17,11 +17,11 @@ from inspector.degree.reading import Reading, can_read
 from inspector.degree.rules.ink import FAINTEST
 
 # A text is taken to stand in the picture if any view gives it this chance. Other texts mostly get far less.
-_PLAUSIBLE = np.log(0.03)
+_PLAUSIBLE = np.log(0.02)
 # A text that is none of the picture's labels must have this chance to count as read.
 _CONVINCING = np.log(0.3)
 # The border of a glyph and of an edge's tag, with a pixel of blur.
-_GLYPH_BORDER, _TAG_BORDER = 3.5, 3
+_GLYPH_BORDER, _TAG_BORDER = 3.5, 4
 # Two thirds of the 3:1 that WCAG asks of large text, as smoothing keeps thin strokes from full strength.
 _LEAST_CONTRAST = 2.0
 # A stroke that takes more than two pixels to rise by this many grey levels is a smear.
@@ -72,7 +72,7 @@ def _edge_labels(picture: Image.Image, graph: Graph) -> Iterator[_Label]:
             across = np.minimum(places.real - left, right - places.real)
             down = np.minimum(places.imag - top, bottom - places.imag)
             # The corners are rounded.
-            inside = (np.minimum(across, down) >= _TAG_BORDER) & (across + down > 2.5 * _TAG_BORDER)
+            inside = (np.minimum(across, down) >= _TAG_BORDER) & (across + down > 2.2 * _TAG_BORDER)
             title, is_named = (
                 f"The text on edge {edge_name(graph, number)}",
                 {edge.source, edge.target} <= graph.named,
@@ -112,7 +112,7 @@ def _judge(label: _Label) -> Finding | None:
 
 
 def _unreadable(label: _Label, fault: str) -> Finding:
-    severity = "error" if label.is_named else "warning"
+    severity: Severity = "error" if label.is_named else "warning"
     return Finding("label-unreadable", severity, f"{label.title} {fault}.", label.box)
 
 

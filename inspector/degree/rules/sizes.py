@@ -14,7 +14,7 @@ Levels: TypeAlias = Callable[[Points], Floats]
 
 _STEP = 0.5
 # Fewer points of a stroke than this do not make a measurement.
-_LEAST_SAMPLES = 5
+_LEAST_SAMPLES = 2
 # A head stands out from its stroke by at least this much on either side.
 _LEAST_BARB = 1.5
 
@@ -53,9 +53,11 @@ def _head(figure: GraphGeometry, levels: Levels, inked: float, width: float) -> 
     back, side = np.arange(4.0, longest), np.arange(0, longest / 2, _STEP)
     offsets = -back[:, None] + 1j * side
     points = tips + heading * np.array([offsets, offsets.conj()])[:, None]
-    barbs = (levels(points) > inked) & (figure.gap_to_glyph(figure.targets[:, None, None], points) > 1)
+    barbs = levels(points) > inked
+    for nodes in figure.sources, figure.targets:
+        barbs &= figure.gap_to_glyph(nodes[:, None, None], points) > 1
     # Other heads lie on one side of some edges, an edge's own head on both sides of nearly all.
     typical = np.median(np.cumprod(barbs, axis=3).sum(axis=3), axis=(0, 1)) * _STEP
     base = len(typical) - 1 - int(typical[::-1].argmax())
     is_head = typical[base] >= width / 2 + _LEAST_BARB and typical[-1] < width / 2 + _LEAST_BARB
-    return (float(back[base]) + 1, float(typical[base]) + 1) if is_head else None
+    return (float(back[base]) + _STEP, float(typical[base])) if is_head else None
