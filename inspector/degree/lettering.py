@@ -67,11 +67,15 @@ def _without_halo(strip: Image.Image) -> Image.Image:
     grey, fill = colours.mean(axis=2), colours[0, 0]
     tint = fill - fill.mean()
     filled = np.clip((colours - grey[..., None]) @ tint / (tint @ tint + _LEAST_TINT**2), 0, 1)
-    marks = np.abs(colours - fill).max(axis=2) > _FAINTEST
+    apart = np.abs(colours - fill).max(axis=2)
+    marks = apart > _FAINTEST
     outermost = grey[marks & ~ndimage.binary_erosion(marks, iterations=3)]
     halo = 255 if 2 * np.count_nonzero(outermost > fill.mean()) > outermost.size else 0
-    levels = np.clip(grey + filled * (halo - fill.mean()), 0, 255).astype(np.uint8)
-    return ImageOps.autocontrast(Image.fromarray(levels if halo else 255 - levels)).convert("RGB")
+    levels = np.clip(grey + filled * (halo - fill.mean()), 0, 255)
+    # If nothing is left, there was no halo: those were the letters themselves.
+    has_halo = np.ptp(np.percentile(levels, (2, 98))) > _FAINTEST
+    dark = np.abs(levels - halo) if has_halo else apart
+    return ImageOps.autocontrast(Image.fromarray(255 - dark.astype(np.uint8))).convert("RGB")
 
 
 def _thinned(strip: Image.Image) -> Image.Image:

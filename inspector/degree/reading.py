@@ -17,7 +17,10 @@ _HEIGHT, _STEP = 48, 8
 _NARROWEST, _WIDEST = 32, 800
 # Many fonts draw the characters of each group alike, so a picture cannot tell them apart.
 _LOOKALIKES = ("Il1|", "Oo0")
-_IMPOSSIBLE = 1e-30
+# In small type, each of these pairs closes up into one letter.
+_RUN_TOGETHER = {"rn": "m", "cl": "d", "ol": "d"}
+# What a speck of noise after a text is read as.
+_SPECKS = ".,'`·"
 
 
 class Reading:
@@ -32,12 +35,19 @@ class Reading:
         kept = best[(best != 0) & (np.diff(best, prepend=0) != 0)]
         self.text = "".join(_alphabet()[number - 1] for number in kept).strip()
 
-    def likelihood(self, text: str) -> float:
-        """The log of the chance of this text or its lookalikes, summed over all alignments as CTC does."""
+    def chance(self, text: str) -> float:
+        """Of this text or its lookalikes."""
+        spellings = {text, *(text.replace(pair, letter) for pair, letter in _RUN_TOGETHER.items())}
+        return sum(map(self._chance_as_spelled, spellings))
+
+    def _chance_as_spelled(self, text: str) -> float:
+        """Summed over all alignments of the text with the steps, as CTC does."""
         # The states are the text's characters, with a gap before, between and after them.
         gap = self._chances[:, _outputs_for(" ")].sum(axis=1)
         characters = "".join(text.split())
         states = np.repeat(gap[:, None], 2 * len(characters) + 1, axis=1)
+        specks = [output for speck in _SPECKS if speck not in text for output in _outputs_for(speck)]
+        states[:, -1] += self._chances[:, specks].sum(axis=1)
         may_skip_gap = np.zeros(states.shape[1], bool)
         for place, character in enumerate(characters):
             states[:, 2 * place + 1] = self._chances[:, _outputs_for(character)].sum(axis=1)
@@ -46,7 +56,7 @@ class Reading:
         reached[2] = 1
         for step in states:
             reached[2:] = (reached[2:] + reached[1:-1] + reached[:-2] * may_skip_gap) * step
-        return float(np.log(reached[-2:].sum() + _IMPOSSIBLE))
+        return float(reached[-2:].sum())
 
 
 def can_read(text: str) -> bool:
@@ -74,6 +84,7 @@ def _session() -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 
+    onnxruntime.disable_telemetry_events()  # older builds for Windows ignore the variable
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # a set is checked by one process a core
     options.log_severity_level = 3

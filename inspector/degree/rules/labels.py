@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,10 +17,13 @@ from inspector.degree.lettering import Lettering
 from inspector.degree.reading import Reading, can_read
 from inspector.degree.rules.ink import FAINTEST
 
-# A text is taken to stand in the picture if any view gives it this chance. Other texts mostly get far less.
-_PLAUSIBLE = np.log(0.02)
-# A text that is none of the picture's labels must have this chance to count as read.
-_CONVINCING = np.log(0.3)
+# A label that has this chance in the first view is there, and no other view is read.
+_CLEAR = 0.5
+# Else a text's chance is its mean over the views. A label with less than this cannot be read.
+_PLAUSIBLE = 0.004
+# What another text needs to be read in a label's place: a least chance, and so many times the label's.
+# A text that is none of the picture's labels needs more, since most such readings are the model's own slips.
+_FOR_RIVAL, _FOR_STRANGER = (0.02, 5), (0.1, 50)
 # The border of a glyph and of an edge's tag, with a pixel of blur.
 _GLYPH_BORDER, _TAG_BORDER = 3.5, 4
 # Two thirds of the 3:1 that WCAG asks of large text, as smoothing keeps thin strokes from full strength.
@@ -99,16 +103,17 @@ def _judge(label: _Label) -> Finding | None:
     if not can_read(label.text):
         message = f"{label.title} was not compared: only Latin and Greek text can be read."
         return Finding("label-unreadable", "warning", message, label.box)
-    readings, wear = [], _wear(label)
-    for view in lettering.views():
-        readings.append(Reading(view))
-        if readings[-1].likelihood(label.text) >= _PLAUSIBLE:
-            message = f"{label.title} is {wear}."
-            return hard_to_read("label-unreadable", label.is_named, message, label.box) if wear else None
-    if seen := _other_text(readings, label.rivals):
-        message = f"{label.title} reads {quoted(seen, 24)}, not {quoted(label.text, 24)}."
-        return error("label-wrong", message, label.box)
-    return _unreadable(label, f"is too {wear} to read" if wear else "cannot be read")
+    views, wear = lettering.views(), _wear(label)
+    readings = [Reading(next(views))]
+    if readings[0].chance(label.text) < _CLEAR:
+        readings += map(Reading, views)
+        if seen := _other_text(readings, label):
+            message = f"{label.title} reads {quoted(seen, 24)}, not {quoted(label.text, 24)}."
+            return error("label-wrong", message, label.box)
+        if _chance(readings, label.text) < _PLAUSIBLE:
+            return _unreadable(label, f"is too {wear} to read" if wear else "cannot be read")
+    message = f"{label.title} is {wear}."
+    return hard_to_read("label-unreadable", label.is_named, message, label.box) if wear else None
 
 
 def _unreadable(label: _Label, fault: str) -> Finding:
@@ -116,12 +121,17 @@ def _unreadable(label: _Label, fault: str) -> Finding:
     return Finding("label-unreadable", severity, f"{label.title} {fault}.", label.box)
 
 
-def _other_text(readings: list[Reading], rivals: set[str]) -> str | None:
+def _chance(readings: list[Reading], text: str) -> float:
+    return fmean(reading.chance(text) for reading in readings)
+
+
+def _other_text(readings: list[Reading], label: _Label) -> str | None:
     """What stands there instead: another of the picture's labels, or else any text that is clearly read."""
-    for texts, least in (rivals, _PLAUSIBLE), ({reading.text for reading in readings} - {""}, _CONVINCING):
-        scored = [(reading.likelihood(text), text) for reading in readings for text in texts]
-        if scored and max(scored)[0] >= least:
-            return max(scored)[1]
+    own, strangers = _chance(readings, label.text), {reading.text for reading in readings} - {""}
+    for texts, (least, odds) in (label.rivals, _FOR_RIVAL), (strangers, _FOR_STRANGER):
+        chance, text = max(((_chance(readings, text), text) for text in texts), default=(0, ""))
+        if chance >= max(least, odds * own):
+            return text
     return None
 
 

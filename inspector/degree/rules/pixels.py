@@ -8,7 +8,7 @@ from PIL import Image
 from inspector.base.arrays import Flags
 from inspector.base.words import counted
 from inspector.degree.findings import Finding, box_around, edge_name, error, node_name
-from inspector.degree.geometry import GraphGeometry, unit
+from inspector.degree.geometry import GraphGeometry, Points, unit
 from inspector.degree.graph import Box
 from inspector.degree.rules.arrowheads import wrong_arrowheads
 from inspector.degree.rules.glyphs import is_drawn, unrecorded_nodes
@@ -103,10 +103,7 @@ def _undeclared_edges(ink: PictureInk, figure: GraphGeometry) -> Iterator[Findin
         unexplained = (inked[whole] & ink.is_clear(points[whole])).sum(axis=1)
         whole = whole[np.argsort(-unexplained, kind="stable")[:_MOST_CURVES]]
         pairs, bows, points, inked = pairs[whole], bows[whole], points[whole], inked[whole]
-    loose: Flags = inked & ink.is_clear(points)
-    # Ignore ink right beside a declared edge, which may just be drawn wider than declared.
-    apart = figure.distance_to_edge(figure.edges[:, None], points[loose]).min(axis=0, initial=np.inf)
-    loose[loose] = apart > figure.style.edge_width_px
+    loose = _is_loose(ink, points)
     step = np.abs(points[:, 1] - points[:, 0])
     for _ in range(_MOST_FAULTS + 1):
         lengths = loose.sum(axis=1) * step
@@ -125,7 +122,16 @@ def _loose_lines(ink: PictureInk, figure: GraphGeometry) -> Iterator[Finding]:
     """Lines that leave a node and fit no arc: a loop, a stub, an edge to a node that is not declared."""
     outlines = figure.outline(figure.nodes, 120)
     rays = outlines[..., None] + unit(outlines - figure.centers[:, None])[..., None] * np.arange(8, 30, 1.5)
-    loose = ((ink.strength(rays) > INKED) & ink.is_clear(rays)).mean(axis=2)
+    loose = _is_loose(ink, rays).mean(axis=2)
     for node in np.flatnonzero(loose.max(axis=1) >= 0.85).tolist():
         message = f"A line that is not in the record leaves node {node_name(figure.graph, node)}."
         yield error("edge-not-declared", message, box_around(rays[node, loose[node].argmax()], 14))
+
+
+def _is_loose(ink: PictureInk, points: Points) -> Flags:
+    """Ink that nothing explains. Right beside a declared edge, it may just be that edge, drawn wider."""
+    figure = ink.figure
+    loose: Flags = (ink.strength(points) > INKED) & ink.is_clear(points)
+    apart = figure.distance_to_edge(figure.edges[:, None], points[loose]).min(axis=0, initial=np.inf)
+    loose[loose] = apart > figure.style.edge_width_px
+    return loose
