@@ -11,7 +11,7 @@ from inspector.degree.rules.ink import INKED, PictureInk
 # A head may lie this far along and across its edge from its exact place, by rounding to whole pixels.
 _SLIDES = (np.array([[1.5], [0], [-1.5], [-3]]) + np.array([-0.75j, 0, 0.75j])).ravel()
 # A head where none is declared needs this much of both barbs, and this much ink that nothing explains.
-_STRAY_BARB, _STRAY_LOOSE = 0.75, 0.1
+_STRAY_BARB, _STRAY_LOOSE = 0.7, 0.03
 
 
 def _barb_points(figure: GraphGeometry) -> Points:
@@ -35,9 +35,10 @@ def wrong_arrowheads(ink: PictureInk, missing: set[int]) -> Iterator[Finding]:
     points = np.concatenate([tips[:, None, None] + way[:, None, None] * slid for tips, way in places])
     covered = ink.is_covered(points)
     strength = np.where(covered, 1, ink.strength(points))
-    weaker_barb = strength.mean(axis=3).min(axis=2)
-    absent = weaker_barb.max(axis=0) < INKED
-    unexplained = (ink.is_clear(points) & ~covered & (strength > INKED)).mean(axis=(2, 3))
+    absent = strength.mean(axis=3).min(axis=2).max(axis=0) < INKED
+    inked = strength > INKED
+    weaker_barb = inked.mean(axis=3).min(axis=2)
+    unexplained = ink.is_loose(points, inked & ~covered).mean(axis=(2, 3))
     stray = ((weaker_barb > _STRAY_BARB) & (unexplained >= _STRAY_LOOSE)).any(axis=0)
     for edge in sorted(set(range(len(graph.edges))) - missing):
         source_end, ends = len(graph.edges) + edge, graph.edges[edge]

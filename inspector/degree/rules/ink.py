@@ -25,6 +25,9 @@ _SLACK = 1.25
 # Where a stroke is looked for, around a point of its exact line. A single row could slip between the pixels
 # of a thin, slanted one.
 _AROUND = (1j * np.linspace(-1.8, 1.8, 7) + np.array([[-0.4], [0.4]])).reshape(-1, 1)
+_BESIDE = (-0.6j, 0, 0.6j)
+# A stroke is drawn wider at some angles than at others, by up to this much on a side.
+_SPREAD = 2.0
 
 _CLEAR, _DECLARED, _COVERED = 0, 1, 2
 
@@ -50,6 +53,10 @@ class PictureInk:
     def strength(self, points: Points) -> Floats:
         return np.asarray(np.minimum(self._level(points) / self.contrast, 1))
 
+    def is_on_line(self, points: Points, ahead: Points) -> Flags:
+        """For each point of a curve: whether it is inked, allowing for the steps of a thin, slanted line."""
+        return np.asarray(np.max([self.strength(points + side * ahead) for side in _BESIDE], axis=0) > INKED)
+
     def along_edges(self) -> Floats:
         """The strength at each of the figure's samples."""
         return self._on_edges / self.contrast
@@ -57,6 +64,13 @@ class PictureInk:
     def is_clear(self, points: Points) -> Flags:
         """For each point: whether the record says that nothing is drawn there."""
         return np.asarray(self._map[pixels_at(points, self._size)] == _CLEAR)
+
+    def is_loose(self, points: Points, inked: Flags) -> Flags:
+        """Which inked points nothing explains. Beside an edge, ink may be that edge, drawn a little wider."""
+        figure, loose = self.figure, inked & self.is_clear(points)
+        apart = figure.distance_to_edge(figure.edges[:, None], points[loose]).min(axis=0, initial=np.inf)
+        loose[loose] = apart > figure.style.edge_width_px / 2 + _SPREAD
+        return loose
 
     def is_covered(self, points: Points) -> Flags:
         """For each point: whether a line would be hidden there, by a glyph, a note or the panel's edge."""
@@ -67,7 +81,10 @@ class PictureInk:
     def unexplained_area(self) -> int:
         """Pixels of ink where nothing is declared, leaving out lone specks."""
         loose = (self._levels > int(self.contrast / 2)) & (self._map == _CLEAR)
-        return int(np.count_nonzero(loose[1:, 1:] & loose[:-1, 1:] & loose[1:, :-1]))
+        # A line has ink on two sides of each of its pixels, however thin it is.
+        before = loose[1:-1, :-2] | loose[:-2, :-2] | loose[:-2, 1:-1] | loose[:-2, 2:]
+        after = loose[1:-1, 2:] | loose[2:, 2:] | loose[2:, 1:-1] | loose[2:, :-2]
+        return int(np.count_nonzero(loose[1:-1, 1:-1] & before & after))
 
     def marks(self) -> tuple[Flags, Flags]:
         """For each pixel: whether it is inked at all, however palely, and whether nothing explains that."""

@@ -126,9 +126,9 @@ def _chance(readings: list[Reading], text: str) -> float:
 
 
 def _other_text(readings: list[Reading], label: _Label) -> str | None:
-    """What stands there instead: another of the picture's labels, or else any text that is clearly read."""
+    """What stands there instead: another of the picture's labels, the label twice, or any clear text."""
     own, strangers = _chance(readings, label.text), {reading.text for reading in readings} - {""}
-    for texts, (least, odds) in (label.rivals, _FOR_RIVAL), (strangers, _FOR_STRANGER):
+    for texts, (least, odds) in ({*label.rivals, 2 * label.text}, _FOR_RIVAL), (strangers, _FOR_STRANGER):
         chance, text = max(((_chance(readings, text), text) for text in texts), default=(0, ""))
         if chance >= max(least, odds * own):
             return text

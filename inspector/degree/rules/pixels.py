@@ -5,14 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 from PIL import Image
 
-from inspector.base.arrays import Flags
 from inspector.base.words import counted
 from inspector.degree.findings import Finding, box_around, edge_name, error, node_name
-from inspector.degree.geometry import GraphGeometry, Points, unit
+from inspector.degree.geometry import GraphGeometry, unit
 from inspector.degree.graph import Box
 from inspector.degree.rules.arrowheads import wrong_arrowheads
 from inspector.degree.rules.glyphs import is_drawn, unrecorded_nodes
-from inspector.degree.rules.ink import BLANK, INKED, PictureInk
+from inspector.degree.rules.ink import BLANK, PictureInk
 from inspector.degree.rules.labels import label_findings
 
 # A stretch of line must be this long to count, so that a speck or a rounded end does not.
@@ -98,12 +97,12 @@ def _undeclared_edges(ink: PictureInk, figure: GraphGeometry) -> Iterator[Findin
         margin = np.minimum((figure.half_widths.max() + _END_GAP) / np.maximum(np.abs(chord), 1), 0.4)
         t = margin + (1 - 2 * margin) * (np.arange(count) + 0.5) / count
         points = start + t * chord + 4j * t * (1 - t) * bows[:, None] * unit(chord)
-        inked = ink.strength(points) > INKED
+        inked = ink.is_on_line(points, unit(chord))
         whole = np.flatnonzero((inked | ink.is_covered(points)).mean(axis=1) >= least)
         unexplained = (inked[whole] & ink.is_clear(points[whole])).sum(axis=1)
         whole = whole[np.argsort(-unexplained, kind="stable")[:_MOST_CURVES]]
         pairs, bows, points, inked = pairs[whole], bows[whole], points[whole], inked[whole]
-    loose = _is_loose(ink, points)
+    loose = ink.is_loose(points, inked)
     step = np.abs(points[:, 1] - points[:, 0])
     for _ in range(_MOST_FAULTS + 1):
         lengths = loose.sum(axis=1) * step
@@ -121,17 +120,9 @@ def _undeclared_edges(ink: PictureInk, figure: GraphGeometry) -> Iterator[Findin
 def _loose_lines(ink: PictureInk, figure: GraphGeometry) -> Iterator[Finding]:
     """Lines that leave a node and fit no arc: a loop, a stub, an edge to a node that is not declared."""
     outlines = figure.outline(figure.nodes, 120)
-    rays = outlines[..., None] + unit(outlines - figure.centers[:, None])[..., None] * np.arange(8, 30, 1.5)
-    loose = _is_loose(ink, rays).mean(axis=2)
+    outward = unit(outlines - figure.centers[:, None])[..., None]
+    rays = outlines[..., None] + outward * np.arange(8, 30, 1.5)
+    loose = ink.is_loose(rays, ink.is_on_line(rays, outward)).mean(axis=2)
     for node in np.flatnonzero(loose.max(axis=1) >= 0.85).tolist():
         message = f"A line that is not in the record leaves node {node_name(figure.graph, node)}."
         yield error("edge-not-declared", message, box_around(rays[node, loose[node].argmax()], 14))
-
-
-def _is_loose(ink: PictureInk, points: Points) -> Flags:
-    """Ink that nothing explains. Right beside a declared edge, it may just be that edge, drawn wider."""
-    figure = ink.figure
-    loose: Flags = (ink.strength(points) > INKED) & ink.is_clear(points)
-    apart = figure.distance_to_edge(figure.edges[:, None], points[loose]).min(axis=0, initial=np.inf)
-    loose[loose] = apart > figure.style.edge_width_px
-    return loose

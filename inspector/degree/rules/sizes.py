@@ -58,6 +58,10 @@ def _head(figure: GraphGeometry, levels: Levels, inked: float, width: float) -> 
         barbs &= figure.gap_to_glyph(nodes[:, None, None], points) > 1
     # Other heads lie on one side of some edges, an edge's own head on both sides of nearly all.
     typical = np.median(np.cumprod(barbs, axis=3).sum(axis=3), axis=(0, 1)) * _STEP
-    base = len(typical) - 1 - int(typical[::-1].argmax())
-    is_head = typical[base] >= width / 2 + _LEAST_BARB and typical[-1] < width / 2 + _LEAST_BARB
-    return (float(back[base]) + _STEP, float(typical[base])) if is_head else None
+    # The head ends where the shape first narrows to the stroke. A short edge may hold another further back.
+    is_wide = typical >= width / 2 + _LEAST_BARB
+    ends = np.flatnonzero(is_wide[:-1] & ~is_wide[1:])
+    if not ends.size:
+        return None
+    base = ends[0] - int(typical[ends[0] :: -1].argmax())
+    return float(back[base]) + _STEP, float(typical[base])
