@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from inspector.base.arrays import Flags
 from inspector.degree.findings import Finding, box_around, edge_name, error, node_name
 from inspector.degree.geometry import GraphGeometry, Points
 from inspector.degree.rules.ink import INKED, PictureInk
@@ -11,7 +12,9 @@ from inspector.degree.rules.ink import INKED, PictureInk
 # A head may lie this far along and across its edge from its exact place, by rounding to whole pixels.
 _SLIDES = (np.array([[1.5], [0], [-1.5], [-3]]) + np.array([-0.75j, 0, 0.75j])).ravel()
 # A head where none is declared needs this much of both barbs, and this much ink that nothing explains.
-_STRAY_BARB, _STRAY_LOOSE = 0.7, 0.03
+_STRAY_BARB, _STRAY_LOOSE = 0.7, 0.1
+# Ink this close to a declared stroke or head is part of it, rounded to whole pixels.
+_BESIDE_STROKE, _BESIDE_HEAD = 1.5, 1.25
 
 
 def _barb_points(figure: GraphGeometry) -> Points:
@@ -22,6 +25,19 @@ def _barb_points(figure: GraphGeometry) -> Points:
     inside = (side >= style.edge_width_px / 2 + 1) & (side <= back * half / length - 0.5)
     barb = -back[inside] + 1j * side[inside]
     return np.array([barb, barb.conj()])
+
+
+def _is_declared(figure: GraphGeometry, points: Points) -> Flags:
+    """By the exact shapes, since a second head between two others adds only a sliver of ink."""
+    style = figure.style
+    near = figure.distance_to_edge(figure.edges[:, None], points) <= style.edge_width_px / 2 + _BESIDE_STROKE
+    length, half = style.arrow_length_px, style.arrow_half_width_px
+    for t in (figure.end_t, figure.drawn_end_t) if figure.graph.directed else ():
+        tips, heading = (part[: len(figure.edges), None] for part in figure.tips(t))
+        local = (points - tips) * heading.conj()
+        past_side = (np.abs(local.imag) * length + local.real * half) / np.hypot(length, half)
+        near |= np.maximum(past_side, -local.real - length) <= _BESIDE_HEAD
+    return np.asarray(near.any(axis=0))
 
 
 def wrong_arrowheads(ink: PictureInk, missing: set[int]) -> Iterator[Finding]:
@@ -37,9 +53,10 @@ def wrong_arrowheads(ink: PictureInk, missing: set[int]) -> Iterator[Finding]:
     strength = np.where(covered, 1, ink.strength(points))
     absent = strength.mean(axis=3).min(axis=2).max(axis=0) < INKED
     inked = strength > INKED
-    weaker_barb = inked.mean(axis=3).min(axis=2)
-    unexplained = ink.is_loose(points, inked & ~covered).mean(axis=(2, 3))
-    stray = ((weaker_barb > _STRAY_BARB) & (unexplained >= _STRAY_LOOSE)).any(axis=0)
+    has_barbs = inked.mean(axis=3).min(axis=2) > _STRAY_BARB
+    loose = inked & ~covered & has_barbs[..., None, None]
+    loose[loose] = ~_is_declared(figure, points[loose])
+    stray = (loose.mean(axis=(2, 3)) >= _STRAY_LOOSE).any(axis=0)
     for edge in sorted(set(range(len(graph.edges))) - missing):
         source_end, ends = len(graph.edges) + edge, graph.edges[edge]
         if not graph.directed and (stray[edge] or stray[source_end]):

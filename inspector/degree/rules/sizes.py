@@ -59,8 +59,9 @@ def _head(figure: GraphGeometry, levels: Levels, inked: float, width: float) -> 
     # Other heads lie on one side of some edges, an edge's own head on both sides of nearly all.
     typical = np.median(np.cumprod(barbs, axis=3).sum(axis=3), axis=(0, 1)) * _STEP
     # The head ends where the shape first narrows to the stroke. A short edge may hold another further back.
-    is_wide = typical >= width / 2 + _LEAST_BARB
-    ends = np.flatnonzero(is_wide[:-1] & ~is_wide[1:])
+    widest = np.maximum.accumulate(typical)
+    is_narrow = typical < np.minimum(widest - 1, width / 2 + _LEAST_BARB)
+    ends = np.flatnonzero(is_narrow & (widest >= width / 2 + _LEAST_BARB))
     if not ends.size:
         return None
     base = ends[0] - int(typical[ends[0] :: -1].argmax())
