@@ -51,6 +51,8 @@ def main(options):
     phash = importlib.util.find_spec("imagehash") and importlib.import_module("imagehash").phash
     hashes = [phash(picture) for picture in pictures] if phash else []
     for name, change in CHANGES.items():
+        if options.only not in name:
+            continue
         copies = [encoded(change(picture, rng), "JPEG", quality=90) for picture in pictures]
         lead, _ = components(files + copies)
         line = f"{name:24}{np.mean(lead[chosen] == lead[len(files) :]):7.1%}"
@@ -65,5 +67,6 @@ if __name__ == "__main__":
     parser.add_argument("source")
     parser.add_argument("--count", type=int, default=2000)
     parser.add_argument("--copies", type=int, default=200)
+    parser.add_argument("--only", default="", help="Only the changes with this in their name.")
     with tempfile.TemporaryDirectory() as os.environ["INSPECTOR_HOME"]:
         main(parser.parse_args())

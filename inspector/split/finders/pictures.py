@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 from PIL import Image
 
-from inspector.base.arrays import NO_PAIRS, Floats, Indices, distinct, key_pairs, pair_keys
+from inspector.base.arrays import NO_PAIRS, Flags, Floats, Indices, distinct, key_pairs, leads, pair_keys
 from inspector.base.progress import Progress
 from inspector.split.finders import thumbnails as look
 from inspector.split.finders.contents import Material
@@ -25,8 +25,11 @@ THRESHOLD = 0.8
 MOST_EXHAUSTIVE = 8000  # views; more are searched through an index
 _PROBES = 12
 _NEIGHBOURS = 12  # of each view, at first
+_MOST_SCENES = 192  # neighbours that are checked though they share only a backdrop
 _LEAST_COSINE = 0.7  # of the outlines of a pair that is worth checking
 _LEAST_DETAIL = 2.0  # a picture with less is flat
+_LEAST_SPOT = 6  # most copies have under 3, and most pictures with an object moved have over 10
+_MOST_VERSIONS = 12  # of one picture, each with an overlay of its own
 _CROP = 0.035  # off each side; the alignment makes up the difference to the true crop
 _AT_ONCE = 128  # thumbnails, which then stay in the processor's cache
 _NEIGHBOURS_AT_ONCE = 50_000
@@ -40,6 +43,14 @@ _TURNS = (
 _WHOLE, _TRIMMED, _CROPPED = range(3)
 # The views of two pictures that may show the same thing. Two crops add nothing to two wholes.
 _VIEW_PAIRS = np.array([(a, b) for a in range(3) for b in range(3) if (a, b) != (_CROPPED, _CROPPED)])
+
+
+class Comparison(NamedTuple):
+    """For each pair: its score, whether it differs sharply in some place, and how the second is turned."""
+
+    scores: Floats
+    spotted: Flags
+    turns: Indices
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,8 +78,7 @@ class Views:
             detail[part] = look.detail_strength(values, boxes[part, _TRIMMED])
         return cls(greys, boxes, outlines, detail)
 
-    def compare(self, pairs: Indices) -> tuple[Floats, Indices]:
-        """Each pair's score, and the turn of the second picture that gives it."""
+    def compare(self, pairs: Indices) -> Comparison:
         first, second = pairs.T
         outlines = (
             self.outlines[each[:, None], views] for each, views in zip(pairs.T, _VIEW_PAIRS.T, strict=True)
@@ -77,8 +87,8 @@ class Views:
         best, turns = np.divmod(cosines.reshape(len(pairs), -1).argmax(axis=1), look.TURNS)
         first_view, second_view = _VIEW_PAIRS[best].T
         others = look.turned(self.thumbnails[second], self.boxes[second, second_view], turns)
-        scores = look.likeness(self.thumbnails[first], self.boxes[first, first_view], *others)
-        return scores.astype(np.float64).round(4), turns
+        scores, spots = look.likeness(self.thumbnails[first], self.boxes[first, first_view], *others)
+        return Comparison(scores.astype(np.float64).round(4), spots >= _LEAST_SPOT, turns)
 
 
 def aligning_turn(first: Path | str | bytes, second: Path | str | bytes) -> Image.Transpose | None:
@@ -89,7 +99,7 @@ def aligning_turn(first: Path | str | bytes, second: Path | str | bytes) -> Imag
     thumbnails = [
         fingerprint(each if isinstance(each, bytes) else str(each)).thumbnail for each in (first, second)
     ]
-    return _TURNS[Views.of(thumbnails).compare(np.array([[0, 1]]))[1][0]] if all(thumbnails) else None
+    return _TURNS[Views.of(thumbnails).compare(np.array([[0, 1]])).turns[0]] if all(thumbnails) else None
 
 
 def find_pictures(material: Material, threshold: float, progress: Progress) -> Matches:
@@ -116,23 +126,36 @@ def _similar_pairs(
     if asking.sum() < 2:
         return NO_PAIRS, np.empty(0)
     search = OutlineSearch(views, np.flatnonzero(asking), workers)
-    checked, scores, wanted = np.empty(0, np.int64), np.empty(0), _NEIGHBOURS
+    checked, scores, spotted, wanted = np.empty(0, np.int64), np.empty(0), np.empty(0, bool), _NEIGHBOURS
     with ThreadPoolExecutor(workers) as threads:
         while asking.any():
             keys = search.candidates(np.flatnonzero(asking), wanted, progress)
             keys = keys[~np.isin(keys, checked, assume_unique=True)]
             check_link_count(len(checked) + len(keys), "pictures")
-            fresh = [scores]
+            fresh: list[Comparison] = []
             for part in _parts(len(keys), 8 * workers * _AT_ONCE):
                 progress(_STAGE, 0.5 + 0.5 * part.start / len(keys))
                 batches = [key_pairs(keys[part][each]) for each in _parts(len(keys[part]), _AT_ONCE)]
-                fresh += [each for each, _ in threads.map(views.compare, batches)]
-            checked, scores = np.concatenate([checked, keys]), np.concatenate(fresh)
-            pairs = key_pairs(checked[scores >= threshold])
+                fresh += threads.map(views.compare, batches)
+            checked = np.concatenate([checked, keys])
+            scores = np.concatenate([scores, *(each.scores for each in fresh)])
+            spotted = np.concatenate([spotted, *(each.spotted for each in fresh)])
+            alike = np.flatnonzero(scores >= threshold)
+            linked = alike[~_share_only_a_backdrop(len(asking), key_pairs(checked[alike]), spotted[alike])]
+            # Scenes before one backdrop can crowd out a copy, but there is no end to them.
+            pairs = key_pairs(checked[alike if wanted < _MOST_SCENES else linked])
             # A picture can take two places among the neighbours, whole and trimmed.
             asking &= np.bincount(pairs.ravel(), minlength=len(asking)) >= wanted / 4
             wanted *= 4
-    return pairs, scores[scores >= threshold]
+    return key_pairs(checked[linked]), scores[linked]
+
+
+def _share_only_a_backdrop(count: int, pairs: Indices, spotted: Flags) -> Flags:
+    """A few pictures that differ in places are copies with overlays. Many are a fixed camera's scenes."""
+    components, versions = leads(count, pairs), distinct(leads(count, pairs[~spotted]))
+    is_crowded = np.bincount(components[versions], minlength=count) > _MOST_VERSIONS
+    dropped: Flags = spotted & is_crowded[components[pairs[:, 0]]]
+    return dropped
 
 
 class OutlineSearch:

@@ -86,8 +86,8 @@ def turned(thumbnails: Greys, boxes: Values, turns: Indices) -> tuple[Greys, Val
     return thumbnails, boxes
 
 
-def likeness(first: Greys, first_boxes: Values, second: Greys, second_boxes: Values) -> Values:
-    """For each pair, the correlation of their detail once the second box is fitted to the first."""
+def likeness(first: Greys, first_boxes: Values, second: Greys, second_boxes: Values) -> tuple[Values, Values]:
+    """Once each second box is fitted to the first: the correlation of their detail, and their `_spot`."""
     fixed, moving = first.astype(np.float32), second.astype(np.float32)
     target, boxes = shrunk(first_boxes, _MARGIN), shrunk(second_boxes, _MARGIN)
     for samples, blur in _ALIGNING:
@@ -97,7 +97,23 @@ def likeness(first: Greys, first_boxes: Values, second: Greys, second_boxes: Val
     # Simple figures, such as handwritten digits, agree by chance, so a difference between them counts more.
     strictness = np.maximum(1, _ENOUGH_FEATURES / np.maximum(*map(_features, details))) ** 2
     scores: Values = 1 - (1 - _dot(*details)) * strictness
-    return scores
+    return scores, _spot(_sampled(fixed, target, 32, 1.1), _sampled(moving, boxes, 32, 1.1))
+
+
+def _spot(first: Values, second: Values) -> Values:
+    """How far the greatest difference stands out from the usual ones, as it does where an object was moved.
+
+    A change of tone is taken out first. What compression or blur leaves is spread over the whole picture.
+    """
+    # The outermost samples may lie beyond the edge of a cropped copy.
+    first, second = (each[:, 1:-1, 1:-1].reshape(len(each), -1) for each in (first, second))
+    tones = (first[:, :, None] / 128 - 1) ** np.arange(3, dtype=np.float32)
+    normal = tones.swapaxes(1, 2) @ tones + 1e-4 * np.eye(3, dtype=np.float32)
+    fitted = tones @ np.linalg.solve(normal, tones.swapaxes(1, 2) @ second[:, :, None])
+    differences = np.abs(second - fitted[:, :, 0])
+    usual = np.median(differences, axis=1) + 0.05 * second.std(axis=1) + 0.5
+    spots: Values = differences.max(axis=1) / usual
+    return spots
 
 
 def _features(detail: Values) -> Values:

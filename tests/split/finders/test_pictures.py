@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from PIL import Image, ImageEnhance
+from PIL import Image, ImageDraw, ImageEnhance
 
 from inspector.split.finders import pictures
 from inspector.split.finders.pictures import aligning_turn
@@ -35,6 +35,25 @@ def test_pictures_of_one_domain_do_not_chain(make, count):
     files = [encoded(make(seed), "JPEG") for seed in range(count)]
     files.append(encoded(make(0).transpose(Image.Transpose.FLIP_LEFT_RIGHT), "JPEG", quality=50))
     assert linked(scanned(files)) == {(0, count)}
+
+
+def with_object(backdrop, seed):
+    picture, rng = backdrop.copy(), random.Random(seed)
+    x, y = 20 + seed % 6 * 35, 20 + seed // 6 * 30
+    ImageDraw.Draw(picture).ellipse((x, y, x + 16, y + 16), rng.choice(["black", "white"]), "red", 2)
+    return picture
+
+
+def test_scenes_before_one_backdrop_do_not_chain_and_their_copies_are_found():
+    scenes = [with_object(scene(0), seed) for seed in range(30)]
+    copies = [CHANGES[change](scenes[0], random.Random(0)) for change in ("mirrored", "JPEG at quality 30")]
+    found = linked(scanned([encoded(each, "JPEG", quality=90) for each in scenes + copies]))
+    assert found == {(0, 30), (0, 31), (30, 31)}
+
+
+def test_a_few_copies_with_overlays_are_linked():
+    files = [encoded(each, "JPEG") for each in (scene(0), with_object(scene(0), 1), with_object(scene(0), 8))]
+    assert linked(scanned(files)) == {(0, 1), (0, 2), (1, 2)}
 
 
 def test_a_cropped_page_is_found():
