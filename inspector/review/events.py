@@ -190,9 +190,9 @@ def _check_format(version: int | None, seq: int) -> None:
     """Any event can state a version, since a later release may go on with a review that this one began."""
     if version is not None and version > FORMAT:
         raise NewerFormatError(f"It has format version {version}, and this release reads up to {FORMAT}.")
-    if seq == 0 and (version or 0) < 1:
+    if (seq == 0 or version is not None) and (version or 0) < 1:
         raise BrokenTrailError(
-            0, "It has no format version: it was edited, or events were removed or reordered."
+            seq, "It has no format version: it was edited, or events were removed or reordered."
         )
 
 

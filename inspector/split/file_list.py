@@ -109,7 +109,7 @@ def _other_files(split: Split, base: Path) -> Iterator[str]:
 
 def _files_near(places: list[Path]) -> set[Path]:
     """All that lies in the folders among them, and beside the files."""
-    folders = {place for place in places if place.is_dir()}
+    folders = {place for place in places if os.path.isdir(place)}  # noqa: PTH112 (a name can be too long)
     walks: list[Iterator[tuple[str, list[str], list[str]]]] = [os.walk(folder) for folder in folders]
     walks += [
         islice(os.walk(folder), 1)

@@ -131,7 +131,7 @@ def test_undoing_everything_gives_the_original(tmp_path):
         (lambda review: review.redone(FIRST), False),
         (lambda review: review.undone(FIRST).approved(SECOND), True),
         (lambda review: review.noted(FIRST, "A note."), True),
-        (lambda review: review.exported(FIRST, "", {}), True),
+        (lambda review: review.exported(FIRST, {}), True),
     ],
 )
 def test_any_later_edit_voids_an_approval(tmp_path, step, stands):

@@ -221,7 +221,7 @@ def test_a_newer_format_is_refused_plainly_wherever_it_begins(folder, seq):
     assert "format version 99" in message
 
 
-@pytest.mark.parametrize("action", ["relabel", "reject", "Assign", ""])
+@pytest.mark.parametrize("action", ["rename", "reject", "Assign", ""])
 def test_an_unknown_action_is_refused_by_name_and_never_taken_for_an_edit(folder, action):
     events = events_of(folder)
     events[1]["action"] = action

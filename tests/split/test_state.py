@@ -146,4 +146,4 @@ def test_leaks_and_labels_are_counted_for_each_partition():
         case["label"] = label
     state = state_of(document)
     assert leak_matrix(state, 10).tolist() == [[0, 2, 1], [1, 0, 0], [1, 0, 0]]
-    assert label_counts(state.split, state.partition).tolist() == [[2, 0, 0], [1, 1, 0]]
+    assert label_counts(state, state.partition).tolist() == [[2, 0, 0], [1, 1, 0]]

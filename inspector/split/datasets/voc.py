@@ -81,7 +81,7 @@ def _files_by_id(paths: Sequence[str]) -> dict[str, list[str]]:
 
 
 def _file(files: Mapping[str, list[str]], name: str, folder: str) -> str | None:
-    wanted = (path for path in files.get(name, ()) if path.startswith(folder))
+    wanted = (path for path in files.get(name, ()) if path.lower().startswith(folder.lower()))
     return next((path for path in wanted if PICTURE.search(path) or path.endswith(".xml")), None)
 
 

@@ -43,6 +43,7 @@ class ImportSummary:
     path: Path
     layout: str
     columns: CaseOptions
+    has_own_columns: bool  # a table's; the others are made from the files' names and places
     partitions: dict[str, int]
     notes: tuple[Note, ...]
     sources: tuple[SourceSummary, ...]
@@ -56,13 +57,11 @@ class ImportSummary:
 
     def reading_lines(self) -> list[str]:
         """What was read, and the links that each source gave."""
-        roles = self.columns.roles
+        roles = (f"{role} is {quoted(name)}" for role, name in self.columns.roles.items() if name is not None)
         sizes = ", ".join(f"{shown(name)} ({size:,})" for name, size in self.partitions.items())
         lines = [
             f"{counted(sum(self.partitions.values()), 'case')}: {sizes}",
-            f"  Layout: {self.layout}. Columns: "
-            + ", ".join(f"{role} is {quoted(name)}" for role, name in roles.items() if name is not None)
-            + ".",
+            f"  Layout: {self.layout}." + (f" Columns: {', '.join(roles)}." if self.has_own_columns else ""),
             *(f"  {note.text}" for note in self.notes if not note.is_warning),
         ]
         for source in self.sources:
@@ -89,6 +88,7 @@ def summarise_import(draft: ImportDraft, path: Path) -> ImportSummary:
         path=path,
         layout=cases.listing.layout,
         columns=cases.columns,
+        has_own_columns=cases.listing.id is None or cases.listing.partition is None,
         partitions=dict(zip(cases.partitions.names, cases.partitions.sizes, strict=True)),
         notes=cases.notes,
         sources=(*_finder_summaries(draft), *group_summaries(draft), *map(file_summary, draft.files)),

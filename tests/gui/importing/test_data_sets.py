@@ -11,6 +11,7 @@ def reviewed_folder(importer):
     user = importer.user
     source = shutil.copytree(FOLDER / "group-in-the-name" / "set", importer.folder / "data" / "set")
     user.drop(source)
+    user.click("Columns and link files…")
     importer.dialog = user.dialog
     importer.enter(importer.dialog.cases.pattern, "cat/(v[a-z0-9]+)_")
     user.click(importer.dialog.confirm)

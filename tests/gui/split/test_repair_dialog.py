@@ -89,7 +89,7 @@ def test_plans_fill_in_and_the_chosen_one_is_previewed_applied_and_undone_as_one
 def test_the_flags_give_the_same_plan_on_the_command_line(user, opened, tmp_path):
     dialog = opened(document_of({"it's <b>": "A B C", "a & b": "D E"}, ["A D", "A B"]))
     dialog.form.partitions.setFocus()
-    user.press("Down", "Space", "Tab")
+    user.press("Down", "Space", "Tab", "Tab")
     user.type(2)
     dialog.form.time_limit.setFocus()
     user.type(5)

@@ -151,6 +151,13 @@ def test_coco_captions_follow_their_picture_to_its_new_id(desk):
     assert files["images/train2017/a_2.jpg"] == b"val2017"
 
 
+def test_voc_folders_are_known_in_any_case(desk):
+    copy_example(desk, "voc-with-trainval")
+    expected = desk.imports("set").document["cases"]
+    Path("set/Annotations").rename("set/annotations")
+    assert desk.imports("set", "--force").document["cases"] == expected
+
+
 def test_voc_unions_and_class_lists_follow(desk):
     copy_example(desk, "voc-with-trainval")
     lists = {"cat_train": "img_tr0  1\nimg_tr1 -1\nimg_tr2  1\n", "cat_test": "img_tr0  1\nimg_te1 -1\n"}

@@ -71,6 +71,7 @@ def test_its_sources_still_give_the_sample_of_version_2(desk):
     )
     document = desk.imports("cases.parquet", *options.split()).document
     assert document["inspector"]["imports"][0].pop("dataset") == {"layout": "table", "name": "cases.parquet"}
+    assert document["inspector"]["coverage"].pop("scanned") == []
     assert document == json.loads(SAMPLE_2.read_bytes())
 
 
