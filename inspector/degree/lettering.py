@@ -13,6 +13,8 @@ from inspector.base.arrays import Flags
 _FAINTEST = 24
 # A mark of fewer pixels is a speck.
 _LEAST_MARK = 6
+# The side of a square that only a blot holds: as a share of the marks' height, and at least in pixels.
+_BLOT_SHARE, _LEAST_BLOT = 0.6, 7
 _TOUCHING = np.ones((3, 3), bool)
 _STRIP_HEIGHT = 48
 # Keeps a grey fill, which has no tint to tell it by, from being found everywhere.
@@ -37,6 +39,13 @@ class Lettering:
     def height(self) -> int:
         """In pixels, and 0 if there is no mark."""
         return self._box[3] - self._box[1]
+
+    @property
+    def is_blot(self) -> bool:
+        """Whether the marks hold a patch of one colour that is thicker than any letter's stroke."""
+        colour = np.median(self._patch[self._marks], axis=0)
+        plain = self._marks & (np.abs(self._patch - colour).max(axis=2) < _FAINTEST)
+        return bool(ndimage.minimum_filter(plain, max(round(_BLOT_SHARE * self.height), _LEAST_BLOT)).any())
 
     def views(self) -> Iterator[Image.Image]:
         """The text as it is, and then as it is easier to read if it is condensed or has a halo."""

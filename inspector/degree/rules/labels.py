@@ -100,6 +100,8 @@ def _judge(label: _Label) -> Finding | None:
         return _unreadable(label, "is missing or too faint") if label.text.strip() else None
     if lettering.height < _LEAST_HEIGHT:
         return _unreadable(label, "is too small")
+    if lettering.is_blot:
+        return _unreadable(label, "is blotted out")
     if not can_read(label.text):
         message = f"{label.title} was not compared: only Latin and Greek text can be read."
         return Finding("label-unreadable", "warning", message, label.box)
@@ -107,10 +109,12 @@ def _judge(label: _Label) -> Finding | None:
     readings = [Reading(next(views))]
     if readings[0].chance(label.text) < _CLEAR:
         readings += map(Reading, views)
-        if seen := _other_text(readings, label):
+        # In a smear, the model sees a little of many texts.
+        least = _CLEAR if wear else _PLAUSIBLE
+        if (seen := _other_text(readings, label)) and _chance(readings, seen) >= least:
             message = f"{label.title} reads {quoted(seen, 24)}, not {quoted(label.text, 24)}."
             return error("label-wrong", message, label.box)
-        if _chance(readings, label.text) < _PLAUSIBLE:
+        if _chance(readings, label.text) < least:
             return _unreadable(label, f"is too {wear} to read" if wear else "cannot be read")
     message = f"{label.title} is {wear}."
     return hard_to_read("label-unreadable", label.is_named, message, label.box) if wear else None
