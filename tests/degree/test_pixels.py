@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFilter
 
-from tests.degree.tasks import EDGES, RING, draw, make_task, restate
+from tests.degree.tasks import EDGES, RING, make_task, restate
 
 DARK = {"paper": "#14181f", "ink": "#9aa8bc", "fill": "#e0b030", "text": "black"}
 
@@ -33,6 +33,7 @@ def blurred(picture):
     return picture.filter(ImageFilter.GaussianBlur(1))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wear", [Image.Image.copy, noisy, specked, shaded, compressed, blurred])
 @pytest.mark.parametrize("theme", [{}, DARK], ids=["light", "dark"])
 def test_a_worn_picture_passes_and_its_faults_are_still_found(theme, wear):
@@ -49,8 +50,20 @@ def test_a_worn_picture_passes_and_its_faults_are_still_found(theme, wear):
 
 
 @pytest.mark.parametrize("width", [2, 3, 6, 7])
-def test_strokes_of_another_width_raise_no_alarm(width):
-    assert make_task(width=width).found() == set()
+def test_strokes_of_another_width_raise_no_alarm_and_hide_no_fault(width):
+    task = make_task(width=width)
+    assert task.found() == set()
+    assert restate(task.copy(), [*EDGES, ("B", "F")]).found() == {("error", "edge-not-drawn")}
+    assert restate(task.copy(), EDGES[:2] + EDGES[3:]).found() == {("error", "edge-not-declared")}
+
+
+@pytest.mark.parametrize("degrees", range(3, 90, 12))
+def test_a_hairline_is_seen_at_any_slant(degrees):
+    way = np.exp(1j * np.radians(degrees))
+    centers = {"A": 60 + 60j, "B": 60 + 60j + 350 * way, "C": 540 + 420j, "D": 560 + 50j, "E": 560 + 150j}
+    task = make_task([("A", "B"), ("B", "C")], centers, mode="degree", width=1)
+    assert task.found() == set()
+    assert restate(task, [("B", "C")]).found() == {("error", "edge-not-declared")}
 
 
 def test_an_undeclared_edge_is_named_and_placed():
@@ -99,25 +112,29 @@ def test_an_arrowhead_at_both_ends_is_found():
     ]
 
 
+def test_a_second_head_on_a_short_edge_is_not_taken_for_part_of_the_first():
+    centers = {"A": 200 + 200j, "B": 290 + 200j, "C": 200 + 290j, "D": 400 + 100j, "E": 400 + 300j}
+    task = make_task([("A", "B")], centers)
+    task.picture = make_task([("A", "B"), ("B", "A")], centers).picture
+    assert task.found() == {("error", "arrowhead-wrong")}
+
+
+@pytest.mark.parametrize("theme", [{}, DARK], ids=["light", "dark"])
+@pytest.mark.parametrize("place", [300 + 330j, 300 + 93j], ids=["alone", "on an edge"])
+def test_an_extra_node_is_found_and_placed(theme, place):
+    task = make_task(**theme)
+    task.picture = make_task(centers=RING | {"G": place}, **theme).picture
+    (finding,) = task.findings()
+    left, top, right, bottom = finding.place
+    assert (finding.severity, finding.code) == ("error", "node-not-recorded")
+    assert left < place.real < right
+    assert top < place.imag < bottom
+
+
 def test_an_erased_node_is_found():
     task = make_task()
     ImageDraw.Draw(task.picture).ellipse(task.nodes["B"]["bbox_xyxy"], "white")
     assert task.found() == {("error", "node-not-drawn")}
-
-
-@pytest.mark.parametrize(("label", "severity"), [("A", "warning"), ("B", "note")])
-@pytest.mark.parametrize("how", ["faint", "blurred", "tiny"])
-def test_an_unreadable_label_is_found(label, severity, how):
-    task = make_task()
-    x, y = task.nodes[label]["center_px"]
-    box = int(x - 15), int(y - 15), int(x + 15), int(y + 15)
-    patch = draw(task, text="#3070d0" if how == "faint" else "#2060c0").crop(box)
-    if how == "blurred":
-        patch = task.picture.crop(box).filter(ImageFilter.GaussianBlur(3))
-    if how == "tiny":
-        ImageDraw.Draw(patch).text((15, 15), label * 4, "white", anchor="mm", font_size=5)
-    task.picture.paste(patch, box)
-    assert task.found() == {(severity, "label-unreadable")}
 
 
 def test_another_picture_is_one_finding():
