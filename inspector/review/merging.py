@@ -21,7 +21,7 @@ _MOST_LISTED = 200
 
 
 @dataclass(frozen=True)
-class Choice:
+class OwnDecision:
     """One review's decision on one subject."""
 
     review: int  # its place among those that are merged
@@ -38,9 +38,9 @@ class Choice:
 @dataclass(frozen=True)
 class Conflict:
     topic: str
-    choices: Sequence[Choice]
+    choices: Sequence[OwnDecision]
 
-    def choice_of(self, review: int | None) -> Choice | None:
+    def choice_of(self, review: int | None) -> OwnDecision | None:
         return next((each for each in self.choices if each.review == review), None)
 
     def __str__(self) -> str:
@@ -50,7 +50,7 @@ class Conflict:
 @dataclass(frozen=True, eq=False)
 class Merge:
     reviews: Sequence[AnyReview]
-    agreed: Sequence[Choice]
+    agreed: Sequence[OwnDecision]
     conflicts: Sequence[Conflict]
 
     def review(self, preferred: Sequence[int | None], reviewer: str, reason: str) -> AnyReview:
@@ -73,7 +73,7 @@ class Merge:
         return self._with_choices(choices, settled, reviewer, reason)
 
     def _with_choices(
-        self, choices: list[Choice], settled: list[str], reviewer: str, reason: str
+        self, choices: list[OwnDecision], settled: list[str], reviewer: str, reason: str
     ) -> AnyReview:
         first = self.reviews[0]
         outcome = first.kind.common_outcome([each.outcome for each in self.reviews])
@@ -115,7 +115,7 @@ def plan_merge(reviews: Sequence[AnyReview]) -> Merge:
         if other.outcome.original.sha256 != reviews[0].outcome.original.sha256:
             cause = f"Is a review of another original than {listed([reviews[0].name])}."
             raise refusal(other.path, cause, "To bring decisions to changed data, use repair --carry.")
-    by_topic: dict[str, list[Choice]] = defaultdict(list)
+    by_topic: dict[str, list[OwnDecision]] = defaultdict(list)
     for choice in _current_choices(reviews):
         by_topic[choice.stance.topic].append(choice)
     agreed, conflicts = [], []
@@ -127,7 +127,7 @@ def plan_merge(reviews: Sequence[AnyReview]) -> Merge:
     return Merge(reviews, agreed, conflicts)
 
 
-def _current_choices(reviews: Sequence[AnyReview]) -> list[Choice]:
+def _current_choices(reviews: Sequence[AnyReview]) -> list[OwnDecision]:
     """A decision is dropped only if another review went on from it, and then changed or undid it."""
     touches = [_last_touches(review) for review in reviews]
     seen = [{event.hash for event in review.trail.events} for review in reviews]
@@ -139,7 +139,7 @@ def _current_choices(reviews: Sequence[AnyReview]) -> list[Choice]:
         )
 
     choices = [
-        Choice(number, subject, review.kind.stance(review.state, subject), authors)
+        OwnDecision(number, subject, review.kind.stance(review.state, subject), authors)
         for number, review in enumerate(reviews)
         for subject, authors in review.first_authors().items()
     ]

@@ -18,7 +18,7 @@ _UNRECORDED = "the earlier export has no record of the case's file"
 
 
 @dataclass(frozen=True, eq=False)
-class CaseContents:
+class CaseVersions:
     """What some cases of a split hold."""
 
     split: Split
@@ -40,7 +40,7 @@ class CaseContents:
 
 
 def differences(
-    earlier: CaseContents, now: CaseContents, cases: Indices, matches: Indices
+    earlier: CaseVersions, now: CaseVersions, cases: Indices, matches: Indices
 ) -> dict[str, Flags]:
     """For each reason why an earlier case may not be its match, which of all the earlier cases have it."""
     found = {reason: np.zeros(len(earlier.split), bool) for reason in (_CHANGED, _UNREADABLE, _UNRECORDED)}
@@ -50,7 +50,7 @@ def differences(
     return found
 
 
-def _difference(earlier: CaseContents, case: int, now: CaseContents, match: int) -> str:
+def _difference(earlier: CaseVersions, case: int, now: CaseVersions, match: int) -> str:
     """A new column changes nothing, nor does a file that only moved, or the review's own label."""
     name, before = earlier.split.id(case), earlier.columns(case)
     old_file, new_file = earlier.files.get(name), now.files.get(name)

@@ -34,7 +34,7 @@ from inspector.review.source import ORIGINAL_FILE, Original, Source
 from inspector.split import merging
 from inspector.split.carry import carry, cases_at_stake
 from inspector.split.change import SplitChange, unpacked_moves
-from inspector.split.content import CaseContents, differences
+from inspector.split.content import CaseVersions, differences
 from inspector.split.file_list import FileList, case_files, changed_files
 from inspector.split.files import base_folder, data_paths, files_are_in, shareable_base
 from inspector.split.listing import ListQuery, Show, listed_ids, listing, named_cases
@@ -284,8 +284,8 @@ def _differences(earlier: Outcome[SplitState], now: Outcome[SplitState]) -> dict
         msgspec.json.decode(_members(each)["cases"], type=list[msgspec.Raw]) for each in (earlier, now)
     )
     return differences(
-        CaseContents(before, old, FileList.parsed(earlier.file_list).cases, earlier.state.labels),
-        CaseContents(split, new, files),
+        CaseVersions(before, old, FileList.parsed(earlier.file_list).cases, earlier.state.labels),
+        CaseVersions(split, new, files),
         cases,
         matches,
     )

@@ -10,7 +10,7 @@ import polars as pl
 
 from inspector.base import limits
 from inspector.base.errors import refusal
-from inspector.base.words import free_name, listed, shown
+from inspector.base.words import free_name, listed, quoted, shown
 from inspector.split.datasets.files import names_partition
 from inspector.split.datasets.json_lists import id_list
 from inspector.split.datasets.listing import (
@@ -99,6 +99,7 @@ def joined_tables(file: str, parts: Sequence[tuple[str, TextTable, str | None]])
     else:
         id_column = named[0] if named else "id"
         tables = [_renamed(table, name, id_column) if name else table for _, table, name in parts]
+    _refuse_other_spellings(tables)
     partition = free_name("partition", {name for table in tables for name in table.cells.columns})
     frames = (
         table.cells.hstack(
@@ -134,6 +135,18 @@ def _refuse_mixed_headers(parts: list[TextTable], paths: list[Path]) -> None:
                 f"since {shown(storable(bare[path.suffix].name))} seems to have no names."
             )
             raise refusal(path, cause, HEADER_HINT)
+
+
+def _refuse_other_spellings(tables: Sequence[TextTable]) -> None:
+    """As two columns, each would be empty in some of the tables, and their groups would not meet."""
+    first: dict[str, tuple[str, TextTable]] = {}
+    for table in tables:
+        for name in table.cells.columns:
+            known, other = first.setdefault(name.casefold(), (name, table))
+            if known not in table.cells.columns and name not in other.cells.columns:
+                file = shown(Path(other.file).name)
+                cause = f"Has the column {quoted(name)}, where {file} has {quoted(known)}."
+                raise refusal(table.file, cause, "Spell it the same in both.")
 
 
 def _renamed(table: TextTable, old: str, new: str) -> TextTable:

@@ -37,7 +37,7 @@ _BOX = r"^\d+(\.0*)?([ \t]+[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?){4,}$"
 
 
 @dataclass(frozen=True)
-class _Picture:
+class _YoloPicture:
     path: str
     partition: str
     holder: str  # the folder or the list file that puts it in its partition
@@ -172,12 +172,12 @@ def _named_by_folder(holders: dict[str, list[str]]) -> dict[str, list[str]]:
     return dict(zip(names, holders.values(), strict=True)) if len(set(names)) == len(names) else dict(holders)
 
 
-def _pictures(source: DatasetSource, partition: str, holder: str) -> list[_Picture]:
+def _pictures(source: DatasetSource, partition: str, holder: str) -> list[_YoloPicture]:
     if (source.path / holder).is_dir():
         start = "" if holder == "." else f"{holder}/"
         names = [name for name in source.files if name.startswith(start) and PICTURE.search(name)]
         inner = [name for name in names if name.startswith(f"{start}images/")]  # the others are masks
-        return [_Picture(name, partition, holder) for name in inner or names]
+        return [_YoloPicture(name, partition, holder) for name in inner or names]
     present, pictures, missing = set(source.files), [], []
     for number, line in enumerate(
         open_source(source.path / holder, source.options.encoding).text.splitlines()
@@ -189,7 +189,7 @@ def _pictures(source: DatasetSource, partition: str, holder: str) -> list[_Pictu
                 if beside in present
                 else next(filter(present.__contains__, _tails(name)), None)
             ):
-                pictures.append(_Picture(path, partition, holder, number))
+                pictures.append(_YoloPicture(path, partition, holder, number))
             else:
                 missing.append((f"line {number + 1}", name))
     refuse_missing(source.path / holder, missing)
@@ -276,7 +276,7 @@ class _Folder:
     root: Path
     settings: _Settings | None
     holders: Mapping[str, list[str]]  # by partition
-    pictures: Sequence[_Picture]
+    pictures: Sequence[_YoloPicture]
     label_files: Mapping[str, list[str]]
 
 
@@ -326,7 +326,7 @@ def _refuse_shared_list(folder: _Folder, holder: str) -> None:
         raise refusal(folder.root / holder, cause, "Give each partition a list of its own, and import again.")
 
 
-def _move(folder: _Folder, picture: _Picture, holder: str, output: DatasetOutput) -> Path:
+def _move(folder: _Folder, picture: _YoloPicture, holder: str, output: DatasetOutput) -> Path:
     root, first = (
         folder.root,
         next((each.path for each in folder.pictures if each.holder == holder), f"{holder}/x"),

@@ -45,7 +45,7 @@ _WHOLE, _TRIMMED, _CROPPED = range(3)
 _VIEW_PAIRS = np.array([(a, b) for a in range(3) for b in range(3) if (a, b) != (_CROPPED, _CROPPED)])
 
 
-class Comparison(NamedTuple):
+class PairScores(NamedTuple):
     """For each pair: its score, whether it differs sharply in some place, and how the second is turned."""
 
     scores: Floats
@@ -78,7 +78,7 @@ class Views:
             detail[part] = look.detail_strength(values, boxes[part, _TRIMMED])
         return cls(greys, boxes, outlines, detail)
 
-    def compare(self, pairs: Indices) -> Comparison:
+    def compare(self, pairs: Indices) -> PairScores:
         first, second = pairs.T
         outlines = (
             self.outlines[each[:, None], views] for each, views in zip(pairs.T, _VIEW_PAIRS.T, strict=True)
@@ -88,7 +88,7 @@ class Views:
         first_view, second_view = _VIEW_PAIRS[best].T
         others = look.turned(self.thumbnails[second], self.boxes[second, second_view], turns)
         scores, spots = look.likeness(self.thumbnails[first], self.boxes[first, first_view], *others)
-        return Comparison(scores.astype(np.float64).round(4), spots >= _LEAST_SPOT, turns)
+        return PairScores(scores.astype(np.float64).round(4), spots >= _LEAST_SPOT, turns)
 
 
 def aligning_turn(first: Path | str | bytes, second: Path | str | bytes) -> Image.Transpose | None:
@@ -132,7 +132,7 @@ def _similar_pairs(
             keys = search.candidates(np.flatnonzero(asking), wanted, progress)
             keys = keys[~np.isin(keys, checked, assume_unique=True)]
             check_link_count(len(checked) + len(keys), "pictures")
-            fresh: list[Comparison] = []
+            fresh: list[PairScores] = []
             for part in _parts(len(keys), 8 * workers * _AT_ONCE):
                 progress(_STAGE, 0.5 + 0.5 * part.start / len(keys))
                 batches = [key_pairs(keys[part][each]) for each in _parts(len(keys[part]), _AT_ONCE)]

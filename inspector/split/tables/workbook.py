@@ -31,7 +31,7 @@ _ROUNDED_FROM = 1e15
 
 
 @dataclass(frozen=True)
-class Merge:
+class MergedRange:
     """Counted from 0. The value is in the first row and column."""
 
     rows: range
@@ -40,7 +40,7 @@ class Merge:
 
 @dataclass(frozen=True)
 class Markup:
-    merges: tuple[Merge, ...] = ()
+    merges: tuple[MergedRange, ...] = ()
     uncomputed: tuple[str, ...] = ()  # cells such as C2
 
 
@@ -86,10 +86,10 @@ def _result(cell: ElementTree.Element) -> str | None:
     return value if value or cell.get("t") == "str" else cell.findtext("{*}is/{*}t")
 
 
-def _merge(reference: str) -> Merge:
+def _merge(reference: str) -> MergedRange:
     corners = [_position(*corner) for corner in re.findall(r"([A-Z]+)\$?([0-9]+)", reference)]
     rows, columns = zip(*corners, strict=True)
-    return Merge(range(min(rows), max(rows) + 1), range(min(columns), max(columns) + 1))
+    return MergedRange(range(min(rows), max(rows) + 1), range(min(columns), max(columns) + 1))
 
 
 def _position(letters: str, digits: str) -> tuple[int, int]:
@@ -159,7 +159,7 @@ def _refusing_damage(file: str) -> Iterator[None]:
         raise refusal(file, cause, "Save the sheet again as XLSX or CSV.") from error
 
 
-def _unmerged(grid: Grid, merges: Sequence[Merge], left: int, top: int) -> Grid:
+def _unmerged(grid: Grid, merges: Sequence[MergedRange], left: int, top: int) -> Grid:
     """A merged cell's value in each cell that it spans. `left` is the grid's first column in the sheet.
 
     Titles above the row `top` stay as they are, and so do rows with no value of their own.

@@ -257,3 +257,10 @@ def test_folder_above_a_data_set_points_to_it(desk):
 def test_table_with_partitions_outranks_folders_that_are_not_named_so(desk):
     save(desk, {"meta.csv": "id,split\na,train\nb,test\n", "part_1/a.jpg": "", "part_2/b.jpg": ""})
     assert desk.imports("set").cases == [("a", "train"), ("b", "test")]
+
+
+def test_a_column_that_the_tables_spell_differently_is_refused(desk):
+    Path("set").mkdir()
+    Path("set/train.csv").write_text("id,patient\na,1\n")
+    Path("set/test.csv").write_text("ID,Patient\nb,1\n")
+    assert 'the column "Patient", where train.csv has "patient"' in desk.refuses("set", "--group", "patient")
