@@ -1,5 +1,6 @@
 """`inspector import`"""
 
+import pkgutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -44,42 +45,27 @@ class _Files(Text):
         return partition, pattern
 
 
-class _LayoutChoice(click.Choice[str]):
-    """Looks the layouts up only when they are needed, since their readers are slow to load."""
+class _RegisteredChoice(click.Choice[str]):
+    """Looks into a registry only when its names are needed, since the readers are slow to load."""
 
-    def __init__(self) -> None:
-        self.case_sensitive = True
-
-    @property
-    def choices(self) -> tuple[str, ...]:  # type: ignore[override]
-        from inspector.split.datasets import LAYOUTS
-
-        return tuple(each.name for each in LAYOUTS)
-
-
-class _FormatChoice(click.Choice[str]):
-    """Looks the link formats up only when they are needed, since their readers are slow to load."""
-
-    def __init__(self) -> None:
-        self.case_sensitive = True
+    def __init__(self, registry: str) -> None:
+        self.case_sensitive, self._registry = True, registry
 
     @property
     def choices(self) -> tuple[str, ...]:  # type: ignore[override]
-        from inspector.split.links import LINK_FORMATS
-
-        return tuple(each.name for each in LINK_FORMATS)
+        return tuple(each.name for each in pkgutil.resolve_name(self._registry))
 
 
 # By what an option takes. Everything else is text.
 _TYPES: dict[str, click.ParamType[Any]] = {
     "OLD=NEW": _Rename(),
     "PARTITION=GLOB": _Files(),
-    "LAYOUT": _LayoutChoice(),
+    "LAYOUT": _RegisteredChoice("inspector.split.datasets:LAYOUTS"),
     "N": click.IntRange(min=0),
     "IDS": click.Choice(ID_MEANINGS),
     "FILE": PATH,
     "X": click.FLOAT,
-    "FORMAT": _FormatChoice(),
+    "FORMAT": _RegisteredChoice("inspector.split.links:LINK_FORMATS"),
     "MEANING": click.Choice(SCORE_MEANINGS),
     "MATCH": click.Choice(MATCHES),
 }

@@ -263,4 +263,4 @@ def test_a_column_that_the_tables_spell_differently_is_refused(desk):
     Path("set").mkdir()
     Path("set/train.csv").write_text("id,patient\na,1\n")
     Path("set/test.csv").write_text("ID,Patient\nb,1\n")
-    assert 'the column "Patient", where train.csv has "patient"' in desk.refuses("set", "--group", "patient")
+    assert 'the column "patient", where test.csv has "Patient"' in desk.refuses("set", "--group", "patient")
