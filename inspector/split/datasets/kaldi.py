@@ -73,7 +73,7 @@ def _data_folder(source: DatasetSource, folder: Path) -> _DataFolder:
 
 def _keyed_lines(file: InputFile) -> dict[str, str]:
     lines: dict[str, str] = {}
-    for number, line in enumerate(file.text.replace("\r\n", "\n").split("\n"), 1):
+    for number, line in enumerate(file.unix_text.split("\n"), 1):
         if line.strip() and lines.setdefault(key := line.split()[0], line) != line:
             raise refusal(file.path, f"{quoted(key)} has two different lines.", "Keep one.", f"line {number}")
     return lines

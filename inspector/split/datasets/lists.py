@@ -108,7 +108,7 @@ def _read(source: DatasetSource) -> Listing:
 
 def _lines(file: InputFile) -> pl.DataFrame:
     limits.check_count(file.path, file.text.count("\n"), 2 * limits.MOST_CASES, "lines")
-    lines = pl.Series([re.sub(r"\r\n?", "\n", file.text.removesuffix("\x1a"))]).str.split("\n").explode()
+    lines = pl.Series([file.unix_text.removesuffix("\x1a")]).str.split("\n").explode()
     rows = pl.DataFrame({"line": lines.str.strip_chars(" "), "place": numbered_places("line", len(lines))})
     return rows.filter(
         pl.col("line").str.strip_chars() != "", ~pl.col("line").str.contains(r"^#($|[ #]|[A-Za-z]+[ :].* )")

@@ -71,7 +71,7 @@ def _settings_files(source: DatasetSource) -> list[Path]:
     paths = [
         path
         for path in paths
-        if re.search(rb"(?m)^(names|nc)\s*:", text := path.read_bytes()) and b"train" in text
+        if re.search(rb"(?m)(^|\r)(names|nc)\s*:", text := path.read_bytes()) and b"train" in text
     ]
     return [path for path in paths if path.stem == "data"] or paths
 
@@ -242,7 +242,7 @@ def _annotations(
         digests.append(short_digest(b"\0".join(contents)) if names else None)
     line = pl.col("line")
     lines = pl.DataFrame(boxes, {"row": pl.Int64, "file": pl.String, "line": pl.String}, orient="row")
-    lines = lines.with_columns(line.str.split("\n")).with_columns(
+    lines = lines.with_columns(line.str.replace_all(r"\r\n?", "\n").str.split("\n")).with_columns(
         number=pl.int_ranges(1, line.list.len() + 1)
     )
     lines = lines.explode("line", "number").with_columns(line.str.strip_chars()).filter(line != "")

@@ -17,8 +17,8 @@ _PLAIN = rf"^\\?(?<digest>{_DIGEST}) [ *](?<file>.+)$"
 _TAGGED = rf"^\\?[\w-]+ ?\((?<file>.+)\) ?= (?<digest>{_DIGEST})$"
 _SIZE = r"\d+ bytes? +each:"  # what --size puts above a block
 _NOTHING = "No duplicates found."
-_PATH = r"[^\t\r\n]*[/\\][^\t\r\n]*"
-_BLOCK = rf"(?:{_SIZE}\r?\n)?(?:{_PATH}\r?\n){{2,}}+\r?\n"
+_PATH = r"[^\t\n]*[/\\][^\t\n]*\t*"
+_BLOCK = rf"(?:{_SIZE}\n)?(?:{_PATH}\n){{2,}}+[ \t]*\n"
 
 
 def _fits_blocks(link: LinkInput) -> bool:
@@ -28,11 +28,11 @@ def _fits_blocks(link: LinkInput) -> bool:
         return False
     if source.text.strip() == _NOTHING:
         return True
-    block = re.match(_BLOCK, source.text + "\n\n")
+    block = re.match(_BLOCK, source.unix_text + "\n\n")
     lines = block[0].split("\n") if block else []
     # With two paths on every line it is a list of pairs.
     return bool(block) and not all(
-        re.search(r"\.\w+[,; |]|[,;]\S*[/\\]", line) for line in lines if line.strip()
+        re.search(r"\.\w+[,; |]|[,;]\S*[/\\]", line.strip()) for line in lines if line.strip()
     )
 
 
@@ -82,7 +82,7 @@ def _lines(link: LinkInput) -> pl.DataFrame:
     if not isinstance(link.content, InputFile) or not link.content.is_text:
         raise refusal(link.file, "Is a table, not a list of files.", "Choose another --links-format.")
     limits.check_count(link.file, link.content.text.count("\n"), limits.MOST_LINKS, "lines")
-    lines = pl.Series([link.content.text]).str.split("\n").explode().str.strip_suffix("\r")
+    lines = pl.Series([link.content.unix_text]).str.split("\n").explode().str.strip_chars_end(" \t")
     return pl.DataFrame({"line": lines, "place": numbered_places("line", len(lines))})
 
 

@@ -86,6 +86,11 @@ class InputFile:
         return text.removeprefix("\ufeff")
 
     @property
+    def unix_text(self) -> str:
+        """With a line feed for every kind of line end."""
+        return self.text.replace("\r\n", "\n").replace("\r", "\n")
+
+    @property
     def json(self) -> bytes:
         return utf8_json(self.text.encode(), self.path)
 

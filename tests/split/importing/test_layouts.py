@@ -264,3 +264,20 @@ def test_a_column_that_the_tables_spell_differently_is_refused(desk):
     Path("set/train.csv").write_text("id,patient\na,1\n")
     Path("set/test.csv").write_text("ID,Patient\nb,1\n")
     assert 'the column "patient", where test.csv has "Patient"' in desk.refuses("set", "--group", "patient")
+
+
+@pytest.mark.parametrize("ending", ["\r", "\r\n", " \n"])
+@pytest.mark.parametrize(
+    "name", ["kaldi", "yolo-images-first", "voc-with-trainval", "fdupes-blocks", "md5sum-list"]
+)
+def test_line_ends_change_nothing(desk, name, ending):
+    def outcome():
+        imported = desk.imports(*arguments, "--force")
+        return imported.cases, imported.document["links"]
+
+    arguments = copy_example(desk, name)
+    expected = outcome()
+    for path in desk.folder.rglob("*"):
+        if path.suffix in ("", ".txt", ".yaml", ".scp", ".md5") and path.is_file():
+            path.write_bytes(path.read_bytes().replace(b"\n", ending.encode()))
+    assert outcome() == expected
