@@ -6,10 +6,8 @@ python -m tests.benchmarks.importing [FOLDER]    (a folder that keeps the inputs
 import os
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-
-import numpy as np
-import polars as pl
 
 from tests.benchmarks.check import measure
 
@@ -20,6 +18,9 @@ WALK = ["-c", "import os, sys; print(sum(len(files) for _, _, files in os.walk(s
 
 def make_table(path):
     """About four rows for each patient."""
+    import numpy as np
+    import polars as pl
+
     rng = np.random.default_rng(0)
     numbers = pl.DataFrame({"row": np.arange(ROWS), "patient": rng.integers(ROWS // 4, size=ROWS)})
     numbers.select(
@@ -58,7 +59,9 @@ def compare(name, path, baseline, *options):
 def main(folder):
     os.environ["INSPECTOR_HOME"] = str(folder / "home")
     if not (folder / "yolo").exists():
-        make_table(folder / "table.csv")
+        # In a process of its own, since a child's peak memory starts from its parent's.
+        with ProcessPoolExecutor(1) as pool:
+            pool.submit(make_table, folder / "table.csv").result()
         make_pictures(folder / "folders", is_yolo=False)
         make_pictures(folder / "yolo", is_yolo=True)
     compare("1,000,000 rows", folder / "table.csv", READ, "--group", "patient")
