@@ -56,6 +56,7 @@ analysis = Analysis(
     datas=[
         (ROOT / "resources", "inspector/resources"),
         *collect_data_files("font_roboto"),
+        *collect_data_files("onnxruntime", includes=["LICENSE", "ThirdPartyNotices.txt"]),
         *copy_metadata(NAME, recursive=True),  # with the libraries' licences
     ],
 )
