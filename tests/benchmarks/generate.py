@@ -18,7 +18,6 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from inspector.base.folders import RESOURCES
-from inspector.base.processes import map_in_order
 from inspector.degree.check import check_dataset
 from inspector.degree.contract import LAYOUTS
 from inspector.degree.dataset import open_dataset
@@ -54,7 +53,7 @@ def speed(scratch, count):
     start = time.perf_counter()
     generate(scratch / "timed", count, WORKERS)
     whole = time.perf_counter() - start
-    saving = sum(map_in_order(seconds_to_save, (scratch / "timed").rglob("*.png"), WORKERS)) / WORKERS
+    saving = sum(map(seconds_to_save, (scratch / "timed").rglob("*.png"))) / WORKERS
     print(f"{count:,} instances on {WORKERS} workers: {whole:.1f} s, {count / whole:.1f} a second (aim: 60)")
     print(f"Pillow's default PNG: {saving:.1f} s; ratio {whole / saving:.2f} (target: at most 3)")
 
