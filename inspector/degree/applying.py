@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inspector.base.errors import explained_os_errors, refusal
-from inspector.base.output import check_free_folder, staged_folder
+from inspector.base.output import staged_folder
 from inspector.base.progress import Progress, silent
 from inspector.base.words import counted, sentence, shown
 from inspector.degree.contract import TRACES_FOLDER
+from inspector.degree.dataset import Dataset
 from inspector.degree.kind import DATASET_FOLDER, ORIGINAL_FOLDER
 from inspector.degree.state import DegreeState
 from inspector.degree.subset import kept_pictures
@@ -32,11 +33,13 @@ class AppliedTasks:
     verdict: str
     valid: bool
 
-    def __str__(self) -> str:
+    @property
+    def headline(self) -> str:
         counts = f"{counted(self.kept, 'instance')} kept, {self.rejected:,} rejected"
-        return (
-            f"Wrote {shown(str(self.path), 500)}: {counts}.\nThe export's verdict: {sentence(self.verdict)}"
-        )
+        return f"Wrote {shown(str(self.path), 500)}: {counts}."
+
+    def __str__(self) -> str:
+        return f"{self.headline}\nThe export's verdict: {sentence(self.verdict)}"
 
 
 def is_export_of_tasks(export: Path) -> bool:
@@ -55,29 +58,36 @@ def apply_to_tasks(
 ) -> AppliedTasks:
     if source is not None:
         raise refusal(export, "The export holds all of its data.", "Leave the source out.")
-    check_free_folder(output, [export], force=force)
+    with staged_folder(output, [export], force=force) as staging:
+        return fill_tasks(export, output, staging, link, progress)
+
+
+def fill_tasks(export: Path, output: Path, staging: Path, link: bool, progress: Progress) -> AppliedTasks:
+    """Verifies the export, and fills the folder that is to become `output`."""
     review = read_export(export, progress)
     state: DegreeState = review.state
     dataset, stored, rejected = state.snapshot.dataset, export / DATASET_FOLDER, state.rejected_indices
     progress("Writing the data set", 0.7)
-    with staged_folder(output, [export], force=force) as staging, explained_os_errors(output, "written"):
-        if not dataset.form:
-            _copy(stored, files_in(stored), staging, link)
-        else:
+    with explained_os_errors(output, "written"):
+        if dataset.form:
             # The shards go whole, so that each row's trace_ref stays as it was.
             shards = (name for name in dataset.record_files() if name.startswith(f"{TRACES_FOLDER}/"))
             _copy(export / ORIGINAL_FOLDER, shards, staging, link)
-            kept = [line for line in dataset.lines() if line.index not in rejected]
-            if dataset.table:
-                holds = _write_table(
-                    dataset.table, [line.index for line in kept], stored, staging / dataset.form
-                )
-            else:
-                holds = False
-                (staging / dataset.form).write_bytes(b"".join(line.text + b"\n" for line in kept))
-            _copy(stored, () if holds else kept_pictures(state.snapshot, rejected), staging, link)
+            if not _write_rows(dataset, rejected, stored, staging / dataset.form):
+                _copy(stored, kept_pictures(state.snapshot, rejected), staging, link)
+        else:
+            _copy(stored, files_in(stored), staging, link)
     count, verdict = len(state.instances) + state.snapshot.audit.unlisted - len(rejected), review.verdict
     return AppliedTasks(output, output / dataset.form, count, len(rejected), verdict.text, verdict.passes)
+
+
+def _write_rows(dataset: Dataset, rejected: set[int], pictures: Path, target: Path) -> bool:
+    """Returns whether the pictures went inside the file."""
+    kept = [line for line in dataset.lines() if line.index not in rejected]
+    if dataset.table:
+        return _write_table(dataset.table, [line.index for line in kept], pictures, target)
+    target.write_bytes(b"".join(line.text + b"\n" for line in kept))
+    return False
 
 
 def _copy(source: Path, names: Iterable[str], target: Path, link: bool) -> None:
@@ -87,7 +97,6 @@ def _copy(source: Path, names: Iterable[str], target: Path, link: bool) -> None:
 
 
 def _write_table(data: bytes, rows: list[int], pictures: Path, target: Path) -> bool:
-    """Returns whether the pictures went inside the file."""
     import pyarrow.parquet as pq  # slow to import, and only this form needs it
 
     table, present = bytes_table(data), set(files_in(pictures))

@@ -4,19 +4,21 @@ A note is no edit: it cannot be undone once the truth is out, and its author can
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from inspector.base.words import counted
 from inspector.degree.responses import is_right
 from inspector.degree.state import DegreeState
-from inspector.review.events import NOTE, Event
+from inspector.review.events import NOTE, Event, decode_body
+from inspector.review.verify import MERGED_FOLDER
 
-_ABOUT = re.compile(r"blind answer to ([0-9]{1,9})")
+_PREFIX = "blind answer to "
+_ABOUT = re.compile(_PREFIX + "([0-9]{1,9})")
 
 
 def blind_subject(index: int) -> str:
-    return f"blind answer to {index}"
+    return f"{_PREFIX}{index}"
 
 
 @dataclass(frozen=True)
@@ -25,10 +27,19 @@ class BlindAnswer:
     agrees: bool
 
 
-def blind_answers(state: DegreeState, events: Iterable[Event]) -> dict[tuple[str, int], BlindAnswer]:
-    """By reviewer and index. Only a reviewer's first answer to an instance was blind."""
+def blind_answers(
+    state: DegreeState, events: Iterable[Event], attachments: Mapping[str, bytes]
+) -> dict[tuple[str, int], BlindAnswer]:
+    """By reviewer and index, with those of merged reviews. Only a reviewer's first answer was blind."""
+    merged = (
+        Event.of(decode_body(line), "", line)
+        for name, trail in attachments.items()
+        if name.startswith(f"{MERGED_FOLDER}/")
+        for line in trail.splitlines()
+        if _PREFIX.encode() in line
+    )
     answers: dict[tuple[str, int], BlindAnswer] = {}
-    for event in events:
+    for event in (*sorted(merged, key=lambda event: event.time), *events):
         about = _ABOUT.fullmatch(event.about) if event.action == NOTE else None
         position = state.position_of(int(about[1])) if about else None
         if position is not None:

@@ -1,14 +1,13 @@
 """What is kept between openings of a data set, by the content that it was worked out from."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from functools import cache
+from importlib import metadata
 from pathlib import Path
 
-import networkx as nx
-import numpy as np
-import PIL
 from blake3 import blake3
 
 from inspector.base import VERSION
@@ -20,6 +19,15 @@ from inspector.degree.pictures import path_inside
 from inspector.degree.wordings import WORDINGS_FILE
 
 _MOST_BYTES = 1 << 30
+_PACKAGE = Path(__file__).parents[1]
+# Whatever a finding depends on, other than the instance: folders with a pattern, and libraries.
+RULE_FILES = (
+    (_PACKAGE / "degree", "*.py"),
+    (_PACKAGE / "base", "*.py"),
+    (RESOURCES / "models", "*"),
+    (WORDINGS_FILE.parent, WORDINGS_FILE.name),
+)
+_LIBRARIES = ("msgspec", "networkx", "numpy", "onnxruntime", "pillow", "scipy")
 
 
 def open_cache() -> closing[Cache]:
@@ -29,10 +37,18 @@ def open_cache() -> closing[Cache]:
 @cache
 def checks_version() -> str:
     """A hash of the checks' own code and data, so that nobody has to remember to raise a number."""
-    digest = blake3(f"{VERSION} {PIL.__version__} {np.__version__} {nx.__version__}".encode())
-    for path in sorted([*Path(__file__).parent.rglob("*.py"), *RESOURCES.glob("models/*"), WORDINGS_FILE]):
-        digest.update(path.read_bytes())
+    digest = blake3(f"{VERSION} {sys.version} {[_version_of(name) for name in _LIBRARIES]}".encode())
+    for path in sorted(path for folder, pattern in RULE_FILES for path in folder.rglob(pattern)):
+        if path.is_file():
+            digest.update(path.read_bytes())
     return digest.hexdigest()
+
+
+def _version_of(library: str) -> str:
+    """Empty in a bundle that has no record of its libraries. There they change only with the release."""
+    with suppress(metadata.PackageNotFoundError):
+        return metadata.version(library)
+    return ""
 
 
 def content_key(purpose: str, *digests: str) -> CacheKey:

@@ -49,7 +49,7 @@ LONE_FILE = "records.json"
 _NO_TRACES = Finding(
     "trace-absent",
     "warning",
-    "The data set that this export was made from is not found, so there is no record to check it against.",
+    "There is no trace record to check against. Put the export in or beside the data set it was made from.",
 )
 CURRICULUM_FILE, BUILD_REPORT_FILE = "curriculum_index.jsonl", "build_report.json"
 
@@ -249,10 +249,11 @@ def open_dataset(path: Path) -> Dataset:
         hint = "Write each record as a JSON object on a line of its own, or one record in a .json file."
         raise refusal(rows, "No line is a whole record.", hint, f"line {first.index + 1}")
     exported = next((line for line in islice(dataset.lines(), _LINES_TO_TRY) if line.id), first)
-    if dataset.form and exported.is_exported and (home := find_home(rows, exported.text)):
+    if dataset.form and exported.is_exported:
         with dataset._open_rows() as stream:
-            text = lines_at_home(rows, home, stream.read())
-        return Dataset(rows, home, {rows: text}, home, rows.name).in_memory()
+            text = stream.read()
+        if home := find_home(rows, text):
+            return Dataset(rows, home, {rows: lines_at_home(rows, home, text)}, home, rows.name).in_memory()
     return dataset
 
 

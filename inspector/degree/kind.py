@@ -1,7 +1,7 @@
 """Reviews of degree tasks: instances are accepted or rejected, and the rest is exported."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -138,8 +138,10 @@ class DegreeKind(Kind[DegreeState, DegreeChange]):
         )
         return Verdict(status, f"{_VERDICT_WORDS[status]}{how}; {', '.join(kept)}")
 
-    def remarks(self, state: DegreeState, events: Sequence[Event]) -> Sequence[str]:
-        return agreement(blind_answers(state, events))
+    def remarks(
+        self, state: DegreeState, events: Sequence[Event], attachments: Mapping[str, bytes]
+    ) -> Sequence[str]:
+        return agreement(blind_answers(state, events, attachments))
 
     def needs_reason(self, change: DegreeChange) -> bool:
         return any(decision.to == "rejected" for decision in change.decisions)

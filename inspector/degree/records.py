@@ -81,6 +81,8 @@ class Row(Struct, frozen=True):
     trace_ref: TraceRef | None = None
     # Trace's exports have these, and lack the seed and the pictures' hashes.
     prompt_mode: str | None = None
+    prompt_active: str | None = None
+    prompt_answer: str | None = None
     prompt_answer_only: str | None = None
     prompt_answer_and_annotation: str | None = None
     image_sizes_original: tuple[ImageSize, ...] = ()

@@ -2,17 +2,22 @@
 
 import ast
 import json
+import math
 import re
 import warnings
 from collections.abc import Iterator
+from typing import Any
 
-from inspector.degree.annotations import Marks, mark_kind, read_marks
+from inspector.degree.annotations import Mark, Marks, mark_kind
 
-_TAGGED = re.compile(r"<answer>(.*?)</answer>", re.DOTALL | re.IGNORECASE)
+_TAGGED = re.compile(r"<answer>(.*?)(</answer>|\Z)", re.DOTALL | re.IGNORECASE)
 _FENCED = re.compile(r"```(?:json)?(.*?)```", re.DOTALL | re.IGNORECASE)
 _STRING_OR_BRACE = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}]', re.DOTALL)
 # Only the end of a longer response is read, which bounds the time that the searches take.
 _LONGEST_RESPONSE = 200_000
+_MARK_SHAPES = {"point": (2,), "segment": (2, 2), "bbox": (4,)}
+# A coordinate beyond this is moved here, where it scores as little and cannot overflow.
+_FARTHEST = 1e6
 
 
 def literal(value: object) -> object:
@@ -51,7 +56,8 @@ def _objects(texts: list[str]) -> Iterator[dict[object, object]]:
 def _places(text: str) -> list[str]:
     """Where an object may stand: between answer tags, in code blocks, in braces, or as the whole text."""
     braced = (text[start:stop] for start, stop in _braces(text))
-    places = (*_TAGGED.findall(text), *_FENCED.findall(text), *braced, text)
+    tagged = (inside for inside, end in _TAGGED.findall(text) if end)
+    places = (*tagged, *_FENCED.findall(text), *braced, text)
     return list(dict.fromkeys(place.strip() for place in places))
 
 
@@ -95,12 +101,27 @@ def is_right(answer: object, true: float | str | None) -> bool:
 def read_annotation(annotation: object, form: str) -> Marks | None:
     """A list of points or boxes may be given as a lone one, and a box by any two opposite corners."""
     value, kind = literal(annotation), mark_kind(form)
+    if kind != "segment" and (lone := _read_mark(value, kind)):
+        return (lone,)
     if form == "bbox_set" and isinstance(value, dict):
         value = value.get("bboxes")
-    marks = read_marks(form, value)
-    if marks is None and kind != "segment":
-        marks = read_marks(kind, value)
-    if marks is None or kind != "bbox":
-        return marks
-    boxes = tuple((min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)) for x0, y0, x1, y1 in marks)
-    return boxes if all(left < right and top < bottom for left, top, right, bottom in boxes) else None
+    if form == kind or not isinstance(value, list | tuple):
+        return None
+    marks = tuple(filter(None, (_read_mark(each, kind) for each in value)))
+    return marks if len(marks) == len(value) else None
+
+
+def _read_mark(value: object, kind: str) -> Mark | None:
+    numbers: list[Any] = [value]
+    for length in _MARK_SHAPES[kind]:
+        if not all(isinstance(each, list | tuple) and len(each) == length for each in numbers):
+            return None
+        numbers = [inner for each in numbers for inner in each]
+    if not all(type(each) in (int, float) and abs(each) < math.inf for each in numbers):
+        return None
+    if kind == "bbox":
+        (left, right), (top, bottom) = sorted(numbers[::2]), sorted(numbers[1::2])
+        if left == right or top == bottom:
+            return None
+        numbers = [left, top, right, bottom]
+    return tuple(float(min(max(each, -_FARTHEST), _FARTHEST)) for each in numbers)

@@ -133,8 +133,9 @@ class DegreeState:
         )
 
     def rejected_by(self, strategy: str) -> list[int]:
-        """The positions that a strategy rejects. It keeps an accepted warning, and what was not checked."""
-        chosen = self.errors_kept | self.warnings_open if strategy == "reject-warnings" else self.errors_kept
+        """The positions that a strategy rejects. To be skipped is a warning, and an accepted one is kept."""
+        warned = np.equal(self.snapshot.severities, "warning") & self.having("unreviewed")
+        chosen = self.errors_kept | warned if strategy == "reject-warnings" else self.errors_kept
         return np.flatnonzero(chosen).tolist()
 
 

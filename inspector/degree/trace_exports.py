@@ -9,7 +9,7 @@ import json
 import os
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path, PurePosixPath
@@ -24,6 +24,7 @@ from inspector.base.folders import cache_folder
 from inspector.base.words import shown
 from inspector.degree.cache import content_key, file_digests, open_cache
 from inspector.degree.contract import IMAGES_FOLDER, ROWS_FILE, TRACES_FOLDER
+from inspector.degree.records import ImageRef, TraceRef
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -31,30 +32,53 @@ if TYPE_CHECKING:
 _JSON_COLUMNS = ("answer_gt", "annotation_gt", "reward_contract", "trace_ref")
 # Where Trace's commands leave a data set, seen from an export of it.
 _NEARBY = ("*", "datasets/*", "*/datasets/*", "../datasets/*", "../*")
-_ROWS_AT_ONCE = 64
+_ROWS_AT_ONCE, _PATHS_TO_TRY = 64, 10
 _UNUSED_SECONDS = 30 * 24 * 3600
 _encode = msgspec.json.Encoder(enc_hook=str).encode
 
 
-def find_home(export: Path, first_row: bytes) -> Path | None:
-    """The data set that lists the export's first instance: on its picture's path, or near the export."""
-    try:
-        row = json.loads(first_row)
-        name, picture = row["instance_id"].encode(), (row["images"] or [{}])[0].get("path") or ""
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return None
-    folder = Path(os.path.realpath(export.parent))
+class _Pointer(msgspec.Struct, frozen=True):
+    """How a row leads to its trace record and its picture."""
+
+    instance_id: str
+    trace_ref: TraceRef
+    images: tuple[ImageRef, ...] | None = None
+
+
+def _pointers(lines: Iterable[bytes]) -> Iterator[_Pointer]:
+    for line in lines:
+        with suppress(ValueError, RecursionError):  # the checks report it
+            yield msgspec.json.decode(line, type=_Pointer)
+
+
+def find_home(export: Path, text: bytes) -> Path | None:
+    """The data set that lists most of the export's rows: on the path of a picture, or near the export.
+
+    A repaired copy of the data set may lie just as near, so one row in common is not enough to go by.
+    """
+    folder, rows = Path(os.path.realpath(export.parent)), list(_pointers(text.split(b"\n")))
     if (folder / TRACES_FOLDER).is_dir() and not (folder / ROWS_FILE).exists():  # as `apply` leaves it
         return folder
-    on_the_way = Path(os.path.normpath(folder / str(picture))).parents
+    wanted = {(row.instance_id, row.trace_ref) for row in rows}
+    pictures = (image.path or "" for row in rows[:_PATHS_TO_TRY] for image in (row.images or ())[:1])
+    on_the_way = (home for path in pictures for home in Path(os.path.normpath(folder / path)).parents)
     nearby = (path for pattern in _NEARBY for path in sorted(folder.glob(pattern)))
-    for home in chain(on_the_way, [folder, folder.parent], nearby):
+    best, most = None, 0
+    for home in chain(dict.fromkeys(on_the_way), [folder, folder.parent], nearby):
         with suppress(OSError, ValueError):
-            if name and (home / TRACES_FOLDER).is_dir() and (home / ROWS_FILE).is_file():
-                with (home / ROWS_FILE).open("rb") as rows:
-                    if any(name in line for line in rows):
-                        return Path(os.path.realpath(home))
-    return None
+            if (home / TRACES_FOLDER).is_dir() and (home / ROWS_FILE).is_file():
+                with (home / ROWS_FILE).open("rb") as lines:
+                    count = len(wanted & {(row.instance_id, row.trace_ref) for row in _pointers(lines)})
+                if count > most:
+                    best, most = Path(os.path.realpath(home)), count
+        if most == len(wanted):
+            break
+    return best
+
+
+def _home_of_table(export: Path, table: "pa.Table") -> Path | None:
+    columns = [name for name in _Pointer.__struct_fields__ if name in table.column_names]
+    return find_home(export, table_lines(table.select(columns)))
 
 
 def _start_paths_at(home: Path, folder: str, images: object) -> bool:
@@ -92,9 +116,9 @@ def read_parquet(export: Path) -> tuple["pa.Table", Path | None, Path | None]:
             raise refusal(export, "The file holds no record.", "Check that it was saved or copied whole.")
         if holds_pictures(file.schema_arrow):
             table, pictures = _unpacked(export, file)
-            return table, find_home(export, table_lines(table[:1])), pictures
+            return table, _home_of_table(export, table), pictures
         table = file.read()
-        if home := find_home(export, table_lines(table[:1])):
+        if home := _home_of_table(export, table):
             images, folder = table["images"].to_pylist(), os.path.realpath(export.parent)
             for each in images:
                 _start_paths_at(home, folder, each)

@@ -172,7 +172,7 @@ class Kind(ABC, Generic[S, C]):
     def verdict(self, state: S) -> Verdict:
         """Its text says which edits led to it."""
 
-    def remarks(self, state: S, events: Sequence[Event]) -> Sequence[str]:
+    def remarks(self, state: S, events: Sequence[Event], attachments: Mapping[str, bytes]) -> Sequence[str]:
         """Sentences on what the trail's notes add to the verdict."""
         return ()
 

@@ -43,7 +43,7 @@ class Review(Generic[S, C]):
 
     @property
     def remarks(self) -> Sequence[str]:
-        return self.kind.remarks(self.state, self.trail.events)
+        return self.kind.remarks(self.state, self.trail.events, self.attachments)
 
     @property
     def inputs(self) -> list[Path]:

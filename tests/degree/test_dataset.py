@@ -10,7 +10,7 @@ from inspector.degree.check import check_dataset
 from inspector.degree.contract import ROWS_FILE
 from inspector.degree.dataset import MOST_RECORD_BYTES, open_dataset
 from tests.degree.tasks import SHARD, claim_size, make_task, mixed_tasks, write_dataset
-from tests.support import write_json
+from tests.support import run, write_json
 
 
 @pytest.fixture
@@ -35,7 +35,7 @@ def test_the_result_has_the_documented_shape(tmp_path):
     audit = check_dataset(open_dataset(write_dataset(tmp_path, mixed_tasks())))
     result = json.loads(audit.json())
     assert (list(result), result["instances"], result["valid"]) == (
-        ["instances", "findings", "valid"],
+        ["instances", "findings", "valid", "skipped"],
         5,
         False,
     )
@@ -92,11 +92,29 @@ def test_a_broken_line_is_a_finding_and_the_rest_are_checked(folder, line):
     assert found(folder) == [(0, "record-unreadable"), (3, "picture-missing")]
 
 
-def test_records_of_other_tasks_are_counted_and_skipped(folder):
+def test_an_unknown_task_makes_the_verdict_inconclusive_unless_there_is_an_error(folder):
     write_rows(folder, [{"task": "task_other", "answer_gt": {"value": "x"}}, *rows_of(folder)])
-    audit = check_dataset(open_dataset(folder))
-    assert (audit.skipped, [instance.index for instance in audit.instances]) == (1, [1, 2, 3])
-    assert json.loads(audit.json()) == {"instances": 4, "findings": [], "valid": True}
+    result = run("check", folder, "--json")
+    report = json.loads(result.stdout)
+    assert (result.exit_code, report["instances"], report["valid"], report["skipped"]) == (3, 4, False, 1)
+    assert [(each["index"], each["code"], each["severity"]) for each in report["findings"]] == [
+        (0, "task-unknown", "warning")
+    ]
+    assert run("check", folder).stdout.startswith("Inconclusive.")
+    (folder / "images/000002.png").unlink()
+    assert (run("check", folder).exit_code, found(folder)) == (
+        1,
+        [(0, "task-unknown"), (3, "picture-missing")],
+    )
+
+
+@pytest.mark.parametrize(("options", "kept", "status"), [((), 3, 0), (("--strategy", "reject-errors"), 4, 3)])
+def test_the_default_repair_leaves_nothing_unchecked(folder, tmp_path, options, kept, status):
+    write_rows(folder, [{"task": "task_other"}, *rows_of(folder)])
+    run("repair", folder, "-o", tmp_path / "out", "--reviewer", "R", *options)
+    out = tmp_path / "out/dataset"
+    assert (len(rows_of(out)), run("check", out).exit_code) == (kept, status)
+    assert (run("verify", out.parent, "--require-valid").exit_code == 0) == (status == 0)
 
 
 def test_a_truncated_shard_loses_only_its_end(folder):

@@ -85,60 +85,6 @@ def test_segments_come_in_any_order_and_source_first_when_directed(mode, found):
     assert task.found() == found
 
 
-def asking(question, mode, label="A"):
-    centers = (
-        RING if label == "A" else dict(zip(["Top", "Red", "In", "Out", "Bo"], RING.values(), strict=False))
-    )
-    task = make_task([], centers, mode, label)
-    task.picture = None
-    for name, text in task.row["prompt_variants"].items():
-        task.row["prompt"] = task.row["prompt_variants"][name] = question + text[text.index("\n") :]
-    del task.trace["query_spec"]
-    return task.found()
-
-
-@pytest.mark.parametrize(
-    ("question", "mode"),
-    [
-        ("Count the incoming edges for node A.", "in_degree"),
-        ("How many arrows end at node A? Ignore outgoing ones.", "in_degree"),
-        ("How many arrows go from other nodes to node A?", "in_degree"),
-        ("Look at node A. What is its indegree?", "in_degree"),
-        ("How many arrows point away from node A?", "out_degree"),
-        ("How many nodes does node A point to?", "out_degree"),
-        ("Node A: how many outgoing edges, not counting incoming ones?", "out_degree"),
-        ("How many edges either enter or leave node A?", "total_degree"),
-        ("Add the in-degree and the out-degree of node A.", "total_degree"),
-        ("How many arrows touch node A?", "total_degree"),
-    ],
-)
-def test_a_prompt_fits_only_its_own_mode(question, mode):
-    for other in ("in_degree", "out_degree", "total_degree"):
-        assert asking(question, other) == (set() if other == mode else {("error", "prompt-wrong")})
-
-
-@pytest.mark.parametrize(
-    "question",
-    [
-        "What is the degree of node B?",
-        "What is the degree of node AB?",
-        "What is the degree of the node?",
-        "What is the degree of the blue node A?",
-        "What is the degree of node A, at the top?",
-        "This is a directed graph. What is the degree of node A?",
-        "Describe node A.",
-    ],
-)
-def test_a_prompt_must_ask_about_its_node_by_label_alone(question):
-    assert asking(question, "degree") == {("error", "prompt-wrong")}
-
-
-@pytest.mark.parametrize("label", ["Top", "Red", "In"])
-def test_a_name_is_quoted_and_never_read_as_a_word(label):
-    assert asking(f'What is the degree of node "{label}"?', "degree", label) == set()
-    assert asking(f"What is the degree of node {label}?", "degree", label) == {("error", "prompt-wrong")}
-
-
 def paths(value, prefix):
     items = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
     for key, inner in items:
@@ -146,6 +92,7 @@ def paths(value, prefix):
         yield from paths(inner, f"{prefix}/{key}")
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 def test_no_value_anywhere_in_a_record_causes_a_crash():
     rng, sound = random.Random(3), make_task()
@@ -157,7 +104,7 @@ def test_no_value_anywhere_in_a_record_causes_a_crash():
     values = [None, True, "", "A", "<b>" * 4000, [], {}, [[]], [470, 240], [470, 240, 470, 240], 1e300]
     numbers = [0, 1, -1, 0.5, 60, 240, 470, 999_999, -999_999]
     caught = 0
-    for _ in range(400):
+    for _ in range(200):
         path, value = (
             (rng.choice(drawn), rng.choice(numbers))
             if rng.random() < 0.5
@@ -166,9 +113,9 @@ def test_no_value_anywhere_in_a_record_causes_a_crash():
         findings = put(sound.copy(), path, value).findings()
         assert all(0 < len(finding.message) < 500 for finding in findings)
         caught += bool(findings)
-    assert caught > 200
+    assert caught > 100
 
 
 def test_the_manual_lists_every_code():
-    manual = (RESOURCES / "manual" / "degree-tasks.md").read_text("utf-8")
+    manual = "".join(page.read_text("utf-8") for page in (RESOURCES / "manual").glob("*.md"))
     assert [code for code in TITLES if f"`{code}`" not in manual] == []

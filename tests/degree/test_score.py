@@ -2,56 +2,78 @@ import itertools
 import json
 import math
 import random
+from pathlib import Path
 
 import pytest
 
-from inspector.degree.score import annotation_score, last_json_object
+from inspector.degree.annotations import read_marks
+from inspector.degree.check import DatasetAudit
+from inspector.degree.contract import TASK_PREFIX
+from inspector.degree.questions import QUESTIONS
+from inspector.degree.responses import read_response
+from inspector.degree.score import annotation_score, read_predictions, score
+from inspector.degree.summary import InstanceSummary
 from tests.degree.tasks import mixed_tasks, write_dataset
 from tests.support import run
 
+# Our own responses, each with the answer, annotation and overall reward that Trace 0.1.0 gave it.
+TRACE_SCORES = Path(__file__).with_name("trace_scores.json")
+
+
+def summary(index, query, size, answer_gt, annotation_gt):
+    task, marks = (
+        TASK_PREFIX + QUESTIONS[query].task,
+        read_marks(annotation_gt["type"], annotation_gt["value"]),
+    )
+    return InstanceSummary(index, str(index), task, query, "", "", answer_gt["value"], marks, size, None)
+
+
+def test_every_response_scores_as_it_does_in_trace(tmp_path):
+    truths, cases = json.loads(TRACE_SCORES.read_bytes()).values()
+    audit = DatasetAudit(tuple(summary(n, **truths[case["truth"]]) for n, case in enumerate(cases)))
+    lines = (
+        json.dumps({"instance_id": str(n), "response": case["response"]}) for n, case in enumerate(cases)
+    )
+    (tmp_path / "model.jsonl").write_text("\n".join(lines), "utf-8")
+    scores = score(audit, read_predictions(tmp_path / "model.jsonl"))
+    for mark, case in zip(scores.marks, cases, strict=True):
+        assert [mark.correct, mark.annotation_score, mark.reward] == pytest.approx(
+            case["figures"], abs=1e-5
+        ), case
+    assert json.loads(scores.json())["overall"] == pytest.approx(sum(c["figures"][2] for c in cases) / 480)
+
 
 def distance(one, other):
-    return min(max(map(math.dist, one, way)) for way in (other, other[::-1]))
+    return min(
+        max(map(math.dist, (one[:2], one[2:]), way))
+        for way in ((other[:2], other[2:]), (other[2:], other[:2]))
+    )
 
 
 def test_annotation_score_agrees_with_trying_every_pairing():
     rng = random.Random(5)
 
     def segments():
-        return [[(rng.uniform(0, 90), rng.uniform(0, 90)) for _ in "ab"] for _ in range(rng.randint(1, 4))]
+        return [[rng.uniform(0, 90) for _ in range(4)] for _ in range(rng.randint(1, 4))]
 
     for _ in range(200):
         true, predicted = segments(), segments()
         few, many = sorted((true, predicted), key=len)
         pairings = (list(map(distance, few, chosen)) for chosen in itertools.permutations(many, len(few)))
         expected = sum(math.exp(-math.log(2) * (d / 35) ** 2) for d in min(pairings, key=sum)) / len(many)
-        assert annotation_score(true, predicted, (800, 600)) == pytest.approx(expected)
+        assert annotation_score("segment_set", true, predicted, (800, 600)) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("size", "tolerance"), [((100, 100), 20), ((800, 600), 35), ((4000, 3000), 80)])
 def test_a_segment_off_by_the_tolerance_scores_a_half(size, tolerance):
-    assert annotation_score([((0, 0), (500, 0))], [((500, tolerance), (0, 0))], size) == pytest.approx(0.5)
+    assert annotation_score("segment_set", [(0, 0, 500, 0)], [(500, tolerance, 0, 0)], size) == pytest.approx(
+        0.5
+    )
 
 
-def test_two_empty_sets_score_one_and_one_empty_set_nothing():
-    segment = [((0, 0), (1, 1))]
-    assert [annotation_score(a, b, (9, 9)) for a, b in (([], []), (segment, []), ([], segment))] == [1, 0, 0]
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ('First {"answer": 1}, but no:\n```json\n{"answer": 2}\n```', {"answer": 2}),
-        ('{"answer": 2, "why": {"answer": 9}, "text": "{\\"answer\\": 8}"}', 2),
-        ('The set {a, b}. {"answer": 2} and then {"answer": ', {"answer": 2}),
-        ("two", None),
-        ('{"a":' * 100_000, None),
-    ],
-    ids=range(5),
-)
-def test_the_last_whole_object_of_a_response_counts(text, expected):
-    found = last_json_object(text)
-    assert (found["answer"] if expected == 2 else found) == expected
+@pytest.mark.parametrize("start", ['{"a":', "<answer>", "[", "```", '"', "9", "-"])
+def test_a_response_that_repeats_itself_is_read_to_its_end(start):
+    assert read_response(start * 30_000 + '\n```json\n{"answer": 2}\n```')[0] == 2
 
 
 @pytest.fixture
@@ -59,7 +81,7 @@ def scored(tmp_path):
     tasks = mixed_tasks()
     folder, path = write_dataset(tmp_path / "set", tasks), tmp_path / "predictions.jsonl"
 
-    def score(lines, *flags, encoding="utf-8"):
+    def scoring(lines, *flags, encoding="utf-8"):
         path.write_text("\n".join(x if isinstance(x, str) else json.dumps(x) for x in lines), encoding)
         return run("score", folder, path, *flags)
 
@@ -71,7 +93,7 @@ def scored(tmp_path):
         }
         for row in (task.row for task in tasks)
     ]
-    return score, right
+    return scoring, right
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -87,16 +109,27 @@ def test_what_is_missing_or_unreadable_scores_nothing_and_is_counted(scored, enc
     ]
     result = json.loads(score(lines, "--json", encoding=encoding).stdout)
     by = result.pop("by")
-    counts = {"missing": 1, "unreadable": 1, "unmatched": 1, "unreadable_lines": 1}
-    assert result == {"instances": 5, "answer_accuracy": 0.6, "annotation_score": 0.4, **counts}
-    assert list(by) == ["query", "layout", "degree", "finding", "status"]
-    assert by["status"]["flagged"] == {"instances": 2, "answer_accuracy": 0.5, "annotation_score": 0.5}
+    counts = {"missing": 1, "unreadable": 1, "unmatched": 1, "unreadable_lines": 1, "skipped": 0}
+    assert result == {
+        "instances": 5,
+        "answer_accuracy": 0.6,
+        "annotation_score": 0.4,
+        "overall": 0.5,
+        **counts,
+    }
+    assert list(by) == ["task", "query", "layout", "degree", "finding", "status"]
+    assert by["status"]["flagged"] == {
+        "instances": 2,
+        "answer_accuracy": 0.5,
+        "annotation_score": 0.5,
+        "overall": 0.5,
+    }
     assert by["finding"]["edges-merge"]["answer_accuracy"] == 1
     assert "1 instance had no prediction" in score(lines).stdout
 
 
 @pytest.mark.parametrize(
-    ("answer", "accuracy"), [(2, 0.2), (2.0, 0.2), ("2", 0), (2.4, 0), ([2], 0), (math.nan, 0)]
+    ("answer", "accuracy"), [(2, 0.2), (2.0, 0.2), ("2", 0.2), (2.4, 0), ([2], 0), (math.nan, 0)]
 )
 def test_an_answer_must_match_exactly(scored, answer, accuracy):
     score, right = scored

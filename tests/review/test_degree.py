@@ -5,6 +5,8 @@ import shutil
 import pytest
 
 from inspector.base.errors import InputError
+from inspector.base.verdict import Status
+from inspector.degree.blind import blind_subject
 from inspector.degree.check import check_dataset
 from inspector.degree.contract import ROWS_FILE
 from inspector.degree.dataset import open_dataset
@@ -17,7 +19,7 @@ from inspector.review.source import read_source
 from inspector.review.verify import VerificationError, read_export
 from tests.degree.tasks import make_task, mixed_tasks, write_dataset
 from tests.degree.trace_rules import assert_indexes_agree
-from tests.support import SAMPLES, export, write_json
+from tests.support import SAMPLES, export, run, write_json
 
 WHO = "first reviewer"
 
@@ -137,8 +139,9 @@ def test_broken_lines_can_be_kept_or_rejected_and_other_tasks_are_kept(folder, t
     review = opened(folder)
     export(repaired(review, strategy) if strategy else review, tmp_path / "out", WHO)
     audit = check_dataset(open_dataset(tmp_path / "out/dataset"))
-    assert read_export(tmp_path / "out").state.valid == audit.valid == bool(strategy)
-    assert (audit.skipped, len(audit.instances)) == (1, 1 if strategy else 6)
+    status = Status.INCONCLUSIVE if strategy else Status.FINDINGS
+    assert read_export(tmp_path / "out").verdict.status == audit.status == status
+    assert (audit.skipped, len(audit.instances)) == (1, 2 if strategy else 7)
     assert (tmp_path / "out/dataset/images/000000.png").exists()
 
 
@@ -185,6 +188,21 @@ def test_an_instance_is_drawn_over_its_picture_or_from_its_record(folder, tmp_pa
     assert all(f">{label}</text>" in svg for label in "ABCDEF")
     with pytest.raises(InputError, match="No degree task has index 5"):
         rendered_scene(open_dataset(folder), None, 5)
+
+
+def test_a_merge_reports_the_first_blind_answer_of_each_reviewer(folder, tmp_path):
+    first = decided(opened(folder), [0], "accepted").noted(WHO, "2", blind_subject(0))
+    second = first.noted(WHO, "9", blind_subject(0)).noted("second reviewer", "3", blind_subject(0))
+    for name, review in ("a", first.noted(WHO, "3", blind_subject(1))), ("b", second):
+        export(review, tmp_path / name, WHO)
+    assert (
+        run("merge", tmp_path / "a", tmp_path / "b", "-o", tmp_path / "both", "--reviewer", WHO).exit_code
+        == 0
+    )
+    assert read_export(tmp_path / "both").remarks == [
+        "Blind answers that agree with the stored one: 2 of 3 (67%).",
+        "They differ on 1 instance: 0.",
+    ]
 
 
 def test_the_sample_export_still_verifies():

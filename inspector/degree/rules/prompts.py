@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from inspector.base.words import quoted, shown
 from inspector.degree import contract
 from inspector.degree.findings import Finding, error
+from inspector.degree.graph import Graph
 from inspector.degree.instance import Instance
 from inspector.degree.questions import QUESTIONS
 from inspector.degree.records import Row, Trace
@@ -19,7 +20,9 @@ _LONGEST_PROMPT = 20_000
 # The questions whose first two terms may change places in an undirected graph, or in any.
 _EITHER_ORDER = {"component_size_after_edge_edit", "cross_color_edge_count", "edge_between_nodes_label"}
 _ALWAYS_EITHER_ORDER = {"common_related_node_count"}
-_EXPORT_CHANGES = re.compile(r"<image>|^Use a valid JSON object with key.*$", re.MULTILINE)
+# An export adds a marker for the picture, and drops a line that only names the keys of the reply.
+_EXPORT_CHANGES = re.compile(r"<image>|^.{0,30}JSON object with key.*$", re.MULTILINE)
+_CODED_COLOUR = re.compile(r"\b([a-z]{1,20}) \[#([0-9A-Fa-f]{6})\]")
 
 
 def prompt_findings(instance: Instance, row: Row, trace: Trace) -> Iterator[Finding]:
@@ -28,6 +31,7 @@ def prompt_findings(instance: Instance, row: Row, trace: Trace) -> Iterator[Find
     if instance.question.is_degree and run.query_label_prompt not in (None, terms[0]):
         faults.append(f"query_label_prompt is {shown(run.query_label_prompt or '')}, not {shown(terms[0])}.")
     texts = [("The prompt", row.prompt)] if row.prompt is not None else []
+    texts += [("prompt_active", row.prompt_active)] if row.prompt_active is not None else []
     texts += [(f"The prompt {quoted(mode)}", text) for mode, text in row.prompts.items()]
     texts += [(f"The trace's prompt {quoted(mode)}", text) for mode, text in trace.prompts.items()]
     names = {text: name for name, text in reversed(texts)}
@@ -63,8 +67,11 @@ def _variant_faults(row: Row, trace: Trace) -> Iterator[str]:
         if row.prompt is None:
             yield "The instance has no prompt."
         yield from (f'There is no prompt "{mode}".' for mode in contract.PROMPT_MODES if mode not in variants)
-    if variants and row.prompt is not None and gist(row.prompt) not in map(gist, variants.values()):
-        yield "The prompt is none of the prompt_variants."
+    for name, copy in ("The prompt", row.prompt), ("prompt_active", row.prompt_active):
+        if variants and copy is not None and gist(copy) not in map(gist, variants.values()):
+            yield f"{name} is none of the prompt_variants."
+    if row.prompt_answer not in (None, row.prompt_answer_only):
+        yield "prompt_answer differs from prompt_answer_only."
     for mode, text in trace.prompts.items():
         if gist(variants.get(mode, text)) != gist(text):
             yield f"The prompt {quoted(mode)} differs from the one in the trace."
@@ -79,19 +86,15 @@ def prompt_faults(text: str, instance: Instance, terms: list[str]) -> Iterator[t
         yield "prompt-wrong", f"is longer than {_LONGEST_PROMPT:,} characters"
         return
     passages, scene = read_prompt(text)
-    if ("undirected" if instance.graph.directed else "directed") in scene.split():
-        yield (
-            "prompt-wrong",
-            f"does not describe the graph as {'' if instance.graph.directed else 'un'}directed",
-        )
+    yield from (("prompt-wrong", fault) for fault in _scene_faults(text, scene, instance.graph))
     question, known = instance.question, known_wordings()
     unnamed = [term for term in terms if not any(_names(each, term) for each in passages)]
     is_asked = is_strange = False
     for passage in passages:
         mark = fingerprint(passage.words)
         asks, hints = known.questions.get(mark, {}), known.hints.get(mark, {})
-        if question.is_degree and plain_degree_mode(passage.words, instance.graph.directed) == question.mode:
-            asks = {question.name: [0]}
+        if question.is_degree and (mode := plain_degree_mode(passage.words, instance.graph.directed)):
+            asks = {contract.QUERY_OF_MODE[mode].id: [0]}
         is_asked |= question.name in asks
         if (pattern := (hints | asks).get(question.name)) is not None:
             fault = _mention_fault(passage, pattern, instance, terms)
@@ -114,6 +117,16 @@ def prompt_faults(text: str, instance: Instance, terms: list[str]) -> Iterator[t
         yield "prompt-wrong", f'does not ask for "{question.title}"'
     elif unnamed:
         yield "question-ambiguous", f"does not name node {shown(unnamed[0])}, on which the answer depends"
+
+
+def _scene_faults(text: str, scene: str, graph: Graph) -> Iterator[str]:
+    if ("undirected" if graph.directed else "directed") in scene.split():
+        yield f"does not describe the graph as {'' if graph.directed else 'un'}directed"
+    paints = {paint for paint in (*(n.paint for n in graph.nodes), *(e.paint for e in graph.edges)) if paint}
+    for name, code in _CODED_COLOUR.findall(text):
+        rgb = tuple(bytes.fromhex(code))
+        if any((paint.name == name) != (paint.rgb == rgb) for paint in paints if paint.rgb):
+            yield f"gives {name} another colour code than the record"
 
 
 def _names(passage: Passage, term: str) -> bool:

@@ -24,6 +24,8 @@ from inspector.drawing.palette import Ink
 from inspector.drawing.scene import Camera
 from inspector.gui import settings
 from inspector.gui.actions import FILE, GO, REVIEW, VIEW, Action
+from inspector.gui.bars import Offer
+from inspector.gui.degree.apply_dialog import apply_offers
 from inspector.gui.degree.details import ViewedInstance
 from inspector.gui.degree.filters import Filters
 from inspector.gui.degree.gallery import Gallery, Tile
@@ -73,7 +75,7 @@ class DegreePage(Page[DegreeState, DegreeChange]):
     def refresh(self) -> None:
         review, before = self.session.review, self._shown
         self._shown = review.outcome
-        self._answers = blind_answers(review.state, review.trail.events)
+        self._answers = blind_answers(review.state, review.trail.events, review.attachments)
         headline, detail, tone = _verdict(review.state)
         self.show_verdict(headline, " ".join([detail, *agreement(self._answers)[:1]]), tone)
         if self._answers:
@@ -102,6 +104,9 @@ class DegreePage(Page[DegreeState, DegreeChange]):
         members[list(items)] = True
         self.filters.add("finding", "new", "New since the earlier review", members)
         self.filters.choose("finding", "new")
+
+    def export_offers(self, folder: Path) -> list[Offer]:
+        return apply_offers(self.session, folder)
 
     def is_long_job(self) -> bool:
         return len(self.session.state.instances) > 20

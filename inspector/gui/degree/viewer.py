@@ -18,6 +18,7 @@ from inspector.gui.session import Session
 from inspector.gui.worker import Job, Worker
 
 _LONGEST_SIDE = 2000  # a larger picture would be slow to decode in the window's thread
+_MOST_MARKS = 200  # a model that repeats itself can give thousands
 _KEYS_AND_ICONS = {
     Overlay.QUERIED: ("Q", "circle-double"),
     Overlay.COUNTED: ("E", "vector-line"),
@@ -86,7 +87,8 @@ class Viewer(QObject):
         predicted = None
         if viewed.mark and viewed.mark.is_predicted:  # an export may have shrunk the model's picture
             sides = zip(viewed.instance.graph.size, viewed.summary.size, strict=True)
-            predicted = scaled(viewed.mark.annotation or (), *(drawn / given for drawn, given in sides))
+            marks = (viewed.mark.annotation or ())[:_MOST_MARKS]
+            predicted = scaled(marks, *(drawn / given for drawn, given in sides))
         chosen = self._chosen_finding()
         findings = [chosen] if chosen else viewed.summary.findings_to_mark
         scene = instance_scene(viewed.instance, self._picture, findings, overlays, predicted)

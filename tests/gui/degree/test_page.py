@@ -12,7 +12,9 @@ from inspector.degree.dataset import open_dataset
 from inspector.drawing.scene import Pictures
 from inspector.review.verify import read_export
 from tests.degree.tasks import make_task, mixed_tasks, write_dataset
-from tests.support import write_json
+from tests.degree.test_questions import posed
+from tests.degree.trace_exports import read_rows, write_export
+from tests.support import run, write_json
 
 
 @pytest.fixture
@@ -162,7 +164,10 @@ def test_blind_mode_gives_nothing_away_until_an_answer_is_typed(user, page):
     assert '"target_degree": 1' in details.trace.toPlainText()
     user.press("B")
     tile = page.gallery.tile_of(1)
-    assert (tile.question, tile.remark, legend(page)) == ("in-degree", "Not answered yet", ["queried node"])
+    assert (tile.question, tile.remark, legend(page)) == ("in-degree", "Not answered yet", [])
+    assert (len(page.viewer.canvas.scene.layers), len(page.viewer.magnifier.scene.layers)) == (1, 0)
+    user.press("Q", "E", "W")
+    assert len(page.viewer.canvas.scene.layers) == 1
     assert not details.stored.isVisible()
     assert not page.filters.choices["degree"].isEnabled()
     assert (
@@ -175,6 +180,71 @@ def test_blind_mode_gives_nothing_away_until_an_answer_is_typed(user, page):
     assert "counted edge" in legend(page)
     user.press("J")
     assert not details.stored.isVisible()
+
+
+def test_blind_answers_are_kept_in_the_trail_and_their_agreement_is_reported(user, page, folder, tmp_path):
+    user.press("B", "1", "J")  # the stored answers are 3 and 2
+    user.click("2")
+    user.press("K", "3", "Ctrl+Z")  # neither changes an answer once the truth is out
+    user.restart()
+    page = opened(user, folder)
+    user.press("B")
+    assert page.viewer.details.guess.text() == "Yours 1"
+    agreement = "Blind answers that agree with the stored one: 1 of 2 (50%)."
+    assert agreement in page.detail.text()
+    assert choose(user, "finding", "A blind answer differs") == [1]
+    out = user.export(tmp_path / "out")
+    notes = [(each.about, each.reason) for each in read_export(out).trail.events if each.action == "note"]
+    assert notes == [("blind answer to 1", "1"), ("blind answer to 2", "2")]
+    assert agreement in run("verify", out).stdout
+    assert agreement in (out / "report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(("name", "start"), [("unique_neighbor_label", "Return"), ("mst_weight", None)])
+def test_a_label_or_a_long_number_is_typed_blind_without_setting_off_a_shortcut(user, tmp_path, name, start):
+    task = posed(name)
+    page, answer = (
+        opened(user, write_json(tmp_path / "one.json", {**task.row, **task.trace})),
+        str(task.row["answer_gt"]["value"]),
+    )
+    details = page.viewer.details
+    user.press("B")
+    assert details.question.text() == task.row["prompt"].splitlines()[0]
+    if start:
+        user.press(start, "A", "R", "B", *["Backspace"] * 3)
+    user.press(*answer)
+    assert (details.stored.isVisible(), page.session.review.trail.events) == (False, ())
+    user.press("Return")
+    assert details.guess.text().lower() == f"yours {answer.lower()}"
+    assert "1 of 1 (100%)" in page.detail.text()
+    assert (page.session.state.judgement(0), page.gallery.hasFocus()) == ("unreviewed", True)
+
+
+def test_an_unknown_task_is_shown_and_keeps_the_verdict_open(user, tmp_path):
+    tasks = [make_task(), make_task(seed=2, fill="#903050")]
+    tasks[1].row["task"] = "task_charts__bar"
+    page = opened(user, write_dataset(tmp_path / "set", tasks))
+    assert page.headline.text() == "Inconclusive: 1 of 2 instances could not be checked"
+    assert "is not a node-link task" in page.viewer.details.findings.item(0).text()
+    assert isinstance(page.viewer.canvas.scene.layers[0], Pictures)
+    user.press("Ctrl+R", "Return")
+    assert page.headline.text() == "1 instance with no error and no open warning"
+
+
+@pytest.mark.slow
+def test_an_export_of_trace_is_reviewed_and_written_back(user, folder, tmp_path):
+    source = write_export(folder, tmp_path / "train.parquet", "embedded")
+    page = user.drop(source)
+    assert isinstance(page.viewer.canvas.scene.layers[0], Pictures)
+    user.press("Ctrl+R", "Return")
+    user.export(tmp_path / "review")
+    user.click("Write the data set…")
+    assert user.dialog.folder.text() == str(tmp_path / "train-kept")
+    user.type(folder)
+    assert not user.dialog.confirm.isEnabled()
+    user.answer(tmp_path / "kept")
+    assert user.notice.endswith("train.parquet: 3 instances kept, 2 rejected.")
+    assert read_rows(tmp_path / "kept/train.parquet") == [read_rows(source)[n] for n in (0, 3, 4)]
 
 
 def test_plots_show_requested_against_used_and_what_is_kept(user, page):
@@ -190,7 +260,7 @@ def test_predictions_are_scored_and_drawn(user, page, tmp_path):
     lines = [
         {
             "instance_id": each.id,
-            "answer": 0 if each.index == 1 else each.degree,
+            "answer": 0 if each.index == 1 else each.answer,
             "annotation": np.reshape(each.annotation, (-1, 2, 2)).tolist(),
         }
         for each in page.session.state.instances
@@ -199,7 +269,11 @@ def test_predictions_are_scored_and_drawn(user, page, tmp_path):
     user.press("Ctrl+P")
     user.choose_path(tmp_path / "model.jsonl")
     assert page.sheet.isVisible()
-    assert page.sheet.bars.rows == {"All (5)": (0.8, 1), "Clean (3)": (1, 1), "Flagged (2)": (0.5, 1)}
+    assert page.sheet.bars.rows == {
+        "All (5)": (0.8, 1, 0.8),
+        "Clean (3)": (1, 1, 1),
+        "Flagged (2)": (0.5, 1, 0.5),
+    }
     assert {"true segment", "predicted segment"} <= set(legend(page))
     assert choose(user, "finding", "The model is wrong") == [1]
     user.press("Ctrl+P")
