@@ -31,10 +31,10 @@ if __name__ == "__main__":
 """
 
 
-def repeat_dataset(folder, count):
+def repeat_dataset(folder, count, source=TRACE):
     """The real set over and over, each instance with its own picture file and trace record."""
-    rows = (TRACE / ROWS).read_bytes().splitlines()
-    (shard,) = (TRACE / "traces").iterdir()
+    rows = (source / ROWS).read_bytes().splitlines()
+    (shard,) = (source / "traces").iterdir()
     with zstandard.open(shard) as stream:
         traces = stream.read().splitlines(keepends=True)
     (folder / "images").mkdir(parents=True)
@@ -46,7 +46,7 @@ def repeat_dataset(folder, count):
         for index in range(count):
             row = json.loads(rows[index % len(rows)])
             image, path = row["images"][0], f"images/{index}.png"
-            shutil.copyfile(TRACE / image["path"], folder / path)
+            shutil.copyfile(source / image["path"], folder / path)
             image["path"], row["trace_ref"]["line_index"] = path, index
             lines.write(json.dumps(row) + "\n")
             out.write(traces[index % len(rows)])

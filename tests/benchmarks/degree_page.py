@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 from inspector.gui import settings
 from inspector.gui.app import prepare
 from tests.benchmarks.degree_checks import ROWS, repeat_dataset
+from tests.benchmarks.picture_tasks import fill_cache
 from tests.benchmarks.window import Clock
 from tests.gui.driver import Driver
 
@@ -57,13 +58,14 @@ def main(count):
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["INSPECTOR_HOME"] = scratch
         dataset = repeat_dataset(Path(scratch) / "set", count)
+        fill_cache(dataset)
         QApplication(["benchmark"])
         settings.remember("reviewer", "benchmark")
         clock = Clock()
         user = Driver(clock)
         prepare(user.window)
         clock.wait(2)
-        with clock.phase(f"Open and check {count:,} instances"):
+        with clock.phase(f"Open {count:,} instances that were checked before"):
             user.drop(dataset)
         review(clock, user, dataset, Path(scratch))
         user.close()

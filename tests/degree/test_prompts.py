@@ -149,6 +149,10 @@ def test_two_nodes_may_change_places_only_where_nothing_depends_on_it(known, nam
 
 def test_a_colour_s_code_must_be_that_of_its_name(known):
     assert reworded(posed("node_color_count"), lambda text: re.sub(r"#\w+", "#00FF00", text)) == WRONG
+    darker = posed("edge_color_count")
+    for edge in darker.trace["scene_ir"]["entities"][len(darker.nodes) :]:
+        edge["edge_color_rgb"] = [round(0.8 * level) for level in edge["edge_color_rgb"]]
+    assert reworded(darker, str) == set()
 
 
 def test_the_known_wordings_cover_every_question_and_hold_no_sentence():

@@ -196,7 +196,17 @@ def test_a_merge_reports_the_first_blind_answer_of_each_reviewer(folder, tmp_pat
     for name, review in ("a", first.noted(WHO, "3", blind_subject(1))), ("b", second):
         export(review, tmp_path / name, WHO)
     assert (
-        run("merge", tmp_path / "a", tmp_path / "b", "-o", tmp_path / "both", "--reviewer", WHO).exit_code
+        run(
+            "merge",
+            tmp_path / "a",
+            tmp_path / "b",
+            "-o",
+            tmp_path / "both",
+            "--reviewer",
+            WHO,
+            "--reason",
+            "why",
+        ).exit_code
         == 0
     )
     assert read_export(tmp_path / "both").remarks == [

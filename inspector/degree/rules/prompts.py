@@ -3,8 +3,9 @@
 Only a known wording passes. Any other is an error if it plainly asks something else, and else a warning.
 """
 
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from inspector.base.words import quoted, shown
 from inspector.degree import contract
@@ -17,6 +18,7 @@ from inspector.degree.rules.rewording import change_of_meaning, plain_degree_mod
 from inspector.degree.wordings import Passage, fingerprint, known_wordings, read_prompt
 
 _LONGEST_PROMPT = 20_000
+_SAME_HUE = 0.05  # well above what rounding to whole levels can do
 # The questions whose first two terms may change places in an undirected graph, or in any.
 _EITHER_ORDER = {"component_size_after_edge_edit", "cross_color_edge_count", "edge_between_nodes_label"}
 _ALWAYS_EITHER_ORDER = {"common_related_node_count"}
@@ -125,8 +127,14 @@ def _scene_faults(text: str, scene: str, graph: Graph) -> Iterator[str]:
     paints = {paint for paint in (*(n.paint for n in graph.nodes), *(e.paint for e in graph.edges)) if paint}
     for name, code in _CODED_COLOUR.findall(text):
         rgb = tuple(bytes.fromhex(code))
-        if any((paint.name == name) != (paint.rgb == rgb) for paint in paints if paint.rgb):
+        if any(not _is_shade(p.rgb, rgb) if p.name == name else p.rgb == rgb for p in paints if p.rgb):
             yield f"gives {name} another colour code than the record"
+
+
+def _is_shade(one: Sequence[int], other: Sequence[int]) -> bool:
+    """Whether two colours differ only in brightness. Trace draws an edge darker than its colour's code."""
+    hues = ([level / max(*rgb, 1) for level in rgb] for rgb in (one, other))
+    return math.dist(*hues) < _SAME_HUE
 
 
 def _names(passage: Passage, term: str) -> bool:
