@@ -81,11 +81,11 @@ def _about_degrees() -> Iterator[Question]:
 def _in_pairs() -> Iterator[Question]:
     for edit, adds in ("addition", True), ("removal", False):
         solve = partial(solvers.reached_after_edit, adds=adds)
-        for stem, title in ("component_size", "component"), ("reachable_count", "nodes reached"):
+        for stem, title in ("component_size", "component"), ("reachable_count", "reach"):
             task, query_id = f"{stem}_after_edge_edit", f"{stem}_after_edge_{edit}"
             directed = stem == "reachable_count"
             yield Question(
-                task, f"{title} after an edge's {edit}", solve, "point_set", _EDIT, query_id, directed
+                task, f"{title} after {edit}", solve, "point_set", _EDIT, query_id, directed
             )
     for word, place in ("next", 1), ("previous", -2):
         solve, query_id = partial(solvers.hamiltonian_step, place=place), f"{word}_in_hamiltonian_cycle_label"

@@ -73,7 +73,9 @@ def instance_scene(
         layers += _with_halo(_outlines(kind, instance.annotation), Ink.TEXT, 2)
         layers += _with_halo(_outlines(kind, predicted), _PREDICTED_COLOUR, 2.4, dashed=kind != "point")
         noun = MARK_NOUNS[kind]
-        legend += [Key(f"true {noun}", Ink.TEXT), Key(f"predicted {noun}", _PREDICTED_COLOUR, hollow=True)]
+        shape = {"point": Shape.CIRCLE, "bbox": Shape.SQUARE}.get(kind)
+        legend.append(Key(f"true {noun}", Ink.TEXT, shape, hollow=shape is not None))
+        legend.append(Key(f"predicted {noun}", _PREDICTED_COLOUR, shape, hollow=True))
     if Overlay.BOXES in overlays:
         layers.append(Boxes(np.array([node.box for node in graph.nodes], float), None, Ink.GOOD, width=1.5))
     if Overlay.CENTRES in overlays:

@@ -186,7 +186,7 @@ class DegreePage(Page[DegreeState, DegreeChange]):
         if self._is_hidden(position):
             remark = "Not answered yet"
         else:
-            question += "" if summary.answer is None else f" {answer_text(summary.answer)}"
+            question += "" if summary.answer is None else f": {answer_text(summary.answer)}"
             if summary.findings:
                 worst = summary.findings[0]
                 remark, ink = TITLES.get(worst.code, worst.code), SEVERITY_INKS[worst.severity]

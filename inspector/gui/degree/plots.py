@@ -93,7 +93,7 @@ class Spread(QScrollArea):
         self.setAccessibleName("Spread of the instances")
         self.setWidgetResizable(True)
         self.setWidget(
-            panel(column(row(self.queries, self.degrees), self.layouts, None, margin=8, spacing=10))
+            panel(column(row(self.degrees, self.layouts), self.queries, None, margin=8, spacing=10))
         )
 
     def show_counts(self, catalogue: Catalogue, kept: Flags) -> None:
@@ -116,11 +116,10 @@ class ScoreSheet(QWidget):
         self.bars = Bars(
             "Score", [("answers", Ink.PRIMARY), ("annotations", 1), ("overall", 3)], percent=True
         )
-        numbers = [
-            Column(title, 84, numeric=True) for title in ("Instances", "Answers", "Annotations", "Overall")
-        ]
+        widths = {"Instances": 72, "Answers": 68, "Annotations": 86, "Overall": 62}
+        numbers = [Column(title, width, numeric=True) for title, width in widths.items()]
         self.table = Table(
-            "Scores by group", [Column("By", 70), Column("Group"), *numbers], "No predictions yet."
+            "Scores by group", [Column("By", 60), Column("Group"), *numbers], "No predictions yet."
         )
         self.bars.hide()
         self.setLayout(column(row((self.remarks, 1), open_button), self.bars, (self.table, 1), margin=8))
