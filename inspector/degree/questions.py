@@ -84,9 +84,7 @@ def _in_pairs() -> Iterator[Question]:
         for stem, title in ("component_size", "component"), ("reachable_count", "reach"):
             task, query_id = f"{stem}_after_edge_edit", f"{stem}_after_edge_{edit}"
             directed = stem == "reachable_count"
-            yield Question(
-                task, f"{title} after {edit}", solve, "point_set", _EDIT, query_id, directed
-            )
+            yield Question(task, f"{title} after {edit}", solve, "point_set", _EDIT, query_id, directed)
     for word, place in ("next", 1), ("previous", -2):
         solve, query_id = partial(solvers.hamiltonian_step, place=place), f"{word}_in_hamiltonian_cycle_label"
         title = f"{word} node on the Hamiltonian cycle"

@@ -12,8 +12,9 @@ from inspector.degree.contract import ROWS_FILE
 from inspector.degree.dataset import open_dataset
 from inspector.degree.kind import KIND, decision_edit, rendered_scene, strategy_edit
 from inspector.drawing.svg import scene_svg
-from inspector.review import events
+from inspector.review import events, store
 from inspector.review.export import file_digest, files_in
+from inspector.review.opening import open_path, open_stored
 from inspector.review.review import new_review
 from inspector.review.source import read_source
 from inspector.review.verify import VerificationError, read_export
@@ -218,3 +219,36 @@ def test_a_merge_reports_the_first_blind_answer_of_each_reviewer(folder, tmp_pat
 def test_the_sample_export_still_verifies():
     review = read_export(SAMPLES / "degree-export")
     assert review.verdict.text == "valid after 1 rejection, 1 acceptance; 2 instances kept"
+
+
+def test_an_export_from_before_other_tasks_were_read_verifies_and_is_written_back(tmp_path):
+    review = read_export(SAMPLES / "mixed-tasks-export")
+    assert review.verdict.text == "valid after 1 rejection; 1 instance kept"
+    assert (
+        "3 instances kept, 1 rejected"
+        in run("apply", SAMPLES / "mixed-tasks-export", "-o", tmp_path / "out").stdout
+    )
+    assert (
+        run("repair", SAMPLES / "mixed-tasks-export", "-o", tmp_path / "next", "--reviewer", WHO).exit_code
+        == 0
+    )
+    assert read_export(tmp_path / "next").state.rejected_indices == {3}
+
+
+def test_a_journal_from_before_other_tasks_were_read_opens_and_gains_them(home):
+    shutil.copytree(SAMPLES / "mixed-tasks-store", home, dirs_exist_ok=True)
+    journal = store.recent_reviews()[0].journal
+    alone, with_data = open_stored(journal, None), open_path(SAMPLES / "mixed-tasks", None)
+    for each, count in (alone, 2), (with_data, 4), (open_stored(journal, None), 4):
+        assert (each.warnings, each.review.state.rejected_indices, len(each.review.state.instances)) == (
+            [],
+            {3},
+            count,
+        )
+
+
+def test_the_stored_review_of_a_parquet_file_verifies_and_is_written_back(tmp_path):
+    sample = SAMPLES / "parquet-tasks-export"
+    assert "agree with the stored one: 1 of 1" in run("verify", sample, "--require-valid").stdout
+    assert run("apply", sample, "-o", tmp_path / "out").exit_code == 0
+    assert len(check_dataset(open_dataset(tmp_path / "out/train.parquet")).instances) == 2

@@ -66,7 +66,9 @@ class InstanceDetails(QFrame):
         self.title, self.judgement = Line(role="heading"), label(role="chip")
         self.question, self.reason = label(wrap=True), Line(role="small")
         self.stored, self.recomputed, self.guess, self.model = (label(role="chip") for _ in range(4))
-        self._answers = panel(column(row(self.stored, self.recomputed, None, spacing=4), row(self.guess, None), spacing=4))
+        self._answers = panel(
+            column(row(self.stored, self.recomputed, None, spacing=4), row(self.guess, None), spacing=4)
+        )
         guesses = [commands.button(f"guess-{n}", text=str(n)) for n in GUESSES]
         for guess in guesses:
             guess.setStyleSheet("padding: 2px 0")
