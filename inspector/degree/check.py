@@ -26,7 +26,6 @@ from inspector.degree.pictures import decode_picture, picture_bytes
 from inspector.degree.questions import TASKS
 from inspector.degree.records import Row, Trace, bytes_hash, decode
 from inspector.degree.rules.legibility import legibility_findings
-from inspector.degree.rules.pixels import pixel_findings
 from inspector.degree.rules.prompts import prompt_findings
 from inspector.degree.rules.stored_values import stored_value_findings
 from inspector.degree.rules.structure import hash_findings, structure_findings
@@ -102,6 +101,8 @@ def _check_records(row: Row, row_text: bytes, trace_text: bytes, findings: list[
 
 
 def _check_drawing(instance: Instance, picture: Image.Image | None) -> list[Finding]:
+    from inspector.degree.rules.pixels import pixel_findings  # slow to import, and kept results need none
+
     figure = GraphGeometry(instance.graph)
     seen = pixel_findings(picture, figure, instance.decorations) if picture else []
     return [*seen, *legibility_findings(figure)]

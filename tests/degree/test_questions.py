@@ -13,7 +13,7 @@ from inspector.degree.instance import read_instance
 from inspector.degree.questions import QUESTIONS, TASKS
 from inspector.degree.records import Row, Trace
 from inspector.degree.scenes import Overlay, close_up, instance_scene
-from tests.degree.questions import is_well_posed, posed_puzzle, puzzle_task, random_puzzle, solutions
+from tests.degree.questions import Puzzle, is_well_posed, posed_puzzle, puzzle_task, random_puzzle, solutions
 from tests.degree.test_records import paths, put
 
 
@@ -75,6 +75,20 @@ def test_a_path_is_annotated_in_order():
     task = posed("longest_path_length")
     task.row["annotation_gt"]["value"].reverse()
     assert errors(task) == {"annotation-wrong"}
+
+
+def test_opposite_arrows_are_allowed_only_in_the_count_of_nodes_reached():
+    puzzle = Puzzle(
+        dict.fromkeys("BCDEF", "red"), {("B", "C"): 1, ("C", "B"): 1, ("C", "D"): 1}, True, ("B",)
+    )
+    for name, solution, found in (
+        ("reachable_count", (2, "CD"), set()),
+        ("unique_successor_label", ("C", "C"), {"graph-invalid"}),
+    ):
+        task = puzzle_task(name, puzzle, solution)
+        for node in task.nodes.values():
+            del node["neighbors"]
+        assert errors(task) == found
 
 
 def test_any_of_the_largest_chordless_cycles_may_be_stored():

@@ -103,11 +103,14 @@ def _fits(label: str, label_format: str) -> bool:
 
 def _edges(instance: Instance, trace: Trace) -> Iterator[Finding]:
     graph, is_weighted = instance.graph, instance.question.task == "mst_weight"
-    seen: set[frozenset[int]] = set()
+    # Trace keeps a pair of opposite arrows out of every other task.
+    may_return = instance.question.task == "reachable_count"
+    seen: set[tuple[int, ...]] = set()
     for number, (edge, entity) in enumerate(zip(graph.edges, trace.edges, strict=True)):
-        pair = frozenset((edge.source, edge.target))
+        ends = edge.source, edge.target
+        pair = ends if may_return else tuple(sorted(ends))
         faults = {
-            "joins a node to itself": len(pair) == 1,
+            "joins a node to itself": edge.source == edge.target,
             "joins two nodes that another edge already joins": pair in seen,
             "has a weight": edge.weight is not None and not is_weighted,
             "has a weight that is not drawn": edge.weight is not None and edge.text is None,
