@@ -25,6 +25,7 @@ from inspector.degree.instance import Instance, read_instance
 from inspector.degree.pictures import decode_picture, picture_bytes
 from inspector.degree.questions import TASKS
 from inspector.degree.records import Row, Trace, bytes_hash, decode
+from inspector.degree.rules.colours import colour_findings
 from inspector.degree.rules.legibility import legibility_findings
 from inspector.degree.rules.prompts import prompt_findings
 from inspector.degree.rules.stored_values import stored_value_findings
@@ -105,6 +106,8 @@ def _check_drawing(instance: Instance, picture: Image.Image | None) -> list[Find
 
     figure = GraphGeometry(instance.graph)
     seen = pixel_findings(picture, figure, instance.decorations) if picture else []
+    if picture and not any(finding.code == "picture-mismatch" for finding in seen):
+        seen += colour_findings(picture, figure)
     return [*seen, *legibility_findings(figure)]
 
 

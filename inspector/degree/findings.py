@@ -36,6 +36,7 @@ TITLES = {
     "edge-not-drawn": "Edge is not drawn",
     "edge-not-declared": "Edge is not in the record",
     "arrowhead-wrong": "Arrowhead is wrong",
+    "colour-wrong": "Colour is wrong",
     "edges-merge": "Edges merge",
     "arrowhead-hidden": "Arrowhead is hidden",
     "arrowheads-overlap": "Arrowheads overlap",

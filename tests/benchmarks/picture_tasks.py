@@ -12,11 +12,18 @@ import re
 import tempfile
 import time
 from collections import Counter, defaultdict
+from itertools import product
 from pathlib import Path
 from unittest.mock import patch
 
+from msgspec.structs import replace
+from PIL import Image
+
 from inspector.degree import check
 from inspector.degree.dataset import open_dataset
+from inspector.degree.geometry import GraphGeometry
+from inspector.degree.rules.colours import colour_findings
+from inspector.degree.survey import survey_entry
 from tests.benchmarks.degree_checks import measure, repeat_dataset
 from tests.degree.tasks import Task
 
@@ -122,6 +129,29 @@ def corruptions(path, seed):
         print(f"{name:<26} of {counts[name].total():>4}: {found}", flush=True)
 
 
+def colours(path, seed):
+    """In each picture with named colours, the record of one node or edge is given another of the set's."""
+    dataset, rng, counts = open_dataset(path), random.Random(seed), Counter()
+    instances = [survey_entry(each).instance for each in dataset.records() if "color" in each.task]
+    for instance, part in product(instances, ("nodes", "edges")):
+        members = list(getattr(instance.graph, part))
+        if members and members[0].paint:
+            paints = {each.paint for other in instances for each in getattr(other.graph, part)}
+            at, picture = (
+                rng.randrange(len(members)),
+                Image.open(dataset.pictures / instance.picture).convert("RGB"),
+            )
+            members[at] = replace(
+                members[at], paint=rng.choice(sorted(paints - {None, members[at].paint}, key=repr))
+            )
+            changed = replace(instance.graph, **{part: tuple(members)})
+            for name, graph in ("unchanged", instance.graph), ("changed", changed):
+                counts[name] += any(colour_findings(picture, GraphGeometry(graph)))
+    print(
+        f"colour-wrong, of {len(instances)} pictures: {counts['unchanged']} unchanged, {counts['changed']} changed"
+    )
+
+
 def fill_cache(folder):
     """The first opening. To save an hour, the repeats of an instance take the findings of its first copy."""
     results, check_stored = {}, check.check_stored
@@ -151,4 +181,8 @@ if __name__ == "__main__":
     parser.add_argument("--reopen", type=int, metavar="COUNT")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    reopen(options.dataset, options.reopen) if options.reopen else corruptions(options.dataset, options.seed)
+    if options.reopen:
+        reopen(options.dataset, options.reopen)
+    else:
+        colours(options.dataset, options.seed)
+        corruptions(options.dataset, options.seed)
