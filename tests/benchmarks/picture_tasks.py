@@ -147,9 +147,7 @@ def colours(path, seed):
             changed = replace(instance.graph, **{part: tuple(members)})
             for name, graph in ("unchanged", instance.graph), ("changed", changed):
                 counts[name] += any(colour_findings(picture, GraphGeometry(graph)))
-    print(
-        f"colour-wrong, of {len(instances)} pictures: {counts['unchanged']} unchanged, {counts['changed']} changed"
-    )
+    print(f"colour-wrong, in {len(instances)} pictures: {dict(counts)}")
 
 
 def fill_cache(folder):

@@ -20,8 +20,9 @@ _ACROSS = np.arange(-4, 5)
 # This share of the places must show the colour. A label or another edge may cover the rest.
 _LEAST_SHARE = 0.35
 _LUMA = np.array([0.299, 0.587, 0.114])
-# Shrinking blends a line with the paper, and JPEG greys it, by up to these shares.
-_BLENDS = np.linspace(0, 0.45, 4)
+# Fading and blur blend a colour with the paper, and JPEG greys it, by up to these shares.
+# Sharpening does the opposite.
+_BLENDS = np.linspace(-0.25, 0.45, 15)
 
 
 def colour_findings(picture: Image.Image, figure: GraphGeometry) -> Iterator[Finding]:
@@ -34,7 +35,7 @@ def colour_findings(picture: Image.Image, figure: GraphGeometry) -> Iterator[Fin
         if node.paint and node.paint.rgb:
             center = figure.centers[number]
             seen = _sample(pixels, center + (figure.outline(np.array(number)) - center)[:, None] * _RINGS)
-            if _distance(seen, np.array([node.paint.rgb], float)) > _FARTHEST:
+            if _distance(seen, _faded(node.paint.rgb, paper)) > _FARTHEST:
                 message = f"Node {node_name(graph, number)} is not drawn in {quoted(node.paint.name, 24)}."
                 yield error("colour-wrong", message, node.box)
     for number, edge in enumerate(graph.edges):
@@ -48,13 +49,15 @@ def colour_findings(picture: Image.Image, figure: GraphGeometry) -> Iterator[Fin
 
 def _faded(rgb: Rgb, paper: Floats) -> Floats:
     colour = np.array(rgb, float)
-    return np.vstack([colour + _BLENDS[:, None] * (other - colour) for other in (paper, colour @ _LUMA)])
+    with_paper = colour + _BLENDS[:, None] * (paper - colour)
+    greyed = colour + _BLENDS[_BLENDS > 0, None] * (colour @ _LUMA - colour)
+    return np.vstack([with_paper, greyed]).clip(0, 255)
 
 
 def _sample(pixels: NDArray[np.uint8], places: Points) -> Floats:
     height, width = pixels.shape[:2]
     x, y = np.rint(places.real).clip(0, width - 1), np.rint(places.imag).clip(0, height - 1)
-    return pixels[y.astype(int), x.astype(int)].astype(float)
+    return np.asarray(pixels[y.astype(int), x.astype(int)], float)
 
 
 def _distance(seen: Floats, colours: Floats) -> float:
