@@ -116,6 +116,8 @@ class Dataset:
 
     def in_memory(self) -> "Dataset":
         """A copy that keeps the records in memory, so that later changes to the files do not affect it."""
+        if self.contents and len(self.contents) > 1:  # its shards are in memory already
+            return self
         contents = {self.rows: self.contents[self.rows] if self.contents else read_bytes(self.rows)}
         lines = replace(self, contents=contents).lines()
         for shard in {line.reference.shard_id for line in lines if line.reference}:

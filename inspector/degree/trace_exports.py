@@ -5,7 +5,6 @@ An export has no trace records. They stay in the folder that it was made from, h
 
 import hashlib
 import io
-import json
 import os
 import shutil
 import time
@@ -98,9 +97,10 @@ def lines_at_home(export: Path, home: Path, text: bytes) -> bytes:
     lines, folder = text.split(b"\n"), os.path.realpath(export.parent)
     for number, line in enumerate(lines):
         with suppress(ValueError, RecursionError):
-            row = json.loads(line)
-            if isinstance(row, dict) and _start_paths_at(home, folder, row.get("images")):
-                lines[number] = json.dumps(row, ensure_ascii=False).encode()
+            row = msgspec.json.decode(line, type=dict[str, msgspec.Raw])
+            images = msgspec.json.decode(row.get("images", b"null"))
+            if _start_paths_at(home, folder, images):
+                lines[number] = _encode({**row, "images": images})
     return b"\n".join(lines)
 
 
