@@ -1,1 +1,1 @@
-"""Degree tasks: a picture of a graph, and a question about one node's degree."""
+"""Node-link tasks: a picture of a graph, and a question about it, such as one node's degree."""
