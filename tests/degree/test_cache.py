@@ -78,6 +78,7 @@ def test_a_changed_row_or_trace_record_is_checked_again(folder, opening):
     assert opening(folder)[0] == {(0, "trace-missing"), (1, "trace-missing")}
 
 
+@pytest.mark.slow
 def test_embedded_pictures_are_unpacked_again_when_either_copy_changes(folder, tmp_path, opening):
     rows = list(export_rows(folder, tmp_path / "train.parquet", "embedded"))
     source = write_rows(tmp_path / "train.parquet", rows)
@@ -111,6 +112,7 @@ def test_the_rules_version_covers_the_rules_the_model_and_the_wordings():
     assert {"prompts.py", "solvers.py", "pixels.py", "limits.py", "wordings.json", *models} <= names
 
 
+@pytest.mark.slow
 def test_a_damaged_or_unwritable_cache_only_costs_time(folder, opening):
     opening(folder)
     (cache_folder() / "picture_tasks.sqlite").write_bytes(b"damaged" * 999)

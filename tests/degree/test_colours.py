@@ -26,6 +26,7 @@ def painted(task, odd=None, width=4):
     return picture
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "at"), [("node_color_count", 0), ("cross_color_edge_count", 1), ("edge_color_count", -1)]
 )

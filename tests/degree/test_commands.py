@@ -144,6 +144,7 @@ def test_render_refuses_what_is_not_there(folder, tmp_path, options, cause):
     assert (result.exit_code, cause in result.stderr, list(tmp_path.iterdir())) == (2, True, [folder])
 
 
+@pytest.mark.slow
 def test_the_real_set_is_handed_on_clean(tmp_path):
     out = tmp_path / "out"
     repair = run("repair", real_data("trace"), "-o", out, *WHO, "--strategy", "reject-warnings")

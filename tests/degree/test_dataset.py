@@ -56,6 +56,7 @@ def test_a_warning_is_a_finding_though_valid_and_a_note_is_not(tmp_path, which, 
     assert (audit.valid, audit.has_findings) == (True, has_findings)
 
 
+@pytest.mark.slow
 def test_workers_give_the_same_result(tmp_path):
     dataset = open_dataset(write_dataset(tmp_path, mixed_tasks() * 2))
     assert check_dataset(dataset, workers=2) == check_dataset(dataset, workers=1)
@@ -190,6 +191,7 @@ def test_what_is_no_data_set_is_refused(tmp_path, name, content, cause):
         open_dataset(tmp_path / name)
 
 
+@pytest.mark.slow
 def test_damage_to_any_file_never_causes_a_crash(tmp_path):
     rng, folder = random.Random(4), write_dataset(tmp_path, [make_task()])
     files, noticed = sorted(path for path in folder.rglob("*") if path.is_file()), 0

@@ -66,6 +66,7 @@ def test_a_folder_is_written_back_as_a_folder(folder, tmp_path):
     assert len(read_rows(tmp_path / "out" / ROWS_FILE)) == 2
 
 
+@pytest.mark.slow
 def test_apply_writes_nothing_from_a_changed_export_or_over_a_folder(folder, tmp_path):
     review = tmp_path / "review"
     run("repair", folder, "-o", review, "--reviewer", "R")
@@ -79,6 +80,7 @@ def test_apply_writes_nothing_from_a_changed_export_or_over_a_folder(folder, tmp
     assert sorted(path.name for path in tmp_path.iterdir()) == ["review", "set"]
 
 
+@pytest.mark.slow
 def test_shrunk_pictures_are_checked_and_scored_at_their_own_size(folder, tmp_path):
     source = write_export(folder, tmp_path / "small.parquet", "embedded", 0.8)
     assert checked(source) == (1, [(1, "answer-wrong")])
@@ -92,6 +94,7 @@ def test_shrunk_pictures_are_checked_and_scored_at_their_own_size(folder, tmp_pa
     assert json.loads(scored.stdout)["overall"] == pytest.approx(1 / 3)
 
 
+@pytest.mark.slow
 def test_a_repaired_copy_beside_the_data_set_is_not_taken_for_it(folder, tmp_path):
     run("repair", folder, "-o", tmp_path / "review", "--reviewer", "R")
     run("apply", tmp_path / "review", "-o", tmp_path / "clean")
@@ -99,7 +102,7 @@ def test_a_repaired_copy_beside_the_data_set_is_not_taken_for_it(folder, tmp_pat
 
 
 def test_an_export_without_its_trace_records_is_inconclusive(folder, tmp_path):
-    source = write_export(folder, tmp_path / "train.parquet", "embedded")
+    source = write_export(folder, tmp_path / "alone/train.parquet", "embedded")
     shutil.rmtree(folder)
     assert checked(source) == (3, [(index, "trace-absent") for index in range(3)])
 
@@ -114,6 +117,7 @@ def test_every_column_of_prompts_is_checked(folder, tmp_path, column):
     assert checked(write_rows(tmp_path / "train.jsonl", [row])) == (1, [(0, "prompt-wrong")])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("images", "code"),
     [
@@ -129,6 +133,7 @@ def test_a_broken_embedded_picture_is_a_finding_on_its_instance(folder, tmp_path
     assert checked(write_rows(tmp_path / "train.parquet", rows)) == (1, [(0, code), (1, "answer-wrong")])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["train.jsonl", "train.parquet"])
 def test_a_missing_picture_or_an_unknown_task_does_not_stop_an_export(folder, tmp_path, name):
     rows = list(export_rows(folder, tmp_path / name))
@@ -140,6 +145,7 @@ def test_a_missing_picture_or_an_unknown_task_does_not_stop_an_export(folder, tm
     )
 
 
+@pytest.mark.slow
 def test_a_path_that_leads_out_of_the_data_set_is_not_opened(folder, tmp_path):
     rows = list(export_rows(folder, tmp_path / "train.jsonl", "absolute"))
     rows[2]["images"][0]["path"] = str(shutil.copy(folder / "images/000002.png", tmp_path))
@@ -149,6 +155,7 @@ def test_a_path_that_leads_out_of_the_data_set_is_not_opened(folder, tmp_path):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_an_export_may_be_saved_on_windows(folder, tmp_path, encoding):
     source = write_export(folder, tmp_path / "train.jsonl")

@@ -191,6 +191,7 @@ def test_an_instance_is_drawn_over_its_picture_or_from_its_record(folder, tmp_pa
         rendered_scene(open_dataset(folder), None, 5)
 
 
+@pytest.mark.slow
 def test_a_merge_reports_the_first_blind_answer_of_each_reviewer(folder, tmp_path):
     first = decided(opened(folder), [0], "accepted").noted(WHO, "2", blind_subject(0))
     second = first.noted(WHO, "9", blind_subject(0)).noted("second reviewer", "3", blind_subject(0))
