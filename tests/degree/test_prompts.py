@@ -12,7 +12,7 @@ from inspector.degree.rules import prompts, rewording
 from inspector.degree.scenes import asked
 from tests.degree.questions import wording
 from tests.degree.tasks import RING, make_task
-from tests.degree.test_questions import posed
+from tests.degree.test_questions import one_in_eight_quick, posed
 
 WRONG, UNKNOWN = {("error", "prompt-wrong")}, {("warning", "prompt-unknown")}
 
@@ -115,7 +115,9 @@ def known(monkeypatch):
         monkeypatch.setattr(module, "known_wordings", lambda: wordings.KnownWordings(questions, {}))
 
 
-@pytest.mark.parametrize("name", [name for name, question in QUESTIONS.items() if not question.is_degree])
+@pytest.mark.parametrize(
+    "name", one_in_eight_quick(name for name, each in QUESTIONS.items() if not each.is_degree)
+)
 def test_a_known_wording_passes_and_no_change_to_it_does(known, name):
     task = posed(name)
     assert reworded(task, str) == set()

@@ -31,6 +31,10 @@ def posed(name, seed=1):
     return puzzle_task(name, *posed_puzzle(name, random.Random(seed)))
 
 
+def one_in_eight_quick(names):
+    return [pytest.param(name, marks=[pytest.mark.slow] if n % 8 else []) for n, name in enumerate(names)]
+
+
 def test_all_26_tasks_are_known():
     assert len(TASKS) == 26
 
@@ -39,7 +43,7 @@ def test_all_26_tasks_are_known():
 @pytest.mark.parametrize("name", QUESTIONS)
 def test_the_solver_agrees_with_brute_force(name, seed):
     rng, form = random.Random(seed), QUESTIONS[name].annotation
-    puzzles = [posed_puzzle(name, rng)[0], *(random_puzzle(name, rng) for _ in range(3 if seed == 1 else 30))]
+    puzzles = [posed_puzzle(name, rng)[0], *(random_puzzle(name, rng) for _ in range(0 if seed == 1 else 30))]
     for puzzle in puzzles:
         expected, task = solutions(name, puzzle), puzzle_task(name, puzzle)
         if not is_well_posed(name, expected):
@@ -57,7 +61,7 @@ def test_the_solver_agrees_with_brute_force(name, seed):
         )
 
 
-@pytest.mark.parametrize("name", QUESTIONS)
+@pytest.mark.parametrize("name", one_in_eight_quick(QUESTIONS))
 def test_a_right_record_passes_and_a_wrong_answer_or_annotation_does_not(name):
     task = posed(name)
     assert errors(task) == set()

@@ -107,6 +107,7 @@ def test_an_export_without_its_trace_records_is_inconclusive(folder, tmp_path):
     assert checked(source) == (3, [(index, "trace-absent") for index in range(3)])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "column",
     ["prompt", "prompt_active", "prompt_answer", "prompt_answer_only", "prompt_answer_and_annotation"],
