@@ -1,14 +1,15 @@
-"""Rewrite resources/wordings.json, the fingerprints of the wordings that the checks know.
+"""Add to resources/wordings.json, the fingerprints of the wordings that the checks know.
 
-    python packaging/learn_wordings.py TEMPLATES DATASET
+    python packaging/learn_wordings.py [TEMPLATES DATASET]
 
+It adds the generator's wordings, and Trace's if they are given. None is dropped, as stored sets still use it.
 TEMPLATES is Trace's folder `resources/prompts/graph/node_link`. DATASET was made by Trace, and has several
 instances of every query: they show which templates a query uses, and what goes into them.
 """
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import product
 from pathlib import Path
 
@@ -18,10 +19,9 @@ from inspector.degree import contract
 from inspector.degree.dataset import open_dataset
 from inspector.degree.generate.prompts import PromptWording
 from inspector.degree.instance import read_instance
-from inspector.degree.questions import QUESTIONS
 from inspector.degree.records import Row, Trace, decode
 from inspector.degree.rules.prompts import written_terms
-from inspector.degree.wordings import WORDINGS_FILE, KnownWordings, fingerprint, read_prompt
+from inspector.degree.wordings import WORDINGS_FILE, fingerprint, known_wordings, read_prompt
 
 
 def prompts_of_trace(templates: Path, dataset: Path) -> Iterator[tuple[str, list[str], str]]:
@@ -47,15 +47,18 @@ def prompts_of_the_generator() -> Iterator[tuple[str, list[str], str]]:
         yield query.id, ["B"], PromptWording(query, "B", choice, choice, choice, choice).prompt(mode)
 
 
-if __name__ == "__main__":
-    known, seen = KnownWordings({}, {}), set()
-    for name, terms, prompt in (*prompts_of_trace(*map(Path, sys.argv[1:3])), *prompts_of_the_generator()):
-        seen.add(name)
+def learn(prompts: Iterable[tuple[str, list[str], str]]) -> None:
+    known = known_wordings()
+    for name, terms, prompt in prompts:
         for number, passage in enumerate(read_prompt(prompt)[0]):
             pattern = [terms.index(each) if each in terms else each for each in passage.mentions]
             (known.hints if number else known.questions).setdefault(fingerprint(passage.words), {})[name] = (
                 pattern
             )
-    if missing := QUESTIONS.keys() - seen:
-        sys.exit(f"The data set has no instance of {', '.join(sorted(missing))}.")
     WORDINGS_FILE.write_bytes(msgspec.json.encode(known, order="sorted").replace(b"]},", b"]},\n") + b"\n")
+
+
+if __name__ == "__main__":
+    learn(prompts_of_the_generator())
+    if sys.argv[1:]:
+        learn(prompts_of_trace(*map(Path, sys.argv[1:3])))

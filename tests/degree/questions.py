@@ -183,7 +183,7 @@ def posed_puzzle(name, rng):
 
 
 def wording(name, terms):
-    """A prompt's first line. Tests that need it known call `learn_wordings`."""
+    """A prompt's first line."""
     keys = QUESTIONS[name].terms
     written = [
         f"{term} [#{bytes(COLOURS[term]).hex()}]"
