@@ -25,8 +25,8 @@ from inspector.degree.instance import Instance, read_instance
 from inspector.degree.pictures import decode_picture, picture_bytes
 from inspector.degree.questions import TASKS
 from inspector.degree.records import Row, Trace, bytes_hash, decode
+from inspector.degree.rules.colours import colour_findings
 from inspector.degree.rules.legibility import legibility_findings
-from inspector.degree.rules.pixels import pixel_findings
 from inspector.degree.rules.prompts import prompt_findings
 from inspector.degree.rules.stored_values import stored_value_findings
 from inspector.degree.rules.structure import hash_findings, structure_findings
@@ -102,8 +102,12 @@ def _check_records(row: Row, row_text: bytes, trace_text: bytes, findings: list[
 
 
 def _check_drawing(instance: Instance, picture: Image.Image | None) -> list[Finding]:
+    from inspector.degree.rules.pixels import pixel_findings  # slow to import, and kept results need none
+
     figure = GraphGeometry(instance.graph)
     seen = pixel_findings(picture, figure, instance.decorations) if picture else []
+    if picture and not any(finding.code == "picture-mismatch" for finding in seen):
+        seen += colour_findings(picture, figure)
     return [*seen, *legibility_findings(figure)]
 
 

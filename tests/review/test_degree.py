@@ -5,19 +5,22 @@ import shutil
 import pytest
 
 from inspector.base.errors import InputError
+from inspector.base.verdict import Status
+from inspector.degree.blind import blind_subject
 from inspector.degree.check import check_dataset
 from inspector.degree.contract import ROWS_FILE
 from inspector.degree.dataset import open_dataset
 from inspector.degree.kind import KIND, decision_edit, rendered_scene, strategy_edit
 from inspector.drawing.svg import scene_svg
-from inspector.review import events
+from inspector.review import events, store
 from inspector.review.export import file_digest, files_in
+from inspector.review.opening import open_path, open_stored
 from inspector.review.review import new_review
 from inspector.review.source import read_source
 from inspector.review.verify import VerificationError, read_export
 from tests.degree.tasks import make_task, mixed_tasks, write_dataset
 from tests.degree.trace_rules import assert_indexes_agree
-from tests.support import SAMPLES, export, write_json
+from tests.support import SAMPLES, export, run, write_json
 
 WHO = "first reviewer"
 
@@ -137,8 +140,9 @@ def test_broken_lines_can_be_kept_or_rejected_and_other_tasks_are_kept(folder, t
     review = opened(folder)
     export(repaired(review, strategy) if strategy else review, tmp_path / "out", WHO)
     audit = check_dataset(open_dataset(tmp_path / "out/dataset"))
-    assert read_export(tmp_path / "out").state.valid == audit.valid == bool(strategy)
-    assert (audit.skipped, len(audit.instances)) == (1, 1 if strategy else 6)
+    status = Status.INCONCLUSIVE if strategy else Status.FINDINGS
+    assert read_export(tmp_path / "out").verdict.status == audit.status == status
+    assert (audit.skipped, len(audit.instances)) == (1, 2 if strategy else 7)
     assert (tmp_path / "out/dataset/images/000000.png").exists()
 
 
@@ -187,6 +191,65 @@ def test_an_instance_is_drawn_over_its_picture_or_from_its_record(folder, tmp_pa
         rendered_scene(open_dataset(folder), None, 5)
 
 
+@pytest.mark.slow
+def test_a_merge_reports_the_first_blind_answer_of_each_reviewer(folder, tmp_path):
+    first = decided(opened(folder), [0], "accepted").noted(WHO, "2", blind_subject(0))
+    second = first.noted(WHO, "9", blind_subject(0)).noted("second reviewer", "3", blind_subject(0))
+    for name, review in ("a", first.noted(WHO, "3", blind_subject(1))), ("b", second):
+        export(review, tmp_path / name, WHO)
+    assert (
+        run(
+            "merge",
+            tmp_path / "a",
+            tmp_path / "b",
+            "-o",
+            tmp_path / "both",
+            "--reviewer",
+            WHO,
+            "--reason",
+            "why",
+        ).exit_code
+        == 0
+    )
+    assert read_export(tmp_path / "both").remarks == [
+        "Blind answers that agree with the stored one: 2 of 3 (67%).",
+        "They differ on 1 instance: 0.",
+    ]
+
+
 def test_the_sample_export_still_verifies():
     review = read_export(SAMPLES / "degree-export")
     assert review.verdict.text == "valid after 1 rejection, 1 acceptance; 2 instances kept"
+
+
+def test_an_export_from_before_other_tasks_were_read_verifies_and_is_written_back(tmp_path):
+    review = read_export(SAMPLES / "mixed-tasks-export")
+    assert review.verdict.text == "valid after 1 rejection; 1 instance kept"
+    assert (
+        "3 instances kept, 1 rejected"
+        in run("apply", SAMPLES / "mixed-tasks-export", "-o", tmp_path / "out").stdout
+    )
+    assert (
+        run("repair", SAMPLES / "mixed-tasks-export", "-o", tmp_path / "next", "--reviewer", WHO).exit_code
+        == 0
+    )
+    assert read_export(tmp_path / "next").state.rejected_indices == {3}
+
+
+def test_a_journal_from_before_other_tasks_were_read_opens_and_gains_them(home):
+    shutil.copytree(SAMPLES / "mixed-tasks-store", home, dirs_exist_ok=True)
+    journal = store.recent_reviews()[0].journal
+    alone, with_data = open_stored(journal, None), open_path(SAMPLES / "mixed-tasks", None)
+    for each, count in (alone, 2), (with_data, 4), (open_stored(journal, None), 4):
+        assert (each.warnings, each.review.state.rejected_indices, len(each.review.state.instances)) == (
+            [],
+            {3},
+            count,
+        )
+
+
+def test_the_stored_review_of_a_parquet_file_verifies_and_is_written_back(tmp_path):
+    sample = SAMPLES / "parquet-tasks-export"
+    assert "agree with the stored one: 1 of 1" in run("verify", sample, "--require-valid").stdout
+    assert run("apply", sample, "-o", tmp_path / "out").exit_code == 0
+    assert len(check_dataset(open_dataset(tmp_path / "out/train.parquet")).instances) == 2
