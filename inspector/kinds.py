@@ -45,7 +45,7 @@ CHAINS = KindEntry(
 )
 DEGREE = KindEntry(
     "degree",
-    "Degree tasks",
+    "Picture tasks",
     "Hold graph questions against their own pictures.",
     "degree-tasks",
     keys=("scene_ir", "answer_gt"),

@@ -129,7 +129,7 @@ class ChainsKind(Kind[ChainsState, ChainsChange]):
 
     def scene(self, outcome: Outcome[ChainsState], case: str | None, index: int | None) -> Scene:
         if index is not None:
-            raise refusal("", "--index is for degree tasks.", "For chains, name an evaluation with --case.")
+            raise refusal("", "--index is for picture tasks.", "For chains, name an evaluation with --case.")
         return _scene(outcome.state, None if case is None else _node(outcome.state, as_target(case)))
 
 

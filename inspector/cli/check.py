@@ -17,7 +17,7 @@ from inspector.review.source import read_source
 @click.option("--kind", type=click.Choice(list(KINDS)), help="By default, the content tells.")
 @gate_options
 def command(path: Path, as_json: bool, kind: str | None, summary: Path | None, junit: Path | None) -> None:
-    """Solve a split, chains or degree tasks, and report.
+    """Solve a split, chains or picture tasks, and report.
 
     Exits with 0 when there is no finding, 1 when there is one, 2 when the input cannot be used, and 3 when
     a split shows no leak but its evidence has a hole, or some picture tasks could not be checked.

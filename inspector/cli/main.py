@@ -80,7 +80,7 @@ def _explained_errors() -> Iterator[None]:
 )
 @click.version_option(VERSION, prog_name="Graph Inspector")
 def inspector() -> None:
-    """Find, explain and repair what is wrong in splits, evaluation chains and degree tasks.
+    """Find, explain and repair what is wrong in splits, evaluation chains and picture tasks.
 
     With a PATH, or with nothing, it opens the window.
 

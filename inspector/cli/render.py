@@ -16,7 +16,7 @@ _SIZE = 1200, 800
 @click.option("-o", "--output", type=PATH, required=True, metavar="OUT.png|svg", help="The file to write.")
 @FORCE
 @click.option("--case", metavar="ID", help="Draw this case's component, or the rows around this evaluation.")
-@click.option("--index", type=click.IntRange(min=0), metavar="N", help="Draw this degree task.")
+@click.option("--index", type=click.IntRange(min=0), metavar="N", help="Draw this picture task.")
 def command(path: Path, output: Path, force: bool, case: str | None, index: int | None) -> None:
     """Write the window's drawing as a file. It needs no display."""
     from inspector.drawing.svg import scene_svg

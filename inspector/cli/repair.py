@@ -25,7 +25,7 @@ from inspector.split.repair.planner import STRATEGIES
     "--strategy",
     metavar="S",
     default="",
-    help=f"For a split, one of {', '.join(STRATEGIES)}. For degree tasks, reject-warnings or reject-errors. "
+    help=f"For a split, one of {', '.join(STRATEGIES)}. For picture tasks, reject-warnings or reject-errors. "
     "The first is the default; for folds, fewest-moves is.",
 )
 @click.option(

@@ -16,12 +16,12 @@ from inspector.review.source import is_export, read_source
 @score_options
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON, and nothing else.")
 def command(dataset: Path, predictions: Path, as_json: bool, **options: str | None) -> None:
-    """Score a model with and without a split's leaks, or on degree tasks.
+    """Score a model with and without a split's leaks, or on picture tasks.
 
     For a split or its export, PREDICTIONS is a table with an id and a predicted label or a number. It exits
     with 1 when an id is missing, unknown or repeated.
 
-    For degree tasks it is JSON Lines. Each line has "instance_id", and either "answer" and "annotation", or
+    For picture tasks it is JSON Lines. Each line has "instance_id", and either "answer" and "annotation", or
     the model's raw text as "response".
     """
     from inspector.review.review import new_review
@@ -32,13 +32,13 @@ def command(dataset: Path, predictions: Path, as_json: bool, **options: str | No
     source = None if is_export(dataset) else read_source(dataset)
     if source is not None and source.kind == DEGREE.name:
         if given := [name for name, value in options.items() if value is not None]:
-            raise refusal(dataset, f"--{given[0]} does not apply to degree tasks.", "Leave it out.")
-        _score_degree_tasks(dataset, predictions, as_json)
+            raise refusal(dataset, f"--{given[0]} does not apply to picture tasks.", "Leave it out.")
+        _score_picture_tasks(dataset, predictions, as_json)
         return
     with progress_bar() as progress:
         review = read_export(dataset, progress) if source is None else new_review(source, progress)
         if review.kind.name != SPLIT.name:
-            hint = "Give a split, its export, or a folder of degree tasks such as an export's dataset."
+            hint = "Give a split, its export, or a folder of picture tasks such as an export's dataset."
             raise refusal(dataset, "Cannot be scored.", hint)
         score = leak_score(
             review.state, read_predictions(review.state.split, predictions, ScoreOptions(**options))
@@ -54,7 +54,7 @@ def command(dataset: Path, predictions: Path, as_json: bool, **options: str | No
     raise click.exceptions.Exit(1 if score.predictions.faults else 0)
 
 
-def _score_degree_tasks(dataset: Path, predictions: Path, as_json: bool) -> None:
+def _score_picture_tasks(dataset: Path, predictions: Path, as_json: bool) -> None:
     from inspector.degree.check import check_dataset
     from inspector.degree.dataset import open_dataset
     from inspector.degree.score import read_predictions, score

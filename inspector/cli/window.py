@@ -16,7 +16,7 @@ _WITHOUT_A_WINDOW = "`inspector check PATH` needs no display; `inspector --help`
 @click.command("inspector")
 @click.argument("paths", metavar="[PATH]", type=PATH, nargs=-1)
 def command(paths: tuple[Path, ...]) -> None:
-    """Open the window: on a split, chains, degree tasks, tables to import, an export folder, or nothing."""
+    """Open the window: on a split, chains, picture tasks, tables to import, an export folder, or nothing."""
     if len(paths) > 1 and not os.path.lexists(paths[0]):
         cause = f"{quoted(str(paths[0]))} is neither a command nor a file."
         raise refusal("", cause, "`inspector --help` lists the commands.")

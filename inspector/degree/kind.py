@@ -1,4 +1,4 @@
-"""Reviews of degree tasks: instances are accepted or rejected, and the rest is exported."""
+"""Reviews of picture tasks: instances are accepted or rejected, and the rest is exported."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -84,7 +84,7 @@ def strategy_edit(state: DegreeState, strategy: str, reason: str = "") -> Edit[D
     if strategy not in STRATEGY_REASONS:
         raise refusal(
             "",
-            f"{shown(strategy)} is not a strategy for degree tasks.",
+            f"{shown(strategy)} is not a strategy for picture tasks.",
             "Use reject-errors or reject-warnings.",
         )
     change = state.change_to(state.rejected_by(strategy), "rejected")
@@ -263,12 +263,12 @@ def _data_set_folder(pictures: Path) -> list[Path]:
 def rendered_scene(dataset: Dataset, case: str | None, index: int | None) -> Scene:
     """One instance with its overlay. Only that instance is checked, so it is quick at any size."""
     if case is not None:
-        raise refusal(dataset.rows, "Degree tasks have no cases.", "Choose an instance with --index.")
+        raise refusal(dataset.rows, "Picture tasks have no cases.", "Choose an instance with --index.")
     if index is None:
         index = next((line.index for line in dataset.lines() if line.task in TASKS), 0)
     records = next(dataset.records({index}), None)
     if records is None:
-        raise refusal(dataset.rows, f"No degree task has index {index}.", "Indices count lines from 0.")
+        raise refusal(dataset.rows, f"No picture task has index {index}.", "Indices count lines from 0.")
     findings, entry = check_stored(dataset.pictures, records)[0], survey_entry(records)
     refuse_huge_picture(dataset, index, findings)
     if (instance := entry.instance) is None:

@@ -35,12 +35,12 @@ class Prediction(Struct, frozen=True):
 
 
 @dataclass(frozen=True)
-class Predictions:
+class TaskPredictions:
     by_id: dict[str, Prediction]
     unreadable_lines: tuple[int, ...]
 
 
-def read_predictions(path: Path) -> Predictions:
+def read_predictions(path: Path) -> TaskPredictions:
     by_id: dict[str, Prediction] = {}
     unreadable, repeats = [], []
     # Not splitlines: a response may hold separators that JSON leaves unescaped.
@@ -60,7 +60,7 @@ def read_predictions(path: Path) -> Predictions:
         raise InputError(path, repeats)
     if unreadable and not by_id:
         raise refusal(path, "No line is a prediction.", _SHAPE_HINT, f"line {unreadable[0]}")
-    return Predictions(by_id, tuple(unreadable))
+    return TaskPredictions(by_id, tuple(unreadable))
 
 
 def _prediction(record: dict[str, object]) -> Prediction:
@@ -172,7 +172,7 @@ def _overlap(ours: Floats, theirs: Floats) -> Floats:
     return np.asarray(shared / np.maximum(whole, 1e-12))
 
 
-def score(audit: DatasetAudit, predictions: Predictions) -> Scores:
+def score(audit: DatasetAudit, predictions: TaskPredictions) -> Scores:
     marks = tuple(
         _score_instance(instance, predictions.by_id.get(instance.id))
         if instance.task in TASKS or not instance.task

@@ -252,7 +252,7 @@ class SplitKind(Kind[SplitState, SplitChange]):
     def scene(self, outcome: Outcome[SplitState], case: str | None, index: int | None) -> Scene:
         state = outcome.state
         if index is not None:
-            raise refusal("", "--index is for degree tasks.", "For a split, name a case with --case.")
+            raise refusal("", "--index is for picture tasks.", "For a split, name a case with --case.")
         if case is not None:
             return draw_case(state, int(named_cases(state.split, [case], "", "--case")[0]))
         if state.valid:

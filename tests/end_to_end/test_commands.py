@@ -163,7 +163,7 @@ def test_a_png_needs_no_display(tmp_path):
     [
         (["-o", "out.pdf"], "neither a .png nor an .svg"),
         (["-o", "out.svg", "--case", "Photo-396"], 'Did you mean "photo-396"'),
-        (["-o", "out.svg", "--index", "0"], "--index is for degree tasks"),
+        (["-o", "out.svg", "--index", "0"], "--index is for picture tasks"),
     ],
 )
 def test_a_refused_render_leaves_no_file(tmp_path, monkeypatch, arguments, message):

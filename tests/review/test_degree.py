@@ -187,7 +187,7 @@ def test_an_instance_is_drawn_over_its_picture_or_from_its_record(folder, tmp_pa
     svg = scene_svg(rendered_scene(alone, None, None), 900, 700)
     assert "<image" not in svg
     assert all(f">{label}</text>" in svg for label in "ABCDEF")
-    with pytest.raises(InputError, match="No degree task has index 5"):
+    with pytest.raises(InputError, match="No picture task has index 5"):
         rendered_scene(open_dataset(folder), None, 5)
 
 

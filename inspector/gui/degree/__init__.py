@@ -1,4 +1,4 @@
-"""The page of degree tasks."""
+"""The page of picture tasks."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""The page of degree tasks: a gallery, the instance in view, and the actions that judge it."""
+"""The page of picture tasks: a gallery, the instance in view, and the actions that judge it."""
 
 from collections.abc import Sequence
 from functools import lru_cache, partial
