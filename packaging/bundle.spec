@@ -24,6 +24,7 @@ SYSTEM_LIBRARIES = (
 # readline is under the GPL. The Qt modules would come in through qtpy.
 EXCLUDED = ["readline", "tkinter", "mypy", "pytest", "setuptools", "pkg_resources", "xlsxwriter"]
 EXCLUDED += ["datasets", "matplotlib", "pandas"]  # the tests install them, and pyarrow would draw them in
+EXCLUDED += ["dask", "distributed"]  # an optional extra
 EXCLUDED += [f"PySide6.Qt{name}" for name in ("DataVisualization", "Network", "OpenGL", "OpenGLWidgets")]
 
 

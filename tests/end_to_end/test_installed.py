@@ -98,7 +98,7 @@ def test_a_folder_of_pictures_becomes_one_that_passes():
 def test_worker_processes_generate_tasks_that_pass():
     inspector("generate", "--count", 10, "--seed", 1, "--workers", 2, "-o", "tasks")
     result = json.loads(inspector("check", "tasks", "--json").stdout)
-    assert result == {"instances": 10, "findings": [], "valid": True}
+    assert result == {"instances": 10, "findings": [], "valid": True, "skipped": 0}
 
 
 def test_without_a_display_it_points_to_check():
