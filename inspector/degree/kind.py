@@ -53,6 +53,10 @@ ORIGINAL_FOLDER, DATASET_FOLDER = "original", "dataset"
 _MOST_FIGURES, _MOST_ROWS = 6, 12
 _FIGURE_SIDE, _RENDERED_SIDE = 560, 4000
 _ACTIONS: dict[Judgement, str] = {"accepted": "accept", "rejected": "reject", "unreviewed": "reopen"}
+_EARLIER_CHECKS = (
+    "It rests on the checks of an earlier release, which read no label and passed over other tasks. "
+    "Check the data set again."
+)
 _VERDICT_WORDS = {Status.CLEAN: "valid", Status.FINDINGS: "not valid", Status.INCONCLUSIVE: "inconclusive"}
 STRATEGY_REASONS = {
     "reject-warnings": "The checks found an error or a warning.",
@@ -136,7 +140,8 @@ class DegreeKind(Kind[DegreeState, DegreeChange]):
         status = (
             Status.FINDINGS if state.errors_kept.any() else Status.INCONCLUSIVE if unchecked else Status.CLEAN
         )
-        return Verdict(status, f"{_VERDICT_WORDS[status]}{how}; {', '.join(kept)}")
+        basis = _EARLIER_CHECKS if state.snapshot.version == 1 else ""
+        return Verdict(status, f"{_VERDICT_WORDS[status]}{how}; {', '.join(kept)}", basis)
 
     def remarks(
         self, state: DegreeState, events: Sequence[Event], attachments: Mapping[str, bytes]

@@ -225,6 +225,8 @@ def test_the_sample_export_still_verifies():
 def test_an_export_from_before_other_tasks_were_read_verifies_and_is_written_back(tmp_path):
     review = read_export(SAMPLES / "mixed-tasks-export")
     assert review.verdict.text == "valid after 1 rejection; 1 instance kept"
+    assert "read no label" in run("verify", SAMPLES / "mixed-tasks-export").stdout
+    assert "read no label" not in run("verify", SAMPLES / "parquet-tasks-export").stdout
     assert (
         "3 instances kept, 1 rejected"
         in run("apply", SAMPLES / "mixed-tasks-export", "-o", tmp_path / "out").stdout
