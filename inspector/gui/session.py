@@ -118,9 +118,9 @@ class Session(Generic[S, C]):
             self.publish()
 
         def refused(error: InputError) -> None:
+            self.notice.say_error(error)
             if not self.viewer.is_closed:
                 then.refused()
-            self.notice.say_error(error)
 
         self.writer.run(work, lambda _: self.viewer.is_closed or then.stored(), failed=refused)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QDialog, QProgressBar, QStackedWidget, QWidget
 
 from inspector.base.words import counted, shown
@@ -63,7 +63,7 @@ class QueueDialog(QDialog):
         self.modes.chosen.connect(self._show_mode)
         self.filters.changed.connect(self._ask)
         self.walk.changed.connect(self._show)
-        self.walk.refused.connect(lambda: QTimer.singleShot(0, self, self._show_refusal))
+        self.walk.refused.connect(self._show_refusal)
         self._loader.loaded.connect(self._show_contents)
         self.finished.connect(self.walk.close)
         self.finished.connect(self._loader.close)
