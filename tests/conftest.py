@@ -14,15 +14,15 @@ def home(tmp_path_factory, monkeypatch):
 
 
 def pytest_addoption(parser):
-    parser.addoption("--quick", action="store_true", help="Two seeds of each seeded test, and no slow test.")
+    parser.addoption("--quick", action="store_true", help="The first case of each test that is not slow.")
 
 
 def pytest_collection_modifyitems(config, items):
-    def is_quick(item):
-        seed = getattr(item, "callspec", None) and item.callspec.params.get("seed")
-        is_slow = item.get_closest_marker("slow") or "real_data" in item.nodeid
-        return not is_slow and not (isinstance(seed, int) and seed > 1)
-
     if config.getoption("--quick"):
-        config.hook.pytest_deselected(items=[item for item in items if not is_quick(item)])
-        items[:] = filter(is_quick, items)
+        firsts = {}
+        for item in items:
+            if not item.get_closest_marker("slow") and "real_data" not in item.nodeid:
+                firsts.setdefault((item.path, item.originalname), item)
+        quick = set(firsts.values())
+        config.hook.pytest_deselected(items=[item for item in items if item not in quick])
+        items[:] = firsts.values()

@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import polars as pl
+import pytest
 
 from inspector.base.processes import map_in_order
 
@@ -39,6 +40,7 @@ def test_a_users_script_is_not_run_again(tmp_path):
     assert (done.stdout, done.stderr) == ("[1, 2]\n", "")
 
 
+@pytest.mark.slow
 def test_a_long_column_travels_both_ways():
     column = pl.Series(range(250_000))
     assert next(map_in_order(abs, [-column], 2)).equals(column)

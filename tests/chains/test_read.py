@@ -69,6 +69,7 @@ def test_too_many_rows_are_refused(monkeypatch):
     assert faults(ROWS) == [("", "Holds more than the limit of 1 rows.")]
 
 
+@pytest.mark.slow
 def test_damaged_files_are_refused_or_read_as_json_reads_them():
     chance, refused = random.Random(0), 0
     pieces = [

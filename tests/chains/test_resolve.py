@@ -32,11 +32,13 @@ def test_names_with_lone_surrogates_sort_and_print_as_written():
     assert result(rows) == naive_result(rows)
 
 
+@pytest.mark.slow
 def test_results_agree_with_the_naive_resolver():
     for seed in range(400):
         assert result(random_rows(seed)) == naive_result(random_rows(seed)), seed
 
 
+@pytest.mark.slow
 def test_causes_and_what_they_block_agree_with_networkx():
     for seed in range(400):
         resolution, found = state_of(random_rows(seed)).resolution, {}
@@ -53,6 +55,7 @@ def test_causes_and_what_they_block_agree_with_networkx():
         assert found == naive_causes(random_rows(seed)), seed
 
 
+@pytest.mark.slow
 def test_a_cycles_rows_lead_round_it_in_order_by_the_shortest_way():
     for seed in range(300):
         resolution = state_of(random_rows(seed)).resolution
@@ -65,6 +68,7 @@ def test_a_cycles_rows_lead_round_it_in_order_by_the_shortest_way():
             assert len(rows) == min(len(loop) for loop in nx.simple_cycles(graph) if head in loop), seed
 
 
+@pytest.mark.slow
 def test_the_words_name_what_each_cause_blocks():
     for seed in range(100):
         resolution = state_of(random_rows(seed)).resolution
@@ -75,12 +79,14 @@ def test_the_words_name_what_each_cause_blocks():
             )
 
 
+@pytest.mark.slow
 def test_a_chain_of_100000_rows_is_ordinary():
     assert result(shape("chain", 100_000)) == [
         f"{name}:true" for name in sorted(dict(shape("chain", 100_000)))
     ]
 
 
+@pytest.mark.slow
 def test_a_cycle_of_100000_rows_is_told_in_a_few_lines():
     title, where, blocks, _, verdict = text_lines(state_of(shape("cycle", 100_000)))
     assert title.startswith("Cycle: E0 → E1 → E2 → ")

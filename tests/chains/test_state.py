@@ -13,6 +13,7 @@ from tests.chains.oracle import naive_result, random_edit, random_rows, rows_of,
 ROWS = [["A", "B"], ["B", "A"], ["B", "true"]]
 
 
+@pytest.mark.slow
 def test_edits_agree_with_a_plain_list_and_undo_exactly():
     for seed in range(60):
         chance, changes = random.Random(seed), []

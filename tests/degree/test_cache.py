@@ -41,6 +41,7 @@ def test_only_new_content_is_checked_wherever_it_lies(folder, tmp_path, opening)
     assert opening(folder) == opening(shutil.copytree(folder, tmp_path / "copy")) == (set(), [])
 
 
+@pytest.mark.slow
 def test_a_picture_that_keeps_its_size_and_time_is_seen_to_change(folder, opening):
     picture = folder / "images/000001.png"
     opening(folder)
@@ -64,6 +65,7 @@ def test_a_picture_that_goes_and_comes_back_is_seen(folder, tmp_path, opening):
     assert opening(folder) == (set(), [])
 
 
+@pytest.mark.slow
 def test_a_changed_row_or_trace_record_is_checked_again(folder, opening):
     opening(folder)
     rows, shard = folder / ROWS_FILE, folder / "traces" / SHARD
@@ -99,6 +101,7 @@ def rule(tmp_path, monkeypatch):
     cache.checks_version.cache_clear()
 
 
+@pytest.mark.slow
 def test_a_change_to_the_rules_drops_every_result(folder, opening, rule):
     opening(folder)
     rule.write_text("LIMIT = 2", "utf-8")

@@ -41,6 +41,7 @@ def test_errors_and_warnings_exit_with_1_and_notes_do_not(tmp_path, which, statu
     assert (as_text.exit_code, as_text.stdout.startswith("Valid.")) == (status, valid)
 
 
+@pytest.mark.slow
 def test_damaged_files_are_findings_on_their_instances(folder):
     (folder / "images/000000.png").unlink()
     (folder / "images/000004.png").write_bytes(b"not a picture")
@@ -50,6 +51,7 @@ def test_damaged_files_are_findings_on_their_instances(folder):
     assert (result.exit_code, (4, "trace-missing") in codes(result)) == (1, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("strategy", "kept", "status"),
     [(None, [0, 3, 4], 0), ("reject-errors", [0, 2, 3, 4], 1), ("reject-warnings", [0, 3, 4], 0)],
@@ -64,6 +66,7 @@ def test_a_repair_exports_a_set_that_verifies(folder, tmp_path, strategy, kept, 
     assert run("check", out / "dataset").exit_code == status
 
 
+@pytest.mark.slow
 def test_a_change_to_any_file_of_an_export_fails_verify(folder, tmp_path):
     run("repair", folder, "-o", tmp_path / "out", *WHO)
     files = [path for path in (tmp_path / "out").rglob("*") if path.is_file()]
@@ -79,12 +82,14 @@ def test_a_change_to_any_file_of_an_export_fails_verify(folder, tmp_path):
     assert run("verify", tmp_path / "out").exit_code == 0
 
 
+@pytest.mark.slow
 def test_a_dry_run_names_what_would_go_and_writes_nothing(folder, tmp_path):
     result = run("repair", folder, "--strategy", "reject-warnings", "--dry-run", "-o", tmp_path / "out")
     assert [line.split(":")[0] for line in result.stdout.splitlines()[1:3]] == ["  index 1", "  index 2"]
     assert (result.exit_code, list(tmp_path.iterdir())) == (0, [folder])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [("--strategy", "fewest-moves"), ("--protect", "reserved")])
 def test_what_is_meant_for_a_split_is_refused(folder, tmp_path, options):
     assert run("repair", folder, "-o", tmp_path / "out", *WHO, *options).exit_code == 2
@@ -104,6 +109,7 @@ def test_a_repair_that_keeps_nothing_exports_nothing(tmp_path):
     assert "Every instance is rejected" in result.stderr
 
 
+@pytest.mark.slow
 def test_a_huge_picture_is_refused_until_a_repair_rejects_it(folder, tmp_path):
     claim_size(folder / "images/000003.png", 8000)
     (tmp_path / "p.jsonl").write_text(json.dumps({"instance_id": ids(folder)[0], "answer": 1}), "utf-8")
@@ -119,6 +125,7 @@ def test_a_huge_picture_is_refused_until_a_repair_rejects_it(folder, tmp_path):
     assert run("check", tmp_path / "out/dataset").exit_code == 0
 
 
+@pytest.mark.slow
 def test_render_draws_the_instance_that_is_asked_for(folder, tmp_path, qapp):
     for name in ("1.svg", "1.png"):
         assert run("render", folder, "--index", 1, "-o", tmp_path / name).exit_code == 0

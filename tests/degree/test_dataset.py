@@ -31,6 +31,7 @@ def write_rows(folder, rows):
     (folder / ROWS_FILE).write_text("".join(json.dumps(row) + "\n" for row in rows), "utf-8")
 
 
+@pytest.mark.slow
 def test_the_result_has_the_documented_shape(tmp_path):
     audit = check_dataset(open_dataset(write_dataset(tmp_path, mixed_tasks())))
     result = json.loads(audit.json())
@@ -109,6 +110,7 @@ def test_an_unknown_task_makes_the_verdict_inconclusive_unless_there_is_an_error
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("options", "kept", "status"), [((), 3, 0), (("--strategy", "reject-errors"), 4, 3)])
 def test_the_default_repair_leaves_nothing_unchecked(folder, tmp_path, options, kept, status):
     write_rows(folder, [{"task": "task_other"}, *rows_of(folder)])
@@ -149,6 +151,7 @@ def test_a_picture_cut_short_is_a_finding(folder):
     assert found(folder) == [(1, "hash-wrong"), (1, "picture-unreadable")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["../beside", "..\\beside", "a/../../beside", "{absolute}", "C:beside", "link"]
 )

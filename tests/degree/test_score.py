@@ -96,6 +96,7 @@ def scored(tmp_path):
     return scoring, right
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_what_is_missing_or_unreadable_scores_nothing_and_is_counted(scored, encoding):
     score, right = scored
@@ -128,6 +129,7 @@ def test_what_is_missing_or_unreadable_scores_nothing_and_is_counted(scored, enc
     assert "1 instance had no prediction" in score(lines).stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("answer", "accuracy"), [(2, 0.2), (2.0, 0.2), ("2", 0.2), (2.4, 0), ([2], 0), (math.nan, 0)]
 )
@@ -136,6 +138,7 @@ def test_an_answer_must_match_exactly(scored, answer, accuracy):
     assert json.loads(score([{**right[0], "answer": answer}], "--json").stdout)["answer_accuracy"] == accuracy
 
 
+@pytest.mark.slow
 def test_two_predictions_for_one_instance_are_refused_unless_they_agree(scored):
     score, right = scored
     assert score([right[0], right[0]]).exit_code == 0

@@ -59,6 +59,7 @@ def test_an_export_is_checked_and_written_back_in_its_own_form(folder, tmp_path,
     assert checked(out / name) == checked(review / "dataset") == (0, [])
 
 
+@pytest.mark.slow
 def test_a_folder_is_written_back_as_a_folder(folder, tmp_path):
     run("repair", folder, "-o", tmp_path / "review", "--reviewer", "R")
     applied = inspector.apply(tmp_path / "review", output=tmp_path / "out")
@@ -101,6 +102,7 @@ def test_a_repaired_copy_beside_the_data_set_is_not_taken_for_it(folder, tmp_pat
     assert checked(write_export(folder, tmp_path / "train.parquet", "embedded")) == (1, [(1, "answer-wrong")])
 
 
+@pytest.mark.slow
 def test_an_export_without_its_trace_records_is_inconclusive(folder, tmp_path):
     source = write_export(folder, tmp_path / "alone/train.parquet", "embedded")
     shutil.rmtree(folder)

@@ -34,6 +34,7 @@ def looks(drawing):
     }
 
 
+@pytest.mark.slow
 def test_each_place_of_the_forest_hangs_from_the_target_of_its_row():
     for seed in range(200):
         resolution = state_of(random_rows(seed)).resolution
@@ -49,6 +50,7 @@ def test_each_place_of_the_forest_hangs_from_the_target_of_its_row():
                 assert row < 0 or row in resolution.cycles.rows, seed
 
 
+@pytest.mark.slow
 def test_every_row_is_drawn_once_or_counted_in_a_fold_and_no_boxes_overlap():
     for seed in range(120):
         rows = random_rows(seed)
@@ -80,6 +82,7 @@ def test_arrows_flow_toward_the_literals_on_the_right():
     assert arrows.segments[:, 2].max() == boxes(drawing, NAME)[0].rects[0, 0]
 
 
+@pytest.mark.slow
 def test_a_long_run_is_folded_between_its_ends_and_opens_around_a_name():
     assert list(looks(drawn(shape("chain", 100_000)))) == ["true", "E99999", "99,998 rows", "E0"]
     assert {"E499", "E500", "E501", "true"} < set(looks(drawn(shape("chain", 1000), "E500")))

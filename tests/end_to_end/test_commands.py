@@ -85,6 +85,7 @@ def test_every_verdict_states_the_limits_of_the_check(tmp_path, links):
     assert LIMITS_OF_THE_CHECK in run("check", path).stdout
 
 
+@pytest.mark.slow
 def test_a_warning_at_import_stays_with_the_verdict(tmp_path):
     (tmp_path / "cases.csv").write_text("id,split\na,train\nb,train\nc,test\n")
     (tmp_path / "links.csv").write_text("from,to\na,b\na,x\n")
@@ -102,12 +103,14 @@ def test_a_warning_at_import_stays_with_the_verdict(tmp_path):
     assert "Warning at import" in (tmp_path / "export" / "report.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "components", "mixed"), [("cifar10", 59_680, 268), ("pdbbind", 18_961, 82)])
 def test_real_splits_have_their_known_counts(name, components, mixed):
     result = json.loads(run("check", real_data(f"{name}/split.json"), "--json").stdout)
     assert (len(result["components"]), len(result["mixed"])) == (components, mixed)
 
 
+@pytest.mark.slow
 def test_checking_a_split_loads_neither_qt_nor_scipy():
     imports = process("check", EXAMPLES / "split" / "split.json", python=["-X", "importtime"]).stderr
     assert "polars" in imports
@@ -115,6 +118,7 @@ def test_checking_a_split_loads_neither_qt_nor_scipy():
     assert "scipy" not in imports
 
 
+@pytest.mark.slow
 def test_ids_reach_a_console_that_cannot_show_them(tmp_path):
     path = write_json(tmp_path / "split.json", document_of({"x": "猫", "y": "B"}, ["猫 B"]))
     assert json.loads(process("check", path, "--json", PYTHONIOENCODING="cp1252").stdout)["mixed"] == [
@@ -123,6 +127,7 @@ def test_ids_reach_a_console_that_cannot_show_them(tmp_path):
     assert process("check", path, PYTHONIOENCODING="cp1252").stderr == ""
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
 @pytest.mark.parametrize("environment", [{}, {"QT_QPA_PLATFORM": "no-such-platform"}])
 def test_without_a_display_the_window_points_to_check(environment):
@@ -152,6 +157,7 @@ def test_each_kind_renders_as_svg(tmp_path, example, options, text):
     assert text in " ".join(ElementTree.parse(tmp_path / "out.svg").getroot().itertext())
 
 
+@pytest.mark.slow
 def test_a_png_needs_no_display(tmp_path):
     assert process("render", EXAMPLES / "split" / "split.json", "-o", tmp_path / "out.png").returncode == 0
     with Image.open(tmp_path / "out.png") as picture:

@@ -14,6 +14,7 @@ from tests.support import ROOT, run
 MANUAL = RESOURCES / "manual"
 
 
+@pytest.mark.slow
 def test_the_python_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     failed, tried = doctest.testfile(str(MANUAL / "python.md"), module_relative=False, encoding="utf-8")
@@ -30,6 +31,7 @@ def test_the_public_names_are_those_that_were_released():
     assert all(getattr(inspector, name).__name__ in page for name in released)
 
 
+@pytest.mark.slow
 def test_the_gate_fails_on_a_leak_and_passes_once_it_is_reviewed(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "cases.csv").write_text("id,split\na,train\nb,train\nc,test\nd,test\n")
@@ -42,6 +44,7 @@ def test_the_gate_fails_on_a_leak_and_passes_once_it_is_reviewed(tmp_path, monke
     assert [run(*shlex.split(line.replace("$REVIEW_HEAD", head))).exit_code for line in later] == [0, 0, 0]
 
 
+@pytest.mark.slow
 def test_the_main_example_of_the_readme_does_what_it_says(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(RESOURCES / "examples" / "questions", "resources/examples/questions")

@@ -39,6 +39,7 @@ def test_each_job_that_needs_a_process_says_so(work, monkeypatch):
         work()
 
 
+@pytest.mark.slow
 def test_the_window_says_so_and_opens_the_file_later(user, tmp_path, monkeypatch):
     path = write_json(tmp_path / "long.json", document_of({"x": "A", "y": "B"}, ["A B"], pad=" " * 300_000))
     with monkeypatch.context() as meanwhile:

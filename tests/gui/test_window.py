@@ -56,6 +56,7 @@ def unnamed(top):
     return [each for each in controls if each.isVisible() and not is_named(each)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_example_opens_as_its_kind_with_every_control_named(user, kind):
     assert not unnamed(user.window)
@@ -67,6 +68,7 @@ def test_each_example_opens_as_its_kind_with_every_control_named(user, kind):
     assert user.window.size().toTuple() == (1280, 720)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_replaced", [False, True])
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_review_that_is_left_gives_its_memory_back(user, qtbot, tmp_path, kind, is_replaced):
@@ -80,6 +82,7 @@ def test_a_review_that_is_left_gives_its_memory_back(user, qtbot, tmp_path, kind
     qtbot.waitUntil(lambda: state() is None, timeout=20_000)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("keys", ["Ctrl+R", "T", "D", "M", "Ctrl+E", "Ctrl+I", "Ctrl+G", "F1", "?"])
 def test_each_dialog_opens_by_key_fits_a_small_screen_and_closes_by_key(user, keys):
     user.drop(SPLIT)
@@ -91,6 +94,7 @@ def test_each_dialog_opens_by_key_fits_a_small_screen_and_closes_by_key(user, ke
     assert user.dialog is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_tab_reaches_every_control(user, kind):
     user.click(f"example-{kind}")
@@ -121,6 +125,7 @@ def test_a_dropped_file_opens_as_the_kind_that_check_takes_it_for(user, tmp_path
     assert user.drop(write_json(tmp_path / "file.json", content)).session.review.kind.name == kind
 
 
+@pytest.mark.slow
 def test_a_file_opens_from_the_menu_and_again_from_the_recent_list(user):
     user.menu("File", "Open…")
     user.choose_path(SPLIT)
@@ -131,6 +136,7 @@ def test_a_file_opens_from_the_menu_and_again_from_the_recent_list(user):
     assert user.page.history.progress.text() == "1 fixed, 8 to go"
 
 
+@pytest.mark.slow
 def test_a_bad_file_lists_its_faults_and_harms_no_review(user, tmp_path):
     page = user.drop(SPLIT)
     user.press("J", "1")
@@ -171,6 +177,7 @@ def test_nothing_reaches_a_page_that_has_gone(user, qtbot, kind):
     assert late == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("keys", ["Ctrl+E", "Ctrl+R", "M"])
 def test_a_dialog_goes_with_the_review_that_it_is_about(user, keys):
     user.drop(SPLIT)
@@ -184,6 +191,7 @@ def test_a_dialog_goes_with_the_review_that_it_is_about(user, keys):
     assert (user.dialog, user.page.session.review.kind.name) == (None, "chains")
 
 
+@pytest.mark.slow
 def test_cancel_ends_the_process_that_does_the_work(user, qtbot):
     results = []
     with qtbot.waitSignal(user.window.writer.progressed, timeout=120_000) as started:
@@ -207,6 +215,7 @@ def components_of(state, progress):
     return len(state.leaks)
 
 
+@pytest.mark.slow
 def test_a_state_reaches_the_child_process_while_the_window_reads_it(user):
     state, meddler, results = state_of(document_of({"x": "A", "y": "B"}, ["A B"])), Meddler(), []
     meddler.state, vars(state)["meddler"] = state, meddler
@@ -249,6 +258,7 @@ def test_the_arrows_of_the_file_dialog_can_be_seen_in_the_dark(user):
         assert min(each.lightness() for each in pixels if each.alpha() > 200) > 100, tool.objectName()
 
 
+@pytest.mark.slow
 def test_the_theme_the_size_and_the_layout_are_remembered(user):
     page = user.drop(SPLIT)
     user.menu("View", "Dark theme")
@@ -269,6 +279,7 @@ def test_the_theme_the_size_and_the_layout_are_remembered(user):
     assert theme().palette.is_dark
 
 
+@pytest.mark.slow
 def test_the_shortcut_sheet_and_the_context_menu_come_from_the_actions(user):
     page = user.drop(SPLIT)
     user.press("J", "?")
@@ -284,6 +295,7 @@ def test_the_shortcut_sheet_and_the_context_menu_come_from_the_actions(user):
     assert page.session.review.trail.last.summary == "Moved 2 cases to validation"
 
 
+@pytest.mark.slow
 def test_help_shows_every_page_of_the_manual(user):
     user.press("F1")
     manual = user.dialog

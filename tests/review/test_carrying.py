@@ -57,6 +57,7 @@ def changes(folder):
         return list(csv.DictReader(stream))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
@@ -82,6 +83,7 @@ def test_freeze_protect_and_lock_bind_carried_decisions(tmp_path, monkeypatch, o
     assert ("Not carried:" in said) == (options != "--strategy none")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("now", "carries"),
     [
@@ -100,6 +102,7 @@ def test_a_case_whose_columns_changed_gets_no_decision(tmp_path, now, carries):
     assert said.count("content has changed") == 2 * (not carries)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "content", "reason"),
     [
@@ -121,6 +124,7 @@ def test_a_case_whose_file_changed_gets_no_decision(tmp_path, name, content, rea
     assert ("A" in placed, reason in said) == (bool(reason), True)
 
 
+@pytest.mark.slow
 def test_an_export_of_format_1_cannot_vouch_for_files(tmp_path):
     old = SAMPLES / "split-export"
     document = json.loads((old / "original.json").read_bytes())
@@ -131,6 +135,7 @@ def test_an_export_of_format_1_cannot_vouch_for_files(tmp_path):
     assert ("dog-3" in placed, "has no record of the case's file" in said) == (True, True)
 
 
+@pytest.mark.slow
 def test_several_exports_apply_in_order_and_a_conflict_is_reported(tmp_path):
     first = reviewed(tmp_path / "first", PLAIN, ann=moved("V", "val", "train"), ben=DROP_A)
     second = reviewed(tmp_path / "second", PLAIN, cy=moved("V", "val", None), di=REVOKE)
@@ -140,6 +145,7 @@ def test_several_exports_apply_in_order_and_a_conflict_is_reported(tmp_path):
     assert inspector.repair(tmp_path / "new.json", carry=[first, second]).verdict in said.lower()
 
 
+@pytest.mark.slow
 def test_a_decision_keeps_its_first_author_through_two_carries(tmp_path):
     old = reviewed(tmp_path / "old", PLAIN, ann=DROP_A, ben=REVOKE)
     carried(tmp_path / "second", PLAIN, "--carry", old)

@@ -107,6 +107,7 @@ def test_a_decision_that_no_longer_applies_is_listed(tmp_path, rows, reasons):
     assert all(text.endswith(f"{reason}.") for text, reason in zip(stale, reasons, strict=True))
 
 
+@pytest.mark.slow
 def test_carrying_to_the_same_rows_in_another_order_gives_the_same_outcome():
     for seed in range(60):
         chance, earlier = random.Random(seed), state_of(random_rows(seed))

@@ -32,6 +32,7 @@ def test_the_export_lists_every_file_and_passes_wherever_the_data_has_moved(data
     assert (result.exit_code, "The data set is the one that was reviewed." in result.stdout) == (0, True)
 
 
+@pytest.mark.slow
 def test_each_file_that_changed_is_missing_or_was_added_is_named_even_after_an_approval(data, tmp_path):
     (data / "a.jpg").write_text("picture z")
     (data / "b.jpg").unlink()

@@ -51,6 +51,7 @@ def reseal(folder):
     (folder / "audit.jsonl").write_bytes(b"\n".join(lines) + b"\n")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("strategy", "kept"), [("reject-errors", [0, 2, 3, 4]), ("reject-warnings", [0, 3, 4])]
 )
@@ -66,6 +67,7 @@ def test_the_export_is_a_sound_data_set_of_the_instances_kept(folder, tmp_path, 
     assert_indexes_agree(tmp_path / "out/dataset")
 
 
+@pytest.mark.slow
 def test_the_verdict_says_how_it_was_reached(folder):
     review = opened(folder)
     assert review.verdict.text == "not valid; 5 instances kept, 1 with errors, 1 with unreviewed warnings"
@@ -74,12 +76,14 @@ def test_the_verdict_says_how_it_was_reached(folder):
     assert not review.undone(WHO).state.valid
 
 
+@pytest.mark.slow
 def test_rejecting_needs_a_reason_and_accepting_does_not(folder):
     assert decided(opened(folder), [0], "accepted", "").state.count("accepted") == 1
     with pytest.raises(InputError, match="needs a reason"):
         decided(opened(folder), [0], "rejected", " ")
 
 
+@pytest.mark.slow
 def test_the_digest_covers_the_pictures_and_not_the_place(folder, tmp_path):
     copy = shutil.copytree(folder, tmp_path / "elsewhere")
     digest = opened(folder).outcome.original.sha256
@@ -88,6 +92,7 @@ def test_the_digest_covers_the_pictures_and_not_the_place(folder, tmp_path):
     assert opened(copy).outcome.original.sha256 != digest
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "change"),
     [
@@ -114,6 +119,7 @@ def test_verify_finds_changed_data_even_when_the_digests_are_made_right(folder, 
         read_export(out)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("content", "cause"), [(None, "no longer there"), (b"other", "has changed")])
 def test_a_picture_that_changed_after_the_check_stops_the_export(folder, tmp_path, content, cause):
     review, picture = opened(folder), folder / "images/000000.png"
@@ -123,6 +129,7 @@ def test_a_picture_that_changed_after_the_check_stops_the_export(folder, tmp_pat
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 def test_an_export_can_be_reviewed_further_and_exported_again(folder, tmp_path):
     export(repaired(opened(folder), "reject-errors"), tmp_path / "first", WHO)
     shutil.rmtree(folder)
@@ -130,6 +137,7 @@ def test_an_export_can_be_reviewed_further_and_exported_again(folder, tmp_path):
     assert read_export(tmp_path / "second").state.rejected_indices == {1, 2}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strategy", [None, "reject-errors"])
 def test_broken_lines_can_be_kept_or_rejected_and_other_tasks_are_kept(folder, tmp_path, strategy):
     rows = (folder / ROWS_FILE).read_text("utf-8").splitlines()
@@ -164,6 +172,7 @@ def test_labels_and_reasons_stay_text(tmp_path):
     assert (row["index"], row["to"], row["reason"]) == ("0", "rejected", "'=1+1 <script>")
 
 
+@pytest.mark.slow
 def test_judgements_carry_over_by_id(folder, tmp_path):
     earlier = decided(decided(opened(folder), [0, 3, 4], "accepted"), [2], "rejected")
     tasks = mixed_tasks()

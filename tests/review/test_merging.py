@@ -127,6 +127,7 @@ def merge(tmp_path, *arguments):
     return run("merge", *arguments, "-o", tmp_path / "out", "--reviewer", "merger", "--reason", "Joined.")
 
 
+@pytest.mark.slow
 def test_a_conflict_is_listed_and_nothing_is_written_until_one_side_is_preferred(two, tmp_path):
     refused = merge(tmp_path, *two)
     assert 'the case "dog-5": in "train" (ours) or in "validation" (theirs)' in refused.stdout
@@ -147,6 +148,7 @@ def test_a_conflict_is_listed_and_nothing_is_written_until_one_side_is_preferred
     ]
 
 
+@pytest.mark.slow
 def test_two_sound_repairs_can_leak_together(tmp_path):
     cases = [
         {"id": name, "partition": side} for name, side in zip("AB", ("development", "reserved"), strict=True)
@@ -158,6 +160,7 @@ def test_two_sound_repairs_can_leak_together(tmp_path):
     assert run("verify", tmp_path / "out", "--require-valid").exit_code == 1
 
 
+@pytest.mark.slow
 def test_what_cannot_be_merged_is_refused(two, tmp_path):
     for arguments, words in (
         ([two[0], two[0]], "two different exports"),
@@ -170,6 +173,7 @@ def test_what_cannot_be_merged_is_refused(two, tmp_path):
     assert "Was changed" in merge(tmp_path, *two).stderr
 
 
+@pytest.mark.slow
 def test_rows_that_two_reviews_added_to_chains_both_stay(tmp_path):
     fresh = read_review(write_json(tmp_path / "chains.json", [["A", "X"], ["B", "Y"], ["C", "Z"]]))
     for name, added in ("ours", "XZ"), ("theirs", "YZ"):
@@ -184,6 +188,7 @@ def test_rows_that_two_reviews_added_to_chains_both_stay(tmp_path):
     assert run("verify", tmp_path / "out", "--require-valid").exit_code == 0
 
 
+@pytest.mark.slow
 def test_judgements_of_degree_tasks_merge_and_conflict(tmp_path):
     fresh = read_review(SAMPLES / "degree-tasks-2")
     for name, position, judgement in ("a", 0, "accepted"), ("b", 1, "rejected"), ("c", 0, "rejected"):
@@ -194,6 +199,7 @@ def test_judgements_of_degree_tasks_merge_and_conflict(tmp_path):
     assert run("verify", tmp_path / "out").exit_code == 0
 
 
+@pytest.mark.slow
 def test_the_window_settles_each_conflict_by_key(two, user, tmp_path):  # noqa: F811
     settings.remember("reviewer", "merger")
     user.drop(two[0])

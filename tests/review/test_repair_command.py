@@ -59,6 +59,7 @@ def test_each_option_reaches_the_plan_and_the_trail(path, tmp_path, home, option
     assert not any(home.iterdir())
 
 
+@pytest.mark.slow
 def test_a_file_always_starts_a_new_review(path, tmp_path):
     for name in "ab":
         repair(path, tmp_path / name)
@@ -66,6 +67,7 @@ def test_a_file_always_starts_a_new_review(path, tmp_path):
     assert placed(tmp_path / "a") == placed(tmp_path / "b")
 
 
+@pytest.mark.slow
 def test_an_export_is_continued_unbroken_under_both_names(path, tmp_path):
     first, second = tmp_path / "first", tmp_path / "second"
     assert "does not pass" in repair(path, first, "--strategy", "none", "--reason", "As it came.").stderr
@@ -81,6 +83,7 @@ def test_an_export_is_continued_unbroken_under_both_names(path, tmp_path):
     assert run("verify", first).exit_code == 0
 
 
+@pytest.mark.slow
 def test_an_approval_stands_when_there_is_nothing_to_repair(tmp_path):
     repair(SAMPLES / "split-export", tmp_path / "out")
     assert run("verify", tmp_path / "out", "--require-approval").exit_code == 0
@@ -95,6 +98,7 @@ def test_a_changed_export_is_neither_continued_nor_carried(path, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 def test_a_revoked_link_stays_revoked_in_a_larger_split_and_only_new_leaks_are_listed(path, tmp_path):
     review = pets.revoked(pets.revoked(read_review(path), "cat-3", "cat-4"), "=owl", "owl-é")
     head = export(review, tmp_path / "earlier", FIRST).head
@@ -126,6 +130,7 @@ def test_a_revoked_link_stays_revoked_in_a_larger_split_and_only_new_leaks_are_l
     )
 
 
+@pytest.mark.slow
 def test_a_carry_that_changes_nothing_still_records_the_earlier_head(path, tmp_path):
     head = export(read_review(path), tmp_path / "earlier", FIRST).head
     repair(path, tmp_path / "out", "--carry", tmp_path / "earlier", "--strategy", "none")
@@ -201,6 +206,7 @@ def test_chains_are_exported_only_as_they_stand(tmp_path):
     assert json.loads((tmp_path / "out" / "chains.json").read_bytes()) == json.loads(chains.read_bytes())
 
 
+@pytest.mark.slow
 def test_degree_strategies_reject_what_the_checks_find(tmp_path):
     data = shutil.copytree(SAMPLES / "degree-tasks-1", tmp_path / "data")
     next(data.rglob("000001.png")).unlink()
@@ -226,6 +232,7 @@ def test_on_real_data_every_strategy_gives_a_valid_export_and_leaves_the_origina
     assert (path.read_bytes(), path.stat().st_mtime_ns, sorted(path.parent.glob("*.json"))) == before
 
 
+@pytest.mark.slow
 def test_on_real_degree_tasks_no_warning_is_left(tmp_path):
     repair(real_data("trace"), tmp_path / "out")
     assert run("check", tmp_path / "out" / "dataset").exit_code == 0

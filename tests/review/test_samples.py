@@ -20,6 +20,7 @@ HEADS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", HEADS)
 def test_a_stored_export_verifies_and_can_be_continued(kind, tmp_path):
     folder = SAMPLES / ("split-export-2" if kind == "split-2" else f"{kind}-export")

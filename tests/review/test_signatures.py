@@ -69,6 +69,7 @@ def signed(team):
     return team.export("repair", team.split, "signed", AUTHOR)
 
 
+@pytest.mark.slow
 def test_ssh_keygen_alone_accepts_each_signature_after_an_approval(team, signed):
     approved = team.export("approve", signed, "approved", LEAD)
     heads = [event["hash"] for event in events_of(approved) if event["action"] == "export"]
@@ -88,6 +89,7 @@ def test_ssh_keygen_alone_accepts_each_signature_after_an_approval(team, signed)
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key", [False, "forger"])
 def test_a_consistent_trail_forged_under_anothers_name_is_rejected(team, key):
     forged = team.export("repair", team.split, "forged", AUTHOR, key and team.keys[key])
@@ -96,6 +98,7 @@ def test_a_consistent_trail_forged_under_anothers_name_is_rejected(team, key):
     assert (code, f'Event 0 names "{AUTHOR}"' in said, "Names are proven" in said) == (1, True, False)
 
 
+@pytest.mark.slow
 def test_a_signed_export_cannot_get_another_report(team, signed):
     (signed / "report.html").write_text("All is well.")
     shutil.move(signed / "signatures", team.folder / "aside")
@@ -104,15 +107,18 @@ def test_a_signed_export_cannot_get_another_report(team, signed):
     assert "Is not the signature of this export" in run("verify", signed).stderr
 
 
+@pytest.mark.slow
 def test_signing_does_not_vouch_for_anothers_events(team):
     unsigned = team.export("repair", team.split, "unsigned", AUTHOR, False)
     assert team.verify(team.export("approve", unsigned, "approved", LEAD))[0] == 1
 
 
+@pytest.mark.slow
 def test_events_after_an_authors_last_signature_are_not_covered(team, signed):
     assert "Event 3 names" in team.verify(team.export("repair", signed, "later", AUTHOR, False))[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("files", [["1.txt"], ["1.txt.sig"], ["1.txt", "1.txt.sig"]])
 @pytest.mark.parametrize("fate", ["stripped", "copied"])
 def test_a_stripped_or_copied_signature_fails_even_without_signers(team, signed, files, fate):
@@ -125,6 +131,7 @@ def test_a_stripped_or_copied_signature_fails_even_without_signers(team, signed,
     assert (result.exit_code, "signatures/1.txt" in result.stderr, team.verify(signed)[0]) == (1, True, 1)
 
 
+@pytest.mark.slow
 def test_an_expired_or_unlisted_key_fails_with_its_cause(team, signed):
     code, said = team.verify(signed, signers=team.signers('valid-before="20200101"'))
     assert (code, "expired" in said) == (1, True)
@@ -132,6 +139,7 @@ def test_an_expired_or_unlisted_key_fails_with_its_cause(team, signed):
     assert team.verify(signed, signers=team.folder / "absent")[0] == 2
 
 
+@pytest.mark.slow
 def test_an_approval_needs_another_name_and_another_key(team, signed):
     own = run("approve", signed, "-o", team.folder / "own", "--reviewer", AUTHOR.upper(), "--reason", "Fine.")
     assert (own.exit_code, "cannot approve" in own.stderr) == (2, True)
@@ -142,6 +150,7 @@ def test_an_approval_needs_another_name_and_another_key(team, signed):
     assert (code, "is also an editor's" in said) == (1, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key", ["locked", "absent", "pets.json", "lone.pub", "ssh-ed25519 AAAA", "pasted"])
 def test_a_key_that_cannot_sign_is_a_message_and_no_export(team, key, monkeypatch):
     monkeypatch.chdir(team.folder)
@@ -164,6 +173,7 @@ def test_a_key_that_cannot_sign_is_a_message_and_no_export(team, key, monkeypatc
     assert not [path for path in team.folder.iterdir() if path.is_dir()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["file", "literal"])
 def test_a_public_key_signs_through_the_agent(team, monkeypatch, form, tmp_path_factory):
     monkeypatch.chdir(tmp_path_factory.mktemp("agent"))  # a socket's path must be short
@@ -180,6 +190,7 @@ def test_a_public_key_signs_through_the_agent(team, monkeypatch, form, tmp_path_
             agent.terminate()
 
 
+@pytest.mark.slow
 def test_a_merge_keeps_both_signatures_and_is_covered_by_whoever_merged(team, signed):
     other = team.export("repair", team.split, "other", LEAD)
     merged = team.export("merge", signed, "merged", "forger", None, other)
@@ -199,6 +210,7 @@ def test_an_export_of_an_earlier_release_verifies_as_unsigned(team):
     assert team.verify(SAMPLES / "split-export")[0] == 1
 
 
+@pytest.mark.slow
 def test_the_window_signs_and_keeps_the_signatures_over_a_restart(team, signed, user):  # noqa: F811
     settings.remember("reviewer", LEAD)
     user.drop(signed)

@@ -177,6 +177,7 @@ def test_changes_list_each_case_and_link_with_its_event(tmp_path):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("moved", ["nothing", "the whole project"])
 def test_a_colleague_who_opens_the_export_finds_the_pictures(tmp_path, moved):
     project, elsewhere = tmp_path / "project", tmp_path / "another" / "place"
@@ -229,6 +230,7 @@ def test_ids_and_labels_come_back_exactly_from_the_csv_and_no_cell_can_call_anyt
     assert [(case["id"], case["label"]) for case in again] == [(case["id"], case["label"]) for case in cases]
 
 
+@pytest.mark.slow
 def test_the_report_stays_small_for_a_large_change(tmp_path):
     ids = [f"case-{number}" for number in range(30_000)]
     document = {

@@ -76,6 +76,7 @@ def test_one_original_can_have_many_reviews_and_the_latest_is_resumed(path):
     assert [heading.events for heading in store.recent_reviews()] == [2, 15]
 
 
+@pytest.mark.slow
 def test_two_writers_cannot_share_a_journal(path):
     with closing(kept(pets.reviewed(path))) as first:
         for attempt in (
@@ -140,6 +141,7 @@ def test_a_destroyed_journal_harms_no_other_review(path, content):
     assert "No event could be read" in opened.warnings[0]
 
 
+@pytest.mark.slow
 def test_an_export_brings_back_what_a_damaged_journal_lost(path, tmp_path):
     review = pets.reviewed(path)
     journal = stored(review)

@@ -85,6 +85,7 @@ def test_a_pipe_in_a_files_place_is_not_waited_for(folder, name):
     assert f"{folder / name}: " in failure(folder)
 
 
+@pytest.mark.slow
 def test_each_event_edited_removed_reordered_or_cut_off_is_located(folder):
     trail = folder / "audit.jsonl"
     lines = trail.read_bytes().splitlines(keepends=True)
@@ -135,6 +136,7 @@ def test_a_resealed_file_that_does_not_follow_from_the_trail_is_named(folder, na
     assert f"{folder / name}: " in failure(folder)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "forge",
     [
@@ -152,6 +154,7 @@ def test_a_resealed_parquet_file_that_does_not_follow_is_named(folder, forge):
     assert "split.parquet: Is not what replaying" in failure(folder)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("at", "byte"), [(675, 0), (772, 127)], ids=["panics", "aborts"])
 def test_a_parquet_file_that_polars_does_not_survive_is_named(tmp_path, capfd, at, byte):
     folder = shutil.copytree(SAMPLES / "split-export", tmp_path / "copy")
@@ -169,6 +172,7 @@ def test_a_csv_file_must_be_text(folder):
     assert "split.csv: Is not what replaying" in failure(folder)
 
 
+@pytest.mark.slow
 def test_content_is_compared_as_parsed_so_that_another_writer_passes(folder):
     for name in ("split.json", "original.result.json"):
         (folder / name).write_text(json.dumps(json.loads((folder / name).read_bytes()), sort_keys=True))
@@ -239,6 +243,7 @@ def test_only_the_head_shows_that_the_whole_trail_was_rewritten(folder):
         assert "The head is" in failure(folder, "--head", given)
 
 
+@pytest.mark.slow
 def test_each_requirement_fails_by_itself(folder, tmp_path):
     export(read_review(folder / "original.json"), tmp_path / "bare", FIRST)
     assert run("verify", tmp_path / "bare").exit_code == 0
@@ -249,6 +254,7 @@ def test_each_requirement_fails_by_itself(folder, tmp_path):
     assert "A later edit voided" in failure(tmp_path / "edited", "--require-approval")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [FIRST, " First  Reviewer", "first.reviewer", "ｆirst reviewer"])
 def test_an_authors_own_approval_does_not_count(folder, tmp_path, name):
     review = pets.assigned(read_review(folder), "cat-3", "test").approved(name)

@@ -53,6 +53,7 @@ def test_the_result_is_that_of_networkx(seed):
     assert evaluate_split(document) == PlainReview(document).result()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("prefix", ["", "case-", "\U0001f600\x00"])
 def test_a_large_split_gives_the_result_of_networkx(prefix):
     """Large enough for the sort by leading bytes and the join by hashes."""

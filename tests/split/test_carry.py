@@ -107,6 +107,7 @@ def test_carrying_to_the_same_split_gives_the_same_state_and_twice_changes_nothi
     assert (bool(again.change), again.lapsed) == (False, ())
 
 
+@pytest.mark.slow
 def test_a_link_revoked_in_an_export_stays_revoked_on_the_command_line(tmp_path):
     first = write_json(tmp_path / "first.json", document_of({"train": "A", "test": "B"}, ["A B"]))
     review = read_review(first, silent).opened("R")

@@ -161,6 +161,7 @@ def test_damaged_files_are_refused_or_read_as_json_reads_them(tmp_path, seed):
             assert json.loads(result.stdout) == evaluate_split(json.loads(data, parse_int=float))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(8))
 def test_any_value_in_any_place_is_refused_or_exported(tmp_path, seed):
     rng = random.Random(seed)
@@ -206,6 +207,7 @@ def test_any_value_in_any_place_is_refused_or_exported(tmp_path, seed):
             assert run("verify", tmp_path / str(number)).exit_code == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("indent", [None, 2])
 def test_a_long_file_reads_the_same_wherever_it_is_cut_into_batches(monkeypatch, indent):
     ids = [f'{number}}},{{"id":"x"}}],["\\' if number % 3 else str(number) for number in range(60)]

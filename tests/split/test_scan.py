@@ -74,6 +74,7 @@ def corrected(dataset, tmp_path):
     return report, again
 
 
+@pytest.mark.slow
 def test_the_bundled_questions_end_as_a_data_set_that_passes(tmp_path):
     report, again = corrected(QUESTIONS, tmp_path)
     assert (report["cases"], report["leaked"]) == ({"train": 26, "test": 12}, {"train": 6, "test": 4})
@@ -83,6 +84,7 @@ def test_the_bundled_questions_end_as_a_data_set_that_passes(tmp_path):
     assert report["links"] == sum(each["links"] for each in report["finders"])
 
 
+@pytest.mark.slow
 def test_a_folder_of_pictures_ends_as_one_that_passes(pictures, tmp_path):
     report, _ = corrected(pictures, tmp_path)
     assert [(each["name"], each["links"]) for each in report["finders"]] == [("exact", 0), ("pictures", 1)]
@@ -100,6 +102,7 @@ def test_real_data_pakcoy(tmp_path):
     assert report["leaked"]["test"] >= 108  # so many have a twin by their bytes
 
 
+@pytest.mark.slow
 def test_an_unreadable_file_is_named_and_no_later_step_gives_a_pass(pictures, tmp_path):
     (pictures / "test/cat/0.jpg").write_bytes(b"\xff\xd8 cut short")
     split, export = tmp_path / "split.json", tmp_path / "export"
@@ -164,6 +167,7 @@ def test_a_second_scan_replaces_that_finders_links_and_keeps_the_rest(tmp_path):
     assert sources(third) == sources(first)
 
 
+@pytest.mark.slow
 def test_the_same_data_gives_the_same_split_on_any_number_of_workers(pictures, tmp_path):
     for workers in "12":
         scan(pictures, "--workers", workers, "-o", tmp_path / f"{workers}.json")
@@ -189,6 +193,7 @@ def test_vectors_come_in_any_form(tmp_path, form):
     assert scan(source, "--vectors", file, "--threshold", "vectors=1")["verdict"] == "clean"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("most_carried", [0, 1 << 25])
 def test_pictures_in_a_column_are_compared(tmp_path, monkeypatch, most_carried):
     monkeypatch.setattr("inspector.split.tables.frame.MOST_CARRIED_BYTES", most_carried)

@@ -86,6 +86,7 @@ def test_what_cannot_be_scored_is_refused(tmp_path, table, flags, words):
     assert words in said
 
 
+@pytest.mark.slow
 def test_of_an_export_the_verdicts_count_and_the_repair_does_not(tmp_path):
     export(judged(opened(tmp_path), verdicts.reject_pair, ("b1", "b2")), tmp_path / "judged", "me")
     (tmp_path / "model.csv").write_text(ROWS)
@@ -97,6 +98,7 @@ def test_of_an_export_the_verdicts_count_and_the_repair_does_not(tmp_path):
     assert "only retraining" in (tmp_path / "out" / "report.html").read_text("utf-8").lower()
 
 
+@pytest.mark.slow
 def test_the_interval_is_that_of_a_plain_bootstrap_over_components(tmp_path):
     chance = random.Random(1)
     components = [[1] * 10 for _ in range(10)] + [[chance.random() < 0.6] for _ in range(200)]

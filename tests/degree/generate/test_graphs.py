@@ -28,6 +28,7 @@ def sample():
     return [draft(index) for index in range(480)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_every_request_is_realised_and_only_the_queried_nodes_edges_tell_the_answer(layout):
     for index, (query, nodes) in enumerate(product(QUERIES, NODE_COUNTS)):
@@ -39,6 +40,7 @@ def test_every_request_is_realised_and_only_the_queried_nodes_edges_tell_the_ans
         assert len(seen) == 1
 
 
+@pytest.mark.slow
 def test_graphs_are_simple_and_readable_before_they_are_checked(sample):
     for _, look, graph in sample:
         pairs = {frozenset((edge.source, edge.target)) for edge in graph.edges}
@@ -48,6 +50,7 @@ def test_graphs_are_simple_and_readable_before_they_are_checked(sample):
         assert legibility_findings(GraphGeometry(graph)) == []
 
 
+@pytest.mark.slow
 def test_graphs_are_not_trivial(sample):
     counts = [len(graph.edges) for *_, graph in sample]
     assert min(counts) == 5

@@ -58,6 +58,7 @@ def test_there_are_a_dozen_fonts_with_licences_and_three_hundred_names():
     assert len({name.casefold() for name in LABELS["named"]}) == len(LABELS["named"]) >= 300
 
 
+@pytest.mark.slow
 def test_lines_are_smooth_and_unbroken():
     for look, graph in first_drafts(8, query=QUERY_OF_MODE["degree"].id):
         for edge in graph.edges[:3]:
@@ -72,6 +73,7 @@ def test_lines_are_smooth_and_unbroken():
             assert np.abs(inked - np.clip(depth + 0.5, 0, 1))[clear].max() < 0.1
 
 
+@pytest.mark.slow
 def test_arrowheads_touch_the_painted_outline():
     for look, graph in first_drafts(12, query=QUERY_OF_MODE["total_degree"].id):
         figure = GraphGeometry(graph)

@@ -34,16 +34,19 @@ def findings(folder):
     return json.loads(check_dataset(open_dataset(folder), workers=1).json())["findings"]
 
 
+@pytest.mark.slow
 def test_the_checks_find_nothing(folder):
     assert findings(folder) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sample", ["degree-tasks-1", "degree-tasks-2", "degree-tasks-3"])
 def test_a_stored_set_still_opens_and_passes(sample):
     assert read_pairs(SAMPLES / sample)
     assert findings(SAMPLES / sample) == []
 
 
+@pytest.mark.slow
 def test_the_example_shows_its_planted_faults_and_no_other():
     found = findings(RESOURCES / "examples" / "degree-tasks")
     assert {(finding["index"], finding["severity"], finding["code"]) for finding in found} == {
@@ -60,6 +63,7 @@ def test_a_seed_gives_the_instances_it_gave_before(tmp_path):
         assert new | {"instance_id": ""} == old | {"instance_id": ""}  # the id hangs on zlib's bytes
 
 
+@pytest.mark.slow
 def test_degrees_and_annotations_agree_with_the_edges(folder):
     for row, trace in read_pairs(folder):
         run_, nodes = trace["execution_trace"], {node["label"]: node for node in entities(trace, "node")}
@@ -108,6 +112,7 @@ def test_the_whole_contract_is_recorded(folder):
     assert len({row["prompt"][:8] for row, _ in pairs}) > 2
 
 
+@pytest.mark.slow
 def test_the_keys_are_traces(folder):
     (row, trace), (real_row, real_trace) = read_pairs(folder)[0], read_pairs(real_data("trace"))[0]
     assert row.keys() == real_row.keys()
@@ -120,6 +125,7 @@ def test_the_keys_are_traces(folder):
         assert entities(trace, kind)[0].keys() >= entities(real_trace, kind)[0].keys()
 
 
+@pytest.mark.slow
 def test_the_files_meet_the_rules_that_traces_own_meet(folder):
     assert_trace_would_load(folder)
     assert_trace_would_load(real_data("trace"))
@@ -137,6 +143,7 @@ def test_every_wording_asks_for_its_own_degree_and_no_other(query):
         assert all(query.id in known_wordings().hints[hint] for hint in hints), prompt
 
 
+@pytest.mark.slow
 def test_two_workers_give_the_same_bytes_without_qt(folder, tmp_path):
     command = "generate", "--count", "40", "--seed", "3", "--workers", "2", "-o", tmp_path
     done = subprocess.run(
@@ -147,11 +154,13 @@ def test_two_workers_give_the_same_bytes_without_qt(folder, tmp_path):
     assert files(tmp_path) == files(folder)
 
 
+@pytest.mark.slow
 def test_an_instance_does_not_depend_on_the_count(folder, tmp_path):
     generate_dataset(GenerateRequest(3, 3), tmp_path)
     assert read_pairs(tmp_path) == read_pairs(folder)[:3]
 
 
+@pytest.mark.slow
 def test_a_long_set_is_divided_into_shards(tmp_path, monkeypatch):
     monkeypatch.setattr(record, "SHARD_LENGTH", 2)
     generate_dataset(GenerateRequest(5, 3), tmp_path, workers=1)
@@ -160,6 +169,7 @@ def test_a_long_set_is_divided_into_shards(tmp_path, monkeypatch):
     assert findings(tmp_path) == []
 
 
+@pytest.mark.slow
 def test_options_are_obeyed(tmp_path):
     query = "directed_named_node_in_degree_value"
     options = "--query", query, "--layout", "path_spine", "--labels", "named", "--degree", 4, "--nodes", 5
@@ -215,6 +225,7 @@ def test_a_draft_with_a_finding_is_never_written(monkeypatch):
     assert json.loads(second.row)["answer_gt"] == json.loads(first.row)["answer_gt"]
 
 
+@pytest.mark.slow
 def test_it_gives_up_when_no_draft_passes(monkeypatch):
     monkeypatch.setattr(make, "check_instance", lambda *_: [error("edge-not-drawn", "")])
     with pytest.raises(InputError, match="instance 0: No readable picture"):

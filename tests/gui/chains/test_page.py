@@ -12,6 +12,8 @@ from tests.chains.oracle import rows_of, shape
 from tests.gui.driver import LEFT, PLAIN
 from tests.support import write_json
 
+pytestmark = pytest.mark.slow
+
 EXAMPLE = RESOURCES / "examples" / "chains.json"
 ROWS = [["E10", "E2"], ["E2", "true"], ["E1", "false"], ["<b>x</b>", "E1"]]
 

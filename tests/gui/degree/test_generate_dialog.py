@@ -1,3 +1,4 @@
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
@@ -21,6 +22,7 @@ def pick(user, box, keys):
     user.settle()
 
 
+@pytest.mark.slow
 def test_the_preview_follows_the_choices(user, tmp_path):
     dialog = open_dialog(user, 3, tmp_path)
     first = dialog.picture.pixmap().toImage()
@@ -40,6 +42,7 @@ def test_the_preview_follows_the_choices(user, tmp_path):
     assert not any(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_it_writes_what_the_command_writes_and_opens_it(user, tmp_path):
     dialog = open_dialog(user, 3, tmp_path / "made")
     pick(user, dialog.layouts, "Shell")
@@ -51,6 +54,7 @@ def test_it_writes_what_the_command_writes_and_opens_it(user, tmp_path):
     assert files(tmp_path / "made") == files(tmp_path / "expected")
 
 
+@pytest.mark.slow
 def test_cancel_stops_the_run_leaves_nothing_and_keeps_the_choices(user, qtbot, tmp_path):
     dialog = open_dialog(user, 100_000, tmp_path / "made")
     user.press("Return", wait=False)
@@ -63,6 +67,7 @@ def test_cancel_stops_the_run_leaves_nothing_and_keeps_the_choices(user, qtbot, 
     assert dialog.confirm.isEnabled()
 
 
+@pytest.mark.slow
 def test_a_folder_with_something_in_it_is_refused(user, tmp_path):
     (tmp_path / "notes.txt").write_bytes(b"mine")
     dialog = open_dialog(user, 1, tmp_path)
@@ -70,6 +75,7 @@ def test_a_folder_with_something_in_it_is_refused(user, tmp_path):
     assert not dialog.confirm.isEnabled()
 
 
+@pytest.mark.slow
 def test_a_failed_run_says_why_and_can_be_tried_again(user, tmp_path):
     dialog = open_dialog(user, 1, tmp_path / "made")
     (tmp_path / "made").write_bytes(b"came meanwhile")

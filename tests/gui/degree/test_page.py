@@ -16,6 +16,8 @@ from tests.degree.test_questions import posed
 from tests.degree.trace_exports import read_rows, write_export
 from tests.support import run, write_json
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def folder(tmp_path):
@@ -182,7 +184,6 @@ def test_blind_mode_gives_nothing_away_until_an_answer_is_typed(user, page):
     assert not details.stored.isVisible()
 
 
-@pytest.mark.slow
 def test_blind_answers_are_kept_in_the_trail_and_their_agreement_is_reported(user, page, folder, tmp_path):
     user.press("B", "1", "J")  # the stored answers are 3 and 2
     user.click("2")
@@ -201,7 +202,6 @@ def test_blind_answers_are_kept_in_the_trail_and_their_agreement_is_reported(use
     assert agreement in (out / "report.html").read_text("utf-8")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("name", "start"), [("unique_neighbor_label", "Return"), ("mst_weight", None)])
 def test_a_label_or_a_long_number_is_typed_blind_without_setting_off_a_shortcut(user, tmp_path, name, start):
     task = posed(name)
@@ -222,7 +222,6 @@ def test_a_label_or_a_long_number_is_typed_blind_without_setting_off_a_shortcut(
     assert (page.session.state.judgement(0), page.gallery.hasFocus()) == ("unreviewed", True)
 
 
-@pytest.mark.slow
 def test_an_unknown_task_is_shown_and_keeps_the_verdict_open(user, tmp_path):
     tasks = [make_task(), make_task(seed=2, fill="#903050")]
     tasks[1].row["task"] = "task_charts__bar"
@@ -234,7 +233,6 @@ def test_an_unknown_task_is_shown_and_keeps_the_verdict_open(user, tmp_path):
     assert page.headline.text() == "1 instance with no error and no open warning"
 
 
-@pytest.mark.slow
 def test_an_export_of_trace_is_reviewed_and_written_back(user, folder, tmp_path):
     source = write_export(folder, tmp_path / "train.parquet", "embedded")
     page = user.drop(source)

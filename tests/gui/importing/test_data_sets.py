@@ -2,8 +2,12 @@
 
 import shutil
 
+import pytest
+
 from inspector.gui.widgets import WRONG
 from tests.split.importing.examples import FOLDER, tree
+
+pytestmark = pytest.mark.slow
 
 
 def reviewed_folder(importer):

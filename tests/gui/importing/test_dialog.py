@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
 from inspector.split.importing import preview
 from tests.gui.driver import LEFT
 
+pytestmark = pytest.mark.slow
+
 SCORED = "from,to,score\na,b,1\na,c,0.5\nc,d,0\n"
 
 

@@ -4,6 +4,7 @@ import json
 import threading
 
 import numpy as np
+import pytest
 from PIL import Image
 from PySide6.QtCore import QPoint
 
@@ -13,6 +14,8 @@ from inspector.gui.split.judging.loader import LOADING
 from inspector.split.judging import viewing
 from tests.split.judging.questions import document
 from tests.support import run, write_json
+
+pytestmark = pytest.mark.slow
 
 
 def open_queue(user, path, made=None, key="Q"):

@@ -18,6 +18,8 @@ from inspector.gui import settings
 from tests.split.oracle import document_of
 from tests.support import real_data, run, write_json
 
+pytestmark = pytest.mark.slow
+
 ADDING = Qt.KeyboardModifier.ShiftModifier
 LEAKY = document_of(
     {"train": "a1 a2 a3 b1 b2 c1 d1 d2 e1", "test": "a4 b3 c2 f1"},

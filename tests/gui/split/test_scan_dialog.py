@@ -1,8 +1,12 @@
 """Opening a data set's folder in the window."""
 
+import pytest
+
 from inspector.base.folders import RESOURCES, reviews_folder
 from inspector.gui.split.importing.dialog import ImportDialog
 from inspector.gui.split.scan_dialog import ScanDialog
+
+pytestmark = pytest.mark.slow
 
 QUESTIONS = RESOURCES / "examples" / "questions"
 

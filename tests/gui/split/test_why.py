@@ -10,6 +10,8 @@ from tests.gui.driver import LEFT, PLAIN
 from tests.split.oracle import document_of
 from tests.support import write_json
 
+pytestmark = pytest.mark.slow
+
 # Two triangles and the bridge between them, a group, a leak of one link, and a case on its own.
 SCORES = {"A B": 0.9, "B C": 0.8, "A C": 0.9, "C D": 0.3, "D E": 0.7, "E F": 0.9, "D F": 0.9, "P Q": 0.5}
 SPLIT = document_of(

@@ -15,6 +15,7 @@ def exactly(files):
     return linked(scanned(files, by=("exact",)))
 
 
+@pytest.mark.slow
 def test_equal_pixels_link_across_formats_and_metadata():
     jpeg = encoded(scene(0), "JPEG")
     decoded = Image.open(io.BytesIO(jpeg))
@@ -25,6 +26,7 @@ def test_equal_pixels_link_across_formats_and_metadata():
     assert exactly([encoded(decoded, "BMP"), encoded(decoded.convert("RGBA"))]) == {(0, 1)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["JPEG", "PNG", "TIFF", "WEBP"])
 def test_pixels_are_compared_upright(form):
     exif = Image.Exif()

@@ -43,6 +43,7 @@ def test_the_text_is_every_column_that_plainly_holds_prose(cells, is_prose):
     assert [(each.name, each.threshold) for each in found.finders] == [("exact", None), ("text", 0.8)]
 
 
+@pytest.mark.slow
 def test_the_columns_of_pictures_are_compared_only_on_request():
     files, columns = [encoded(scene(seed)) for seed in range(2)], {"ask": ["What is in it?"] * 2}
     found = scanned(files, columns)
@@ -131,6 +132,7 @@ def test_repair_excludes_just_what_the_rule_requires(seed):
     assert not crossing(again, without(expected, partitions))
 
 
+@pytest.mark.slow
 def test_banking77_gives_the_figures_of_brute_force():
     train, test = (pl.read_csv(real_data(f"banking77/{name}.csv")) for name in ("train", "test"))
     table, partitions = pl.concat([train, test]), ["train"] * len(train) + ["test"] * len(test)
@@ -147,6 +149,7 @@ def test_banking77_gives_the_figures_of_brute_force():
     )
 
 
+@pytest.mark.slow
 def test_pakcoy_passes_after_one_repair_and_has_no_giant_component():
     files = sorted(real_data("pakcoy").glob("*/images/*"))
     partitions = [file.parts[-3] for file in files]

@@ -12,6 +12,8 @@ from inspector.split.finders.pictures import aligning_turn
 from tests.split.finders.changes import CHANGES, encoded, page, scan, scene, stroke
 from tests.split.finders.scanning import linked, scanned
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("change", CHANGES)
 def test_a_changed_copy_is_linked_to_its_original_alone(change):

@@ -18,6 +18,8 @@ from inspector.split.finders.links import as_links
 from tests.split.finders.changes import encoded, scene
 from tests.split.finders.scanning import linked, scanned, written
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def files(tmp_path):

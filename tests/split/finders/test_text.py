@@ -66,6 +66,7 @@ def test_the_pairs_and_scores_are_those_of_brute_force(script, threshold, monkey
     assert matches.method.is_exact
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("threshold", [0.6, 0.8, 0.95])
 def test_minhash_says_that_it_ran_and_adds_no_false_pair(threshold, monkeypatch):
     monkeypatch.setattr(text, "MOST_EXACT_STEPS", 0)

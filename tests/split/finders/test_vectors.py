@@ -33,6 +33,7 @@ def test_the_pairs_are_those_of_brute_force(threshold, tmp_path):
     assert found.finders[-1].matches.method.is_exact
 
 
+@pytest.mark.slow
 def test_an_index_records_a_recall_that_holds(monkeypatch):
     monkeypatch.setattr(vectors, "MOST_EXACT", 100)
     rows = clustered(1, 3000)

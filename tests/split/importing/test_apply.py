@@ -158,6 +158,7 @@ def test_voc_folders_are_known_in_any_case(desk):
     assert desk.imports("set", "--force").document["cases"] == expected
 
 
+@pytest.mark.slow
 def test_voc_unions_and_class_lists_follow(desk):
     copy_example(desk, "voc-with-trainval")
     lists = {"cat_train": "img_tr0  1\nimg_tr1 -1\nimg_tr2  1\n", "cat_test": "img_tr0  1\nimg_te1 -1\n"}
@@ -241,6 +242,7 @@ def test_compressed_tables_stay_compressed_and_a_split_column_follows(desk, suff
     assert module.decompress(tree("fixed")[f"train.csv.{suffix}"]) == b"id,split\ntrain1,train\ntest1,train\n"
 
 
+@pytest.mark.slow
 def test_new_label_is_a_class_folder_or_a_field_and_never_a_box(desk, relabel):
     save(desk, {"train/cat/a.png": "1", "train/dog/a.png": "2", "test/cat/b.png": "3"})
     desk.imports("set")
@@ -302,6 +304,7 @@ def test_source_that_changed_is_refused_with_the_difference(desk, example, path,
     assert difference in not_applied()
 
 
+@pytest.mark.slow
 def test_source_is_found_from_afar_and_asked_for_once_it_has_moved(desk, tmp_path_factory):
     copy_example(desk, "no-header")
     far = tmp_path_factory.mktemp("far")

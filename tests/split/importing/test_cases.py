@@ -155,6 +155,7 @@ def test_folder_of_subfolders_gives_paths_and_labels(desk):
     assert run("import", "pictures", "-o", "pictures/train/out.json").exit_code == 2
 
 
+@pytest.mark.slow
 def test_folder_of_tables_leaves_out_its_link_file_and_readme(desk):
     desk.save("data/train.csv", "image_id,dx\na,nv\nb,nv\n")
     desk.save("data/test.txt", "c\r\nd\r\n")

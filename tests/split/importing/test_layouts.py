@@ -222,6 +222,7 @@ def test_a_file_for_each_fold(desk):
     assert "has no folds" in desk.refuses("cases.csv", "--fold", "0")
 
 
+@pytest.mark.slow
 def test_large_pictures_stay_out_of_the_split_and_can_be_read_again(desk, monkeypatch):
     monkeypatch.setattr(frame, "MOST_CARRIED_BYTES", 1000)
     pictures = [os.urandom(9000), os.urandom(9000)]

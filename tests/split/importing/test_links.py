@@ -69,6 +69,7 @@ def test_link_file_is_recognised_and_read(desk, tool):
     assert desk.imports("cases.csv", "--links", desk.save(name, content), *options).joined == [["a", "c"]]
 
 
+@pytest.mark.slow
 def test_row_lists_are_read_from_parquet(desk):
     pl.DataFrame({"near_duplicate_sets": [[2], [], [0], None]}).write_parquet("l.parquet")
     imported = desk.imports("cases.csv", "--links", "l.parquet", "--match", "row")

@@ -42,6 +42,7 @@ def test_placeholder_is_no_group_unless_the_list_is_replaced(desk, mark):
     assert grouped(desk, "ANON", "anon", "--missing", "anon", "--missing", mark).joined == []
 
 
+@pytest.mark.slow
 def test_case_joins_each_group_of_its_list(desk):
     lists = [["x", "é", "x"], ["é"], ["x"], None]
     pl.DataFrame({"id": list("abcd"), "split": list("pqpq"), "g": lists}).write_parquet("t.parquet")
@@ -294,6 +295,7 @@ def test_id_that_two_sources_share_is_a_link_unless_it_counts_rows(desk):
     assert desk.imports("t.csv", "--links", "l.csv").joined == [["A/p1", "B/p1"], ["p2", "p3"]]
 
 
+@pytest.mark.slow
 def test_table_of_text_dedup_is_read_by_id_or_by_its_index(desk):
     desk.save("t.csv", "id,split\n1,train\n0,train\n2,test\n")
     output = pl.DataFrame(

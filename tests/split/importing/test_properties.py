@@ -57,6 +57,7 @@ def random_files(rng, ids):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(8))
 def test_every_format_gives_the_components_that_networkx_finds(desk, seed):
     rng = random.Random(seed)
@@ -120,6 +121,7 @@ def fuzz_targets(desk):
     yield "paths.csv", "from,to\n./a.png,x/c.png\n", ["cases.csv", "--links", "paths.csv", "--match", "stem"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "rounds"), [(1, 12)])
 def test_damaged_file_gives_a_valid_split_or_a_refusal(desk, seed, rounds):
     rng = random.Random(seed)
@@ -134,6 +136,7 @@ def test_damaged_file_gives_a_valid_split_or_a_refusal(desk, seed, rounds):
                 assert (outcome.exit_code, name in outcome.stderr) == (2, True), data
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "rounds"), [(2, 4)])
 def test_damaged_file_in_the_dialog_gives_an_outcome_or_a_fault(desk, seed, rounds):
     rng = random.Random(seed)

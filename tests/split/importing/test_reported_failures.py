@@ -25,6 +25,7 @@ def test_missing_group_value_joins_nothing_and_is_counted(desk, mark):
     assert "2 blank or missing values joined nothing" in imported.stdout
 
 
+@pytest.mark.slow
 def test_null_and_nan_in_typed_columns_join_nothing(desk):
     frame = {
         "id": list("abcdef"),

@@ -58,6 +58,7 @@ def assert_same(found, wanted):
         assert found[name].alias("").equals(wanted[name].alias("")), name
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["frame", "file", "folder"])
 def test_parquet_keeps_every_type_and_value(desk, source):
     frame = pl.DataFrame({"id": pl.Series([7, 8, 9], dtype=pl.UInt16), "label": [0, 1, None], **TYPED})
@@ -114,6 +115,7 @@ def test_json_numbers_and_truth_values_keep_their_type_where_that_changes_nothin
     assert repr(exported(desk).rows()) == "[('1.10', 0, 0.5, True, 1), ('1.1', 1, 2.0, None, 0)]"
 
 
+@pytest.mark.slow
 def test_pictures_past_the_limit_are_refused(desk, monkeypatch):
     pl.DataFrame({"id": [1, 2], "fold": [0, 1], "image": [PICTURE] * 2}).write_parquet("t.parquet")
     monkeypatch.setattr(limits, "MOST_BYTES", 250_000)

@@ -4,6 +4,7 @@ import json
 import shutil
 
 import polars as pl
+import pytest
 
 import inspector
 from inspector.split.coverage import grounds_of
@@ -64,6 +65,7 @@ def test_sample_of_version_2_opens_whole_and_exports_its_types(desk):
     assert (table.drop("component").schema, table.drop("component").rows()) == (source.schema, source.rows())
 
 
+@pytest.mark.slow
 def test_its_sources_still_give_the_sample_of_version_2(desk):
     shutil.copytree(SAMPLE_2.parent, desk.folder, dirs_exist_ok=True)
     options = (

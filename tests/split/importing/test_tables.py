@@ -138,6 +138,7 @@ def test_only_long_numbers_in_a_workbook_are_warned_of_and_not_long_text(desk):
         assert ("over 15 digits" in desk.imports(path).stderr) == is_warned
 
 
+@pytest.mark.slow
 def test_parquet_columns_become_text(desk):
     columns = {
         "id": [2**63 - 1, 1],
@@ -186,6 +187,7 @@ def test_rows_past_the_limit_are_counted_without_parsing_and_blank_or_quoted_lin
     assert len(desk.imports(desk.save("t.jsonl", lines)).cases) == 100
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("at", "byte"), [(675, 0), (772, 127)], ids=["panics", "aborts"])
 def test_a_parquet_file_that_polars_does_not_survive_is_refused(tmp_path, capfd, at, byte):
     data = bytearray((SAMPLES / "split-export" / "split.parquet").read_bytes())

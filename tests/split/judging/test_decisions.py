@@ -25,6 +25,7 @@ def decided(review):
     return judgements, state.labels.name(state.split.cases_of(["a3"])[0])
 
 
+@pytest.mark.slow
 def test_they_replay_undo_and_reach_the_export(tmp_path):
     review = reviewed(opened(tmp_path))
     export(review, tmp_path / "out", "me")
@@ -45,6 +46,7 @@ def test_they_replay_undo_and_reach_the_export(tmp_path):
     assert decided(again.replayed(event.line for event in again.trail.events)) == ([0, 0, 0], "2")
 
 
+@pytest.mark.slow
 def test_the_stored_sample_keeps_them_and_its_predictions(tmp_path):
     sample = SAMPLES / "judged-export"
     assert decided(read_export(sample)) == REVIEWED
@@ -68,6 +70,7 @@ def carried(tmp_path, newer):
     return review.edited(plan_carry(review, tmp_path / "out", {"strategy": "none"}).edit, "second reviewer")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("label", [1, 2], ids=["corrected since", "as it was"])
 def test_they_carry_though_a_new_scan_renumbers_the_groups(tmp_path, label):
     newer = document(near="text-9")
@@ -77,6 +80,7 @@ def test_they_carry_though_a_new_scan_renumbers_the_groups(tmp_path, label):
     assert {author.reviewer for _, _, author in review.standing_decisions()} == {"first reviewer"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("row", "edit", "left"),
     [

@@ -76,6 +76,7 @@ def test_a_rejection_parts_its_pair_and_only_twins_share_it(tmp_path, seed):
         assert all({rows[a][2].lower(), rows[b][2].lower()} == texts for a, b in lost)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(8))
 def test_once_every_crossing_pair_is_rejected_no_leak_is_left(tmp_path, seed):
     review, chance = scanned(tmp_path, seed)[0], random.Random(seed)

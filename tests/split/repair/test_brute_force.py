@@ -168,6 +168,7 @@ def test_keep_sizes_without_time_is_valid_and_its_bound_is_true(seed):
         assert (outcome.headline == NONE_EXISTS) == (best is None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strategy", ["fewest-moves", "fewest-drops"])
 @pytest.mark.parametrize("seed", range(60))
 def test_no_plan_is_offered_exactly_where_every_smallest_one_empties_a_partition(seed, strategy):

@@ -101,6 +101,7 @@ def test_without_a_safe_plan_nothing_is_written(tmp_path, partitions, options, w
     assert (result.exit_code, words in result.stdout, (tmp_path / "out").exists()) == (1, True, False)
 
 
+@pytest.mark.slow
 def test_pdbbinds_test_set_comes_out_as_it_went_in(tmp_path):
     def reserved(path):
         return [case for case in json.loads(path.read_bytes())["cases"] if case["partition"] == "reserved"]

@@ -117,6 +117,7 @@ def test_a_size_is_warned_of_only_past_a_tenth(size, warns):
     assert moved.warnings == (('It shrinks "test" by 11.1%, from 9 to 8 cases.',) if warns else ())
 
 
+@pytest.mark.slow
 def test_a_large_group_is_not_spelled_out_as_pairs():
     sides = {
         name: " ".join(f"{name}{at}" for at in range(size))
