@@ -31,7 +31,8 @@ class QtSurface:
         is_light = ink <= _MOST_WIDE_INK or not self._is_hurried
         opacity = style.opacity if is_light else min(style.opacity * style.width * self._ratio, 1)
         pen = QPen(colour(style.colour, opacity), style.width if is_light else 0)
-        pen.setCapStyle(Qt.PenCapStyle.FlatCap if style.dashed else Qt.PenCapStyle.RoundCap)
+        # Qt draws lines with round caps far more slowly.
+        pen.setCapStyle(Qt.PenCapStyle.FlatCap if style.dashed else Qt.PenCapStyle.SquareCap)
         if style.dashed:
             pen.setDashPattern([5 / style.width, 4 / style.width])
         self._painter.setPen(pen)

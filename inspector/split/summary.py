@@ -70,12 +70,13 @@ class SplitSummary:
 def summarise(state: SplitState) -> SplitSummary:
     split, components, decisions = state.split, state.components, state.decisions
     excluded = int(np.count_nonzero(state.partition == EXCLUDED))
+    is_leaked = components.mixed.take(components.lead)
     return SplitSummary(
         components=int(np.count_nonzero(components.size)),
         mixed=components.mixed_count,
         crossing=int(components.crossing.sum()),
         sizes=tuple(partition_sizes(split, state.partition).tolist()),
-        affected=tuple(partition_sizes(split, state.partition[components.mixed[components.lead]]).tolist()),
+        affected=tuple(partition_sizes(split, np.compress(is_leaked, state.partition)).tolist()),
         moved=int(np.count_nonzero(state.partition != split.partition)) - excluded,
         excluded=excluded,
         revoked=len(decisions.revoked) + len(decisions.left),

@@ -127,6 +127,11 @@ class ComponentList(QFrame):
         is_listed = len(self.table.selected_rows()) > 0
         self._following = self.listing.rows[self._place + 1 :] if self.listing and is_listed else None
 
+    def return_to(self, case: int) -> None:
+        """After an undo, the component's place among the others shows only in the next listing."""
+        self.arrive_at(case)
+        self._listed_query = None
+
     def mark(self, case: int | None) -> None:
         self._case = case
         row = None if case is None or self.listing is None else self.listing.row_of(case)

@@ -273,7 +273,7 @@ class SplitPage(Page[SplitState, SplitChange]):
         if case is not None and not (self.focus and self.focus.graph.still_holds(self.session.state, case)):
             self.case = int(self.session.state.components.lead[case])
             self.picked, self._pointed = Picked(), ()
-            self.components.arrive_at(self.case)
+            self.components.return_to(self.case)
 
     def _preview_changed(self) -> None:
         preview = self.bar.preview

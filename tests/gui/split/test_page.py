@@ -89,6 +89,13 @@ def test_undo_shows_what_it_changed_and_survives_a_restart(user, page, tmp_path)
     assert listed(page) == ["a1", "b1", "c1"]
 
 
+def test_after_an_undo_no_leak_is_skipped_in_the_list_of_all(user, page):
+    user.click("All")
+    page.take_focus()
+    user.press("J", "1", "Ctrl+Z", "1")
+    assert page.stage.title.text() == "b1 and 2 more"
+
+
 def test_a_lock_that_is_still_on_its_way_to_the_disk_holds(user, page):
     user.press("J")
     disk = threading.Event()
