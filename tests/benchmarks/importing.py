@@ -59,6 +59,7 @@ def compare(name, path, baseline, *options):
 def main(folder):
     os.environ["INSPECTOR_HOME"] = str(folder / "home")
     if not (folder / "yolo").exists():
+        folder.mkdir(exist_ok=True)
         # In a process of its own, since a child's peak memory starts from its parent's.
         with ProcessPoolExecutor(1) as pool:
             pool.submit(make_table, folder / "table.csv").result()
