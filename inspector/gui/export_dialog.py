@@ -1,7 +1,5 @@
 """Asking where an export goes, and making it."""
 
-import itertools
-import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -10,10 +8,11 @@ from PySide6.QtCore import QStandardPaths, QUrl
 from PySide6.QtGui import QDesktopServices, QGuiApplication
 
 from inspector.base.errors import InputError
-from inspector.base.output import check_free_folder, staged_folder
+from inspector.base.output import staged_folder
 from inspector.base.words import sentence
 from inspector.gui import settings
 from inspector.gui.bars import Offer
+from inspector.gui.destinations import folder_problem, free_path, typed_path
 from inspector.gui.dialogs import Dialog, ask_files, ask_folder
 from inspector.gui.session import AnySession
 from inspector.gui.widgets import GOOD, WARN, WRONG, button, field, label, row, set_look
@@ -58,7 +57,7 @@ class ExportDialog(Dialog):
 
     @property
     def target(self) -> Path:
-        return Path(os.path.expanduser(self.folder.text().strip())).absolute()  # noqa: PTH111 (it raises on ~nobody)
+        return typed_path(self.folder)
 
     def _show_verdict(self) -> None:
         verdict = self._session.review.verdict
@@ -71,15 +70,10 @@ class ExportDialog(Dialog):
 
     def _propose(self, parent: Path) -> None:
         stem = re.sub(r"[^\w.-]+", "-", Path(self._review.name).stem)[:60]
-        names = (f"{stem}-reviewed{f'-{number}' if number > 1 else ''}" for number in itertools.count(1))
-        self.folder.setText(str(next(parent / name for name in names if not os.path.lexists(parent / name))))
+        self.folder.setText(str(free_path(parent, f"{stem}-reviewed")))
 
     def _check(self) -> None:
-        problem = "" if self.folder.text().strip() else "Name a folder."
-        try:
-            check_free_folder(self.target, [self._review.path])
-        except InputError as error:
-            problem = problem or f"{error.faults[0].cause} Choose another folder."
+        problem = folder_problem(self.folder, [self._review.path])
         self.problem.setText(problem)
         self.confirm.setEnabled(not problem)
         self._fit()

@@ -1,20 +1,14 @@
 """After an export: asking where the kept instances go, and writing them in the form that was opened."""
 
-import itertools
-import os
 from pathlib import Path
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices
-
-from inspector.base.errors import InputError
-from inspector.base.output import check_free_folder, staged_folder
-from inspector.degree.applying import AppliedTasks, fill_tasks
+from inspector.degree.applying import fill_tasks
 from inspector.degree.state import DegreeChange, DegreeState
 from inspector.gui.bars import Offer
+from inspector.gui.destinations import folder_problem, free_path, typed_path, write_data_set
 from inspector.gui.dialogs import Dialog, ask_folder
 from inspector.gui.session import Session
-from inspector.gui.widgets import GOOD, WARN, WRONG, button, field, label, row
+from inspector.gui.widgets import WRONG, button, field, label, row
 from inspector.gui.worker import Job
 
 _TaskSession = Session[DegreeState, DegreeChange]
@@ -36,18 +30,13 @@ class ApplyTasksDialog(Dialog):
 
     @property
     def target(self) -> Path:
-        return Path(os.path.expanduser(self.folder.text().strip())).absolute()  # noqa: PTH111 (it raises on ~nobody)
+        return typed_path(self.folder)
 
     def _propose(self, parent: Path) -> None:
-        names = (f"{self._stem}-kept{f'-{number}' if number > 1 else ''}" for number in itertools.count(1))
-        self.folder.setText(str(next(parent / name for name in names if not os.path.lexists(parent / name))))
+        self.folder.setText(str(free_path(parent, f"{self._stem}-kept")))
 
     def _check(self) -> None:
-        problem = "" if self.folder.text().strip() else "Name a folder."
-        try:
-            check_free_folder(self.target, self.inputs)
-        except InputError as error:
-            problem = problem or f"{error.faults[0].cause} Choose another folder."
+        problem = folder_problem(self.folder, self.inputs)
         self.problem.setText(problem)
         self.confirm.setEnabled(not problem)
         self.resize(self.width(), self.heightForWidth(self.width()))
@@ -63,20 +52,8 @@ def apply_offers(session: _TaskSession, export: Path) -> list[Offer]:
 
 
 def _write(session: _TaskSession, export: Path, output: Path, inputs: list[Path]) -> None:
-    def work(job: Job) -> None:
-        # Staged here, since Cancel kills the child process before it could tidy up.
-        with staged_folder(output, inputs) as staging:
-            applied = job.in_child(fill_tasks, export, output, staging, False)
-            job.check()
-        # From here on the folder is there, so that is said even if Cancel came meanwhile.
-        session.writer.post(lambda: _announce(session, applied))
+    def fill(job: Job, staging: Path) -> tuple[str, bool]:
+        applied = job.in_child(fill_tasks, export, output, staging, False)
+        return applied.headline, applied.valid
 
-    def failed(error: InputError) -> None:
-        session.notice.say(str(error), WRONG, apply_offers(session, export))
-
-    session.writer.run(work, lambda _: None, title="Writing the data set", failed=failed)
-
-
-def _announce(session: _TaskSession, applied: AppliedTasks) -> None:
-    offers = [("Open folder", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(applied.folder)))]
-    session.notice.say(applied.headline, GOOD if applied.valid else WARN, offers)
+    write_data_set(session, output, inputs, fill, apply_offers(session, export))

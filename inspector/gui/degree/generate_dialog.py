@@ -1,7 +1,5 @@
 """Choosing a data set of degree tasks, with a preview of its instances, and making it."""
 
-import itertools
-import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -16,6 +14,7 @@ from inspector.degree.contract import DEGREES, LABEL_FORMATS, LAYOUTS, NODE_COUN
 from inspector.degree.generate.plan import MOST_INSTANCES, GenerateRequest
 from inspector.gui import settings
 from inspector.gui.bars import Busy
+from inspector.gui.destinations import free_path, typed_path
 from inspector.gui.dialogs import Dialog, ask_folder
 from inspector.gui.widgets import WRONG, Line, button, column, field, icon_button, label, panel, row
 from inspector.gui.worker import Job, Worker
@@ -71,7 +70,7 @@ class GenerateDialog(Dialog):
 
     @property
     def target(self) -> Path:
-        return Path(os.path.expanduser(self.folder.text().strip())).absolute()  # noqa: PTH111 (it raises on ~nobody)
+        return typed_path(self.folder)
 
     def accept(self) -> None:
         """Start the run. The dialog closes once the folder is there."""
@@ -134,8 +133,7 @@ class GenerateDialog(Dialog):
         self.caption.setText(caption)
 
     def _propose(self, parent: Path) -> None:
-        names = (f"degree-tasks{f'-{number}' if number > 1 else ''}" for number in itertools.count(1))
-        self.folder.setText(str(next(parent / name for name in names if not os.path.lexists(parent / name))))
+        self.folder.setText(str(free_path(parent, "degree-tasks")))
 
     def _check_folder(self) -> None:
         problem = "" if self.folder.text().strip() else "Name a folder."

@@ -1,22 +1,18 @@
 """After an export: asking where the corrected data set goes, and writing it."""
 
-import itertools
 import os
 from pathlib import Path
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit
+from PySide6.QtWidgets import QCheckBox, QFileDialog
 
-from inspector.base.errors import InputError
-from inspector.base.output import check_free_folder, staged_folder
 from inspector.base.words import counted
 from inspector.gui.bars import Offer
+from inspector.gui.destinations import folder_problem, free_path, typed_path, write_data_set
 from inspector.gui.dialogs import Dialog, ask_folder, ask_paths
 from inspector.gui.session import Session
-from inspector.gui.widgets import GOOD, WARN, WRONG, button, field, label, row
+from inspector.gui.widgets import WRONG, button, field, label, row
 from inspector.gui.worker import Job
-from inspector.split.applying import Applied, ApplyRequest, fill_dataset
+from inspector.split.applying import ApplyRequest, fill_dataset
 from inspector.split.applying.source import find_source, is_from_files
 from inspector.split.change import SplitChange
 from inspector.split.state import SplitState
@@ -61,34 +57,26 @@ class ApplyDialog(Dialog):
 
     @property
     def request(self) -> ApplyRequest:
-        return ApplyRequest(self._export, _path_in(self.source), _path_in(self.folder), self.link.isChecked())
+        return ApplyRequest(
+            self._export, typed_path(self.source), typed_path(self.folder), self.link.isChecked()
+        )
 
     def _use_source(self, path: Path) -> None:
         self.source.setText(str(path))
 
     def _propose(self, parent: Path) -> None:
         stem = (self.request.source.stem if self.source.text() else "data-set")[:60]
-        names = (f"{stem}-corrected{f'-{number}' if number > 1 else ''}" for number in itertools.count(1))
-        self.folder.setText(str(next(parent / name for name in names if not os.path.lexists(parent / name))))
+        self.folder.setText(str(free_path(parent, f"{stem}-corrected")))
 
     def _check(self) -> None:
-        request, problem = self.request, ""
+        request = self.request
         if not self.source.text().strip() or not os.path.exists(request.source):  # noqa: PTH110 (never raises)
             problem = "Say where the data set is now."
-        elif not self.folder.text().strip():
-            problem = "Name a folder."
         else:
-            try:
-                check_free_folder(request.output, request.inputs(self._metadata))
-            except InputError as error:
-                problem = f"{error.faults[0].cause} Choose another folder."
+            problem = folder_problem(self.folder, request.inputs(self._metadata))
         self.problem.setText(problem)
         self.confirm.setEnabled(not problem)
         self.resize(self.width(), self.heightForWidth(self.width()))
-
-
-def _path_in(box: QLineEdit) -> Path:
-    return Path(os.path.expanduser(box.text().strip())).absolute()  # noqa: PTH111 (it raises on ~nobody)
 
 
 def apply_offers(session: _SplitSession, export: Path) -> list[Offer]:
@@ -101,24 +89,11 @@ def apply_offers(session: _SplitSession, export: Path) -> list[Offer]:
 
 
 def _write(session: _SplitSession, request: ApplyRequest) -> None:
+    def fill(job: Job, staging: Path) -> tuple[str, bool]:
+        applied = job.in_child(fill_dataset, request, staging)
+        renamed = [f"{counted(len(applied.renamed), 'moved file')} got a number, since the name was taken."]
+        text = " ".join([applied.headline, *(renamed if applied.renamed else ()), *applied.notes])
+        return text, applied.valid
+
     inputs = request.inputs(session.state.split.metadata)
-
-    def work(job: Job) -> None:
-        # Staged here, since Cancel kills the child process before it could tidy up.
-        with staged_folder(request.output, inputs) as staging:
-            applied = job.in_child(fill_dataset, request, staging)
-            job.check()
-        # From here on the folder is there, so that is said even if Cancel came meanwhile.
-        session.writer.post(lambda: _announce(session, applied))
-
-    def failed(error: InputError) -> None:
-        session.notice.say(str(error), WRONG, apply_offers(session, request.export))
-
-    session.writer.run(work, lambda _: None, title="Writing the data set", failed=failed)
-
-
-def _announce(session: _SplitSession, applied: Applied) -> None:
-    renamed = [f"{counted(len(applied.renamed), 'moved file')} got a number, since the name was taken."]
-    text = " ".join([applied.headline, *(renamed if applied.renamed else ()), *applied.notes])
-    offers = [("Open folder", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(applied.folder)))]
-    session.notice.say(text, GOOD if applied.valid else WARN, offers)
+    write_data_set(session, request.output, inputs, fill, apply_offers(session, request.export))

@@ -1,6 +1,5 @@
 """The import dialog, which turns the user's tables and link files into a split."""
 
-import itertools
 import os
 from collections.abc import Sequence
 from itertools import pairwise
@@ -12,6 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QPlainTextEdit, QStackedWidget, QWidg
 
 from inspector.base.folders import reviews_folder
 from inspector.base.words import counted, shown
+from inspector.gui.destinations import free_path
 from inspector.gui.dialogs import Dialog, ask_files, ask_folder, ask_paths
 from inspector.gui.split.importing.cases_page import CasesPage
 from inspector.gui.split.importing.links_page import LinksPage
@@ -80,11 +80,8 @@ class Destination(QWidget):
             self.copy.setText("Copy")
 
     def _propose(self, folder: Path) -> None:
-        names = (
-            f"{self._stem}-split{f'-{number}' if number > 1 else ''}.json" for number in itertools.count(1)
-        )
         self._folder = folder
-        self._proposed = str(next(folder / name for name in names if not os.path.lexists(folder / name)))
+        self._proposed = str(free_path(folder, f"{self._stem}-split", ".json"))
         self.path.setText(self._proposed)
 
     def _copy(self) -> None:
