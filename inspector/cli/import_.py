@@ -1,6 +1,5 @@
 """`inspector import`"""
 
-import pkgutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import click
 
 from inspector.cli.terminal import PATH, progress_bar
+from inspector.kinds import part_of
 from inspector.split.import_options import (
     ID_MEANINGS,
     MATCHES,
@@ -48,24 +48,24 @@ class _Files(Text):
 class _RegisteredChoice(click.Choice[str]):
     """Looks into a registry only when its names are needed, since the readers are slow to load."""
 
-    def __init__(self, registry: str) -> None:
-        self.case_sensitive, self._registry = True, registry
+    def __init__(self, module: str, name: str) -> None:
+        self.case_sensitive, self._registry = True, (module, name)
 
     @property
     def choices(self) -> tuple[str, ...]:  # type: ignore[override]
-        return tuple(each.name for each in pkgutil.resolve_name(self._registry))
+        return tuple(each.name for each in part_of(*self._registry))
 
 
 # By what an option takes. Everything else is text.
 _TYPES: dict[str, click.ParamType[Any]] = {
     "OLD=NEW": _Rename(),
     "PARTITION=GLOB": _Files(),
-    "LAYOUT": _RegisteredChoice("inspector.split.datasets:LAYOUTS"),
+    "LAYOUT": _RegisteredChoice("split.datasets", "LAYOUTS"),
     "N": click.IntRange(min=0),
     "IDS": click.Choice(ID_MEANINGS),
     "FILE": PATH,
     "X": click.FLOAT,
-    "FORMAT": _RegisteredChoice("inspector.split.links:LINK_FORMATS"),
+    "FORMAT": _RegisteredChoice("split.links", "LINK_FORMATS"),
     "MEANING": click.Choice(SCORE_MEANINGS),
     "MATCH": click.Choice(MATCHES),
 }

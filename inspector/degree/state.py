@@ -83,10 +83,12 @@ class DegreeState:
         return np.equal(self.snapshot.severities, "error") & ~self.having("rejected")
 
     @cached_property
+    def _warned(self) -> NDArray[np.bool_]:
+        return np.equal(self.snapshot.severities, "warning") & self.having("unreviewed")
+
+    @cached_property
     def warnings_open(self) -> NDArray[np.bool_]:
-        return (
-            np.equal(self.snapshot.severities, "warning") & self.having("unreviewed") & ~self.snapshot.skipped
-        )
+        return self._warned & ~self.snapshot.skipped
 
     @cached_property
     def skipped_kept(self) -> NDArray[np.bool_]:
@@ -134,8 +136,7 @@ class DegreeState:
 
     def rejected_by(self, strategy: str) -> list[int]:
         """The positions that a strategy rejects. To be skipped is a warning, and an accepted one is kept."""
-        warned = np.equal(self.snapshot.severities, "warning") & self.having("unreviewed")
-        chosen = self.errors_kept | warned if strategy == "reject-warnings" else self.errors_kept
+        chosen = self.errors_kept | self._warned if strategy == "reject-warnings" else self.errors_kept
         return np.flatnonzero(chosen).tolist()
 
 
