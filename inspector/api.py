@@ -12,8 +12,8 @@ from inspector.base.jsonfile import dump_json, utf8_json
 from inspector.base.progress import silent
 from inspector.chains.file import read_chains
 from inspector.chains.state import ChainsState
-from inspector.degree.generate.make import generate_dataset
-from inspector.degree.generate.plan import GenerateRequest
+from inspector.picture_tasks.generate.make import generate_dataset
+from inspector.picture_tasks.generate.plan import GenerateRequest
 from inspector.kinds import CHAINS, SPLIT
 from inspector.review.export import ExportRequest
 from inspector.review.repairing import Proposal, propose
@@ -157,7 +157,7 @@ def apply(
     frames or a `DatasetDict` comes back as a new object of its kind. Picture tasks take no source,
     and are written in the form that was opened.
     """
-    from inspector.degree.applying import apply_to_tasks, is_export_of_tasks
+    from inspector.picture_tasks.applying import apply_to_tasks, is_export_of_tasks
     from inspector.split.applying import apply_in_memory, run_apply  # only this needs the layouts
     from inspector.split.datasets.frames import InMemory
 

@@ -1,8 +1,8 @@
 """The registry of the kinds of graph.
 
-A kind named NAME is the package `inspector.NAME`, with `kind.KIND` for reviews and `check.check` for the
-command, and `inspector.gui.NAME`, with `page.PAGE` and `illustration` for the window. Each is imported only
-when it is needed, which keeps start-up light.
+A kind lives in `inspector.PACKAGE`, with `kind.KIND` for reviews and `check.check` for the command, and in
+`inspector.gui.PACKAGE`, with `page.PAGE` and `illustration` for the window. Each is imported only when it is
+needed, which keeps start-up light.
 """
 
 import importlib
@@ -14,7 +14,8 @@ from typing import Any
 class KindEntry:
     """How to tell a kind's files, and how to introduce it."""
 
-    name: str
+    name: str  # as trails and journals store it
+    package: str
     title: str
     purpose: str
     example: str  # in resources/examples
@@ -28,6 +29,7 @@ class KindEntry:
 
 SPLIT = KindEntry(
     "split",
+    "split",
     "Splits",
     "Find near-duplicates that leak between partitions, and fix them.",
     "split/split.json",
@@ -36,6 +38,7 @@ SPLIT = KindEntry(
 )
 CHAINS = KindEntry(
     "chains",
+    "chains",
     "Chains",
     "See the cycles and gaps that keep evaluations from a value.",
     "chains.json",
@@ -43,8 +46,9 @@ CHAINS = KindEntry(
     is_array=True,
     error_result=b'["INVALID"]',
 )
-DEGREE = KindEntry(
+PICTURE_TASKS = KindEntry(
     "degree",
+    "picture_tasks",
     "Picture tasks",
     "Hold graph questions against their own pictures.",
     "degree-tasks",
@@ -54,7 +58,7 @@ DEGREE = KindEntry(
     marker="train_instances.jsonl",
 )
 # The first that fits a file is its kind. Chains come last, since a split has "links" too.
-KINDS = {entry.name: entry for entry in (SPLIT, DEGREE, CHAINS)}
+KINDS = {entry.name: entry for entry in (SPLIT, PICTURE_TASKS, CHAINS)}
 
 
 def part_of(module: str, name: str) -> Any:

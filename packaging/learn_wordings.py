@@ -15,13 +15,13 @@ from pathlib import Path
 
 import msgspec
 
-from inspector.degree import contract
-from inspector.degree.dataset import open_dataset
-from inspector.degree.generate.prompts import PromptWording
-from inspector.degree.instance import read_instance
-from inspector.degree.records import Row, Trace, decode
-from inspector.degree.rules.prompts import written_terms
-from inspector.degree.wordings import WORDINGS_FILE, fingerprint, known_wordings, read_prompt
+from inspector.picture_tasks import contract
+from inspector.picture_tasks.dataset import open_dataset
+from inspector.picture_tasks.generate.prompts import PromptWording
+from inspector.picture_tasks.instance import read_instance
+from inspector.picture_tasks.records import Row, Trace, decode
+from inspector.picture_tasks.rules.prompts import written_terms
+from inspector.picture_tasks.wordings import WORDINGS_FILE, fingerprint, known_wordings, read_prompt
 
 
 def prompts_of_trace(templates: Path, dataset: Path) -> Iterator[tuple[str, list[str], str]]:

@@ -5,13 +5,13 @@ import shutil
 from msgspec.structs import replace
 
 from inspector.base.folders import RESOURCES
-from inspector.degree.generate.degree_graph import DegreeGraph
-from inspector.degree.generate.make import GeneratedInstance, drafts, store
-from inspector.degree.generate.paint import encode_png, paint
-from inspector.degree.generate.plan import GenerateRequest, instance_seed, task_of
-from inspector.degree.generate.record import write_records
-from inspector.degree.geometry import GraphGeometry, as_pair
-from inspector.degree.graph import Edge
+from inspector.picture_tasks.generate.degree_graph import DegreeGraph
+from inspector.picture_tasks.generate.make import GeneratedInstance, drafts, store
+from inspector.picture_tasks.generate.paint import encode_png, paint
+from inspector.picture_tasks.generate.plan import GenerateRequest, instance_seed, task_of
+from inspector.picture_tasks.generate.record import write_records
+from inspector.picture_tasks.geometry import GraphGeometry, as_pair
+from inspector.picture_tasks.graph import Edge
 
 COUNT, SEED = 10, 3
 ERASED, REVERSED, BENT = 2, 5, 7

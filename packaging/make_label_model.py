@@ -22,7 +22,7 @@ TARGET = Path(__file__).parents[1] / "resources" / "models" / "labels.onnx"
 LAST_LAYER = "linear_8.w_0", "linear_8.b_0"
 END_OF_GREEK = "\u0400"
 # Smaller arrays save nothing, and some hold constants that need all their bits.
-LEAST_HALVED = 1024
+MIN_HALVED = 1024
 
 
 def cut_alphabet(model):
@@ -43,7 +43,7 @@ def halve_weights(model):
     """The runtime widens them again as it loads the model, so it computes in 32 bits."""
     for weights in model.graph.initializer:
         values, name = numpy_helper.to_array(weights), weights.name
-        if values.dtype == np.float32 and values.size >= LEAST_HALVED:
+        if values.dtype == np.float32 and values.size >= MIN_HALVED:
             weights.CopyFrom(numpy_helper.from_array(values.astype(np.float16), f"{name}.half"))
             model.graph.node.insert(
                 0, helper.make_node("Cast", [weights.name], [name], to=onnx.TensorProto.FLOAT)

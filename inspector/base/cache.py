@@ -26,7 +26,7 @@ def file_stamp(path: str) -> str | None:
     """Differs whenever the file's content does. None if that is not sure. Take it before reading the file."""
     try:
         status = os.stat(path)  # noqa: PTH116 (a Path costs more than the call)
-        if time.time() - status.st_ctime < SETTLING_SECONDS or not 0 < status.st_size <= limits.MOST_BYTES:
+        if time.time() - status.st_ctime < SETTLING_SECONDS or not 0 < status.st_size <= limits.MAX_BYTES:
             return None
         # Programs can set a file's modification time back, but not its change time, which Windows lacks.
         change = blake3().update_mmap(path).hexdigest() if sys.platform == "win32" else status.st_ctime_ns

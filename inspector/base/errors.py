@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 # More than this many faults are counted but not kept.
-MOST_FAULTS = 200
+MAX_FAULTS = 200
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class InputError(Exception):
 
     def __init__(self, file: str | Path, faults: Sequence[Fault], total: int = 0) -> None:
         self.file = str(file)
-        self.faults = tuple(faults[:MOST_FAULTS])
+        self.faults = tuple(faults[:MAX_FAULTS])
         self.total = max(total, len(faults))
         super().__init__(self.file, self.faults, self.total)
 

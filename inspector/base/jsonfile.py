@@ -44,7 +44,7 @@ def utf8_json(data: bytes, file: str | Path) -> bytes:
     if not data or data.isspace():
         raise refusal(file, "The file is empty.", "Check that it was saved or copied whole.")
     if _is_too_deep(data):
-        raise refusal(file, f"JSON is nested deeper than the limit of {limits.MOST_NESTING}.", "Flatten it.")
+        raise refusal(file, f"JSON is nested deeper than the limit of {limits.MAX_NESTING}.", "Flatten it.")
     if b"\\" in data:
         data = _SURROGATES.sub(lambda found: _MASK + found[1] if found[1] else found[0], data)
     return data
@@ -167,7 +167,7 @@ def type_name(value: object) -> str:
 
 
 def _is_too_deep(text: bytes) -> bool:
-    return any(depth.max(initial=0) > limits.MOST_NESTING for _, depth in _depths(text, b""))
+    return any(depth.max(initial=0) > limits.MAX_NESTING for _, depth in _depths(text, b""))
 
 
 def _depths(text: bytes | msgspec.Raw, also: bytes) -> Iterator[tuple[NDArray[np.uint8], NDArray[np.int32]]]:

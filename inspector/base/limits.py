@@ -4,12 +4,12 @@ from pathlib import Path
 
 from inspector.base.errors import refusal
 
-MOST_BYTES = 2 * 1024**3
-MOST_CASES = 10_000_000
-MOST_ROWS = 10_000_000
-MOST_LINKS = 50_000_000
-MOST_NESTING = 64
-MOST_PIXELS = 50_000_000
+MAX_BYTES = 2 * 1024**3
+MAX_CASES = 10_000_000
+MAX_ROWS = 10_000_000
+MAX_LINKS = 50_000_000
+MAX_NESTING = 64
+MAX_PIXELS = 50_000_000
 
 
 def check_count(file: str | Path, count: int, limit: int, things: str) -> None:
@@ -18,5 +18,5 @@ def check_count(file: str | Path, count: int, limit: int, things: str) -> None:
 
 
 def check_size(file: str | Path, size: int) -> None:
-    if size > MOST_BYTES:
+    if size > MAX_BYTES:
         raise refusal(file, "Is larger than the limit of 2 GiB.", "Divide it into parts.")

@@ -15,7 +15,7 @@ _DIFFERENCES: list[tuple[str, _Loosen]] = [
     ("a folder or a file extension", lambda name: name.str.replace_all(r"^.*[/\\]|\.[a-z]\w{0,4}$", "")),
     ("leading zeros or a decimal point", lambda name: name.str.replace(r"^0*(\d+)(?:\.0+)?$", "${1}")),
 ]
-_MOST_COMPARISONS = 5_000_000
+_MAX_COMPARISONS = 5_000_000
 
 
 class NearMiss(NamedTuple):
@@ -41,7 +41,7 @@ def nearest(unknown: Sequence[str], known: pl.Series, typos: bool = True) -> dic
             hints[name] = NearMiss(match, f"Did you mean {quoted(match)}? It differs in {difference}.")
         wanted = wanted.join(matches, on="name", how="anti")
     if typos and not wanted.is_empty() and len(known):
-        hints |= _typos(wanted["name"].sort().head(_MOST_COMPARISONS // len(known)).to_list(), known)
+        hints |= _typos(wanted["name"].sort().head(_MAX_COMPARISONS // len(known)).to_list(), known)
     return hints
 
 

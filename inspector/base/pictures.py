@@ -27,7 +27,7 @@ def small_picture(source: Path | bytes, side: int) -> Image.Image | NoPicture:
         with Image.open(
             io.BytesIO(source) if isinstance(source, bytes) else source, formats=_FORMATS
         ) as picture:
-            if picture.width * picture.height > limits.MOST_PIXELS:
+            if picture.width * picture.height > limits.MAX_PIXELS:
                 return NoPicture.TOO_LARGE
             picture.draft("RGB", (side, side))
             small = ImageOps.exif_transpose(picture)

@@ -19,8 +19,8 @@ from inspector.chains.state import ChainsState
 from inspector.review.source import Source
 
 NOUNS = {CauseKind.CYCLE: "cycle", CauseKind.DUPLICATE: "duplicate", CauseKind.UNDEFINED: "undefined name"}
-_MOST_NAMED = 20
-_MOST_PRINTED_CAUSES = 100
+_MAX_NAMED = 20
+_MAX_PRINTED_CAUSES = 100
 
 
 @dataclass(frozen=True)
@@ -83,10 +83,10 @@ def describe_causes(resolution: Resolution, causes: Indices) -> Iterator[Cause]:
     counts, misses = resolution.fault_row_counts[causes], _near_misses(resolution, causes)
     # Name each cause's first rows and its last one, which is the row that closes a cycle.
     place = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
-    wanted = (place < _MOST_NAMED - 1) | (place == np.repeat(counts - 1, counts))
+    wanted = (place < _MAX_NAMED - 1) | (place == np.repeat(counts - 1, counts))
     all_rows = chains.rows(resolution.rows_at_fault(causes)[wanted])
     for cause, count in zip(causes.tolist(), counts.tolist(), strict=True):
-        rows, kind = list(islice(all_rows, min(count, _MOST_NAMED))), resolution.kind[cause]
+        rows, kind = list(islice(all_rows, min(count, _MAX_NAMED))), resolution.kind[cause]
         places, miss = [f"{row.number:,}" for row in rows], None
         if kind == CauseKind.CYCLE:
             title, hint = _cycle(rows, count, int(resolution.cycles.size[cause]))
@@ -108,9 +108,9 @@ def describe_blocked(resolution: Resolution, cause: int) -> str:
     if not (count := int(counts.count[cause])):
         return "Blocks the duplicates that lead to it, and all that they block."
     causes = resolution.causes_reaching(cause) if count > counts.direct[cause] else np.array([cause])
-    names = resolution.chains.names_of(resolution.stopped_by(causes[:_MOST_NAMED])[:_MOST_NAMED])
+    names = resolution.chains.names_of(resolution.stopped_by(causes[:_MAX_NAMED])[:_MAX_NAMED])
     how_many = ("" if counts.exact[cause] else "at least ") + counted(count, "evaluation")
-    return f"Blocks {how_many}: {listed(names, _MOST_NAMED, count)}."
+    return f"Blocks {how_many}: {listed(names, _MAX_NAMED, count)}."
 
 
 def text_lines(state: ChainsState) -> Iterator[str]:
@@ -122,10 +122,10 @@ def text_lines(state: ChainsState) -> Iterator[str]:
             yield f"{shown(name, len(name))}:{LITERALS[end]}"
         yield f"Valid: {summary.headline}, {summary.true:,} true and {summary.false:,} false."
         return
-    for cause in describe_causes(resolution, resolution.worst_first[:_MOST_PRINTED_CAUSES]):
+    for cause in describe_causes(resolution, resolution.worst_first[:_MAX_PRINTED_CAUSES]):
         blocked = describe_blocked(resolution, cause.number)
         yield from (cause.title, f"  {cause.where} {cause.hint}", f"  {blocked}", "")
-    if (rest := len(resolution.kind) - _MOST_PRINTED_CAUSES) > 0:
+    if (rest := len(resolution.kind) - _MAX_PRINTED_CAUSES) > 0:
         yield from (f"… and {counted(rest, 'more cause')}. The window lists them all.", "")
     yield f"INVALID: {summary.headline} by {summary.causes_in_words}."
 

@@ -29,7 +29,7 @@ def retarget(state: ChainsState, rows: Indices, target: str) -> ChainsChange:
 
 def add(state: ChainsState, name: str, target: str) -> ChainsChange:
     _refuse(name_fault(name) or target_fault(target))
-    limits.check_count("", len(state.chains) + 1, limits.MOST_ROWS, "rows")
+    limits.check_count("", len(state.chains) + 1, limits.MAX_ROWS, "rows")
     return ChainsChange([RowEdit(state.next_number, name, None, as_target(target))])
 
 
@@ -50,7 +50,7 @@ def _refuse(fault: tuple[str, str] | None) -> None:
 
 
 RETARGET, ADD, REMOVE = "retarget", "add", "remove"
-MOST_FIXES = 3
+MAX_FIXES = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +69,7 @@ def fixes(resolution: Resolution, cause: int, near_miss: str) -> list[Fix]:
     if resolution.kind[cause] == CauseKind.CYCLE:
         return [
             Fix(f"Retarget {shown(chains.name(chains.source[row]), 22)}…", RETARGET, chains.number[[row]])
-            for row in rows[:MOST_FIXES].tolist()
+            for row in rows[:MAX_FIXES].tolist()
         ]
     firsts = np.sort(np.unique(chains.target[rows], return_index=True)[1])
     return [
@@ -78,7 +78,7 @@ def fixes(resolution: Resolution, cause: int, near_miss: str) -> list[Fix]:
             REMOVE,
             chains.number[rows[rows != row]],
         )
-        for row in rows[firsts[:MOST_FIXES]].tolist()
+        for row in rows[firsts[:MAX_FIXES]].tolist()
     ]
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from inspector.base import limits
-from inspector.base.errors import MOST_FAULTS, Fault, InputError, refusal
+from inspector.base.errors import MAX_FAULTS, Fault, InputError, refusal
 from inspector.base.jsonfile import (
     check_length,
     parse_json,
@@ -47,7 +47,7 @@ def read_chains(text: bytes, file: str | Path, progress: Progress = silent) -> C
     """`text` comes from `utf8_json`."""
     progress("Reading rows", 0.15)
     array = rows_array(text, file)
-    check_length(array, limits.MOST_ROWS, "rows", file)
+    check_length(array, limits.MAX_ROWS, "rows", file)
     written = _names_then_targets(array, file)
     count = len(written) // 2
 
@@ -99,7 +99,7 @@ def _every_fault(array: bytes | msgspec.Raw, file: str | Path) -> InputError:
         for number, row in enumerate(parse_json(bytes(array), file), 1)
         for fault in _row_faults(row)
     )
-    kept = list(islice(faults, MOST_FAULTS))
+    kept = list(islice(faults, MAX_FAULTS))
     return InputError(file, kept, len(kept) + sum(1 for _ in faults))
 
 

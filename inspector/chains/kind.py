@@ -38,7 +38,7 @@ from inspector.review.kind import (
 from inspector.review.source import ORIGINAL_FILE, Original, Source
 
 CHAINS_FILE = "chains.json"
-_MOST_IN_A_REPORT = 40
+_MAX_IN_A_REPORT = 40
 
 
 class ChainsKind(Kind[ChainsState, ChainsChange]):
@@ -166,7 +166,7 @@ def _figures(first: ChainsState, state: ChainsState) -> ReportTable:
 
 def _causes(title: str, state: ChainsState) -> Section:
     resolution = state.resolution
-    causes = describe_causes(resolution, resolution.worst_first[:_MOST_IN_A_REPORT])
+    causes = describe_causes(resolution, resolution.worst_first[:_MAX_IN_A_REPORT])
     rows = [(cause.title, cause.where, describe_blocked(resolution, cause.number)) for cause in causes]
     total = len(resolution.kind)
     text = f"The {len(rows)} that block most, of {total:,}." if len(rows) < total else ""
@@ -176,7 +176,7 @@ def _causes(title: str, state: ChainsState) -> Section:
 def _differences(state: ChainsState) -> Section:
     rows: list[tuple[str | int, ...]] = [
         (edit.row, edit.verb, *(shown(text or "") for text in (edit.name, edit.before, edit.after)))
-        for edit in islice(state.differences.values(), _MOST_IN_A_REPORT)
+        for edit in islice(state.differences.values(), _MAX_IN_A_REPORT)
     ]
     total = len(state.differences)
     text = ""

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 INVALID = b'["INVALID"]'
 # Counting what a cause blocks through duplicates takes one search for each cause. The cap keeps it linear.
-_MOST_SEARCH_STEPS = 10_000_000
+_MAX_SEARCH_STEPS = 10_000_000
 _STEPS_TO_START_A_SEARCH = 5_000
 
 
@@ -157,7 +157,7 @@ class Resolution:
         count = np.bincount(self.cause[self.definitions > 0] + 1, minlength=len(self.kind) + 1)[1:]
         exact = np.diff(self._upstream_causes.indptr) == 0
         total = count.copy()
-        searches = _MOST_SEARCH_STEPS // (_STEPS_TO_START_A_SEARCH + len(count) + self._upstream_causes.nnz)
+        searches = _MAX_SEARCH_STEPS // (_STEPS_TO_START_A_SEARCH + len(count) + self._upstream_causes.nnz)
         for cause in np.flatnonzero(~exact)[:searches].tolist():
             total[cause], exact[cause] = count[self.causes_reaching(cause)].sum(), True
         return BlockedCounts(total, exact, count)

@@ -22,7 +22,7 @@ def command(export: Path, output: Path, source: Path | None, link: bool, force: 
     Parquet, whichever was opened.
     """
     # These are slow to load, and --help needs none of it.
-    from inspector.degree.applying import apply_to_tasks, is_export_of_tasks
+    from inspector.picture_tasks.applying import apply_to_tasks, is_export_of_tasks
     from inspector.split.applying import run_apply
 
     with progress_bar() as progress:

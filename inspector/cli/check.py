@@ -29,7 +29,7 @@ def command(path: Path, as_json: bool, kind: str | None, summary: Path | None, j
             progress("Reading the file", 0.0)
             source = read_source(path, kind)
             kind = source.kind
-            result = part_of(f"{kind}.check", "check")(source, progress)
+            result = part_of(f"{KINDS[kind].package}.check", "check")(source, progress)
             lines = result.lines() if reports or not as_json else []
     except InputError:
         if as_json and kind and KINDS[kind].error_result:

@@ -7,8 +7,8 @@ import click
 
 from inspector.base.words import counted
 from inspector.cli.terminal import FORCE, PATH, progress_bar
-from inspector.degree.contract import LABEL_FORMATS, LAYOUTS, QUERIES
-from inspector.degree.generate.plan import GenerateRequest
+from inspector.picture_tasks.contract import LABEL_FORMATS, LAYOUTS, QUERIES
+from inspector.picture_tasks.generate.plan import GenerateRequest
 
 
 @click.command("generate", short_help="Write a data set of degree tasks.")
@@ -33,7 +33,7 @@ def command(folder: Path, force: bool, workers: int | None, **choices: Any) -> N
     """
     request = GenerateRequest(**choices)
     # Not at the top, since `inspector --help` imports every command.
-    from inspector.degree.generate.make import generate_dataset
+    from inspector.picture_tasks.generate.make import generate_dataset
 
     with progress_bar() as progress:
         generate_dataset(request, folder, workers, progress, force=force)

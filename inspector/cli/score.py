@@ -6,7 +6,7 @@ import click
 
 from inspector.base.errors import refusal
 from inspector.cli.terminal import PATH, print_json, progress_bar, score_options
-from inspector.kinds import DEGREE, SPLIT
+from inspector.kinds import PICTURE_TASKS, SPLIT
 from inspector.review.source import is_export, read_source
 
 
@@ -30,7 +30,7 @@ def command(dataset: Path, predictions: Path, as_json: bool, **options: str | No
     from inspector.split.scoring.score import leak_score
 
     source = None if is_export(dataset) else read_source(dataset)
-    if source is not None and source.kind == DEGREE.name:
+    if source is not None and source.kind == PICTURE_TASKS.name:
         if given := [name for name, value in options.items() if value is not None]:
             raise refusal(dataset, f"--{given[0]} does not apply to picture tasks.", "Leave it out.")
         _score_picture_tasks(dataset, predictions, as_json)
@@ -55,9 +55,9 @@ def command(dataset: Path, predictions: Path, as_json: bool, **options: str | No
 
 
 def _score_picture_tasks(dataset: Path, predictions: Path, as_json: bool) -> None:
-    from inspector.degree.check import check_dataset
-    from inspector.degree.dataset import open_dataset
-    from inspector.degree.score import read_predictions, score
+    from inspector.picture_tasks.check import check_dataset
+    from inspector.picture_tasks.dataset import open_dataset
+    from inspector.picture_tasks.score import read_predictions, score
 
     opened, predicted = open_dataset(dataset), read_predictions(predictions)
     with progress_bar() as progress:

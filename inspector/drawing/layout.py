@@ -9,7 +9,7 @@ import numpy as np
 
 from inspector.base.arrays import Floats, Indices
 
-MOST_NODES = 500  # the cost is cubic
+MAX_NODES = 500  # the cost is cubic
 _ROUNDS = 70
 _MOMENTUM = 0.7
 _GAP = 0.9

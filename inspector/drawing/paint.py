@@ -15,12 +15,12 @@ from inspector.base.words import shown
 from inspector.drawing.palette import Ink
 from inspector.drawing.scene import Boxes, Camera, Key, Labels, Lines, Marks, Pictures, Radius, Scene
 
-_MOST_LINES = 2500
-_MOST_INK = 250_000  # pixels of line in one layer
-_MOST_MARKS = 6000
-_MOST_BOXES = 3000
-_MOST_LABELS = 300
-_MOST_THUMBNAILS = 300
+_MAX_LINES = 2500
+_MAX_INK = 250_000  # pixels of line in one layer
+_MAX_MARKS = 6000
+_MAX_BOXES = 3000
+_MAX_LABELS = 300
+_MAX_THUMBNAILS = 300
 _CELL = 4  # pixels; labels claim the view in cells of this size
 _LEGEND_ROW = 22
 
@@ -48,12 +48,12 @@ def paint(scene: Scene, camera: Camera, surface: Surface) -> None:
             _marks(layer, camera, surface, taken)
         elif isinstance(layer, Boxes):
             rects = camera.to_view(layer.rects)
-            rows = _sample(np.flatnonzero(_in_view(rects, camera, 2)), _MOST_BOXES)
+            rows = _sample(np.flatnonzero(_in_view(rects, camera, 2)), _MAX_BOXES)
             surface.boxes(rects[rows], layer.rounding * camera.scale, layer)
         elif isinstance(layer, Pictures):
             rects = camera.to_view(layer.rects)
             rows = np.flatnonzero(_in_view(rects, camera, 0) & (rects[:, 2] - rects[:, 0] >= 14))
-            for row in rows[:_MOST_THUMBNAILS]:
+            for row in rows[:_MAX_THUMBNAILS]:
                 surface.picture(rects[row], layer.sources[row])
                 if isinstance(layer.sources[row], Path):
                     left, top, right, bottom = (rects[row] // _CELL).clip(0).astype(int).tolist()
@@ -94,15 +94,15 @@ def _key(key: Key, x: float, y: float, surface: Surface) -> None:
 def _lines(layer: Lines, camera: Camera, surface: Surface) -> None:
     segments = camera.to_view(layer.segments)
     segments = segments[_in_view(segments, camera, 12)]
-    if len(segments) > _MOST_LINES:
+    if len(segments) > _MAX_LINES:
         segments = _sample(
-            segments[np.abs(segments[:, :2] - segments[:, 2:]).sum(axis=1) > 1], 4 * _MOST_LINES
+            segments[np.abs(segments[:, :2] - segments[:, 2:]).sum(axis=1) > 1], 4 * _MAX_LINES
         )
     if layer.arrow:
-        segments = _arrows(_sample(segments, _MOST_LINES), layer, camera, surface)
+        segments = _arrows(_sample(segments, _MAX_LINES), layer, camera, surface)
     segments = _clipped(segments, camera)
     ink = np.abs(segments[:, :2] - segments[:, 2:]).max(axis=1, initial=0).sum()
-    most = min(_MOST_LINES, int(len(segments) * _MOST_INK / max(ink, 1)))
+    most = min(_MAX_LINES, int(len(segments) * _MAX_INK / max(ink, 1)))
     surface.lines(_sample(segments, max(most, 1)), layer)
 
 
@@ -134,7 +134,7 @@ def _marks(layer: Marks, camera: Camera, surface: Surface, taken: Flags) -> None
     points, radius = camera.to_view(layer.points), layer.radius.pixels(camera.scale)
     points = points[_in_view(points, camera, radius)]
     cell = 1.0
-    while len(points) > _MOST_MARKS:
+    while len(points) > _MAX_MARKS:
         cell *= 1.5
         grid = ((points + radius) / cell).astype(np.int64)
         points = points[np.unique(grid[:, 0] << 20 | grid[:, 1], return_index=True)[1]]
@@ -152,11 +152,11 @@ def _labels(layer: Labels, camera: Camera, surface: Surface, taken: Flags) -> No
     rows = np.flatnonzero(_in_view(points, camera, 0))
     if room < layer.least_room or not len(rows):
         return
-    if layer.beside is not None and len(rows) > 2 * _MOST_LABELS:
+    if layer.beside is not None and len(rows) > 2 * _MAX_LABELS:
         return  # too dense for a name to say which mark it belongs to
     half_height = layer.size * 0.6
     gap = 0 if layer.beside is None else layer.beside.pixels(camera.scale) + 4
-    for row in rows[:_MOST_LABELS].tolist():
+    for row in rows[:_MAX_LABELS].tolist():
         text, width = _fitted(shown(layer.texts[row]), room, layer, surface)
         x, y = points[row].tolist()
         places = [(x, y)]

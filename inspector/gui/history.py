@@ -11,7 +11,7 @@ from inspector.gui.widgets import Line, column, label, row
 from inspector.review.trail import Trail
 
 _COLUMNS = [Column("Event", 56, True), Column("When", 130), Column("Who", 130), Column("What"), Column("Why")]
-_MOST_ORIGINS = 10
+_MAX_ORIGINS = 10
 
 
 class History(QFrame):
@@ -57,7 +57,7 @@ class History(QFrame):
         origins = [
             f"First by {each.reviewer} on {each.time.astimezone():%Y-%m-%d}"
             + (f": {each.reason}" if each.reason else ".")
-            for each in event.origins[:_MOST_ORIGINS]
+            for each in event.origins[:_MAX_ORIGINS]
         ]
         return [
             Cell(str(event.seq), Ink.MUTED, tip=event.hash),

@@ -21,10 +21,10 @@ from inspector.gui.session import Session
 from inspector.gui.theme import icon
 from inspector.gui.widgets import GOOD, WARN, WRONG, Line, Part, column, label, panel, row, set_look, tooltip
 from inspector.gui.worker import Worker
-from inspector.kinds import part_of
+from inspector.kinds import KINDS, part_of
 from inspector.review.kind import C, S
 
-_MOST_GROUNDS = 600  # letters
+_MAX_GROUNDS = 600  # letters
 _SIGNS = {
     GOOD: ("check-circle", Ink.GOOD),
     WARN: ("alert", Ink.WARN),
@@ -79,7 +79,7 @@ class Page(QWidget, Generic[S, C]):
 
     def show_grounds(self, sentences: Sequence[str], tone: str) -> None:
         """What the verdict rests on. It is cut after a few lines, and whole in the tooltip."""
-        self.grounds.setText(shown(" ".join(sentences), _MOST_GROUNDS))
+        self.grounds.setText(shown(" ".join(sentences), _MAX_GROUNDS))
         self.grounds.setToolTip(tooltip("\n".join(sentences)))
         set_look(self.grounds, tone=tone)
         self.grounds.show()
@@ -171,5 +171,5 @@ AnyPage = Page[Any, Any]
 
 
 def page_class(kind: str) -> type[AnyPage]:
-    found: type[AnyPage] = part_of(f"gui.{kind}.page", "PAGE")
+    found: type[AnyPage] = part_of(f"gui.{KINDS[kind].package}.page", "PAGE")
     return found

@@ -7,7 +7,7 @@ from PySide6.QtCore import QByteArray, QSettings
 from inspector.base.folders import settings_file
 
 _VERSION = 1
-_MOST_RECENT = 10
+_MAX_RECENT = 10
 
 
 def text(key: str, default: str = "") -> str:
@@ -40,7 +40,7 @@ def recent_paths() -> list[Path]:
 
 
 def remember_path(path: Path) -> None:
-    remember("recent", [str(recent) for recent in dict.fromkeys([path, *recent_paths()])][:_MOST_RECENT])
+    remember("recent", [str(recent) for recent in dict.fromkeys([path, *recent_paths()])][:_MAX_RECENT])
 
 
 def _open() -> QSettings:

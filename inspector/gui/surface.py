@@ -17,7 +17,7 @@ from inspector.gui.theme import colour, font, theme
 from inspector.gui.thumbnails import thumbnails
 
 _SMOOTH = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
-_MOST_WIDE_INK = 24_000  # pixels of line; past this, hairlines: Qt draws them some twenty times as fast
+_MAX_WIDE_INK = 24_000  # pixels of line; past this, hairlines: Qt draws them some twenty times as fast
 
 
 class QtSurface:
@@ -28,7 +28,7 @@ class QtSurface:
 
     def lines(self, segments: Floats, style: Lines) -> None:
         ink = np.abs(segments[:, :2] - segments[:, 2:]).sum() + 20 * len(segments)
-        is_light = ink <= _MOST_WIDE_INK or not self._is_hurried
+        is_light = ink <= _MAX_WIDE_INK or not self._is_hurried
         opacity = style.opacity if is_light else min(style.opacity * style.width * self._ratio, 1)
         pen = QPen(colour(style.colour, opacity), style.width if is_light else 0)
         # Qt draws lines with round caps far more slowly.

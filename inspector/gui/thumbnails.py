@@ -12,7 +12,7 @@ from PySide6.QtGui import QImage
 
 from inspector.base.pictures import NoPicture, small_picture
 
-_MOST_BYTES = 192 << 20
+_MAX_BYTES = 192 << 20
 
 
 class Thumbnails(QObject):
@@ -49,7 +49,7 @@ class Thumbnails(QObject):
             with self._guard:
                 self._known[key] = picture
                 self._bytes += _size(picture)
-                while self._bytes > _MOST_BYTES and self._known:
+                while self._bytes > _MAX_BYTES and self._known:
                     self._bytes -= _size(self._known.popitem(last=False)[1])
             self._arrived.emit()
 

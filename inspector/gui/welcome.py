@@ -92,7 +92,7 @@ class Welcome(QWidget):
 class Illustration(QWidget):
     def __init__(self, kind: str) -> None:
         super().__init__()
-        points, layers = part_of(f"gui.{kind}", "illustration")()
+        points, layers = part_of(f"gui.{KINDS[kind].package}", "illustration")()
         self._scene = Scene(bounds_of(points, 0.1), layers)
         self.setFixedHeight(104)
 

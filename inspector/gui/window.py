@@ -253,7 +253,7 @@ class Window(QMainWindow):
         dialog.open()
 
     def _generate(self) -> None:
-        from inspector.gui.degree.generate_dialog import GenerateDialog
+        from inspector.gui.picture_tasks.generate_dialog import GenerateDialog
 
         dialog = GenerateDialog(self)
         dialog.created.connect(self.open)

@@ -12,7 +12,7 @@ from inspector.base.progress import Progress
 from inspector.base.verdict import Verdict
 from inspector.drawing.palette import Colour
 from inspector.drawing.scene import Scene
-from inspector.kinds import part_of
+from inspector.kinds import KINDS, part_of
 from inspector.review.events import Event, Options, Origin, Subject
 from inspector.review.source import ORIGINAL_FILE, Original, Source
 
@@ -253,5 +253,5 @@ class Kind(ABC, Generic[S, C]):
 
 
 def kind_named(name: str) -> Kind[Any, Any]:
-    kind: Kind[Any, Any] = part_of(f"{name}.kind", "KIND")
+    kind: Kind[Any, Any] = part_of(f"{KINDS[name].package}.kind", "KIND")
     return kind

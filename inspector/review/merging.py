@@ -17,7 +17,7 @@ from inspector.review.kind import Edit, Stance
 from inspector.review.review import AnyReview, Review
 from inspector.review.verify import MERGED_FOLDER, read_export
 
-_MOST_LISTED = 200
+_MAX_LISTED = 200
 
 
 @dataclass(frozen=True)
@@ -60,8 +60,8 @@ class Merge:
         """
         winners = [each.choice_of(review) for each, review in zip(self.conflicts, preferred, strict=True)]
         if left := [each for each, winner in zip(self.conflicts, winners, strict=True) if winner is None]:
-            lines = [f"  {each}" for each in left[:_MOST_LISTED]]
-            lines += [f"  and {len(left) - _MOST_LISTED:,} more"] if len(left) > _MOST_LISTED else []
+            lines = [f"  {each}" for each in left[:_MAX_LISTED]]
+            lines += [f"  and {len(left) - _MAX_LISTED:,} more"] if len(left) > _MAX_LISTED else []
             start = f"The reviews conflict on {counted(len(left), 'decision')}:"
             raise NoPlanError(
                 "\n".join([start, *lines, "Settle them in the window, or with --prefer EXPORT."])

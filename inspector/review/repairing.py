@@ -17,7 +17,7 @@ from inspector.review.opening import read_review
 from inspector.review.review import AnyReview
 from inspector.review.verify import read_export
 
-_MOST_LISTED = 20
+_MAX_LISTED = 20
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,8 @@ class Carry:
 
 
 def _first_of(sentences: Sequence[str], total: int) -> list[str]:
-    lines = [f"  {shown(sentence, 1000)}" for sentence in sentences[:_MOST_LISTED]]
-    return [*lines, f"  and {total - _MOST_LISTED:,} more"] if total > _MOST_LISTED else lines
+    lines = [f"  {shown(sentence, 1000)}" for sentence in sentences[:_MAX_LISTED]]
+    return [*lines, f"  and {total - _MAX_LISTED:,} more"] if total > _MAX_LISTED else lines
 
 
 def plan_carry(review: AnyReview, export: Path, flags: RepairFlags, progress: Progress = silent) -> Carry:

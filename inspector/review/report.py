@@ -17,7 +17,7 @@ from inspector.review.events import Event
 from inspector.review.kind import Bar, Figure
 from inspector.review.review import AnyReview
 
-_MOST_EVENTS, _MOST_ORIGINS = 300, 50
+_MAX_EVENTS, _MAX_ORIGINS = 300, 50
 
 
 def report_html(review: AnyReview, reviewer: str, guarded_cells: int, *, is_signed: bool) -> str:
@@ -38,7 +38,7 @@ def report_html(review: AnyReview, reviewer: str, guarded_cells: int, *, is_sign
         deciders=_deciders(review),
         events=_listed(trail.events),
         is_signed=is_signed,
-        most_origins=_MOST_ORIGINS,
+        most_origins=_MAX_ORIGINS,
         standing=set(trail.standing),
         guarded_cells=guarded_cells,
         ink={ink.value: LIGHT[ink] for ink in Ink},
@@ -62,7 +62,7 @@ def _deciders(review: AnyReview) -> list[tuple[str, str]]:
 
 def _listed(events: Sequence[Event]) -> Sequence[Event]:
     """The events to list. Where there are too many, those with a reason and the latest are kept."""
-    chosen = sorted(events, key=lambda event: (bool(event.reason), event.seq))[-_MOST_EVENTS:]
+    chosen = sorted(events, key=lambda event: (bool(event.reason), event.seq))[-_MAX_EVENTS:]
     return sorted(chosen, key=lambda event: event.seq)
 
 

@@ -33,7 +33,7 @@ _GONE = "the case is not in this split"
 _OVERRULED = "this review has decided otherwise"
 _HELD = "the case is in a frozen or protected partition, or is locked"
 _CLOSED = "nothing may enter a frozen partition"
-_MOST_SHOWN = 10
+_MAX_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class NotCarried:
     subjects: tuple[tuple[str, ...], ...]  # an id, the two ids of a link, or an id and its group
 
     def __str__(self) -> str:
-        names = [" – ".join(map(quoted, subject)) for subject in self.subjects[:_MOST_SHOWN]]
+        names = [" – ".join(map(quoted, subject)) for subject in self.subjects[:_MAX_SHOWN]]
         rest = len(self.subjects) - len(names)
         more = f" and {rest:,} more" if rest else ""
         return f"{counted(len(self.subjects), self.decision)}, as {self.reason}: {', '.join(names)}{more}"

@@ -16,7 +16,7 @@ from inspector.split.read import split_from_members
 from inspector.split.state import SplitState
 from inspector.split.summary import partition_sizes, summarise
 
-_MOST_LISTED = 20
+_MAX_LISTED = 20
 
 
 def check(source: Source, progress: Progress) -> CheckResult:
@@ -38,16 +38,16 @@ def text_lines(state: SplitState) -> list[str]:
     lines += [
         f"  {shown(name)}: {counted(size, 'case')}"
         + (f", {affected:,} in mixed components" if affected else "")
-        for name, size, affected in sizes[:_MOST_LISTED]
+        for name, size, affected in sizes[:_MAX_LISTED]
     ]
-    lines += [f"  and {len(sizes) - _MOST_LISTED:,} more partitions"] * (len(sizes) > _MOST_LISTED)
+    lines += [f"  and {len(sizes) - _MAX_LISTED:,} more partitions"] * (len(sizes) > _MAX_LISTED)
     if len(mixed := listing(state, ListQuery())):
         lines += [
             "Mixed components, the worst first:",
-            *(_component(state, case) for case in mixed[:_MOST_LISTED]),
+            *(_component(state, case) for case in mixed[:_MAX_LISTED]),
         ]
-        if len(mixed) > _MOST_LISTED:
-            lines.append(f"  and {len(mixed) - _MOST_LISTED:,} more; --json lists them all.")
+        if len(mixed) > _MAX_LISTED:
+            lines.append(f"  and {len(mixed) - _MAX_LISTED:,} more; --json lists them all.")
     return [*lines, *_conflict_lines(state), *split.metadata.warnings, LIMITS_OF_THE_CHECK]
 
 
@@ -66,7 +66,7 @@ def _conflict_lines(state: SplitState) -> list[str]:
     pairs = conflicting_pairs(state)
     lines = [
         "  " + " and ".join(f"{quoted(state.split.id(case))} ({shown(labels.name(case))})" for case in pair)
-        for pair in pairs[:_MOST_LISTED]
+        for pair in pairs[:_MAX_LISTED]
     ]
     sentence = f"Label conflicts, which do not change the verdict: {counts}."
-    return [sentence, *lines, *["  and more; the window lists them all."] * (len(pairs) > _MOST_LISTED)]
+    return [sentence, *lines, *["  and more; the window lists them all."] * (len(pairs) > _MAX_LISTED)]

@@ -21,7 +21,7 @@ from inspector.split.metadata import (
 from inspector.split.model import Split
 
 VERDICT_WORDS = {Status.FINDINGS: "Leaks", Status.CLEAN: "No leak found", Status.INCONCLUSIVE: "Inconclusive"}
-_MOST_SOURCES = 5
+_MAX_SOURCES = 5
 _THRESHOLDS = {"min-score": "at least", "max-score": "at most"}
 
 
@@ -147,7 +147,7 @@ def _declared(split: Split) -> str:
     if not len(split.links):
         return "Nothing was compared: the file declares no link."
     names = [] if split.evidence is None else split.evidence.sources.names.to_list()
-    sources = f", from {listed(names, _MOST_SOURCES)}" if names else ""
+    sources = f", from {listed(names, _MAX_SOURCES)}" if names else ""
     return f"It rests on the {counted(len(split.links), 'link')} that the file declares{sources}."
 
 
@@ -169,8 +169,8 @@ def _imported(stored: Metadata, partitions: Sequence[str], links: int) -> str:
         sources.insert(0, "the split's own declaration")
     if not sources and not links and not coverage.searched:
         return "Nothing was compared: the import had no link file and no group column."
-    if len(sources) > _MOST_SOURCES:
-        sources[_MOST_SOURCES:] = [counted(len(sources) - _MOST_SOURCES, "more source")]
+    if len(sources) > _MAX_SOURCES:
+        sources[_MAX_SOURCES:] = [counted(len(sources) - _MAX_SOURCES, "more source")]
     text = f"It rests on {counted(links, 'link')}"
     if sources:
         text += f" from {' and '.join(sources)}"

@@ -27,8 +27,8 @@ PICTURE_SUFFIXES = (
     ".avif",
 )
 _PROBES = 12
-MOST_CHARACTERS = 6000
-_MOST_BYTES = 8 << 20
+MAX_CHARACTERS = 6000
+_MAX_BYTES = 8 << 20
 # Each piece of a text, and whether the other text lacks it.
 Marked = list[tuple[str, bool]]
 
@@ -99,13 +99,13 @@ def path_under(base: Path, name: str) -> Path | None:
 def read_text(path: Path) -> str | None:
     """The start of it. None for a file that is no text, or is too large to be a case."""
     try:
-        text = decode_text(read_bytes(path), path) if path.stat().st_size <= _MOST_BYTES else "\0"
+        text = decode_text(read_bytes(path), path) if path.stat().st_size <= _MAX_BYTES else "\0"
     except (InputError, OSError):
         return None
     if "\0" in text:
         return None
     text = text.replace("\r\n", "\n")
-    return text if len(text) <= MOST_CHARACTERS else f"{text[:MOST_CHARACTERS]}…"
+    return text if len(text) <= MAX_CHARACTERS else f"{text[:MAX_CHARACTERS]}…"
 
 
 def marked(first: str, second: str) -> tuple[Marked, Marked]:

@@ -56,7 +56,7 @@ from inspector.split.write import corrected_cases, corrected_json
 
 SPLIT_FILE, CSV_FILE, PARQUET_FILE = "split.json", "split.csv", "split.parquet"
 FILE_LIST, SCORE_FILE = "files.json", "score.json"
-_MOST_NEWS = 500
+_MAX_NEWS = 500
 _FILE_FLAGS = ("lock", "predictions", "score_options")
 
 
@@ -218,7 +218,7 @@ class SplitKind(Kind[SplitState, SplitChange]):
     ) -> Carried[SplitChange]:
         state = now.state
         carried = carry(earlier.state, state, _options(state.split, flags), _differences(earlier, now))
-        names = state.split.ids_of(carried.new_leaks[:_MOST_NEWS])
+        names = state.split.ids_of(carried.new_leaks[:_MAX_NEWS])
         news = [f"The component of {name} is mixed." for name in names]
         stale = list(map(str, carried.lapsed))
         return Carried(

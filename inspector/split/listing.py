@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from inspector.base.arrays import Flags, Indices, key_pairs, stable_order
-from inspector.base.errors import MOST_FAULTS, Fault, InputError
+from inspector.base.errors import MAX_FAULTS, Fault, InputError
 from inspector.base.files import decode_text, read_bytes
 from inspector.base.near_miss import near_misses
 from inspector.base.words import quoted
@@ -101,7 +101,7 @@ def named_cases(
     cases = split.cases_of(ids)
     if not len(unknown := np.flatnonzero(cases == NONE)):
         return cases
-    listed = unknown[:MOST_FAULTS].tolist()
+    listed = unknown[:MAX_FAULTS].tolist()
     hints = near_misses([ids[at] for at in listed], split.ids)
     faults = [
         Fault(

@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 import polars as pl
 
-from inspector.base.errors import MOST_FAULTS, Fault
+from inspector.base.errors import MAX_FAULTS, Fault
 from inspector.base.jsonfile import LONE_SURROGATE, batches, parse_json, type_name
 from inspector.base.words import counted, quoted
 from inspector.split.model import DEFAULT_PARTITIONS
@@ -27,7 +27,7 @@ class Faults:
 
     def add(self, place: str, cause: str, hint: str) -> None:
         self.total += 1
-        if len(self.kept) < MOST_FAULTS:
+        if len(self.kept) < MAX_FAULTS:
             self.kept.append(Fault(place, cause, hint))
 
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from inspector.base import limits
 from inspector.base.arrays import Flags, Indices
-from inspector.base.errors import MOST_FAULTS, InputError
+from inspector.base.errors import MAX_FAULTS, InputError
 from inspector.base.jsonfile import LONE_SURROGATE, check_length, starts_with, top_level, utf8_json
 from inspector.base.near_miss import near_misses
 from inspector.base.order import are_ascii, sort_keys, sorted_rows
@@ -81,7 +81,7 @@ def _sorted_cases(
 
 
 def _check_arrays(members: Members, file: str | Path, faults: parse_columns.Faults) -> None:
-    for key, limit in (("cases", limits.MOST_CASES), ("links", limits.MOST_LINKS)):
+    for key, limit in (("cases", limits.MAX_CASES), ("links", limits.MAX_LINKS)):
         if key not in members:
             faults.add(key, "Is missing.", f'Add "{key}": […], empty if there are none.')
         elif not starts_with(members[key], b"["):
@@ -91,7 +91,7 @@ def _check_arrays(members: Members, file: str | Path, faults: parse_columns.Faul
     if faults.total:
         raise InputError(file, faults.kept)
     if "link_evidence" in members:
-        check_length(members["link_evidence"], limits.MOST_LINKS, "links", file)
+        check_length(members["link_evidence"], limits.MAX_LINKS, "links", file)
 
 
 def _check_ids(cases: parse_columns.CaseColumns, ordered: pl.Series, faults: parse_columns.Faults) -> None:
@@ -147,8 +147,8 @@ def _flags(values: pl.Series) -> Flags:
 def _first_rows(wrong: Flags, faults: parse_columns.Faults) -> list[int]:
     """The first wrong rows, which get a message each. The rest are only counted."""
     rows = np.flatnonzero(wrong)
-    faults.total += len(rows[MOST_FAULTS:])
-    return [int(row) for row in rows[:MOST_FAULTS]]
+    faults.total += len(rows[MAX_FAULTS:])
+    return [int(row) for row in rows[:MAX_FAULTS]]
 
 
 def _evidence(columns: pl.DataFrame) -> Evidence:

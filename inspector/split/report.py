@@ -15,8 +15,8 @@ from inspector.split.scoring.score import LeakScore
 from inspector.split.state import SplitState
 from inspector.split.summary import SplitSummary, label_counts, leak_matrix, summarise
 
-_MOST_PARTITIONS, _MOST_COLUMNS, _MOST_LABEL_ROWS = 30, 10, 30
-_MOST_CHANGES, _MOST_CARDS = 4, 60
+_MAX_PARTITIONS, _MAX_COLUMNS, _MAX_LABEL_ROWS = 30, 10, 30
+_MAX_CHANGES, _MAX_CARDS = 4, 60
 
 
 def sections(outcome: Outcome[SplitState], score: LeakScore | None) -> list[Section]:
@@ -35,7 +35,7 @@ def _details(first: SplitState, state: SplitState) -> list[Section]:
     if not state.valid:
         rows = listing(state, ListQuery())
         figure = Figure(
-            draw_overview(state, rows, "mixed component", _MOST_CARDS), "The worst first.", wide=True
+            draw_overview(state, rows, "mixed component", _MAX_CARDS), "The worst first.", wide=True
         )
         text = f"{counted(len(rows), 'component')} still mixed."
         parts += [Section("Leaks that remain", text, figures=[figure]), _matrix("Where they are", state)]
@@ -62,14 +62,14 @@ def _sizes(first: SplitState, before: SplitSummary, after: SplitSummary) -> Sect
     sizes = list(zip(first.split.partitions, before.sizes, after.sizes, strict=True))
     rows: list[ReportRow] = [
         (name, Bar(old, old / most, code), Bar(new, new / most, code), _difference(old, new))
-        for code, (name, old, new) in enumerate(sizes[:_MOST_PARTITIONS])
+        for code, (name, old, new) in enumerate(sizes[:_MAX_PARTITIONS])
     ]
     header = "Partition", "Before", "After", "Change"
     return Section("Sizes", _cut_note(len(rows), len(sizes), "partition"), ReportTable(header, rows))
 
 
 def _matrix(title: str, state: SplitState) -> Section:
-    names = state.split.partitions[:_MOST_COLUMNS]
+    names = state.split.partitions[:_MAX_COLUMNS]
     matrix = leak_matrix(state, len(names)).tolist()
     rows: list[ReportRow] = [
         (name, *("–" if row == column else count for column, count in enumerate(matrix[row])))
@@ -85,8 +85,8 @@ def _labels(first: SplitState, state: SplitState) -> Section:
     assert split.labels is not None
     before, after = label_counts(first, first.partition), label_counts(state, state.partition)
     most = np.maximum(np.maximum(before, after).max(axis=0), 1)
-    width = min(len(split.partitions), _MOST_COLUMNS)
-    changed_most = np.argsort(-np.abs(after - before).sum(axis=1), kind="stable")[: _MOST_LABEL_ROWS // width]
+    width = min(len(split.partitions), _MAX_COLUMNS)
+    changed_most = np.argsort(-np.abs(after - before).sum(axis=1), kind="stable")[: _MAX_LABEL_ROWS // width]
     rows: list[ReportRow] = [
         (
             split.labels.names[label] if code == 0 else "",
@@ -115,7 +115,7 @@ def _largest_changes(first: SplitState, state: SplitState) -> list[Figure]:
     roots = first.index.lead[touched]
     changes, figures = np.bincount(roots), []
     changed = distinct(roots)
-    for root in changed[np.argsort(-changes[changed], kind="stable")[:_MOST_CHANGES]].tolist():
+    for root in changed[np.argsort(-changes[changed], kind="stable")[:_MAX_CHANGES]].tolist():
         case = int(touched[roots == root][0])
         name = f"{shown(first.split.id(root), 40)}, {counted(int(first.index.size[root]), 'case')}"
         figures += [

@@ -18,8 +18,8 @@ from inspector.split.scoring.score import CAVEAT, SCORE_INKS, LeakScore, Mean
 from inspector.split.state import SplitState
 from inspector.split.summary import label_counts, summarise
 
-_MOST_PARTITIONS, _MOST_LABELS, _MOST_PAIRS, _MOST_CONFLICTS, _MOST_SOURCES = 12, 6, 4, 30, 20
-_SIDE, _MOST_LETTERS = 320, 500
+_MAX_PARTITIONS, _MAX_LABELS, _MAX_PAIRS, _MAX_CONFLICTS, _MAX_SOURCES = 12, 6, 4, 30, 20
+_SIDE, _MAX_LETTERS = 320, 500
 # A report is sent on, so a split from elsewhere must not get just any file of the reviewer's into it.
 _TEXT_SUFFIXES = (".txt", ".text", ".md")
 _THRESHOLDS = {"min-score": "at least", "max-score": "at most"}
@@ -33,7 +33,7 @@ def score_sections(score: LeakScore) -> list[Section]:
     text = " ".join([score.conclusion, CAVEAT, *score.warnings])
     by_label: list[ReportRow] = [
         (label, *(bar(name, mean, f"{score.figure(mean)} of {mean.cases:,}") for name, mean in means.named()))
-        for label, means in list(score.by_label.items())[: 3 * _MOST_LABELS]
+        for label, means in list(score.by_label.items())[: 3 * _MAX_LABELS]
     ]
     source = " ".join([f"{score.title}, SHA-256 {score.predictions.sha256}.", *score.predictions.notes])
     if len(by_label) < len(score.by_label):
@@ -69,7 +69,7 @@ def _by_partition(first: SplitState, state: SplitState) -> Section:
     summaries, names = (summarise(first), summarise(state)), first.split.partitions
     rows: list[ReportRow] = [
         (name, *(_leaked(each.affected[code], each.sizes[code]) for each in summaries))
-        for code, name in enumerate(names[:_MOST_PARTITIONS])
+        for code, name in enumerate(names[:_MAX_PARTITIONS])
     ]
     text = "A case is leaked when links join it, however indirectly, to a case of another partition."
     text += f" These are the first {len(rows)} partitions." * (len(rows) < len(names))
@@ -85,7 +85,7 @@ def _by_label(first: SplitState) -> list[Section]:
     sizes, leaked = (
         label_counts(first, column)[:, codes].sum(axis=1) for column in (first.partition, in_leaks)
     )
-    worst = np.argsort(-leaked, kind="stable")[: min(_MOST_LABELS, np.count_nonzero(leaked))].tolist()
+    worst = np.argsort(-leaked, kind="stable")[: min(_MAX_LABELS, np.count_nonzero(leaked))].tolist()
     rows = [(split.labels.names[label], _leaked(int(leaked[label]), int(sizes[label]))) for label in worst]
     where = quoted(names[0]) if len(names) == 1 else counted(len(names), "partition")
     labels = counted(int(np.count_nonzero(sizes)), "label")
@@ -108,7 +108,7 @@ def _samples(outcome: Outcome[SplitState], queue: PairQueue) -> Section:
     standing = np.flatnonzero(judgements != Judgement.REJECTED)
     pairs = []
     for row in standing[
-        np.linspace(0, len(standing) - 1, min(len(standing), _MOST_PAIRS)).astype(int)
+        np.linspace(0, len(standing) - 1, min(len(standing), _MAX_PAIRS)).astype(int)
     ].tolist():
         ends = queue.ends[row].tolist()
         contents = reader.pair(ends[0], ends[1], _SIDE)
@@ -128,7 +128,7 @@ def _exhibit(state: SplitState, case: int, content: Shown) -> Exhibit:
         return Exhibit(
             name, facts, pieces=[("(Not shown: the file is missing, or is no picture or plain text.)", False)]
         )
-    pieces, room = [], _MOST_LETTERS
+    pieces, room = [], _MAX_LETTERS
     for piece, differs in content:
         if room > 0:
             pieces.append((piece if len(piece) < room else f"{piece[:room]}…", differs))
@@ -151,7 +151,7 @@ def _conflicts(first: SplitState, state: SplitState) -> list[Section]:
     pairs = conflicting_pairs(source)
     rows = [
         [cell for case in pair for cell in (first.split.id(case), _place(source, case, source.partition))]
-        for pair in pairs[:_MOST_CONFLICTS]
+        for pair in pairs[:_MAX_CONFLICTS]
     ]
     table = ReportTable(("Case", "Partition and label") * 2, rows)
     more = f"The first {len(rows)}; the window lists them all." if len(pairs) > len(rows) else ""
@@ -166,7 +166,7 @@ def _evidence(state: SplitState) -> list[Section]:
     files = {each.name: each for record in stored.imports for each in record.sources if each.role == "links"}
     codes = {} if evidence is None else {name: code for code, name in enumerate(evidence.sources.names)}
     names, rows = list(dict.fromkeys([*finders, *files, *codes])), []
-    for name in names[:_MOST_SOURCES]:
+    for name in names[:_MAX_SOURCES]:
         scores = (
             evidence.scores[evidence.sources.codes == codes[name]]
             if evidence and name in codes

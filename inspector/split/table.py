@@ -26,7 +26,7 @@ _TYPES: list[tuple[Any, type[pl.DataType]]] = [
 ]
 _TOO_LONG_FOR_A_FLOAT = re.compile(rb"[\[,]-?[0-9]{16,}[,\]]")
 # Past this many keys, the rare ones (on under 1% of the cases) are gathered in one column.
-_MOST_SPARSE_KEYS = 200
+_MAX_SPARSE_KEYS = 200
 _LONGEST_BINARY_CELL = 200
 _IN_PARQUET = "(binary data: see split.parquet)"
 
@@ -43,7 +43,7 @@ def case_tables(state: SplitState, corrected_cases: bytes) -> Tables:
     keys = Counter(chain(("id", "partition"), chain.from_iterable(cases)))
     named = {column.key: column.name for column in state.split.metadata.columns}
     rare = {key for key, count in keys.items() if count * 100 < len(cases) and key not in named}
-    if len(keys) <= _MOST_SPARSE_KEYS:
+    if len(keys) <= _MAX_SPARSE_KEYS:
         rare.clear()
     types = {column.key: column.type for column in state.split.metadata.columns}
     columns = [

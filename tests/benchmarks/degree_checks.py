@@ -76,8 +76,8 @@ def speed(largest):
 
 def corruptions():
     """Thresholds are tuned on the even instances with seed 1 only."""
-    from tests.degree.corruptions import OF_PICTURES, OF_RECORDS, trials
-    from tests.degree.tasks import read_tasks
+    from tests.picture_tasks.corruptions import OF_PICTURES, OF_RECORDS, trials
+    from tests.picture_tasks.tasks import read_tasks
 
     tasks = list(read_tasks(TRACE))
     for part, chosen, seeds in ("tuning", tasks[::2], [1]), ("held out", tasks[1::2], [101, 102]):

@@ -18,14 +18,14 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from inspector.base.folders import RESOURCES
-from inspector.degree.check import check_dataset
-from inspector.degree.contract import LAYOUTS
-from inspector.degree.dataset import open_dataset
-from inspector.degree.generate.make import drafts, make_instance
-from inspector.degree.generate.plan import GenerateRequest, instance_seed, task_of
-from inspector.degree.generate.record import crossings
-from inspector.degree.geometry import GraphGeometry, as_pair
-from tests.degree.generate.stored import counted_degree, entities, files, read_pairs
+from inspector.picture_tasks.check import check_dataset
+from inspector.picture_tasks.contract import LAYOUTS
+from inspector.picture_tasks.dataset import open_dataset
+from inspector.picture_tasks.generate.make import drafts, make_instance
+from inspector.picture_tasks.generate.plan import GenerateRequest, instance_seed, task_of
+from inspector.picture_tasks.generate.record import crossings
+from inspector.picture_tasks.geometry import GraphGeometry, as_pair
+from tests.picture_tasks.generate.stored import counted_degree, entities, files, read_pairs
 
 SEED, WORKERS = 42, 2
 UNITS_A_MB = 2**20 if sys.platform == "darwin" else 2**10

@@ -13,13 +13,13 @@ from pathlib import Path
 
 from PIL import Image
 
-from inspector.degree.dataset import open_dataset
-from inspector.degree.instance import read_instance
-from inspector.degree.pictures import decode_picture, picture_bytes
-from inspector.degree.reading import Reading
-from inspector.degree.records import Row, Trace, decode
-from inspector.degree.rules import labels
-from tests.degree.drawings import SPOILERS, Drawing, spoiled
+from inspector.picture_tasks.dataset import open_dataset
+from inspector.picture_tasks.instance import read_instance
+from inspector.picture_tasks.pictures import decode_picture, picture_bytes
+from inspector.picture_tasks.reading import Reading
+from inspector.picture_tasks.records import Row, Trace, decode
+from inspector.picture_tasks.rules import labels
+from tests.picture_tasks.drawings import SPOILERS, Drawing, spoiled
 
 
 def drawings(folder):

@@ -19,13 +19,13 @@ from unittest.mock import patch
 from msgspec.structs import replace
 from PIL import Image
 
-from inspector.degree import check
-from inspector.degree.dataset import open_dataset
-from inspector.degree.geometry import GraphGeometry
-from inspector.degree.rules.colours import colour_findings
-from inspector.degree.survey import survey_entry
+from inspector.picture_tasks import check
+from inspector.picture_tasks.dataset import open_dataset
+from inspector.picture_tasks.geometry import GraphGeometry
+from inspector.picture_tasks.rules.colours import colour_findings
+from inspector.picture_tasks.survey import survey_entry
 from tests.benchmarks.degree_checks import measure, repeat_dataset
-from tests.degree.tasks import Task
+from tests.picture_tasks.tasks import Task
 
 OPPOSITES = "largest smallest, maximum minimum, highest lowest, longest shortest, first last, next previous, "
 OPPOSITES += "before after, incoming outgoing, in-degree out-degree, including excluding, nodes edges"

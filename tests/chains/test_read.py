@@ -65,7 +65,7 @@ def test_only_the_exact_words_are_literals():
 
 
 def test_too_many_rows_are_refused(monkeypatch):
-    monkeypatch.setattr(limits, "MOST_ROWS", 1)
+    monkeypatch.setattr(limits, "MAX_ROWS", 1)
     assert faults(ROWS) == [("", "Holds more than the limit of 1 rows.")]
 
 

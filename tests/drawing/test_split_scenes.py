@@ -4,7 +4,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from inspector.drawing.layout import MOST_NODES, lay_out
+from inspector.drawing.layout import MAX_NODES, lay_out
 from inspector.drawing.palette import Ink
 from inspector.drawing.scene import Labels, Lines, Marks
 from inspector.drawing.svg import scene_svg
@@ -71,7 +71,7 @@ def test_a_group_has_no_centre_among_its_members():
 
 
 def test_a_large_component_is_folded_around_a_crossing_link():
-    ids = [f"c{number:05}" for number in range(MOST_NODES * 4)]
+    ids = [f"c{number:05}" for number in range(MAX_NODES * 4)]
     links = [f"{first} {second}" for first, second in nx.utils.pairwise(ids)]
     state = state_of(document_of({"x": " ".join(ids[:1500]), "y": " ".join(ids[1500:])}, links))
     scene = draw_case(state, 0)

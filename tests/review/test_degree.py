@@ -6,11 +6,11 @@ import pytest
 
 from inspector.base.errors import InputError
 from inspector.base.verdict import Status
-from inspector.degree.blind import blind_subject
-from inspector.degree.check import check_dataset
-from inspector.degree.contract import ROWS_FILE
-from inspector.degree.dataset import open_dataset
-from inspector.degree.kind import KIND, decision_edit, rendered_scene, strategy_edit
+from inspector.picture_tasks.blind import blind_subject
+from inspector.picture_tasks.check import check_dataset
+from inspector.picture_tasks.contract import ROWS_FILE
+from inspector.picture_tasks.dataset import open_dataset
+from inspector.picture_tasks.kind import KIND, decision_edit, rendered_scene, strategy_edit
 from inspector.drawing.svg import scene_svg
 from inspector.review import events, store
 from inspector.review.export import file_digest, files_in
@@ -18,8 +18,8 @@ from inspector.review.opening import open_path, open_stored
 from inspector.review.review import new_review
 from inspector.review.source import read_source
 from inspector.review.verify import VerificationError, read_export
-from tests.degree.tasks import make_task, mixed_tasks, write_dataset
-from tests.degree.trace_rules import assert_indexes_agree
+from tests.picture_tasks.tasks import make_task, mixed_tasks, write_dataset
+from tests.picture_tasks.trace_rules import assert_indexes_agree
 from tests.support import SAMPLES, export, run, write_json
 
 WHO = "first reviewer"

@@ -11,11 +11,11 @@ from inspector.chains.model import FALSE, TRUE
 from inspector.chains.resolve import CauseKind
 from inspector.chains.scenes.forest import Forest
 
-_MOST_LINES = 16  # as many as a small window shows with their names
-_MOST_CHILDREN = 8
-_MOST_CAUSES = 6
-_MOST_DUPLICATES = 3
-_MOST_ROWS_OF_A_DUPLICATE = 3
+_MAX_LINES = 16  # as many as a small window shows with their names
+_MAX_CHILDREN = 8
+_MAX_CAUSES = 6
+_MAX_DUPLICATES = 3
+_MAX_ROWS_OF_A_DUPLICATE = 3
 _SHORTEST_FOLDED_RUN = 3
 _STEPS_FROM_A_ROOT = 4
 _STEPS_FROM_A_NAME = 2
@@ -42,13 +42,13 @@ class Box:
 def overview(forest: Forest) -> list[Box]:
     """The trees of the worst causes, and of the literals."""
     resolution = forest.resolution
-    causes = resolution.worst_first[:_MOST_CAUSES]
+    causes = resolution.worst_first[:_MAX_CAUSES]
     duplicate = resolution.kind[causes] == CauseKind.DUPLICATE
     steps: dict[int, int] = {}
     for cause in causes[~duplicate]:
         steps |= dict.fromkeys(_places_of(forest, resolution.cause_node[cause]), _STEPS_FROM_A_NAME)
     # Each duplicate can widen the drawing, so when there are many, only the worst is shown.
-    for cause in causes[duplicate][: 1 if duplicate.sum() > _MOST_DUPLICATES else None]:
+    for cause in causes[duplicate][: 1 if duplicate.sum() > _MAX_DUPLICATES else None]:
         steps |= dict.fromkeys(_places_of(forest, resolution.cause_node[cause]), 0)
     literals = [place for place in forest.place_of_node[[TRUE, FALSE]].tolist() if forest.size[place] > 1]
     roots = dict.fromkeys([*(forest.root(place) for place in steps), *literals], _STEPS_FROM_A_ROOT)
@@ -76,7 +76,7 @@ def cycle_start(forest: Forest, root: int) -> int | None:
 
 
 def _places_of(forest: Forest, node: int) -> list[int]:
-    rows = forest.resolution.rows_defining(np.array([node]))[:_MOST_ROWS_OF_A_DUPLICATE]
+    rows = forest.resolution.rows_defining(np.array([node]))[:_MAX_ROWS_OF_A_DUPLICATE]
     return list(dict.fromkeys([int(forest.place_of_node[node]), *forest.place_of_row[rows].tolist()]))
 
 
@@ -85,7 +85,7 @@ def _trees(forest: Forest, roots: dict[int, int], pinned: dict[int, int]) -> lis
     starts = {start: 0 for root in roots if (start := cycle_start(forest, root)) is not None}
     steps = starts | roots | {place: max(count, roots.get(place, 0)) for place, count in pinned.items()}
     shown = {*steps, *(forest.common_ancestor(*pair) for pair in pairwise(sorted(steps)))} - {0}
-    _unfold(forest, steps, shown, _MOST_LINES - len(roots))
+    _unfold(forest, steps, shown, _MAX_LINES - len(roots))
     boxes = _boxes(forest, sorted(shown))
     return [boxes[root] for root in roots]
 
@@ -105,7 +105,7 @@ def _unfold(forest: Forest, steps: dict[int, int], shown: set[int], lines: int) 
             waiting.append((end, left - 2))
             continue
         rivals = sum(other >= left for _, other in waiting)
-        share = min(max(lines // (rivals + 1), 2), _MOST_CHILDREN)
+        share = min(max(lines // (rivals + 1), 2), _MAX_CHILDREN)
         children = forest.children(place, share + 2)
         lines -= min(max(len(children) - 1, 0), share)
         if len(children) > share + 1:

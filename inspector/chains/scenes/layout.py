@@ -17,7 +17,7 @@ _PADDING = 12.0
 _CARD_GAP = 10.0
 _LETTER = 7.4  # a little wider than the font's letters, so that names still fit when zoomed out
 _NARROWEST, _WIDEST = 56.0, 190.0
-_LEAST_SHELF = 720.0
+_MIN_SHELF = 720.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +94,7 @@ def _shelves(widths: list[float]) -> list[list[int]]:
     for tree, width in enumerate(widths):
         if width > room:
             shelves.append([])
-            room = max(*widths, _LEAST_SHELF)
+            room = max(*widths, _MIN_SHELF)
         shelves[-1].append(tree)
         room -= width + _CARD_GAP
     return shelves

@@ -17,7 +17,7 @@ from inspector.drawing.scene import Boxes, Key, Labels, Layer, Lines, Rect, Scen
 # The kinds of Item. Its number is a row's position, the node of a literal or undefined name, or a fold's.
 ROW, NAME, FOLD = "row", "name", "fold"
 _ARROW = 9.0
-_MOST_LETTERS = 60
+_MAX_LETTERS = 60
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def _label(forest: Forest, box: Box) -> str:
     if box.folded:
         return counted(box.folded, "row")
     node = forest.node[box.place]
-    name = shown(forest.resolution.chains.name(node), _MOST_LETTERS)
+    name = shown(forest.resolution.chains.name(node), _MAX_LETTERS)
     times = forest.resolution.definitions[node]
     return f"{name} ×{times:,}" if times > 1 else name
 

@@ -21,7 +21,7 @@ _SIGNS = {
     CauseKind.UNDEFINED: ("Undefined", "help-circle-outline"),
 }
 _COLUMNS = [Column("Cause", 102), Column("Name"), Column("Blocks", 56, True)]
-_MOST_LETTERS, _LONGEST_WORD = 130, 32
+_MAX_LETTERS, _LONGEST_WORD = 130, 32
 
 
 class CauseList(QFrame):
@@ -139,4 +139,4 @@ class CauseList(QFrame):
 
 def _brief(text: str) -> str:
     """A label wraps only between words, so a long name is cut."""
-    return shown(" ".join(shown(word, _LONGEST_WORD) for word in text.split(" ")), _MOST_LETTERS)
+    return shown(" ".join(shown(word, _LONGEST_WORD) for word in text.split(" ")), _MAX_LETTERS)

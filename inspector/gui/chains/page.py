@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from inspector.base.arrays import NO_INDICES, Indices
 from inspector.base.words import counted, shown
 from inspector.chains import edits
-from inspector.chains.edits import ADD, MOST_FIXES, REMOVE, RETARGET
+from inspector.chains.edits import ADD, MAX_FIXES, REMOVE, RETARGET
 from inspector.chains.state import ChainsChange, ChainsState
 from inspector.gui.actions import EDIT, GO, Action, canvas_actions
 from inspector.gui.chains.causes import CauseList
@@ -32,7 +32,7 @@ class ChainsPage(Page[ChainsState, ChainsChange]):
         self._new_causes: Sequence[int] | None = None
         self.commands.add([*self._edit_actions(), *self._go_actions()])
         button = self.commands.button
-        self.causes = CauseList([button(f"fix-{number + 1}", "choice") for number in range(MOST_FIXES)])
+        self.causes = CauseList([button(f"fix-{number + 1}", "choice") for number in range(MAX_FIXES)])
         self.picture = ChainsPicture(session.viewer, button("overview", "quiet"))
         self.values = ValueTable(
             session.viewer, [button(RETARGET), button(ADD, text="Add…"), button(REMOVE, text="Remove")]
@@ -215,7 +215,7 @@ class ChainsPage(Page[ChainsState, ChainsChange]):
             for_rows(RETARGET, "Retarget…", EDIT, retarget, ["R"], "arrow-right-top", starts_group=True),
             Action(ADD, "Add a row…", EDIT, self._ask_row, ["A"], "plus", in_context_menu=True),
             for_rows(REMOVE, "Remove the rows", EDIT, remove, ["Del"], "trash-can-outline"),
-            *map(fixing, range(MOST_FIXES)),
+            *map(fixing, range(MAX_FIXES)),
         ]
 
     def _go_actions(self) -> list[Action]:

@@ -13,7 +13,7 @@ from inspector.gui.chains.view import ChainsView, RowScope
 from inspector.gui.widgets import Line, column, row
 from inspector.gui.worker import Worker
 
-_MOST_MARKED = 500
+_MAX_MARKED = 500
 
 
 class ChainsPicture(QFrame):
@@ -64,7 +64,7 @@ class ChainsPicture(QFrame):
 
     def mark(self, numbers: Indices, seek: bool = False) -> None:
         """Highlights these rows. With `seek`, the drawing moves to a single row that is out of view."""
-        self._marked = numbers[:_MOST_MARKED]
+        self._marked = numbers[:_MAX_MARKED]
         if self._shown is None:
             return
         items = [Item(ROW, at) for at in self._shown[0].state.chains.rows_numbered(self._marked).tolist()]

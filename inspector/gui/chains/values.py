@@ -16,7 +16,7 @@ from inspector.gui.worker import Worker
 
 _COLUMNS = [Column("Row", 52), Column("Evaluation"), Column("Target"), Column("Value", 76)]
 _INKS = (Ink.MUTED, Ink.GOOD, Ink.WARN)  # as VALUES
-_MOST_RESELECTED = 100
+_MAX_RESELECTED = 100
 
 
 class ValueTable(QFrame):
@@ -71,7 +71,7 @@ class ValueTable(QFrame):
         self._list()
 
     def select(self, numbers: Indices) -> None:
-        self.numbers = numbers if len(numbers) <= _MOST_RESELECTED else NO_INDICES
+        self.numbers = numbers if len(numbers) <= _MAX_RESELECTED else NO_INDICES
         self.table.select(np.flatnonzero(np.isin(self._listed_numbers, self.numbers)).tolist())
 
     def _picked(self) -> None:

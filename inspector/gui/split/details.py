@@ -35,7 +35,7 @@ from inspector.split.summary import SplitSummary, partition_sizes
 
 CASES, LINKS, WHY = range(3)
 KEYED_PARTITIONS = 10
-_MOST_SELECTED = 200
+_MAX_SELECTED = 200
 
 
 class ComponentDetails(QFrame):
@@ -124,9 +124,9 @@ class ComponentDetails(QFrame):
     def show_picked(self, picked: Picked) -> None:
         if (focus := self._focus) is None:
             return
-        rows = [focus.graph.node_of(case) for case in picked.cases[:_MOST_SELECTED]]
+        rows = [focus.graph.node_of(case) for case in picked.cases[:_MAX_SELECTED]]
         _select(self.cases, rows, len(picked.cases))
-        edges = picked.edges[:_MOST_SELECTED]
+        edges = picked.edges[:_MAX_SELECTED]
         rows = np.flatnonzero(np.isin(focus.edge_order, edges)).tolist() if len(edges) else []
         _select(self.links, rows, len(picked.edges))
         if len(picked.cases):

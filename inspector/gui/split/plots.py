@@ -22,7 +22,7 @@ from inspector.split.model import Split
 from inspector.split.state import SplitState
 from inspector.split.summary import label_counts, leak_matrix
 
-_MOST_PARTITIONS = 50
+_MAX_PARTITIONS = 50
 
 
 class Plot(QFrame):
@@ -30,7 +30,7 @@ class Plot(QFrame):
 
     def __init__(self, split: Split, viewer: Worker, corner: str, text: str, least_width: int) -> None:
         super().__init__()
-        self._viewer, self._names = viewer, [shown(name, 30) for name in split.partitions[:_MOST_PARTITIONS]]
+        self._viewer, self._names = viewer, [shown(name, 30) for name in split.partitions[:_MAX_PARTITIONS]]
         fit = len(self._names) * least_width <= 480
         columns = [Column(name, 0 if fit else least_width, True) for name in self._names]
         self.table = Table(text, [Column(corner, 104 if fit else 80), *columns])
@@ -38,8 +38,8 @@ class Plot(QFrame):
         self.table.verticalHeader().setDefaultSectionSize(36)
         self.table.horizontalHeader().setProperty("role", "" if fit else "narrow")
         self.table.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        if len(split.partitions) > _MOST_PARTITIONS:
-            text += f" These are the first {_MOST_PARTITIONS} partitions."
+        if len(split.partitions) > _MAX_PARTITIONS:
+            text += f" These are the first {_MAX_PARTITIONS} partitions."
         self.setLayout(column(label(text, "muted", wrap=True), (self.table, 1), margin=8))
 
     def show_state(self, state: SplitState) -> None:
@@ -52,7 +52,7 @@ class LeakMatrix(Plot):
         super().__init__(split, viewer, "", text, 50)
 
     def show_state(self, state: SplitState) -> None:
-        self._viewer.run(lambda job: leak_matrix(state, _MOST_PARTITIONS), self._show, topic="plot")
+        self._viewer.run(lambda job: leak_matrix(state, _MAX_PARTITIONS), self._show, topic="plot")
 
     def _show(self, matrix: Indices) -> None:
         names, most = self._names, max(int(matrix.max()), 1)

@@ -12,7 +12,7 @@ from inspector.gui.surface import series_icon
 from inspector.gui.theme import colour, font
 from inspector.gui.widgets import tooltip
 
-_MOST_TILES = 10
+_MAX_TILES = 10
 _WIDE, _WORDY, _NARROW = 128, 72, 54
 
 
@@ -23,7 +23,7 @@ def difference(before: int, after: int) -> str:
 class Tiles(QWidget):
     def __init__(self, names: Sequence[str]) -> None:
         super().__init__()
-        self._names = [shown(name, 40) for name in names[:_MOST_TILES]]
+        self._names = [shown(name, 40) for name in names[:_MAX_TILES]]
         self._sizes: list[tuple[int, int, int]] = []
         self.setAccessibleName("Partition sizes")
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
@@ -33,7 +33,7 @@ class Tiles(QWidget):
         return QSize(min(_WIDE * count, max(_WIDE * 3, _NARROW * count)), 66)
 
     def show_sizes(self, before: Sequence[int], after: Sequence[int], leaked: Sequence[int]) -> None:
-        self._sizes = list(zip(before, after, leaked, strict=True))[:_MOST_TILES]
+        self._sizes = list(zip(before, after, leaked, strict=True))[:_MAX_TILES]
         lines = [
             f"{name}: {new:,} {difference(old, new)}".rstrip() + f", {leaked:,} leaked"
             for name, (old, new, leaked) in self._tiles()

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from inspector.base.errors import MOST_FAULTS, Fault, InputError, refusal
+from inspector.base.errors import MAX_FAULTS, Fault, InputError, refusal
 from inspector.base.progress import Progress, silent
 from inspector.base.words import counted, listed
 from inspector.split.tables.source import storable
@@ -98,7 +98,7 @@ def refuse_missing(file: Path, missing: Sequence[tuple[str, str]]) -> None:
         hint = "Put it there, or remove the entry."
         faults = [
             Fault(place, f"The picture {listed([name])} is not in the data set's folder.", hint)
-            for place, name in missing[:MOST_FAULTS]
+            for place, name in missing[:MAX_FAULTS]
         ]
         raise InputError(file, faults, len(missing))
 

@@ -22,7 +22,7 @@ from inspector.split.tables.source import storable, unpacked_name
 
 _NUMBERED = re.compile(r"(?i)(.*(?:fold|split|cv)\D*?)(\d+)")
 _OF_A_FOLDER = yolo.LAYOUT, lists.LAYOUT, tables.LAYOUT, folders.LAYOUT
-_MOST_LISTED = 20
+_MAX_LISTED = 20
 
 
 def _objects(source: DatasetSource) -> list[tuple[str, Json]]:
@@ -97,7 +97,7 @@ def _read(source: DatasetSource) -> Listing:
     if fold is None and len(folds) == 1:
         fold = 0
     if fold is None or not 0 <= fold < len(folds):
-        lines = "; ".join(f"{number}: {text}" for number, text in enumerate(folds[:_MOST_LISTED]))
+        lines = "; ".join(f"{number}: {text}" for number, text in enumerate(folds[:_MAX_LISTED]))
         cause = f"Holds {counted(len(folds), 'fold')}, each a split of its own. {lines}."
         raise refusal(source.path, cause, f"Choose one with --fold, from 0 to {len(folds) - 1}.")
     if source.is_folder:

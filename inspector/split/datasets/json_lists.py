@@ -13,7 +13,7 @@ from inspector.base.errors import refusal
 from inspector.base.jsonfile import check_length, starts_with, unmasked
 from inspector.base.words import free_name, listed, quoted
 from inspector.split.datasets.files import names_partition, union_parts
-from inspector.split.datasets.listing import MOST_PARTITIONS, DatasetLayout, DatasetSource, Listing
+from inspector.split.datasets.listing import MAX_PARTITIONS, DatasetLayout, DatasetSource, Listing
 from inspector.split.datasets.output import Correction, DatasetOutput
 from inspector.split.tables import columns
 from inspector.split.tables.records import as_text, decode, kind_of, records_table
@@ -116,14 +116,14 @@ def _shape(item: Json) -> bytes:
 def read_lists(source: DatasetSource, members: Members) -> tuple[Listing, JsonLists]:
     """A repeated key adds to its list."""
     file, origins = str(source.path), (source.file.origin,)
-    limits.check_count(file, len(members), MOST_PARTITIONS, "partitions")
+    limits.check_count(file, len(members), MAX_PARTITIONS, "partitions")
     if _are_columns(members):
         cells = {name: as_text(_values(raw, file, name)) for name, raw in members}
         table = TextTable(file, pl.DataFrame(cells), numbered_places("item", len(cells[members[0][0]])))
         return Listing(table, origins, source.path.parent), JsonLists(file, members, ())
     partitions = _partition_keys(members)
     lists = [(name, _values(raw, file, name)) for name, raw in members if name in partitions]
-    limits.check_count(file, sum(len(items) for _, items in lists), limits.MOST_CASES, "cases")
+    limits.check_count(file, sum(len(items) for _, items in lists), limits.MAX_CASES, "cases")
     notes = [warning(f"The list {quoted(name)} is empty.") for name, items in lists if not items]
     if others := [name for name, _ in members if name not in partitions]:
         notes.append(Note(f"These keys are no partitions: {listed(others, 10)}."))
@@ -189,7 +189,7 @@ def _item_table(file: str, items: list[object], places: pl.Series) -> tuple[Text
 
 
 def _values(raw: Json, file: str, name: str) -> list[object]:
-    check_length(raw, limits.MOST_CASES, "cases", file)
+    check_length(raw, limits.MAX_CASES, "cases", file)
     values = decode(raw, file)
     if not isinstance(values, list):
         raise refusal(file, f"Is {kind_of(values)}, not a list of ids.", _SHAPE, name and quoted(name))

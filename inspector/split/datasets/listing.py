@@ -33,7 +33,7 @@ from inspector.split.tables.records import is_json_object
 from inspector.split.tables.source import InputFile, Provenance, open_source, storable, unpacked_name
 from inspector.split.tables.table import Note, TableHints, TextTable
 
-MOST_PARTITIONS = 1_000
+MAX_PARTITIONS = 1_000
 DatasetWriter = Callable[[Correction, DatasetOutput], None]
 
 
@@ -166,7 +166,7 @@ def file_listing(
     folder: Path, cells: pl.DataFrame, origins: Sequence[Provenance], notes: Sequence[Note]
 ) -> Listing:
     """For cases that are files, from the columns id and partition and any others."""
-    limits.check_count(folder, cells.height, limits.MOST_CASES, "cases")
+    limits.check_count(folder, cells.height, limits.MAX_CASES, "cases")
     table = TextTable(str(folder), cells, cells["id"], notes=tuple(notes), is_in_order=False)
     return Listing(table, tuple(origins), folder, "id", "partition", editable=(), has_row_order=False)
 
@@ -196,4 +196,4 @@ def case_table_hints(options: CaseOptions) -> TableHints:
     names = columns.vocabulary(
         [name for name in options.columns if not name.isdigit()], columns.ID, columns.PARTITION
     )
-    return TableHints(names, limits.MOST_CASES, header=options.header, are_cases=True)
+    return TableHints(names, limits.MAX_CASES, header=options.header, are_cases=True)

@@ -30,7 +30,7 @@ from inspector.split.import_options import CaseOptions
 from inspector.split.tables.delimited import has_spaced_header
 from inspector.split.tables.grid import header_row, known_names
 from inspector.split.tables.source import InputFile, open_source, storable, unpacked_name
-from inspector.split.tables.table import MOST_COLUMNS, Dialect, TextTable, numbered_places, warning
+from inspector.split.tables.table import MAX_COLUMNS, Dialect, TextTable, numbered_places, warning
 
 _Splitter = Callable[[pl.Series], pl.Series]  # from lines to lists of fields
 _PATH_FIRST = r"^(.*?\S\.[A-Za-z][A-Za-z0-9]{1,4})((?:\s+\S+)*)$"
@@ -89,7 +89,7 @@ def _read(source: DatasetSource) -> Listing:
     for file, content in zip(found, opened, strict=True):
         name, table = storable(file.path.relative_to(folder).as_posix()), _table(content, separator, splitter)
         rows = range(rows.stop, rows.stop + table.cells.height)
-        limits.check_count(folder, rows.stop, limits.MOST_CASES, "cases")
+        limits.check_count(folder, rows.stop, limits.MAX_CASES, "cases")
         notes += [] if rows else [warning(f"{shown(name)} lists no case.")]
         parts.append((file.partition, replace(table, places=f"{shown(name)}, " + table.places), None))
         files.append(replace(file, rows=rows))
@@ -107,7 +107,7 @@ def _read(source: DatasetSource) -> Listing:
 
 
 def _lines(file: InputFile) -> pl.DataFrame:
-    limits.check_count(file.path, file.text.count("\n"), 2 * limits.MOST_CASES, "lines")
+    limits.check_count(file.path, file.text.count("\n"), 2 * limits.MAX_CASES, "lines")
     lines = pl.Series([file.unix_text.removesuffix("\x1a")]).str.split("\n").explode()
     rows = pl.DataFrame({"line": lines.str.strip_chars(" "), "place": numbered_places("line", len(lines))})
     return rows.filter(
@@ -144,7 +144,7 @@ def _table(file: InputFile, separator: str, splitter: _Splitter) -> TextTable:
     lines = _lines(file)
     fields = splitter(lines["line"])
     width = int(fields.list.len().to_numpy().max(initial=1))
-    limits.check_count(file.path, width, MOST_COLUMNS, "columns")
+    limits.check_count(file.path, width, MAX_COLUMNS, "columns")
     positions = {str(at + 1): at for at in range(width)}
     cells = pl.DataFrame({name: fields.list.get(at, null_on_oob=True) for name, at in positions.items()})
     return TextTable(

@@ -56,7 +56,7 @@ def _read(source: DatasetSource) -> Listing:
         if part.cells.is_empty():
             notes.append(warning(f"{shown(name)} lists no case."))
         rows, size = range(rows.stop, rows.stop + part.cells.height), size + text_size(part.cells)
-        limits.check_count(folder, rows.stop, limits.MOST_CASES, "cases")
+        limits.check_count(folder, rows.stop, limits.MAX_CASES, "cases")
         check_split_size(folder, size)
         parts.append(replace(part, places=f"{shown(name)}, " + part.places))
         origins.append(source.origin_of(opened))

@@ -14,7 +14,7 @@ from inspector.split.decisions import holds
 from inspector.split.model import NONE, Links, Split, memberships
 from inspector.split.state import SplitState
 
-_MOST_SHOWN = 3
+_MAX_SHOWN = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,5 +140,5 @@ def _named(names: Iterable[str]) -> tuple[str, ...]:
 
 
 def _few(values: list[str]) -> str:
-    rest = len(values) - _MOST_SHOWN
-    return ", ".join(values[:_MOST_SHOWN]) + (f" and {rest:,} more" if rest > 0 else "")
+    rest = len(values) - _MAX_SHOWN
+    return ", ".join(values[:_MAX_SHOWN]) + (f" and {rest:,} more" if rest > 0 else "")

@@ -10,7 +10,7 @@ from blake3 import blake3
 from inspector.base.cache import Cache, CacheKey, file_stamp
 from inspector.split.finders.fingerprint import VERSION, Fingerprint, Source
 
-_MOST_BYTES = 8 * 1024**3
+_MAX_BYTES = 8 * 1024**3
 _MAKERS = f"{VERSION} {PIL.__version__}"
 
 
@@ -25,7 +25,7 @@ def cache_key(source: Source, decode_fully: bool) -> CacheKey | None:
 
 class FingerprintCache:
     def __init__(self) -> None:
-        self._cache = Cache("fingerprints", _MOST_BYTES, page_size=65536)
+        self._cache = Cache("fingerprints", _MAX_BYTES, page_size=65536)
 
     def get(self, key: CacheKey | None) -> Fingerprint | None:
         value = self._cache.get(key)

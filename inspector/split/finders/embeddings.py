@@ -8,11 +8,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from inspector.base.arrays import Flags
-from inspector.base.errors import MOST_FAULTS, Fault, InputError, explained_os_errors, refusal
+from inspector.base.errors import MAX_FAULTS, Fault, InputError, explained_os_errors, refusal
 from inspector.base.words import counted, quoted
 from inspector.split.model import NONE, codes_in
 
-MOST_NUMBERS = 1_000_000_000
+MAX_NUMBERS = 1_000_000_000
 _AT_ONCE = 4096
 
 
@@ -29,8 +29,8 @@ def unit_vectors(given: Path | pl.DataFrame | NDArray[Any], ids: pl.Series) -> N
     if len(rows) != len(ids):
         cause = f"There are {counted(len(rows), 'vector')} for {counted(len(ids), 'case')}."
         raise refusal(file, cause, "Give one row for each case, in the order of the cases.")
-    if rows.size > MOST_NUMBERS:
-        cause = f"The vectors hold more than the limit of {MOST_NUMBERS:,} numbers."
+    if rows.size > MAX_NUMBERS:
+        cause = f"The vectors hold more than the limit of {MAX_NUMBERS:,} numbers."
         raise refusal(file, cause, "Reduce their dimensions.")
     units, lengths = np.empty(rows.shape, np.float32), np.empty(len(rows))
     with np.errstate(all="ignore"):
@@ -80,5 +80,5 @@ def _from_table(table: pl.DataFrame, ids: pl.Series) -> NDArray[Any]:
 def _refuse_any(wrong: Flags, ids: pl.Series, file: str | Path, cause: str) -> None:
     if len(cases := np.flatnonzero(wrong)):
         hint = "Every case needs one usable vector."
-        faults = [Fault(f"case {quoted(str(name))}", cause, hint) for name in ids.gather(cases[:MOST_FAULTS])]
+        faults = [Fault(f"case {quoted(str(name))}", cause, hint) for name in ids.gather(cases[:MAX_FAULTS])]
         raise InputError(file, faults, len(cases))

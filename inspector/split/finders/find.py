@@ -23,7 +23,7 @@ from inspector.split.finders.reading import FileReader
 from inspector.split.finders.registry import FINDERS, FindOptions
 from inspector.split.finders.result import FinderResult, Found
 
-MOST_FILES = 2_000_000
+MAX_FILES = 2_000_000
 
 
 def find_links(
@@ -63,7 +63,7 @@ def find_links(
 def _from_tables(contents: CaseContents, options: FindOptions) -> tuple[Material, tuple[str, ...]]:
     """All that can be checked before a file is read, and the names of the columns of text."""
     count, files = len(contents.ids), contents.files
-    limits.check_count("", count, limits.MOST_CASES if files is None else MOST_FILES, "cases")
+    limits.check_count("", count, limits.MAX_CASES if files is None else MAX_FILES, "cases")
     columns = pl.DataFrame() if contents.columns is None else contents.columns
     if (files is not None and len(files) != count) or (columns.width and columns.height != count):
         raise ValueError("The files and the columns must have one entry for each id.")

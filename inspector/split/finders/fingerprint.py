@@ -22,7 +22,7 @@ Source = str | bytes  # a file's path, or the bytes of a picture that a table ho
 
 VERSION = 1  # raise it when a fingerprint changes, so that cached ones are left unused
 SIDE = 64  # of a thumbnail
-MOST_TEXT_BYTES = 16 * 1024**2
+MAX_TEXT_BYTES = 16 * 1024**2
 _FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF")
 # The formats that are not decoded are listed too, so that such a file is named and not passed over.
 _PICTURE_SUFFIXES = {
@@ -31,7 +31,7 @@ _PICTURE_SUFFIXES = {
 }
 _TEXT_SUFFIXES = {".txt", ".text", ".md", ".rst"}
 _NO_PICTURE = "Is not a JPEG, PNG, WebP, BMP, GIF or TIFF picture."
-_TOO_LARGE = f"Has more than the limit of {limits.MOST_PIXELS:,} pixels."
+_TOO_LARGE = f"Has more than the limit of {limits.MAX_PIXELS:,} pixels."
 _PIECE = 1 << 20
 
 
@@ -68,10 +68,10 @@ def _of_stream(stream: IO[bytes], suffix: str, decode_fully: bool) -> Fingerprin
     stream.seek(0)
     if not size:
         return Fingerprint()
-    if size > limits.MOST_BYTES:
+    if size > limits.MAX_BYTES:
         return Fingerprint(fault="Is larger than the limit of 2 GiB.")
     if suffix in _TEXT_SUFFIXES:
-        return _of_text(stream.read(MOST_TEXT_BYTES + 1))
+        return _of_text(stream.read(MAX_TEXT_BYTES + 1))
     hasher = blake3()
     while piece := stream.read(min(size, _PIECE)):
         hasher.update(piece)
@@ -88,7 +88,7 @@ def _of_stream(stream: IO[bytes], suffix: str, decode_fully: bool) -> Fingerprin
 
 
 def _of_text(data: bytes) -> Fingerprint:
-    if len(data) > MOST_TEXT_BYTES:
+    if len(data) > MAX_TEXT_BYTES:
         return Fingerprint(fault="Is larger than the limit of 16 MiB for a text.")
     digest = blake3(data).digest(16)
     try:
@@ -101,7 +101,7 @@ def _of_text(data: bytes) -> Fingerprint:
 def _of_picture(picture: Image.Image, digest: bytes, decode_fully: bool) -> Fingerprint:
     width, height = picture.size
     is_jpeg = picture.format in ("JPEG", "MPO")
-    if width * height * (1 if is_jpeg else getattr(picture, "n_frames", 1)) > limits.MOST_PIXELS:
+    if width * height * (1 if is_jpeg else getattr(picture, "n_frames", 1)) > limits.MAX_PIXELS:
         return Fingerprint(digest, fault=_TOO_LARGE)
     is_draft = is_jpeg and not decode_fully
     if is_draft:

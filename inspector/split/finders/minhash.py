@@ -13,7 +13,7 @@ from inspector.split.finders.result import Method
 from inspector.split.finders.trigrams import STAGE, TrigramSets, mixed, runs
 
 _RECALL = 0.999  # of a pair that lies exactly at the threshold
-_MOST_HASHES = 320
+_MAX_HASHES = 320
 _ORDERS = 1 << 17  # trigrams share this many rows of random numbers, which bounds the memory
 
 
@@ -29,7 +29,7 @@ class Bands:
         """The most selective bands that keep the recall. None if the threshold is too low for any."""
         for hashes in range(16, 1, -1):
             agreeing = min(threshold, 0.99) ** hashes
-            if hashes * math.log(1 - _RECALL) >= _MOST_HASHES * math.log1p(-agreeing):
+            if hashes * math.log(1 - _RECALL) >= _MAX_HASHES * math.log1p(-agreeing):
                 return cls(math.ceil(math.log(1 - _RECALL) / math.log1p(-agreeing)), hashes)
         return None
 

@@ -22,14 +22,14 @@ from inspector.split.finders.neighbours import make_index
 from inspector.split.finders.result import Matches, Method, check_link_count, identical, in_order
 
 THRESHOLD = 0.8
-MOST_EXHAUSTIVE = 8000  # views; more are searched through an index
+MAX_EXHAUSTIVE = 8000  # views; more are searched through an index
 _PROBES = 12
 _NEIGHBOURS = 12  # of each view, at first
-_MOST_SCENES = 192  # neighbours that are checked though they share only a backdrop
-_LEAST_COSINE = 0.7  # of the outlines of a pair that is worth checking
-_LEAST_DETAIL = 2.0  # a picture with less is flat
-_LEAST_SPOT = 6  # most copies have under 3, and most pictures with an object moved have over 10
-_MOST_VERSIONS = 12  # of one picture, each with an overlay of its own
+_MAX_SCENES = 192  # neighbours that are checked though they share only a backdrop
+_MIN_COSINE = 0.7  # of the outlines of a pair that is worth checking
+_MIN_DETAIL = 2.0  # a picture with less is flat
+_MIN_SPOT = 6  # most copies have under 3, and most pictures with an object moved have over 10
+_MAX_VERSIONS = 12  # of one picture, each with an overlay of its own
 _CROP = 0.035  # off each side; the alignment makes up the difference to the true crop
 _AT_ONCE = 128  # thumbnails, which then stay in the processor's cache
 _NEIGHBOURS_AT_ONCE = 50_000
@@ -88,7 +88,7 @@ class Views:
         first_view, second_view = _VIEW_PAIRS[best].T
         others = look.turned(self.thumbnails[second], self.boxes[second, second_view], turns)
         scores, spots = look.likeness(self.thumbnails[first], self.boxes[first, first_view], *others)
-        return PairScores(scores.astype(np.float64).round(4), spots >= _LEAST_SPOT, turns)
+        return PairScores(scores.astype(np.float64).round(4), spots >= _MIN_SPOT, turns)
 
 
 def aligning_turn(first: Path | str | bytes, second: Path | str | bytes) -> Image.Transpose | None:
@@ -122,7 +122,7 @@ def _similar_pairs(
     views: Views, threshold: float, workers: int, progress: Progress
 ) -> tuple[Indices, Floats]:
     """A picture whose neighbours keep turning out to be copies is asked for more, until they run out."""
-    asking = views.detail >= _LEAST_DETAIL
+    asking = views.detail >= _MIN_DETAIL
     if asking.sum() < 2:
         return NO_PAIRS, np.empty(0)
     search = OutlineSearch(views, np.flatnonzero(asking), workers)
@@ -143,7 +143,7 @@ def _similar_pairs(
             alike = np.flatnonzero(scores >= threshold)
             linked = alike[~_share_only_a_backdrop(len(asking), key_pairs(checked[alike]), spotted[alike])]
             # Scenes before one backdrop can crowd out a copy, but there is no end to them.
-            pairs = key_pairs(checked[alike if wanted < _MOST_SCENES else linked])
+            pairs = key_pairs(checked[alike if wanted < _MAX_SCENES else linked])
             # A picture can take two places among the neighbours, whole and trimmed.
             asking &= np.bincount(pairs.ravel(), minlength=len(asking)) >= wanted / 4
             wanted *= 4
@@ -153,7 +153,7 @@ def _similar_pairs(
 def _share_only_a_backdrop(count: int, pairs: Indices, spotted: Flags) -> Flags:
     """A few pictures that differ in places are copies with overlays. Many are a fixed camera's scenes."""
     components, versions = leads(count, pairs), distinct(leads(count, pairs[~spotted]))
-    is_crowded = np.bincount(components[versions], minlength=count) > _MOST_VERSIONS
+    is_crowded = np.bincount(components[versions], minlength=count) > _MAX_VERSIONS
     dropped: Flags = spotted & is_crowded[components[pairs[:, 0]]]
     return dropped
 
@@ -165,7 +165,7 @@ class OutlineSearch:
         self._is_view[:, _TRIMMED] = (views.boxes[:, _TRIMMED] != look.WHOLE).any(axis=(1, 2))
         rows = self._rows(pictures)
         self._indexed = rows[rows % 3 != _CROPPED]
-        probes = _PROBES if len(self._indexed) > MOST_EXHAUSTIVE else None
+        probes = _PROBES if len(self._indexed) > MAX_EXHAUSTIVE else None
         self._index: Any = make_index(look.turn_free(self._outlines[self._indexed]), workers, probes)
 
     def _rows(self, pictures: Indices) -> Indices:
@@ -179,12 +179,12 @@ class OutlineSearch:
         for part in _parts(len(rows), max(1, _NEIGHBOURS_AT_ONCE // wanted)):
             progress(_STAGE, 0.5 * part.start / len(rows))
             bounds, nearest = self._index.search(look.turn_free(self._outlines[rows[part]]), wanted)
-            asked, place = np.nonzero((bounds >= _LEAST_COSINE) & (nearest >= 0))
+            asked, place = np.nonzero((bounds >= _MIN_COSINE) & (nearest >= 0))
             pairs = np.column_stack([rows[part][asked], self._indexed[nearest[asked, place]]])
             pairs = pairs[pairs[:, 0] // 3 != pairs[:, 1] // 3]
             for some in _parts(len(pairs), 1024):
                 cosines = look.turn_cosines(*self._outlines[pairs[some].T]).max(axis=1)
-                keys.append(pair_keys(pairs[some][cosines >= _LEAST_COSINE] // 3))
+                keys.append(pair_keys(pairs[some][cosines >= _MIN_COSINE] // 3))
         return distinct(np.concatenate([pair_keys(NO_PAIRS), *keys]))
 
 

@@ -67,6 +67,6 @@ def in_order(pairs: Indices, scores: Floats) -> tuple[Indices, Floats]:
 
 
 def check_link_count(count: int, finder: str) -> None:
-    if count > limits.MOST_LINKS:
-        cause = f"The {finder} finder gives more than the limit of {limits.MOST_LINKS:,} links."
+    if count > limits.MAX_LINKS:
+        cause = f"The {finder} finder gives more than the limit of {limits.MAX_LINKS:,} links."
         raise refusal("", cause, "Raise its threshold.")

@@ -15,8 +15,8 @@ from inspector.split.finders.result import Matches, Method, check_link_count, id
 from inspector.split.finders.trigrams import STAGE, TrigramSets, normalised, rows_of, runs
 
 THRESHOLD = 0.8
-MOST_CHARACTERS = 1_000_000_000
-MOST_EXACT_STEPS = 2_000_000_000  # past this, MinHash proposes the candidates
+MAX_CHARACTERS = 1_000_000_000
+MAX_EXACT_STEPS = 2_000_000_000  # past this, MinHash proposes the candidates
 _SHARED = 3  # trigrams that two prefixes must have in common
 _SLACK = 1e-9  # rounding must never make a filter stricter
 _EXACT = Method("prefix and length filters, then exact scores")
@@ -24,8 +24,8 @@ _EXACT = Method("prefix and length filters, then exact scores")
 
 def find_text(material: Material, threshold: float, progress: Progress) -> Matches:
     assert material.texts is not None
-    if material.texts.str.len_chars().cast(pl.Int64).sum() > MOST_CHARACTERS:
-        cause = f"The texts hold more than the limit of {MOST_CHARACTERS:,} characters."
+    if material.texts.str.len_chars().cast(pl.Int64).sum() > MAX_CHARACTERS:
+        cause = f"The texts hold more than the limit of {MAX_CHARACTERS:,} characters."
         raise refusal("", cause, "Compare fewer columns, or use the exact finder alone.")
     progress(STAGE, 0)
     texts = normalised(material.texts).replace("", None)
@@ -36,7 +36,7 @@ def find_text(material: Material, threshold: float, progress: Progress) -> Match
         return Matches(_EXACT, covered, groups)
     sets = TrigramSets.of(texts.gather(cases), progress)
     prefixes, bands = Prefixes(sets, threshold), Bands.for_threshold(threshold)
-    if prefixes.steps.sum() <= MOST_EXACT_STEPS or bands is None:
+    if prefixes.steps.sum() <= MAX_EXACT_STEPS or bands is None:
         method, candidates = _EXACT, prefixes.candidates(progress)
     else:
         method, candidates = bands.method(threshold), bands.candidates(sets, progress)

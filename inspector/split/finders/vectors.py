@@ -16,7 +16,7 @@ from inspector.split.finders.result import Matches, Method, check_link_count, id
 Vectors = NDArray[np.float32]
 
 THRESHOLD = 0.95
-MOST_EXACT = 100_000  # distinct vectors; more are searched through an index
+MAX_EXACT = 100_000  # distinct vectors; more are searched through an index
 _WANTED_RECALL, _SAMPLE = 0.995, 2000
 _AT_ONCE = 512
 _ROUNDING = 1e-4  # the search is in single precision, so it reaches a little below the threshold
@@ -30,7 +30,7 @@ def find_vectors(material: Material, threshold: float, progress: Progress) -> Ma
     vectors = material.vectors[cases] if groups else material.vectors
     progress(_STAGE, 0)
     index, method = None, Method("every pair")
-    if len(vectors) > MOST_EXACT:
+    if len(vectors) > MAX_EXACT:
         index = make_index(vectors, material.reader.workers, probes=1)
         recall = _tune(index, vectors, threshold, progress)
         description = f"faiss index, visiting {index.nprobe} of {index.nlist} cells"

@@ -170,7 +170,7 @@ class ImportDraft:
     def outcome(self) -> ImportResult:
         cases, earlier = self.cases, self.cases.listing.earlier
         ends = np.concatenate([self._earlier_links(), *(kept.ends for kept in self.new_links)])
-        limits.check_count(cases.table.file, len(ends), limits.MOST_LINKS, "links")
+        limits.check_count(cases.table.file, len(ends), limits.MAX_LINKS, "links")
         lead = leads(len(cases), ends)
         sizes = np.bincount(lead)
         mixed = mixed_leads(lead, cases.partitions.codes)

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from inspector.base.arrays import NO_PAIRS, Flags, Floats, Indices, distinct_pairs
-from inspector.base.errors import MOST_FAULTS, Fault, InputError, refusal
+from inspector.base.errors import MAX_FAULTS, Fault, InputError, refusal
 from inspector.base.words import counted, quoted
 from inspector.split.import_options import FilterOptions
 from inspector.split.importing.cases import Cases
@@ -141,7 +141,7 @@ def _within_threshold(file: str, pairs: Pairs, filtering: FilterOptions) -> Flag
         hint = "The threshold cannot judge this link: write a plain number, such as 0.95."
         faults = [
             Fault(pairs.rows["place"][row], f"The score {quoted(scores.cells[row])} is not a number.", hint)
-            for row in wrong[:MOST_FAULTS].tolist()
+            for row in wrong[:MAX_FAULTS].tolist()
         ]
         raise InputError(file, faults, len(wrong))
     if filtering.min_score is not None:

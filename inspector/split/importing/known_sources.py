@@ -10,12 +10,12 @@ from inspector.base.errors import InputError
 from inspector.base.folders import reviews_folder
 from inspector.base.output import staged_file
 
-_MOST_COPIES = 20
+_MAX_COPIES = 20
 
 
 def remember_source(digests: Sequence[str], location: Path) -> None:
     """An import does not fail for this: without the note, `apply` asks for --source."""
-    paths = [location, *(path for path in known_sources(digests) if path != location)][:_MOST_COPIES]
+    paths = [location, *(path for path in known_sources(digests) if path != location)][:_MAX_COPIES]
     with suppress(InputError), staged_file(_note(digests), force=True) as staging:
         staging.write_text(json.dumps({"version": 1, "paths": list(map(str, paths))}), "ascii")
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from inspector.base.arrays import Indices
-from inspector.base.errors import MOST_FAULTS, Fault, InputError, refusal
+from inspector.base.errors import MAX_FAULTS, Fault, InputError, refusal
 from inspector.base.words import counted, listed, quoted
 from inspector.split.import_options import Match, MatchOptions
 from inspector.split.importing.cases import Cases
@@ -119,7 +119,7 @@ def refuse_ambiguous(file: str, endpoints: Endpoints, used: np.ndarray, cases: C
     )
     wrong = wrong.unique("name", keep="first", maintain_order=True)
     faults = []
-    for name, place in wrong.head(MOST_FAULTS).iter_rows():
+    for name, place in wrong.head(MAX_FAULTS).iter_rows():
         rivals = endpoints.rivals.filter(name == _NAME)["case"].unique().sort()
         ids = listed(cases.ids.gather(rivals[:3]).to_list(), total=len(rivals))
         hint = "Write the whole id in the link file, or as much of the path as tells them apart."

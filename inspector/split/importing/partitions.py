@@ -14,7 +14,7 @@ from inspector.base.jsonfile import LONE_SURROGATE
 from inspector.base.quoting import command_line
 from inspector.base.words import counted, listed, quoted, shown
 from inspector.split.datasets.files import USUAL_PARTITIONS
-from inspector.split.datasets.listing import MOST_PARTITIONS
+from inspector.split.datasets.listing import MAX_PARTITIONS
 from inspector.split.model import BLANK, codes_in
 from inspector.split.tables.columns import lookalike_warning, loose_key, missing
 from inspector.split.tables.grid import HEADER_HINT
@@ -83,8 +83,8 @@ def partitions_in(table: TextTable, column: str, renames: Sequence[tuple[str, st
         cells.str.contains(LONE_SURROGATE), "The partition holds half a character.", "Rename it."
     )
     counts = cells.to_frame("spelling").group_by("spelling", maintain_order=True).len()
-    if counts.height > MOST_PARTITIONS:
-        cause = f"The column {quoted(column)} has more than the limit of {MOST_PARTITIONS:,} partitions."
+    if counts.height > MAX_PARTITIONS:
+        cause = f"The column {quoted(column)} has more than the limit of {MAX_PARTITIONS:,} partitions."
         raise refusal(table.file, cause, "Name the right column with --partition.")
     spellings = counts.sort("len", descending=True, maintain_order=True)["spelling"]
     if spellings.str.contains(_SEVERAL).any():

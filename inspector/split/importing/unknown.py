@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from inspector.base.errors import MOST_FAULTS, Fault, InputError
+from inspector.base.errors import MAX_FAULTS, Fault, InputError
 from inspector.base.near_miss import near_misses
 from inspector.base.words import counted, listed, quoted
 from inspector.split.import_options import Match, MatchOptions
@@ -49,7 +49,7 @@ def explain_unknown(
     unknown: pl.DataFrame, parsed: ParsedLinks, cases: Cases, matching: MatchOptions
 ) -> UnknownEndpoints:
     """`unknown` has the columns name and place, one row for each distinct name."""
-    first = unknown.head(MOST_FAULTS - 1)
+    first = unknown.head(MAX_FAULTS - 1)
     names, ids = first["name"], cases.ids
     hints = near_misses(names.to_list(), ids) if matching.match != "row" else {}
     faults = [
@@ -110,7 +110,7 @@ def _fitting_match(
     names: pl.Series, parsed: ParsedLinks, cases: Cases, matching: MatchOptions
 ) -> Match | None:
     """The --match that leaves the fewest endpoints unknown, judged on the known ones too."""
-    rows = parsed.links.rows.head(MOST_FAULTS)
+    rows = parsed.links.rows.head(MAX_FAULTS)
     sample = pl.concat([rows["first"], rows["second"]]) if isinstance(parsed.links, Pairs) else rows["member"]
     if matching.from_prefix or matching.to_prefix:
         return None

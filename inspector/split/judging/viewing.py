@@ -14,7 +14,7 @@ from inspector.base.jsonfile import parse_json, top_level, utf8_json
 from inspector.base.pictures import NoPicture, encoded, small_picture
 from inspector.review.kind import Outcome
 from inspector.review.source import ORIGINAL_FILE
-from inspector.split.files import MOST_CHARACTERS, Marked, file_of, is_picture, marked, read_text
+from inspector.split.files import MAX_CHARACTERS, Marked, file_of, is_picture, marked, read_text
 from inspector.split.model import Split
 from inspector.split.state import SplitState
 from inspector.split.typed_cells import bytes_in_cell, holds_binary
@@ -77,8 +77,8 @@ class CaseReader:
         one, other = self._content(first, side), self._content(second, side)
         if isinstance(one, str) and isinstance(other, str):
             remark = "The texts are equal." if one == other else ""
-            if max(len(one), len(other)) > MOST_CHARACTERS:
-                remark = f"Only the first {MOST_CHARACTERS:,} characters of a text are compared."
+            if max(len(one), len(other)) > MAX_CHARACTERS:
+                remark = f"Only the first {MAX_CHARACTERS:,} characters of a text are compared."
             return PairContents(marked(one, other), remark)
         if aligned and isinstance(one, Image.Image) and isinstance(other, Image.Image):
             from inspector.split.finders.pictures import aligning_turn  # only pictures need the finders
@@ -120,10 +120,10 @@ class CaseReader:
         for key, cell in cells.items():
             if cell not in (None, ""):
                 text = cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False, default=str)
-                cut = text if len(text) <= MOST_CHARACTERS else f"{text[:MOST_CHARACTERS]}…"
+                cut = text if len(text) <= MAX_CHARACTERS else f"{text[:MAX_CHARACTERS]}…"
                 lines.append(f"{self._names.get(key, key)}: {cut}" if is_named else cut)
         # Half a character, which JSON can hold, cannot be shown.
-        return "\n".join(lines)[: 3 * MOST_CHARACTERS].encode(errors="replace").decode()
+        return "\n".join(lines)[: 3 * MAX_CHARACTERS].encode(errors="replace").decode()
 
 
 def _unmarked(content: Image.Image | NoPicture | str) -> Shown:

@@ -28,13 +28,13 @@ def read_adjacency(link: LinkInput) -> ParsedLinks:
     entries: list[object] = []
     sizes = []
     for key, raw in members:
-        check_length(raw, limits.MOST_LINKS, "links", link.file)
+        check_length(raw, limits.MAX_LINKS, "links", link.file)
         neighbours = decode(raw, link.file)
         if not isinstance(neighbours, list):
             raise refusal(link.file, f"Is {kind_of(neighbours)}, not a list.", _SHAPE, f"key {quoted(key)}")
         entries += neighbours
         sizes.append(len(neighbours))
-        limits.check_count(link.file, len(entries), limits.MOST_LINKS, "links")
+        limits.check_count(link.file, len(entries), limits.MAX_LINKS, "links")
     keys = pl.Series([key for key, _ in members], dtype=pl.String).gather(
         np.repeat(np.arange(len(sizes)), sizes)
     )

@@ -24,7 +24,7 @@ def read_clstr(link: LinkInput) -> ParsedLinks:
     if not isinstance(link.content, InputFile):
         raise refusal(link.file, "Is a table, not a CD-HIT file.", "Choose another --links-format.")
     text = link.content.unix_text
-    limits.check_count(link.file, text.count("\n"), limits.MOST_LINKS, "lines")
+    limits.check_count(link.file, text.count("\n"), limits.MAX_LINKS, "lines")
     lines = pl.Series([text]).str.split("\n").explode().str.strip_chars()
     rows = pl.DataFrame({"line": lines, "place": numbered_places("line", len(lines))}).filter(_LINE != "")
     rows = rows.with_columns(

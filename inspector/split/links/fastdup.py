@@ -16,7 +16,7 @@ from inspector.split.tables.table import TableHints, TextTable
 INDEX_FILE = "atrain_features.dat.csv"
 _PAIR_COLUMNS = ["from", "to", "distance"]
 _NAME_COLUMNS = {"from": "filename_from", "to": "filename_to"}
-_LEAST_SIMILARITY = 0.5  # it lists only near neighbours
+_MIN_SIMILARITY = 0.5  # it lists only near neighbours
 
 
 def apply_fastdup_conventions(link: LinkInput, parsed: ParsedLinks) -> ParsedLinks:
@@ -38,7 +38,7 @@ def apply_fastdup_conventions(link: LinkInput, parsed: ParsedLinks) -> ParsedLin
     ):
         if is_fastdup:
             parsed = replace(parsed, score_means=("similarity",))
-        elif link.columns == _PAIR_COLUMNS and span[0] >= _LEAST_SIMILARITY:
+        elif link.columns == _PAIR_COLUMNS and span[0] >= _MIN_SIMILARITY:
             parsed = replace(parsed, score_means=("similarity", "distance"))
     ends = reading.from_column or "", reading.to_column or ""
     if not is_fastdup or set(ends) != set(_NAME_COLUMNS):
@@ -70,7 +70,7 @@ def _with_file_names(link: LinkInput, parsed: ParsedLinks, ends: list[str]) -> P
             f"If the numbers are your own, give --links-format {parsed.reading.format}.",
         )
     source = open_source(path, link.reading.encoding)
-    index = read_table(source, TableHints(columns.names("index filename"), limits.MOST_CASES))
+    index = read_table(source, TableHints(columns.names("index filename"), limits.MAX_CASES))
     if not {"index", "filename"} <= set(index.cells.columns):
         raise refusal(
             path, "Lacks the columns index and filename.", "Copy it again from fastdup's work folder."

@@ -81,7 +81,7 @@ def _read_checksums(link: LinkInput) -> ParsedLinks:
 def _lines(link: LinkInput) -> pl.DataFrame:
     if not isinstance(link.content, InputFile) or not link.content.is_text:
         raise refusal(link.file, "Is a table, not a list of files.", "Choose another --links-format.")
-    limits.check_count(link.file, link.content.text.count("\n"), limits.MOST_LINKS, "lines")
+    limits.check_count(link.file, link.content.text.count("\n"), limits.MAX_LINKS, "lines")
     lines = pl.Series([link.content.unix_text]).str.split("\n").explode().str.strip_chars_end(" \t")
     return pl.DataFrame({"line": lines, "place": numbered_places("line", len(lines))})
 

@@ -40,9 +40,9 @@ def _json_list(link: LinkInput) -> InputFile | None:
 
 def _from_json(source: InputFile) -> Groups:
     file, text = str(source.path), source.json
-    if len(text) > limits.MOST_LINKS:
+    if len(text) > limits.MAX_LINKS:
         commas = count_unquoted(text.replace(b"\\\\", b"").replace(b'\\"', b""), b",")
-        limits.check_count(file, commas + 1, limits.MOST_LINKS, "members")
+        limits.check_count(file, commas + 1, limits.MAX_LINKS, "members")
     items = decode(text, file)
     assert isinstance(items, list)
     for index, item in enumerate(items):

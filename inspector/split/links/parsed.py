@@ -230,7 +230,7 @@ class LinkInput:
 def link_table_hints(reading: ReadOptions) -> TableHints:
     pair_names = [name for pair in PAIR_NAMES for name in pair]
     names = columns.vocabulary([*reading.columns, *pair_names], SCORE, CLUSTER, MEMBER, SETS)
-    return TableHints(names, limits.MOST_LINKS, header=reading.header)
+    return TableHints(names, limits.MAX_LINKS, header=reading.header)
 
 
 @dataclass(frozen=True)

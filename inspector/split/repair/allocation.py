@@ -14,7 +14,7 @@ from inspector.split.repair.solver import Program, SolverResult, relax, solve
 from inspector.split.repair.units import fixed_shuffle, rows_of, tally
 
 _FEW_CHOICES = 1500
-_MOST_NEAR_NODES = 500
+_MAX_NEAR_NODES = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ class Allocation:
         free = np.ones(len(program.cost), bool)
         free[: len(self.kind)] = False
         free[np.argsort(-self.count[self.kind], kind="stable")[:_FEW_CHOICES]] = True
-        near = solve(program, until, most_nodes or _MOST_NEAR_NODES, np.where(free, 0, relaxed.x))
+        near = solve(program, until, most_nodes or _MAX_NEAR_NODES, np.where(free, 0, relaxed.x))
         yield SolverResult(near.x, relaxed.bound, near.finished)
         if most_nodes is None and program.value(near.x) > relaxed.bound:
             full = solve(program, until)

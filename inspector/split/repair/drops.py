@@ -19,7 +19,7 @@ from inspector.split.summary import partition_sizes
 
 # Small pieces share one integer program, since each costs time to start. Large ones are slower together.
 _SMALL_PIECE, _BATCH = 24, 400
-_LEAST_SECONDS = 1.0
+_MIN_SECONDS = 1.0
 
 
 def fewest_drops(problem: Problem) -> Solution | Obstacle:
@@ -79,7 +79,7 @@ def _better_covers(conflicts: Conflicts, sizes: Indices, until: float) -> Iterat
         for done, number in enumerate(waiting):
             if (now := time.monotonic()) >= until:
                 return
-            share = max((until - now) / (len(waiting) - done), _LEAST_SECONDS)
+            share = max((until - now) / (len(waiting) - done), _MIN_SECONDS)
             part = pieces.conflicts_of(batches[number])
             nodes = np.searchsorted(conflicts.cases, part.cases)
             bound = int(goes[nodes].sum()) - gaps[number]

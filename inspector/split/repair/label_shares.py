@@ -19,8 +19,8 @@ from inspector.split.repair.units import Units, equal_rows, rows_of, tally
 from inspector.split.summary import label_counts, partition_sizes
 
 # Limits on the work, unlike one on time, give the same plan every time.
-_MOST_ENTRIES, _MOST_NODES, _MOST_ROUNDS, _MOST_SWAPS = 30_000, 50, 5, 20_000
-_LEAST_SIZE = 0.9  # of the other partition's; a much smaller one is never made to pay for the labels
+_MAX_ENTRIES, _MAX_NODES, _MAX_ROUNDS, _MAX_SWAPS = 30_000, 50, 5, 20_000
+_MIN_SIZE = 0.9  # of the other partition's; a much smaller one is never made to pay for the labels
 
 
 def evened_moves(
@@ -53,7 +53,7 @@ def evened_moves(
         np.bincount(kind), rows_of(choices), choices.indices, weights[firsts], -drift(others)
     )
     now = np.abs(drift(targets))
-    if allocation.entries + allocation.wanted.size > _MOST_ENTRIES or not now[1:].any():
+    if allocation.entries + allocation.wanted.size > _MAX_ENTRIES or not now[1:].any():
         return targets
     staying = np.asarray(units.counts[free[firsts][allocation.kind], allocation.target])
     program = _program(allocation, staying, int(units.counts[free, targets[free]].sum()), now[0], tolerance)
@@ -85,7 +85,7 @@ def _program(
 
 
 def _search(allocation: Allocation, program: Program, until: float) -> Iterator[SolverResult]:
-    return allocation.search(program, until, _MOST_NODES)
+    return allocation.search(program, until, _MAX_NODES)
 
 
 def evened_drops(problem: Problem, conflicts: Conflicts, after: Indices) -> Indices:
@@ -96,13 +96,13 @@ def evened_drops(problem: Problem, conflicts: Conflicts, after: Indices) -> Indi
     after, label = after.copy(), state.labels.codes
     sizes, counts = partition_sizes(state.split, state.partition), label_counts(state, after)
     wanted = _shares(label_counts(state, problem.original))
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(_MAX_ROUNDS):
         stays: Flags = after[conflicts.cases] != EXCLUDED
         nodes = only_rivals(conflicts, stays)
         size, cases = sizes[conflicts.partition[nodes]], conflicts.cases[nodes]
-        nodes = nodes[(size[:, 1] >= _LEAST_SIZE * size[:, 0]) & (label[cases] != NONE).all(axis=1)]
+        nodes = nodes[(size[:, 1] >= _MIN_SIZE * size[:, 0]) & (label[cases] != NONE).all(axis=1)]
         changed: set[int] = set()  # one swap in a piece can rule out another
-        for pair in nodes[:_MOST_SWAPS]:
+        for pair in nodes[:_MAX_SWAPS]:
             cases, sides, piece = (
                 conflicts.cases[pair],
                 conflicts.partition[pair],

@@ -16,7 +16,7 @@ from inspector.split.repair.units import Units, equal_rows, fixed_shuffle, rows_
 from inspector.split.summary import partition_sizes
 
 # Settling ties is NP-hard. A limit on search nodes, unlike one on time, gives the same plan every time.
-_MOST_TIE_NODES = 2000
+_MAX_TIE_NODES = 2000
 
 
 def fewest_moves(problem: Problem) -> Solution | Obstacle:
@@ -84,4 +84,4 @@ def _settle(
 
 
 def _closest(allocation: Allocation, until: float) -> Iterator[SolverResult]:
-    return allocation.search(allocation.closest_in_sum(), until, _MOST_TIE_NODES)
+    return allocation.search(allocation.closest_in_sum(), until, _MAX_TIE_NODES)

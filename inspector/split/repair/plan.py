@@ -24,7 +24,7 @@ from inspector.split.state import SplitState
 from inspector.split.summary import label_counts, partition_sizes
 
 NOTABLE_PERCENT = 10
-_MOST_LINES = 20
+_MAX_LINES = 20
 
 
 @dataclass(frozen=True)
@@ -261,6 +261,6 @@ def _label_warnings(state: SplitState, before: Indices, after: Indices, sizes: I
 
 
 def _cut(lines: list[str]) -> list[str]:
-    if len(lines) <= _MOST_LINES:
+    if len(lines) <= _MAX_LINES:
         return lines
-    return [*lines[:_MOST_LINES], f"… and {len(lines) - _MOST_LINES:,} more."]
+    return [*lines[:_MAX_LINES], f"… and {len(lines) - _MAX_LINES:,} more."]

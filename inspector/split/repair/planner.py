@@ -14,8 +14,8 @@ from inspector.review.kind import NO_REPAIR
 from inspector.split.repair.drops import fewest_drops, keep_test
 from inspector.split.repair.moves import fewest_moves, into
 from inspector.split.repair.options import (
-    FEWEST_DROPS,
-    FEWEST_MOVES,
+    MIN_DROPS,
+    MIN_MOVES,
     INTO,
     KEEP_SIZES,
     KEEP_TEST,
@@ -43,11 +43,11 @@ STRATEGIES = {
         keep_test,
         is_quick=True,
     ),
-    FEWEST_MOVES: Strategy("Fewest moves", "Keeps every case and moves as few as possible.", fewest_moves),
+    MIN_MOVES: Strategy("Fewest moves", "Keeps every case and moves as few as possible.", fewest_moves),
     KEEP_SIZES: Strategy(
         "Keep sizes", "Keeps every case and each partition's size, with the fewest moves.", keep_sizes
     ),
-    FEWEST_DROPS: Strategy(
+    MIN_DROPS: Strategy(
         "Fewest drops", "Moves nothing and excludes as few cases as possible.", fewest_drops
     ),
     INTO: Strategy(
@@ -57,7 +57,7 @@ STRATEGIES = {
 }
 # Kept back from the time limit for writing the plan out.
 _SECONDS_A_CASE = 1e-6
-_MOST_TIES_TRIED = 30
+_MAX_TIES_TRIED = 30
 
 
 def plan_repair(state: SplitState, options: RepairOptions, progress: Progress = silent) -> Plan | NoPlan:
@@ -83,7 +83,7 @@ def _solve(problem: Problem) -> Solution | Obstacle:
         return outcome
     # Holding a case would overturn the ranks that keep-test follows.
     ties = _tied_plans(problem, outcome) if problem.options.strategy != KEEP_TEST else ()
-    if other := next(filter(None, islice(ties, _MOST_TIES_TRIED)), None):
+    if other := next(filter(None, islice(ties, _MAX_TIES_TRIED)), None):
         return replace(other, bound=outcome.bound)
     names = listed([problem.state.split.partitions[code] for code in emptied])
     return Obstacle(f"The plan of {problem.options.strategy} would leave {names} empty.", NONE_SAFE)
@@ -131,7 +131,7 @@ def _concessions(options: RepairOptions, obstacle: Obstacle) -> Iterator[RepairO
     """Looser options, the mildest first. Another strategy is tried before any protection is lifted."""
     if obstacle.tolerance is not None:
         yield replace(options, tolerance=obstacle.tolerance)
-    strategies = list(dict.fromkeys([options.strategy, FEWEST_MOVES, FEWEST_DROPS]))
+    strategies = list(dict.fromkeys([options.strategy, MIN_MOVES, MIN_DROPS]))
     yield from map(options.for_strategy, strategies[1:])
     for eased in _with_less_protection(options):
         yield from map(eased.for_strategy, strategies)

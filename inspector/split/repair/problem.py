@@ -12,12 +12,12 @@ import numpy as np
 import polars as pl
 
 from inspector.base.arrays import Flags, Indices
-from inspector.base.errors import MOST_FAULTS, Fault, InputError
+from inspector.base.errors import MAX_FAULTS, Fault, InputError
 from inspector.base.near_miss import near_misses
 from inspector.base.words import listed, quoted
 from inspector.split.decisions import EXCLUDED
 from inspector.split.model import NONE, Split
-from inspector.split.repair.options import FEWEST_MOVES, INTO, KEEP_SIZES, KEEP_TEST, RepairOptions
+from inspector.split.repair.options import MIN_MOVES, INTO, KEEP_SIZES, KEEP_TEST, RepairOptions
 from inspector.split.state import SplitState
 from inspector.split.summary import partition_sizes
 
@@ -118,7 +118,7 @@ def frozen_partitions(split: Split, options: RepairOptions) -> tuple[str, ...]:
 
 def settled_options(split: Split, options: RepairOptions) -> RepairOptions:
     """With the default strategy, where none is named. Raises InputError for options that make no sense."""
-    default = KEEP_TEST if options.freeze or evaluation_partitions(split) else FEWEST_MOVES
+    default = KEEP_TEST if options.freeze or evaluation_partitions(split) else MIN_MOVES
     options = replace(options, strategy=options.strategy or default)
     _check_options(split, options)
     return options
@@ -140,12 +140,12 @@ def _check_options(split: Split, options: RepairOptions) -> None:
     unknown = [options.locked[at] for at in np.flatnonzero(split.cases_of(options.locked) == NONE)]
     total = len(faults) + len(unknown)
     if unknown:
-        hints = near_misses(unknown[:MOST_FAULTS], split.ids)
+        hints = near_misses(unknown[:MAX_FAULTS], split.ids)
         faults += [
             Fault(
                 "--lock", f"{quoted(name)} is not the id of a case.", hints.get(name, "List one id a line.")
             )
-            for name in unknown[:MOST_FAULTS]
+            for name in unknown[:MAX_FAULTS]
         ]
     if faults:
         raise InputError("", faults, total)

@@ -19,7 +19,7 @@ from inspector.split.repair.units import Units, equal_rows, fixed_shuffle, ranks
 from inspector.split.summary import label_counts, partition_sizes
 
 # A larger program takes gigabytes and is not solved in any time that one would wait.
-_MOST_CHOICES = 3_000_000
+_MAX_CHOICES = 3_000_000
 
 
 def keep_sizes(problem: Problem) -> Solution | Obstacle:
@@ -66,7 +66,7 @@ class _Packing:
             has_labels(problem.state.split)
             and not problem.options.balance
             and bound
-            and len(only) * width <= _MOST_CHOICES
+            and len(only) * width <= _MAX_CHOICES
         ):
             open_to = np.where(only == NONE, ~problem.frozen, only == np.arange(width)).astype(np.int64)
             tolerance = min(problem.options.tolerance, len(self.units.cases))
@@ -133,7 +133,7 @@ class _Packing:
         weights = tally(unit, measure, (len(units), len(self._wanted)))
         tie = csr_array(units.only[:, None].astype(np.int64) + 1)
         firsts, kind = equal_rows(csr_array(hstack([units.counts, weights, tie])))
-        if len(firsts) * len(self.problem.frozen) > _MOST_CHOICES:
+        if len(firsts) * len(self.problem.frozen) > _MAX_CHOICES:
             return None
         only = units.only[firsts, None]
         open_to = np.where(only == NONE, ~self.problem.frozen, only == np.arange(len(self.problem.frozen)))

@@ -24,7 +24,7 @@ Result = TypeVar("Result")
 Search = Callable[[float], Iterator[Result]]
 
 # `milp` looks at the clock only between steps, and on a problem with more entries a step can be long.
-_MOST_IN_PROCESS = 30_000
+_MAX_IN_PROCESS = 30_000
 _SHARE_FOR_SEARCH = 0.9
 _NOISE = 1e-3
 _INFEASIBLE, _OUT_OF_TIME = 2, 1
@@ -125,7 +125,7 @@ def best_by(deadline: float, search: Search[Result], entries: int) -> Result | N
         return None
     until = now + (deadline - now) * _SHARE_FOR_SEARCH
     last: deque[Result] = deque(maxlen=1)
-    if entries <= _MOST_IN_PROCESS:
+    if entries <= _MAX_IN_PROCESS:
         _report_each(search, until, last.append)
     else:
         with WorkerProcess() as process, suppress(WorkerEndedError):

@@ -80,9 +80,9 @@ def _vectors(given: object) -> Path | pl.DataFrame | NDArray[Any] | None:
     if given.suffix.lower() == ".npy":
         return given
     source = open_source(given, None)
-    if source.is_arrow or (source.is_parquet and parquet.is_readable(source.data, limits.MOST_CASES)):
+    if source.is_arrow or (source.is_parquet and parquet.is_readable(source.data, limits.MAX_CASES)):
         return typed_frame(source)
-    hints = TableHints(columns.vocabulary((), columns.ID), limits.MOST_CASES, are_cases=True)
+    hints = TableHints(columns.vocabulary((), columns.ID), limits.MAX_CASES, are_cases=True)
     cells = read_table(source, hints).cells
     if cells.width != 2 or not cells.to_series(1).str.contains(r"^\s*\[").any():
         return cells.select(pl.all().str.strip_chars())

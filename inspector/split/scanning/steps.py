@@ -32,7 +32,7 @@ from inspector.split.summary import summarise
 from inspector.split.tables.table import check_split_size
 
 VERDICT_KEYS = {Status.CLEAN: "clean", Status.INCONCLUSIVE: "inconclusive", Status.FINDINGS: "leaks"}
-_MOST_UNREADABLE = 20
+_MAX_UNREADABLE = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,9 +68,9 @@ class Scan:
     def reading_lines(self) -> list[str]:
         ids, faults = self.contents.ids, list(self.found.unreadable.items())
         lines = [f"Cannot read {quoted(ids[case], 200)}: {shown(why, 200)}" for case, why in faults]
-        if len(lines) > _MOST_UNREADABLE:
-            lines[_MOST_UNREADABLE:] = [
-                f"  and {len(lines) - _MOST_UNREADABLE:,} more; --json lists them all."
+        if len(lines) > _MAX_UNREADABLE:
+            lines[_MAX_UNREADABLE:] = [
+                f"  and {len(lines) - _MAX_UNREADABLE:,} more; --json lists them all."
             ]
         return [*self.summary.reading_lines(), *lines]
 

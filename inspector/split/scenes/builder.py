@@ -13,7 +13,7 @@ from inspector.split.state import SplitState
 CASE, GROUP, EDGE, COMPONENT = "case", "group", "edge", "component"
 CASE_SIZE = Radius(0.2, 2.0, 12.0)
 GROUP_SIZE = Radius(0.09, 1.2, 5.0)
-_MOST_KEYS = 12
+_MAX_KEYS = 12
 
 
 class SceneBuilder:
@@ -28,7 +28,7 @@ class SceneBuilder:
     @property
     def legend(self) -> list[Key]:
         names = self._state.split.partitions
-        shown = sorted(self._partitions)[:_MOST_KEYS]
+        shown = sorted(self._partitions)[:_MAX_KEYS]
         return [*(Key(names[code], code, series_shape(code)) for code in shown), *self._keys.values()]
 
     def edges(self, segments: Floats, numbers: Indices, stands: Flags, crossing: Flags, dense: Flags) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from inspector.base.arrays import Flags, Floats, Indices, distinct, positions
 from inspector.base.words import counted
-from inspector.drawing.layout import MOST_NODES, lay_out
+from inspector.drawing.layout import MAX_NODES, lay_out
 from inspector.drawing.palette import Ink
 from inspector.drawing.scene import Boxes, Labels, Pictures, Radius, Scene, Targets, bounds_of
 from inspector.split.component_graph import ComponentGraph, EdgeStatus
@@ -22,9 +22,9 @@ from inspector.split.state import SplitState
 _NODES_AROUND = 70
 _NEIGHBOURS = 12
 _THUMBNAIL = 0.3  # half its side
-_MOST_SCORES = 40
+_MAX_SCORES = 40
 _DENSE = 6  # links at both ends of a link
-_MOST_SURELY_DRAWN = 1000  # links; painting thins out more than a view can hold
+_MAX_SURELY_DRAWN = 1000  # links; painting thins out more than a view can hold
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +39,8 @@ class Excerpt:
         """`around` are cases: one, the two ends of a link, or a path."""
         nodes: Indices = np.arange(graph.nodes)
         edges = np.arange(len(graph.edges))
-        if graph.nodes > MOST_NODES:
-            nodes = _around(state, graph, [graph.node_of(case) for case in around[: MOST_NODES // 2]] or [0])
+        if graph.nodes > MAX_NODES:
+            nodes = _around(state, graph, [graph.node_of(case) for case in around[: MAX_NODES // 2]] or [0])
             inside = np.zeros(graph.nodes, bool)
             inside[nodes] = True
             edges = np.flatnonzero(inside[graph.edges[:, 0]] & inside[graph.edges[:, 1]])
@@ -141,7 +141,7 @@ def draw_component(
         texts = [names[row] for row in order]
         sheet.layers.append(Labels(points[order], texts, ink, beside=beside, above=above[order]))
     sheet.layers.append(_scores(state.split, graph, edges, points[ends].mean(axis=1)))
-    caption = "Dense: zoom in for every link" * (len(edges) > _MOST_SURELY_DRAWN)
+    caption = "Dense: zoom in for every link" * (len(edges) > _MAX_SURELY_DRAWN)
     if not excerpt.is_whole:
         caption = f"{len(cases):,} of {counted(len(graph.cases), 'case')}; +n counts links that are not drawn"
     return Scene(bounds_of(points, 0.62), sheet.layers, sheet.legend, caption, 190 if framed.any() else 130)
@@ -180,7 +180,7 @@ def _group_names(split: Split, codes: Indices) -> list[str]:
 def _scores(split: Split, graph: ComponentGraph, edges: Indices, middles: Floats) -> Labels:
     """The scores to write on links. A link whose repeats have different scores gets none."""
     rows, texts = [], []
-    if split.evidence is not None and len(edges) <= _MOST_SCORES:
+    if split.evidence is not None and len(edges) <= _MAX_SCORES:
         for row, edge in enumerate(edges[edges < graph.link_count].tolist()):
             origins = graph.repeats(edge).origin
             scores = np.unique(split.evidence.scores[origins[origins != NONE]])

@@ -17,10 +17,10 @@ from inspector.split.scenes.component import Excerpt
 from inspector.split.state import SplitState
 from inspector.split.summary import partition_sizes
 
-_MOST_DRAWN, _MOST_EDGES = 24, 36  # cases and links of one component
-_MOST_AREA = 820.0
-_MOST_SPAN = 3.4  # of one drawing; a larger one is shrunk
-_MOST_PARTITIONS = 6
+_MAX_DRAWN, _MAX_EDGES = 24, 36  # cases and links of one component
+_MAX_AREA = 820.0
+_MAX_SPAN = 3.4  # of one drawing; a larger one is shrunk
+_MAX_PARTITIONS = 6
 _MARGIN, _TITLE, _GUTTER = 0.5, 0.42, 0.14
 _ASPECT = 1.3
 _DIGIT = 0.55  # its width, at the smallest scale that shows a summary's counts
@@ -58,13 +58,13 @@ def draw_overview(
     cards: list[_Card] = []
     area = 0.0
     for case in rows[:most].tolist():
-        if area > _MOST_AREA:
+        if area > _MAX_AREA:
             break
         check()
-        small = state.index.size[state.index.lead[case]] <= _MOST_DRAWN
+        small = state.index.size[state.index.lead[case]] <= _MAX_DRAWN
         graph = ComponentGraph.of(state, case) if small else None
         cards.append(
-            _drawn(state, graph, case) if graph and len(graph.edges) <= _MOST_EDGES else _summary(state, case)
+            _drawn(state, graph, case) if graph and len(graph.edges) <= _MAX_EDGES else _summary(state, case)
         )
         area += cards[-1].width * cards[-1].height
     if not cards:
@@ -90,7 +90,7 @@ def draw_overview(
     sheet.layers.append(Labels(titles, state.split.ids_of(named), Ink.MUTED, 11, room=room, least_room=62))
     omissions = [f"The first {len(cards):,} of {counted(len(rows), noun)}"] * (len(cards) < len(rows))
     if any(card.lacks_partitions for card in cards):
-        omissions.append(f"Each card's {_MOST_PARTITIONS} largest partitions")
+        omissions.append(f"Each card's {_MAX_PARTITIONS} largest partitions")
     bounds = 0, 0, float(rects[:, 2].max()), float(rects[:, 3].max())
     return Scene(bounds, sheet.layers, sheet.legend, " · ".join(omissions), most_fitted_scale=64)
 
@@ -98,7 +98,7 @@ def draw_overview(
 def _drawn(state: SplitState, graph: ComponentGraph, case: int) -> _Card:
     excerpt, standing = Excerpt.of(state, graph), EdgeStatus.of(state, graph)
     points = excerpt.points * (0.75 if len(graph.groups) else 0.9)
-    points *= min(1, _MOST_SPAN / max(np.ptp(points[:, 1]), 1e-9))
+    points *= min(1, _MAX_SPAN / max(np.ptp(points[:, 1]), 1e-9))
     width, height = (np.ptp(points, axis=0) + 2 * _MARGIN + (0, _TITLE)).tolist()
     segments = points[excerpt.ends].reshape(-1, 4)
     return _Card(
@@ -111,7 +111,7 @@ def _summary(state: SplitState, case: int) -> _Card:
     counts = state.shares(case)
     if not counts.any():  # the case that names the card is excluded, so it shows what is left of the original
         counts = partition_sizes(state.split, state.partition[state.ever_linked(np.array([case]))])
-    codes = np.sort(np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), _MOST_PARTITIONS)])
+    codes = np.sort(np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), _MAX_PARTITIONS)])
     step = max(1.8 if len(codes) < 3 else 1.3, _DIGIT * (len(f"{counts.max():,}") + 0.5))
     across = (np.arange(len(codes)) - (len(codes) - 1) / 2) * step
     discs = [

@@ -101,7 +101,7 @@ def prediction_table(path: Path, options: ScoreOptions) -> tuple[TextTable, str]
     source = open_source(path, options.encoding)
     given = filter(None, (options.id, options.prediction, options.metric))
     hints = TableHints(
-        columns.vocabulary(given, columns.ID, _PREDICTION), limits.MOST_CASES, is_wide=False, header=True
+        columns.vocabulary(given, columns.ID, _PREDICTION), limits.MAX_CASES, is_wide=False, header=True
     )
     return read_table(source, hints), source.origin.sha256
 

@@ -16,7 +16,7 @@ from inspector.split.state import SplitState
 CAVEAT = "Leaked cases may simply be easier. Only retraining without the leaks measures their true effect."
 SCORE_INKS = {"All": Ink.LINK, "Leaked": Ink.WRONG, "Clean": Ink.GOOD}
 _RESAMPLES, _SEED = 2000, 0
-_MOST_LABELS = 20
+_MAX_LABELS = 20
 
 
 class Mean(msgspec.Struct, frozen=True):
@@ -111,10 +111,10 @@ class LeakScore:
                 + ", ".join(
                     f"{name.lower()} {self.figure(mean)} of {mean.cases:,}" for name, mean in means.named()
                 )
-                for label, means in leaked[:_MOST_LABELS]
+                for label, means in leaked[:_MAX_LABELS]
             ]
-            lines += [f"  and {len(leaked) - _MOST_LABELS:,} more; --json lists them all."] * (
-                len(leaked) > _MOST_LABELS
+            lines += [f"  and {len(leaked) - _MAX_LABELS:,} more; --json lists them all."] * (
+                len(leaked) > _MAX_LABELS
             )
         return [*lines, *self.predictions.notes]
 

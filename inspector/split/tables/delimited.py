@@ -17,7 +17,7 @@ from inspector.base.quoting import without_apostrophe
 from inspector.split.tables.grid import HEAD_ROWS, Grid, known_names, table_in
 from inspector.split.tables.source import InputFile
 from inspector.split.tables.table import (
-    MOST_COLUMNS,
+    MAX_COLUMNS,
     Dialect,
     Note,
     TableHints,
@@ -35,7 +35,7 @@ _NOTE = "It is read as an export's table, so the apostrophe that guards a formul
 
 
 def read_delimited(source: InputFile, hints: TableHints) -> TextTable:
-    csv.field_size_limit(limits.MOST_BYTES - 1)
+    csv.field_size_limit(limits.MAX_BYTES - 1)
     file, text = str(source.path), source.text.removesuffix("\x1a")
     if max(text.count("\n"), text.count("\r")) > hints.most_rows:
         rows = count_unquoted(text.encode(), b"\r\n")
@@ -101,7 +101,7 @@ def _parse_unquoted(file: str, text: str, separator: str, is_spaced: bool, hints
     limits.check_count(file, text.count("\n") - HEAD_ROWS, 2 * hints.most_rows, "lines")
     lines = pl.Series([text]).str.split("\n").explode()
     widths = lines.str.count_matches(separator, literal=True).cast(pl.Int64).to_numpy() + 1
-    limits.check_count(file, int(widths.max()), MOST_COLUMNS, "columns")
+    limits.check_count(file, int(widths.max()), MAX_COLUMNS, "columns")
     cells = lines.str.split(separator).explode()
     dialect = Dialect(separator, separator != "\t" and '"' not in text, is_spaced)
     return Grid(file, cells.str.strip_chars_start(" ") if is_spaced else cells, widths, dialect)
@@ -138,7 +138,7 @@ def _separator(text: str, hints: TableHints) -> str:
     def merit(separator: str) -> tuple[int, int]:
         rows = _sample(text, separator)
         parted = [row for row in rows if len(row) > 1]
-        known = max((known_names(row[:MOST_COLUMNS], hints) for row in parted), default=0)
+        known = max((known_names(row[:MAX_COLUMNS], hints) for row in parted), default=0)
         agreeing = max(Counter(map(len, parted)).values(), default=0)
         return known, agreeing if 2 * agreeing > len(rows) or known else 0
 
@@ -172,9 +172,9 @@ def starts_like_an_export(text: str) -> bool:
 def exported_table(grid: Grid) -> TextTable | None:
     """None unless every row is whole and ends in a component's number."""
     rows, width = grid.filled_rows, int(grid.widths[0])
-    if width > MOST_COLUMNS or (grid.widths[rows] != width).any() or rows[-1] >= len(rows):
+    if width > MAX_COLUMNS or (grid.widths[rows] != width).any() or rows[-1] >= len(rows):
         return None
-    limits.check_count(grid.file, len(rows) - 1, limits.MOST_CASES, "rows")
+    limits.check_count(grid.file, len(rows) - 1, limits.MAX_CASES, "rows")
     columns = [without_apostrophe(grid.cells.gather(grid.starts[rows] + index)) for index in range(width)]
     named = {column[0]: column[1:] for column in columns}
     if len(named) < width or "" in named or not columns[-1][1:].str.contains(r"^[0-9]+$").all():

@@ -22,7 +22,7 @@ from inspector.split.typed_cells import as_cells, holds_binary, polars_type, typ
 
 FRAME_NAME = "data frame"
 # In a larger data set, a split holds the digest of each binary cell, and not its bytes.
-MOST_CARRIED_BYTES = 32 << 20
+MAX_CARRIED_BYTES = 32 << 20
 
 
 def read_parquet(source: InputFile, hints: TableHints) -> TextTable:
@@ -112,7 +112,7 @@ def _as_text(file: str, frame: pl.DataFrame, hints: TableHints) -> TextTable:
     }
     binary = [name for name in binary if name in kept]
     size = max(hints.size, sum(int(frame[name].estimated_size()) for name in binary))
-    digested = binary if size > MOST_CARRIED_BYTES else []
+    digested = binary if size > MAX_CARRIED_BYTES else []
     cells = pl.DataFrame({name: (_digests if name in digested else as_cells)(frame[name]) for name in kept})
     limits.check_size(file, text_size(cells))
     notes = [Note(f"Columns of Python objects are left out: {listed(objects)}.")] if objects else []

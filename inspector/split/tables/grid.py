@@ -11,10 +11,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from inspector.base import limits
-from inspector.base.errors import MOST_FAULTS, Fault, InputError, refusal
+from inspector.base.errors import MAX_FAULTS, Fault, InputError, refusal
 from inspector.base.words import counted, free_name, quoted
 from inspector.split.tables.columns import folded, missing
-from inspector.split.tables.table import MOST_COLUMNS, Dialect, Note, TableHints, TextTable, numbered
+from inspector.split.tables.table import MAX_COLUMNS, Dialect, Note, TableHints, TextTable, numbered
 
 HEAD_ROWS = 50
 Indices = NDArray[np.int64]
@@ -52,7 +52,7 @@ class Grid:
     @cached_property
     def head(self) -> list[list[str]]:
         """The first rows that are not blank."""
-        limits.check_count(self.file, int(self.widths.max(initial=0)), MOST_COLUMNS, "columns")
+        limits.check_count(self.file, int(self.widths.max(initial=0)), MAX_COLUMNS, "columns")
         rows = self.filled_rows[:HEAD_ROWS]
         return [self.cells.slice(int(self.starts[row]), int(self.widths[row])).to_list() for row in rows]
 
@@ -140,7 +140,7 @@ def _whole_rows(grid: Grid, rows: Indices, least: int, most: int) -> Indices:
                 if grid.widths[row] < least
                 else "Put quotes around a cell that holds the separator, or name every column.",
             )
-            for row in wrong[:MOST_FAULTS]
+            for row in wrong[:MAX_FAULTS]
         ]
         raise InputError(grid.file, faults, len(wrong))
     return rows[~odd]

@@ -14,7 +14,7 @@ from inspector.base.jsonfile import check_length, starts_with, syntax_error, typ
 from inspector.split.tables.grid import Grid, table_in
 from inspector.split.tables.source import InputFile
 from inspector.split.tables.table import (
-    MOST_COLUMNS,
+    MAX_COLUMNS,
     TableHints,
     TextTable,
     count_unquoted,
@@ -24,7 +24,7 @@ from inspector.split.tables.table import (
 
 # A fraction stays as it is written, so that the id 1.10 is not 1.1.
 _DECODER = msgspec.json.Decoder(float_hook=msgspec.Raw)
-_MOST_CELLS = 500_000_000
+_MAX_CELLS = 500_000_000
 
 
 def decode(text: bytes | msgspec.Raw, file: str) -> object:
@@ -97,8 +97,8 @@ def records_table(file: str, items: Sequence[object], places: pl.Series) -> Text
         cause = f"Is {kind_of(items[index])}, not an object."
         raise refusal(file, cause, "Write each row as an object of column name to value.", places[index])
     keys = dict.fromkeys(chain.from_iterable(records))
-    limits.check_count(file, len(keys), MOST_COLUMNS, "columns")
-    limits.check_count(file, len(keys) * len(records), _MOST_CELLS, "cells")
+    limits.check_count(file, len(keys), MAX_COLUMNS, "columns")
+    limits.check_count(file, len(keys) * len(records), _MAX_CELLS, "cells")
     cells, types = {}, {}
     for key in keys:
         values = [record.get(key) for record in records]

@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 
 from inspector.base import limits
-from inspector.base.errors import MOST_FAULTS, Fault, InputError, refusal
+from inspector.base.errors import MAX_FAULTS, Fault, InputError, refusal
 from inspector.base.words import quoted, shown
 
-MOST_COLUMNS = 20_000
+MAX_COLUMNS = 20_000
 LIST_CUT_SHORT = "The list was cut short with ... when it was saved."
 _CHUNK = 1 << 24
 
@@ -72,7 +72,7 @@ class TextTable:
         """Raise one fault for each row that is marked, if any is."""
         if wrong.any():
             places = self.places.filter(wrong)
-            faults = [Fault(place, cause, hint) for place in places[:MOST_FAULTS]]
+            faults = [Fault(place, cause, hint) for place in places[:MAX_FAULTS]]
             raise InputError(self.file, faults, len(places))
 
 
@@ -94,7 +94,7 @@ def text_size(cells: pl.DataFrame) -> int:
 
 
 def check_split_size(file: str | Path, size: int) -> None:
-    if size > limits.MOST_BYTES:
+    if size > limits.MAX_BYTES:
         raise refusal(
             file,
             "The split would be larger than the limit of 2 GiB.",

@@ -17,7 +17,7 @@ import numpy as np
 import polars as pl
 
 from inspector.base import limits
-from inspector.base.errors import MOST_FAULTS, Fault, InputError, refusal
+from inspector.base.errors import MAX_FAULTS, Fault, InputError, refusal
 from inspector.base.words import listed, quoted
 from inspector.split.tables.grid import Grid, first_data_row, known_names, table_in
 from inspector.split.tables.source import InputFile
@@ -120,7 +120,7 @@ def read_workbook(source: InputFile, hints: TableHints) -> TextTable:
         hint = "Open the workbook in a spreadsheet, have it recalculate, and save it."
         faults = [
             Fault(f"cell {cell}", "Is a formula with no stored value.", hint)
-            for cell in markup.uncomputed[:MOST_FAULTS]
+            for cell in markup.uncomputed[:MAX_FAULTS]
         ]
         raise InputError(file, faults, len(markup.uncomputed))
     table = replace(table_in(grid, hints), hides_merges=markup is None)

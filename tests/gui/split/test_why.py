@@ -74,7 +74,7 @@ def last_event(session):
 
 @pytest.mark.parametrize("in_child", [False, True])
 def test_two_cases_give_their_path_from_the_one_chosen_first(host, monkeypatch, in_child):
-    monkeypatch.setattr("inspector.gui.split.why.panel._MOST_IN_THREAD", 0 if in_child else 100)
+    monkeypatch.setattr("inspector.gui.split.why.panel._MAX_IN_THREAD", 0 if in_child else 100)
     host.choose("E")
     assert host.panel.path.heading.text() == "Nearest in another partition: 2 links away"
     host.choose("E", "A")

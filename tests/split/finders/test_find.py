@@ -71,13 +71,13 @@ def test_a_wrong_request_is_refused(options, message):
 
 
 def test_limits_refuse_before_any_file_is_read(monkeypatch):
-    monkeypatch.setattr(find, "MOST_FILES", 2)
+    monkeypatch.setattr(find, "MAX_FILES", 2)
     with pytest.raises(InputError, match="limit of 2 cases"):
         scanned(["a", "b", "c"], progress=lambda *report: pytest.fail("the work began"))
 
 
 def test_too_many_links_are_refused(monkeypatch):
-    monkeypatch.setattr(limits, "MOST_LINKS", 5)
+    monkeypatch.setattr(limits, "MAX_LINKS", 5)
     with pytest.raises(InputError, match="Raise its threshold"):
         scanned(columns={"question": QUESTIONS})
 

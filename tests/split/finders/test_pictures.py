@@ -24,7 +24,7 @@ def test_a_changed_copy_is_linked_to_its_original_alone(change):
 
 
 def test_the_index_of_a_large_set_finds_copies_too(monkeypatch):
-    monkeypatch.setattr(pictures, "MOST_EXHAUSTIVE", 10)
+    monkeypatch.setattr(pictures, "MAX_EXHAUSTIVE", 10)
     originals = [scene(seed) for seed in range(60)]
     copies = [each.rotate(90, expand=True) for each in originals]
     assert linked(scanned([encoded(each, "JPEG") for each in originals + copies])) == {

@@ -61,7 +61,7 @@ def test_every_unreadable_file_is_named_with_its_cause(tmp_path):
         jpeg,
     ]
     paths = written(tmp_path, contents)
-    os.truncate(paths[5], limits.MOST_BYTES + 1)
+    os.truncate(paths[5], limits.MAX_BYTES + 1)
     found = scanned([*paths, tmp_path / "absent.png", tmp_path, None, b"text", "nul\0.png"])
     causes = ["truncated", "truncated", "not a JPEG", "pixels", "pixels", "2 GiB"]
     causes += ["Cannot be read", "regular file", "no file", "not a JPEG", "Cannot be read"]

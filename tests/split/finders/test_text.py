@@ -69,7 +69,7 @@ def test_the_pairs_and_scores_are_those_of_brute_force(script, threshold, monkey
 @pytest.mark.slow
 @pytest.mark.parametrize("threshold", [0.6, 0.8, 0.95])
 def test_minhash_says_that_it_ran_and_adds_no_false_pair(threshold, monkeypatch):
-    monkeypatch.setattr(text, "MOST_EXACT_STEPS", 0)
+    monkeypatch.setattr(text, "MAX_EXACT_STEPS", 0)
     texts = families(random.Random(1), "abcdefghijklmnop ", 300, (30, 90, 600))
     found = scanned(columns={"t": texts}, text=("t",), by=("text",), thresholds={"text": threshold})
     expected, method = set(brute_force(texts, threshold)), found.finders[0].matches.method
@@ -99,6 +99,6 @@ def test_text_files_are_compared_in_any_unicode_encoding(tmp_path):
 
 
 def test_too_much_text_is_refused(monkeypatch):
-    monkeypatch.setattr(text, "MOST_CHARACTERS", 10)
+    monkeypatch.setattr(text, "MAX_CHARACTERS", 10)
     with pytest.raises(InputError, match="limit of 10 characters"):
         scanned(columns={"t": ["one two three"]})

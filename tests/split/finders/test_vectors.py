@@ -35,7 +35,7 @@ def test_the_pairs_are_those_of_brute_force(threshold, tmp_path):
 
 @pytest.mark.slow
 def test_an_index_records_a_recall_that_holds(monkeypatch):
-    monkeypatch.setattr(vectors, "MOST_EXACT", 100)
+    monkeypatch.setattr(vectors, "MAX_EXACT", 100)
     rows = clustered(1, 3000)
     found, expected = scanned(vectors=rows), brute_force(rows, 0.95)
     method = found.finders[-1].matches.method

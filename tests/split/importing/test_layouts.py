@@ -224,7 +224,7 @@ def test_a_file_for_each_fold(desk):
 
 @pytest.mark.slow
 def test_large_pictures_stay_out_of_the_split_and_can_be_read_again(desk, monkeypatch):
-    monkeypatch.setattr(frame, "MOST_CARRIED_BYTES", 1000)
+    monkeypatch.setattr(frame, "MAX_CARRIED_BYTES", 1000)
     pictures = [os.urandom(9000), os.urandom(9000)]
     Path("set").mkdir()
     for part, data in zip(("test", "train"), pictures, strict=True):

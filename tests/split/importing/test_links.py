@@ -208,7 +208,7 @@ def test_unknown_endpoint_outside_the_threshold_is_no_fault(desk):
     ],
 )
 def test_more_links_than_the_limit_are_refused(desk, monkeypatch, name, content):
-    monkeypatch.setattr(limits, "MOST_LINKS", 2)
+    monkeypatch.setattr(limits, "MAX_LINKS", 2)
     assert "limit of 2" in desk.refuses("cases.csv", "--links", desk.save(name, content))
 
 

@@ -118,7 +118,7 @@ def test_json_numbers_and_truth_values_keep_their_type_where_that_changes_nothin
 @pytest.mark.slow
 def test_pictures_past_the_limit_are_refused(desk, monkeypatch):
     pl.DataFrame({"id": [1, 2], "fold": [0, 1], "image": [PICTURE] * 2}).write_parquet("t.parquet")
-    monkeypatch.setattr(limits, "MOST_BYTES", 250_000)
+    monkeypatch.setattr(limits, "MAX_BYTES", 250_000)
     assert "larger than the limit of 2 GiB" in desk.refuses("t.parquet")
 
 

@@ -158,7 +158,7 @@ def test_parquet_columns_become_text(desk):
 def test_workbook_past_the_size_limit_once_unpacked_is_refused(desk, monkeypatch):
     with zipfile.ZipFile("t.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", " " * 100_000)
-    monkeypatch.setattr(limits, "MOST_BYTES", 50_000)
+    monkeypatch.setattr(limits, "MAX_BYTES", 50_000)
     assert "limit of 2 GiB" in desk.refuses("t.xlsx")
 
 
@@ -171,14 +171,14 @@ def test_more_cases_than_the_limit_are_refused(desk, monkeypatch, name):
     frame.write_json("t.json")
     frame.write_parquet("t.parquet")
     desk.save("lists.json", {"x": ["a", "b"], "y": ["c", "d"]})
-    monkeypatch.setattr(limits, "MOST_CASES", 3)
+    monkeypatch.setattr(limits, "MAX_CASES", 3)
     assert "limit of 3" in desk.refuses(name)
 
 
 def test_rows_past_the_limit_are_counted_without_parsing_and_blank_or_quoted_lines_are_none(
     desk, monkeypatch
 ):
-    monkeypatch.setattr(limits, "MOST_CASES", 100)
+    monkeypatch.setattr(limits, "MAX_CASES", 100)
     monkeypatch.setattr(text_table, "_CHUNK", 7)
     assert "limit of 100" in desk.refuses(desk.save("t.csv", "id,split\n" + '"a"b,x\n' * 200))
     rows = "".join(f'{n},{n % 2},"x\ny\nz"\r\r\n' for n in range(100))

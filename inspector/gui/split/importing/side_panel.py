@@ -25,9 +25,9 @@ _KINDS = {
     "What links them": "The output of a duplicate finder, such as fastdup, imagededup, cleanlab, Splink, "
     "MMseqs2 or CD-HIT. Or a column of the table, such as the patient.",
 }
-_LEAST_ROWS, _MOST_ROWS = 2, 5
+_MIN_ROWS, _MAX_ROWS = 2, 5
 _STALE_FIGURES_MS = 200  # how long the old figures stay while new ones are computed
-_MOST_FACTS = 40
+_MAX_FACTS = 40
 
 
 class DropArea(QFrame):
@@ -90,7 +90,7 @@ class SourceList(Table):
             current, self._rows = min(self.current, len(rows) - 1), rows
             self.set_rows(len(rows), self._cells)
             self.select([current])
-            self.setFixedHeight(30 * min(max(len(rows), _LEAST_ROWS), _MOST_ROWS))
+            self.setFixedHeight(30 * min(max(len(rows), _MIN_ROWS), _MAX_ROWS))
 
     def _cells(self, at: int) -> list[Cell]:
         name, state, symbol, ink = self._rows[at]
@@ -160,7 +160,7 @@ class ResultCard(QFrame):
         sources = [(source.name, source.counts) for source in preview.sources]
         facts = [f"{shown(name)}: {counts_text(counts)}" for name, counts in sources if counts]
         facts += [note.text for note in preview.notes if not note.is_warning]
-        messages += [(text, "") for text in facts[:_MOST_FACTS]]
+        messages += [(text, "") for text in facts[:_MAX_FACTS]]
         if messages != self.messages:
             self.accepted.setChecked(False)
             self._show_messages(messages)

@@ -10,7 +10,7 @@ from inspector.gui.widgets import Segments, field, label, row
 from inspector.split.judging.queue import PairFilter, PairScope, has_foreign_scores
 from inspector.split.model import Split
 
-_MOST_SOURCES = 200
+_MAX_SOURCES = 200
 
 
 class PairFilters(QWidget):
@@ -22,7 +22,7 @@ class PairFilters(QWidget):
         self.scope.current = scope
         self.scope.buttons[PairScope.CONFLICTS].setEnabled(split.labels is not None)
         self._sources = (
-            [] if split.evidence is None else split.evidence.sources.names.head(_MOST_SOURCES).to_list()
+            [] if split.evidence is None else split.evidence.sources.names.head(_MAX_SOURCES).to_list()
         )
         self.source = _choice("Finder or link file", ["Any finder", *self._sources])
         self.partitions = [

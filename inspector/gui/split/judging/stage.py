@@ -15,7 +15,7 @@ from inspector.split.state import SplitState
 
 SIDE_BY_SIDE, FLICKER, DIFFERENCE = range(3)
 _FLICKER_MILLISECONDS = 450  # under three flashes a second
-_MOST_ZOOM = 32.0
+_MAX_ZOOM = 32.0
 _MIDDLE = QPointF(0.5, 0.5)
 
 
@@ -29,13 +29,13 @@ class Zoom(QObject):
         self.factor, self.centre = 1.0, _MIDDLE
 
     def move(self, factor: float, centre: QPointF) -> None:
-        self.factor = min(max(factor, 1.0), _MOST_ZOOM)
+        self.factor = min(max(factor, 1.0), _MAX_ZOOM)
         edge = 0.5 / self.factor
         self.centre = QPointF(*(min(max(each, edge), 1 - edge) for each in (centre.x(), centre.y())))
         self.changed.emit()
 
     def by(self, step: float, about: QPointF | None = None) -> None:
-        about, factor = self.centre if about is None else about, min(max(self.factor * step, 1.0), _MOST_ZOOM)
+        about, factor = self.centre if about is None else about, min(max(self.factor * step, 1.0), _MAX_ZOOM)
         self.move(factor, about + (self.centre - about) * (self.factor / factor))
 
     def fit(self) -> None:

@@ -15,7 +15,7 @@ from inspector.gui.theme import colour, font
 from inspector.split.repair.plan import Plan
 
 _NAMES, _LEGEND, _HEAD, _GAP = 150, 24, 22, 12
-_LEAST_ROW, _MOST_ROW, _LEAST_COLUMN = 34, 58, 68
+_MIN_ROW, _MAX_ROW, _MIN_COLUMN = 34, 58, 68
 _MOVED_OUT, _EXCLUDED, _STAYS, _MOVED_IN = Ink.WRONG, Ink.TEXT, Ink.LINK, Ink.PRIMARY
 _KEYS = ("stay", _STAYS), ("move out", _MOVED_OUT), ("are excluded", _EXCLUDED), ("move in", _MOVED_IN)
 _LEFT, _RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
@@ -31,7 +31,7 @@ class Chart(QWidget):
         self._rows: list[tuple[Entry, Plan]] = []
         self._selected: Entry | None = None
         self.setAccessibleName("Cases of each partition under each plan")
-        self.setMinimumHeight(_LEGEND + _HEAD + 4 * _LEAST_ROW)
+        self.setMinimumHeight(_LEGEND + _HEAD + 4 * _MIN_ROW)
 
     def show_entries(self, entries: Sequence[Entry], selected: Entry) -> None:
         self._rows, self._selected = [(entry, entry.plan) for entry in entries if entry.plan], selected
@@ -48,7 +48,7 @@ class Chart(QWidget):
         self.update()
 
     def row_rect(self, number: int) -> QRectF:
-        height = min((self.height() - _LEGEND - _HEAD) / max(len(self._rows), 4), _MOST_ROW)
+        height = min((self.height() - _LEGEND - _HEAD) / max(len(self._rows), 4), _MAX_ROW)
         return QRectF(0, _LEGEND + _HEAD + number * height, self.width(), height)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -86,7 +86,7 @@ class Chart(QWidget):
         def change(at: int) -> float:
             return max((plan.lost(at) + plan.gained(at)) / max(plan.sizes_before[at], 1) for plan in plans)
 
-        room = max((self.width() - _NAMES) // _LEAST_COLUMN, 1)
+        room = max((self.width() - _NAMES) // _MIN_COLUMN, 1)
         return sorted(sorted(range(len(plans[0].partitions)), key=change, reverse=True)[:room])
 
     def _paint_legend(self, painter: QPainter, columns: int) -> None:

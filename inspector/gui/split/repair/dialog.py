@@ -35,7 +35,7 @@ from inspector.split.repair.plan import NoPlan
 from inspector.split.repair.problem import has_labels, settled_options, unlocked_moves
 from inspector.split.state import SplitState
 
-_SIZE, _LEAST_WIDTH = QSize(1220, 660), 1100
+_SIZE, _MIN_WIDTH = QSize(1220, 660), 1100
 
 
 class RepairDialog(Dialog):
@@ -96,7 +96,7 @@ class RepairDialog(Dialog):
         footer = row(label("Flags for inspector repair", "muted"), (self.flags, 1), copy)
         footer.setContentsMargins(0, 0, 24, 0)
         self.set_body((row(self.form, (plans, 1)), 1), footer=(footer, 1))
-        self.setMinimumWidth(_LEAST_WIDTH)
+        self.setMinimumWidth(_MIN_WIDTH)
         self.resize(_SIZE)
 
     def _show_state(self) -> None:

@@ -21,7 +21,7 @@ COLUMNS = [
     Column("Warnings", 72),
 ]
 STATUS_COLUMN, LABELS_COLUMN = 3, 5
-_MOST_SIZES = 3
+_MAX_SIZES = 3
 
 
 def title(entry: Entry) -> str:
@@ -110,7 +110,7 @@ def _sizes(plan: Plan) -> Cell:
     tip = "\n".join(f"{shown(name, 40)}: {before:,} → {after:,}" for name, before, after in rows)
     if plan.sizes == plan.sizes_before:
         return Cell("unchanged", Ink.MUTED, tip=tip)
-    if len(rows) > _MOST_SIZES:
+    if len(rows) > _MAX_SIZES:
         return Cell(f"{min(plan.sizes):,} to {max(plan.sizes):,}", tip=tip)
     return Cell(" / ".join(f"{size:,}" for size in plan.sizes), tip=tip)
 

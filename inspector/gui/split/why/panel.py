@@ -30,7 +30,7 @@ from inspector.split.state import SplitState
 T = TypeVar("T")
 _Found = tuple[list[int], LinkPath | None]  # the ends that were named, and their path
 _TOPIC = "why"
-_MOST_IN_THREAD = 10_000  # with more cases, the search goes to a process that can be killed
+_MAX_IN_THREAD = 10_000  # with more cases, the search goes to a process that can be killed
 
 
 class WhyPanel(QWidget):
@@ -144,7 +144,7 @@ class WhyPanel(QWidget):
         self._run(partial(_weak_points, state, scope), show, cases)
 
     def _run(self, search: Callable[[Progress], T], done: Callable[[T], object], cases: int) -> None:
-        long = cases > _MOST_IN_THREAD
+        long = cases > _MAX_IN_THREAD
         worker = self._long_worker if long else self._session.viewer
         worker.run(lambda job: job.call(search, long=long), done, topic=_TOPIC, failed=self._show_failure)
 

@@ -17,7 +17,7 @@ from inspector.split.change import SplitChange
 from inspector.split.explain.threshold import Sweep, Threshold, revoke_beyond, sweep
 from inspector.split.state import SplitState
 
-_MOST_IN_THREAD = 50_000  # cases and links
+_MAX_IN_THREAD = 50_000  # cases and links
 
 
 class ThresholdDialog(Dialog):
@@ -69,7 +69,7 @@ class ThresholdDialog(Dialog):
         if not self.high.isChecked() and not self.low.isChecked():
             return
         state, keep_high = self._session.state, self.high.isChecked()
-        long = len(state.split) + len(state.split.links) > _MOST_IN_THREAD
+        long = len(state.split) + len(state.split.links) > _MAX_IN_THREAD
         self._show_nothing("Trying every threshold…")
         self._worker.run(
             lambda job: job.call(_swept, state, keep_high, long=long),

@@ -1,0 +1,112 @@
+"""From a verified export to the instances that it keeps, in the form that was opened."""
+
+import os
+import shutil
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from inspector.base.errors import explained_os_errors, refusal
+from inspector.base.output import staged_folder
+from inspector.base.progress import Progress, silent
+from inspector.base.words import counted, sentence, shown
+from inspector.picture_tasks.contract import TRACES_FOLDER
+from inspector.picture_tasks.dataset import Dataset
+from inspector.picture_tasks.kind import DATASET_FOLDER, ORIGINAL_FOLDER
+from inspector.picture_tasks.state import DegreeState
+from inspector.picture_tasks.subset import kept_pictures
+from inspector.picture_tasks.trace_exports import bytes_table, holds_pictures, with_images
+from inspector.review.export import files_in
+from inspector.review.verify import read_export
+
+_ROWS_IN_A_GROUP = 256
+
+
+@dataclass(frozen=True)
+class AppliedTasks:
+    """The instances that were written. `path` is what to open. Print it for the summary."""
+
+    folder: Path
+    path: Path
+    kept: int
+    rejected: int
+    verdict: str
+    valid: bool
+
+    @property
+    def headline(self) -> str:
+        counts = f"{counted(self.kept, 'instance')} kept, {self.rejected:,} rejected"
+        return f"Wrote {shown(str(self.path), 500)}: {counts}."
+
+    def __str__(self) -> str:
+        return f"{self.headline}\nThe export's verdict: {sentence(self.verdict)}"
+
+
+def is_export_of_tasks(export: Path) -> bool:
+    with explained_os_errors(export, "read"):
+        return (export / ORIGINAL_FOLDER).is_dir()
+
+
+def apply_to_tasks(
+    export: Path,
+    source: Path | None,
+    output: Path,
+    progress: Progress = silent,
+    *,
+    link: bool = False,
+    force: bool = False,
+) -> AppliedTasks:
+    if source is not None:
+        raise refusal(export, "The export holds all of its data.", "Leave the source out.")
+    with staged_folder(output, [export], force=force) as staging:
+        return fill_tasks(export, output, staging, link, progress)
+
+
+def fill_tasks(export: Path, output: Path, staging: Path, link: bool, progress: Progress) -> AppliedTasks:
+    """Verifies the export, and fills the folder that is to become `output`."""
+    review = read_export(export, progress)
+    state: DegreeState = review.state
+    dataset, stored, rejected = state.snapshot.dataset, export / DATASET_FOLDER, state.rejected_indices
+    progress("Writing the data set", 0.7)
+    with explained_os_errors(output, "written"):
+        if dataset.form:
+            # The shards go whole, so that each row's trace_ref stays as it was.
+            shards = (name for name in dataset.record_files() if name.startswith(f"{TRACES_FOLDER}/"))
+            _copy(export / ORIGINAL_FOLDER, shards, staging, link)
+            if not _write_rows(dataset, rejected, stored, staging / dataset.form):
+                _copy(stored, kept_pictures(state.snapshot, rejected), staging, link)
+        else:
+            _copy(stored, files_in(stored), staging, link)
+    count, verdict = len(state.instances) + state.snapshot.audit.unlisted - len(rejected), review.verdict
+    return AppliedTasks(output, output / dataset.form, count, len(rejected), verdict.text, verdict.passes)
+
+
+def _write_rows(dataset: Dataset, rejected: set[int], pictures: Path, target: Path) -> bool:
+    """Returns whether the pictures went inside the file."""
+    kept = [line for line in dataset.lines() if line.index not in rejected]
+    if dataset.table:
+        return _write_table(dataset.table, [line.index for line in kept], pictures, target)
+    target.write_bytes(b"".join(line.text + b"\n" for line in kept))
+    return False
+
+
+def _copy(source: Path, names: Iterable[str], target: Path, link: bool) -> None:
+    for name in names:
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        (os.link if link else shutil.copyfile)(source / name, target / name)
+
+
+def _write_table(data: bytes, rows: list[int], pictures: Path, target: Path) -> bool:
+    import pyarrow.parquet as pq  # slow to import, and only this form needs it
+
+    table, present = bytes_table(data), set(files_in(pictures))
+    holds = holds_pictures(table.schema)
+    with pq.ParquetWriter(target, table.schema) as writer:
+        for start in range(0, len(rows), _ROWS_IN_A_GROUP):
+            group = table.take(rows[start : start + _ROWS_IN_A_GROUP])
+            images = group["images"].to_pylist()
+            for image in (image for each in images for image in each or () if holds and image):
+                if image["path"] in present:
+                    image["bytes"], image["path"] = (pictures / image["path"]).read_bytes(), None
+            writer.write_table(with_images(group, images))
+    return holds
