@@ -12,14 +12,14 @@ from inspector.base.jsonfile import dump_json, utf8_json
 from inspector.base.progress import silent
 from inspector.chains.file import read_chains
 from inspector.chains.state import ChainsState
+from inspector.kinds import CHAINS, SPLIT
 from inspector.picture_tasks.generate.make import generate_dataset
 from inspector.picture_tasks.generate.plan import GenerateRequest
-from inspector.kinds import CHAINS, SPLIT
 from inspector.review.export import ExportRequest
 from inspector.review.repairing import Proposal, propose
 from inspector.review.verify import Requirements, check_requirements, read_export
 from inspector.split.audit import audit
-from inspector.split.read import read_split
+from inspector.split.format.read import read_split
 from inspector.split.repair.options import DEFAULT_TIME_LIMIT
 
 PathLike = str | os.PathLike[str]
@@ -157,9 +157,9 @@ def apply(
     frames or a `DatasetDict` comes back as a new object of its kind. Picture tasks take no source,
     and are written in the form that was opened.
     """
+    from inspector.data.layouts.in_memory import InMemory
     from inspector.picture_tasks.applying import apply_to_tasks, is_export_of_tasks
     from inspector.split.applying import apply_in_memory, run_apply  # only this needs the layouts
-    from inspector.split.datasets.frames import InMemory
 
     folder = export.folder if isinstance(export, Export) else Path(export)
     is_on_disk = source is None or isinstance(source, str | os.PathLike)

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from inspector.base.spelling import AS_FLAGS
+
 # More than this many faults are counted but not kept.
 MAX_FAULTS = 200
 
@@ -32,6 +34,11 @@ class InputError(Exception):
         super().__init__(self.file, self.faults, self.total)
 
     def __str__(self) -> str:
+        return AS_FLAGS(self.message)
+
+    @property
+    def message(self) -> str:
+        """With its mentions of options still to be spelled."""
         prefix = f"{self.file}: " if self.file else ""
         lines = [f"{prefix}{fault}" for fault in self.faults]
         if self.total > len(self.faults):

@@ -9,10 +9,10 @@ import numpy as np
 from inspector.base.files import read_bytes
 from inspector.base.words import quoted
 from inspector.cli.terminal import PATH, print_json, progress_bar
+from inspector.split.component_list import named_cases
 from inspector.split.explain.paths import shortest_path
-from inspector.split.listing import named_cases
+from inspector.split.format.read import read_split
 from inspector.split.model import LIMITS_OF_THE_CHECK
-from inspector.split.read import read_split
 from inspector.split.state import SplitState
 
 

@@ -60,12 +60,12 @@ class _RegisteredChoice(click.Choice[str]):
 _TYPES: dict[str, click.ParamType[Any]] = {
     "OLD=NEW": _Rename(),
     "PARTITION=GLOB": _Files(),
-    "LAYOUT": _RegisteredChoice("split.datasets", "LAYOUTS"),
+    "LAYOUT": _RegisteredChoice("data.layouts", "LAYOUTS"),
     "N": click.IntRange(min=0),
     "IDS": click.Choice(ID_MEANINGS),
     "FILE": PATH,
     "X": click.FLOAT,
-    "FORMAT": _RegisteredChoice("split.links", "LINK_FORMATS"),
+    "FORMAT": _RegisteredChoice("evidence.link_files", "LINK_FORMATS"),
     "MEANING": click.Choice(SCORE_MEANINGS),
     "MATCH": click.Choice(MATCHES),
 }
@@ -105,7 +105,7 @@ def command(cases: Path | None, output: Path, force: bool, **options: Any) -> No
 
     The link options apply to every --links file. For a file that needs others, import again onto the split.
     """
-    from inspector.split.importing.pipeline import run_import  # slow to load, and --help needs none of it
+    from inspector.split.building.pipeline import run_import  # slow to load, and --help needs none of it
 
     with progress_bar() as progress:
         summary = run_import(import_request(cases, options), output, progress, force=force)

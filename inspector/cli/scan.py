@@ -60,8 +60,8 @@ def command(cases: Path | None, output: Path | None, as_json: bool, **options: A
     0 when no leak is found, 1 for leaks, 2 when the input cannot be used, and 3 when it is inconclusive.
     """
     # Not at the top, since `inspector --help` imports every command.
-    from inspector.split.finders.registry import FindOptions
-    from inspector.split.scanning.steps import ScanRequest, scan_each_fold
+    from inspector.evidence.finders.registry import FindOptions
+    from inspector.split.building.scan import ScanRequest, scan_each_fold
 
     finding = FindOptions(
         options["by"], dict(options["threshold"]), options["text"], options["workers"], options["scheduler"]

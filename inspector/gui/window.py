@@ -68,7 +68,7 @@ class Window(QMainWindow):
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         """A data set's folder is scanned. Tables, and several files at once, go to the import dialog."""
-        from inspector.split.importing.opened_files import is_importable  # too slow to load at start-up
+        from inspector.split.building.opened_files import is_importable  # too slow to load at start-up
 
         def choose(job: Job) -> Callable[[], object]:
             if not is_importable(paths[0]):

@@ -102,7 +102,9 @@ def _check_records(row: Row, row_text: bytes, trace_text: bytes, findings: list[
 
 
 def _check_drawing(instance: Instance, picture: Image.Image | None) -> list[Finding]:
-    from inspector.picture_tasks.rules.pixels import pixel_findings  # slow to import, and kept results need none
+    from inspector.picture_tasks.rules.pixels import (
+        pixel_findings,  # slow to import, and kept results need none
+    )
 
     figure = GraphGeometry(instance.graph)
     seen = pixel_findings(picture, figure, instance.decorations) if picture else []

@@ -12,6 +12,8 @@ from inspector.base.errors import refusal
 from inspector.base.progress import Progress
 from inspector.base.verdict import Status, Verdict
 from inspector.base.words import counted, shown
+from inspector.drawing.scene import Scene
+from inspector.kinds import PICTURE_TASKS
 from inspector.picture_tasks.blind import agreement, blind_answers
 from inspector.picture_tasks.check import MAX_LISTED, check_stored, refuse_huge_picture
 from inspector.picture_tasks.contract import ROWS_FILE
@@ -26,8 +28,6 @@ from inspector.picture_tasks.state import DegreeChange, DegreeState, Judgement, 
 from inspector.picture_tasks.subset import first_difference, write_subset
 from inspector.picture_tasks.summary import FACETS, InstanceSummary, facet_title
 from inspector.picture_tasks.survey import survey_entry
-from inspector.drawing.scene import Scene
-from inspector.kinds import PICTURE_TASKS
 from inspector.review.datafiles import mismatch
 from inspector.review.events import CARRY, MERGE, Event, Subject
 from inspector.review.export import files_in

@@ -7,6 +7,8 @@ import numpy as np
 
 from inspector.base.arrays import Floats
 from inspector.base.words import shown
+from inspector.drawing.palette import Colour, Ink, Shape
+from inspector.drawing.scene import Boxes, Key, Labels, Layer, Lines, Marks, Pictures, Radius, Scene
 from inspector.picture_tasks.annotations import MARK_NOUNS, mark_kind, witness_marks
 from inspector.picture_tasks.annotations import Marks as Annotation
 from inspector.picture_tasks.findings import Finding, Severity
@@ -14,8 +16,6 @@ from inspector.picture_tasks.geometry import GraphGeometry, Points, unit
 from inspector.picture_tasks.graph import Box
 from inspector.picture_tasks.instance import Instance, answer_text
 from inspector.picture_tasks.wordings import fingerprint, known_wordings, read_prompt
-from inspector.drawing.palette import Colour, Ink, Shape
-from inspector.drawing.scene import Boxes, Key, Labels, Layer, Lines, Marks, Pictures, Radius, Scene
 
 SEVERITY_INKS: dict[Severity, Ink] = {"error": Ink.WRONG, "warning": Ink.WARN, "note": Ink.MUTED}
 _CLOSE_MARGIN = 22

@@ -7,14 +7,14 @@ from inspector.base.verdict import CheckResult
 from inspector.base.words import counted, listed, quoted, shown
 from inspector.review.source import Source
 from inspector.split.audit import audit
-from inspector.split.coverage import grounds_of
+from inspector.split.component_list import ListQuery, listing
 from inspector.split.duplicates import conflict_counts
+from inspector.split.format.read import split_from_members
 from inspector.split.judging.queue import conflicting_pairs
-from inspector.split.listing import ListQuery, listing
 from inspector.split.model import LIMITS_OF_THE_CHECK
-from inspector.split.read import split_from_members
 from inspector.split.state import SplitState
 from inspector.split.summary import partition_sizes, summarise
+from inspector.split.verdict.grounds import grounds_of
 
 _MAX_LISTED = 20
 

@@ -31,28 +31,28 @@ from inspector.review.kind import (
     Stance,
 )
 from inspector.review.source import ORIGINAL_FILE, Original, Source
-from inspector.split import merging
-from inspector.split.carry import carry, cases_at_stake
-from inspector.split.change import SplitChange, unpacked_moves
-from inspector.split.content import CaseVersions, differences
-from inspector.split.file_list import FileList, case_files, changed_files
-from inspector.split.files import base_folder, data_paths, files_are_in, shareable_base
-from inspector.split.listing import ListQuery, Show, listed_ids, listing, named_cases
-from inspector.split.metadata import METADATA_KEY, Metadata, read_metadata
+from inspector.split.case_files import base_folder, data_paths, files_are_in, shareable_base
+from inspector.split.component_list import ListQuery, Show, listed_ids, listing, named_cases
+from inspector.split.edits import merging
+from inspector.split.edits.carry import carry, cases_at_stake
+from inspector.split.edits.case_versions import CaseVersions, differences
+from inspector.split.edits.change import SplitChange, unpacked_moves
+from inspector.split.format.case_table import case_tables
+from inspector.split.format.file_list import FileList, case_files, changed_files
+from inspector.split.format.metadata import METADATA_KEY, Metadata, read_metadata
+from inspector.split.format.read import Members, split_from_members
+from inspector.split.format.write import corrected_cases, corrected_json
 from inspector.split.model import LIMITS_OF_THE_CHECK, Split
-from inspector.split.read import Members, split_from_members
 from inspector.split.repair.options import RepairOptions
 from inspector.split.repair.plan import NoPlan, Plan
 from inspector.split.repair.planner import plan_repair
-from inspector.split.report import sections
+from inspector.split.report.sections import sections
 from inspector.split.scenes.component import draw_case
 from inspector.split.scenes.overview import draw_overview
 from inspector.split.scoring.predictions import PREDICTIONS_FOLDER, attached_predictions, read_predictions
 from inspector.split.scoring.score import LeakScore, leak_score
 from inspector.split.state import SplitState
 from inspector.split.summary import summarise
-from inspector.split.table import case_tables
-from inspector.split.write import corrected_cases, corrected_json
 
 SPLIT_FILE, CSV_FILE, PARQUET_FILE = "split.json", "split.csv", "split.parquet"
 FILE_LIST, SCORE_FILE = "files.json", "score.json"

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from inspector.base.arrays import Flags, Floats, Indices, distinct, leads
 from inspector.base.order import sort_keys
-from inspector.split.metadata import Metadata
+from inspector.split.format.metadata import Metadata
 
 NONE = -1
 DEFAULT_PARTITIONS = ("development", "reserved")

@@ -19,8 +19,8 @@ from inspector.base.arrays import (
     positions,
 )
 from inspector.split.audit import Audit, mixed_leads
-from inspector.split.change import SplitChange
-from inspector.split.decisions import EXCLUDED, Decisions, OriginalIndex, decide, holds
+from inspector.split.edits.change import SplitChange
+from inspector.split.edits.decisions import EXCLUDED, Decisions, OriginalIndex, decide, holds
 from inspector.split.model import NONE, Categories, Links, Split, without
 
 Values = TypeVar("Values", Indices, Flags)

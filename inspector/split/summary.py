@@ -8,10 +8,10 @@ import numpy as np
 from inspector.base.arrays import Indices
 from inspector.base.verdict import Verdict
 from inspector.base.words import counted, shown
-from inspector.split.coverage import Grounds
-from inspector.split.decisions import EXCLUDED
+from inspector.split.edits.decisions import EXCLUDED
 from inspector.split.model import NONE, Split
 from inspector.split.state import SplitState
+from inspector.split.verdict.grounds import Grounds
 
 
 @dataclass(frozen=True)

@@ -31,9 +31,9 @@ from PIL import Image
 
 from inspector.base.cache import SETTLING_SECONDS
 from inspector.base.processes import usable_cores
-from inspector.split.finders.contents import CaseContents
-from inspector.split.finders.find import find_links
-from tests.split.finders.changes import CHANGES
+from inspector.evidence.finders.contents import CaseContents
+from inspector.evidence.finders.find import find_links
+from tests.evidence.finders.changes import CHANGES
 
 BANKING = Path(__file__).parents[3] / "shared" / "data" / "banking77"
 BANKING_TRAINING_ROWS = 10_003

@@ -18,10 +18,10 @@ import polars as pl
 from PIL import Image
 
 from inspector.base.arrays import leads
-from inspector.split.finders.contents import CaseContents
-from inspector.split.finders.find import find_links
-from inspector.split.finders.links import as_links
-from tests.split.finders.changes import CHANGES, encoded, page, scan
+from inspector.evidence.finders.contents import CaseContents
+from inspector.evidence.finders.find import find_links
+from inspector.evidence.finders.links import as_links
+from tests.evidence.finders.changes import CHANGES, encoded, page, scan
 
 
 def originals(source, count):

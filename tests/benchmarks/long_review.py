@@ -16,7 +16,7 @@ from inspector.review import events as trail_events
 from inspector.review.events import Event, decode_body, write_line
 from inspector.review.opening import open_path, read_review
 from inspector.review.store import JournalWriter
-from inspector.split.change import Move, SplitChange
+from inspector.split.edits.change import Move, SplitChange
 
 REVIEWER = "benchmark"
 

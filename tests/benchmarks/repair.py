@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from inspector.split.format.read import read_split
 from inspector.split.model import Categories, Evidence
-from inspector.split.read import read_split
 from inspector.split.repair.options import RepairOptions
 from inspector.split.repair.plan import NoPlan
 from inspector.split.repair.planner import plan_repair

@@ -8,8 +8,8 @@ from inspector.drawing.layout import MAX_NODES, lay_out
 from inspector.drawing.palette import Ink
 from inspector.drawing.scene import Labels, Lines, Marks
 from inspector.drawing.svg import scene_svg
-from inspector.split import edits
-from inspector.split.listing import ListQuery, Show, listing
+from inspector.split.component_list import ListQuery, Show, listing
+from inspector.split.edits import actions
 from inspector.split.scenes.component import draw_case
 from inspector.split.scenes.overview import draw_overview
 from tests.split.oracle import document_of, random_document, state_of
@@ -49,10 +49,10 @@ def test_nodes_stay_put_through_every_kind_of_edit():
     state = state_of(document_of({"x": "A B C", "y": "D E"}, ["A B", "B C", "C D", "D E"]))
     first = places(draw_case(state, 0))
     for make, *arguments in (
-        (edits.assign, np.array([3]), 0),
-        (edits.revoke, np.array([[1, 2]])),
-        (edits.declare, np.array([[0, 4]])),
-        (edits.exclude, np.array([0])),
+        (actions.assign, np.array([3]), 0),
+        (actions.revoke, np.array([[1, 2]])),
+        (actions.declare, np.array([[0, 4]])),
+        (actions.exclude, np.array([0])),
     ):
         state = state.after([make(state, *arguments)])
         assert places(draw_case(state, 2)) == first
@@ -104,7 +104,7 @@ def test_a_component_shows_a_crossing_exactly_when_it_is_mixed(seed):
     state = state_of(random_document(rng))
     for _ in range(3):
         case = np.array([rng.randrange(len(state.split))])
-        state = state.after([edits.assign(state, case, rng.randrange(-1, len(state.split.partitions)))])
+        state = state.after([actions.assign(state, case, rng.randrange(-1, len(state.split.partitions)))])
     for case in range(len(state.split)):
         scene, graph = draw_case(state, case), state.ever_linked(np.array([case]))
         assert sorted(places(scene)) == graph.tolist()

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from tests.split.finders.changes import scene
+from tests.evidence.finders.changes import scene
 from tests.support import ROOT
 
 INSTALLED = Path(os.environ.get("INSPECTOR_INSTALLED", "")).absolute()

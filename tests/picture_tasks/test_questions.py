@@ -13,7 +13,14 @@ from inspector.picture_tasks.instance import read_instance
 from inspector.picture_tasks.questions import QUESTIONS, TASKS
 from inspector.picture_tasks.records import Row, Trace
 from inspector.picture_tasks.scenes import Overlay, close_up, instance_scene
-from tests.picture_tasks.questions import Puzzle, is_well_posed, posed_puzzle, puzzle_task, random_puzzle, solutions
+from tests.picture_tasks.questions import (
+    Puzzle,
+    is_well_posed,
+    posed_puzzle,
+    puzzle_task,
+    random_puzzle,
+    solutions,
+)
 from tests.picture_tasks.test_records import paths, put
 
 

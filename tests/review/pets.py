@@ -6,7 +6,7 @@ import numpy as np
 
 from inspector.review.kind import Edit
 from inspector.review.opening import read_review
-from inspector.split import edits
+from inspector.split.edits import actions
 
 FIRST, SECOND = "first reviewer", "second reviewer"
 _CASES = [
@@ -56,12 +56,12 @@ def write(folder):
 
 def assigned(review, name, partition, reviewer=FIRST):
     state = review.state
-    change = edits.assign(state, state.split.cases_of([name]), state.split.partitions.index(partition))
+    change = actions.assign(state, state.split.cases_of([name]), state.split.partitions.index(partition))
     return review.edited(Edit("assign", change), reviewer)
 
 
 def revoked(review, first, second, reason="Two different animals."):
-    change = edits.revoke(review.state, review.state.split.cases_of([first, second]).reshape(1, 2))
+    change = actions.revoke(review.state, review.state.split.cases_of([first, second]).reshape(1, 2))
     return review.edited(Edit("revoke", change, reason), FIRST)
 
 
@@ -72,15 +72,15 @@ def reviewed(path):
     review = assigned(review, "cat-2", "train")
     review = revoked(review, "cat-3", "cat-4")
     for action, reason, make in (
-        ("exclude", "Blurred.", lambda state: edits.exclude(state, cases(["dog-3"]))),
+        ("exclude", "Blurred.", lambda state: actions.exclude(state, cases(["dog-3"]))),
         (
             "revoke",
             "Wrong owner.",
-            lambda state: edits.leave_groups(state, np.zeros(1, int), cases(["dog-4"])),
+            lambda state: actions.leave_groups(state, np.zeros(1, int), cases(["dog-4"])),
         ),
-        ("declare", "One shoot.", lambda state: edits.declare(state, cases(["dog-5", "owl-😀"])[None])),
-        ("lock", "", lambda state: edits.lock(state, cases(["cat-4", "dog-5"]))),
-        ("unlock", "", lambda state: edits.unlock(state, cases(["cat-4"]))),
+        ("declare", "One shoot.", lambda state: actions.declare(state, cases(["dog-5", "owl-😀"])[None])),
+        ("lock", "", lambda state: actions.lock(state, cases(["cat-4", "dog-5"]))),
+        ("unlock", "", lambda state: actions.unlock(state, cases(["cat-4"]))),
     ):
         review = review.edited(Edit(action, make(review.state), reason), FIRST)
     review = assigned(review, "owl-é", "train").undone(FIRST).redone(FIRST)

@@ -8,7 +8,7 @@ import pytest
 import inspector
 from inspector.review.kind import Edit
 from inspector.review.opening import read_review
-from inspector.split.change import Move, SplitChange
+from inspector.split.edits.change import Move, SplitChange
 from tests.review.forgery import events_of
 from tests.split.oracle import document_of
 from tests.support import SAMPLES, export, run, write_json

@@ -6,12 +6,12 @@ import pytest
 
 from inspector.base.errors import InputError
 from inspector.base.verdict import Status
+from inspector.drawing.svg import scene_svg
 from inspector.picture_tasks.blind import blind_subject
 from inspector.picture_tasks.check import check_dataset
 from inspector.picture_tasks.contract import ROWS_FILE
 from inspector.picture_tasks.dataset import open_dataset
 from inspector.picture_tasks.kind import KIND, decision_edit, rendered_scene, strategy_edit
-from inspector.drawing.svg import scene_svg
 from inspector.review import events, store
 from inspector.review.export import file_digest, files_in
 from inspector.review.opening import open_path, open_stored

@@ -9,8 +9,8 @@ from inspector.base.errors import InputError
 from inspector.review import events
 from inspector.review.kind import Edit
 from inspector.review.opening import read_review
-from inspector.split import edits
-from inspector.split.change import Membership, Move, SplitChange
+from inspector.split.edits import actions
+from inspector.split.edits.change import Membership, Move, SplitChange
 from tests.review import pets
 from tests.review.forgery import event_hash
 from tests.review.pets import FIRST, SECOND
@@ -149,8 +149,8 @@ def test_an_approver_who_also_edited_is_named_as_such(review):
 def test_revoking_and_declaring_need_a_reason(review, reason):
     state, cases = review.state, review.state.split.cases_of
     for change in (
-        edits.revoke(state, cases(["cat-1", "cat-2"])[None]),
-        edits.declare(state, cases(["cat-1", "dog-5"])[None]),
+        actions.revoke(state, cases(["cat-1", "cat-2"])[None]),
+        actions.declare(state, cases(["cat-1", "dog-5"])[None]),
         SplitChange(left=[Membership("owner: 7", ["dog-4"])]),
     ):
         with pytest.raises(InputError, match="needs a reason"):
@@ -174,7 +174,7 @@ def test_any_walk_of_edits_undo_and_redo_shows_what_its_trail_replays_to(review,
     rng = random.Random(seed)
     for _ in range(30):
         members = review.state.members(rng.randrange(len(review.state.split)))
-        edit = Edit("assign", edits.assign(review.state, members, rng.randrange(3)))
+        edit = Edit("assign", actions.assign(review.state, members, rng.randrange(3)))
         review = rng.choice([review.edited(edit, FIRST), review.undone(FIRST), review.redone(FIRST)])
         replayed = review.replayed(event.line for event in review.trail.events)
         assert (pets.partitions(review), review.verdict) == (pets.partitions(replayed), replayed.verdict)

@@ -14,7 +14,7 @@ from inspector.gui import settings
 from inspector.review.kind import Edit
 from inspector.review.merging import plan_merge
 from inspector.review.opening import read_review
-from inspector.split import edits
+from inspector.split.edits import actions
 from tests.gui.conftest import user  # noqa: F401
 from tests.review import pets
 from tests.review.forgery import events_of
@@ -32,7 +32,7 @@ def facts(review):
     """What the corrected split holds, in plain values."""
     state, split, placed = review.state, review.state.split, pets.partitions(review)
     linked = state.decisions.linked(
-        state.index, edits.pair_keys(np.array([split.cases_of(pair) for pair in PAIRS]))
+        state.index, actions.pair_keys(np.array([split.cases_of(pair) for pair in PAIRS]))
     )
     found = {("case", name): placed.get(name) for name in split.ids}
     found |= {
@@ -52,14 +52,14 @@ def worked_on(review, rng, name):
         if sort == "case":
             roll = rng.randrange(-1, 4)
             change = (
-                edits.lock(state, cases)
+                actions.lock(state, cases)
                 if roll == 3
-                else edits.assign(state, cases[~state.decisions.locked[cases]], roll)
+                else actions.assign(state, cases[~state.decisions.locked[cases]], roll)
             )
         elif sort == "member":
-            change = edits.leave_groups(state, np.zeros(1, int), cases)
+            change = actions.leave_groups(state, np.zeros(1, int), cases)
         else:
-            change = edits.revoke(state, cases[None]) or edits.declare(state, cases[None])
+            change = actions.revoke(state, cases[None]) or actions.declare(state, cases[None])
         review = review.edited(Edit("assign", change, f"{name} on {names}"), name)
     return review
 
@@ -107,7 +107,9 @@ def test_an_undo_of_a_shared_decision_stands_in_either_order(fresh):
 def test_keeping_a_link_on_second_thought_conflicts_with_revoking_it(fresh):
     revoked = pets.revoked(fresh, "cat-1", "cat-2")
     pair = fresh.state.split.cases_of(["cat-1", "cat-2"])[None]
-    restored = revoked.edited(Edit("declare", edits.declare(revoked.state, pair), "Alike after all."), "ours")
+    restored = revoked.edited(
+        Edit("declare", actions.declare(revoked.state, pair), "Alike after all."), "ours"
+    )
     with pytest.raises(NoPlanError, match=r'the link "cat-1" – "cat-2": linked .* or not linked'):
         plan_merge([restored, pets.revoked(fresh, "cat-1", "cat-2", "Other cats.")]).review(
             [None], "merger", "Joined."

@@ -13,8 +13,8 @@ from inspector import evaluate_split
 from inspector.base.folders import RESOURCES
 from inspector.review.kind import Edit
 from inspector.review.opening import read_review
-from inspector.split import edits
-from inspector.split.files import file_of
+from inspector.split.case_files import file_of
+from inspector.split.edits import actions
 from tests.split.oracle import PlainReview, document_of, random_document
 from tests.support import SAMPLES, export, run, write_json
 
@@ -48,9 +48,11 @@ def test_the_corrected_split_is_what_a_plain_model_gives(tmp_path, seed):
     for _ in range(5):
         pair = rng.sample(list(plain.partition), 2) if len(split) > 1 else list(plain.partition) * 2
         ends, code = split.cases_of(pair), rng.randrange(-1, len(split.partitions))
-        review = edited(review, edits.assign, ends[:1], code)
+        review = edited(review, actions.assign, ends[:1], code)
         plain.partition[pair[0]] = None if code < 0 else split.partitions[code]
-        review = edited(review, edits.revoke if frozenset(pair) in plain.pairs else edits.declare, ends[None])
+        review = edited(
+            review, actions.revoke if frozenset(pair) in plain.pairs else actions.declare, ends[None]
+        )
         plain.pairs ^= {frozenset(pair)}
     folder = exported(review, tmp_path)
     written = json.loads((folder / "split.json").read_bytes())
@@ -70,7 +72,7 @@ def test_other_keys_keep_their_spelling(tmp_path):
         f'{{{values}, "links": [], "cases": [{{"id": "A", "partition": "reserved", {values}}}]}}'
     )
     review = read_review(tmp_path / "split.json")
-    folder = exported(edited(review, edits.assign, cases(review, "A"), 0), tmp_path)
+    folder = exported(edited(review, actions.assign, cases(review, "A"), 0), tmp_path)
     text = (folder / "split.json").read_text()
     assert [text.count(value) for value in ("9007199254740993123456", "1.10", "\\ud83d", "1e999")] == [2] * 4
     assert rows(folder / "split.csv")[1] == [
@@ -88,7 +90,7 @@ def test_excluding_a_groups_centre_leaves_the_others_joined(tmp_path):
     evidence = [{"group": 7, "source": "patient", "score": 0.5}] * 3
     document = document_of({"x": "A B C", "y": "D"}, ["A B", "A C", "A D"], link_evidence=evidence)
     review = read_review(write_json(tmp_path / "split.json", document))
-    folder = exported(edited(review, edits.exclude, cases(review, "A")), tmp_path)
+    folder = exported(edited(review, actions.exclude, cases(review, "A")), tmp_path)
     written = json.loads((folder / "split.json").read_bytes())
     assert written["mixed"] == [["B", "C", "D"]]
     assert written["link_evidence"] == [{"source": "patient", "group": 7}] * 2
@@ -110,7 +112,7 @@ def test_tables_have_the_users_own_columns_and_partition_names(tmp_path):
         "dx",
     )
     review = read_review(tmp_path / "a.json")
-    folder = exported(edited(review, edits.assign, cases(review, "7"), 0), tmp_path)
+    folder = exported(edited(review, actions.assign, cases(review, "7"), 0), tmp_path)
     assert rows(folder / "split.csv") == [
         ["dx", "image", "component", "fold", "id", "component_2"],
         ["nv", "007", "1.10", "Train", "a", "0"],
@@ -164,10 +166,10 @@ def test_a_split_with_no_case_exports(tmp_path):
 
 def test_changes_list_each_case_and_link_with_its_event(tmp_path):
     review = read_review(write_json(tmp_path / "split.json", document_of({"x": "A B", "y": "C D"}, ["A C"])))
-    review = edited(review, edits.assign, cases(review, "A B"), 1)
-    review = edited(review, edits.exclude, cases(review, "D"))
-    review = edited(review, edits.revoke, cases(review, "C A")[None])
-    review = edited(review, edits.declare, cases(review, "A B")[None]).undone("me")
+    review = edited(review, actions.assign, cases(review, "A B"), 1)
+    review = edited(review, actions.exclude, cases(review, "D"))
+    review = edited(review, actions.revoke, cases(review, "C A")[None])
+    review = edited(review, actions.declare, cases(review, "A B")[None]).undone("me")
     listed = [[row[0], *row[4:9]] for row in rows(exported(review, tmp_path) / "changes.csv")[1:]]
     assert listed == [
         ["1", "moved", "A", "", "x", "y"],
@@ -240,7 +242,7 @@ def test_the_report_stays_small_for_a_large_change(tmp_path):
         "links": [[ids[n // 2 if n < 9000 else n - n % 5], ids[n]] for n in range(len(ids))],
     }
     review = read_review(write_json(tmp_path / "split.json", document))
-    report = exported(edited(review, edits.assign, np.arange(20_000), 0), tmp_path) / "report.html"
+    report = exported(edited(review, actions.assign, np.arange(20_000), 0), tmp_path) / "report.html"
     assert report.stat().st_size < 300_000
     text = report.read_text("utf-8")
     assert review.outcome.original.sha256 in text

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import networkx as nx
 
-from inspector.split.read import read_split
+from inspector.split.format.read import read_split
 from inspector.split.state import SplitState
 
 ALPHABET = [

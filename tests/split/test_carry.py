@@ -7,9 +7,9 @@ import pytest
 from inspector.base.progress import silent
 from inspector.review.kind import Edit
 from inspector.review.opening import read_review
-from inspector.split import carry as carrying
-from inspector.split import edits
-from inspector.split.change import Membership, Move, SplitChange
+from inspector.split.edits import actions
+from inspector.split.edits import carry as carrying
+from inspector.split.edits.change import Membership, Move, SplitChange
 from inspector.split.repair.options import RepairOptions
 from tests.split.oracle import document_of, random_document, state_of
 from tests.support import export, run, write_json
@@ -91,11 +91,11 @@ def test_carrying_to_the_same_split_gives_the_same_state_and_twice_changes_nothi
     first = earlier = state_of(random_document(random.Random(seed)))
     count, members = len(first.split), first.index.memberships[::2]
     for edit in (
-        lambda state: edits.assign(state, rng.permutation(count)[:3], rng.integers(-1, 2, min(3, count))),
-        lambda state: edits.revoke(state, state.split.links[:2]),
-        lambda state: edits.declare(state, rng.integers(count, size=(2, 2))),
-        lambda state: edits.leave_groups(state, members >> 32, members & 0xFFFFFFFF),
-        lambda state: edits.lock(state, rng.integers(count, size=2)),
+        lambda state: actions.assign(state, rng.permutation(count)[:3], rng.integers(-1, 2, min(3, count))),
+        lambda state: actions.revoke(state, state.split.links[:2]),
+        lambda state: actions.declare(state, rng.integers(count, size=(2, 2))),
+        lambda state: actions.leave_groups(state, members >> 32, members & 0xFFFFFFFF),
+        lambda state: actions.lock(state, rng.integers(count, size=2)),
     ):
         earlier = earlier.after([edit(earlier)])
     carried = carry(earlier, first)

@@ -3,10 +3,10 @@ import json
 import pytest
 
 from inspector.base.errors import InputError
-from inspector.split.coverage import coverage_of, grounds_of
+from inspector.split.format.metadata import METADATA_VERSION, Coverage
+from inspector.split.format.read import read_split
 from inspector.split.importing import import_split
-from inspector.split.metadata import METADATA_VERSION, Coverage
-from inspector.split.read import read_split
+from inspector.split.verdict.grounds import coverage_of, grounds_of
 from tests.support import SAMPLES
 
 CASES = "id,split,g\na,train,1\nb,train,1\nc,val,\nd,val,\ne,test,\nf,test,\n"

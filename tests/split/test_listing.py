@@ -1,7 +1,7 @@
 import numpy as np
 
-from inspector.split import edits
-from inspector.split.listing import ListQuery, Order, Show, listing, search
+from inspector.split.component_list import ListQuery, Order, Show, listing, search
+from inspector.split.edits import actions
 from tests.split.oracle import document_of, state_of
 
 
@@ -12,10 +12,10 @@ def names(state, rows):
 def test_a_leak_is_fixed_only_when_no_piece_of_it_is_mixed():
     state = state_of(document_of({"x": "A C E G", "y": "B D F"}, ["A B", "B C", "C D", "E F"]))
     for make, cases, mixed, fixed in (
-        (edits.revoke, [[1, 2]], "A C E", ""),
-        (edits.exclude, [0], "C E", ""),
-        (edits.exclude, [2, 5], "", "A E"),
-        (edits.declare, [[3, 6]], "D", "E"),
+        (actions.revoke, [[1, 2]], "A C E", ""),
+        (actions.exclude, [0], "C E", ""),
+        (actions.exclude, [2, 5], "", "A E"),
+        (actions.declare, [[3, 6]], "D", "E"),
     ):
         state = state.after([make(state, np.array(cases))])
         listed = (listing(state, ListQuery(show, Order.NAME, False)) for show in (Show.MIXED, Show.FIXED))

@@ -5,7 +5,7 @@ import pytest
 
 from inspector import InputError, evaluate_split
 from inspector.base import jsonfile
-from inspector.split.read import read_split
+from inspector.split.format.read import read_split
 from tests.split.oracle import document_of, random_document
 from tests.support import run
 

@@ -11,7 +11,7 @@ from PIL import ImageOps
 
 import inspector
 from inspector.base.folders import RESOURCES
-from tests.split.finders.changes import encoded, scene
+from tests.evidence.finders.changes import encoded, scene
 from tests.support import real_data, run, write_json
 
 QUESTIONS = RESOURCES / "examples" / "questions"
@@ -196,7 +196,7 @@ def test_vectors_come_in_any_form(tmp_path, form):
 @pytest.mark.slow
 @pytest.mark.parametrize("most_carried", [0, 1 << 25])
 def test_pictures_in_a_column_are_compared(tmp_path, monkeypatch, most_carried):
-    monkeypatch.setattr("inspector.split.tables.frame.MAX_CARRIED_BYTES", most_carried)
+    monkeypatch.setattr("inspector.data.tables.frame.MAX_CARRIED_BYTES", most_carried)
     (tmp_path / "set").mkdir()
     shown = {"train": [scene(0), scene(1)], "test": [scene(2), ImageOps.flip(scene(0))]}
     for name, scenes in shown.items():

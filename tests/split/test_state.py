@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from inspector.base.errors import InputError, MisfitError
-from inspector.split import edits
-from inspector.split.change import Membership, Move, SplitChange
+from inspector.split.edits import actions
+from inspector.split.edits.change import Membership, Move, SplitChange
 from inspector.split.summary import label_counts, leak_matrix, summarise
 from tests.split.oracle import PlainReview, document_of, random_document, state_of
 
@@ -20,17 +20,17 @@ def random_edit(rng, state, plain):
     if action == "revoke" and plain.pairs:
         pair = rng.choice(sorted(map(sorted, plain.pairs)))
         plain.pairs.remove(frozenset(pair))
-        return edits.revoke(state, split.cases_of([pair[-1], pair[0]]).reshape(1, 2))
+        return actions.revoke(state, split.cases_of([pair[-1], pair[0]]).reshape(1, 2))
     if action == "declare" and len(ids) == 2:
         plain.pairs.add(frozenset(ids))
-        return edits.declare(state, cases.reshape(1, 2))
+        return actions.declare(state, cases.reshape(1, 2))
     if action == "leave" and plain.groups:
         name = rng.choice(sorted(plain.groups))
         plain.groups[name] -= set(ids)
-        return edits.leave_groups(state, np.array([split.evidence.groups.code(name)]), cases)
+        return actions.leave_groups(state, np.array([split.evidence.groups.code(name)]), cases)
     code = -1 if action == "exclude" else rng.randrange(len(split.partitions))
     plain.partition |= dict.fromkeys(ids, None if code < 0 else split.partitions[code])
-    return edits.assign(state, cases, code)
+    return actions.assign(state, cases, code)
 
 
 def result(state):
@@ -85,7 +85,7 @@ def test_assigning_a_whole_component_agrees_with_networkx(seed):
         case = state.split.cases_of([rng.choice(members)])[0]
         placed = [plain.partition[name] for name in members]
         assert state.shares(case).tolist() == [placed.count(name) for name in names]
-        state = state.after([edits.assign(state, state.members(case), to)])
+        state = state.after([actions.assign(state, state.members(case), to)])
         plain.partition |= dict.fromkeys(members, names[to])
         assert result(state) == plain.result()
 
@@ -123,10 +123,10 @@ def test_a_change_whose_before_is_not_what_stands_is_refused(change):
 def test_a_locked_case_cannot_be_moved():
     state = star().after([SplitChange(locked=["X"])])
     with pytest.raises(InputError, match='Locked cases cannot be moved or excluded: "X"'):
-        edits.assign(state, state.members(0), 1)
+        actions.assign(state, state.members(0), 1)
     with pytest.raises(InputError, match='Locked cases cannot be moved or excluded: "X"'):
-        edits.assign(state, state.members(0), 1)
-    assert edits.assign(state, state.members(0), 0).describe() == "Moved Y to a"
+        actions.assign(state, state.members(0), 1)
+    assert actions.assign(state, state.members(0), 0).describe() == "Moved Y to a"
 
 
 def test_the_verdict_says_how_it_was_reached():

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from inspector.picture_tasks.applying import fill_tasks
-from inspector.picture_tasks.state import DegreeChange, DegreeState
 from inspector.gui.bars import Offer
 from inspector.gui.destinations import folder_problem, free_path, typed_path, write_data_set
 from inspector.gui.dialogs import Dialog, ask_folder
 from inspector.gui.session import Session
 from inspector.gui.widgets import WRONG, button, field, label, row
 from inspector.gui.worker import Job
+from inspector.picture_tasks.applying import fill_tasks
+from inspector.picture_tasks.state import DegreeChange, DegreeState
 
 _TaskSession = Session[DegreeState, DegreeChange]
 _ABOUT = "A new folder gets the instances that were not rejected, in the form that was opened."

@@ -7,13 +7,6 @@ from PySide6.QtGui import QFont, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QPlainTextEdit, QTabWidget
 
 from inspector.base.words import shown
-from inspector.picture_tasks.blind import BlindAnswer
-from inspector.picture_tasks.contract import TASK
-from inspector.picture_tasks.instance import Instance
-from inspector.picture_tasks.scenes import SEVERITY_INKS, asked
-from inspector.picture_tasks.score import InstanceScore
-from inspector.picture_tasks.state import Judgement
-from inspector.picture_tasks.summary import InstanceSummary
 from inspector.gui.actions import Actions
 from inspector.gui.canvas import Canvas
 from inspector.gui.theme import font, icon
@@ -31,6 +24,13 @@ from inspector.gui.widgets import (
     set_look,
     tooltip,
 )
+from inspector.picture_tasks.blind import BlindAnswer
+from inspector.picture_tasks.contract import TASK
+from inspector.picture_tasks.instance import Instance
+from inspector.picture_tasks.scenes import SEVERITY_INKS, asked
+from inspector.picture_tasks.score import InstanceScore
+from inspector.picture_tasks.state import Judgement
+from inspector.picture_tasks.summary import InstanceSummary
 
 GUESSES = range(7)  # more than the contract allows, since a faulty picture can show more than 4 edges
 _SIGNS = {"error": "alert-circle", "warning": "alert", "note": "information-outline"}

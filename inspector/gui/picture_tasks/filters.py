@@ -6,10 +6,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
 
 from inspector.base.arrays import Flags
+from inspector.gui.widgets import field
 from inspector.picture_tasks.catalogue import Catalogue, matching, value_title
 from inspector.picture_tasks.state import JUDGEMENTS, DegreeState
 from inspector.picture_tasks.summary import facet_title
-from inspector.gui.widgets import field
 
 _FACETS = ("finding", "query", "layout", "degree")
 

@@ -21,12 +21,12 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 
 from inspector.base.arrays import NO_INDICES, Indices
 from inspector.base.pictures import NoPicture
-from inspector.picture_tasks.state import Judgement
 from inspector.drawing.palette import Ink
 from inspector.gui.surface import draw_picture
 from inspector.gui.table import Index
 from inspector.gui.theme import colour, font, icon
 from inspector.gui.thumbnails import thumbnails
+from inspector.picture_tasks.state import Judgement
 
 _NARROWEST, _CAPTION = 150, 42
 _PICTURE_SHAPE = 0.74

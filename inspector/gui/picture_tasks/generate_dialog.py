@@ -10,14 +10,21 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QSpinBox, QWidget
 from inspector.base.errors import InputError
 from inspector.base.output import check_free_folder, staged_folder
 from inspector.base.words import quoted
-from inspector.picture_tasks.contract import DEGREES, LABEL_FORMATS, LAYOUTS, NODE_COUNTS, QUERIES, QUERY_OF_MODE
-from inspector.picture_tasks.generate.plan import MAX_INSTANCES, GenerateRequest
 from inspector.gui import settings
 from inspector.gui.bars import Busy
 from inspector.gui.destinations import free_path, typed_path
 from inspector.gui.dialogs import Dialog, ask_folder
 from inspector.gui.widgets import WRONG, Line, button, column, field, icon_button, label, panel, row
 from inspector.gui.worker import Job, Worker
+from inspector.picture_tasks.contract import (
+    DEGREES,
+    LABEL_FORMATS,
+    LAYOUTS,
+    NODE_COUNTS,
+    QUERIES,
+    QUERY_OF_MODE,
+)
+from inspector.picture_tasks.generate.plan import MAX_INSTANCES, GenerateRequest
 
 _PREVIEW_WIDTH, _PREVIEW_HEIGHT = 594, 440
 _LARGEST_SEED = 2**31 - 1  # the most that a spin box can hold

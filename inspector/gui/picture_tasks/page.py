@@ -10,6 +10,24 @@ from PySide6.QtWidgets import QStackedWidget
 
 from inspector.base.pictures import NoPicture
 from inspector.base.words import counted, shown
+from inspector.drawing.palette import Ink
+from inspector.drawing.scene import Camera
+from inspector.gui import settings
+from inspector.gui.actions import FILE, GO, REVIEW, VIEW, Action
+from inspector.gui.bars import Offer
+from inspector.gui.dialogs import ask_files, ask_folder
+from inspector.gui.page import Page
+from inspector.gui.picture_tasks.apply_dialog import apply_offers
+from inspector.gui.picture_tasks.details import ViewedInstance
+from inspector.gui.picture_tasks.filters import Filters
+from inspector.gui.picture_tasks.gallery import Gallery, Tile
+from inspector.gui.picture_tasks.plots import ScoreSheet, Spread
+from inspector.gui.picture_tasks.viewer import Viewer
+from inspector.gui.session import EditCallbacks, Session
+from inspector.gui.surface import scene_image
+from inspector.gui.theme import theme
+from inspector.gui.thumbnails import thumbnails
+from inspector.gui.widgets import GOOD, WARN, WRONG, Line, Segments, card, panel, row, splitter
 from inspector.picture_tasks.blind import BlindAnswer, agreement, blind_answers, blind_subject
 from inspector.picture_tasks.catalogue import Catalogue
 from inspector.picture_tasks.findings import TITLES, UnusableError
@@ -20,24 +38,6 @@ from inspector.picture_tasks.questions import QUESTIONS
 from inspector.picture_tasks.scenes import SEVERITY_INKS, Overlay, instance_scene
 from inspector.picture_tasks.score import Scores, score_file
 from inspector.picture_tasks.state import DegreeChange, DegreeState, Judgement
-from inspector.drawing.palette import Ink
-from inspector.drawing.scene import Camera
-from inspector.gui import settings
-from inspector.gui.actions import FILE, GO, REVIEW, VIEW, Action
-from inspector.gui.bars import Offer
-from inspector.gui.picture_tasks.apply_dialog import apply_offers
-from inspector.gui.picture_tasks.details import ViewedInstance
-from inspector.gui.picture_tasks.filters import Filters
-from inspector.gui.picture_tasks.gallery import Gallery, Tile
-from inspector.gui.picture_tasks.plots import ScoreSheet, Spread
-from inspector.gui.picture_tasks.viewer import Viewer
-from inspector.gui.dialogs import ask_files, ask_folder
-from inspector.gui.page import Page
-from inspector.gui.session import EditCallbacks, Session
-from inspector.gui.surface import scene_image
-from inspector.gui.theme import theme
-from inspector.gui.thumbnails import thumbnails
-from inspector.gui.widgets import GOOD, WARN, WRONG, Line, Segments, card, panel, row, splitter
 from inspector.review.events import REDO, UNDO
 
 _PICTURE, _SPREAD, _SCORES = range(3)

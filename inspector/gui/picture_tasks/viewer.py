@@ -5,17 +5,17 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
-from inspector.picture_tasks.annotations import scaled
-from inspector.picture_tasks.findings import Finding, UnusableError
-from inspector.picture_tasks.pictures import viewable
-from inspector.picture_tasks.scenes import USUAL_OVERLAYS, Overlay, close_up, instance_scene, picture_scene
-from inspector.picture_tasks.state import DegreeChange, DegreeState
 from inspector.drawing.scene import Scene
 from inspector.gui.actions import VIEW, Action, Actions, canvas_actions
 from inspector.gui.canvas import Canvas
 from inspector.gui.picture_tasks.details import InstanceDetails, ViewedInstance
 from inspector.gui.session import Session
 from inspector.gui.worker import Job, Worker
+from inspector.picture_tasks.annotations import scaled
+from inspector.picture_tasks.findings import Finding, UnusableError
+from inspector.picture_tasks.pictures import viewable
+from inspector.picture_tasks.scenes import USUAL_OVERLAYS, Overlay, close_up, instance_scene, picture_scene
+from inspector.picture_tasks.state import DegreeChange, DegreeState
 
 _LONGEST_SIDE = 2000  # a larger picture would be slow to decode in the window's thread
 _MAX_MARKS = 200  # a model that repeats itself can give thousands

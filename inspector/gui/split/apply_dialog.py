@@ -14,7 +14,7 @@ from inspector.gui.widgets import WRONG, button, field, label, row
 from inspector.gui.worker import Job
 from inspector.split.applying import ApplyRequest, fill_dataset
 from inspector.split.applying.source import find_source, is_from_files
-from inspector.split.change import SplitChange
+from inspector.split.edits.change import SplitChange
 from inspector.split.state import SplitState
 
 _SplitSession = Session[SplitState, SplitChange]

@@ -17,8 +17,8 @@ from inspector.gui.thumbnails import as_qimage
 from inspector.gui.widgets import Line, column, label, row
 from inspector.gui.worker import Worker
 from inspector.review.kind import Outcome
-from inspector.split.decisions import EXCLUDED
-from inspector.split.files import Marked
+from inspector.split.case_files import Marked
+from inspector.split.edits.decisions import EXCLUDED
 from inspector.split.judging.viewing import CaseReader, Shown
 from inspector.split.state import SplitState
 

@@ -15,7 +15,7 @@ from inspector.gui.table import Cell, Column, Table
 from inspector.gui.theme import colour
 from inspector.gui.widgets import Segments, button, column, field
 from inspector.gui.worker import Job, Worker
-from inspector.split.listing import ListQuery, Order, Show, fixed_leads, listing, search
+from inspector.split.component_list import ListQuery, Order, Show, fixed_leads, listing, search
 from inspector.split.state import SplitState
 from inspector.split.summary import partition_sizes
 

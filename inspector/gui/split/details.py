@@ -28,7 +28,7 @@ from inspector.gui.widgets import (
     scrolling,
     set_look,
 )
-from inspector.split.decisions import EXCLUDED
+from inspector.split.edits.decisions import EXCLUDED
 from inspector.split.explain.threshold import has_scores
 from inspector.split.model import Split
 from inspector.split.summary import SplitSummary, partition_sizes

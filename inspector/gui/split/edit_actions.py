@@ -17,9 +17,9 @@ from inspector.gui.split.details import KEYED_PARTITIONS
 from inspector.gui.split.focus import Focus, Picked, remaining_case
 from inspector.gui.widgets import WRONG, field, label, row
 from inspector.review.kind import Edit
-from inspector.split import edits
-from inspector.split.change import SplitChange
-from inspector.split.edits import declare
+from inspector.split.edits import actions
+from inspector.split.edits.actions import declare
+from inspector.split.edits.change import SplitChange
 from inspector.split.model import NONE
 from inspector.split.state import SplitState
 
@@ -136,7 +136,7 @@ class EditActions:
         if not len(selection.picked.cases):
             then = EditCallbacks(queued=selection.go_on, refused=lambda: selection.go_to(case))
         self._session.edit(
-            lambda state: Edit("assign", edits.assign(state, scope(state), code), reason), then
+            lambda state: Edit("assign", actions.assign(state, scope(state), code), reason), then
         )
 
     def _ask_partition(self) -> None:
@@ -150,15 +150,15 @@ class EditActions:
 
     def _exclude(self) -> None:
         cases, reason = self._selection.picked.cases, self._selection.reason
-        self._session.edit(lambda state: Edit("exclude", edits.exclude(state, cases), reason))
+        self._session.edit(lambda state: Edit("exclude", actions.exclude(state, cases), reason))
 
     def _lock(self) -> None:
         scope, reason = self._scope(), self._selection.reason
 
         def make(state: SplitState) -> Edit[SplitChange]:
-            if change := edits.lock(state, scope(state)):
+            if change := actions.lock(state, scope(state)):
                 return Edit("lock", change, reason)
-            return Edit("unlock", edits.unlock(state, scope(state)), reason)
+            return Edit("unlock", actions.unlock(state, scope(state)), reason)
 
         self._session.edit(make)
 
@@ -181,9 +181,11 @@ class EditActions:
         edges, graph = self._revocable(), focus.graph
 
         def make(reason: str, state: SplitState) -> Edit[SplitChange]:
-            left = edits.leave_groups(state, *graph.members(edges)).left
+            left = actions.leave_groups(state, *graph.members(edges)).left
             return Edit(
-                "revoke", msgspec.structs.replace(edits.revoke(state, graph.pairs(edges)), left=left), reason
+                "revoke",
+                msgspec.structs.replace(actions.revoke(state, graph.pairs(edges)), left=left),
+                reason,
             )
 
         title = f"Revoke {focus.edge_name(edges[0]) if len(edges) == 1 else counted(len(edges), 'link')}"
@@ -203,6 +205,6 @@ class EditActions:
 
         def link(pair: Indices, reason: str) -> None:
             session.last_reason = reason
-            session.edit(lambda state: Edit("declare", edits.declare(state, pair[None]), reason))
+            session.edit(lambda state: Edit("declare", actions.declare(state, pair[None]), reason))
 
         session.with_reviewer(ask)

@@ -12,7 +12,7 @@ from inspector.base.arrays import NO_INDICES, Indices
 from inspector.base.words import shown
 from inspector.drawing.scene import Scene
 from inspector.split.component_graph import ComponentGraph, EdgeStatus
-from inspector.split.decisions import EXCLUDED
+from inspector.split.edits.decisions import EXCLUDED
 from inspector.split.explain.paths import LinkEvidence, evidence_of
 from inspector.split.scenes.component import Excerpt, draw_component, first_leak
 from inspector.split.state import SplitState

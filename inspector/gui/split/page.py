@@ -23,10 +23,10 @@ from inspector.gui.split.tiles import Tiles
 from inspector.gui.split.why.panel import WhyPanel
 from inspector.gui.theme import icon
 from inspector.gui.widgets import GOOD, WARN, WRONG, column, panel, set_look, splitter
-from inspector.split.change import SplitChange
+from inspector.split.case_files import files_are_in
+from inspector.split.component_list import Show
 from inspector.split.duplicates import label_conflicts
-from inspector.split.files import files_are_in
-from inspector.split.listing import Show
+from inspector.split.edits.change import SplitChange
 from inspector.split.scenes.overview import draw_overview
 from inspector.split.state import SplitState
 from inspector.split.summary import SplitSummary, partition_sizes, summarise

@@ -17,7 +17,7 @@ from inspector.gui.table import Cell, Column, Table
 from inspector.gui.theme import colour
 from inspector.gui.widgets import column, label
 from inspector.gui.worker import Worker
-from inspector.split.decisions import Decisions
+from inspector.split.edits.decisions import Decisions
 from inspector.split.model import Split
 from inspector.split.state import SplitState
 from inspector.split.summary import label_counts, leak_matrix

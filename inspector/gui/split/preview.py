@@ -12,7 +12,7 @@ from inspector.gui.actions import Actions
 from inspector.gui.session import Session
 from inspector.gui.widgets import WARN, Line, column, row, set_look
 from inspector.gui.worker import Job
-from inspector.split.change import SplitChange
+from inspector.split.edits.change import SplitChange
 from inspector.split.kind import plan_edit
 from inspector.split.repair.options import RepairOptions
 from inspector.split.repair.plan import NoPlan, Plan

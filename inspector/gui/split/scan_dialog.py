@@ -28,9 +28,9 @@ from inspector.gui.widgets import (
     set_look,
 )
 from inspector.gui.worker import Worker
+from inspector.split.building.scan import ScanRequest
+from inspector.split.building.scan_preview import FinderEdge, ScanPreview, preview_scan
 from inspector.split.import_options import ImportRequest
-from inspector.split.scanning.preview import FinderEdge, ScanPreview, preview_scan
-from inspector.split.scanning.steps import ScanRequest
 
 _TONES = {Status.CLEAN: GOOD, Status.INCONCLUSIVE: WARN, Status.FINDINGS: WRONG}
 _LOWEST, _STEPS = 50, 100  # the slider runs from 0.5 to 1

@@ -16,7 +16,7 @@ from inspector.gui.table import Cell, Column, Table
 from inspector.gui.theme import colour
 from inspector.gui.widgets import WARN, WRONG, Line, button, card, label, row, set_look
 from inspector.gui.worker import Job, Worker
-from inspector.split.change import SplitChange
+from inspector.split.edits.change import SplitChange
 from inspector.split.repair.problem import evaluation_partitions
 from inspector.split.scoring.predictions import (
     ScoreOptions,

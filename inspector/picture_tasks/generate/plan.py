@@ -8,7 +8,15 @@ from typing import Any
 
 from inspector.base.errors import refusal
 from inspector.base.words import quoted
-from inspector.picture_tasks.contract import DEGREES, LABEL_FORMATS, LAYOUTS, NODE_COUNTS, QUERIES, SEED_LIMIT, Query
+from inspector.picture_tasks.contract import (
+    DEGREES,
+    LABEL_FORMATS,
+    LAYOUTS,
+    NODE_COUNTS,
+    QUERIES,
+    SEED_LIMIT,
+    Query,
+)
 
 # Keeps train_instances.jsonl well within the size that can be opened again.
 MAX_INSTANCES = 500_000

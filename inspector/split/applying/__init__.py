@@ -10,21 +10,21 @@ from inspector.base.files import read_bytes
 from inspector.base.output import check_free_folder, staged_folder
 from inspector.base.progress import Progress, silent
 from inspector.base.words import counted, quoted, sentence, shown
+from inspector.data.cases import Cases
+from inspector.data.files import walk
+from inspector.data.layouts.in_memory import InMemory, corrected_frames
+from inspector.data.layouts.listing import DatasetSource
+from inspector.data.layouts.output import DatasetOutput
 from inspector.kinds import SPLIT
 from inspector.review.review import AnyReview
 from inspector.review.source import ORIGINAL_FILE, TRAIL_FILE
 from inspector.review.verify import read_export
 from inspector.split.applying.decisions import RowDecisions, row_decisions
 from inspector.split.applying.source import find_source, has_source, is_from_files, read_again, refuse_changes
-from inspector.split.datasets.files import walk
-from inspector.split.datasets.frames import InMemory, corrected_frames
-from inspector.split.datasets.listing import DatasetSource
-from inspector.split.datasets.output import DatasetOutput
-from inspector.split.file_list import FileList
-from inspector.split.importing.cases import Cases
+from inspector.split.format.file_list import FileList
+from inspector.split.format.metadata import Metadata
+from inspector.split.format.read import read_split
 from inspector.split.kind import SPLIT_FILE
-from inspector.split.metadata import Metadata
-from inspector.split.read import read_split
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ import polars as pl
 
 from inspector.base.errors import refusal
 from inspector.base.words import counted, quoted, shown
+from inspector.data.cases import Cases
+from inspector.data.layouts.output import Correction
+from inspector.data.partitions import renamed
 from inspector.split.applying.source import recorded_options
-from inspector.split.datasets.output import Correction
-from inspector.split.importing.cases import Cases
-from inspector.split.importing.partitions import renamed
 from inspector.split.model import NONE, Split, codes_in
 
 

@@ -13,19 +13,19 @@ from inspector.base.errors import Fault, InputError, refusal
 from inspector.base.jsonfile import top_level, utf8_json
 from inspector.base.progress import Progress
 from inspector.base.words import quoted
+from inspector.data.cases import Cases, cases_in
+from inspector.data.layouts import read_listing
+from inspector.data.layouts.in_memory import InMemory
+from inspector.data.tables.records import decode, records_table
+from inspector.data.tables.text_table import numbered_places
 from inspector.review.kind import Outcome
 from inspector.review.source import ORIGINAL_FILE
-from inspector.split.datasets import read_listing
-from inspector.split.datasets.frames import InMemory
-from inspector.split.file_list import FileList, changed_files
+from inspector.split.building.known_sources import known_sources
+from inspector.split.format.file_list import FileList, changed_files
+from inspector.split.format.metadata import ImportRecord, Metadata
 from inspector.split.import_options import CaseOptions
-from inspector.split.importing.cases import Cases, cases_in
-from inspector.split.importing.known_sources import known_sources
-from inspector.split.metadata import ImportRecord, Metadata
 from inspector.split.model import NONE, codes_in
 from inspector.split.state import SplitState
-from inspector.split.tables.records import decode, records_table
-from inspector.split.tables.table import numbered_places
 
 _CHANGED = "Restore it, give the reviewed one with --source, or import again and carry the review over."
 _IN_MEMORY = ("frame", "frames")

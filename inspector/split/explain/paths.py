@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import breadth_first_order, dijkstra
 
 from inspector.base.arrays import Buckets, Indices, adjacency, distinct, distinct_pairs, pair_keys, positions
 from inspector.base.words import counted, quoted, shown
-from inspector.split.decisions import holds
+from inspector.split.edits.decisions import holds
 from inspector.split.model import NONE, Links, Split, memberships
 from inspector.split.state import SplitState
 

@@ -13,10 +13,10 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 
 from inspector.base.arrays import Floats, Indices, key_pairs, leads, pair_keys
 from inspector.split.audit import mixed_leads
-from inspector.split.change import SplitChange
-from inspector.split.decisions import EXCLUDED, holds
 from inspector.split.duplicates import near_groups
-from inspector.split.edits import leave_groups, revoke, together
+from inspector.split.edits.actions import leave_groups, revoke, together
+from inspector.split.edits.change import SplitChange
+from inspector.split.edits.decisions import EXCLUDED, holds
 from inspector.split.judging.queue import Judgement, PairFilter, PairQueue, PairScope, pair_queue
 from inspector.split.model import NONE, Links, Split
 from inspector.split.state import SplitState

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from inspector.split.datasets.frames import InMemory
+from inspector.data.layouts.in_memory import InMemory
+from inspector.split.building.pipeline import Input, run_import
 from inspector.split.import_options import IdMeaning, ImportRequest, Match, ScoreMeaning, import_request
-from inspector.split.importing.pipeline import Input, run_import
 
 Data = Any  # a path, a pandas or polars frame, a Dataset, or a mapping of partition to frame
 

@@ -12,9 +12,9 @@ import polars as pl
 
 from inspector.base.arrays import Flags, Floats, Indices, distinct_pairs, key_pairs, leads, pair_keys
 from inspector.base.words import shown
-from inspector.split.decisions import EXCLUDED, holds
 from inspector.split.duplicates import Likeness, finder_names, first_links, group_likeness, source_name
-from inspector.split.metadata import SourceRecord
+from inspector.split.edits.decisions import EXCLUDED, holds
+from inspector.split.format.metadata import SourceRecord
 from inspector.split.model import NONE, Categories, Split, membership_keys
 from inspector.split.state import SplitState
 
@@ -173,7 +173,7 @@ def _direction(split: Split, source: str, high_is_alike: bool | None) -> int:
 
 def _holds_distances(file: SourceRecord) -> bool:
     """By what its import was told, by its threshold, or else by the name of its column."""
-    from inspector.split.links.parsed import meaning_of  # a check needs no reader of link files
+    from inspector.evidence.link_files.parsed import meaning_of  # a check needs no reader of link files
 
     options = file.options
     if "score-means" in options:

@@ -5,11 +5,11 @@ import numpy as np
 from inspector.base.arrays import Indices
 from inspector.base.errors import refusal
 from inspector.review.kind import Edit
-from inspector.split import edits
-from inspector.split.change import SplitChange
-from inspector.split.decisions import holds
+from inspector.split.case_files import PICTURE_SUFFIXES
 from inspector.split.duplicates import Likeness, found_groups, group_likeness
-from inspector.split.files import PICTURE_SUFFIXES
+from inspector.split.edits import actions
+from inspector.split.edits.change import SplitChange
+from inspector.split.edits.decisions import holds
 from inspector.split.judging.queue import Judgement, PairQueue
 from inspector.split.model import NONE, Split
 from inspector.split.state import SplitState
@@ -36,7 +36,7 @@ def unjudged_from(state: SplitState, queue: PairQueue, row: int) -> Indices:
 
 def reject_pair(state: SplitState, queue: PairQueue, row: int) -> Edit[SplitChange]:
     """In a group, the second case leaves it with its twins. Nothing is given up that was not judged."""
-    change = edits.revoke(state, queue.ends[row : row + 1])
+    change = actions.revoke(state, queue.ends[row : row + 1])
     if (group := int(queue.group[row])) == NONE:
         return Edit("revoke", change, _DIFFERENT)
     (first, second), twins = queue.ends[row], queue.twins[row].to_numpy()
@@ -52,16 +52,16 @@ def reject_pair(state: SplitState, queue: PairQueue, row: int) -> Edit[SplitChan
         Likeness.SAME_TO_A_FINDER if is_found[group] else Likeness.NEAR
     ):
         others = np.union1d(others, cases[(groups == group) & has_left])
-    if left := edits.leave_groups(state, np.repeat(shared, len(twins)), np.tile(twins, len(shared))):
+    if left := actions.leave_groups(state, np.repeat(shared, len(twins)), np.tile(twins, len(shared))):
         pairs = np.column_stack([np.repeat(twins, len(others)), np.tile(others, len(twins))])
-        change = edits.together(change, left, edits.declare(state, pairs))
+        change = actions.together(change, left, actions.declare(state, pairs))
     return Edit("revoke", change, _DIFFERENT)
 
 
 def _confirmed(state: SplitState, queue: PairQueue, rows: Indices) -> SplitChange:
     links, grouped = rows[queue.group[rows] == NONE], rows[queue.group[rows] != NONE]
-    members = edits.confirm_members(state, queue.memberships(grouped))
-    return edits.together(edits.confirm(state, queue.ends[links]), members)
+    members = actions.confirm_members(state, queue.memberships(grouped))
+    return actions.together(actions.confirm(state, queue.ends[links]), members)
 
 
 def has_plain_labels(split: Split) -> bool:
@@ -79,4 +79,4 @@ def has_plain_labels(split: Split) -> bool:
 def relabel_case(state: SplitState, case: int, label: int, reason: str) -> Edit[SplitChange]:
     if not has_plain_labels(state.split):
         raise refusal("", "These labels are not plain classes.", "Correct them in your annotation tool.")
-    return Edit("relabel", edits.relabel(state, np.array([case]), label), reason)
+    return Edit("relabel", actions.relabel(state, np.array([case]), label), reason)

@@ -12,12 +12,12 @@ from PIL import Image, ImageChops
 
 from inspector.base.jsonfile import parse_json, top_level, utf8_json
 from inspector.base.pictures import NoPicture, encoded, small_picture
+from inspector.data.tables.typed_cells import bytes_in_cell, holds_binary
 from inspector.review.kind import Outcome
 from inspector.review.source import ORIGINAL_FILE
-from inspector.split.files import MAX_CHARACTERS, Marked, file_of, is_picture, marked, read_text
+from inspector.split.case_files import MAX_CHARACTERS, Marked, file_of, is_picture, marked, read_text
 from inspector.split.model import Split
 from inspector.split.state import SplitState
-from inspector.split.typed_cells import bytes_in_cell, holds_binary
 
 Shown = Image.Image | NoPicture | Marked
 _NO_CONTENT = ("id", "partition", "label", "path", "annotation_digest")
@@ -81,7 +81,7 @@ class CaseReader:
                 remark = f"Only the first {MAX_CHARACTERS:,} characters of a text are compared."
             return PairContents(marked(one, other), remark)
         if aligned and isinstance(one, Image.Image) and isinstance(other, Image.Image):
-            from inspector.split.finders.pictures import aligning_turn  # only pictures need the finders
+            from inspector.evidence.finders.pictures import aligning_turn  # only pictures need the finders
 
             turn = aligning_turn(encoded(one, _ALIGNING_SIDE), encoded(other, _ALIGNING_SIDE))
             if turn is not None:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from inspector.base.arrays import Indices
-from inspector.split.decisions import EXCLUDED
 from inspector.split.duplicates import duplicate_links
+from inspector.split.edits.decisions import EXCLUDED
 from inspector.split.repair.conflicts import duplicate_conflicts
 from inspector.split.repair.cover import greedy_cover
 from inspector.split.repair.problem import Problem

@@ -8,7 +8,7 @@ import numpy as np
 
 from inspector.base.arrays import NO_INDICES, Buckets, Flags, Indices, distinct, positions
 from inspector.base.words import listed
-from inspector.split.decisions import EXCLUDED
+from inspector.split.edits.decisions import EXCLUDED
 from inspector.split.repair.conflicts import Conflicts, conflicts_of
 from inspector.split.repair.cover import Cover, decided_by_matching, greedy_cover, lost_in_groups
 from inspector.split.repair.label_shares import evened_drops

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 
 from inspector.base.arrays import Flags, Floats, Indices
-from inspector.split.decisions import EXCLUDED
+from inspector.split.edits.decisions import EXCLUDED
 from inspector.split.model import NONE
 from inspector.split.repair.allocation import Allocation
 from inspector.split.repair.conflicts import Conflicts

@@ -8,9 +8,9 @@ import numpy as np
 from inspector.base.arrays import Indices
 from inspector.base.quoting import command_line
 from inspector.base.words import counted, listed, quoted, shown
-from inspector.split.change import SplitChange
-from inspector.split.decisions import EXCLUDED
-from inspector.split.edits import assign
+from inspector.split.edits.actions import assign
+from inspector.split.edits.change import SplitChange
+from inspector.split.edits.decisions import EXCLUDED
 from inspector.split.repair.dedupe import deduplicated
 from inspector.split.repair.options import KEEP_TEST, RepairOptions
 from inspector.split.repair.problem import (

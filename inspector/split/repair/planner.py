@@ -14,11 +14,11 @@ from inspector.review.kind import NO_REPAIR
 from inspector.split.repair.drops import fewest_drops, keep_test
 from inspector.split.repair.moves import fewest_moves, into
 from inspector.split.repair.options import (
-    MIN_DROPS,
-    MIN_MOVES,
     INTO,
     KEEP_SIZES,
     KEEP_TEST,
+    MIN_DROPS,
+    MIN_MOVES,
     RepairOptions,
 )
 from inspector.split.repair.plan import NoPlan, Plan, plan_of
@@ -47,9 +47,7 @@ STRATEGIES = {
     KEEP_SIZES: Strategy(
         "Keep sizes", "Keeps every case and each partition's size, with the fewest moves.", keep_sizes
     ),
-    MIN_DROPS: Strategy(
-        "Fewest drops", "Moves nothing and excludes as few cases as possible.", fewest_drops
-    ),
+    MIN_DROPS: Strategy("Fewest drops", "Moves nothing and excludes as few cases as possible.", fewest_drops),
     INTO: Strategy(
         "Into one partition", "Sends every mixed component to the same partition.", into, is_quick=True
     ),

@@ -15,9 +15,9 @@ from inspector.base.arrays import Flags, Indices
 from inspector.base.errors import MAX_FAULTS, Fault, InputError
 from inspector.base.near_miss import near_misses
 from inspector.base.words import listed, quoted
-from inspector.split.decisions import EXCLUDED
+from inspector.split.edits.decisions import EXCLUDED
 from inspector.split.model import NONE, Split
-from inspector.split.repair.options import MIN_MOVES, INTO, KEEP_SIZES, KEEP_TEST, RepairOptions
+from inspector.split.repair.options import INTO, KEEP_SIZES, KEEP_TEST, MIN_MOVES, RepairOptions
 from inspector.split.state import SplitState
 from inspector.split.summary import partition_sizes
 

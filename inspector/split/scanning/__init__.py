@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from inspector.base.progress import silent
-from inspector.split.coverage import VERDICT_WORDS
-from inspector.split.finders.registry import FindOptions
+from inspector.evidence.finders.registry import FindOptions
+from inspector.split.building.scan import Scan, ScanRequest, scan_to
 from inspector.split.importing import Data, request_of, several
-from inspector.split.scanning.steps import Scan, ScanRequest, scan_to
+from inspector.split.verdict.grounds import VERDICT_WORDS
 
 
 class Scanned(dict[str, Any]):

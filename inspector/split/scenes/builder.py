@@ -7,7 +7,7 @@ import numpy as np
 from inspector.base.arrays import Flags, Floats, Indices, distinct
 from inspector.drawing.palette import Ink, Shape, series_shape
 from inspector.drawing.scene import Key, Layer, Lines, Marks, Radius, Targets
-from inspector.split.decisions import EXCLUDED
+from inspector.split.edits.decisions import EXCLUDED
 from inspector.split.state import SplitState
 
 CASE, GROUP, EDGE, COMPONENT = "case", "group", "edge", "component"

@@ -12,9 +12,9 @@ from inspector.base.words import counted
 from inspector.drawing.layout import MAX_NODES, lay_out
 from inspector.drawing.palette import Ink
 from inspector.drawing.scene import Boxes, Labels, Pictures, Radius, Scene, Targets, bounds_of
+from inspector.split.case_files import file_of, is_picture
 from inspector.split.component_graph import ComponentGraph, EdgeStatus
-from inspector.split.decisions import EXCLUDED
-from inspector.split.files import file_of, is_picture
+from inspector.split.edits.decisions import EXCLUDED
 from inspector.split.model import NONE, Split
 from inspector.split.scenes.builder import CASE, CASE_SIZE, GROUP_SIZE, SceneBuilder
 from inspector.split.state import SplitState

@@ -13,12 +13,12 @@ from inspector.base import limits
 from inspector.base.arrays import Indices
 from inspector.base.errors import refusal
 from inspector.base.words import counted, listed, quoted
-from inspector.split.links.parsed import scores_in
+from inspector.data.tables import columns, read_table
+from inspector.data.tables.input_file import open_source
+from inspector.data.tables.text_table import TableHints, TextTable
+from inspector.evidence.link_files.parsed import scores_in
 from inspector.split.model import NONE, Split, codes_in
 from inspector.split.repair.problem import evaluation_partitions
-from inspector.split.tables import columns, read_table
-from inspector.split.tables.source import open_source
-from inspector.split.tables.table import TableHints, TextTable
 
 PREDICTIONS_FOLDER = "predictions/"
 _VERSION = 1

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from inspector.gui.split.importing.dialog import ImportDialog
 from inspector.split.audit import audit
-from inspector.split.read import read_split
+from inspector.split.format.read import read_split
 from tests.gui.driver import LEFT, PLAIN
 from tests.support import run
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
 
-from inspector.split.importing import preview
+from inspector.split.building import import_preview
 from tests.gui.driver import LEFT
 
 pytestmark = pytest.mark.slow
@@ -263,9 +263,9 @@ def test_overtaken_figures_are_never_shown(importer):
 
 def test_cancel_while_writing_leaves_nothing_and_keeps_the_choices(importer, monkeypatch, home):
     dialog = importer.open(importer.cases, importer.save("l.csv", SCORED))
-    started, go, write = threading.Event(), threading.Event(), preview.write_split
+    started, go, write = threading.Event(), threading.Event(), import_preview.write_split
     monkeypatch.setattr(
-        preview, "write_split", lambda *details: (write(*details), started.set(), go.wait(60))
+        import_preview, "write_split", lambda *details: (write(*details), started.set(), go.wait(60))
     )
     QTest.mouseClick(dialog.confirm, LEFT)
     assert started.wait(60)

@@ -4,8 +4,8 @@ from PySide6.QtTest import QTest
 
 from inspector.picture_tasks.generate.make import generate_dataset
 from inspector.picture_tasks.generate.plan import GenerateRequest
-from tests.picture_tasks.generate.stored import files
 from tests.gui.driver import PATIENCE
+from tests.picture_tasks.generate.stored import files
 
 
 def open_dialog(user, count, folder):

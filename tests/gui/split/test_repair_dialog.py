@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QToolButton
 
 from inspector.gui.split.repair.form import FREEZE, PROTECT
 from inspector.review.kind import Edit
-from inspector.split import edits
+from inspector.split.edits import actions
 from inspector.split.repair.solver import best_by
 from tests.split.oracle import document_of
 from tests.support import real_data, run, write_json
@@ -145,7 +145,7 @@ def test_locking_is_an_event_and_the_plans_then_respect_it(user, opened):
     dialog = opened(document_of({"p": "A B C D X", "q": "E Y"}, ["A B", "B C", "C D", "D E"]))
     session = user.page.session
     assert not dialog.form.lock.isEnabled()
-    session.edit(lambda state: Edit("assign", edits.assign(state, np.array([0]), 1)))
+    session.edit(lambda state: Edit("assign", actions.assign(state, np.array([0]), 1)))
     user.settle()
     assert dialog.selected.plan.change.describe() == "Moved 2 cases to p"
     user.click("Lock the 1 case moved so far")

@@ -9,7 +9,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from inspector.split import edits
+from inspector.split.edits import actions
 from inspector.split.explain.paths import nearest_elsewhere, shortest_path
 from inspector.split.explain.threshold import Threshold, has_scores, revoke_beyond, sweep
 from inspector.split.explain.weak_points import weak_points
@@ -30,7 +30,7 @@ def edited(seed):
     state, review = state_of(document), PlainReview(document)
     if seed % 2:
         case = rng.randrange(len(state.split))
-        state = state.after([edits.exclude(state, np.array([case]))])
+        state = state.after([actions.exclude(state, np.array([case]))])
         review.partition[state.split.id(case)] = None
     return document, state, review
 
@@ -69,9 +69,9 @@ def test_the_nearest_case_elsewhere_counts_a_group_as_one_step(seed):
 
 def test_a_path_follows_the_reviews_links():
     state = state_of(CHAIN)
-    state = state.after([edits.revoke(state, np.array([[1, 2]]))])
+    state = state.after([actions.revoke(state, np.array([[1, 2]]))])
     assert shortest_path(state, 0, 3) is None
-    state = state.after([edits.declare(state, np.array([[0, 3]]))])
+    state = state.after([actions.declare(state, np.array([[0, 3]]))])
     assert [str(step) for step in shortest_path(state, 0, 3).steps] == ["declared in this review"]
 
 

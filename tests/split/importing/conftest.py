@@ -4,8 +4,8 @@ from dataclasses import dataclass
 import pytest
 
 from inspector.split.audit import audit
-from inspector.split.coverage import Grounds, grounds_of
-from inspector.split.read import read_split
+from inspector.split.format.read import read_split
+from inspector.split.verdict.grounds import Grounds, grounds_of
 from tests.support import run
 
 CASES = "id,split\na,train\nb,train\nc,test\nd,test\n"

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from inspector.review.kind import Edit
 from inspector.review.opening import read_review
-from inspector.split import edits
-from inspector.split.decisions import EXCLUDED
+from inspector.split.edits import actions
+from inspector.split.edits.decisions import EXCLUDED
 from tests.support import export, run
 
 FOLDER = Path(__file__).parents[1] / "data-sets"
@@ -28,7 +28,7 @@ def reviewed(decisions, split="out.json", folder="export"):
         (case,) = cases = state.split.cases_of([name])
         assert case >= 0, name
         code = EXCLUDED if partition is None else state.split.partitions.index(partition)
-        review = review.edited(Edit("assign", edits.assign(state, cases, code), ""), "me")
+        review = review.edited(Edit("assign", actions.assign(state, cases, code), ""), "me")
     export(review, Path(folder), "me")
     return folder
 

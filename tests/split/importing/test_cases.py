@@ -5,8 +5,8 @@ import polars as pl
 import pytest
 
 from inspector.base.errors import InputError
+from inspector.split.building.opened_files import is_importable
 from inspector.split.importing import import_split
-from inspector.split.importing.opened_files import is_importable
 from tests.support import run
 
 LINKS = "from,to\na,c\n"

@@ -3,12 +3,12 @@
 import polars as pl
 import pytest
 
-from inspector.split.datasets import LAYOUTS
-from inspector.split.datasets.listing import DatasetLayout, Listing
-from inspector.split.importing.opened_files import is_importable
-from inspector.split.links import LINK_FORMATS
-from inspector.split.links.parsed import LinkFormat, Pairs, ParsedLinks
-from inspector.split.tables.table import TextTable, numbered_places
+from inspector.data.layouts import LAYOUTS
+from inspector.data.layouts.listing import DatasetLayout, Listing
+from inspector.data.tables.text_table import TextTable, numbered_places
+from inspector.evidence.link_files import LINK_FORMATS
+from inspector.evidence.link_files.parsed import LinkFormat, Pairs, ParsedLinks
+from inspector.split.building.opened_files import is_importable
 from tests.support import run
 
 

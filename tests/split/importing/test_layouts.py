@@ -11,12 +11,12 @@ import polars as pl
 import pytest
 import zstandard
 
-from inspector.split.datasets import list_folds
+from inspector.data.layouts import list_folds
+from inspector.data.tables import frame
+from inspector.split.building.contents import contents_of
+from inspector.split.building.opened_files import is_importable
+from inspector.split.building.pipeline import Pipeline
 from inspector.split.import_options import CaseOptions, ImportRequest
-from inspector.split.importing.opened_files import is_importable
-from inspector.split.importing.pipeline import Pipeline
-from inspector.split.scanning.contents import contents_of
-from inspector.split.tables import frame
 from tests.split.importing.examples import EXPECTED, copy_example
 
 BOX = "0 0.5 0.5 0.2 0.2\n"

@@ -6,6 +6,10 @@ from unittest.mock import Mock
 import pytest
 
 from inspector.base.errors import InputError
+from inspector.split.building import import_preview, pipeline
+from inspector.split.building.import_preview import preview_import, write_previewed
+from inspector.split.building.opened_files import add_files
+from inspector.split.building.pipeline import CachedPipeline
 from inspector.split.import_options import (
     CaseOptions,
     FilterOptions,
@@ -15,10 +19,6 @@ from inspector.split.import_options import (
     MatchOptions,
     commands,
 )
-from inspector.split.importing import pipeline, preview
-from inspector.split.importing.opened_files import add_files
-from inspector.split.importing.pipeline import CachedPipeline
-from inspector.split.importing.preview import preview_import, write_previewed
 from tests.support import run
 
 SCORED = "from,to,score\na,b,1\na,c,0.5\nc,d,0\n"
@@ -42,7 +42,7 @@ def test_new_threshold_reads_and_matches_nothing_again(desk, monkeypatch):
     for name in steps:
         step = Mock(wraps=getattr(pipeline, name))
         calls.append(step)
-        for module in (pipeline, preview):
+        for module in (pipeline, import_preview):
             monkeypatch.setattr(module, name, step, raising=False)
     cached = CachedPipeline()
     loose = pickle.loads(pickle.dumps(preview_import(cached, at_least(desk, 0))))

@@ -5,10 +5,10 @@ import networkx as nx
 import polars as pl
 import pytest
 
-from inspector.split.importing.opened_files import add_files
-from inspector.split.importing.pipeline import CachedPipeline
-from inspector.split.importing.preview import preview_import
-from inspector.split.read import read_split
+from inspector.split.building.import_preview import preview_import
+from inspector.split.building.opened_files import add_files
+from inspector.split.building.pipeline import CachedPipeline
+from inspector.split.format.read import read_split
 from tests.support import run
 
 

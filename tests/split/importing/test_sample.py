@@ -7,9 +7,9 @@ import polars as pl
 import pytest
 
 import inspector
-from inspector.split.coverage import grounds_of
-from inspector.split.metadata import Coverage
-from inspector.split.read import read_split
+from inspector.split.format.metadata import Coverage
+from inspector.split.format.read import read_split
+from inspector.split.verdict.grounds import grounds_of
 from tests.support import SAMPLES, run
 
 SAMPLE = SAMPLES / "imported-split" / "split.json"

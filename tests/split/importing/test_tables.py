@@ -6,7 +6,7 @@ import pytest
 import xlsxwriter
 
 from inspector.base import limits
-from inspector.split.tables import table as text_table
+from inspector.data.tables import text_table as text_table
 from tests.support import SAMPLES, run
 
 CLEAN = "id,split,patient\né1,train,p\nb,train,q\nc,test,p\n"

@@ -9,7 +9,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from inspector.split import edits
+from inspector.split.edits import actions
 from inspector.split.repair import planner
 from inspector.split.repair.options import RepairOptions
 from inspector.split.repair.plan import NoPlan, Plan
@@ -34,10 +34,10 @@ def scene(seed, strategy, most_cases):
     ids = state.split.ids.to_list()
     for case in rng.sample(range(len(ids)), min(len(ids), rng.choice([0, 0, 1, 2]))):
         to = rng.randrange(-1, len(names))
-        state = state.after([edits.assign(state, np.array([case]), to)])
+        state = state.after([actions.assign(state, np.array([case]), to)])
         review.partition[ids[case]] = names[to] if to >= 0 else None
     locked = rng.sample(ids, rng.choice([0, 0, 1]))
-    state = state.after([edits.lock(state, state.split.cases_of(locked))])
+    state = state.after([actions.lock(state, state.split.cases_of(locked))])
     options = RepairOptions(
         tolerance=rng.choice([0, 0, 1, 2]),
         balance=rng.random() < 0.4,

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 
-from inspector.split.decisions import EXCLUDED
+from inspector.split.edits.decisions import EXCLUDED
 from inspector.split.repair.planner import STRATEGIES, Strategy
 from inspector.split.repair.problem import Solution
 from tests.split.oracle import document_of

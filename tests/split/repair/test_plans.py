@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from inspector.base.errors import InputError
-from inspector.split import edits
+from inspector.split.edits import actions
 from inspector.split.repair.conflicts import conflicts_of
 from inspector.split.repair.options import RepairOptions
 from inspector.split.repair.plan import NoPlan
@@ -101,7 +101,7 @@ def test_a_leak_into_a_frozen_partition_can_only_be_dropped():
 def test_listed_locks_are_given_up_last_and_the_reviews_own_never():
     assert plan(PAIR, locked=("A", "D")).lines()[1].endswith("without --lock")
     state = state_of(PAIR)
-    state = state.after([edits.lock(state, np.array([0, 3]))])
+    state = state.after([actions.lock(state, np.array([0, 3]))])
     assert plan_repair(state, RepairOptions()).nearest is None
 
 

@@ -4,7 +4,7 @@ from functools import cache
 
 import pytest
 
-from inspector.split.read import read_split
+from inspector.split.format.read import read_split
 from inspector.split.repair.options import RepairOptions
 from inspector.split.repair.planner import plan_repair
 from inspector.split.state import SplitState

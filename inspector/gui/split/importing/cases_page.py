@@ -9,13 +9,13 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from inspector.base.words import counted, quoted, shown
+from inspector.data.layouts import LAYOUTS
 from inspector.gui.dialogs import ask_text
 from inspector.gui.split.importing.fields import Choice, Choices, SourcePage
 from inspector.gui.table import Column, Table
 from inspector.gui.widgets import button, column, field, label, panel, row
-from inspector.split.datasets import LAYOUTS
+from inspector.split.building.import_preview import CasesPreview
 from inspector.split.import_options import ALL, CaseOptions, ImportRequest
-from inspector.split.importing.preview import CasesPreview
 
 _ROLES = {
     "id": "The column that names each case.",

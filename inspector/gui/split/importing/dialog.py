@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QPlainTextEdit, QStackedWidget, QWidg
 
 from inspector.base.folders import reviews_folder
 from inspector.base.words import counted, shown
+from inspector.data.tables.input_file import storable
 from inspector.gui.destinations import free_path
 from inspector.gui.dialogs import Dialog, ask_files, ask_folder, ask_paths
 from inspector.gui.split.importing.cases_page import CasesPage
@@ -21,7 +22,6 @@ from inspector.gui.split.scan_dialog import ScanDialog
 from inspector.gui.theme import command_font
 from inspector.gui.widgets import WRONG, Line, button, card, column, field, label, panel, row
 from inspector.split.import_options import ImportRequest, LinkFile, command_text
-from inspector.split.tables.source import storable
 
 _SIZE = 1220, 664
 

@@ -13,7 +13,7 @@ from inspector.base.words import counted, shown
 from inspector.drawing.palette import Ink
 from inspector.gui.table import Cell, Column, Table
 from inspector.gui.widgets import Line, Part, button, column, label, panel, row, tooltip
-from inspector.split.importing.preview import Sample
+from inspector.split.building.import_preview import Sample
 
 _ROWS, _FAULTS = range(2)
 _ENCODINGS = {

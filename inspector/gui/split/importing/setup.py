@@ -10,10 +10,10 @@ from PySide6.QtCore import QObject, Signal
 from inspector.base.errors import InputError
 from inspector.base.output import staged_file
 from inspector.gui.worker import Job, Worker
+from inspector.split.building.import_preview import CasesPreview, FilePreview, ImportPreview, write_previewed
+from inspector.split.building.opened_files import AddedFiles, is_long, preview_after
+from inspector.split.building.pipeline import CachedPipeline
 from inspector.split.import_options import CaseOptions, ImportRequest, LinkFile, LinkOptions
-from inspector.split.importing.opened_files import AddedFiles, is_long, preview_after
-from inspector.split.importing.pipeline import CachedPipeline
-from inspector.split.importing.preview import CasesPreview, FilePreview, ImportPreview, write_previewed
 
 
 class ImportSetup(QObject):

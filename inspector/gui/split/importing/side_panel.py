@@ -8,16 +8,16 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QProgressBar, QWidget
 
 from inspector.base.errors import InputError
 from inspector.base.words import counted, shown
+from inspector.data.tables.text_table import Note
 from inspector.drawing.palette import Ink
 from inspector.gui.split.importing.fields import scrolling
 from inspector.gui.split.importing.setup import ImportSetup
 from inspector.gui.table import Cell, Column, Table
 from inspector.gui.theme import icon
 from inspector.gui.widgets import GOOD, WARN, WRONG, Line, button, card, column, label, panel, row, set_look
-from inspector.split.importing.preview import ImportPreview
-from inspector.split.importing.summary import counts_text
+from inspector.split.building.import_preview import ImportPreview
+from inspector.split.building.summary import counts_text
 from inspector.split.model import LIMITS_OF_THE_CHECK
-from inspector.split.tables.table import Note
 
 _KINDS = {
     "The cases": "A data set's folder as it is: class folders, YOLO, COCO, VOC, Kaldi, lists or tables. "

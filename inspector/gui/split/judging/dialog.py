@@ -17,7 +17,7 @@ from inspector.gui.split.judging.loader import Pair, PairLoader
 from inspector.gui.split.judging.stage import DIFFERENCE, FLICKER, SIDE_BY_SIDE, PairStage
 from inspector.gui.split.judging.walk import QueueWalk
 from inspector.gui.widgets import GOOD, WRONG, Line, Segments, button, card, column, label, row, set_look
-from inspector.split.change import SplitChange
+from inspector.split.edits.change import SplitChange
 from inspector.split.judging import verdicts
 from inspector.split.judging.queue import Judgement, PairQueue, PairScope, has_conflict
 from inspector.split.model import NONE

@@ -10,7 +10,7 @@ from inspector.base.arrays import NO_INDICES, Flags, Indices
 from inspector.gui.session import EditCallbacks, Session
 from inspector.review.events import REDO, UNDO
 from inspector.review.kind import Edit
-from inspector.split.change import SplitChange
+from inspector.split.edits.change import SplitChange
 from inspector.split.judging.queue import (
     Judgement,
     PairFilter,

@@ -28,8 +28,8 @@ from inspector.gui.widgets import (
     set_look,
 )
 from inspector.review.kind import Edit
-from inspector.split import edits
-from inspector.split.change import SplitChange
+from inspector.split.edits import actions
+from inspector.split.edits.change import SplitChange
 from inspector.split.repair.options import RepairOptions
 from inspector.split.repair.plan import NoPlan
 from inspector.split.repair.problem import has_labels, settled_options, unlocked_moves
@@ -109,7 +109,7 @@ class RepairDialog(Dialog):
 
     def _lock(self) -> None:
         self.table.setFocus()
-        self._session.edit(lambda state: Edit("lock", edits.lock(state, unlocked_moves(state))))
+        self._session.edit(lambda state: Edit("lock", actions.lock(state, unlocked_moves(state))))
 
     def _show_entries(self) -> None:
         entries = self.entries = self._comparison.entries

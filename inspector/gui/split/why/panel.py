@@ -19,11 +19,11 @@ from inspector.gui.split.why.weak_points import WeakPointsView
 from inspector.gui.widgets import column, field, row
 from inspector.gui.worker import Worker
 from inspector.review.kind import Edit
-from inspector.split import edits
-from inspector.split.change import SplitChange
+from inspector.split.component_list import named_cases
+from inspector.split.edits import actions
+from inspector.split.edits.change import SplitChange
 from inspector.split.explain.paths import LinkPath, nearest_elsewhere, shortest_path
 from inspector.split.explain.weak_points import WeakPoints, weak_points
-from inspector.split.listing import named_cases
 from inspector.split.model import NONE
 from inspector.split.state import SplitState
 
@@ -175,11 +175,11 @@ class WhyPanel(QWidget):
     def _revoke(self, first: int, second: int) -> None:
         pair = np.array([[first, second]])
         title = f"Revoke the link {self._name(first)} – {self._name(second)}"
-        self._edit(title, "Revoke", lambda state, why: Edit("revoke", edits.revoke(state, pair), why))
+        self._edit(title, "Revoke", lambda state, why: Edit("revoke", actions.revoke(state, pair), why))
 
     def _exclude(self, case: int) -> None:
         cases, title = np.array([case]), f"Exclude {self._name(case)}"
-        self._edit(title, "Exclude", lambda state, why: Edit("exclude", edits.exclude(state, cases), why))
+        self._edit(title, "Exclude", lambda state, why: Edit("exclude", actions.exclude(state, cases), why))
 
     def _edit(self, title: str, confirm: str, make: Callable[[SplitState, str], Edit[SplitChange]]) -> None:
         session = self._session

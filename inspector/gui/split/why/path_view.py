@@ -10,7 +10,7 @@ from inspector.gui.surface import series_icon
 from inspector.gui.table import Cell, Column, Table
 from inspector.gui.theme import icon
 from inspector.gui.widgets import Line, button, column, label, row
-from inspector.split.decisions import EXCLUDED
+from inspector.split.edits.decisions import EXCLUDED
 from inspector.split.explain.paths import LinkPath
 from inspector.split.state import SplitState
 

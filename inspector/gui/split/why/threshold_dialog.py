@@ -13,7 +13,7 @@ from inspector.gui.split.why.threshold_plot import ThresholdPlot
 from inspector.gui.widgets import WRONG, Line, card, field, label, row, set_look
 from inspector.gui.worker import Worker
 from inspector.review.kind import Edit
-from inspector.split.change import SplitChange
+from inspector.split.edits.change import SplitChange
 from inspector.split.explain.threshold import Sweep, Threshold, revoke_beyond, sweep
 from inspector.split.state import SplitState
 

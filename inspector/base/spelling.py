@@ -1,0 +1,72 @@
+"""How a message mentions an option or a command, and how each front end spells that mention.
+
+Code below the front ends writes `f"Give {option('min-score')}."`. The command line then prints
+`--min-score`, Python says `min_score=`, and the window names its control.
+
+A mention is set off by invisible characters. `words.shown` escapes those in users' text, so such text is
+never taken for a mention. For the same reason, spell a message before you pass it to `shown`.
+"""
+
+import re
+import shlex
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from inspector.base.words import shown
+
+_START, _END = "\u2063", "\u2064"
+_MENTION = re.compile(
+    f"{_START}(?:inspector (?P<command>[a-z]+)|--(?P<option>[a-z-]+)(?: (?P<value>[^{_END}]*))?){_END}"
+)
+_KEYWORDS = {"from": "from_column", "to": "to_column"}  # `from` is reserved in Python
+_FUNCTIONS = {"import": "import_split", "check": "evaluate_split"}
+
+
+def option(name: str, value: object = None) -> str:
+    """A mention of an option by its name on the command line, perhaps with a value or a placeholder."""
+    return f"{_START}--{name}{'' if value is None else f' {shown(str(value), 300)}'}{_END}"
+
+
+def command(name: str) -> str:
+    """A mention of a command, such as `import`."""
+    return f"{_START}inspector {name}{_END}"
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """One front end's way to write mentions. Call it with a message."""
+
+    option: Callable[[str, str | None], str]
+    command: Callable[[str], str]
+
+    def __call__(self, message: str) -> str:
+        def spell(found: re.Match[str]) -> str:
+            if found["command"]:
+                return self.command(found["command"])
+            return self.option(found["option"], found["value"])
+
+        return _MENTION.sub(spell, message)
+
+
+def keyword_of(name: str) -> str:
+    """The Python keyword of an option."""
+    return _KEYWORDS.get(name, name.replace("-", "_"))
+
+
+def _flag(name: str, value: str | None) -> str:
+    return f"--{name}" if value is None else f"--{name} {shlex.quote(value)}"
+
+
+def _keyword(name: str, value: str | None) -> str:
+    if name == "no-header":
+        return "header=False"
+    if value is None:
+        return f"{keyword_of(name)}="
+    key, equals, item = value.partition("=")
+    if equals and name in ("map", "file", "threshold", "vectors", "sizes"):  # these take a mapping
+        return f"{name}={ {key: item}!r}"
+    return f"{keyword_of(name)}={value if re.fullmatch(r'[0-9.]+|[A-Z]+', value) else repr(value)}"
+
+
+AS_FLAGS = Spelling(_flag, lambda name: f"`inspector {name}`")
+AS_KEYWORDS = Spelling(_keyword, lambda name: f"inspector.{_FUNCTIONS.get(name, name)}")

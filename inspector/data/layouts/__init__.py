@@ -1,0 +1,127 @@
+"""The ways in which data sets are stored. A layout is one module here and one entry in `LAYOUTS`."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+
+from inspector.base.errors import explained_os_errors, refusal
+from inspector.base.progress import Progress, silent
+from inspector.base.words import listed, quoted
+from inspector.data.files import names_partition
+from inspector.data.layouts import (
+    coco,
+    folders,
+    folds,
+    id_columns,
+    json_lists,
+    kaldi,
+    lists,
+    partition_tables,
+    single_table,
+    voc,
+    yolo,
+)
+from inspector.data.layouts.in_memory import InMemory, read_frames
+from inspector.data.layouts.listing import DatasetLayout, DatasetSource, Listing
+from inspector.data.layouts.shards import table_files
+from inspector.split.building import existing_split
+from inspector.split.import_options import CaseOptions, check_choice
+
+_OF_PARTITIONS = [lists.LAYOUT, partition_tables.LAYOUT, folders.LAYOUT]  # which --file can give
+# Unless a marked layout fits a source, the first that recognises it reads it.
+LAYOUTS = [
+    *(yolo.LAYOUT, coco.LAYOUT, voc.LAYOUT, kaldi.LAYOUT, folds.LAYOUT),
+    *_OF_PARTITIONS,
+    *(existing_split.LAYOUT, json_lists.LAYOUT, id_columns.LAYOUT, single_table.LAYOUT),
+]
+_READ_HINT = "Check the path and its permissions."
+
+
+def read_listing(
+    cases: Path | InMemory, options: CaseOptions, link_files: Collection[Path], progress: Progress = silent
+) -> Listing:
+    if isinstance(cases, InMemory):
+        return read_frames(cases, options)
+    source = DatasetSource(cases, options, link_files, progress)
+    with explained_os_errors(cases, "read", _READ_HINT):
+        cases.stat()
+        layout = _layout_of(source)
+        if options.fold is not None and layout.folds is None:
+            raise refusal(
+                cases, f"Is one split, in the layout {layout.name}, and has no folds.", "Leave --fold out."
+            )
+        # A link to a file keeps its own name, which in a download cache is the only telling one.
+        location = cases.resolve() if source.is_folder else cases.parent.resolve() / cases.name
+        return replace(layout.read(source), layout=layout.name, location=location)
+
+
+def list_folds(path: Path, options: CaseOptions, link_files: Collection[Path] = ()) -> list[str]:
+    """A line on each fold, by its number for --fold. A data set that is one split has none."""
+    source = DatasetSource(path, options, link_files)
+    with explained_os_errors(path, "read", _READ_HINT):
+        layout = _layout_of(source)
+        return layout.folds(source) if layout.folds else []
+
+
+def _layout_of(source: DatasetSource) -> DatasetLayout:
+    by_name = {layout.name: layout for layout in (_OF_PARTITIONS if source.picked else LAYOUTS)}
+    if (name := source.options.layout) is not None:
+        check_choice("layout", name, list(by_name))
+        if not _can_try(by_name[name], source):
+            raise refusal(source.path, f"Is not in the layout {name}.", "Check the path, and any --layout.")
+        return by_name[name]
+    marked = [layout for layout in by_name.values() if layout.is_marked and layout.recognises(source)]
+    if not marked and not source.picked and sum(names_partition(path.name) for path in source.entries) < 2:
+        _refuse_inner_data_set(source)
+    fitting = marked or _plain(source, [layout for layout in by_name.values() if not layout.is_marked])
+    if len(fitting) > 1:
+        names = [layout.name for layout in fitting]
+        raise refusal(
+            source.path,
+            f"Fits the layouts {listed(names)}.",
+            f"Choose with --layout {' or --layout '.join(names)}.",
+        )
+    if not fitting:
+        hint = "Give it a subfolder or a table for each partition, or pick files with --file PARTITION=GLOB."
+        if len(source.subfolders) == 1:
+            hint = f"If the data set is its subfolder {quoted(source.subfolders[0].name)}, give that. {hint}"
+        raise refusal(source.path, "Holds neither two subfolders nor two tables that are partitions.", hint)
+    return fitting[0]
+
+
+def _refuse_inner_data_set(source: DatasetSource) -> None:
+    """Read from the folder above, its lists would be taken for the whole of it."""
+    for path in source.subfolders:
+        for layout in (
+            layout for layout in LAYOUTS if layout.is_marked and layout.recognises(source.at(path))
+        ):
+            cause = f"Its subfolder {quoted(path.name)} is a data set in the layout {layout.name}."
+            raise refusal(source.path, cause, "Give that folder, or choose with --layout.")
+
+
+def _can_try(layout: DatasetLayout, source: DatasetSource) -> bool:
+    """A name overrules the guess, as far as there is anything for that layout to read."""
+    if layout in (lists.LAYOUT, partition_tables.LAYOUT):
+        return bool(table_files(source))
+    if layout in (id_columns.LAYOUT, single_table.LAYOUT) and not source.is_folder:
+        return True
+    return layout.recognises(source)
+
+
+def _plain(source: DatasetSource, layouts: list[DatasetLayout]) -> list[DatasetLayout]:
+    """Tables in a folder and its subfolders can both be named as partitions. What is so named counts."""
+    first = next((layout for layout in layouts if layout.recognises(source)), None)
+    if (
+        first in (lists.LAYOUT, partition_tables.LAYOUT)
+        and not source.picked
+        and folders.LAYOUT.recognises(source)
+    ):
+        files = table_files(source)
+        holders = {file.path.relative_to(source.path).parts[0] for file in files}
+        as_folders = sum(
+            names_partition(path.name) and path.name not in holders for path in source.subfolders
+        )
+        as_tables = sum(map(names_partition, {file.partition for file in files}))
+        if as_folders > 1:
+            return [first, folders.LAYOUT] if as_tables > 1 else [folders.LAYOUT]
+    return [first] if first else []

@@ -1,0 +1,199 @@
+"""What every layout takes and returns: the path to look at, and the cases that it lists."""
+
+import glob
+import hashlib
+import os
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+import polars as pl
+
+from inspector.base import limits
+from inspector.base.errors import refusal
+from inspector.base.jsonfile import object_members
+from inspector.base.progress import Progress, silent
+from inspector.base.words import listed, quoted
+from inspector.data.files import (
+    CLUTTER,
+    may_be_case,
+    names_partition,
+    refuse_broken_names,
+    some_of,
+    walk,
+    within,
+)
+from inspector.data.layouts.output import Correction, DatasetOutput
+from inspector.data.tables import TABLE_SUFFIXES, columns, read_table
+from inspector.data.tables.input_file import InputFile, Provenance, open_source, storable, unpacked_name
+from inspector.data.tables.records import is_json_object
+from inspector.data.tables.text_table import Note, TableHints, TextTable
+from inspector.split.import_options import CaseOptions
+from inspector.split.model import Split
+
+MAX_PARTITIONS = 1_000
+DatasetWriter = Callable[[Correction, DatasetOutput], None]
+
+
+@dataclass(frozen=True)
+class ExistingSplit:
+    """A split that links are added to. `members` are its top-level keys, unparsed."""
+
+    members: dict[str, msgspec.Raw]
+    split: Split
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    """The cases as a table. `id`, `partition` and `path` name their columns if the layout fixes them."""
+
+    table: TextTable
+    origins: tuple[Provenance, ...]
+    base: Path  # the folder that the cases' paths start from
+    id: str | None = None
+    partition: str | None = None
+    earlier: ExistingSplit | None = None
+    path: str | None = None
+    write: DatasetWriter | None = None  # writes these rows back, corrected
+    editable: Collection[str] | None = None  # the columns whose cells `write` can change; None for all
+    has_row_order: bool = True  # within a partition, any program would number the cases as we do
+    # The typed tables again, in the order of the rows, for the bytes that the cells do not hold.
+    frames: Callable[[], Iterable[pl.DataFrame]] = tuple
+    # These two are filled in for every layout, by `read_listing`.
+    layout: str = ""
+    location: Path | None = None  # what the user gave as the data set, in full
+
+
+@dataclass(frozen=True)
+class DatasetSource:
+    """A file or a folder of cases. It is read once, however many layouts look at it."""
+
+    path: Path
+    options: CaseOptions
+    link_files: Collection[Path] = ()  # never partitions, even if they lie in the folder
+    progress: Progress = silent
+
+    def at(self, path: Path) -> "DatasetSource":
+        """A part of the data set that is a data set itself."""
+        return replace(self, path=path, options=replace(self.options, layout=None, fold=None))
+
+    @cached_property
+    def is_folder(self) -> bool:
+        return self.path.is_dir()
+
+    @cached_property
+    def file(self) -> InputFile:
+        return open_source(self.path, self.options.encoding)
+
+    @cached_property
+    def table(self) -> TextTable:
+        if self.file.starts_like(">"):
+            hint = "Give a table with an id and a partition column."
+            raise refusal(self.path, "Holds sequences or clusters, not a table of cases.", hint)
+        return read_table(self.file, case_table_hints(self.options))
+
+    @cached_property
+    def json_members(self) -> list[tuple[str, msgspec.Raw]] | None:
+        """The keys and unparsed values, if the source is one JSON object."""
+        is_object = not self.is_folder and is_json_object(self.file)
+        return object_members(self.file.json, self.path) if is_object else None
+
+    @cached_property
+    def entries(self) -> list[Path]:
+        entries = self.path.iterdir() if self.is_folder else ()
+        return sorted((path for path in entries if not CLUTTER.match(path.name)), key=lambda path: path.name)
+
+    @cached_property
+    def subfolders(self) -> list[Path]:
+        return [path for path in self.entries if path.is_dir()]
+
+    @cached_property
+    def files(self) -> list[str]:
+        """Every file in the folder or below it that could be a case, by its path from there."""
+        return list(filter(may_be_case, walk(self.path, self.progress))) if self.is_folder else []
+
+    @cached_property
+    def picked(self) -> dict[str, list[str]]:
+        """The files that --file names for each partition, by their path from the folder."""
+        picked: dict[str, list[str]] = {}
+        for partition, pattern in self.options.files:
+            is_plain = (self.path / pattern).exists()
+            matches = [pattern] if is_plain else glob.glob(pattern, root_dir=self.path, recursive=True)  # noqa: PTH207
+            names = []
+            for name in filter(None, map(within, sorted(matches))):
+                is_folder = (self.path / name).is_dir()
+                names += [f"{name}/{each}" for each in walk(self.path / name)] if is_folder else [name]
+            if not (names := list(filter(may_be_case, names))):
+                raise refusal(
+                    self.path, f"No file fits {quoted(pattern)}, which --file names.", "Check the pattern."
+                )
+            picked[partition] = list(dict.fromkeys([*picked.get(partition, ()), *names]))
+        return picked
+
+    @cached_property
+    def tables(self) -> list[Path]:
+        """Those in the folder itself. Most JSON beside them is settings, or an earlier import."""
+        tables = (path for path in self.entries if self.is_table(path) and path.is_file())
+        return [
+            path for path in tables if unpacked_name(path).suffix != ".json" or names_partition(path.name)
+        ]
+
+    def origin_of(self, file: InputFile) -> Provenance:
+        """Named by its path from the data set's folder."""
+        return replace(file.origin, name=storable(file.path.relative_to(self.path).as_posix()))
+
+    def is_table(self, path: Path) -> bool:
+        suffix = unpacked_name(path).suffix.lower()
+        is_named_so = (suffix in TABLE_SUFFIXES or suffix == ".json") and may_be_case(path.name)
+        return is_named_so and os.path.realpath(path) not in map(os.path.realpath, self.link_files)
+
+
+@dataclass(frozen=True)
+class DatasetLayout:
+    """One way to store the cases of a data set. `name` is its value for --layout."""
+
+    name: str
+    recognises: Callable[[DatasetSource], bool]
+    read: Callable[[DatasetSource], Listing]
+    suffixes: Collection[str] = ()  # of the files that the window offers to import
+    folds: Callable[[DatasetSource], list[str]] | None = None  # a line on each
+    is_marked: bool = False  # told by files that only it has, so a source that fits two such is refused
+
+
+def file_listing(
+    folder: Path, cells: pl.DataFrame, origins: Sequence[Provenance], notes: Sequence[Note]
+) -> Listing:
+    """For cases that are files, from the columns id and partition and any others."""
+    limits.check_count(folder, cells.height, limits.MAX_CASES, "cases")
+    table = TextTable(str(folder), cells, cells["id"], notes=tuple(notes), is_in_order=False)
+    return Listing(table, tuple(origins), folder, "id", "partition", editable=(), has_row_order=False)
+
+
+def names_origin(folder: Path, names: Sequence[str]) -> Provenance:
+    """A folder's digest is that of the names in it, since to read every picture would take long."""
+    refuse_broken_names(folder, names)
+    name = storable(Path(os.path.abspath(folder)).name)  # noqa: PTH100 (it also resolves "..")
+    return Provenance(name, hashlib.sha256("\n".join(names).encode()).hexdigest())
+
+
+def short_digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def unread_note(partitions: str, unread: Sequence[Path]) -> list[Note]:
+    names = [storable(path.name) for path in unread]
+    return [Note(f"The partitions are the {partitions}. Not read: {listed(names)}.")] if names else []
+
+
+def left_out_note(files: Iterable[str], used: Collection[str]) -> list[Note]:
+    names = [name for name in files if name not in used]
+    return [Note(f"Left out, as no case or label: {some_of(names, 'file')}.")] if names else []
+
+
+def case_table_hints(options: CaseOptions) -> TableHints:
+    names = columns.vocabulary(
+        [name for name in options.columns if not name.isdigit()], columns.ID, columns.PARTITION
+    )
+    return TableHints(names, limits.MAX_CASES, header=options.header, are_cases=True)

@@ -1,0 +1,1 @@
+"""From the names in a link file to links between cases."""

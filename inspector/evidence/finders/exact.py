@@ -1,0 +1,87 @@
+"""`exact`: equal bytes, equal pixels, equal text or equal rows."""
+
+from collections import Counter
+
+import numpy as np
+import polars as pl
+
+from inspector.base.arrays import Indices
+from inspector.base.progress import Progress
+from inspector.evidence.finders.contents import Material
+from inspector.evidence.finders.fingerprint import SIDE, Fingerprint
+from inspector.evidence.finders.result import Matches, Method, identical
+
+# A JPEG's thumbnail comes from a quicker decoding, so its greys differ a little from those of its pixels.
+_DRAFT_TOLERANCE = 8
+
+
+def find_exact(material: Material, threshold: float, progress: Progress) -> Matches:
+    keys: dict[str, pl.Series] = {}
+    if material.fingerprints:
+        keys["bytes or pixels"] = _file_keys(material, progress)
+    if material.texts is not None:
+        keys["text"] = material.texts
+    if material.rows is not None:
+        keys["rows"] = _row_keys(material.rows)
+    covered = np.zeros(material.count, bool)
+    groups: dict[bytes, Indices] = {}
+    for each in keys.values():
+        covered |= each.is_not_null().to_numpy()
+        groups |= {group.tobytes(): group for group in identical(each)[1]}
+    return Matches(
+        Method("equal " + ", equal ".join(keys) if keys else "nothing"), covered, [*groups.values()]
+    )
+
+
+def _row_keys(rows: pl.DataFrame) -> pl.Series:
+    """The number of the first row that is equal to each, or null for a blank row."""
+    cells = pl.DataFrame({str(at): column for at, column in enumerate(rows)})
+    cells = cells.with_columns(pl.col(pl.String).replace("", None))
+    is_filled = pl.any_horizontal(pl.col(cells.columns).is_not_null())
+    first = pl.col("row").first().over(cells.columns)
+    return cells.with_row_index("row").select(pl.when(is_filled).then(first)).to_series()
+
+
+def _file_keys(material: Material, progress: Progress) -> pl.Series:
+    files = material.fingerprints
+    distinct = {files[case].digest: case for case in material.pictures}
+    pixels = {each.digest: each.pixels for each in files if each.pixels}
+    cases = list(distinct.values())
+    may_have_twin = _may_have_twin([files[case] for case in cases])
+    wanted = [case for case, may in zip(cases, may_have_twin, strict=True) if may]
+    wanted = [case for case in wanted if files[case].digest not in pixels]
+    decoded = material.reader.read([material.sources[case] or b"" for case in wanted], progress, True)
+    for case, again in zip(wanted, decoded, strict=True):
+        if again.pixels and again.digest == files[case].digest:
+            pixels[again.digest] = again.pixels
+        else:
+            material.late_faults[case] = again.fault or "Changed during the scan."
+    return pl.Series([pixels.get(each.digest, each.digest) or None for each in files], dtype=pl.Binary)
+
+
+def _may_have_twin(pictures: list[Fingerprint]) -> list[bool]:
+    """Two JPEGs of equal pixels have equal thumbnails. A JPEG and a lossless copy have similar ones."""
+    thumbnails = Counter((each.size, each.thumbnail) for each in pictures)
+    may = [thumbnails[each.size, each.thumbnail] > 1 for each in pictures]
+    sizes = {each.size for each in pictures if each.pixels} & {
+        each.size for each in pictures if not each.pixels
+    }
+    if sizes:
+        from scipy.spatial import KDTree  # slow to import, and most data sets have one format
+
+        decoded = KDTree([_sketch(each) for each in pictures if each.pixels and each.size in sizes])
+        for at, each in enumerate(pictures):
+            if not each.pixels and each.size in sizes:
+                distance, _ = decoded.query(_sketch(each), p=np.inf, distance_upper_bound=_DRAFT_TOLERANCE)
+                may[at] |= bool(np.isfinite(distance))
+    return may
+
+
+def _sketch(picture: Fingerprint) -> list[float]:
+    """The size, scaled so that it must be equal, and the mean greys of nine parts."""
+    part = SIDE // 3
+    greys = np.frombuffer(picture.thumbnail, np.uint8).reshape(SIDE, SIDE)[: 3 * part, : 3 * part]
+    return [
+        *(256 * length for length in picture.size),
+        *greys.reshape(3, part, 3, part).mean(axis=(1, 3)).flat,
+    ]

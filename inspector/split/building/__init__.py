@@ -1,0 +1,1 @@
+"""From a data set and its evidence to a split. `pipeline` lists the steps."""

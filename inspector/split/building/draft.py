@@ -1,0 +1,238 @@
+"""An import that is ready to be written: its cases, its links by source, and what they add up to."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from inspector.base import limits
+from inspector.base.arrays import NO_PAIRS, Indices, leads
+from inspector.base.errors import InputError, refusal
+from inspector.base.words import listed, quoted
+from inspector.data.cases import Cases
+from inspector.data.partitions import Partitions, name_key
+from inspector.data.tables.input_file import Provenance, storable
+from inspector.data.tables.text_table import Note, warning
+from inspector.evidence.endpoints.filtering import KeptLinks, no_links_error
+from inspector.evidence.endpoints.unknown import UnknownEndpoints
+from inspector.evidence.groups import SAME_FILE, SAME_ID
+from inspector.evidence.link_files.parsed import ParsedLinks
+from inspector.split.audit import mixed_leads
+from inspector.split.format.metadata import (
+    Coverage,
+    DatasetRecord,
+    ImportRecord,
+    Metadata,
+    ScanRecord,
+    SourceRecord,
+)
+from inspector.split.import_options import ALL, Flags, LinkOptions
+from inspector.split.verdict.grounds import VERDICT_WORDS, Grounds, coverage_of, recorded_grounds
+
+
+@dataclass(frozen=True, eq=False)
+class LinkSource:
+    """A link file, read, matched and thresholded."""
+
+    file: str
+    origin: Provenance
+    options: LinkOptions
+    parsed: ParsedLinks
+    kept: KeptLinks
+    unknown: UnknownEndpoints | None
+    matching_notes: tuple[Note, ...]
+
+    @property
+    def record(self) -> SourceRecord:
+        """What the split stores about this file, including the format and columns that were detected."""
+        counts = self.kept.counts
+        return SourceRecord(
+            self.origin.name,
+            self.origin.sha256,
+            "links",
+            replace(self.options, reading=self.parsed.reading).flags(),
+            links_read=counts.read,
+            links_kept=counts.kept,
+            links_past_threshold=counts.past_threshold,
+            links_unknown=counts.unknown,
+        )
+
+    @property
+    def error(self) -> InputError | None:
+        """The fault that blocks the import until the user fixes it or allows it with an option."""
+        if self.unknown and not self.options.filtering.drop_unknown:
+            return self.unknown.error(self.file)
+        if not self.kept.counts.kept and not self.options.filtering.allow_no_links:
+            error = no_links_error(self.file, self.parsed, self.kept)
+            if self.unknown:
+                return InputError(self.file, [*error.faults, *self.unknown.error(self.file).faults])
+            return error
+        return None
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        notes = [*self.parsed.notes, *self.matching_notes]
+        if self.unknown and self.options.filtering.drop_unknown:
+            notes.append(warning(self.unknown.dropped(self.kept.counts.unknown)))
+        counts = self.kept.counts
+        if counts.past_threshold and not counts.kept and self.options.filtering.allow_no_links:
+            notes.append(warning("The threshold leaves out every link."))
+        return (*notes, *self.kept.notes)
+
+
+@dataclass(frozen=True, eq=False)
+class ScanLinks:
+    """What a scan adds to an import."""
+
+    record: ScanRecord
+    by_source: Mapping[str, KeptLinks]
+    scanned: tuple[str, ...]  # the partitions whose cases it compared
+
+
+@dataclass(frozen=True)
+class ImportResult:
+    links: int
+    components: int
+    mixed: int
+    largest: int
+    grounds: Grounds
+
+    @property
+    def is_inconclusive(self) -> bool:
+        return not self.mixed and bool(self.grounds.holes)
+
+    @property
+    def verdict(self) -> str:
+        return VERDICT_WORDS[self.grounds.status(self.mixed > 0)]
+
+    @property
+    def headline(self) -> str:
+        return self.grounds.headline(self.mixed, self.components)
+
+
+@dataclass(frozen=True, eq=False)
+class ImportDraft:
+    """`identities` holds the links for same id and same file. `groups` are by column and pattern."""
+
+    cases: Cases
+    identities: Mapping[str, KeptLinks]
+    groups: Sequence[KeptLinks]
+    files: Sequence[LinkSource]
+    searched: frozenset[str]  # partitions, as the source names them
+    scan: ScanLinks | None = None
+
+    @property
+    def new_links(self) -> list[KeptLinks]:
+        found = self.scan.by_source.values() if self.scan else ()
+        return [*found, *self.identities.values(), *self.groups, *(source.kept for source in self.files)]
+
+    @property
+    def source_names(self) -> list[str]:
+        """For each of `new_links`, before those that are taken get a number."""
+        files, found = (source.origin.name for source in self.files), self.scan.by_source if self.scan else ()
+        return [*found, *self.identities, *self.cases.columns.group_sources, *files]
+
+    @property
+    def inputs(self) -> list[Path]:
+        origins = [*self.cases.listing.origins, *(source.origin for source in self.files)]
+        origins += [source.parsed.index for source in self.files if source.parsed.index]
+        return [origin.path for origin in origins if origin.path]
+
+    @cached_property
+    def coverage(self) -> Coverage:
+        files = [source.kept for source in self.files]
+        coverage = coverage_after(self.cases, self.groups, files, self.searched)
+        scanned = {*coverage.scanned, *(self.scan.scanned if self.scan else ())}
+        in_order = tuple(name for name in self.cases.partitions.names if name in scanned)
+        return msgspec.structs.replace(coverage, scanned=in_order)
+
+    @cached_property
+    def record(self) -> ImportRecord:
+        """What the split stores about the import: the case options, and those all link files share."""
+        per_file = [source.options.flags() for source in self.files]
+        shared: Flags = {
+            name: value
+            for name, value in (per_file[0] if per_file else {}).items()
+            if all(flags.get(name) == value for flags in per_file)
+        }
+        listing = self.cases.listing
+        identities = {name: len(kept.ends) for name, kept in self.identities.items()}
+        is_first = listing.earlier is not None and not listing.earlier.split.metadata.imports
+        return ImportRecord(
+            sources=tuple(source.record for source in self.files),
+            options=shared | self.cases.columns.flags(),
+            links_left_out=sum(source.kept.counts.unknown for source in self.files),
+            declared_links=len(self._earlier_links()) if is_first else 0,
+            same_id_links=identities.get(SAME_ID, 0),
+            same_file_links=identities.get(SAME_FILE, 0),
+            rows=len(self.cases) if listing.table.is_in_order else 0,
+            dataset=None
+            if listing.earlier
+            else DatasetRecord(listing.layout, storable(listing.location.name) if listing.location else ""),
+        )
+
+    def outcome(self) -> ImportResult:
+        cases, earlier = self.cases, self.cases.listing.earlier
+        ends = np.concatenate([self._earlier_links(), *(kept.ends for kept in self.new_links)])
+        limits.check_count(cases.table.file, len(ends), limits.MAX_LINKS, "links")
+        lead = leads(len(cases), ends)
+        sizes = np.bincount(lead)
+        mixed = mixed_leads(lead, cases.partitions.codes)
+        before = earlier.split.metadata if earlier else Metadata()
+        scan = self.scan.record if self.scan else before.scan
+        stored = Metadata(imports=(*before.imports, self.record), coverage=self.coverage, scan=scan)
+        grounds = recorded_grounds(stored, cases.partitions.filled, len(cases), len(ends))
+        return ImportResult(
+            len(ends), int(np.count_nonzero(sizes)), int(mixed.sum()), int(sizes.max()), grounds
+        )
+
+    def _earlier_links(self) -> Indices:
+        earlier = self.cases.listing.earlier
+        return NO_PAIRS if earlier is None else earlier.split.rows[earlier.split.links]
+
+
+def searched_partitions(cases: Cases, stated: Sequence[str]) -> frozenset[str]:
+    """The partitions that --searched names, as the source names them. A name after --map comes first."""
+    partitions = cases.partitions
+    parts: set[str] = set()
+    for name in stated:
+        if not (found := _parts_named(partitions, name)):
+            raise refusal(
+                cases.table.file,
+                f"Has no partition {quoted(name)}, which --searched names.",
+                f"The partitions are {listed(partitions.names, 20)}; or give --searched {ALL}.",
+            )
+        parts.update(found)
+    return frozenset(parts)
+
+
+def coverage_after(
+    cases: Cases, groups: Sequence[KeptLinks], files: Sequence[KeptLinks], searched: Collection[str]
+) -> Coverage:
+    """The partitions that have evidence now. A merged one is searched only if all its parts were."""
+    earlier, partitions = cases.listing.earlier, cases.partitions
+    before = coverage_of(earlier.split) if earlier else Coverage()
+
+    def reached(by_earlier: Collection[str], sources: Sequence[KeptLinks]) -> tuple[str, ...]:
+        names = {new for old, new in partitions.renamed if old in by_earlier}
+        names.update(name for kept in sources for name in kept.reached)
+        return tuple(name for name in partitions.names if name in names)
+
+    left_out = {new for old, new in partitions.renamed if old not in searched and old not in before.searched}
+    return Coverage(
+        reached(before.linked, files),
+        reached(before.grouped, groups),
+        tuple(name for name in partitions.names if name not in left_out),
+        reached(before.scanned, ()),
+    )
+
+
+def _parts_named(partitions: Partitions, name: str) -> list[str]:
+    if name == ALL:
+        return [old for old, _ in partitions.renamed]
+    key = name_key(name)
+    after = [old for old, new in partitions.renamed if name_key(new) == key]
+    return after or [old for old, _ in partitions.renamed if name_key(old) == key]

@@ -1,0 +1,88 @@
+"""Add what the finders found to an import, in place of what they found in an earlier scan."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import msgspec
+import numpy as np
+import polars as pl
+
+from inspector.base.words import counted
+from inspector.data.cases import Cases
+from inspector.data.layouts.listing import ExistingSplit
+from inspector.data.tables.text_table import Note
+from inspector.evidence.endpoints.filtering import KeptLinks, LinkCounts, count_crossing
+from inspector.evidence.finders.links import as_links
+from inspector.evidence.finders.result import FinderResult, Found
+from inspector.split.building.draft import ImportDraft, ScanLinks
+from inspector.split.building.write import free_source
+from inspector.split.format.metadata import FinderRecord, ScanRecord, UnreadableCase
+from inspector.split.format.read import split_from_members
+
+
+def with_found(draft: ImportDraft, found: Found) -> ImportDraft:
+    cases, earlier = draft.cases, draft.cases.listing.earlier
+    kept_finders: list[FinderRecord] = []
+    if earlier and earlier.split.metadata.scan:
+        before, ran = earlier.split.metadata.scan.finders, {each.name for each in found.finders}
+        kept_finders = [each for each in before if each.name not in ran]
+        # The other finders rely on the groups of `exact`, so those stay while any that they serve stays.
+        outdated = [
+            each.source
+            for each in before
+            if each.name in ran
+            and not (each.name == "exact" and kept_finders and each.columns != found.text_columns)
+        ]
+        earlier = _without_sources(earlier, outdated, cases.table.file)
+        cases = replace(cases, listing=replace(cases.listing, earlier=earlier))
+    evidence = earlier.split.evidence if earlier else None
+    taken = evidence.sources.names.to_list() if evidence else []
+    groups = evidence.groups.names if evidence else pl.Series(dtype=pl.String)
+    links, by_source, records = as_links(found), {}, []
+    for result in found.finders:
+        source = free_source(result.name, taken, groups)
+        by_source[source] = _kept(links.filter(finder=result.name), result, found, cases)
+        records.append(_record(result, source, len(by_source[source].ends), found))
+    unreadable = (UnreadableCase(cases.ids[case], cause) for case, cause in found.unreadable.items())
+    record = ScanRecord(len(cases), (*kept_finders, *records), tuple(unreadable), found.empty)
+    compared = np.logical_or.reduce([result.matches.covered for result in found.finders])
+    scanned = () if found.has_only_rows else cases.partitions.of(np.flatnonzero(compared))
+    return replace(draft, cases=cases, scan=ScanLinks(record, by_source, scanned))
+
+
+def _kept(links: pl.DataFrame, result: FinderResult, found: Found, cases: Cases) -> KeptLinks:
+    ends = links.select("first", "second").to_numpy()
+    groups = links["group"].str.strip_prefix(f"{result.name}-")
+    notes = [Note(f"Compared {counted(int(result.matches.covered.sum()), 'case')}.")]
+    if found.empty and result is found.finders[0]:
+        notes.append(Note(f"{counted(found.empty, 'case')} with an empty text or file link nothing."))
+    counts = LinkCounts(len(ends), count_crossing(ends, cases), groups=groups.drop_nulls().n_unique())
+    return KeptLinks(ends, counts, tuple(notes), links["score"].to_numpy(), groups)
+
+
+def _record(result: FinderResult, source: str, links: int, found: Found) -> FinderRecord:
+    method = result.matches.method
+    return FinderRecord(
+        name=result.name,
+        version=result.version,
+        threshold=result.threshold,
+        cases=int(result.matches.covered.sum()),
+        links=links,
+        source=source,
+        method=method.description,
+        columns=found.text_columns if result.name in ("exact", "text") else (),
+        expected_recall=method.expected_recall,
+        measured_recall=method.measured_recall,
+    )
+
+
+def _without_sources(earlier: ExistingSplit, sources: Collection[str], file: str) -> ExistingSplit:
+    if (evidence := earlier.split.evidence) is None:
+        return earlier
+    outdated = np.flatnonzero(evidence.sources.names.is_in(list(sources)).to_numpy())
+    stays = np.flatnonzero(~np.isin(evidence.sources.codes, outdated)).tolist()
+    members = dict(earlier.members)
+    for key in ("links", "link_evidence"):
+        items = msgspec.json.decode(members[key], type=list[msgspec.Raw])
+        members[key] = msgspec.Raw(b"[\n%b\n]" % b",\n".join(items[link] for link in stays))
+    return ExistingSplit(members, split_from_members(members, file))

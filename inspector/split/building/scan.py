@@ -1,0 +1,164 @@
+"""A scan: read a data set as an import does, find links among its cases, and judge the split."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from inspector.base.errors import refusal
+from inspector.base.output import check_free_file, staged_file
+from inspector.base.progress import Progress, part_of_job, silent
+from inspector.base.verdict import Status
+from inspector.base.words import counted, quoted, shown
+from inspector.data.layouts import list_folds
+from inspector.data.paths import refuse_case_file
+from inspector.data.tables.text_table import check_split_size
+from inspector.evidence.finders.contents import CaseContents
+from inspector.evidence.finders.find import find_links
+from inspector.evidence.finders.registry import FindOptions
+from inspector.evidence.finders.result import Found
+from inspector.split.building.contents import contents_of, text_columns
+from inspector.split.building.draft import ImportDraft
+from inspector.split.building.found_links import with_found
+from inspector.split.building.pipeline import Input, Pipeline
+from inspector.split.building.summary import ImportSummary, summarise_import
+from inspector.split.building.write import remember_origin, split_pieces
+from inspector.split.check import text_lines
+from inspector.split.duplicates import label_conflicts
+from inspector.split.format.read import read_split
+from inspector.split.import_options import ImportRequest
+from inspector.split.state import SplitState
+from inspector.split.summary import summarise
+from inspector.split.verdict.grounds import VERDICT_WORDS
+
+VERDICT_KEYS = {Status.CLEAN: "clean", Status.INCONCLUSIVE: "inconclusive", Status.FINDINGS: "leaks"}
+_MAX_UNREADABLE = 20
+
+
+@dataclass(frozen=True, eq=False)
+class ScanRequest:
+    reading: ImportRequest[Input]
+    finding: FindOptions = field(default_factory=FindOptions)
+    vectors: object = None  # a path or, from Python, an array or a frame
+
+    @property
+    def paths(self) -> list[Path]:
+        return [*self.reading.paths, *([self.vectors] if isinstance(self.vectors, Path) else [])]
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """`data` is the split file, with paths as seen from the summary's path."""
+
+    draft: ImportDraft
+    contents: CaseContents
+    found: Found
+    summary: ImportSummary
+    data: bytes
+    state: SplitState
+
+    @property
+    def status(self) -> Status:
+        return summarise(self.state).verdict.status
+
+    def lines(self) -> list[str]:
+        """What was read and found, and then what `check` says of the split."""
+        return [*self.reading_lines(), *text_lines(self.state)]
+
+    def reading_lines(self) -> list[str]:
+        ids, faults = self.contents.ids, list(self.found.unreadable.items())
+        lines = [f"Cannot read {quoted(ids[case], 200)}: {shown(why, 200)}" for case, why in faults]
+        if len(lines) > _MAX_UNREADABLE:
+            lines[_MAX_UNREADABLE:] = [f"  and {len(lines) - _MAX_UNREADABLE:,} more; --json lists them all."]
+        return [*self.summary.reading_lines(), *lines]
+
+    def report(self) -> dict[str, Any]:
+        """What --json prints."""
+        split, summary = self.state.split, summarise(self.state)
+        record = split.metadata.scan
+        assert record is not None
+        keys = "name", "version", "threshold", "cases", "links", "method", "columns"
+        return {
+            "verdict": VERDICT_KEYS[summary.verdict.status],
+            "grounds": summary.verdict.grounds,
+            "cases": dict(zip(split.partitions, summary.sizes, strict=True)),
+            "leaked": dict(zip(split.partitions, summary.affected, strict=True)),
+            "links": len(split.links),
+            "label_conflicts": label_conflicts(self.state),
+            "finders": [{key: getattr(finder, key) for key in keys} for finder in record.finders],
+            "unreadable": [case.id for case in record.unreadable],
+        }
+
+
+def run_scan(request: ScanRequest, folder: Path, progress: Progress = silent) -> Scan:
+    """Writes nothing. The split that it returns is one to be saved in `folder`."""
+    request.finding.check()
+    draft = Pipeline().run(request.reading, part_of_job(progress, 0, 0.1)).draft
+    assert draft is not None
+    finding = replace(request.finding, text=text_columns(draft.cases, request.finding.text))
+    contents = contents_of(draft.cases, finding.text, request.vectors)
+    found = find_links(contents, finding, part_of_job(progress, 0.1, 0.85))
+    progress("Finding components", 0.95)
+    draft = with_found(draft, found)
+    summary = summarise_import(draft, folder / "split.json")
+    data = b"".join(split_pieces(draft, summary))
+    check_split_size(draft.cases.table.file, len(data))
+    state = SplitState.of(read_split(data, draft.cases.table.file))
+    return Scan(draft, contents, found, summary, data, state)
+
+
+def scan_to(request: ScanRequest, output: Path | None, progress: Progress, *, force: bool) -> Scan:
+    """Also saves the split, if there is an `output`."""
+    if output is None:
+        return run_scan(request, Path(), progress)
+    check_free_file(output, request.paths, force=force)
+    scan = run_scan(request, output.parent, progress)
+    cases = scan.draft.cases
+    refuse_case_file(cases.paths, cases.listing.base, output)
+    with staged_file(output, [*request.paths, *scan.draft.inputs], force=force) as staging:
+        staging.write_bytes(scan.data)
+    remember_origin(cases.listing)
+    return scan
+
+
+def fold_requests(request: ScanRequest, output: Path | None) -> list[ScanRequest]:
+    """A request for each fold, where the data set has several and none is chosen. Otherwise none."""
+    reading = request.reading
+    if reading.options.fold is not None or not isinstance(reading.cases, Path):
+        return []
+    count = len(list_folds(reading.cases, reading.options, reading.paths))
+    if count > 1 and output is not None:
+        cause = f"Holds {counted(count, 'fold')}, and -o saves one split."
+        raise refusal(reading.cases, cause, f"Choose one with --fold, from 0 to {count - 1}.")
+    options = (replace(reading.options, fold=fold) for fold in range(count if count > 1 else 0))
+    return [replace(request, reading=replace(reading, options=each)) for each in options]
+
+
+@dataclass(frozen=True)
+class ScanOutcome:
+    """Of one split, or of all the folds of a data set."""
+
+    status: Status
+    headline: str
+    lines: Sequence[str]
+    report: dict[str, Any]
+
+
+def scan_each_fold(
+    request: ScanRequest, output: Path | None, progress: Progress, *, force: bool
+) -> ScanOutcome:
+    """The verdict on several folds is the worst of theirs."""
+    if not (requests := fold_requests(request, output)):
+        scan = scan_to(request, output, progress, force=force)
+        return ScanOutcome(scan.status, summarise(scan.state).verdict.lines()[0], scan.lines(), scan.report())
+    statuses, lines, reports = [], [], []
+    for fold, each in enumerate(requests):
+        scan = run_scan(each, Path(), part_of_job(progress, fold / len(requests), 1 / len(requests)))
+        statuses.append(scan.status)
+        lines += [f"Fold {fold}:", *(f"  {line}" for line in scan.lines())]
+        reports.append({"fold": fold, **scan.report()})
+    worst = max(statuses, key=list(VERDICT_KEYS).index)
+    headline = f"{VERDICT_WORDS[worst]}: {statuses.count(worst)} of {counted(len(statuses), 'fold')}."
+    return ScanOutcome(
+        worst, headline, [*lines, headline], {"verdict": VERDICT_KEYS[worst], "folds": reports}
+    )

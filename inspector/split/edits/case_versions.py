@@ -1,0 +1,66 @@
+"""Whether a case of one split is the same case as the one with its id in another."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import msgspec
+import numpy as np
+
+from inspector.base.arrays import Flags, Indices
+from inspector.base.jsonfile import parse_json
+from inspector.split.format.file_list import CaseFile
+from inspector.split.model import NONE, Categories, Split
+
+_CHANGED = "the case's content has changed"
+_UNREADABLE = "the case's file cannot be read here"
+_UNRECORDED = "the earlier export has no record of the case's file"
+
+
+@dataclass(frozen=True, eq=False)
+class CaseVersions:
+    """What some cases of a split hold."""
+
+    split: Split
+    cases: list[msgspec.Raw]  # as the file has them, in its order
+    files: Mapping[str, CaseFile]  # by id
+    corrected_labels: Categories | None = None
+
+    def columns(self, case: int) -> dict[str, str]:
+        """Under the user's names, which do not depend on the flags of the import. Blank ones are left out."""
+        names = {column.key: column.name for column in self.split.metadata.columns}
+        return {
+            names.get(key, key): value if isinstance(value, str) else json.dumps(value, sort_keys=True)
+            for key, value in parse_json(bytes(self.cases[self.split.rows[case]]), "").items()
+            if key not in ("id", "partition") and value not in (None, "")
+        }
+
+    def column_of(self, key: str) -> str:
+        return next((column.name for column in self.split.metadata.columns if column.key == key), key)
+
+
+def differences(
+    earlier: CaseVersions, now: CaseVersions, cases: Indices, matches: Indices
+) -> dict[str, Flags]:
+    """For each reason why an earlier case may not be its match, which of all the earlier cases have it."""
+    found = {reason: np.zeros(len(earlier.split), bool) for reason in (_CHANGED, _UNREADABLE, _UNRECORDED)}
+    for case, match in zip(cases.tolist(), matches.tolist(), strict=True):
+        if match != NONE and (reason := _difference(earlier, case, now, match)):
+            found[reason][case] = True
+    return found
+
+
+def _difference(earlier: CaseVersions, case: int, now: CaseVersions, match: int) -> str:
+    """A new column changes nothing, nor does a file that only moved, or the review's own label."""
+    name, before = earlier.split.id(case), earlier.columns(case)
+    old_file, new_file = earlier.files.get(name), now.files.get(name)
+    if old_file and new_file:
+        before.pop(earlier.column_of("path"), None)
+    corrected, labels = earlier.corrected_labels, now.split.labels
+    if corrected and labels and corrected.name(case) == labels.name(match):
+        before.pop(earlier.column_of("label"), None)
+    if not before.items() <= now.columns(match).items():
+        return _CHANGED
+    if old_file == new_file or (old_file is None and earlier.split.paths is None):
+        return ""
+    return _UNRECORDED if old_file is None else _UNREADABLE if new_file is None else _CHANGED

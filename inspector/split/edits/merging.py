@@ -1,0 +1,82 @@
+"""What a review of a split holds on one case or link, and how the decisions of several become one change."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+
+from inspector.base.arrays import Indices, distinct, key_pairs, pair_keys
+from inspector.base.words import spelled_out
+from inspector.review.events import Subject
+from inspector.review.kind import Stance
+from inspector.split.edits import actions
+from inspector.split.edits.change import SplitChange
+from inspector.split.edits.decisions import EXCLUDED, holds
+from inspector.split.model import membership_keys
+from inspector.split.state import SplitState
+
+
+def stance(state: SplitState, subject: Subject) -> Stance:
+    """A lock says where the case stays, and a confirmation that the link does. Each conflicts accordingly."""
+    sort, *names = subject
+    first, *second = map(spelled_out, names)
+    if sort == "link":
+        is_linked = state.decisions.linked(state.index, _link_keys(state, [subject]))[0]
+        return Stance(f"the link {first} – {second[0]}", "linked" if is_linked else "not linked")
+    if sort == "membership":
+        has_left = holds(state.decisions.left, _membership_keys(state, [subject]))[0]
+        return Stance(f"{first} in {second[0]}", "no member" if has_left else "a member")
+    if sort == "label" and (labels := state.labels):
+        return Stance(f"the label of {first}", spelled_out(labels.name(state.split.cases_of(names)[0])))
+    code = state.partition[state.split.cases_of(names)[0]]
+    return Stance(
+        f"the case {first}",
+        "excluded" if code == EXCLUDED else f"in {spelled_out(state.split.partitions[code])}",
+    )
+
+
+def combined(first: SplitState, picks: Sequence[tuple[SplitState, Subject]]) -> SplitChange:
+    subjects: dict[SplitState, dict[str, list[Subject]]] = defaultdict(lambda: defaultdict(list))
+    for state, subject in picks:
+        subjects[state][subject[0]].append(subject)
+    partition, locked = first.partition.copy(), first.decisions.locked.copy()
+    label = first.decisions.label.copy()
+    revoked, declared, left, confirmed, members = ([np.empty(0, np.int64)] for _ in range(5))
+    for state, of_sort in subjects.items():
+        placed, held, relabelled = (
+            first.split.cases_of([each[1] for each in of_sort[sort]]) for sort in ("case", "lock", "label")
+        )
+        partition[placed] = state.partition[placed]
+        locked[held] |= state.decisions.locked[held]
+        label[relabelled] = state.decisions.label[relabelled]
+        links, memberships = (
+            _link_keys(state, of_sort["link"]),
+            _membership_keys(state, of_sort["membership"]),
+        )
+        standing_links, standing_members = state.decisions.standing_confirmations(state.index)
+        confirmed.append(np.intersect1d(links, standing_links))
+        members.append(np.intersect1d(memberships, standing_members))
+        revoked.append(np.intersect1d(links, state.decisions.revoked))
+        declared.append(np.intersect1d(links, state.decisions.declared))
+        left.append(np.intersect1d(memberships, state.decisions.left))
+    return msgspec.structs.replace(
+        actions.assign(first, np.arange(len(partition)), partition),
+        revoked=actions.revoke(first, key_pairs(np.concatenate(revoked))).revoked,
+        declared=actions.declare(first, key_pairs(np.concatenate(declared))).declared,
+        left=actions.named_memberships(first, distinct(np.concatenate(left))),
+        locked=first.split.ids_of(np.flatnonzero(locked)),
+        confirmed=actions.confirm(first, key_pairs(np.concatenate(confirmed))).confirmed,
+        confirmed_members=actions.confirm_members(first, np.concatenate(members)).confirmed_members,
+        labels=actions.relabel(first, np.arange(len(label)), label).labels,
+    )
+
+
+def _link_keys(state: SplitState, subjects: Sequence[Subject]) -> Indices:
+    return pair_keys(state.split.cases_of([name for each in subjects for name in each[1:]]).reshape(-1, 2))
+
+
+def _membership_keys(state: SplitState, subjects: Sequence[Subject]) -> Indices:
+    evidence = state.split.evidence
+    groups = [evidence.groups.code(each[2]) for each in subjects] if evidence else []
+    return membership_keys(np.array(groups, np.int64), state.split.cases_of([each[1] for each in subjects]))

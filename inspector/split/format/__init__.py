@@ -1,0 +1,1 @@
+"""The split file and the files of an export: how each is read and written."""

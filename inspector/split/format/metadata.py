@@ -1,0 +1,138 @@
+"""The `inspector` key of a split file: what an import or an export left there."""
+
+import os
+from contextlib import suppress
+from pathlib import Path, PurePath
+from typing import Any
+
+import msgspec
+
+from inspector.base.jsonfile import starts_with
+from inspector.base.words import shown
+from inspector.data.tables.typed_cells import ColumnType
+
+METADATA_KEY = "inspector"
+METADATA_VERSION = 2
+
+
+class ImportedColumn(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A column of the user's table, and the key that holds it on each case."""
+
+    name: str
+    key: str
+    type: ColumnType | None = None  # of the values that the cases hold as text; none for text itself
+
+
+class SourceRecord(msgspec.Struct, frozen=True):
+    """A file that an import read. The counts are those of a link file."""
+
+    name: str = ""
+    sha256: str = ""
+    role: str = ""  # cases, links, or index for a finder's list of the files that it numbers
+    options: dict[str, Any] = {}
+    links_read: int = 0
+    links_kept: int = 0
+    links_past_threshold: int = 0
+    links_unknown: int | None = None  # version 1 has only the two lists below
+    left_out: list[msgspec.Raw] = []
+    members_left_out: list[msgspec.Raw] = []
+
+
+class DatasetRecord(msgspec.Struct, frozen=True):
+    """What an import read its cases from. Where that lies is never stored, since a split gets shared."""
+
+    layout: str = ""
+    name: str = ""  # of the folder or the file
+
+
+class ImportRecord(msgspec.Struct, frozen=True):
+    sources: tuple[SourceRecord, ...] = ()
+    options: dict[str, Any] = {}
+    links_left_out: int = 0
+    warnings: tuple[str, ...] = ()
+    declared_links: int = 0  # those of a split of the user's own, which this import added to
+    # Links that the cases themselves give. No search found them, so they cover nothing.
+    same_id_links: int = 0
+    same_file_links: int = 0
+    rows: int = 0  # the number of cases, if they stand in the order of one table's rows
+    dataset: DatasetRecord | None = None
+
+
+class FinderRecord(msgspec.Struct, frozen=True, omit_defaults=True):
+    """How one finder of a scan found its links."""
+
+    name: str
+    version: int
+    threshold: float | None
+    cases: int  # that it compared
+    links: int
+    source: str  # of those links, in their evidence
+    method: str
+    columns: tuple[str, ...] = ()  # that the text came from
+    # Where the method can miss a pair that is over the threshold: the share that it finds.
+    expected_recall: float | None = None
+    measured_recall: float | None = None
+
+
+class UnreadableCase(msgspec.Struct, frozen=True):
+    id: str
+    cause: str
+
+
+class ScanRecord(msgspec.Struct, frozen=True):
+    """The latest run of each finder, and what the latest scan could not compare."""
+
+    cases: int
+    finders: tuple[FinderRecord, ...]
+    unreadable: tuple[UnreadableCase, ...] = ()
+    empty: int = 0  # cases with an empty file or text
+
+
+class Coverage(msgspec.Struct, frozen=True):
+    """The partitions that the imports had evidence on. A repair removes links, and leaves this as it is."""
+
+    linked: tuple[str, ...] = ()  # a link of a link file, or of the user's own split, touches it
+    grouped: tuple[str, ...] = ()  # a group column has a value for one of its cases
+    searched: tuple[str, ...] = ()  # the user states that their finder compared it with the rest
+    scanned: tuple[str, ...] = ()  # a scan compared the files, texts or vectors of its cases
+
+
+class Metadata(msgspec.Struct, frozen=True):
+    """The parts that a review reads. The rest is carried as it was written."""
+
+    version: int = 1
+    base: str = "."  # the folder that paths start from, as seen from the split file
+    absolute_base: str = ""  # the same folder in full, which exports of format 1 hold
+    columns: tuple[ImportedColumn, ...] = ()
+    imports: tuple[ImportRecord, ...] = ()
+    coverage: Coverage | None = None  # version 1 has none
+    scan: ScanRecord | None = None
+
+    @property
+    def links_left_out(self) -> int:
+        return sum(record.links_left_out for record in self.imports)
+
+    @property
+    def warnings(self) -> list[str]:
+        """Reasons to doubt a pass, which go with the split wherever its verdict is shown."""
+        distinct = list(dict.fromkeys(warning for record in self.imports for warning in record.warnings))
+        return [f"Warning at import: {shown(warning, 300)}" for warning in distinct[:10]]
+
+
+def read_metadata(raw: msgspec.Raw | None) -> Metadata:
+    """Never a fault: the components do not depend on this key. A part of the wrong shape is passed over."""
+    parts = {}
+    if raw is not None and starts_with(raw, b"{"):
+        members = msgspec.json.decode(raw, type=dict[str, msgspec.Raw])
+        for field in msgspec.structs.fields(Metadata):
+            with suppress(KeyError, msgspec.ValidationError):
+                parts[field.name] = msgspec.json.decode(members[field.name], type=field.type)
+    return Metadata(**parts)
+
+
+def base_from(folder: Path, base: Path) -> str:
+    """How a split file in `folder` names `base`, the folder that its cases' paths start from."""
+    try:
+        return PurePath(os.path.relpath(os.path.realpath(base), os.path.realpath(folder))).as_posix()
+    except ValueError:  # another drive
+        return base.absolute().as_posix()

@@ -1,0 +1,1 @@
+"""A split's parts of report.html."""
