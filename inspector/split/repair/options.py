@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-MIN_MOVES, KEEP_SIZES, MIN_DROPS = "fewest-moves", "keep-sizes", "fewest-drops"
+FEWEST_MOVES, KEEP_SIZES, FEWEST_DROPS = "fewest-moves", "keep-sizes", "fewest-drops"
 KEEP_TEST, INTO = "keep-test", "into"
 DEFAULT_TIME_LIMIT = 60.0
 

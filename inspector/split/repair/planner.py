@@ -14,11 +14,11 @@ from inspector.review.kind import NO_REPAIR
 from inspector.split.repair.drops import fewest_drops, keep_test
 from inspector.split.repair.moves import fewest_moves, into
 from inspector.split.repair.options import (
+    FEWEST_DROPS,
+    FEWEST_MOVES,
     INTO,
     KEEP_SIZES,
     KEEP_TEST,
-    MIN_DROPS,
-    MIN_MOVES,
     RepairOptions,
 )
 from inspector.split.repair.plan import NoPlan, Plan, plan_of
@@ -43,11 +43,13 @@ STRATEGIES = {
         keep_test,
         is_quick=True,
     ),
-    MIN_MOVES: Strategy("Fewest moves", "Keeps every case and moves as few as possible.", fewest_moves),
+    FEWEST_MOVES: Strategy("Fewest moves", "Keeps every case and moves as few as possible.", fewest_moves),
     KEEP_SIZES: Strategy(
         "Keep sizes", "Keeps every case and each partition's size, with the fewest moves.", keep_sizes
     ),
-    MIN_DROPS: Strategy("Fewest drops", "Moves nothing and excludes as few cases as possible.", fewest_drops),
+    FEWEST_DROPS: Strategy(
+        "Fewest drops", "Moves nothing and excludes as few cases as possible.", fewest_drops
+    ),
     INTO: Strategy(
         "Into one partition", "Sends every mixed component to the same partition.", into, is_quick=True
     ),
@@ -129,7 +131,7 @@ def _concessions(options: RepairOptions, obstacle: Obstacle) -> Iterator[RepairO
     """Looser options, the mildest first. Another strategy is tried before any protection is lifted."""
     if obstacle.tolerance is not None:
         yield replace(options, tolerance=obstacle.tolerance)
-    strategies = list(dict.fromkeys([options.strategy, MIN_MOVES, MIN_DROPS]))
+    strategies = list(dict.fromkeys([options.strategy, FEWEST_MOVES, FEWEST_DROPS]))
     yield from map(options.for_strategy, strategies[1:])
     for eased in _with_less_protection(options):
         yield from map(eased.for_strategy, strategies)

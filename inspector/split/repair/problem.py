@@ -17,7 +17,7 @@ from inspector.base.near_miss import near_misses
 from inspector.base.words import listed, quoted
 from inspector.split.edits.decisions import EXCLUDED
 from inspector.split.model import NONE, Split
-from inspector.split.repair.options import INTO, KEEP_SIZES, KEEP_TEST, MIN_MOVES, RepairOptions
+from inspector.split.repair.options import FEWEST_MOVES, INTO, KEEP_SIZES, KEEP_TEST, RepairOptions
 from inspector.split.state import SplitState
 from inspector.split.summary import partition_sizes
 
@@ -118,7 +118,7 @@ def frozen_partitions(split: Split, options: RepairOptions) -> tuple[str, ...]:
 
 def settled_options(split: Split, options: RepairOptions) -> RepairOptions:
     """With the default strategy, where none is named. Raises InputError for options that make no sense."""
-    default = KEEP_TEST if options.freeze or evaluation_partitions(split) else MIN_MOVES
+    default = KEEP_TEST if options.freeze or evaluation_partitions(split) else FEWEST_MOVES
     options = replace(options, strategy=options.strategy or default)
     _check_options(split, options)
     return options
