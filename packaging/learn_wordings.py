@@ -16,12 +16,12 @@ from pathlib import Path
 import msgspec
 
 from inspector.picture_tasks import contract
-from inspector.picture_tasks.dataset import open_dataset
+from inspector.picture_tasks.checks.prompts import written_terms
 from inspector.picture_tasks.generate.prompts import PromptWording
-from inspector.picture_tasks.instance import read_instance
-from inspector.picture_tasks.records import Row, Trace, decode
-from inspector.picture_tasks.rules.prompts import written_terms
-from inspector.picture_tasks.wordings import WORDINGS_FILE, fingerprint, known_wordings, read_prompt
+from inspector.picture_tasks.records.dataset import open_dataset
+from inspector.picture_tasks.records.instance import read_instance
+from inspector.picture_tasks.records.schema import Row, Trace, decode
+from inspector.picture_tasks.records.wordings import WORDINGS_FILE, fingerprint, known_wordings, read_prompt
 
 
 def prompts_of_trace(templates: Path, dataset: Path) -> Iterator[tuple[str, list[str], str]]:

@@ -56,7 +56,7 @@ def command(dataset: Path, predictions: Path, as_json: bool, **options: str | No
 
 def _score_picture_tasks(dataset: Path, predictions: Path, as_json: bool) -> None:
     from inspector.picture_tasks.check import check_dataset
-    from inspector.picture_tasks.dataset import open_dataset
+    from inspector.picture_tasks.records.dataset import open_dataset
     from inspector.picture_tasks.score import read_predictions, score
 
     opened, predicted = open_dataset(dataset), read_predictions(predictions)

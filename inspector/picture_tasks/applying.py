@@ -11,11 +11,11 @@ from inspector.base.output import staged_folder
 from inspector.base.progress import Progress, silent
 from inspector.base.words import counted, sentence, shown
 from inspector.picture_tasks.contract import TRACES_FOLDER
-from inspector.picture_tasks.dataset import Dataset
 from inspector.picture_tasks.kind import DATASET_FOLDER, ORIGINAL_FOLDER
-from inspector.picture_tasks.state import DegreeState
-from inspector.picture_tasks.subset import kept_pictures
-from inspector.picture_tasks.trace_exports import bytes_table, holds_pictures, with_images
+from inspector.picture_tasks.records.dataset import Dataset
+from inspector.picture_tasks.records.trace_exports import bytes_table, holds_pictures, with_images
+from inspector.picture_tasks.review.state import DegreeState
+from inspector.picture_tasks.review.subset import kept_pictures
 from inspector.review.export import files_in
 from inspector.review.verify import read_export
 

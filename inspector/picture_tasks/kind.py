@@ -14,20 +14,21 @@ from inspector.base.verdict import Status, Verdict
 from inspector.base.words import counted, shown
 from inspector.drawing.scene import Scene
 from inspector.kinds import PICTURE_TASKS
-from inspector.picture_tasks.blind import agreement, blind_answers
-from inspector.picture_tasks.check import MAX_LISTED, check_stored, refuse_huge_picture
+from inspector.picture_tasks.check import MAX_LISTED, refuse_huge_picture
+from inspector.picture_tasks.checks.run import check_stored
 from inspector.picture_tasks.contract import ROWS_FILE
-from inspector.picture_tasks.dataset import Dataset, open_dataset
 from inspector.picture_tasks.findings import TITLES, UnusableError
-from inspector.picture_tasks.instance import Instance
-from inspector.picture_tasks.pictures import viewable
 from inspector.picture_tasks.questions import TASKS
-from inspector.picture_tasks.scenes import answer_caption, instance_scene
-from inspector.picture_tasks.snapshot import Snapshot, read_snapshot, take_snapshot
-from inspector.picture_tasks.state import DegreeChange, DegreeState, Judgement, carry_judgements
-from inspector.picture_tasks.subset import first_difference, write_subset
-from inspector.picture_tasks.summary import FACETS, InstanceSummary, facet_title
-from inspector.picture_tasks.survey import survey_entry
+from inspector.picture_tasks.records.dataset import Dataset, open_dataset
+from inspector.picture_tasks.records.instance import Instance
+from inspector.picture_tasks.records.pictures import viewable
+from inspector.picture_tasks.records.summary import FACETS, InstanceSummary, facet_title
+from inspector.picture_tasks.records.survey import survey_entry
+from inspector.picture_tasks.review.blind import agreement, blind_answers
+from inspector.picture_tasks.review.scenes import answer_caption, instance_scene
+from inspector.picture_tasks.review.snapshot import Snapshot, read_snapshot, take_snapshot
+from inspector.picture_tasks.review.state import DegreeChange, DegreeState, Judgement, carry_judgements
+from inspector.picture_tasks.review.subset import first_difference, write_subset
 from inspector.review.datafiles import mismatch
 from inspector.review.events import CARRY, MERGE, Event, Subject
 from inspector.review.export import files_in

@@ -16,11 +16,11 @@ from inspector.base.errors import Fault, InputError, refusal
 from inspector.base.files import decode_text, read_bytes
 from inspector.base.progress import Progress
 from inspector.base.words import counted, quoted, shown
-from inspector.picture_tasks.annotations import Marks, mark_kind
 from inspector.picture_tasks.check import DatasetAudit
 from inspector.picture_tasks.questions import QUESTIONS, TASKS
-from inspector.picture_tasks.responses import is_right, read_annotation, read_answer, read_response
-from inspector.picture_tasks.summary import FACETS, InstanceSummary
+from inspector.picture_tasks.records.annotations import Marks, mark_kind
+from inspector.picture_tasks.records.responses import is_right, read_annotation, read_answer, read_response
+from inspector.picture_tasks.records.summary import FACETS, InstanceSummary
 
 _SHAPE_HINT = 'Write one JSON object a line, with "instance_id" and either "answer" or "response".'
 _TOLERANCE_SHARE, _MIN_TOLERANCE, _MAX_TOLERANCE = 0.035, 20, 80

@@ -20,11 +20,11 @@ from PIL import Image, ImageDraw, ImageFont
 from inspector.base.folders import RESOURCES
 from inspector.picture_tasks.check import check_dataset
 from inspector.picture_tasks.contract import LAYOUTS
-from inspector.picture_tasks.dataset import open_dataset
 from inspector.picture_tasks.generate.make import drafts, make_instance
 from inspector.picture_tasks.generate.plan import GenerateRequest, instance_seed, task_of
 from inspector.picture_tasks.generate.record import crossings
 from inspector.picture_tasks.geometry import GraphGeometry, as_pair
+from inspector.picture_tasks.records.dataset import open_dataset
 from tests.picture_tasks.generate.stored import counted_degree, entities, files, read_pairs
 
 SEED, WORKERS = 42, 2

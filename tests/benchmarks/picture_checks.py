@@ -13,12 +13,12 @@ from pathlib import Path
 
 from PIL import Image
 
-from inspector.picture_tasks.dataset import open_dataset
-from inspector.picture_tasks.instance import read_instance
-from inspector.picture_tasks.pictures import decode_picture, picture_bytes
-from inspector.picture_tasks.reading import Reading
-from inspector.picture_tasks.records import Row, Trace, decode
-from inspector.picture_tasks.rules import labels
+from inspector.picture_tasks.checks import labels
+from inspector.picture_tasks.checks.recognition import Reading
+from inspector.picture_tasks.records.dataset import open_dataset
+from inspector.picture_tasks.records.instance import read_instance
+from inspector.picture_tasks.records.pictures import decode_picture, picture_bytes
+from inspector.picture_tasks.records.schema import Row, Trace, decode
 from tests.picture_tasks.drawings import SPOILERS, Drawing, spoiled
 
 

@@ -20,10 +20,11 @@ from msgspec.structs import replace
 from PIL import Image
 
 from inspector.picture_tasks import check
-from inspector.picture_tasks.dataset import open_dataset
+from inspector.picture_tasks.checks import run
+from inspector.picture_tasks.checks.colours import colour_findings
 from inspector.picture_tasks.geometry import GraphGeometry
-from inspector.picture_tasks.rules.colours import colour_findings
-from inspector.picture_tasks.survey import survey_entry
+from inspector.picture_tasks.records.dataset import open_dataset
+from inspector.picture_tasks.records.survey import survey_entry
 from tests.benchmarks.degree_checks import measure, repeat_dataset
 from tests.picture_tasks.tasks import Task
 
@@ -34,7 +35,7 @@ SWAPS = {one: other for pair in OPPOSITES.split(", ") for one, other in (pair.sp
 
 def severities(task):
     """Of the findings on the records, with the hashes made right."""
-    with patch.object(check, "_check_drawing", return_value=[]):
+    with patch.object(run, "_check_drawing", return_value=[]):
         return {severity for severity, _ in task.found()} - {"note"}
 
 

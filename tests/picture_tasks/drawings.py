@@ -13,11 +13,11 @@ import numpy as np
 from msgspec.structs import replace
 from PIL import Image, ImageDraw, ImageFont
 
+from inspector.picture_tasks.checks.ink import PictureInk
+from inspector.picture_tasks.checks.pixels import pixel_findings
 from inspector.picture_tasks.generate.names import NAMES
 from inspector.picture_tasks.geometry import GraphGeometry
 from inspector.picture_tasks.graph import Edge, Graph
-from inspector.picture_tasks.rules.ink import PictureInk
-from inspector.picture_tasks.rules.pixels import pixel_findings
 
 
 @dataclass(frozen=True)

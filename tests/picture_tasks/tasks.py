@@ -12,8 +12,9 @@ from dataclasses import dataclass
 import zstandard
 from PIL import Image, ImageDraw
 
-from inspector.picture_tasks import contract, records
-from inspector.picture_tasks.check import check_instance
+from inspector.picture_tasks import contract
+from inspector.picture_tasks.checks.run import check_instance
+from inspector.picture_tasks.records import schema
 
 SHARD = "trace_shard_0001.jsonl.zst"
 RING = {name: 300 + 240j + 170 * cmath.exp(2j * math.pi * k / 6) for k, name in enumerate("ABCDEF")}
@@ -63,8 +64,8 @@ class Task:
 
     def seal(self, line=0):
         """Make the id and the record's hash right again."""
-        self.row["instance_id"] = self.trace["instance_id"] = records.instance_id(self.row)
-        digest = records.record_hash(json.dumps(self.trace).encode())
+        self.row["instance_id"] = self.trace["instance_id"] = schema.instance_id(self.row)
+        digest = schema.record_hash(json.dumps(self.trace).encode())
         self.row["trace_ref"] = {"shard_id": SHARD, "line_index": line, "trace_record_hash": digest}
         return self
 
@@ -200,7 +201,7 @@ def write_dataset(folder, tasks):
         png = io.BytesIO()
         task.picture.save(png, "PNG", compress_level=1)
         task.row["images"][0].update(
-            path=f"images/{line:06}.png", image_hash=records.bytes_hash(png.getvalue())
+            path=f"images/{line:06}.png", image_hash=schema.bytes_hash(png.getvalue())
         )
         (folder / task.row["images"][0]["path"]).write_bytes(png.getvalue())
         task.seal(line)

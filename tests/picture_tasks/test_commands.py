@@ -9,9 +9,9 @@ from PIL import Image
 
 from inspector.picture_tasks.contract import ROWS_FILE
 from inspector.picture_tasks.findings import error
-from inspector.picture_tasks.instance import read_instance
-from inspector.picture_tasks.records import Row, Trace
-from inspector.picture_tasks.scenes import Overlay, instance_scene
+from inspector.picture_tasks.records.instance import read_instance
+from inspector.picture_tasks.records.schema import Row, Trace
+from inspector.picture_tasks.review.scenes import Overlay, instance_scene
 from tests.picture_tasks.tasks import SHARD, claim_size, make_task, mixed_tasks, write_dataset
 from tests.support import real_data, run
 

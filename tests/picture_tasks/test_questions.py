@@ -7,12 +7,13 @@ from contextlib import suppress
 import msgspec
 import pytest
 
-from inspector.picture_tasks.check import check_instance
+from inspector.picture_tasks.checks.run import check_instance
 from inspector.picture_tasks.findings import UnusableError
-from inspector.picture_tasks.instance import read_instance
 from inspector.picture_tasks.questions import QUESTIONS, TASKS
-from inspector.picture_tasks.records import Row, Trace
-from inspector.picture_tasks.scenes import Overlay, close_up, instance_scene
+from inspector.picture_tasks.records.instance import read_instance
+from inspector.picture_tasks.records.schema import Row, Trace
+from inspector.picture_tasks.review.scenes import Overlay, close_up, instance_scene
+from tests.picture_tasks.checks.test_records import paths, put
 from tests.picture_tasks.questions import (
     Puzzle,
     is_well_posed,
@@ -21,7 +22,6 @@ from tests.picture_tasks.questions import (
     random_puzzle,
     solutions,
 )
-from tests.picture_tasks.test_records import paths, put
 
 
 def instance_of(task):

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from inspector.picture_tasks.annotations import read_marks
 from inspector.picture_tasks.check import DatasetAudit
 from inspector.picture_tasks.contract import TASK_PREFIX
 from inspector.picture_tasks.questions import QUESTIONS
-from inspector.picture_tasks.responses import read_response
+from inspector.picture_tasks.records.annotations import read_marks
+from inspector.picture_tasks.records.responses import read_response
+from inspector.picture_tasks.records.summary import InstanceSummary
 from inspector.picture_tasks.score import annotation_score, read_predictions, score
-from inspector.picture_tasks.summary import InstanceSummary
 from tests.picture_tasks.tasks import mixed_tasks, write_dataset
 from tests.support import run
 

@@ -9,7 +9,7 @@ from inspector.gui.session import Session
 from inspector.gui.widgets import WRONG, button, field, label, row
 from inspector.gui.worker import Job
 from inspector.picture_tasks.applying import fill_tasks
-from inspector.picture_tasks.state import DegreeChange, DegreeState
+from inspector.picture_tasks.review.state import DegreeChange, DegreeState
 
 _TaskSession = Session[DegreeState, DegreeChange]
 _ABOUT = "A new folder gets the instances that were not rejected, in the form that was opened."

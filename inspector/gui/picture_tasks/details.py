@@ -24,13 +24,13 @@ from inspector.gui.widgets import (
     set_look,
     tooltip,
 )
-from inspector.picture_tasks.blind import BlindAnswer
 from inspector.picture_tasks.contract import TASK
-from inspector.picture_tasks.instance import Instance
-from inspector.picture_tasks.scenes import SEVERITY_INKS, asked
+from inspector.picture_tasks.records.instance import Instance
+from inspector.picture_tasks.records.summary import InstanceSummary
+from inspector.picture_tasks.review.blind import BlindAnswer
+from inspector.picture_tasks.review.scenes import SEVERITY_INKS, asked
+from inspector.picture_tasks.review.state import Judgement
 from inspector.picture_tasks.score import InstanceScore
-from inspector.picture_tasks.state import Judgement
-from inspector.picture_tasks.summary import InstanceSummary
 
 GUESSES = range(7)  # more than the contract allows, since a faulty picture can show more than 4 edges
 _SIGNS = {"error": "alert-circle", "warning": "alert", "note": "information-outline"}

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
 
 from inspector.base.arrays import Flags
 from inspector.gui.widgets import field
-from inspector.picture_tasks.catalogue import Catalogue, matching, value_title
-from inspector.picture_tasks.state import JUDGEMENTS, DegreeState
-from inspector.picture_tasks.summary import facet_title
+from inspector.picture_tasks.records.summary import facet_title
+from inspector.picture_tasks.review.catalogue import Catalogue, matching, value_title
+from inspector.picture_tasks.review.state import JUDGEMENTS, DegreeState
 
 _FACETS = ("finding", "query", "layout", "degree")
 

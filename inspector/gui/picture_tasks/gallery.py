@@ -26,7 +26,7 @@ from inspector.gui.surface import draw_picture
 from inspector.gui.table import Index
 from inspector.gui.theme import colour, font, icon
 from inspector.gui.thumbnails import thumbnails
-from inspector.picture_tasks.state import Judgement
+from inspector.picture_tasks.review.state import Judgement
 
 _NARROWEST, _CAPTION = 150, 42
 _PICTURE_SHAPE = 0.74

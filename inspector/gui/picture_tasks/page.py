@@ -28,16 +28,16 @@ from inspector.gui.surface import scene_image
 from inspector.gui.theme import theme
 from inspector.gui.thumbnails import thumbnails
 from inspector.gui.widgets import GOOD, WARN, WRONG, Line, Segments, card, panel, row, splitter
-from inspector.picture_tasks.blind import BlindAnswer, agreement, blind_answers, blind_subject
-from inspector.picture_tasks.catalogue import Catalogue
 from inspector.picture_tasks.findings import TITLES, UnusableError
-from inspector.picture_tasks.instance import answer_text
 from inspector.picture_tasks.kind import STRATEGY_REASONS, decision_edit, judgement_reason, strategy_edit
-from inspector.picture_tasks.pictures import path_inside
 from inspector.picture_tasks.questions import QUESTIONS
-from inspector.picture_tasks.scenes import SEVERITY_INKS, Overlay, instance_scene
+from inspector.picture_tasks.records.instance import answer_text
+from inspector.picture_tasks.records.pictures import path_inside
+from inspector.picture_tasks.review.blind import BlindAnswer, agreement, blind_answers, blind_subject
+from inspector.picture_tasks.review.catalogue import Catalogue
+from inspector.picture_tasks.review.scenes import SEVERITY_INKS, Overlay, instance_scene
+from inspector.picture_tasks.review.state import DegreeChange, DegreeState, Judgement
 from inspector.picture_tasks.score import Scores, score_file
-from inspector.picture_tasks.state import DegreeChange, DegreeState, Judgement
 from inspector.review.events import REDO, UNDO
 
 _PICTURE, _SPREAD, _SCORES = range(3)

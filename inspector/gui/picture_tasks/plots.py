@@ -12,9 +12,9 @@ from inspector.drawing.palette import Colour, Ink
 from inspector.gui.table import Cell, Column, Table
 from inspector.gui.theme import colour, font
 from inspector.gui.widgets import Part, column, label, panel, row
-from inspector.picture_tasks.catalogue import Catalogue, value_title
+from inspector.picture_tasks.records.summary import facet_title
+from inspector.picture_tasks.review.catalogue import Catalogue, value_title
 from inspector.picture_tasks.score import Scores
-from inspector.picture_tasks.summary import facet_title
 
 _BAR, _BETWEEN, _HEAD, _NUMBER = 11, 7, 28, 46
 

@@ -11,11 +11,17 @@ from inspector.gui.canvas import Canvas
 from inspector.gui.picture_tasks.details import InstanceDetails, ViewedInstance
 from inspector.gui.session import Session
 from inspector.gui.worker import Job, Worker
-from inspector.picture_tasks.annotations import scaled
 from inspector.picture_tasks.findings import Finding, UnusableError
-from inspector.picture_tasks.pictures import viewable
-from inspector.picture_tasks.scenes import USUAL_OVERLAYS, Overlay, close_up, instance_scene, picture_scene
-from inspector.picture_tasks.state import DegreeChange, DegreeState
+from inspector.picture_tasks.records.annotations import scaled
+from inspector.picture_tasks.records.pictures import viewable
+from inspector.picture_tasks.review.scenes import (
+    USUAL_OVERLAYS,
+    Overlay,
+    close_up,
+    instance_scene,
+    picture_scene,
+)
+from inspector.picture_tasks.review.state import DegreeChange, DegreeState
 
 _LONGEST_SIDE = 2000  # a larger picture would be slow to decode in the window's thread
 _MAX_MARKS = 200  # a model that repeats itself can give thousands

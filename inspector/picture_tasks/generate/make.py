@@ -14,9 +14,8 @@ from inspector.base.errors import refusal
 from inspector.base.output import staged_folder
 from inspector.base.processes import map_in_order, workers_for
 from inspector.base.progress import Progress, silent
-from inspector.picture_tasks.check import check_instance
+from inspector.picture_tasks.checks.run import check_instance
 from inspector.picture_tasks.contract import ROWS_FILE, TRACES_FOLDER
-from inspector.picture_tasks.dataset import BUILD_REPORT_FILE, CURRICULUM_FILE, Indexer
 from inspector.picture_tasks.generate.degree_graph import DegreeGraph
 from inspector.picture_tasks.generate.fonts import FONTS
 from inspector.picture_tasks.generate.look import Look, choose_look
@@ -25,6 +24,7 @@ from inspector.picture_tasks.generate.placement import graph_for_answer, placeme
 from inspector.picture_tasks.generate.plan import GenerateRequest, Task, instance_seed, task_of
 from inspector.picture_tasks.generate.record import picture_path, shard_name, write_records
 from inspector.picture_tasks.geometry import GraphGeometry
+from inspector.picture_tasks.records.dataset import BUILD_REPORT_FILE, CURRICULUM_FILE, Indexer
 
 _MAX_DRAFTS = 20
 

@@ -14,7 +14,7 @@ from inspector.picture_tasks.generate.placement import MAX_EDGES
 from inspector.picture_tasks.generate.plan import Task
 from inspector.picture_tasks.generate.prompts import PromptWording
 from inspector.picture_tasks.geometry import GraphGeometry
-from inspector.picture_tasks.records import bytes_hash, canonical, instance_id
+from inspector.picture_tasks.records.schema import bytes_hash, canonical, instance_id
 
 Json: TypeAlias = dict[str, object]
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QLi
 from inspector.drawing.scene import Pictures
 from inspector.picture_tasks.check import check_dataset
 from inspector.picture_tasks.contract import ROWS_FILE
-from inspector.picture_tasks.dataset import open_dataset
+from inspector.picture_tasks.records.dataset import open_dataset
 from inspector.review.verify import read_export
 from tests.picture_tasks.tasks import make_task, mixed_tasks, write_dataset
 from tests.picture_tasks.test_questions import posed

@@ -7,6 +7,7 @@ from random import Random
 import numpy as np
 import pytest
 
+from inspector.picture_tasks.checks.legibility import legibility_findings
 from inspector.picture_tasks.contract import DEGREES, LAYOUTS, NODE_COUNTS, QUERIES
 from inspector.picture_tasks.generate.degree_graph import DegreeGraph
 from inspector.picture_tasks.generate.layouts import TRANSFORMS, arrange
@@ -15,7 +16,6 @@ from inspector.picture_tasks.generate.plan import GenerateRequest, instance_seed
 from inspector.picture_tasks.generate.record import complexity, crossings
 from inspector.picture_tasks.geometry import GraphGeometry
 from inspector.picture_tasks.graph import Edge, Node, Style
-from inspector.picture_tasks.rules.legibility import legibility_findings
 
 
 def draft(index, **choices):

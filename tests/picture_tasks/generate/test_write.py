@@ -11,13 +11,13 @@ from inspector.base.errors import InputError
 from inspector.base.folders import RESOURCES
 from inspector.picture_tasks.check import check_dataset
 from inspector.picture_tasks.contract import PROMPT_MODES, QUERIES
-from inspector.picture_tasks.dataset import open_dataset
 from inspector.picture_tasks.findings import error
 from inspector.picture_tasks.generate import make, record
 from inspector.picture_tasks.generate.make import generate_dataset
 from inspector.picture_tasks.generate.plan import GenerateRequest, instance_seed, task_of
 from inspector.picture_tasks.generate.prompts import PromptWording
-from inspector.picture_tasks.wordings import fingerprint, known_wordings, read_prompt
+from inspector.picture_tasks.records.dataset import open_dataset
+from inspector.picture_tasks.records.wordings import fingerprint, known_wordings, read_prompt
 from tests.picture_tasks.generate.stored import counted_degree, entities, files, read_pairs
 from tests.picture_tasks.trace_rules import assert_trace_would_load
 from tests.support import SAMPLES, real_data, run
