@@ -1,14 +1,9 @@
-"""Small copies of users' pictures, or the reason for none."""
+"""The reasons why a picture cannot be shown, and small JPEGs of those that can."""
 
 import io
 from enum import Enum
-from pathlib import Path
 
-from PIL import Image, ImageOps
-
-from inspector.base import limits
-
-_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "PPM", "AVIF")
+from PIL import Image
 
 
 class NoPicture(Enum):
@@ -17,29 +12,6 @@ class NoPicture(Enum):
     MISSING = "Missing file"
     BROKEN = "Not a readable picture"
     TOO_LARGE = "Over 50 megapixels"
-
-
-def small_picture(source: Path | bytes, side: int) -> Image.Image | NoPicture:
-    """Upright, in RGBA, and at most `side` pixels wide and high."""
-    try:
-        if isinstance(source, Path) and not source.is_file():
-            return NoPicture.MISSING
-        with Image.open(
-            io.BytesIO(source) if isinstance(source, bytes) else source, formats=_FORMATS
-        ) as picture:
-            if picture.width * picture.height > limits.MAX_PIXELS:
-                return NoPicture.TOO_LARGE
-            picture.draft("RGB", (side, side))
-            small = ImageOps.exif_transpose(picture)
-            if small.mode.startswith("I;16"):  # a plain conversion would clip it to white
-                small = small.convert("I").point(lambda value: value / 256)
-            small = small.convert("RGBA")
-            small.thumbnail((side, side))
-    except Image.DecompressionBombError:
-        return NoPicture.TOO_LARGE
-    except Exception:  # Pillow's decoders raise errors of many types on a damaged file
-        return NoPicture.BROKEN
-    return small
 
 
 def encoded(picture: Image.Image, side: int) -> bytes:

@@ -12,7 +12,7 @@ import traceback
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import is_dataclass
 from itertools import islice
 from pathlib import Path
@@ -138,28 +138,75 @@ def map_in_order(work: Callable[[Item], Result], items: Iterable[Item], workers:
     if workers <= 1:
         yield from map(work, items)
         return
-    idle: queue.SimpleQueue[WorkerProcess] = queue.SimpleQueue()
-    pending: deque[Future[list[Result]]] = deque()
     remaining = iter(items)
+    batches = iter(lambda: list(islice(remaining, _BATCH)), [])
+    with closing(map_batches(work, batches, workers)) as results:
+        for batch in results:
+            yield from batch
+
+
+def map_batches(
+    work: Callable[[Item], Result],
+    batches: Iterable[list[Item]],
+    workers: int,
+    if_fatal: Result | None = None,
+) -> Generator[list[Result]]:
+    """The results of each batch, in order, from that many other processes. Closing it ends them.
+
+    An item that ends its process gets `if_fatal` as its result, and the other items are done again in a new
+    process. Without `if_fatal`, that raises WorkerEndedError.
+    """
+    idle: queue.SimpleQueue[_PoolWorker] = queue.SimpleQueue()
+    pending: deque[Future[list[Result]]] = deque()
 
     def run(batch: list[Item]) -> list[Result]:
-        process = idle.get()
+        worker = idle.get()
         try:
-            return process.call(_map, work, batch)
+            return worker.map(work, batch, if_fatal)
         finally:
-            idle.put(process)
+            idle.put(worker)
 
     with ExitStack() as cleanup:
-        threads = ThreadPoolExecutor(workers)
-        cleanup.callback(threads.shutdown, cancel_futures=True)  # runs last, when no process holds it up
-        for _ in range(workers):
-            idle.put(cleanup.enter_context(WorkerProcess()))
-        while batch := list(islice(remaining, _BATCH)):
+        members = [cleanup.enter_context(closing(_PoolWorker())) for _ in range(workers)]
+        threads = ThreadPoolExecutor(max(1, workers))
+        cleanup.callback(threads.shutdown, cancel_futures=True)  # runs when no process holds it up
+        for member in members:
+            cleanup.callback(member.stop)
+            idle.put(member)
+        for batch in batches:
             pending.append(threads.submit(run, batch))
             if len(pending) >= workers * _BATCHES_IN_FLIGHT:
-                yield from pending.popleft().result()
+                yield pending.popleft().result()
         while pending:
-            yield from pending.popleft().result()
+            yield pending.popleft().result()
+
+
+class _PoolWorker:
+    """A worker process that is replaced when an item ends it."""
+
+    def __init__(self) -> None:
+        self._process = WorkerProcess()
+        self._is_stopped = False
+
+    def map(self, work: Callable[[Item], Result], batch: list[Item], if_fatal: Result | None) -> list[Result]:
+        try:
+            return self._process.call(_map, work, batch)
+        except WorkerEndedError:
+            if self._is_stopped or if_fatal is None:
+                raise
+        self._process.close()
+        self._process = WorkerProcess()
+        if len(batch) == 1:
+            return [if_fatal]
+        return [result for item in batch for result in self.map(work, [item], if_fatal)]
+
+    def stop(self) -> None:
+        """Safe from any thread."""
+        self._is_stopped = True
+        self._process.kill()
+
+    def close(self) -> None:
+        self._process.close()
 
 
 def _map(work: Callable[[Item], Result], batch: list[Item], report: object) -> list[Result]:

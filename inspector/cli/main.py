@@ -26,6 +26,7 @@ _COMMANDS = {
     "render": "render",
     "generate": "generate",
     "score": "score",
+    "models": "models",
 }
 _WINDOW = "window"
 

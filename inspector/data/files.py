@@ -17,7 +17,6 @@ CACHE = re.compile(r"(?i).*\.cache\d*$|.*\.cache\.npy$|cache-.*\.arrow$|cached_.
 PROSE = re.compile(
     r"(?i)(readme|licen[cs]e|copying)(\.[\w.]*(txt|md|rst|html|pdf))?$|(readme|licen[cs]e)[_-].*\.(txt|md)$"
 )
-PICTURE = re.compile(r"(?i)\.(jpe?g|jfif|png|bmp|gif|tiff?|webp|p[pgf]m|avif|heic|dng|mpo|jp2)$")
 _PARTITION_WORD = re.compile(
     r"(?i)(?<![a-z])(train(?:ing)?|dev(?:elopment)?|val(?:id(?:ation)?)?|test(?:ing)?|eval(?:uation)?|holdout)(?![a-z])"
 )

@@ -10,7 +10,8 @@ from PIL import Image
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QImage
 
-from inspector.base.pictures import NoPicture, small_picture
+from inspector.base.pictures import NoPicture
+from inspector.data.media.preview import small_picture
 
 _MAX_BYTES = 192 << 20
 

@@ -10,22 +10,10 @@ import polars as pl
 
 from inspector.base.errors import InputError
 from inspector.base.files import decode_text, read_bytes
+from inspector.data.media import is_picture_name
 from inspector.split.format.metadata import Metadata, base_from
 from inspector.split.model import Split
 
-PICTURE_SUFFIXES = (
-    ".png",
-    ".jpg",
-    ".jpeg",
-    ".gif",
-    ".bmp",
-    ".tif",
-    ".tiff",
-    ".webp",
-    ".ppm",
-    ".pgm",
-    ".avif",
-)
 _PROBES = 12
 MAX_CHARACTERS = 6000
 _MAX_BYTES = 8 << 20
@@ -39,7 +27,7 @@ def file_of(split: Split, case: int, base: Path) -> Path | None:
 
 
 def is_picture(path: Path) -> bool:
-    return path.suffix.lower() in PICTURE_SUFFIXES
+    return is_picture_name(path.name)
 
 
 def files_are_in(split: Split, base: Path) -> bool:

@@ -12,7 +12,7 @@ import polars as pl
 
 from inspector.base.errors import InputError, refusal
 from inspector.base.words import listed, quoted, shown
-from inspector.data.files import PICTURE, names_partition, some_of, stem_of, within
+from inspector.data.files import names_partition, some_of, stem_of, within
 from inspector.data.layouts.listing import (
     DatasetLayout,
     DatasetSource,
@@ -24,6 +24,7 @@ from inspector.data.layouts.listing import (
     unread_note,
 )
 from inspector.data.layouts.output import Correction, DatasetOutput
+from inspector.data.media import is_picture_name
 from inspector.data.tables import columns, read_table
 from inspector.data.tables.input_file import InputFile, open_source
 from inspector.data.tables.rewrite import TakenRows, rewritten
@@ -71,7 +72,7 @@ def _recognises(source: DatasetSource) -> bool:
 def _read(source: DatasetSource) -> Listing:
     """A case's id is its path within the folder, since names repeat from one subfolder to the next."""
     root, (members, notes) = source.path, _members(source)
-    stems = {stem_of(name) for names in members.values() for name in names if PICTURE.search(name)}
+    stems = {stem_of(name) for names in members.values() for name in names if is_picture_name(name)}
     label_files: dict[str, list[str]] = {}
     indexes, rows = {}, []
     for partition, names in members.items():

@@ -11,7 +11,7 @@ import polars as pl
 
 from inspector.base.errors import refusal
 from inspector.base.words import listed
-from inspector.data.files import PICTURE, refuse_missing, some_of, stem_of, union_parts
+from inspector.data.files import refuse_missing, some_of, stem_of, union_parts
 from inspector.data.layouts.listing import (
     DatasetLayout,
     DatasetSource,
@@ -21,6 +21,7 @@ from inspector.data.layouts.listing import (
     short_digest,
 )
 from inspector.data.layouts.output import Correction, DatasetOutput
+from inspector.data.media import is_picture_name
 from inspector.data.tables.input_file import open_source
 from inspector.data.tables.text_table import Note, warning
 
@@ -82,7 +83,7 @@ def _files_by_id(paths: Sequence[str]) -> dict[str, list[str]]:
 
 def _file(files: Mapping[str, list[str]], name: str, folder: str) -> str | None:
     wanted = (path for path in files.get(name, ()) if path.lower().startswith(folder.lower()))
-    return next((path for path in wanted if PICTURE.search(path) or path.endswith(".xml")), None)
+    return next((path for path in wanted if is_picture_name(path) or path.endswith(".xml")), None)
 
 
 def _id(line: str) -> str:

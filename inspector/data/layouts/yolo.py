@@ -15,7 +15,7 @@ import yaml
 from inspector.base.errors import refusal
 from inspector.base.files import decode_text
 from inspector.base.words import listed, quoted
-from inspector.data.files import PICTURE, names_partition, refuse_missing, some_of, stem_of, within
+from inspector.data.files import names_partition, refuse_missing, some_of, stem_of, within
 from inspector.data.layouts.coco import annotation_files
 from inspector.data.layouts.listing import (
     DatasetLayout,
@@ -27,6 +27,7 @@ from inspector.data.layouts.listing import (
     short_digest,
 )
 from inspector.data.layouts.output import Correction, DatasetOutput
+from inspector.data.media import is_picture_name
 from inspector.data.tables.input_file import InputFile, open_source
 from inspector.data.tables.text_table import Note, TextTable, warning
 
@@ -175,7 +176,7 @@ def _named_by_folder(holders: dict[str, list[str]]) -> dict[str, list[str]]:
 def _pictures(source: DatasetSource, partition: str, holder: str) -> list[_YoloPicture]:
     if (source.path / holder).is_dir():
         start = "" if holder == "." else f"{holder}/"
-        names = [name for name in source.files if name.startswith(start) and PICTURE.search(name)]
+        names = [name for name in source.files if name.startswith(start) and is_picture_name(name)]
         inner = [name for name in names if name.startswith(f"{start}images/")]  # the others are masks
         return [_YoloPicture(name, partition, holder) for name in inner or names]
     present, pictures, missing = set(source.files), [], []

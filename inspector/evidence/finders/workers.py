@@ -1,14 +1,13 @@
 """Fingerprinting batches of files in other processes, here or on a Dask cluster."""
 
-import queue
 import time
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from inspector.base.errors import refusal
-from inspector.base.processes import WorkerEndedError, WorkerProcess
+from inspector.base.processes import map_batches
 from inspector.evidence.finders.fingerprint import Fingerprint, Source, fingerprint
 
 Batch = list[Source]
@@ -18,57 +17,11 @@ CLUSTER_PATIENCE = 30.0  # seconds, for a scheduler to answer and for it to have
 _BATCHES_AHEAD = 4  # for each of a cluster's threads
 
 
-class Decoder:
-    """A worker process that is replaced when a file kills it."""
-
-    def __init__(self) -> None:
-        self._process = WorkerProcess()
-        self._is_stopped = False
-
-    def read(self, batch: Batch, decode_fully: bool) -> list[Fingerprint]:
-        try:
-            return self._process.call(_fingerprints, batch, decode_fully)
-        except WorkerEndedError:
-            if self._is_stopped:
-                raise
-        self._process.close()
-        self._process = WorkerProcess()
-        if len(batch) == 1:
-            return [Fingerprint(fault="Ended the process that decoded it.")]
-        return [each for source in batch for each in self.read([source], decode_fully)]
-
-    def stop(self) -> None:
-        """Safe from any thread."""
-        self._is_stopped = True
-        self._process.kill()
-
-    def close(self) -> None:
-        self._process.close()
-
-
-def _fingerprints(batch: Batch, decode_fully: bool, report: object) -> list[Fingerprint]:
-    return [fingerprint(source, decode_fully) for source in batch]
-
-
 def on_this_machine(batches: list[Batch], decode_fully: bool, workers: int) -> Results:
-    """Each batch's fingerprints, in order."""
-    idle: queue.SimpleQueue[Decoder] = queue.SimpleQueue()
-
-    def read(batch: Batch) -> list[Fingerprint]:
-        decoder = idle.get()
-        try:
-            return decoder.read(batch, decode_fully)
-        finally:
-            idle.put(decoder)
-
-    with ExitStack() as cleanup:
-        decoders = [cleanup.enter_context(closing(Decoder())) for _ in range(min(workers, len(batches)))]
-        threads = ThreadPoolExecutor(workers)
-        cleanup.callback(threads.shutdown, cancel_futures=True)
-        for decoder in decoders:
-            cleanup.callback(decoder.stop)
-            idle.put(decoder)
-        yield from threads.map(read, batches)
+    """Each batch's fingerprints, in order. A file that crashes its decoder costs only its own."""
+    work = partial(fingerprint, decode_fully=decode_fully)
+    fatal = Fingerprint(fault="The file ended the process that decoded it.")
+    return map_batches(work, batches, min(workers, len(batches)), if_fatal=fatal)
 
 
 def on_cluster(
@@ -89,8 +42,8 @@ def on_cluster(
 
 def _read_apart(batch: Batch, decode_fully: bool) -> list[Fingerprint]:
     """In a process of its own, or one bad file would kill the cluster's workers one after another."""
-    with closing(Decoder()) as decoder:
-        return decoder.read(batch, decode_fully)
+    (fingerprints,) = on_this_machine([batch], decode_fully, 1)
+    return fingerprints
 
 
 def _client(scheduler: str) -> Any:

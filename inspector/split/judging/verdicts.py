@@ -4,8 +4,8 @@ import numpy as np
 
 from inspector.base.arrays import Indices
 from inspector.base.errors import refusal
+from inspector.data.media import is_picture_name
 from inspector.review.kind import Edit
-from inspector.split.case_files import PICTURE_SUFFIXES
 from inspector.split.duplicates import Likeness, found_groups, group_likeness
 from inspector.split.edits import actions
 from inspector.split.edits.change import SplitChange
@@ -69,7 +69,7 @@ def has_plain_labels(split: Split) -> bool:
     if split.labels is None:
         return False
     names = split.labels.names.str.to_lowercase()
-    if names.str.contains(_NESTED).any() or all(name.endswith(PICTURE_SUFFIXES) for name in names):
+    if names.str.contains(_NESTED).any() or all(map(is_picture_name, names)):
         return False
     return not any(
         each.dataset and each.dataset.layout in _WITHOUT_A_CLASS for each in split.metadata.imports

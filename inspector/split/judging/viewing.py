@@ -11,7 +11,8 @@ import msgspec
 from PIL import Image, ImageChops
 
 from inspector.base.jsonfile import parse_json, top_level, utf8_json
-from inspector.base.pictures import NoPicture, encoded, small_picture
+from inspector.base.pictures import NoPicture, encoded
+from inspector.data.media.preview import small_picture
 from inspector.data.tables.typed_cells import bytes_in_cell, holds_binary
 from inspector.review.kind import Outcome
 from inspector.review.source import ORIGINAL_FILE

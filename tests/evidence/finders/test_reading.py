@@ -9,7 +9,7 @@ import zlib
 
 import pytest
 
-from inspector.base import limits
+from inspector.base import limits, processes
 from inspector.base.errors import InputError
 from inspector.base.folders import cache_folder
 from inspector.evidence.finders import cache, reading, workers
@@ -64,7 +64,7 @@ def test_every_unreadable_file_is_named_with_its_cause(tmp_path):
     os.truncate(paths[5], limits.MAX_BYTES + 1)
     found = scanned([*paths, tmp_path / "absent.png", tmp_path, None, b"text", "nul\0.png"])
     causes = ["truncated", "truncated", "not a JPEG", "pixels", "pixels", "2 GiB"]
-    causes += ["Cannot be read", "regular file", "no file", "not a JPEG", "Cannot be read"]
+    causes += ["cannot be read", "regular file", "no file", "not a JPEG", "cannot be read"]
     assert list(found.unreadable) == [*range(6), *range(8, 13)]
     assert [
         cause for cause, given in zip(causes, found.unreadable.values(), strict=True) if cause not in given
@@ -81,18 +81,18 @@ def test_a_damaged_picture_gives_a_thumbnail_or_a_cause(form):
         assert bool(result.thumbnail) != bool(result.fault)
 
 
-def crash_on_the_third(batch, decode_fully, report):
-    if any(source.endswith(f"{os.sep}2.jpg") for source in batch):
+def crash_on_the_third(source, decode_fully):
+    if source.endswith(f"{os.sep}2.jpg"):
         os._exit(1)
-    return [fingerprint(source, decode_fully) for source in batch]
+    return fingerprint(source, decode_fully)
 
 
 def test_a_file_that_kills_its_decoder_costs_only_itself(files, monkeypatch):
     expected = linked(scanned(files)) - {(2, 14)}
     monkeypatch.setenv("INSPECTOR_HOME", str(files[0].parent / "another home"))
-    monkeypatch.setattr(workers, "_fingerprints", crash_on_the_third)
+    monkeypatch.setattr(workers, "fingerprint", crash_on_the_third)
     found = scanned(files, workers=1)
-    assert (found.unreadable, linked(found)) == ({2: "Ended the process that decoded it."}, expected)
+    assert (list(found.unreadable), linked(found)) == ([2], expected)
 
 
 def test_any_number_of_workers_gives_the_same_links(files, monkeypatch):
@@ -107,8 +107,8 @@ def test_a_cancel_ends_the_workers_and_keeps_what_was_read(files, decoded, monke
         if fraction:
             raise KeyboardInterrupt
 
-    started, start = [], workers.WorkerProcess
-    monkeypatch.setattr(workers, "WorkerProcess", lambda: started.append(start()) or started[-1])
+    started, start = [], processes.WorkerProcess
+    monkeypatch.setattr(processes, "WorkerProcess", lambda: started.append(start()) or started[-1])
     monkeypatch.setattr(reading, "LOCAL_BATCH", 4)
     with pytest.raises(KeyboardInterrupt):
         scanned(files, progress=cancel, workers=2)
