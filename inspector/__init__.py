@@ -7,21 +7,12 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from inspector.api import (
-        Export,
-        Repair,
-        apply,
-        evaluate_chains,
-        evaluate_split,
-        export,
-        generate,
-        repair,
-        verify,
-    )
+    from inspector.api.documents import evaluate_chains, evaluate_split
+    from inspector.api.picture_tasks import generate
+    from inspector.api.reviews import Export, Repair, apply, export, repair, verify
+    from inspector.api.splits import Imported, Scanned, import_split, scan
     from inspector.base.errors import InputError, NoPlanError, VerificationError
     from inspector.split.applying import Applied
-    from inspector.split.importing import Imported, import_split
-    from inspector.split.scanning import Scanned, scan
 
 __all__ = [
     "Applied",
@@ -43,11 +34,12 @@ __all__ = [
     "verify",
 ]
 _HOMES = {
-    "Applied": "split.applying",
-    "Imported": "split.importing",
-    "import_split": "split.importing",
-    "Scanned": "split.scanning",
-    "scan": "split.scanning",
+    "api.documents": ("evaluate_chains", "evaluate_split"),
+    "api.picture_tasks": ("generate",),
+    "api.reviews": ("Export", "Repair", "apply", "export", "repair", "verify"),
+    "api.splits": ("Imported", "Scanned", "import_split", "scan"),
+    "base.errors": ("InputError", "NoPlanError", "VerificationError"),
+    "split.applying": ("Applied",),
 }
 
 
@@ -58,7 +50,7 @@ def __dir__() -> list[str]:
 if not TYPE_CHECKING:
 
     def __getattr__(name):
-        if name not in __all__:
-            raise AttributeError(f"module 'inspector' has no attribute {name!r}")
-        home = "base.errors" if name.endswith("Error") else "api"
-        return getattr(importlib.import_module(f"inspector.{_HOMES.get(name, home)}"), name)
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(importlib.import_module(f"inspector.{home}"), name)
+        raise AttributeError(f"module 'inspector' has no attribute {name!r}")

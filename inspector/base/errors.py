@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from inspector.base.spelling import AS_FLAGS
+from inspector.base.spelling import AS_FLAGS, Spelling
 
 # More than this many faults are counted but not kept.
 MAX_FAULTS = 200
@@ -36,6 +36,14 @@ class InputError(Exception):
     def __str__(self) -> str:
         return AS_FLAGS(self.message)
 
+    def spell(self, spelling: Spelling) -> None:
+        """Write the mentions of options as one front end does."""
+        self.faults = tuple(
+            replace(each, place=spelling(each.place), cause=spelling(each.cause), hint=spelling(each.hint))
+            for each in self.faults
+        )
+        self.args = self.file, self.faults, self.total
+
     @property
     def message(self) -> str:
         """With its mentions of options still to be spelled."""
@@ -52,6 +60,18 @@ class VerificationError(InputError):
 
 class NoPlanError(Exception):
     """No repair meets the constraints, or merged reviews conflict. The message says why, and what to do."""
+
+    def __str__(self) -> str:
+        return AS_FLAGS(self.message)
+
+    def spell(self, spelling: Spelling) -> None:
+        """Write the mentions of options as one front end does."""
+        self.args = (spelling(self.message),)
+
+    @property
+    def message(self) -> str:
+        """With its mentions of options still to be spelled."""
+        return super().__str__()
 
 
 class MisfitError(Exception):

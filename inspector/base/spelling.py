@@ -18,6 +18,8 @@ _START, _END = "\u2063", "\u2064"
 _MENTION = re.compile(
     f"{_START}(?:inspector (?P<command>[a-z]+)|--(?P<option>[a-z-]+)(?: (?P<value>[^{_END}]*))?){_END}"
 )
+# Users' text stands in quotes, and is passed over. Release 0.2.0 stored flags without backticks.
+_STORED = re.compile(r'"[^"]*"|`(inspector [a-z]+|--[a-z-]+(?: [^`]*)?)`|(?<![\w-])(--[a-z][a-z-]+)')
 _KEYWORDS = {"from": "from_column", "to": "to_column"}  # `from` is reserved in Python
 _FUNCTIONS = {"import": "import_split", "check": "evaluate_split"}
 
@@ -69,4 +71,14 @@ def _keyword(name: str, value: str | None) -> str:
 
 
 AS_FLAGS = Spelling(_flag, lambda name: f"`inspector {name}`")
+# In a file, a mention stands between backticks, so that whoever reads it back can spell it their way.
+AS_STORED = Spelling(lambda name, value: f"`--{name}{f' {value}' if value else ''}`", AS_FLAGS.command)
 AS_KEYWORDS = Spelling(_keyword, lambda name: f"inspector.{_FUNCTIONS.get(name, name)}")
+
+
+def from_stored(text: str, most: int) -> str:
+    """A message that was stored in a file, made safe to show, with its mentions marked again."""
+    return _STORED.sub(
+        lambda found: f"{_START}{found[found.lastindex]}{_END}" if found.lastindex else found[0],
+        shown(text, most),
+    )

@@ -29,11 +29,12 @@ class Verdict:
         return self.status is Status.CLEAN
 
     @property
-    def grounds(self) -> list[str]:
+    def explanation(self) -> list[str]:
+        """The basis and the holes."""
         return [text for text in (self.basis, *self.holes) if text]
 
     def lines(self) -> list[str]:
-        return [sentence(self.text), *self.grounds]
+        return [sentence(self.text), *self.explanation]
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from inspector.cli.terminal import FORCE, PATH, progress_bar
+from inspector.cli.terminal import FORCE, PATH, progress_bar, say
 
 
 @click.command("apply")
@@ -28,4 +28,4 @@ def command(export: Path, output: Path, source: Path | None, link: bool, force: 
     with progress_bar() as progress:
         run = apply_to_tasks if is_export_of_tasks(export) else run_apply
         applied = run(export, source, output, progress, link=link, force=force)
-    click.echo(str(applied))
+    say(str(applied))

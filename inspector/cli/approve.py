@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from inspector.cli.terminal import PATH, export_options, print_export, progress_bar
+from inspector.cli.terminal import PATH, export_options, print_export, progress_bar, say
 
 
 @click.command("approve")
@@ -21,5 +21,5 @@ def command(source: Path, folder: Path, reviewer: str, reason: str, key: str, fo
         written = export(
             review.approved(reviewer, reason), ExportRequest(folder, reviewer, key, force), progress
         )
-    click.echo("\n".join(review.verdict.lines()))
+    say("\n".join(review.verdict.lines()))
     print_export(folder, written.head, written.notes)

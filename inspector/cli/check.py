@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from inspector.base.errors import InputError
-from inspector.cli.terminal import PATH, gate_options, print_json, progress_bar
+from inspector.cli.terminal import PATH, gate_options, print_json, progress_bar, say
 from inspector.kinds import KINDS, part_of
 from inspector.review.gate import GateReports
 from inspector.review.source import read_source
@@ -39,5 +39,5 @@ def command(path: Path, as_json: bool, kind: str | None, summary: Path | None, j
     if as_json:
         print_json(result.json())
     else:
-        click.echo("\n".join(lines))
+        say("\n".join(lines))
     raise click.exceptions.Exit(int(result.status))

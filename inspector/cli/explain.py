@@ -8,7 +8,7 @@ import numpy as np
 
 from inspector.base.files import read_bytes
 from inspector.base.words import quoted
-from inspector.cli.terminal import PATH, print_json, progress_bar
+from inspector.cli.terminal import PATH, print_json, progress_bar, say
 from inspector.split.component_list import named_cases
 from inspector.split.explain.paths import shortest_path
 from inspector.split.format.read import read_split
@@ -33,8 +33,8 @@ def command(file: Path, start: str, end: str, as_json: bool) -> None:
         ids = None if path is None else state.split.ids_of(np.array(path.cases))
         print_json(msgspec.json.encode({"path": ids}))
     elif path is None:
-        click.echo(f"No path of links leads from {quoted(start)} to {quoted(end)}.\n{LIMITS_OF_THE_CHECK}")
+        say(f"No path of links leads from {quoted(start)} to {quoted(end)}.\n{LIMITS_OF_THE_CHECK}")
     else:
-        click.echo("\n".join(path.lines(state)))
+        say("\n".join(path.lines(state)))
     if path is None:
         raise click.exceptions.Exit(1)

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from inspector.base.words import counted
-from inspector.cli.terminal import FORCE, PATH, progress_bar
+from inspector.cli.terminal import FORCE, PATH, progress_bar, say
 from inspector.picture_tasks.contract import LABEL_FORMATS, LAYOUTS, QUERIES
 from inspector.picture_tasks.generate.plan import GenerateRequest
 
@@ -37,4 +37,4 @@ def command(folder: Path, force: bool, workers: int | None, **choices: Any) -> N
 
     with progress_bar() as progress:
         generate_dataset(request, folder, workers, progress, force=force)
-    click.echo(f"Wrote {counted(request.count, 'instance')} to {folder}.", err=True)
+    say(f"Wrote {counted(request.count, 'instance')} to {folder}.", err=True)

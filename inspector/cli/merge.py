@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from inspector.base.words import counted
-from inspector.cli.terminal import PATH, export_options, print_export, progress_bar
+from inspector.cli.terminal import PATH, export_options, print_export, progress_bar, say
 
 
 @click.command("merge")
@@ -24,5 +24,5 @@ def command(exports: tuple[Path, ...], prefer: Path | None, reason: str, **reque
         review, written, settled = merge_exports(exports, prefer, ExportRequest(**request), reason, progress)
     lines = [f"Merged {counted(len(exports), 'export')}. {review.trail.events[-1].summary}."]
     lines += [f"--prefer settled {counted(settled, 'conflict')}; the trail lists them."] if settled else []
-    click.echo("\n".join([*lines, *review.verdict.lines(), review.kind.limits]))
+    say("\n".join([*lines, *review.verdict.lines(), review.kind.limits]))
     print_export(request["folder"], written.head, written.notes)

@@ -6,7 +6,7 @@ import click
 
 from inspector.base.errors import refusal
 from inspector.base.output import check_free_file, staged_file
-from inspector.cli.terminal import FORCE, PATH, explained_qt_imports, progress_bar
+from inspector.cli.terminal import FORCE, PATH, explained_qt_imports, progress_bar, say
 
 _SIZE = 1200, 800
 
@@ -35,4 +35,4 @@ def command(path: Path, output: Path, force: bool, case: str | None, index: int 
             with explained_qt_imports():
                 from inspector.gui.app import png_bytes
             staging.write_bytes(png_bytes(scene, *_SIZE))
-    click.echo(f"Wrote {output}.", err=True)
+    say(f"Wrote {output}.", err=True)

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from inspector.base.output import check_free_folder
-from inspector.cli.terminal import FORCE, PATH, SIGN, print_export, progress_bar, score_options
+from inspector.cli.terminal import FORCE, PATH, SIGN, print_export, progress_bar, say, score_options
 from inspector.split.repair.options import DEFAULT_TIME_LIMIT
 from inspector.split.repair.planner import STRATEGIES
 
@@ -88,10 +88,10 @@ def command(
         written = None
         if folder is not None:
             written = proposal.export(ExportRequest(folder, reviewer, key, force), reason, progress)
-    click.echo("\n".join([*proposal.lines, *proposal.verdict.lines(), proposal.review.kind.limits]))
+    say("\n".join([*proposal.lines, *proposal.verdict.lines(), proposal.review.kind.limits]))
     for warning in proposal.warnings:
-        click.echo(f"Warning: {warning}", err=True)
+        say(f"Warning: {warning}", err=True)
     if written is None or folder is None:
-        click.echo("Nothing was written.", err=True)
+        say("Nothing was written.", err=True)
     else:
         print_export(folder, written.head, written.notes)

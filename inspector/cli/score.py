@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from inspector.base.errors import refusal
-from inspector.cli.terminal import PATH, print_json, progress_bar, score_options
+from inspector.cli.terminal import PATH, print_json, progress_bar, say, score_options
 from inspector.kinds import PICTURE_TASKS, SPLIT
 from inspector.review.source import is_export, read_source
 
@@ -46,11 +46,11 @@ def command(dataset: Path, predictions: Path, as_json: bool, **options: str | No
     if as_json:
         print_json(score.json())
         for note in score.predictions.notes:
-            click.echo(note, err=True)
+            say(note, err=True)
     else:
-        click.echo("\n".join(score.lines()))
+        say("\n".join(score.lines()))
     for warning in score.warnings:
-        click.echo(f"Warning: {warning}", err=True)
+        say(f"Warning: {warning}", err=True)
     raise click.exceptions.Exit(1 if score.predictions.faults else 0)
 
 
@@ -65,4 +65,4 @@ def _score_picture_tasks(dataset: Path, predictions: Path, as_json: bool) -> Non
     if as_json:
         print_json(scores.json())
     else:
-        click.echo("\n".join(scores.lines()))
+        say("\n".join(scores.lines()))

@@ -10,6 +10,7 @@ import click
 
 from inspector.base.errors import refusal
 from inspector.base.progress import Progress, silent
+from inspector.base.spelling import AS_FLAGS
 
 Command = TypeVar("Command", bound=Callable[..., object])
 
@@ -62,9 +63,14 @@ def score_options(command: Command) -> Command:
     return command
 
 
+def say(message: str, *, err: bool = False) -> None:
+    """Print a message, with the options that it mentions as flags."""
+    click.echo(AS_FLAGS(message), err=err)
+
+
 def print_export(folder: Path, head: str, notes: Sequence[str]) -> None:
     click.echo(f"Head: {head}")
-    click.echo(" ".join([f"Exported to {folder}.", *notes]), err=True)
+    say(" ".join([f"Exported to {folder}.", *notes]), err=True)
 
 
 def print_json(encoded: bytes | Iterator[bytes]) -> None:

@@ -7,7 +7,7 @@ import click
 
 from inspector.base.errors import VerificationError
 from inspector.base.words import counted, listed, shown
-from inspector.cli.terminal import PATH, progress_bar
+from inspector.cli.terminal import PATH, progress_bar, say
 
 
 @click.command("verify")
@@ -49,7 +49,7 @@ def command(folder: Path, **wanted: Any) -> None:
             with progress_bar() as progress:
                 proofs = check_requirements(review, Requirements(**wanted), progress)
         finally:
-            click.echo("\n".join([*lines, *proofs, f"Head: {trail.events[-1].hash}"]))
+            say("\n".join([*lines, *proofs, f"Head: {trail.events[-1].hash}"]))
     except VerificationError as error:
-        click.echo(f"Verification failed.\n{error}", err=True)
+        say(f"Verification failed.\n{error}", err=True)
         raise click.exceptions.Exit(1) from error

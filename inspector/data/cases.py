@@ -2,19 +2,21 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
 import polars as pl
 
 from inspector.base.errors import refusal
+from inspector.base.holes import Hole
+from inspector.base.spelling import option
 from inspector.base.words import quoted
 from inspector.data.ids import distinct_ids, numbered_ids
-from inspector.data.layouts.listing import ExistingSplit, Listing
-from inspector.data.partitions import Partitions, partitions_in, renamed
+from inspector.data.layouts.listing import Listing
+from inspector.data.names import ID, LABEL, PARTITION, PATH
+from inspector.data.options import CaseOptions
+from inspector.data.partitions import Partitions, partitions_in
+from inspector.data.paths import any_file_in
 from inspector.data.tables import columns
 from inspector.data.tables.columns import SOURCE, lookalike_warning, loose_key
-from inspector.data.tables.text_table import Note, TextTable, warning
-from inspector.split.case_files import any_file_in
-from inspector.split.import_options import CaseOptions
+from inspector.data.tables.text_table import Note, TextTable
 
 _NO_CLASS = r"^\s*[\[{]|\.\d|(\s.*){4}"  # a list, a measurement or a sentence
 
@@ -31,6 +33,7 @@ class Cases:
     # If ids had to be made distinct: the source's own, and a value that is equal where they mean one thing.
     own_ids: pl.Series | None = None
     sameness: pl.Series | None = None
+    holes: tuple[Hole, ...] = ()
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -48,23 +51,12 @@ class Cases:
 
     @property
     def paths(self) -> pl.Series | None:
-        earlier = self.listing.earlier
-        name = self.columns.path if earlier is None else None if earlier.split.paths is None else "path"
-        return None if name is None else self.table.column(name)
+        return None if self.columns.path is None else self.table.column(self.columns.path)
 
 
 def cases_in(listing: Listing, options: CaseOptions) -> Cases:
-    table = listing.table
-    if table.cells.is_empty():
-        raise refusal(table.file, "Lists no case.", "Check that it was saved or copied whole.")
-    groups = tuple(
-        dict.fromkeys(
-            columns.named_column(table.file, table.cells.columns, name, "--group") for name in options.groups
-        )
-    )
-    options = replace(options, groups=groups)
-    if listing.earlier:
-        return _earlier_cases(listing, listing.earlier, options)
+    """Give each column its role, and check the ids and the partitions."""
+    table, options = listing.table, with_group_columns(listing.table, options)
     chosen = _with_roles(listing, options)
     assert chosen.partition is not None
     partitions = partitions_in(table, chosen.partition, options.renames)
@@ -79,17 +71,25 @@ def cases_in(listing: Listing, options: CaseOptions) -> Cases:
     notes = [*table.notes, *partitions.notes, *named.notes]
     if chosen.label:
         notes += lookalike_warning(table.column(chosen.label), loose_key(pl.first()), "labels")
-    return Cases(listing, chosen, named.ids, partitions, tuple(notes), named.own, named.sameness)
+    return Cases(
+        listing, chosen, named.ids, partitions, tuple(notes), named.own, named.sameness, listing.holes
+    )
+
+
+def with_group_columns(table: TextTable, options: CaseOptions) -> CaseOptions:
+    """The options with the group columns as the table spells them. An empty table is refused."""
+    if table.cells.is_empty():
+        raise refusal(table.file, "Lists no case.", "Check that it was saved or copied whole.")
+    groups = (columns.named_column(table.file, table.cells.columns, name, "group") for name in options.groups)
+    return replace(options, groups=tuple(dict.fromkeys(groups)))
 
 
 def default_columns(listing: Listing) -> CaseOptions:
     """The columns that take each role unless an option names another."""
-    if listing.earlier:
-        return CaseOptions()
     table = listing.table
-    partition = listing.partition or columns.only_usual_column(table.cells.columns, columns.PARTITION)
+    partition = listing.partition or columns.only_usual_column(table.cells.columns, PARTITION)
     names = [name for name in table.cells.columns if name != partition and name not in table.binary]
-    id_column = listing.id or columns.only_usual_column(names, columns.ID)
+    id_column = listing.id or columns.only_usual_column(names, ID)
     if id_column is None and not table.has_header and partition and names:
         is_id = columns.looks_like_ids(table.column(names[0]), table.column(partition), len(names) == 1)
         id_column = names[0] if is_id else None
@@ -101,7 +101,7 @@ def _path_column(listing: Listing, names: list[str], id_column: str | None) -> s
     """One named `path`, or else a likely one whose files are there."""
     if "path" in names:
         return "path"
-    for name in filter(None, (columns.only_usual_column(names, columns.PATH), id_column)):
+    for name in filter(None, (columns.only_usual_column(names, PATH), id_column)):
         first = listing.table.column(name).drop_nulls()[:5]
         if any_file_in(
             listing.base, first if name != id_column else first.filter(first.str.contains(columns.FILE_NAME))
@@ -112,9 +112,7 @@ def _path_column(listing: Listing, names: list[str], id_column: str | None) -> s
 
 def _label_column(table: TextTable, names: list[str]) -> str | None:
     """A `target` that differs in nearly every row is a translation or a measurement, and no class."""
-    name = (
-        columns.only_usual_column(names, columns.LABEL) if table.has_header or len(names) != 2 else names[1]
-    )
+    name = columns.only_usual_column(names, LABEL) if table.has_header or len(names) != 2 else names[1]
     if name in (None, "label"):
         return name
     cells = table.column(str(name))
@@ -127,7 +125,7 @@ def _with_roles(listing: Listing, options: CaseOptions) -> CaseOptions:
     table, usual = listing.table, default_columns(listing)
     names = table.cells.columns
     given = {
-        role: columns.named_column(table.file, names, name, f"--{role}")
+        role: columns.named_column(table.file, names, name, role)
         for role, name in options.roles.items()
         if name is not None
     }
@@ -141,43 +139,19 @@ def _with_roles(listing: Listing, options: CaseOptions) -> CaseOptions:
     roles = guessed | given
     if (
         "id" not in roles
-        and len(
-            rivals := columns.usual_columns([name for name in names if name not in table.binary], columns.ID)
-        )
-        > 1
+        and len(rivals := columns.usual_columns([name for name in names if name not in table.binary], ID)) > 1
     ):
-        raise columns.unclear_column_error(table.file, names, rivals, "--id")
+        raise columns.unclear_column_error(table.file, names, rivals, "id")
     roles["partition"] = columns.required_column(
-        table.file, names, roles.get("partition"), columns.PARTITION, "--partition"
+        table.file, names, roles.get("partition"), PARTITION, "partition"
     )
     if roles.get("id") == roles["partition"]:
         cause = f"{quoted(roles['partition'])} cannot be both the id and the partition."
-        raise refusal(table.file, cause, "Check --id and --partition.")
+        raise refusal(table.file, cause, f"Check {option('id')} and {option('partition')}.")
     return replace(
         options,
         id=roles.get("id"),
         partition=roles["partition"],
         label=roles.get("label"),
         path=roles.get("path"),
-    )
-
-
-def _earlier_cases(listing: Listing, earlier: ExistingSplit, options: CaseOptions) -> Cases:
-    file, split = listing.table.file, earlier.split
-    for role in options.roles:
-        if options.flags().get(role, role) != role:
-            cause = f"Is a split already, so --{role} cannot choose another column."
-            raise refusal(file, cause, "Leave the option out, or import the table again.")
-    codes = np.empty_like(split.partition)
-    codes[split.rows] = split.partition
-    partitions = renamed(file, split.partitions, codes, options.renames)
-    notes = list(partitions.notes)
-    if np.count_nonzero(partitions.sizes) < 2:
-        notes.append(warning("Every case is in one partition, so no leak can show."))
-    return Cases(
-        listing,
-        replace(options, id="id", partition="partition"),
-        listing.table.cells["id"],
-        partitions,
-        tuple(notes),
     )

@@ -1,9 +1,9 @@
-"""The files of a data set: which there are, which can be cases, and which names are those of partitions."""
+"""The files of a data set: which there are, and which can be cases."""
 
 import os
 import posixpath
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from inspector.base.errors import MAX_FAULTS, Fault, InputError, refusal
@@ -11,40 +11,12 @@ from inspector.base.progress import Progress, silent
 from inspector.base.words import counted, listed
 from inspector.data.tables.input_file import storable
 
-USUAL_PARTITIONS = ("train", "development", "dev", "val", "test", "eval", "hold", "reserved")
 CLUTTER = re.compile(r"(?i)\.|~\$|(thumbs\.db|desktop\.ini|__macosx|__pycache__)$")
 CACHE = re.compile(r"(?i).*\.cache\d*$|.*\.cache\.npy$|cache-.*\.arrow$|cached_.*_\d+$|.*\.pyc$")
 PROSE = re.compile(
     r"(?i)(readme|licen[cs]e|copying)(\.[\w.]*(txt|md|rst|html|pdf))?$|(readme|licen[cs]e)[_-].*\.(txt|md)$"
 )
-_PARTITION_WORD = re.compile(
-    r"(?i)(?<![a-z])(train(?:ing)?|dev(?:elopment)?|val(?:id(?:ation)?)?|test(?:ing)?|eval(?:uation)?|holdout)(?![a-z])"
-)
-_UNION = re.compile(r"(?i)(train)[-_+]?(val|dev)[a-z]*")
 _SKIPPED_FOLDER = re.compile(r"(?i)\.|(__macosx|__pycache__)$")
-
-
-def is_usual_partition(name: str) -> bool:
-    return name.casefold().startswith((*USUAL_PARTITIONS, "fold"))
-
-
-def partition_word(name: str) -> str | None:
-    """`train` in `imdb_train_03`."""
-    found = _PARTITION_WORD.search(name)
-    return found[1] if found else None
-
-
-def names_partition(name: str) -> bool:
-    return is_usual_partition(name) or partition_word(name) is not None
-
-
-def union_parts(name: str, names: Collection[str]) -> list[str]:
-    """Those of the names that a list such as `trainval` or `all` joins."""
-    union = _UNION.fullmatch(name)
-    starts = tuple(word.lower() for word in union.groups()) if union else ()
-    if name.lower() in ("all", "full"):
-        starts = USUAL_PARTITIONS
-    return [each for each in names if partition_word(each) == each and each.lower().startswith(starts)]
 
 
 def walk(folder: Path, progress: Progress = silent) -> list[str]:

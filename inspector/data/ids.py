@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from inspector.base.codes import BLANK
 from inspector.base.jsonfile import LONE_SURROGATE
+from inspector.base.spelling import option
 from inspector.base.words import counted, quoted
+from inspector.data.options import IdMeaning
 from inspector.data.tables.columns import tidied
 from inspector.data.tables.text_table import Note, TextTable, warning
-from inspector.split.import_options import IdMeaning
-from inspector.split.model import BLANK
 
 _EXPONENT = r"^\d([.,]\d+)?E\+\d+$"
 _EXPONENT_HINT = "A spreadsheet seems to have turned long ids into numbers: export them again as text."
@@ -27,7 +28,10 @@ class CaseIds:
 def numbered_ids(sources: pl.Series) -> CaseIds:
     """`train/0`, `train/1`, … `sources` has each row's partition."""
     ids = sources + "/" + _ordinals(sources).cast(pl.String)
-    text = f"Rows are named by their number, such as {quoted(ids[0])}. If a column holds ids, give --id."
+    text = (
+        f"Rows are named by their number, such as {quoted(ids[0])}. "
+        f"If a column holds ids, give {option('id')}."
+    )
     return CaseIds(ids, (Note(text),))
 
 
@@ -56,7 +60,10 @@ def distinct_ids(table: TextTable, column: str, sources: pl.Series, meaning: IdM
         )
         if is_local and meaning is None:
             notes.append(
-                Note("The ids only count rows, so they link nothing. If they are more, give --ids shared.")
+                Note(
+                    "The ids only count rows, so they link nothing. "
+                    f"If they are more, give {option('ids', 'shared')}."
+                )
             )
     return CaseIds(ids, tuple(notes), own, sources + "/" + tidied(own) if is_local else tidied(own))
 

@@ -9,16 +9,16 @@ import numpy as np
 import polars as pl
 
 from inspector.base.arrays import Indices
+from inspector.base.codes import BLANK, codes_in
 from inspector.base.errors import Fault, InputError, refusal
 from inspector.base.jsonfile import LONE_SURROGATE
-from inspector.base.quoting import command_line
-from inspector.base.words import counted, listed, quoted, shown
-from inspector.data.files import USUAL_PARTITIONS
+from inspector.base.spelling import option
+from inspector.base.words import counted, listed, quoted
 from inspector.data.layouts.listing import MAX_PARTITIONS
+from inspector.data.names import partition_order
 from inspector.data.tables.columns import lookalike_warning, loose_key, missing
 from inspector.data.tables.grid import HEADER_HINT
 from inspector.data.tables.text_table import Note, TextTable, warning
-from inspector.split.model import BLANK, codes_in
 
 _SEVERAL = r"^\s*\[.*,.*\]\s*$"
 
@@ -65,10 +65,8 @@ def refuse_two_spellings(file: str, partitions: Partitions) -> None:
     for first, *others in spellings.values():
         if others:
             parts = [old for old, new in partitions.renamed if new in others]
-            joining = command_line(word for old in parts for word in ("--map", f"{old}={first}"))
-            hint = (
-                f"Join them with {shown(joining, 300)}, or if they differ give one another name with --map."
-            )
+            joining = " ".join(option("map", f"{old}={first}") for old in parts)
+            hint = f"Join them with {joining}, or if they differ give one another name with {option('map')}."
             faults.append(
                 Fault("", f"{listed([first, *others])} look like one partition, spelled differently.", hint)
             )
@@ -85,7 +83,7 @@ def partitions_in(table: TextTable, column: str, renames: Sequence[tuple[str, st
     counts = cells.to_frame("spelling").group_by("spelling", maintain_order=True).len()
     if counts.height > MAX_PARTITIONS:
         cause = f"The column {quoted(column)} has more than the limit of {MAX_PARTITIONS:,} partitions."
-        raise refusal(table.file, cause, "Name the right column with --partition.")
+        raise refusal(table.file, cause, f"Name the right column with {option('partition')}.")
     spellings = counts.sort("len", descending=True, maintain_order=True)["spelling"]
     if spellings.str.contains(_SEVERAL).any():
         table.refuse_rows(
@@ -99,7 +97,7 @@ def partitions_in(table: TextTable, column: str, renames: Sequence[tuple[str, st
         variants.setdefault(_tidied(spelling), []).append(spelling)
     # The commonest spelling names the partition.
     name_of = {spelling: alike[0].strip() for alike in variants.values() for spelling in alike}
-    names = sorted(set(name_of.values()), key=_order)
+    names = sorted(set(name_of.values()), key=partition_order)
     position = np.array([names.index(name_of[spelling]) for spelling in spellings], np.int32)
 
     notes = [Note(f"{listed(alike)} are one partition.") for alike in variants.values() if len(alike) > 1]
@@ -135,7 +133,7 @@ def renamed(
         names_text = f", {listed(final)}" if final else ""
         cause = f"Has {counted(len(final), 'partition')}{names_text}, so no leak could show."
         raise refusal(
-            file, cause, f"A split needs two or more: check {'--map' if renames else '--partition'}."
+            file, cause, f"A split needs two or more: check {option('map' if renames else 'partition')}."
         )
     position = np.array([final.index(target) for target in targets], np.int32)
     return Partitions(final, position[codes], tuple(zip(names, targets, strict=True)), (*notes, *merges))
@@ -149,16 +147,16 @@ def _targets(file: str, names: Sequence[str], renames: Sequence[tuple[str, str]]
         if key not in keys:
             raise refusal(
                 file,
-                f"Has no partition {quoted(old)}, which --map names.",
+                f"Has no partition {quoted(old)}, which {option('map')} names.",
                 f"The partitions are {listed(names, 20)}.",
             )
         if pl.Series([new]).str.contains(BLANK)[0]:
-            raise refusal(file, f"--map gives {quoted(old)} a blank name.", "Write OLD=NEW.")
+            raise refusal(file, f"{option('map')} gives {quoted(old)} a blank name.", "Write OLD=NEW.")
         if (
             given.setdefault(names.index(old) if old in names else keys.index(key), new.strip())
             != new.strip()
         ):
-            raise refusal(file, f"--map gives {quoted(old)} two names.", "Keep one.")
+            raise refusal(file, f"{option('map')} gives {quoted(old)} two names.", "Keep one.")
     # `--map test=reserved` holds for `Test` too, unless that has a name of its own.
     by_key = {keys[index]: new for index, new in given.items()}
     given = {index: given.get(index, by_key[key]) for index, key in enumerate(keys) if key in by_key}
@@ -181,13 +179,3 @@ def _meaning(name: str) -> str:
     plain = unicodedata.normalize("NFKC", name_key(name)).rstrip(".")
     short = re.sub(r"(?<=val)id(ation)?|(?<=train)ing|(?<=test)ing|(?<=\d)\.0+$", "", plain)
     return re.sub(r"(?<=[a-z])[\s_-]+", "", short)
-
-
-def _order(name: str) -> tuple[int, str]:
-    """Train before test, and fold 2 before fold 10."""
-    lower = name.casefold()
-    rank = next(
-        (rank for rank, start in enumerate(USUAL_PARTITIONS) if lower.startswith(start)),
-        len(USUAL_PARTITIONS),
-    )
-    return rank, re.sub(r"\d+", lambda digits: digits[0].zfill(20), lower) + name

@@ -4,21 +4,32 @@ import os
 import posixpath
 import stat
 import unicodedata
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from inspector.base.arrays import Indices
+from inspector.base.codes import NONE, codes_in
 from inspector.base.errors import refusal
 from inspector.data.tables.columns import apply_to, group_name, is_placeholder, tidy
 from inspector.data.tables.input_file import storable
-from inspector.split.model import NONE, codes_in
 
 ABSOLUTE = r"^([/\\]|[A-Za-z]:[/\\]|file:)"
 _ROOTED = rf"{ABSOLUTE}|^\w+://|^\.\.?/"
 _DEEPEST = 32
+
+
+def path_under(base: Path, name: str) -> Path | None:
+    """None for a network path, since opening one from a foreign split would contact that machine."""
+    name = name.replace("\\", "/")
+    return None if name.startswith("//") or "\0" in name else Path(os.path.normpath(base / name))
+
+
+def any_file_in(base: Path, names: Iterable[str]) -> bool:
+    paths = (path_under(base, name) for name in names)
+    return any(path is not None and os.path.isfile(path) for path in paths)  # noqa: PTH113 (never raises)
 
 
 def first_spellings(paths: pl.Series, base: Path) -> pl.Series:

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from inspector.base.errors import refusal
+from inspector.base.spelling import option
 from inspector.base.words import counted, listed, quoted, shown
 from inspector.data.cases import Cases
 from inspector.data.paths import first_spellings
@@ -61,7 +62,7 @@ def column_groups(cases: Cases, column: str) -> KeptLinks:
         name, links = kept.groups.value_counts(sort=True).row(0)
         if links >= 20 and 2 * links >= len(cases):
             text = f"{counted(links + 1, 'case')} share the value {quoted(name)}."
-            notes.append(warning(f"{text} If that means none, say so with --missing."))
+            notes.append(warning(f"{text} If that means none, say so with {option('missing')}."))
     return replace(kept, notes=tuple(notes), reached=cases.partitions.of(members["case"].to_numpy()))
 
 
@@ -73,12 +74,12 @@ def captures(cases: Cases, pattern: str) -> pl.Series:
         if not pl.Series([""]).str.extract_groups(pattern).struct.fields:
             raise refusal(
                 "",
-                f"--group-from {quoted(pattern)} captures nothing.",
+                f"{option('group-from')} {quoted(pattern)} captures nothing.",
                 "Put ( ) around the part that names the group.",
             )
     except pl.exceptions.PolarsError as error:
         reason = str(error).rpartition("error: ")[2].splitlines()[0]
-        cause = f"--group-from {quoted(pattern)} cannot be used: {shown(reason, 120)}."
+        cause = f"{option('group-from')} {quoted(pattern)} cannot be used: {shown(reason, 120)}."
         raise refusal("", cause, "Write one such as ^(\\w+)_.") from error
     for names in (own_ids, cases.paths):
         if names is not None:
@@ -90,7 +91,7 @@ def name_groups(cases: Cases, pattern: str) -> KeptLinks:
     groups = captures(cases, pattern)
     members = pl.DataFrame({"group": groups, "case": np.arange(len(cases), dtype=np.int32)}).drop_nulls()
     if members.is_empty():
-        cause = f"--group-from {quoted(pattern)} fits no id and no path."
+        cause = f"{option('group-from')} {quoted(pattern)} fits no id and no path."
         raise refusal(cases.table.file, cause, f"The ids are like {listed(cases.ids[:3].to_list())}.")
     kept, names = links_within_groups(members, cases), members["group"].unique(maintain_order=True)
     notes = [
@@ -162,10 +163,7 @@ def _list_like_warning(values: pl.Series) -> list[Note]:
 
 
 def identity_links(cases: Cases) -> dict[str, KeptLinks]:
-    """Link cases with the same id or file. An imported split is skipped: a review may have revoked these."""
-    earlier = cases.listing.earlier
-    if earlier and earlier.split.metadata.coverage is not None:
-        return {}
+    """Link cases with the same id or file."""
     keys = {SAME_ID: _id_keys(cases), SAME_FILE: _file_keys(cases)}
     twins = {name: _joined(key, cases) for name, key in keys.items() if key is not None}
     return {name: kept for name, kept in twins.items() if len(kept.ends)}

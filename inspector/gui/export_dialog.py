@@ -64,7 +64,7 @@ class ExportDialog(Dialog):
         warning = "" if verdict.passes else " The report will say so on top."
         self.verdict.setText(sentence(verdict.text) + warning)
         set_look(self.verdict, tone=GOOD if verdict.passes else WARN)
-        self.grounds.setText(" ".join([*verdict.grounds, self._review.kind.limits]))
+        self.grounds.setText(" ".join([*verdict.explanation, self._review.kind.limits]))
         self.name_confirm("Export" if verdict.passes else "Export anyway")
         self._fit()
 

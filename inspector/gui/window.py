@@ -245,7 +245,7 @@ class Window(QMainWindow):
 
     def _scan(self, folder: Path) -> None:
         from inspector.gui.split.scan_dialog import ScanDialog
-        from inspector.split.import_options import ImportRequest
+        from inspector.split.building.request import ImportRequest
 
         dialog = ScanDialog(self, ImportRequest(folder))
         dialog.created.connect(self.open)

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 from inspector.base.errors import explained_os_errors, refusal
 from inspector.base.output import refuse_inputs, staged_file
+from inspector.base.spelling import AS_FLAGS
 from inspector.base.verdict import Status
 from inspector.base.words import shown
 
@@ -35,7 +36,7 @@ class GateReports:
 
     def write(self, name: str, status: Status, lines: Sequence[str]) -> None:
         """The summary is added to its file, which a CI job shares among its steps."""
-        lines = [shown(line, 2000) for line in lines]
+        lines = [shown(AS_FLAGS(line), 2000) for line in lines]
         if self.summary is not None:
             with explained_os_errors(self.summary, "written"):
                 self.summary.parent.mkdir(parents=True, exist_ok=True)

@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from inspector.base import VERSION
 from inspector.base.folders import RESOURCES
+from inspector.base.spelling import AS_FLAGS
 from inspector.base.words import shown
 from inspector.drawing.palette import LIGHT, Ink
 from inspector.drawing.svg import scene_svg
@@ -30,7 +31,7 @@ def report_html(review: AnyReview, reviewer: str, guarded_cells: int, *, is_sign
     environment.tests["bar"] = lambda cell: isinstance(cell, Bar)
     template = environment.from_string((RESOURCES / "report.html").read_text(encoding="utf-8"))
     trail = review.trail
-    return template.render(
+    page = template.render(
         review=review,
         verdict=review.verdict,
         reviewers=list(dict.fromkeys([*trail.reviewers, reviewer.strip()])),
@@ -46,6 +47,7 @@ def report_html(review: AnyReview, reviewer: str, guarded_cells: int, *, is_sign
         now=datetime.now(UTC),
         version=VERSION,
     )
+    return AS_FLAGS(page)
 
 
 def _deciders(review: AnyReview) -> list[tuple[str, str]]:

@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 
 from inspector.base.arrays import Flags, Indices, leads, stable_order
-from inspector.split.model import NONE, Split
+from inspector.base.codes import NONE
+from inspector.split.model import Split
 
 _PIECE = 1 << 15  # ids; the memory of a small piece is used again
 _ESCAPED = bytes(range(ord(" "))) + b'"\\'

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Iterable
 from difflib import SequenceMatcher
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import polars as pl
 from inspector.base.errors import InputError
 from inspector.base.files import decode_text, read_bytes
 from inspector.data.media import is_picture_name
+from inspector.data.paths import any_file_in, path_under
 from inspector.split.format.metadata import Metadata, base_from
 from inspector.split.model import Split
 
@@ -36,11 +36,6 @@ def files_are_in(split: Split, base: Path) -> bool:
         return True
     names = split.paths.drop_nulls()
     return any_file_in(base, names.gather_every(len(names) // _PROBES + 1))
-
-
-def any_file_in(base: Path, names: Iterable[str]) -> bool:
-    paths = (path_under(base, name) for name in names)
-    return any(path is not None and os.path.isfile(path) for path in paths)  # noqa: PTH113 (never raises)
 
 
 def base_folder(split: Split, stored: Metadata, folder: Path) -> Path:
@@ -76,12 +71,6 @@ def data_paths(split: Split, base: Path) -> list[Path]:
         else:
             paths.add(base / folder.relative_to(base).parts[0] if folder.is_relative_to(base) else folder)
     return sorted(filter(None, paths), key=str)
-
-
-def path_under(base: Path, name: str) -> Path | None:
-    """None for a network path, since opening one from a foreign split would contact that machine."""
-    name = name.replace("\\", "/")
-    return None if name.startswith("//") or "\0" in name else Path(os.path.normpath(base / name))
 
 
 def read_text(path: Path) -> str | None:

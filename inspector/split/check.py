@@ -3,6 +3,7 @@
 import numpy as np
 
 from inspector.base.progress import Progress
+from inspector.base.spelling import option
 from inspector.base.verdict import CheckResult
 from inspector.base.words import counted, listed, quoted, shown
 from inspector.review.source import Source
@@ -14,7 +15,7 @@ from inspector.split.judging.queue import conflicting_pairs
 from inspector.split.model import LIMITS_OF_THE_CHECK
 from inspector.split.state import SplitState
 from inspector.split.summary import partition_sizes, summarise
-from inspector.split.verdict.grounds import grounds_of
+from inspector.split.verdict.assessment import assess
 
 _MAX_LISTED = 20
 
@@ -23,7 +24,7 @@ def check(source: Source, progress: Progress) -> CheckResult:
     split = split_from_members(source.members(), source.path, progress)
     progress("Finding components", 0.7)
     result = audit(split)
-    status = grounds_of(split).status(not result.valid)
+    status = assess(split).status(not result.valid)
     return CheckResult(status, result.json_pieces, lambda: text_lines(SplitState.of(split)))
 
 
@@ -47,7 +48,7 @@ def text_lines(state: SplitState) -> list[str]:
             *(_component(state, case) for case in mixed[:_MAX_LISTED]),
         ]
         if len(mixed) > _MAX_LISTED:
-            lines.append(f"  and {len(mixed) - _MAX_LISTED:,} more; --json lists them all.")
+            lines.append(f"  and {len(mixed) - _MAX_LISTED:,} more; {option('json')} lists them all.")
     return [*lines, *_conflict_lines(state), *split.metadata.warnings, LIMITS_OF_THE_CHECK]
 
 

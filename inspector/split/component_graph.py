@@ -9,8 +9,9 @@ from functools import cached_property
 import numpy as np
 
 from inspector.base.arrays import Buckets, Flags, Indices, distinct, key_pairs, pair_keys, positions
+from inspector.base.codes import NONE
 from inspector.split.edits.decisions import EXCLUDED, holds
-from inspector.split.model import NONE, Links, membership_keys, memberships
+from inspector.split.model import Links, membership_keys, memberships
 from inspector.split.state import SplitState
 
 

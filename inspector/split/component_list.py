@@ -9,11 +9,12 @@ import numpy as np
 import polars as pl
 
 from inspector.base.arrays import Flags, Indices, key_pairs, stable_order
+from inspector.base.codes import NONE
 from inspector.base.errors import MAX_FAULTS, Fault, InputError
 from inspector.base.files import decode_text, read_bytes
 from inspector.base.near_miss import near_misses
 from inspector.base.words import quoted
-from inspector.split.model import NONE, Split
+from inspector.split.model import Split
 from inspector.split.state import SplitState
 
 

@@ -12,8 +12,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from inspector.base.arrays import NO_INDICES, Flags, Indices, distinct_pairs
+from inspector.base.codes import NONE
 from inspector.base.words import counted
-from inspector.split.model import NONE, Links, Split, memberships
+from inspector.split.model import Links, Split, memberships
 from inspector.split.state import SplitState
 
 _IDENTITIES = ("exact", "same id", "same file")

@@ -11,6 +11,7 @@ from inspector.base.errors import NoPlanError, refusal
 from inspector.base.files import read_bytes
 from inspector.base.jsonfile import top_level, utf8_json
 from inspector.base.progress import Progress
+from inspector.base.spelling import option
 from inspector.base.verdict import Verdict
 from inspector.base.words import quoted
 from inspector.drawing.scene import Scene
@@ -161,7 +162,7 @@ class SplitKind(Kind[SplitState, SplitChange]):
             name for files in lists for name, file in files.items() if fullest.get(name, file) != file
         ):
             cause = f"The reviews saw different files for the case {quoted(name)}."
-            raise refusal("", cause, "To bring decisions to changed data, use repair --carry.")
+            raise refusal("", cause, f"To bring decisions to changed data, use repair {option('carry')}.")
         assets = next(
             (each.assets for each in outcomes if files_are_in(each.first.split, each.assets)),
             outcomes[0].assets,
@@ -252,9 +253,13 @@ class SplitKind(Kind[SplitState, SplitChange]):
     def scene(self, outcome: Outcome[SplitState], case: str | None, index: int | None) -> Scene:
         state = outcome.state
         if index is not None:
-            raise refusal("", "--index is for picture tasks.", "For a split, name a case with --case.")
+            raise refusal(
+                "",
+                f"{option('index')} is for picture tasks.",
+                f"For a split, name a case with {option('case')}.",
+            )
         if case is not None:
-            return draw_case(state, int(named_cases(state.split, [case], "", "--case")[0]))
+            return draw_case(state, int(named_cases(state.split, [case], "", option("case"))[0]))
         if state.valid:
             return draw_overview(state, listing(state, ListQuery(Show.ALL)))
         return draw_overview(state, listing(state, ListQuery()), "mixed component")

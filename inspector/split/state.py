@@ -18,10 +18,11 @@ from inspector.base.arrays import (
     pair_keys,
     positions,
 )
+from inspector.base.codes import NONE
 from inspector.split.audit import Audit, mixed_leads
 from inspector.split.edits.change import SplitChange
 from inspector.split.edits.decisions import EXCLUDED, Decisions, OriginalIndex, decide, holds
-from inspector.split.model import NONE, Categories, Links, Split, without
+from inspector.split.model import Categories, Links, Split, without
 
 Values = TypeVar("Values", Indices, Flags)
 

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from inspector.base.arrays import Indices
+from inspector.base.codes import NONE
 from inspector.base.verdict import Verdict
 from inspector.base.words import counted, shown
 from inspector.split.edits.decisions import EXCLUDED
-from inspector.split.model import NONE, Split
+from inspector.split.model import Split
 from inspector.split.state import SplitState
-from inspector.split.verdict.grounds import Grounds
+from inspector.split.verdict.assessment import Assessment
 
 
 @dataclass(frozen=True)
@@ -27,17 +28,19 @@ class SplitSummary:
     declared: int
     relabelled: int
     left_out: int
-    grounds: Grounds
+    assessment: Assessment
 
     @property
     def headline(self) -> str:
-        return self.grounds.headline(self.mixed, self.components)
+        return self.assessment.headline(self.mixed, self.components)
 
     @property
     def verdict(self) -> Verdict:
         """Its text is such as `no leak found after 12 moves; 5 links left out at import`."""
         text = self.headline.lower() + self._how
-        return Verdict(self.grounds.status(self.mixed > 0), text, self.grounds.basis, self.grounds.holes)
+        return Verdict(
+            self.assessment.status(self.mixed > 0), text, self.assessment.basis, self.assessment.hole_texts
+        )
 
     def detail(self, partitions: Sequence[str]) -> str:
         """What to add to the headline: each partition's cases in mixed components."""
@@ -83,7 +86,7 @@ def summarise(state: SplitState) -> SplitSummary:
         declared=len(decisions.declared),
         relabelled=len(decisions.relabelled(split)),
         left_out=split.metadata.links_left_out,
-        grounds=state.index.grounds,
+        assessment=state.index.assessment,
     )
 
 

@@ -8,8 +8,8 @@ import pytest
 
 from inspector import evaluate_split
 from inspector.base.arrays import ascending, leads, stable_order
+from inspector.base.codes import NONE, codes_in
 from inspector.base.order import sort_keys, sorted_rows
-from inspector.split.model import NONE, codes_in
 from tests.split.oracle import ALPHABET, PlainReview, document_of, random_document, utf16
 
 

@@ -2,11 +2,12 @@ import json
 
 import pytest
 
+from inspector import import_split
 from inspector.base.errors import InputError
 from inspector.split.format.metadata import METADATA_VERSION, Coverage
+from inspector.split.format.migrations import coverage_of
 from inspector.split.format.read import read_split
-from inspector.split.importing import import_split
-from inspector.split.verdict.grounds import coverage_of, grounds_of
+from inspector.split.verdict.assessment import assess
 from tests.support import SAMPLES
 
 CASES = "id,split,g\na,train,1\nb,train,1\nc,val,\nd,val,\ne,test,\nf,test,\n"
@@ -34,22 +35,25 @@ def imports(tmp_path):
 
 def test_own_declaration_has_no_hole_and_is_named_once_links_are_added(tmp_path, imports):
     cases = [{"id": name, "partition": "development" if name < "c" else "reserved"} for name in "abcd"]
-    grounds = grounds_of(split_of({"cases": cases, "links": []}))
-    assert (grounds.holes, grounds.basis) == ((), "Nothing was compared: the file declares no link.")
+    assessment = assess(split_of({"cases": cases, "links": []}))
+    assert (assessment.hole_texts, assessment.basis) == (
+        (),
+        "Nothing was compared: the file declares no link.",
+    )
     (tmp_path / "cases.csv").write_text(json.dumps({"cases": cases, "links": [["a", "b"]]}))
-    grounds = grounds_of(split_of(imports("c,d,1")))
-    assert (grounds.holes, grounds.basis) == (
+    assessment = assess(split_of(imports("c,d,1")))
+    assert (assessment.hole_texts, assessment.basis) == (
         (),
         """It rests on 2 links from the split's own declaration and "l.csv".""",
     )
 
 
 def test_coverage_grows_with_each_import(imports):
-    assert '"val", "test"' in grounds_of(split_of(imports(group="g"))).holes[0]
-    assert 'touches "test",' in grounds_of(split_of(imports("c,d,1\ne,f,0", min_score=0.5))).holes[0]
+    assert '"val", "test"' in assess(split_of(imports(group="g"))).hole_texts[0]
+    assert 'touches "test",' in assess(split_of(imports("c,d,1\ne,f,0", min_score=0.5))).hole_texts[0]
     split = split_of(imports(searched="TEST"))
-    assert (coverage_of(split), grounds_of(split).holes) == (Coverage(("val",), ("train",), ("test",)), ())
-    assert grounds_of(split).basis == (
+    assert (coverage_of(split), assess(split).hole_texts) == (Coverage(("val",), ("train",), ("test",)), ())
+    assert assess(split).basis == (
         'It rests on 2 links from the group column "g" and "l.csv" (score at least 0.5), '
         'and on the statement at import that the search compared "test" with the rest.'
     )
@@ -65,13 +69,16 @@ def test_coverage_follows_renames_and_a_merged_partition_is_searched_only_if_all
 
 def test_losing_links_in_a_repair_opens_no_hole(imports):
     document = imports("a,c,1\nb,e,1")
-    assert grounds_of(split_of(document | {"links": [], "link_evidence": []})).holes == ()
+    assert assess(split_of(document | {"links": [], "link_evidence": []})).hole_texts == ()
 
 
 def test_links_of_the_same_id_cover_nothing(tmp_path, imports):
     (tmp_path / "cases.csv").write_text("id,split\na,train\na ,train\nb,test\nb ,test\n")
-    grounds = grounds_of(split_of(imports()))
-    assert (grounds.basis, len(grounds.holes)) == ("It rests on 2 links from cases with the same id.", 1)
+    assessment = assess(split_of(imports()))
+    assert (assessment.basis, len(assessment.hole_texts)) == (
+        "It rests on 2 links from cases with the same id.",
+        1,
+    )
 
 
 def test_mostly_dropped_file_is_a_hole_until_it_is_imported_with_options_that_fit(imports):
@@ -79,12 +86,12 @@ def test_mostly_dropped_file_is_a_hole_until_it_is_imported_with_options_that_fi
     document = imports(links, min_score=0.5, drop_unknown=True, searched="all")
     source = document["inspector"]["imports"][0]["sources"][1]
     assert (source["links_unknown"], source["links_past_threshold"]) == (2, 9)
-    assert grounds_of(split_of(document)).holes[0].startswith('2 of the 3 links of "l.csv" were dropped')
-    assert grounds_of(split_of(imports(links, min_score=0.5, match="stem"))).holes == ()
+    assert assess(split_of(document)).hole_texts[0].startswith('2 of the 3 links of "l.csv" were dropped')
+    assert assess(split_of(imports(links, min_score=0.5, match="stem"))).hole_texts == ()
 
 
 def test_half_of_a_file_may_be_dropped(imports):
-    assert grounds_of(split_of(imports("a,b,1\nx,y,1", drop_unknown=True, searched="all"))).holes == ()
+    assert assess(split_of(imports("a,b,1\nx,y,1", drop_unknown=True, searched="all"))).hole_texts == ()
 
 
 def test_version_1_is_judged_by_its_links_and_its_warnings():
@@ -92,15 +99,15 @@ def test_version_1_is_judged_by_its_links_and_its_warnings():
     repaired = document | {"links": [], "link_evidence": []}
     for split in map(split_of, (document, repaired)):
         assert coverage_of(split) == Coverage(("train", "test"), ("train", "val", "test"))
-        assert grounds_of(split).holes == ()
+        assert assess(split).hole_texts == ()
     del document["inspector"]["imports"][0]["options"]["group"]
-    assert 'No link touches "val"' in grounds_of(split_of(document)).holes[0]
+    assert 'No link touches "val"' in assess(split_of(document)).hole_texts[0]
 
 
 def test_newer_record_is_a_hole_and_takes_no_import(tmp_path, imports):
     document = imports(searched="all")
     document["inspector"]["version"] = METADATA_VERSION + 1
-    assert "Upgrade" in grounds_of(split_of(document)).holes[0]
+    assert "Upgrade" in assess(split_of(document)).hole_texts[0]
     (tmp_path / "1.json").write_text(json.dumps(document))
     with pytest.raises(InputError, match="newer"):
         imports()

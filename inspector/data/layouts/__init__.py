@@ -5,9 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from inspector.base.errors import explained_os_errors, refusal
+from inspector.base.options import check_choice
 from inspector.base.progress import Progress, silent
+from inspector.base.spelling import option
 from inspector.base.words import listed, quoted
-from inspector.data.files import names_partition
 from inspector.data.layouts import (
     coco,
     folders,
@@ -21,34 +22,42 @@ from inspector.data.layouts import (
     voc,
     yolo,
 )
-from inspector.data.layouts.in_memory import InMemory, read_frames
+from inspector.data.layouts.in_memory import read_frames
 from inspector.data.layouts.listing import DatasetLayout, DatasetSource, Listing
 from inspector.data.layouts.shards import table_files
-from inspector.split.building import existing_split
-from inspector.split.import_options import CaseOptions, check_choice
+from inspector.data.names import names_partition
+from inspector.data.options import CaseOptions, InMemory
 
 _OF_PARTITIONS = [lists.LAYOUT, partition_tables.LAYOUT, folders.LAYOUT]  # which --file can give
 # Unless a marked layout fits a source, the first that recognises it reads it.
 LAYOUTS = [
     *(yolo.LAYOUT, coco.LAYOUT, voc.LAYOUT, kaldi.LAYOUT, folds.LAYOUT),
     *_OF_PARTITIONS,
-    *(existing_split.LAYOUT, json_lists.LAYOUT, id_columns.LAYOUT, single_table.LAYOUT),
+    *(json_lists.LAYOUT, id_columns.LAYOUT, single_table.LAYOUT),
 ]
 _READ_HINT = "Check the path and its permissions."
 
 
 def read_listing(
-    cases: Path | InMemory, options: CaseOptions, link_files: Collection[Path], progress: Progress = silent
+    cases: Path | InMemory,
+    options: CaseOptions,
+    link_files: Collection[Path],
+    progress: Progress = silent,
+    own_format: DatasetLayout | None = None,
 ) -> Listing:
+    """List the cases of a data set. `own_format` is the caller's, and is tried before the layouts."""
     if isinstance(cases, InMemory):
         return read_frames(cases, options)
     source = DatasetSource(cases, options, link_files, progress)
     with explained_os_errors(cases, "read", _READ_HINT):
         cases.stat()
-        layout = _layout_of(source)
+        is_own = own_format is not None and not options.layout and own_format.recognises(source)
+        layout = own_format if own_format and is_own else _layout_of(source)
         if options.fold is not None and layout.folds is None:
             raise refusal(
-                cases, f"Is one split, in the layout {layout.name}, and has no folds.", "Leave --fold out."
+                cases,
+                f"Is one split, in the layout {layout.name}, and has no folds.",
+                f"Leave {option('fold')} out.",
             )
         # A link to a file keeps its own name, which in a download cache is the only telling one.
         location = cases.resolve() if source.is_folder else cases.parent.resolve() / cases.name
@@ -68,7 +77,9 @@ def _layout_of(source: DatasetSource) -> DatasetLayout:
     if (name := source.options.layout) is not None:
         check_choice("layout", name, list(by_name))
         if not _can_try(by_name[name], source):
-            raise refusal(source.path, f"Is not in the layout {name}.", "Check the path, and any --layout.")
+            raise refusal(
+                source.path, f"Is not in the layout {name}.", f"Check the path, and any {option('layout')}."
+            )
         return by_name[name]
     marked = [layout for layout in by_name.values() if layout.is_marked and layout.recognises(source)]
     if not marked and not source.picked and sum(names_partition(path.name) for path in source.entries) < 2:
@@ -79,10 +90,13 @@ def _layout_of(source: DatasetSource) -> DatasetLayout:
         raise refusal(
             source.path,
             f"Fits the layouts {listed(names)}.",
-            f"Choose with --layout {' or --layout '.join(names)}.",
+            f"Choose with {' or '.join(option('layout', name) for name in names)}.",
         )
     if not fitting:
-        hint = "Give it a subfolder or a table for each partition, or pick files with --file PARTITION=GLOB."
+        hint = (
+            "Give it a subfolder or a table for each partition, "
+            f"or pick files with {option('file', 'PARTITION=GLOB')}."
+        )
         if len(source.subfolders) == 1:
             hint = f"If the data set is its subfolder {quoted(source.subfolders[0].name)}, give that. {hint}"
         raise refusal(source.path, "Holds neither two subfolders nor two tables that are partitions.", hint)
@@ -96,7 +110,7 @@ def _refuse_inner_data_set(source: DatasetSource) -> None:
             layout for layout in LAYOUTS if layout.is_marked and layout.recognises(source.at(path))
         ):
             cause = f"Its subfolder {quoted(path.name)} is a data set in the layout {layout.name}."
-            raise refusal(source.path, cause, "Give that folder, or choose with --layout.")
+            raise refusal(source.path, cause, f"Give that folder, or choose with {option('layout')}.")
 
 
 def _can_try(layout: DatasetLayout, source: DatasetSource) -> bool:

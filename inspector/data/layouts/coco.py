@@ -14,7 +14,7 @@ import polars as pl
 from inspector.base.errors import refusal
 from inspector.base.jsonfile import syntax_error, unmasked
 from inspector.base.words import quoted
-from inspector.data.files import names_partition, refuse_missing, within
+from inspector.data.files import refuse_missing, within
 from inspector.data.layouts.listing import (
     DatasetLayout,
     DatasetSource,
@@ -23,6 +23,7 @@ from inspector.data.layouts.listing import (
     left_out_note,
 )
 from inspector.data.layouts.output import Correction, DatasetOutput
+from inspector.data.names import names_partition
 from inspector.data.tables.input_file import InputFile, open_source
 from inspector.data.tables.records import decode
 from inspector.data.tables.text_table import warning

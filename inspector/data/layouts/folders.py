@@ -12,7 +12,7 @@ import polars as pl
 
 from inspector.base.errors import InputError, refusal
 from inspector.base.words import listed, quoted, shown
-from inspector.data.files import names_partition, some_of, stem_of, within
+from inspector.data.files import some_of, stem_of, within
 from inspector.data.layouts.listing import (
     DatasetLayout,
     DatasetSource,
@@ -25,11 +25,12 @@ from inspector.data.layouts.listing import (
 )
 from inspector.data.layouts.output import Correction, DatasetOutput
 from inspector.data.media import is_picture_name
+from inspector.data.names import PARTITION, PATH, names_partition
+from inspector.data.options import CaseOptions
 from inspector.data.tables import columns, read_table
 from inspector.data.tables.input_file import InputFile, open_source
 from inspector.data.tables.rewrite import TakenRows, rewritten
 from inspector.data.tables.text_table import Note, TextTable, warning
-from inspector.split.import_options import CaseOptions
 
 _NO_PARTITION = re.compile(
     r"(?i)(images?|imgs?|jpegimages|labels?|masks?|annotations?|audio|wavs?|data|meta(data)?|scripts?|src|docs?"
@@ -63,7 +64,7 @@ def _recognises(source: DatasetSource) -> bool:
         return bool(source.picked) or len(folders) > 1
     if len(source.tables) == 1:
         with suppress(InputError):
-            if columns.usual_columns(source.at(source.tables[0]).table.cells.columns, columns.PARTITION):
+            if columns.usual_columns(source.at(source.tables[0]).table.cells.columns, PARTITION):
                 return False
     inner = ([path.name for path in source.at(folder).subfolders] for folder in folders)
     return len(folders) > 1 and not any(sum(map(names_partition, names)) > 1 for names in inner)
@@ -216,7 +217,7 @@ def _write_indexes(
 def _index(tree: _Tree, name: str) -> tuple[InputFile, TextTable, str]:
     file = open_source(tree.root / name, tree.options.encoding)
     table = read_table(file, case_table_hints(CaseOptions(header=True)))
-    if (column := columns.only_usual_column(table.cells.columns, columns.PATH)) is None:
+    if (column := columns.only_usual_column(table.cells.columns, PATH)) is None:
         raise refusal(
             file.path, "No column names the files, so its rows cannot follow them.", "Name it file_name."
         )

@@ -9,8 +9,8 @@ import msgspec
 
 from inspector.base.errors import InputError, refusal
 from inspector.base.jsonfile import object_members, starts_with, syntax_error
+from inspector.base.spelling import option
 from inspector.base.words import counted, shown
-from inspector.data.files import names_partition, partition_word
 from inspector.data.layouts import (
     folders,
     id_columns,
@@ -23,6 +23,7 @@ from inspector.data.layouts import (
 from inspector.data.layouts.json_lists import JsonLists, object_text, read_lists, write_json
 from inspector.data.layouts.listing import DatasetLayout, DatasetSource, Listing
 from inspector.data.layouts.output import Correction, DatasetOutput
+from inspector.data.names import PARTITION, names_partition, partition_word
 from inspector.data.tables import columns
 from inspector.data.tables.input_file import storable, unpacked_name
 from inspector.data.tables.records import is_json_lines
@@ -77,7 +78,7 @@ def _layout_of(part: DatasetSource) -> DatasetLayout | None:
     if part.json_members is not None:
         return json_lists.LAYOUT if _is_split(part.file.json, part.path) else None
     try:
-        name = columns.only_usual_column(part.table.cells.columns, columns.PARTITION)
+        name = columns.only_usual_column(part.table.cells.columns, PARTITION)
     except InputError:  # then the layout that reads it says what is wrong
         return None
     if id_columns.LAYOUT.recognises(part):
@@ -101,13 +102,13 @@ def _folds(source: DatasetSource) -> list[str]:
 def _read(source: DatasetSource) -> Listing:
     folds, fold = _folds(source), source.options.fold
     if not folds:
-        raise refusal(source.path, "Holds no folds.", "Leave --layout out.")
+        raise refusal(source.path, "Holds no folds.", f"Leave {option('layout')} out.")
     if fold is None and len(folds) == 1:
         fold = 0
     if fold is None or not 0 <= fold < len(folds):
         lines = "; ".join(f"{number}: {text}" for number, text in enumerate(folds[:_MAX_LISTED]))
         cause = f"Holds {counted(len(folds), 'fold')}, each a split of its own. {lines}."
-        raise refusal(source.path, cause, f"Choose one with --fold, from 0 to {len(folds) - 1}.")
+        raise refusal(source.path, cause, f"Choose one with {option('fold')}, from 0 to {len(folds) - 1}.")
     if source.is_folder:
         part, layout = _parts(source)[fold]
         listing, start = layout.read(part), f"{storable(part.path.name)}/" if part.is_folder else ""

@@ -7,9 +7,9 @@ from itertools import zip_longest
 import polars as pl
 
 from inspector.base.words import quoted
-from inspector.data.files import partition_word
 from inspector.data.layouts.listing import DatasetLayout, DatasetSource, Listing
 from inspector.data.layouts.output import Correction, DatasetOutput
+from inspector.data.names import partition_word
 from inspector.data.tables.columns import missing
 from inspector.data.tables.rewrite import TakenRows, rewritten
 from inspector.data.tables.text_table import TextTable

@@ -5,7 +5,7 @@ pandas and `datasets` are never imported here unless the caller's own objects co
 
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import accumulate, pairwise
 from pathlib import Path
@@ -18,16 +18,9 @@ from inspector.base.words import quoted
 from inspector.data.layouts.listing import Listing, case_table_hints
 from inspector.data.layouts.output import Correction
 from inspector.data.layouts.partition_tables import id_column_of, joined_tables
+from inspector.data.options import CaseOptions, InMemory
 from inspector.data.tables.frame import FRAME_NAME, frame_table
 from inspector.data.tables.rewrite import CellEdits, in_schema, with_cells
-from inspector.split.import_options import CaseOptions
-
-
-@dataclass(frozen=True, eq=False)
-class InMemory:
-    """A frame with a partition column, or a mapping of partition to frame."""
-
-    data: Any
 
 
 def _is_from(library: str, kind: str, data: object) -> bool:

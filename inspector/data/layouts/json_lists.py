@@ -12,9 +12,9 @@ from inspector.base import limits
 from inspector.base.errors import refusal
 from inspector.base.jsonfile import check_length, starts_with, unmasked
 from inspector.base.words import free_name, listed, quoted
-from inspector.data.files import names_partition, union_parts
 from inspector.data.layouts.listing import MAX_PARTITIONS, DatasetLayout, DatasetSource, Listing
 from inspector.data.layouts.output import Correction, DatasetOutput
+from inspector.data.names import ID, PARTITION, names_partition, union_parts
 from inspector.data.tables import columns
 from inspector.data.tables.records import as_text, decode, kind_of, records_table
 from inspector.data.tables.rewrite import Json, edited_item, json_value
@@ -175,7 +175,7 @@ def _item_table(file: str, items: list[object], places: pl.Series) -> tuple[Text
         return replace(records_table(file, rows, places), has_header=False), None
     if dict in kinds:  # MONAI lists its test pictures by path alone
         record = next(item for item in items if isinstance(item, dict))
-        key = columns.only_usual_column(list(record), columns.ID)
+        key = columns.only_usual_column(list(record), ID)
         return records_table(
             file, [{key: item} if key and isinstance(item, str) else item for item in items], places
         ), None
@@ -207,7 +207,7 @@ def id_list(raw: Json, file: str) -> pl.Series:
 def _are_columns(members: Members) -> bool:
     """`{"id": […], "split": […]}` is a table, not two partitions."""
     names = [name for name, _ in members]
-    if not columns.usual_columns(names, columns.PARTITION) or len(set(names)) < len(names):
+    if not columns.usual_columns(names, PARTITION) or len(set(names)) < len(names):
         return False
     return (
         all(starts_with(raw, b"[") for _, raw in members)

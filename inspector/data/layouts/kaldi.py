@@ -13,8 +13,8 @@ from inspector.base.words import quoted
 from inspector.data.files import some_of, walk
 from inspector.data.layouts.listing import DatasetLayout, DatasetSource, Listing, file_listing, unread_note
 from inspector.data.layouts.output import Correction, DatasetOutput
+from inspector.data.paths import any_file_in
 from inspector.data.tables.input_file import InputFile, open_source
-from inspector.split.case_files import any_file_in
 
 _KEYED = re.compile(r"(utt2|spk2|reco2).*|.*\.scp|text(\..*)?|segments")
 _SPEAKERS = "spk2utt"

@@ -13,36 +13,22 @@ import polars as pl
 
 from inspector.base import limits
 from inspector.base.errors import refusal
+from inspector.base.holes import Hole
 from inspector.base.jsonfile import object_members
 from inspector.base.progress import Progress, silent
+from inspector.base.spelling import option
 from inspector.base.words import listed, quoted
-from inspector.data.files import (
-    CLUTTER,
-    may_be_case,
-    names_partition,
-    refuse_broken_names,
-    some_of,
-    walk,
-    within,
-)
+from inspector.data.files import CLUTTER, may_be_case, refuse_broken_names, some_of, walk, within
 from inspector.data.layouts.output import Correction, DatasetOutput
+from inspector.data.names import ID, PARTITION, names_partition
+from inspector.data.options import CaseOptions
 from inspector.data.tables import TABLE_SUFFIXES, columns, read_table
 from inspector.data.tables.input_file import InputFile, Provenance, open_source, storable, unpacked_name
 from inspector.data.tables.records import is_json_object
 from inspector.data.tables.text_table import Note, TableHints, TextTable
-from inspector.split.import_options import CaseOptions
-from inspector.split.model import Split
 
 MAX_PARTITIONS = 1_000
 DatasetWriter = Callable[[Correction, DatasetOutput], None]
-
-
-@dataclass(frozen=True)
-class ExistingSplit:
-    """A split that links are added to. `members` are its top-level keys, unparsed."""
-
-    members: dict[str, msgspec.Raw]
-    split: Split
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,13 +40,13 @@ class Listing:
     base: Path  # the folder that the cases' paths start from
     id: str | None = None
     partition: str | None = None
-    earlier: ExistingSplit | None = None
     path: str | None = None
     write: DatasetWriter | None = None  # writes these rows back, corrected
     editable: Collection[str] | None = None  # the columns whose cells `write` can change; None for all
     has_row_order: bool = True  # within a partition, any program would number the cases as we do
     # The typed tables again, in the order of the rows, for the bytes that the cells do not hold.
     frames: Callable[[], Iterable[pl.DataFrame]] = tuple
+    holes: tuple[Hole, ...] = ()  # what the layout did not understand
     # These two are filled in for every layout, by `read_listing`.
     layout: str = ""
     location: Path | None = None  # what the user gave as the data set, in full
@@ -127,7 +113,9 @@ class DatasetSource:
                 names += [f"{name}/{each}" for each in walk(self.path / name)] if is_folder else [name]
             if not (names := list(filter(may_be_case, names))):
                 raise refusal(
-                    self.path, f"No file fits {quoted(pattern)}, which --file names.", "Check the pattern."
+                    self.path,
+                    f"No file fits {quoted(pattern)}, which {option('file')} names.",
+                    "Check the pattern.",
                 )
             picked[partition] = list(dict.fromkeys([*picked.get(partition, ()), *names]))
         return picked
@@ -193,7 +181,5 @@ def left_out_note(files: Iterable[str], used: Collection[str]) -> list[Note]:
 
 
 def case_table_hints(options: CaseOptions) -> TableHints:
-    names = columns.vocabulary(
-        [name for name in options.columns if not name.isdigit()], columns.ID, columns.PARTITION
-    )
+    names = columns.vocabulary([name for name in options.columns if not name.isdigit()], ID, PARTITION)
     return TableHints(names, limits.MAX_CASES, header=options.header, are_cases=True)

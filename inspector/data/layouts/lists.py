@@ -10,7 +10,6 @@ import polars as pl
 
 from inspector.base import limits
 from inspector.base.words import shown
-from inspector.data.files import names_partition
 from inspector.data.layouts.listing import (
     DatasetLayout,
     DatasetSource,
@@ -26,11 +25,12 @@ from inspector.data.layouts.shards import (
     table_files,
     without_unions,
 )
+from inspector.data.names import names_partition
+from inspector.data.options import CaseOptions
 from inspector.data.tables.delimited import has_spaced_header
 from inspector.data.tables.grid import header_row, known_names
 from inspector.data.tables.input_file import InputFile, open_source, storable, unpacked_name
 from inspector.data.tables.text_table import MAX_COLUMNS, Dialect, TextTable, numbered_places, warning
-from inspector.split.import_options import CaseOptions
 
 _Splitter = Callable[[pl.Series], pl.Series]  # from lines to lists of fields
 _PATH_FIRST = r"^(.*?\S\.[A-Za-z][A-Za-z0-9]{1,4})((?:\s+\S+)*)$"

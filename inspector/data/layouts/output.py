@@ -11,6 +11,7 @@ from pathlib import Path
 
 from inspector.base.errors import explained_os_errors, refusal
 from inspector.base.progress import Progress
+from inspector.base.spelling import option
 from inspector.base.words import quoted
 from inspector.data.files import CACHE, some_of, stem_of, within
 from inspector.data.tables.rewrite import CellEdits
@@ -119,7 +120,9 @@ class DatasetOutput:
 
     def _copy(self, source: Path, target: Path, link: bool) -> None:
         if link:
-            with explained_os_errors(source, "linked", "Write to the same disk, or leave --link out."):
+            with explained_os_errors(
+                source, "linked", f"Write to the same disk, or leave {option('link')} out."
+            ):
                 os.link(os.path.realpath(source), target)
             return
         hint = "Check that it can be read, and that the new folder's disk has room."

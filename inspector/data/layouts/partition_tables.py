@@ -11,7 +11,6 @@ import polars as pl
 from inspector.base import limits
 from inspector.base.errors import refusal
 from inspector.base.words import free_name, listed, quoted, shown
-from inspector.data.files import names_partition
 from inspector.data.layouts.json_lists import id_list
 from inspector.data.layouts.listing import (
     DatasetLayout,
@@ -21,6 +20,8 @@ from inspector.data.layouts.listing import (
     unread_note,
 )
 from inspector.data.layouts.shards import PartitionTables, table_files, without_unions
+from inspector.data.names import ID, folded, names_partition
+from inspector.data.options import CaseOptions
 from inspector.data.tables import columns, read_table
 from inspector.data.tables.frame import typed_frame
 from inspector.data.tables.grid import HEADER_HINT
@@ -34,7 +35,6 @@ from inspector.data.tables.text_table import (
     text_size,
     warning,
 )
-from inspector.split.import_options import CaseOptions
 
 
 def _read(source: DatasetSource) -> Listing:
@@ -92,9 +92,7 @@ def joined_tables(file: str, parts: Sequence[tuple[str, TextTable, str | None]])
     elif unclear := [table for _, table, name in parts if name is None and table.cells.height]:
         if named:
             names = unclear[0].cells.columns
-            raise columns.unclear_column_error(
-                unclear[0].file, names, columns.usual_columns(names, columns.ID), "--id"
-            )
+            raise columns.unclear_column_error(unclear[0].file, names, columns.usual_columns(names, ID), "id")
         id_column = None
     else:
         id_column = named[0] if named else "id"
@@ -199,8 +197,8 @@ def id_column_of(table: TextTable, options: CaseOptions) -> str | None:
     if len(names) == 1 and (not table.has_header or (options.header and options.id is None)):
         return names[0]
     if options.id is not None:
-        return columns.named_column(table.file, names, options.id, "--id") if names else None
-    return columns.only_usual_column(names, columns.ID) if table.has_header else next(iter(names), None)
+        return columns.named_column(table.file, names, options.id, "id") if names else None
+    return columns.only_usual_column(names, ID) if table.has_header else next(iter(names), None)
 
 
 def _is_like(table: TextTable, partition: TextTable, options: CaseOptions) -> bool:
@@ -210,7 +208,7 @@ def _is_like(table: TextTable, partition: TextTable, options: CaseOptions) -> bo
         return False
     if names == partition.cells.columns:
         return True
-    usual = [frozenset({columns.folded(options.id)})] if options.id else columns.ID
+    usual = [frozenset({folded(options.id)})] if options.id else ID
     has_ids = columns.only_usual_column(names, usual) if table.has_header else len(names) == 1
     return bool(has_ids and id_column_of(partition, options))
 

@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from inspector.base.errors import refusal
+from inspector.base.spelling import option
 from inspector.base.words import listed, shown
-from inspector.data.files import names_partition, partition_word, union_parts
 from inspector.data.layouts.listing import DatasetSource, short_digest
 from inspector.data.layouts.output import Correction, DatasetOutput
+from inspector.data.names import names_partition, partition_word, union_parts
 from inspector.data.tables.input_file import InputFile, storable, unpacked_name
 from inspector.data.tables.rewrite import TakenRows, rewritten
 from inspector.data.tables.text_table import Note, TextTable
@@ -54,7 +55,9 @@ def table_files(source: DatasetSource) -> list[TableFile]:
     if len(places) > 1:
         cause = f"Holds a set of tables in each of {listed([place or '.' for place in places])}."
         raise refusal(
-            source.path, cause, "Give one of those folders, or pick files with --file PARTITION=GLOB."
+            source.path,
+            cause,
+            f"Give one of those folders, or pick files with {option('file', 'PARTITION=GLOB')}.",
         )
     return next(iter(places.values()), own)
 
@@ -120,7 +123,9 @@ class PartitionTables:
             size = sum(len(file.rows) for file in self.files if file.partition in parts)
             if (own := self.open(union.path)[1].cells.height) != size:
                 cause = f"Is named as the union of {listed(parts)}, but has {own:,} rows to their {size:,}."
-                raise refusal(union.path, cause, "Pick the partitions with --file PARTITION=GLOB.")
+                raise refusal(
+                    union.path, cause, f"Pick the partitions with {option('file', 'PARTITION=GLOB')}."
+                )
             notes.append(Note(f"{shown(union.partition)} is the union of {listed(parts)}."))
         return notes
 

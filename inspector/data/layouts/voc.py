@@ -11,7 +11,7 @@ import polars as pl
 
 from inspector.base.errors import refusal
 from inspector.base.words import listed
-from inspector.data.files import refuse_missing, some_of, stem_of, union_parts
+from inspector.data.files import refuse_missing, some_of, stem_of
 from inspector.data.layouts.listing import (
     DatasetLayout,
     DatasetSource,
@@ -22,6 +22,7 @@ from inspector.data.layouts.listing import (
 )
 from inspector.data.layouts.output import Correction, DatasetOutput
 from inspector.data.media import is_picture_name
+from inspector.data.names import union_parts
 from inspector.data.tables.input_file import open_source
 from inspector.data.tables.text_table import Note, warning
 

@@ -15,7 +15,7 @@ import yaml
 from inspector.base.errors import refusal
 from inspector.base.files import decode_text
 from inspector.base.words import listed, quoted
-from inspector.data.files import names_partition, refuse_missing, some_of, stem_of, within
+from inspector.data.files import refuse_missing, some_of, stem_of, within
 from inspector.data.layouts.coco import annotation_files
 from inspector.data.layouts.listing import (
     DatasetLayout,
@@ -28,6 +28,7 @@ from inspector.data.layouts.listing import (
 )
 from inspector.data.layouts.output import Correction, DatasetOutput
 from inspector.data.media import is_picture_name
+from inspector.data.names import names_partition
 from inspector.data.tables.input_file import InputFile, open_source
 from inspector.data.tables.text_table import Note, TextTable, warning
 

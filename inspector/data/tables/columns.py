@@ -1,39 +1,21 @@
 """Find a column by its given or usual name, and normalise the text of its cells."""
 
 import difflib
-import re
 from collections.abc import Iterable, Sequence
 
 import polars as pl
 
 from inspector.base.errors import InputError, refusal
+from inspector.base.spelling import option
 from inspector.base.words import listed, quoted
+from inspector.data.names import Usual, folded
 from inspector.data.tables.text_table import Note, warning
 
-# The usual names of a column, folded, in tiers from most to least likely. The first tier found wins.
-Usual = Sequence[frozenset[str]]
 _MISSING_MARKS = ["", "na", "n/a", "nan", "null", "#n/a", "<na>"]
 # In a column of groups or clusters, these mean that the case is in none.
 PLACEHOLDERS = ("unknown", "n/a", "none", "null", "-", "?", "-1", "na", "nan", "#n/a", "<na>")
 
 
-def folded(name: str) -> str:
-    """Make `Image ID`, `image_id` and `imageId` equal."""
-    return re.sub(r"[\W_]+", "", name).casefold() or name.strip()
-
-
-def names(words: str) -> frozenset[str]:
-    return frozenset(map(folded, words.split()))
-
-
-ID: Usual = (
-    names("id uid uuid unique_id case_id sample_id image_id img_id example_id item_id doc_id record_id"),
-    names("accession ac identifier seq_id sequence_id file_name file image_name name"),
-    names("path file_path image_path image img"),
-)
-PARTITION: Usual = (names("split partition fold kfold set subset split_name data_split"),)
-LABEL: Usual = (names("label"), names("class class_name category intent target diagnosis dx"))
-PATH: Usual = (names("path"), names("file_path image_path img_path"), names("file_name file"))
 FILE_NAME = r"\S\.[A-Za-z][A-Za-z0-9]{1,4}$"
 SOURCE = "source_dataset"  # Splink's name for the table that a row came from
 
@@ -54,7 +36,7 @@ def only_usual_column(columns: Sequence[str], usual: Usual) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
-def named_column(file: str, columns: Sequence[str], name: str, flag: str) -> str:
+def named_column(file: str, columns: Sequence[str], name: str, role: str) -> str:
     if name in columns:
         return name
     spellings = folded(name), f"column{name}", name.removeprefix("column_")  # 2 is column_2
@@ -64,21 +46,23 @@ def named_column(file: str, columns: Sequence[str], name: str, flag: str) -> str
         return alike[0]
     near = alike or difflib.get_close_matches(name[:100], [column[:100] for column in columns], 1)
     hint = f"Did you mean {quoted(near[0])}? " if near else ""
-    raise refusal(file, f"Has no column {quoted(name)}, which {flag} names.", hint + _all_columns(columns))
+    raise refusal(
+        file, f"Has no column {quoted(name)}, which {option(role)} names.", hint + _all_columns(columns)
+    )
 
 
-def required_column(file: str, columns: Sequence[str], name: str | None, usual: Usual, flag: str) -> str:
+def required_column(file: str, columns: Sequence[str], name: str | None, usual: Usual, role: str) -> str:
     if name is not None:
-        return named_column(file, columns, name, flag)
+        return named_column(file, columns, name, role)
     if (choice := only_usual_column(columns, usual)) is None:
-        raise unclear_column_error(file, columns, usual_columns(columns, usual), flag)
+        raise unclear_column_error(file, columns, usual_columns(columns, usual), role)
     return choice
 
 
 def unclear_column_error(
-    file: str, columns: Sequence[str], candidates: Sequence[str], flag: str
+    file: str, columns: Sequence[str], candidates: Sequence[str], role: str
 ) -> InputError:
-    role = flag.removeprefix("--")
+    flag = option(role)
     if candidates:
         return refusal(
             file, f"The {role} column could be any of {listed(candidates)}.", f"Choose with {flag}."

@@ -12,13 +12,15 @@ from numpy.typing import NDArray
 
 from inspector.base import limits
 from inspector.base.errors import MAX_FAULTS, Fault, InputError, refusal
+from inspector.base.spelling import option
 from inspector.base.words import counted, free_name, quoted
-from inspector.data.tables.columns import folded, missing
+from inspector.data.names import folded
+from inspector.data.tables.columns import missing
 from inspector.data.tables.text_table import MAX_COLUMNS, Dialect, Note, TableHints, TextTable, numbered
 
 HEAD_ROWS = 50
 Indices = NDArray[np.int64]
-HEADER_HINT = "Say which it is with --header or --no-header."
+HEADER_HINT = f"Say which it is with {option('header')} or {option('no-header')}."
 Rows = Sequence[Sequence[str]]
 _FRACTION = re.compile(r"\s*-?\d*[.,]\d+\s*")
 

@@ -18,9 +18,10 @@ from inspector.base import limits
 from inspector.base.errors import refusal
 from inspector.base.files import decode_text, read_bytes
 from inspector.base.jsonfile import utf8_json
+from inspector.base.spelling import option
 from inspector.base.words import quoted
 
-ENCODING_HINT = "Save the file as UTF-8, or name its encoding with --encoding, such as cp1252."
+ENCODING_HINT = f"Save the file as UTF-8, or name its encoding with {option('encoding')}, such as cp1252."
 PICKLE_SUFFIXES = frozenset({".pkl", ".pickle", ".joblib", ".pt", ".pth"})
 JSON_SUFFIXES = frozenset({".json", ".jsonl", ".ndjson"})
 _SAVE_AS_TABLE = "Save it as CSV, Parquet or JSON with the program that wrote it."

@@ -6,7 +6,9 @@ import numpy as np
 import polars as pl
 
 from inspector.base.arrays import NO_PAIRS, Flags, Floats, Indices, distinct_pairs
+from inspector.base.codes import NONE
 from inspector.base.errors import MAX_FAULTS, Fault, InputError, refusal
+from inspector.base.spelling import option
 from inspector.base.words import counted, quoted
 from inspector.data.cases import Cases
 from inspector.data.paths import ABSOLUTE
@@ -20,8 +22,7 @@ from inspector.evidence.link_files.parsed import (
     check_direction,
     score_text,
 )
-from inspector.split.import_options import FilterOptions
-from inspector.split.model import NONE
+from inspector.evidence.options import FilterOptions
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,8 @@ def filter_links(
             raise refusal(
                 file,
                 "Holds groups, which have no scores to compare with a threshold.",
-                "Leave --min-score and --max-score out, or import this file in a call of its own.",
+                f"Leave {option('min-score')} and {option('max-score')} out, "
+                "or import this file in a call of its own.",
             )
         return _filter_groups(file, parsed.links, endpoints, cases)
     if parsed.links.scores is not None:
@@ -90,7 +92,7 @@ def no_links_error(file: str, parsed: ParsedLinks, kept: KeptLinks) -> InputErro
     if isinstance(parsed.links, Pairs) and parsed.links.scores and (span := parsed.links.scores.range):
         cause += f" Its scores run from {score_text(span[0])} to {score_text(span[1])}."
         hint = "Check the threshold against that range." if counts.past_threshold else hint
-    return refusal(file, cause, f"{hint} If there truly are none, use --allow-no-links.")
+    return refusal(file, cause, f"{hint} If there truly are none, use {option('allow-no-links')}.")
 
 
 def reasons_left_out(counts: LinkCounts) -> str:
@@ -141,7 +143,8 @@ def _within_threshold(file: str, pairs: Pairs, filtering: FilterOptions) -> Flag
         raise refusal(
             file,
             "Has no score to compare with the threshold.",
-            "Name the column with --score, or leave --min-score and --max-score out.",
+            f"Name the column with {option('score')}, "
+            f"or leave {option('min-score')} and {option('max-score')} out.",
         )
     scores = pairs.scores
     if len(wrong := np.flatnonzero(np.isnan(scores.values))):
@@ -178,7 +181,9 @@ def _score_notes(
             notes.append(warning(f"{span}, so the threshold leaves nothing out."))
         elif column == "match_probability":
             notes.append(
-                warning(f"{span}, and Splink lists non-matches too: without --min-score each is a link.")
+                warning(
+                    f"{span}, and Splink lists non-matches too: without {option('min-score')} each is a link."
+                )
             )
         else:
             notes.append(Note(f"{span}; without a threshold, all count."))

@@ -7,18 +7,20 @@ import numpy as np
 import polars as pl
 
 from inspector.base.arrays import Indices
+from inspector.base.codes import NONE, codes_in
 from inspector.base.errors import MAX_FAULTS, Fault, InputError, refusal
+from inspector.base.spelling import option
 from inspector.base.words import counted, listed, quoted
 from inspector.data.cases import Cases
+from inspector.data.names import folded
 from inspector.data.paths import cases_by_path, without_folders
-from inspector.data.tables.columns import SOURCE, apply_to, folded, tidied, tidy
+from inspector.data.tables.columns import SOURCE, apply_to, tidied, tidy
 from inspector.data.tables.grid import HEADER_HINT
 from inspector.data.tables.text_table import Note, warning
 from inspector.evidence.link_files import read_links
 from inspector.evidence.link_files.pairs import fits_pairs
 from inspector.evidence.link_files.parsed import Groups, LinkInput, Pairs, ParsedLinks
-from inspector.split.import_options import Match, MatchOptions
-from inspector.split.model import NONE, codes_in
+from inspector.evidence.options import Match, MatchOptions
 
 AMBIGUOUS = -2
 _NAME = pl.col("name")
@@ -155,7 +157,7 @@ def _rows_within_partitions(
 ) -> Endpoints | None:
     """For pairs such as `test_row,train_row`, where a prefix or a column's name tells the partition."""
     links, prefixes = parsed.links, (matching.from_prefix, matching.to_prefix)
-    if not isinstance(links, Pairs) or not cases.listing.has_row_order or cases.listing.earlier:
+    if not isinstance(links, Pairs) or not cases.listing.has_row_order:
         return None
     if cases.table.is_in_order and not any(prefixes):
         return None
@@ -264,7 +266,9 @@ def _doubtful_clusters(links: Groups, cases: Cases, matching: MatchOptions, pref
     ):
         return []
     text = "The clusters' numbers are taken as mere names, although each fits a case."
-    return [warning(f"{text} If they are representatives, read the file with --links-format pairs.")]
+    return [
+        warning(f"{text} If they are representatives, read the file with {option('links-format', 'pairs')}.")
+    ]
 
 
 def _member_prefix(file: str, matching: MatchOptions) -> str:
@@ -272,7 +276,7 @@ def _member_prefix(file: str, matching: MatchOptions) -> str:
         raise refusal(
             file,
             "The members of a group have no from and to, so they take one prefix.",
-            "Give only --from-prefix.",
+            f"Give only {option('from-prefix')}.",
         )
     return matching.from_prefix or matching.to_prefix
 
@@ -287,10 +291,12 @@ def _check_order(file: str, cases: Cases, matching: MatchOptions) -> None:
     if not cases.table.is_in_order:
         raise refusal(
             file,
-            "--match row needs the order that the finder saw, and the cases are not one whole table: "
+            f"{option('match', 'row')} needs the order that the finder saw, "
+            "and the cases are not one whole table: "
             "they come from a folder, from several lists, or from a table with rows left out.",
             "Import the table that the finder read, or write ids or paths in the link file. "
-            "For rows that count within partitions, name those with --from-prefix and --to-prefix.",
+            "For rows that count within partitions, "
+            f"name those with {option('from-prefix')} and {option('to-prefix')}.",
         )
 
 
@@ -298,7 +304,9 @@ def _check_first_row_number(file: str, names: pl.Series, codes: Indices, count: 
     """Refuse row numbers that start at 1. All but the last would match, each to the wrong case."""
     if not (codes == 0).any() and (names.filter(codes == NONE).cast(pl.Float64, strict=False) == count).any():
         cause = f"Has a row {count} and no row 0, so it seems to count from 1."
-        raise refusal(file, cause, f"With --match row, an endpoint is a number from 0 to {count - 1}.")
+        raise refusal(
+            file, cause, f"With {option('match', 'row')}, an endpoint is a number from 0 to {count - 1}."
+        )
 
 
 def _check_rows(file: str, links: Groups, cases: Cases, matching: MatchOptions) -> None:
@@ -310,14 +318,19 @@ def _check_rows(file: str, links: Groups, cases: Cases, matching: MatchOptions) 
         and matching.match != "row"
         and (cases.ids != pl.int_range(len(cases), eager=True).cast(pl.String)).any()
     ):
-        hint = "Use --match row. If they are ids, name the column of each row's own id with --from."
+        hint = (
+            f"Use {option('match', 'row')}. If they are ids, "
+            f"name the column of each row's own id with {option('from')}."
+        )
         raise refusal(file, "The lists hold row numbers, not ids.", hint)
     if links.row_count not in (None, len(cases)):
         cause = (
             f"Has {counted(links.row_count or 0, 'row')} for {counted(len(cases), 'case')}, "
             "and no index that says which row is which case."
         )
-        raise refusal(file, cause, "Save it with its index, or name a column of row numbers with --from.")
+        raise refusal(
+            file, cause, f"Save it with its index, or name a column of row numbers with {option('from')}."
+        )
 
 
 def needs_sources(
@@ -344,8 +357,8 @@ def needs_sources(
         file,
         f"Its ids count within the sources {listed(distinct.to_list())}, "
         "and it is not plain which cases those hold.",
-        f"Give each partition its source's name with --map, or give the cases a column {SOURCE}. "
-        "Use no --match and no prefix.",
+        f"Give each partition its source's name with {option('map')}, or give the cases a column {SOURCE}. "
+        f"Use no {option('match')} and no prefix.",
     )
 
 
@@ -388,7 +401,10 @@ def settle_first_row(
     hint = (
         HEADER_HINT
         if link.reading.header is None
-        else "If they are names, give them with --from and --to. If not, import this file without --header."
+        else (
+            f"If they are names, give them with {option('from')} and {option('to')}. "
+            f"If not, import this file without {option('header')}."
+        )
     )
     raise refusal(
         link.file, f"{listed(names)} could be column names or a link, since both are cases too.", hint

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from inspector.base.codes import NONE
 from inspector.base.errors import MAX_FAULTS, Fault, InputError
 from inspector.base.near_miss import near_misses
+from inspector.base.spelling import option
 from inspector.base.words import counted, listed, quoted
 from inspector.data.cases import Cases
 from inspector.data.paths import without_folders
 from inspector.data.tables.columns import apply_to, as_parsed_number, missing
 from inspector.evidence.endpoints.matching import match_names
 from inspector.evidence.link_files.parsed import Pairs, ParsedLinks
-from inspector.split.import_options import Match, MatchOptions
-from inspector.split.model import NONE
+from inspector.evidence.options import Match, MatchOptions
 
 _PATH_MATCHES: dict[Match, str] = {"name": "file name", "stem": "file name without its extension"}
 
@@ -41,7 +42,9 @@ class UnknownEndpoints:
         return " ".join([text, *self.causes])
 
     def error(self, file: str) -> InputError:
-        hint = " ".join(self.causes) or "Add the cases, or leave their links out with --drop-unknown."
+        hint = (
+            " ".join(self.causes) or f"Add the cases, or leave their links out with {option('drop-unknown')}."
+        )
         return InputError(file, [Fault("", self.headline, hint), *self.faults], self.count + 1)
 
 
@@ -66,25 +69,28 @@ def explain_unknown(
     causes = []
     if parsed.names_sources:
         causes.append(
-            "An id counts only within its source. If a partition has another name there, use --map."
+            "An id counts only within its source. "
+            f"If a partition has another name there, use {option('map')}."
         )
     if len(prefixes) > 1 or (prefixes and match != "row"):
         causes.append(
             f"The ids start with {listed(prefixes)}, which the endpoints lack: "
-            "give --from-prefix and --to-prefix."
+            f"give {option('from-prefix')} and {option('to-prefix')}."
         )
     if match == "row":
-        causes.append("If they are row numbers of the whole table, counted from 0, use --match row.")
+        causes.append(
+            f"If they are row numbers of the whole table, counted from 0, use {option('match', 'row')}."
+        )
     elif match:
         what = (
             f"The {_PATH_MATCHES[match]} is what fits a case"
             if match in _PATH_MATCHES
             else "The endpoints are ids"
         )
-        causes.append(f"{what}: use --match {match}.")
+        causes.append(f"{what}: use {option('match', match)}.")
     if matching.match == "row" and match is None:
         causes.append(
-            f"With --match row, an endpoint is a number from 0 to {len(ids) - 1}; "
+            f"With {option('match', 'row')}, an endpoint is a number from 0 to {len(ids) - 1}; "
             "rows that count from 1 do not fit."
         )
     elif len(names):
@@ -94,7 +100,7 @@ def explain_unknown(
         and parsed.links.lacks_header
         and set(first["place"]) == {parsed.links.rows["place"][0]}
     ):
-        causes.append("If the first row holds column names, say so with --header.")
+        causes.append(f"If the first row holds column names, say so with {option('header')}.")
     # Numbers that restart at 0 in each partition would match as rows, but to the wrong cases.
     offered = None if match == "row" and len(prefixes) > 1 else match
     return UnknownEndpoints(
@@ -185,4 +191,4 @@ def _other_causes(names: pl.Series, parsed: ParsedLinks, cases: Cases, fits_a_pa
     if column := next(
         (name for name, cells in others.items() if among(cells) and cells.n_unique() == len(cells)), None
     ):
-        yield f"The endpoints are values of the column {quoted(column)}: make that the --id."
+        yield f"The endpoints are values of the column {quoted(column)}: make that the {option('id')}."

@@ -19,9 +19,10 @@ from inspector.evidence.finders.contents import (
 )
 from inspector.evidence.finders.fingerprint import Fingerprint, Source
 from inspector.evidence.finders.reading import FileReader
-from inspector.evidence.finders.registry import FINDERS, FindOptions
+from inspector.evidence.finders.registry import FINDERS, check_finders
 from inspector.evidence.finders.result import FinderResult, Found
 from inspector.evidence.finders.vector_files import unit_vectors
+from inspector.evidence.options import FindOptions
 
 MAX_FILES = 2_000_000
 
@@ -37,7 +38,7 @@ def find_links(
     Raises InputError for a request that cannot be met. To cancel, raise from `progress`.
     """
     options = options or FindOptions()
-    options.check()
+    check_finders(options)
     material, text_columns = _from_tables(contents, options)
     share = 0.0
     if contents.files is not None:

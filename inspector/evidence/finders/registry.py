@@ -1,7 +1,7 @@
 """The finders that exist, and what a user may ask of them."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 
 from inspector.base.errors import refusal
 from inspector.base.progress import Progress
@@ -9,6 +9,7 @@ from inspector.base.words import listed, quoted
 from inspector.evidence.finders import exact, pictures, text, vectors
 from inspector.evidence.finders.contents import Material
 from inspector.evidence.finders.result import Matches
+from inspector.evidence.options import FindOptions
 
 
 @dataclass(frozen=True)
@@ -53,27 +54,19 @@ FINDERS = {
 }
 
 
-@dataclass(frozen=True)
-class FindOptions:
-    by: tuple[str, ...] = ()  # empty for every finder that applies
-    thresholds: Mapping[str, float] = field(default_factory=dict)
-    text: tuple[str, ...] = ()  # empty for the columns that plainly hold prose
-    workers: int | None = None  # None for all cores
-    scheduler: str | None = None  # a Dask scheduler's address
-
-    def check(self) -> None:
-        """Refuses what is wrong whatever the data."""
-        for name in (*self.by, *self.thresholds):
-            if name not in FINDERS:
-                raise refusal("", f"There is no finder {quoted(name)}.", f"There are {listed([*FINDERS])}.")
-        for name, threshold in self.thresholds.items():
-            if FINDERS[name].threshold is None:
-                raise refusal("", f"The {name} finder has no threshold.")
-            if not 0 < threshold <= 1:
-                cause = f"The threshold of the {name} finder is {threshold:g}."
-                raise refusal("", cause, "Give a number above 0, and at most 1.")
-            if self.by and name not in self.by:
-                cause = f"The {name} finder has a threshold, but is not among those chosen."
-                raise refusal("", cause, f"Add --by {name}.")
-        if self.workers is not None and self.workers < 1:
-            raise refusal("", f"There cannot be {self.workers} workers.", "Give 1 or more.")
+def check_finders(options: FindOptions) -> None:
+    """Refuses what is wrong whatever the data."""
+    for name in (*options.by, *options.thresholds):
+        if name not in FINDERS:
+            raise refusal("", f"There is no finder {quoted(name)}.", f"There are {listed([*FINDERS])}.")
+    for name, threshold in options.thresholds.items():
+        if FINDERS[name].threshold is None:
+            raise refusal("", f"The {name} finder has no threshold.")
+        if not 0 < threshold <= 1:
+            cause = f"The threshold of the {name} finder is {threshold:g}."
+            raise refusal("", cause, "Give a number above 0, and at most 1.")
+        if options.by and name not in options.by:
+            cause = f"The {name} finder has a threshold, but is not among those chosen."
+            raise refusal("", cause, f"Add --by {name}.")
+    if options.workers is not None and options.workers < 1:
+        raise refusal("", f"There cannot be {options.workers} workers.", "Give 1 or more.")

@@ -8,9 +8,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from inspector.base.arrays import Flags
+from inspector.base.codes import NONE, codes_in
 from inspector.base.errors import MAX_FAULTS, Fault, InputError, explained_os_errors, refusal
 from inspector.base.words import counted, quoted
-from inspector.split.model import NONE, codes_in
 
 MAX_NUMBERS = 1_000_000_000
 _AT_ONCE = 4096

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import polars as pl
 
+from inspector.base.options import check_choice
 from inspector.data.tables.frame import FRAME_NAME, frame_table
 from inspector.data.tables.input_file import InputFile, open_source
 from inspector.evidence.link_files import adjacency, clstr, clusters, file_lists, groups, m8, pairs
 from inspector.evidence.link_files.fastdup import apply_fastdup_conventions
 from inspector.evidence.link_files.parsed import LinkFormat, LinkInput, Pairs, ParsedLinks, link_table_hints
-from inspector.split.import_options import ReadOptions, check_choice
+from inspector.evidence.options import ReadOptions
 
 # The command's and the dialog's choices, detection and the files that can be dropped all follow from this.
 LINK_FORMATS = [

@@ -8,6 +8,7 @@ import polars as pl
 from inspector.base import limits
 from inspector.base.errors import refusal
 from inspector.base.jsonfile import check_length, object_members
+from inspector.base.spelling import option
 from inspector.base.words import quoted
 from inspector.data.tables.input_file import InputFile
 from inspector.data.tables.records import as_text, decode, is_json_object, kind_of
@@ -23,7 +24,9 @@ def fits_adjacency(link: LinkInput) -> bool:
 def read_adjacency(link: LinkInput) -> ParsedLinks:
     """A repeated key adds to its list."""
     if not isinstance(link.content, InputFile):
-        raise refusal(link.file, "Is a table, not a JSON object.", "Choose another --links-format.")
+        raise refusal(
+            link.file, "Is a table, not a JSON object.", f"Choose another {option('links-format')}."
+        )
     members = object_members(link.content.json, link.file)
     entries: list[object] = []
     sizes = []

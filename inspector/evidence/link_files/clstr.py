@@ -4,6 +4,7 @@ import polars as pl
 
 from inspector.base import limits
 from inspector.base.errors import refusal
+from inspector.base.spelling import option
 from inspector.data.tables.input_file import InputFile
 from inspector.data.tables.text_table import TextTable, numbered_places
 from inspector.evidence.link_files.parsed import Groups, LinkFormat, LinkInput, ParsedLinks
@@ -22,7 +23,9 @@ def fits_clstr(link: LinkInput) -> bool:
 
 def read_clstr(link: LinkInput) -> ParsedLinks:
     if not isinstance(link.content, InputFile):
-        raise refusal(link.file, "Is a table, not a CD-HIT file.", "Choose another --links-format.")
+        raise refusal(
+            link.file, "Is a table, not a CD-HIT file.", f"Choose another {option('links-format')}."
+        )
     text = link.content.unix_text
     limits.check_count(link.file, text.count("\n"), limits.MAX_LINKS, "lines")
     lines = pl.Series([text]).str.split("\n").explode().str.strip_chars()

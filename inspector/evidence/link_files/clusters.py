@@ -6,7 +6,9 @@ from pathlib import PurePath
 import polars as pl
 
 from inspector.base.errors import refusal
+from inspector.base.spelling import option
 from inspector.base.words import counted, listed
+from inspector.data.names import folded
 from inspector.data.tables import columns
 from inspector.data.tables.columns import group_name, is_placeholder
 from inspector.data.tables.text_table import Note
@@ -29,7 +31,7 @@ _CLUSTER, _MEMBER = pl.col("group"), pl.col("member")
 def fits_clusters(link: LinkInput) -> bool:
     cells = link.table.cells
     if link.table.has_header:
-        given = link.column(link.reading.from_column, "--from")
+        given = link.column(link.reading.from_column, "from")
         return bool(columns.usual_columns([given] if given else link.columns, CLUSTER))
     if cells.width != 2:
         return False
@@ -82,7 +84,7 @@ def read_clusters(link: LinkInput) -> ParsedLinks:
 
 def _names_are_cases(rows: pl.DataFrame, column: str) -> bool | None:
     """Whether clusters are named after a member. Cluster 7 need not hold case 7; None when nothing tells."""
-    if columns.folded(column) in REPRESENTATIVE or not rows["group"].str.contains(r"^\s*\d+\s*$").all():
+    if folded(column) in REPRESENTATIVE or not rows["group"].str.contains(r"^\s*\d+\s*$").all():
         return True
     named = rows.filter(_MEMBER.is_in(_CLUSTER.implode()))
     return None if named.is_empty() else bool((named["group"] == named["member"]).all())
@@ -90,17 +92,20 @@ def _names_are_cases(rows: pl.DataFrame, column: str) -> bool | None:
 
 def _columns(link: LinkInput) -> tuple[str, str]:
     names, reading = link.columns, link.reading
-    cluster = link.column(reading.from_column, "--from") or (
+    cluster = link.column(reading.from_column, "from") or (
         TEXT_DEDUP_CLUSTER if TEXT_DEDUP_CLUSTER in names else columns.only_usual_column(names, CLUSTER)
     )
-    member = link.column(reading.to_column, "--to") or columns.only_usual_column(
+    member = link.column(reading.to_column, "to") or columns.only_usual_column(
         [name for name in names if name != cluster], MEMBER
     )
     if len(names) == 2:
         cluster = cluster or next(name for name in names if name != member)
         member = member or next(name for name in names if name != cluster)
     if cluster is None or member is None or cluster == member:
-        hint = f"Name the cluster with --from and the member with --to. The columns are {listed(names, 20)}."
+        hint = (
+            f"Name the cluster with {option('from')} and the member "
+            f"with {option('to')}. The columns are {listed(names, 20)}."
+        )
         raise refusal(link.file, "It is not plain which columns hold the cluster and the member.", hint)
     return cluster, member
 

@@ -6,12 +6,14 @@ from pathlib import Path, PurePath
 import polars as pl
 
 from inspector.base import limits
+from inspector.base.codes import NONE, codes_in
 from inspector.base.errors import refusal
-from inspector.data.tables import columns, read_table
+from inspector.base.spelling import option
+from inspector.data.names import tier
+from inspector.data.tables import read_table
 from inspector.data.tables.input_file import InputFile, open_source
 from inspector.data.tables.text_table import TableHints, TextTable
 from inspector.evidence.link_files.parsed import Groups, LinkInput, ParsedLinks
-from inspector.split.model import NONE, codes_in
 
 INDEX_FILE = "atrain_features.dat.csv"
 _PAIR_COLUMNS = ["from", "to", "distance"]
@@ -67,10 +69,10 @@ def _with_file_names(link: LinkInput, parsed: ParsedLinks, ends: list[str]) -> P
             link.file,
             f"Looks like fastdup's, whose numbers are no ids or rows, and {INDEX_FILE} is not beside it.",
             "Copy that from fastdup's work folder. "
-            f"If the numbers are your own, give --links-format {parsed.reading.format}.",
+            f"If the numbers are your own, give {option('links-format', parsed.reading.format)}.",
         )
     source = open_source(path, link.reading.encoding)
-    index = read_table(source, TableHints(columns.names("index filename"), limits.MAX_CASES))
+    index = read_table(source, TableHints(tier("index filename"), limits.MAX_CASES))
     if not {"index", "filename"} <= set(index.cells.columns):
         raise refusal(
             path, "Lacks the columns index and filename.", "Copy it again from fastdup's work folder."

@@ -6,6 +6,7 @@ import polars as pl
 
 from inspector.base import limits
 from inspector.base.errors import refusal
+from inspector.base.spelling import option
 from inspector.data.tables.input_file import InputFile
 from inspector.data.tables.text_table import TextTable, numbered_places
 from inspector.evidence.link_files.parsed import Groups, LinkFormat, LinkInput, ParsedLinks
@@ -80,7 +81,9 @@ def _read_checksums(link: LinkInput) -> ParsedLinks:
 
 def _lines(link: LinkInput) -> pl.DataFrame:
     if not isinstance(link.content, InputFile) or not link.content.is_text:
-        raise refusal(link.file, "Is a table, not a list of files.", "Choose another --links-format.")
+        raise refusal(
+            link.file, "Is a table, not a list of files.", f"Choose another {option('links-format')}."
+        )
     limits.check_count(link.file, link.content.text.count("\n"), limits.MAX_LINKS, "lines")
     lines = pl.Series([link.content.unix_text]).str.split("\n").explode().str.strip_chars_end(" \t")
     return pl.DataFrame({"line": lines, "place": numbered_places("line", len(lines))})

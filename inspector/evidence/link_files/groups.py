@@ -8,7 +8,9 @@ import polars as pl
 
 from inspector.base import limits
 from inspector.base.errors import refusal
+from inspector.base.spelling import option
 from inspector.base.words import listed
+from inspector.data.names import ID
 from inspector.data.tables import columns
 from inspector.data.tables.columns import missing
 from inspector.data.tables.input_file import InputFile
@@ -59,7 +61,7 @@ def _from_json(source: InputFile) -> Groups:
 
 
 def _list_columns(link: LinkInput) -> list[str]:
-    given = link.column(link.reading.to_column, "--to")
+    given = link.column(link.reading.to_column, "to")
     if usual := columns.usual_columns([given] if given else link.columns, SETS):
         return usual
     # Pairs and clusters may carry lists of their own, such as boxes or embeddings.
@@ -77,9 +79,9 @@ def _list_columns(link: LinkInput) -> list[str]:
 def _from_column(link: LinkInput) -> ParsedLinks:
     """Each row is in a set with those that it lists. `--to` is the lists, and `--from` the row's own name."""
     table, candidates = link.table, _list_columns(link)
-    lists = link.column(link.reading.to_column, "--to") or (candidates[0] if len(candidates) == 1 else None)
+    lists = link.column(link.reading.to_column, "to") or (candidates[0] if len(candidates) == 1 else None)
     if lists is None:
-        hint = f"Name it with --to. The columns are {listed(link.columns, 20)}."
+        hint = f"Name it with {option('to')}. The columns are {listed(link.columns, 20)}."
         raise refusal(link.file, "It is not plain which column holds lists such as [4 9].", hint)
     cells = table.column(lists).fill_null("").str.strip_chars()
     inside = cells.str.extract(_LIST)
@@ -92,11 +94,11 @@ def _from_column(link: LinkInput) -> ParsedLinks:
     are_rows = bool(others["member"].str.contains(r"^\d+(\.0*)?$").all())
     others = others.with_columns(pl.col("member").str.replace(r"""(?s)^['"](.*)['"]$""", "${1}"))
 
-    own = link.column(link.reading.from_column, "--from")
+    own = link.column(link.reading.from_column, "from")
     if own is None and are_rows:
         own = next((name for name in _INDEX_NAMES if name in link.columns and name != lists), None)
     elif own is None:
-        own = columns.required_column(link.file, link.columns, None, columns.ID, "--from")
+        own = columns.required_column(link.file, link.columns, None, ID, "from")
     names = rows["row"].cast(pl.String) if own is None else table.column(own).fill_null("")
     sets = pl.concat([rows.with_columns(member=names), others])
     groups = Groups(

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from inspector.base.errors import refusal
+from inspector.base.spelling import option
 from inspector.base.words import counted
 from inspector.data.tables.input_file import InputFile
 from inspector.evidence.link_files.pairs import pairs_from
@@ -37,7 +38,7 @@ def fits_m8(link: LinkInput) -> bool:
 
 def read_m8(link: LinkInput) -> ParsedLinks:
     names, reading = link.columns, link.reading
-    hint = "Read it with --links-format pairs, and name the score with --score."
+    hint = f"Read it with {option('links-format', 'pairs')}, and name the score with {option('score')}."
     # A blank column is not in the table, so those after it would take its place.
     if blank := [
         n for n in (1, 2, 3) if not link.table.has_header and names[n - 1 :] and f"column_{n}" not in names
@@ -52,9 +53,9 @@ def read_m8(link: LinkInput) -> ParsedLinks:
     def column_of(pattern: str) -> str | None:
         return next((name for name, field in fields.items() if re.match(pattern, field)), None)
 
-    first = link.column(reading.from_column, "--from") or column_of("query (id|acc|gi)") or names[0]
-    second = link.column(reading.to_column, "--to") or column_of("subject (id|acc|gi)") or names[1]
-    score = link.column(reading.score_column, "--score") or column_of("% identity")
+    first = link.column(reading.from_column, "from") or column_of("query (id|acc|gi)") or names[0]
+    second = link.column(reading.to_column, "to") or column_of("subject (id|acc|gi)") or names[1]
+    score = link.column(reading.score_column, "score") or column_of("% identity")
     meaning = meaning_of(fields.get(score or "", ""))
     return replace(pairs_from(link, first, second, score), score_means=(meaning,) if meaning else ())
 

@@ -5,7 +5,9 @@ from dataclasses import replace
 import polars as pl
 
 from inspector.base.errors import refusal
+from inspector.base.spelling import option
 from inspector.base.words import listed, quoted
+from inspector.data.names import folded
 from inspector.data.tables import columns
 from inspector.data.tables.columns import SOURCE
 from inspector.evidence.link_files.parsed import (
@@ -26,15 +28,15 @@ def fits_pairs(link: LinkInput) -> bool:
 
 
 def read_pairs(link: LinkInput) -> ParsedLinks:
-    first = link.column(link.reading.from_column, "--from")
-    second = link.column(link.reading.to_column, "--to")
+    first = link.column(link.reading.from_column, "from")
+    second = link.column(link.reading.to_column, "to")
     assumed_header = None
     if first is None or second is None:
         ends = _ends(link, first, second)
         assumed_header = ends if link.table.has_header else None
         first, second = ends
     others = [name for name in link.columns if name not in (first, second)]
-    score = link.column(link.reading.score_column, "--score")
+    score = link.column(link.reading.score_column, "score")
     if score is None and link.table.has_header:
         score = columns.only_usual_column(others, SCORE)
     elif score is None and len(others) == 1:
@@ -48,7 +50,9 @@ def pairs_from(
     table = link.table
     if first == second:
         raise refusal(
-            link.file, f"Both ends are read from the column {quoted(first)}.", "Check --from and --to."
+            link.file,
+            f"Both ends are read from the column {quoted(first)}.",
+            f"Check {option('from')} and {option('to')}.",
         )
     rows = pl.DataFrame({"place": table.places, "first": table.column(first), "second": table.column(second)})
     # Splink writes the source of unique_id_l as source_dataset_l.
@@ -65,7 +69,7 @@ def pairs_from(
 
 
 def _usual_ends(names: list[str]) -> list[tuple[str, str]]:
-    by_folded = {columns.folded(name): name for name in names}
+    by_folded = {folded(name): name for name in names}
     return [(by_folded[a], by_folded[b]) for a, b in PAIR_NAMES if a in by_folded and b in by_folded]
 
 
@@ -74,13 +78,13 @@ def _ends(link: LinkInput, first: str | None, second: str | None) -> tuple[str, 
     candidates = _usual_ends(link.columns)
     rest = [name for name in link.columns if not columns.usual_columns([name], SCORE)]
     if link.reading.score_column is not None:
-        rest = [name for name in rest if name != link.column(link.reading.score_column, "--score")]
+        rest = [name for name in rest if name != link.column(link.reading.score_column, "score")]
     if not candidates and (len(rest) == 2 or _is_bare_with_scores(link)):
         candidates = [(rest[0], rest[1])]
     candidates = [(a, b) for a, b in candidates if first in (None, a) and second in (None, b)]
     if len(candidates) != 1:
         hint = (
-            "Name them with --from and --to, or give --links-format. "
+            f"Name them with {option('from')} and {option('to')}, or give {option('links-format')}. "
             f"The columns are {listed(link.columns, 20)}."
         )
         raise refusal(link.file, "It is not plain which two columns hold the ends of a link.", hint)

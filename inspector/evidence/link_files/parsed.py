@@ -11,12 +11,14 @@ import polars as pl
 from inspector.base import limits
 from inspector.base.arrays import Flags, Floats
 from inspector.base.errors import refusal
+from inspector.base.spelling import option
 from inspector.base.words import quoted
+from inspector.data.names import ID, Usual, folded, tier
 from inspector.data.tables import columns, read_table
 from inspector.data.tables.columns import missing
 from inspector.data.tables.input_file import InputFile, Provenance
 from inspector.data.tables.text_table import Note, TableHints, TextTable
-from inspector.split.import_options import FilterOptions, MatchOptions, ReadOptions, ScoreMeaning
+from inspector.evidence.options import FilterOptions, MatchOptions, ReadOptions, ScoreMeaning
 
 # The first that fits counts, so that `cosine_distance` is a distance and `hamming_similarity` is not.
 _WORDS: tuple[tuple[ScoreMeaning, str], ...] = (
@@ -30,10 +32,10 @@ _WORDS: tuple[tuple[ScoreMeaning, str], ...] = (
     ("similarity", r"identity|[pfn]ident|cosine|jaccard|tanimoto|dice|ssim|psnr|iou|ani|correlation|overlap"),
     ("similarity", r"probability|confidence|match weight|bits|bit ?score|tm ?score"),
 )
-_FLAGS = {"similarity": "--min-score", "distance": "--max-score"}
+_FLAGS = {"similarity": option("min-score"), "distance": option("max-score")}
 # Endpoint columns as tools name them.
 PAIR_NAMES = tuple(
-    (columns.folded(first), columns.folded(second))
+    (folded(first), folded(second))
     for first, second in (
         ("from", "to"),
         ("source", "target"),
@@ -55,19 +57,17 @@ PAIR_NAMES = tuple(
         ),
     )
 )
-SCORE: columns.Usual = (
+SCORE: Usual = (
     # Beside an identity, `score` is an aligner's raw score, which grows with the length.
-    columns.names("identity fident pident percent_identity"),
-    columns.names("score similarity distance match_probability"),
-    columns.names("sim cosine jaccard probability weight"),
+    tier("identity fident pident percent_identity"),
+    tier("score similarity distance match_probability"),
+    tier("sim cosine jaccard probability weight"),
 )
 TEXT_DEDUP_CLUSTER, TEXT_DEDUP_ROW = "__CLUSTER__", "__INDEX__"
-REPRESENTATIVE = columns.names("representative rep centroid cluster_rep")
-CLUSTER: columns.Usual = (
-    columns.names("cluster cluster_id group group_id component component_id") | REPRESENTATIVE,
-)
-MEMBER: columns.Usual = (columns.names("member member_id"), *columns.ID, columns.names("index"))
-SETS: columns.Usual = (columns.names("near_duplicate_sets duplicate_sets"),)
+REPRESENTATIVE = tier("representative rep centroid cluster_rep")
+CLUSTER: Usual = (tier("cluster cluster_id group group_id component component_id") | REPRESENTATIVE,)
+MEMBER: Usual = (tier("member member_id"), *ID, tier("index"))
+SETS: Usual = (tier("near_duplicate_sets duplicate_sets"),)
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,13 +131,20 @@ def check_direction(
         return
     if filtering.score_means is None and len(possible) > 1:
         cause = f"{name} could be a distance, or a similarity under the name that fastdup gives it."
-        raise refusal(file, cause, "Say which with --score-means similarity or --score-means distance.")
+        raise refusal(
+            file,
+            cause,
+            f"Say which with {option('score-means', 'similarity')} or {option('score-means', 'distance')}.",
+        )
     for meaning in [filtering.score_means] if filtering.score_means else possible:
         if wrong := [each for each in assumed if each != meaning]:
             cause = (
                 f"{name} is a {meaning}, so {_FLAGS[wrong[0]]} would leave out the pairs that are most alike."
             )
-            hint = f"Use {_FLAGS[meaning]}. If it is a {wrong[0]} after all, give --score-means {wrong[0]}."
+            hint = (
+                f"Use {_FLAGS[meaning]}. If it is a {wrong[0]} after all, "
+                f"give {option('score-means', wrong[0])}."
+            )
             raise refusal(file, cause, hint)
 
 
@@ -223,8 +230,8 @@ class LinkInput:
     def columns(self) -> list[str]:
         return self.table.cells.columns
 
-    def column(self, name: str | None, flag: str) -> str | None:
-        return None if name is None else columns.named_column(self.file, self.columns, name, flag)
+    def column(self, name: str | None, role: str) -> str | None:
+        return None if name is None else columns.named_column(self.file, self.columns, name, role)
 
 
 def link_table_hints(reading: ReadOptions) -> TableHints:

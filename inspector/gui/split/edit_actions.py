@@ -9,6 +9,7 @@ import numpy as np
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from inspector.base.arrays import NO_INDICES, Indices
+from inspector.base.codes import NONE
 from inspector.base.words import counted, quoted, shown
 from inspector.gui.actions import EDIT, Action
 from inspector.gui.dialogs import Dialog
@@ -20,7 +21,6 @@ from inspector.review.kind import Edit
 from inspector.split.edits import actions
 from inspector.split.edits.actions import declare
 from inspector.split.edits.change import SplitChange
-from inspector.split.model import NONE
 from inspector.split.state import SplitState
 
 

@@ -164,12 +164,12 @@ class SplitPage(Page[SplitState, SplitChange]):
     def _show_summary(self, summary: SplitSummary) -> None:
         state = self.session.state
         facts = [shown(self.session.review.name, 50), summary.detail(state.split.partitions)]
-        doubts = [*summary.grounds.holes, *state.split.metadata.warnings]
+        doubts = [*summary.assessment.hole_texts, *state.split.metadata.warnings]
         headline, tone = summary.headline, WRONG if summary.mixed else WARN if doubts else GOOD
         if self.is_previewing:
             headline, tone = f"After the plan: {headline.lower()}", ""
         self.show_verdict(headline, "  ·  ".join(facts), tone)
-        self.show_grounds([summary.grounds.basis, *doubts], WARN if doubts else "")
+        self.show_grounds([summary.assessment.basis, *doubts], WARN if doubts else "")
         is_next = bool(summary.mixed)
         if (self._repair.property("role") == "primary") != is_next:
             set_look(self._repair, role="primary" if is_next else "")

@@ -28,9 +28,8 @@ from inspector.gui.widgets import (
     set_look,
 )
 from inspector.gui.worker import Worker
-from inspector.split.building.scan import ScanRequest
+from inspector.split.building.request import ImportRequest, ScanRequest
 from inspector.split.building.scan_preview import FinderEdge, ScanPreview, preview_scan
-from inspector.split.import_options import ImportRequest
 
 _TONES = {Status.CLEAN: GOOD, Status.INCONCLUSIVE: WARN, Status.FINDINGS: WRONG}
 _LOWEST, _STEPS = 50, 100  # the slider runs from 0.5 to 1
@@ -185,7 +184,7 @@ class ScanDialog(Dialog):
 
     def _show_preview(self, preview: ScanPreview) -> None:
         self.preview, verdict = preview, preview.verdict
-        detail = shown(" ".join([f"{preview.detail}.", *verdict.grounds]), 600)
+        detail = shown(" ".join([f"{preview.detail}.", *verdict.explanation]), 600)
         self._show_outcome(preview.headline, _TONES[verdict.status], detail, preview.lines)
         self.confirm.setEnabled(True)
         if not self.views:

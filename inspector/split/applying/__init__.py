@@ -9,12 +9,14 @@ from inspector.base.errors import explained_os_errors, refusal
 from inspector.base.files import read_bytes
 from inspector.base.output import check_free_folder, staged_folder
 from inspector.base.progress import Progress, silent
+from inspector.base.spelling import option
 from inspector.base.words import counted, quoted, sentence, shown
 from inspector.data.cases import Cases
 from inspector.data.files import walk
-from inspector.data.layouts.in_memory import InMemory, corrected_frames
+from inspector.data.layouts.in_memory import corrected_frames
 from inspector.data.layouts.listing import DatasetSource
 from inspector.data.layouts.output import DatasetOutput
+from inspector.data.options import InMemory
 from inspector.kinds import SPLIT
 from inspector.review.review import AnyReview
 from inspector.review.source import ORIGINAL_FILE, TRAIL_FILE
@@ -101,7 +103,7 @@ def run_apply(
         raise refusal(
             export,
             f"The data set{name} that it was made from is not found.",
-            "Say where it is with --source.",
+            f"Say where it is with {option('source')}.",
         )
     request = ApplyRequest(export, source, output, link)
     with staged_folder(output, request.inputs(metadata), force=force) as staging:

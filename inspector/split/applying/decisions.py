@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from inspector.base.codes import NONE, codes_in
 from inspector.base.errors import refusal
 from inspector.base.words import counted, quoted, shown
 from inspector.data.cases import Cases
 from inspector.data.layouts.output import Correction
 from inspector.data.partitions import renamed
 from inspector.split.applying.source import recorded_options
-from inspector.split.model import NONE, Split, codes_in
+from inspector.split.model import Split
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,13 +9,16 @@ import msgspec
 import numpy as np
 import polars as pl
 
+from inspector.base.codes import NONE, codes_in
 from inspector.base.errors import Fault, InputError, refusal
 from inspector.base.jsonfile import top_level, utf8_json
+from inspector.base.options import from_recorded
 from inspector.base.progress import Progress
+from inspector.base.spelling import option
 from inspector.base.words import quoted
 from inspector.data.cases import Cases, cases_in
 from inspector.data.layouts import read_listing
-from inspector.data.layouts.in_memory import InMemory
+from inspector.data.options import CaseOptions, InMemory
 from inspector.data.tables.records import decode, records_table
 from inspector.data.tables.text_table import numbered_places
 from inspector.review.kind import Outcome
@@ -23,11 +26,11 @@ from inspector.review.source import ORIGINAL_FILE
 from inspector.split.building.known_sources import known_sources
 from inspector.split.format.file_list import FileList, changed_files
 from inspector.split.format.metadata import ImportRecord, Metadata
-from inspector.split.import_options import CaseOptions
-from inspector.split.model import NONE, codes_in
 from inspector.split.state import SplitState
 
-_CHANGED = "Restore it, give the reviewed one with --source, or import again and carry the review over."
+_CHANGED = (
+    f"Restore it, give the reviewed one with {option('source')}, or import again and carry the review over."
+)
 _IN_MEMORY = ("frame", "frames")
 
 
@@ -66,8 +69,8 @@ def find_source(metadata: Metadata, export: Path, assets: Path) -> Path | None:
 
 def recorded_options(record: ImportRecord) -> CaseOptions:
     try:
-        return CaseOptions.recorded(record.options)
-    except (ValueError, TypeError) as error:
+        return from_recorded(CaseOptions, record.options)
+    except (InputError, LookupError, ValueError, TypeError) as error:
         raise refusal(
             "", f"The split's record of its import cannot be read: {error}.", "Import again."
         ) from error

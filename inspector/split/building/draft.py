@@ -11,6 +11,8 @@ import numpy as np
 from inspector.base import limits
 from inspector.base.arrays import NO_PAIRS, Indices, leads
 from inspector.base.errors import InputError, refusal
+from inspector.base.options import Recorded, recorded
+from inspector.base.spelling import option
 from inspector.base.words import listed, quoted
 from inspector.data.cases import Cases
 from inspector.data.partitions import Partitions, name_key
@@ -20,8 +22,12 @@ from inspector.evidence.endpoints.filtering import KeptLinks, no_links_error
 from inspector.evidence.endpoints.unknown import UnknownEndpoints
 from inspector.evidence.groups import SAME_FILE, SAME_ID
 from inspector.evidence.link_files.parsed import ParsedLinks
+from inspector.evidence.options import LinkOptions
 from inspector.split.audit import mixed_leads
+from inspector.split.building.existing_split import earlier_split
+from inspector.split.building.request import ALL
 from inspector.split.format.metadata import (
+    METADATA_VERSION,
     Coverage,
     DatasetRecord,
     ImportRecord,
@@ -29,8 +35,9 @@ from inspector.split.format.metadata import (
     ScanRecord,
     SourceRecord,
 )
-from inspector.split.import_options import ALL, Flags, LinkOptions
-from inspector.split.verdict.grounds import VERDICT_WORDS, Grounds, coverage_of, recorded_grounds
+from inspector.split.format.migrations import coverage_of
+from inspector.split.verdict.assessment import VERDICT_WORDS, Assessment, assess_record
+from inspector.split.verdict.holes import Record
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +60,7 @@ class LinkSource:
             self.origin.name,
             self.origin.sha256,
             "links",
-            replace(self.options, reading=self.parsed.reading).flags(),
+            replace(self.options, reading=self.parsed.reading).recorded(),
             links_read=counts.read,
             links_kept=counts.kept,
             links_past_threshold=counts.past_threshold,
@@ -98,19 +105,19 @@ class ImportResult:
     components: int
     mixed: int
     largest: int
-    grounds: Grounds
+    assessment: Assessment
 
     @property
     def is_inconclusive(self) -> bool:
-        return not self.mixed and bool(self.grounds.holes)
+        return not self.mixed and bool(self.assessment.holes)
 
     @property
     def verdict(self) -> str:
-        return VERDICT_WORDS[self.grounds.status(self.mixed > 0)]
+        return VERDICT_WORDS[self.assessment.status(self.mixed > 0)]
 
     @property
     def headline(self) -> str:
-        return self.grounds.headline(self.mixed, self.components)
+        return self.assessment.headline(self.mixed, self.components)
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,45 +159,57 @@ class ImportDraft:
     @cached_property
     def record(self) -> ImportRecord:
         """What the split stores about the import: the case options, and those all link files share."""
-        per_file = [source.options.flags() for source in self.files]
-        shared: Flags = {
+        per_file = [source.options.recorded() for source in self.files]
+        shared: Recorded = {
             name: value
             for name, value in (per_file[0] if per_file else {}).items()
             if all(flags.get(name) == value for flags in per_file)
         }
         listing = self.cases.listing
         identities = {name: len(kept.ends) for name, kept in self.identities.items()}
-        is_first = listing.earlier is not None and not listing.earlier.split.metadata.imports
+        earlier = earlier_split(listing)
+        is_first = earlier is not None and not earlier.split.metadata.imports
         return ImportRecord(
             sources=tuple(source.record for source in self.files),
-            options=shared | self.cases.columns.flags(),
+            options=shared | recorded(self.cases.columns),
             links_left_out=sum(source.kept.counts.unknown for source in self.files),
             declared_links=len(self._earlier_links()) if is_first else 0,
             same_id_links=identities.get(SAME_ID, 0),
             same_file_links=identities.get(SAME_FILE, 0),
             rows=len(self.cases) if listing.table.is_in_order else 0,
             dataset=None
-            if listing.earlier
+            if earlier
             else DatasetRecord(listing.layout, storable(listing.location.name) if listing.location else ""),
         )
 
+    @cached_property
+    def metadata(self) -> Metadata:
+        """The record of the evidence. The split stores each part, and the verdict follows from them."""
+        earlier = earlier_split(self.cases.listing)
+        before = earlier.split.metadata if earlier else Metadata()
+        return msgspec.structs.replace(
+            before,
+            version=METADATA_VERSION,
+            imports=(*before.imports, self.record),
+            coverage=self.coverage,
+            scan=self.scan.record if self.scan else before.scan,
+            holes=(*before.holes, *(hole.to_store() for hole in self.cases.holes)),
+        )
+
     def outcome(self) -> ImportResult:
-        cases, earlier = self.cases, self.cases.listing.earlier
+        cases = self.cases
         ends = np.concatenate([self._earlier_links(), *(kept.ends for kept in self.new_links)])
         limits.check_count(cases.table.file, len(ends), limits.MAX_LINKS, "links")
         lead = leads(len(cases), ends)
         sizes = np.bincount(lead)
         mixed = mixed_leads(lead, cases.partitions.codes)
-        before = earlier.split.metadata if earlier else Metadata()
-        scan = self.scan.record if self.scan else before.scan
-        stored = Metadata(imports=(*before.imports, self.record), coverage=self.coverage, scan=scan)
-        grounds = recorded_grounds(stored, cases.partitions.filled, len(cases), len(ends))
+        assessment = assess_record(Record(self.metadata, cases.partitions.filled, len(cases), len(ends)))
         return ImportResult(
-            len(ends), int(np.count_nonzero(sizes)), int(mixed.sum()), int(sizes.max()), grounds
+            len(ends), int(np.count_nonzero(sizes)), int(mixed.sum()), int(sizes.max()), assessment
         )
 
     def _earlier_links(self) -> Indices:
-        earlier = self.cases.listing.earlier
+        earlier = earlier_split(self.cases.listing)
         return NO_PAIRS if earlier is None else earlier.split.rows[earlier.split.links]
 
 
@@ -202,8 +221,8 @@ def searched_partitions(cases: Cases, stated: Sequence[str]) -> frozenset[str]:
         if not (found := _parts_named(partitions, name)):
             raise refusal(
                 cases.table.file,
-                f"Has no partition {quoted(name)}, which --searched names.",
-                f"The partitions are {listed(partitions.names, 20)}; or give --searched {ALL}.",
+                f"Has no partition {quoted(name)}, which {option('searched')} names.",
+                f"The partitions are {listed(partitions.names, 20)}; or give {option('searched', ALL)}.",
             )
         parts.update(found)
     return frozenset(parts)
@@ -213,7 +232,7 @@ def coverage_after(
     cases: Cases, groups: Sequence[KeptLinks], files: Sequence[KeptLinks], searched: Collection[str]
 ) -> Coverage:
     """The partitions that have evidence now. A merged one is searched only if all its parts were."""
-    earlier, partitions = cases.listing.earlier, cases.partitions
+    earlier, partitions = earlier_split(cases.listing), cases.partitions
     before = coverage_of(earlier.split) if earlier else Coverage()
 
     def reached(by_earlier: Collection[str], sources: Sequence[KeptLinks]) -> tuple[str, ...]:

@@ -9,19 +9,19 @@ import polars as pl
 
 from inspector.base.words import counted
 from inspector.data.cases import Cases
-from inspector.data.layouts.listing import ExistingSplit
 from inspector.data.tables.text_table import Note
 from inspector.evidence.endpoints.filtering import KeptLinks, LinkCounts, count_crossing
 from inspector.evidence.finders.links import as_links
 from inspector.evidence.finders.result import FinderResult, Found
 from inspector.split.building.draft import ImportDraft, ScanLinks
+from inspector.split.building.existing_split import ExistingSplit, SplitListing, earlier_split
 from inspector.split.building.write import free_source
 from inspector.split.format.metadata import FinderRecord, ScanRecord, UnreadableCase
 from inspector.split.format.read import split_from_members
 
 
 def with_found(draft: ImportDraft, found: Found) -> ImportDraft:
-    cases, earlier = draft.cases, draft.cases.listing.earlier
+    cases, earlier = draft.cases, earlier_split(draft.cases.listing)
     kept_finders: list[FinderRecord] = []
     if earlier and earlier.split.metadata.scan:
         before, ran = earlier.split.metadata.scan.finders, {each.name for each in found.finders}
@@ -34,6 +34,7 @@ def with_found(draft: ImportDraft, found: Found) -> ImportDraft:
             and not (each.name == "exact" and kept_finders and each.columns != found.text_columns)
         ]
         earlier = _without_sources(earlier, outdated, cases.table.file)
+        assert isinstance(cases.listing, SplitListing)
         cases = replace(cases, listing=replace(cases.listing, earlier=earlier))
     evidence = earlier.split.evidence if earlier else None
     taken = evidence.sources.names.to_list() if evidence else []

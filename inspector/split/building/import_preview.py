@@ -9,8 +9,9 @@ import polars as pl
 
 from inspector.base.errors import InputError, refusal
 from inspector.base.progress import Progress, silent
-from inspector.data.cases import Cases, cases_in, default_columns
+from inspector.data.cases import Cases, default_columns
 from inspector.data.layouts import list_folds
+from inspector.data.options import CaseOptions
 from inspector.data.tables.input_file import storable
 from inspector.data.tables.text_table import Note
 from inspector.evidence.endpoints.filtering import LinkCounts
@@ -19,11 +20,13 @@ from inspector.evidence.endpoints.unknown import UnknownEndpoints
 from inspector.evidence.groups import captures
 from inspector.evidence.link_files import read_links
 from inspector.evidence.link_files.parsed import Groups, Pairs, ParsedLinks
+from inspector.evidence.options import Match, ReadOptions
 from inspector.split.building.draft import ImportResult
+from inspector.split.building.existing_split import cases_of, earlier_split
 from inspector.split.building.pipeline import CachedPipeline, ImportRun, LinkRun
+from inspector.split.building.request import ImportRequest
 from inspector.split.building.summary import SourceSummary, group_summaries, summarise_import
 from inspector.split.building.write import write_split
-from inspector.split.import_options import CaseOptions, ImportRequest, Match, ReadOptions
 
 _SAMPLE_ROWS, _SAMPLE_COLUMNS, _SAMPLE_LETTERS = 100, 200, 200
 _BINS = 48
@@ -163,12 +166,12 @@ def _cases_preview(pipeline: CachedPipeline, request: ImportRequest[Path], run: 
     sizes: tuple[tuple[str, int], ...] = ()
     # The partitions are shown as they were before renaming, so that a bad new name can be corrected.
     with suppress(InputError):
-        original = pipeline.step(cases_in, listing, replace(options, renames=())).partitions
+        original = pipeline.step(cases_of, listing, replace(options, renames=())).partitions
         sizes = tuple(zip(original.names, original.sizes, strict=True))
     return CasesPreview(
         sample=sample_of(listing.table.cells),
-        detected=default_columns(listing),
-        is_split=listing.earlier is not None,
+        detected=CaseOptions() if earlier_split(listing) else default_columns(listing),
+        is_split=earlier_split(listing) is not None,
         layout=listing.layout,
         folds=tuple(folds),
         captures=_captures_sample(run.draft.cases) if run.draft and options.group_patterns else Sample(),

@@ -11,14 +11,16 @@ from pathlib import Path
 from inspector.base.errors import InputError
 from inspector.base.progress import Progress
 from inspector.data.cases import cases_in
-from inspector.data.files import is_usual_partition
 from inspector.data.layouts import LAYOUTS
+from inspector.data.names import ID, is_usual_partition
+from inspector.data.options import CaseOptions
 from inspector.data.tables import columns
 from inspector.evidence.link_files import has_link_suffix
 from inspector.review.source import kind_of_parquet
+from inspector.split.building.existing_split import earlier_split
 from inspector.split.building.import_preview import ImportPreview, preview_import
 from inspector.split.building.pipeline import CachedPipeline
-from inspector.split.import_options import CaseOptions, ImportRequest, LinkFile
+from inspector.split.building.request import ImportRequest, LinkFile
 
 Request = ImportRequest[Path]
 _LONG = 100_000  # bytes
@@ -132,10 +134,10 @@ def _likeness_to_cases(pipeline: CachedPipeline, path: Path) -> tuple[bool, bool
     if not has_link_suffix(path):
         with suppress(InputError):
             listing = pipeline.listing(ImportRequest(path))
-            if listing.earlier:
+            if earlier_split(listing):
                 return True, True, True
             is_readable, names = True, listing.table.cells.columns
-            has_ids = listing.id is None and bool(columns.usual_columns(names, columns.ID))
+            has_ids = listing.id is None and bool(columns.usual_columns(names, ID))
             partitions = cases_in(listing, CaseOptions()).partitions.names
             return has_ids or any(map(is_usual_partition, partitions)), has_ids, True
     return False, has_ids, is_readable

@@ -14,24 +14,26 @@ from typing import TypeVar, TypeVarTuple, cast
 from inspector.base.errors import InputError
 from inspector.base.output import check_free_file, staged_file
 from inspector.base.progress import Progress, silent
-from inspector.data.cases import Cases, cases_in
+from inspector.data.cases import Cases
 from inspector.data.layouts import read_listing
-from inspector.data.layouts.in_memory import InMemory, as_polars
+from inspector.data.layouts.in_memory import as_polars
 from inspector.data.layouts.listing import Listing
+from inspector.data.options import CaseOptions, Input
 from inspector.data.partitions import refuse_two_spellings
-from inspector.evidence.endpoints.filtering import filter_links
+from inspector.evidence.endpoints.filtering import KeptLinks, filter_links
 from inspector.evidence.endpoints.matching import Endpoints, match_endpoints, settle_first_row
 from inspector.evidence.endpoints.unknown import explain_unknown
 from inspector.evidence.groups import column_groups, identity_links, name_groups
 from inspector.evidence.link_files import open_links, read_links
 from inspector.evidence.link_files.fastdup import INDEX_FILE
 from inspector.evidence.link_files.parsed import LinkInput, ParsedLinks
+from inspector.evidence.options import LinkOptions, ReadOptions
 from inspector.split.building.draft import ImportDraft, LinkSource, searched_partitions
+from inspector.split.building.existing_split import SPLIT_LAYOUT, cases_of, earlier_split
+from inspector.split.building.request import ImportRequest
 from inspector.split.building.summary import ImportSummary, summarise_import
 from inspector.split.building.write import write_split
-from inspector.split.import_options import CaseOptions, ImportRequest, LinkOptions, ReadOptions
 
-Input = Path | InMemory
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
 
@@ -76,7 +78,7 @@ class Pipeline:
         if run.listing is None:
             return run
         with self._attempt(run):
-            cases = run.cases = self.step(cases_in, run.listing, request.options)
+            cases = run.cases = self.step(cases_of, run.listing, request.options)
             refuse_two_spellings(cases.table.file, cases.partitions)
             searched = searched_partitions(cases, request.searched)
             groups = [self.step(column_groups, cases, name) for name in cases.columns.groups]
@@ -88,14 +90,14 @@ class Pipeline:
                 self._match_and_filter(link, cases)
         progress("Linking cases", 0.5)
         files = [link.source for link in run.links if link.source]
-        run.draft = ImportDraft(cases, self.step(identity_links, cases), groups, files, searched)
+        run.draft = ImportDraft(cases, self.step(_identity_links, cases), groups, files, searched)
         return run
 
     def listing(self, request: ImportRequest[Input]) -> Listing:
         return self.step(self._read_listing, request.cases, request.options, request.paths)
 
     def _read_listing(self, cases: Input, options: CaseOptions, inputs: tuple[Path, ...]) -> Listing:
-        return read_listing(cases, options, inputs, self._progress)
+        return read_listing(cases, options, inputs, self._progress, SPLIT_LAYOUT)
 
     def step(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
         return function(*arguments)
@@ -166,6 +168,12 @@ def run_import(
     with staged_file(output, [*request.paths, *draft.inputs], force=force) as staging:
         write_split(draft, summary, staging)
     return summary
+
+
+def _identity_links(cases: Cases) -> dict[str, KeptLinks]:
+    """A split that was imported has them already, and a review may have revoked some."""
+    earlier = earlier_split(cases.listing)
+    return {} if earlier and earlier.split.metadata.coverage is not None else identity_links(cases)
 
 
 def _opened(links: Input, reading: ReadOptions) -> LinkInput:

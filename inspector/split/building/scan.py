@@ -1,13 +1,16 @@
 """A scan: read a data set as an import does, find links among its cases, and judge the split."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from inspector.base.errors import refusal
+from inspector.base.holes import Hole
+from inspector.base.options import as_arguments
 from inspector.base.output import check_free_file, staged_file
 from inspector.base.progress import Progress, part_of_job, silent
+from inspector.base.spelling import AS_FLAGS, Spelling, option
 from inspector.base.verdict import Status
 from inspector.base.words import counted, quoted, shown
 from inspector.data.layouts import list_folds
@@ -15,35 +18,24 @@ from inspector.data.paths import refuse_case_file
 from inspector.data.tables.text_table import check_split_size
 from inspector.evidence.finders.contents import CaseContents
 from inspector.evidence.finders.find import find_links
-from inspector.evidence.finders.registry import FindOptions
+from inspector.evidence.finders.registry import check_finders
 from inspector.evidence.finders.result import Found
 from inspector.split.building.contents import contents_of, text_columns
 from inspector.split.building.draft import ImportDraft
 from inspector.split.building.found_links import with_found
-from inspector.split.building.pipeline import Input, Pipeline
+from inspector.split.building.pipeline import Pipeline
+from inspector.split.building.request import ScanRequest
 from inspector.split.building.summary import ImportSummary, summarise_import
 from inspector.split.building.write import remember_origin, split_pieces
 from inspector.split.check import text_lines
 from inspector.split.duplicates import label_conflicts
 from inspector.split.format.read import read_split
-from inspector.split.import_options import ImportRequest
 from inspector.split.state import SplitState
 from inspector.split.summary import summarise
-from inspector.split.verdict.grounds import VERDICT_WORDS
+from inspector.split.verdict.assessment import VERDICT_WORDS
 
 VERDICT_KEYS = {Status.CLEAN: "clean", Status.INCONCLUSIVE: "inconclusive", Status.FINDINGS: "leaks"}
 _MAX_UNREADABLE = 20
-
-
-@dataclass(frozen=True, eq=False)
-class ScanRequest:
-    reading: ImportRequest[Input]
-    finding: FindOptions = field(default_factory=FindOptions)
-    vectors: object = None  # a path or, from Python, an array or a frame
-
-    @property
-    def paths(self) -> list[Path]:
-        return [*self.reading.paths, *([self.vectors] if isinstance(self.vectors, Path) else [])]
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,10 +61,12 @@ class Scan:
         ids, faults = self.contents.ids, list(self.found.unreadable.items())
         lines = [f"Cannot read {quoted(ids[case], 200)}: {shown(why, 200)}" for case, why in faults]
         if len(lines) > _MAX_UNREADABLE:
-            lines[_MAX_UNREADABLE:] = [f"  and {len(lines) - _MAX_UNREADABLE:,} more; --json lists them all."]
+            lines[_MAX_UNREADABLE:] = [
+                f"  and {len(lines) - _MAX_UNREADABLE:,} more; {option('json')} lists them all."
+            ]
         return [*self.summary.reading_lines(), *lines]
 
-    def report(self) -> dict[str, Any]:
+    def report(self, spelling: Spelling = AS_FLAGS) -> dict[str, Any]:
         """What --json prints."""
         split, summary = self.state.split, summarise(self.state)
         record = split.metadata.scan
@@ -80,7 +74,8 @@ class Scan:
         keys = "name", "version", "threshold", "cases", "links", "method", "columns"
         return {
             "verdict": VERDICT_KEYS[summary.verdict.status],
-            "grounds": summary.verdict.grounds,
+            "grounds": list(map(spelling, summary.verdict.explanation)),
+            "holes": [_hole_report(hole, spelling) for hole in summary.assessment.holes],
             "cases": dict(zip(split.partitions, summary.sizes, strict=True)),
             "leaked": dict(zip(split.partitions, summary.affected, strict=True)),
             "links": len(split.links),
@@ -90,13 +85,24 @@ class Scan:
         }
 
 
+def _hole_report(hole: Hole, spelling: Spelling) -> dict[str, Any]:
+    answers = [
+        {
+            "label": answer.label,
+            "arguments": [word for name, value in answer.options for word in as_arguments({name: value})],
+        }
+        for answer in hole.answers
+    ]
+    return {"kind": hole.kind, "name": hole.name, "text": spelling(hole.text), "answers": answers}
+
+
 def run_scan(request: ScanRequest, folder: Path, progress: Progress = silent) -> Scan:
     """Writes nothing. The split that it returns is one to be saved in `folder`."""
-    request.finding.check()
+    check_finders(request.finding)
     draft = Pipeline().run(request.reading, part_of_job(progress, 0, 0.1)).draft
     assert draft is not None
     finding = replace(request.finding, text=text_columns(draft.cases, request.finding.text))
-    contents = contents_of(draft.cases, finding.text, request.vectors)
+    contents = contents_of(draft.cases, finding.text, finding.vector_sources)
     found = find_links(contents, finding, part_of_job(progress, 0.1, 0.85))
     progress("Finding components", 0.95)
     draft = with_found(draft, found)
@@ -129,7 +135,7 @@ def fold_requests(request: ScanRequest, output: Path | None) -> list[ScanRequest
     count = len(list_folds(reading.cases, reading.options, reading.paths))
     if count > 1 and output is not None:
         cause = f"Holds {counted(count, 'fold')}, and -o saves one split."
-        raise refusal(reading.cases, cause, f"Choose one with --fold, from 0 to {count - 1}.")
+        raise refusal(reading.cases, cause, f"Choose one with {option('fold')}, from 0 to {count - 1}.")
     options = (replace(reading.options, fold=fold) for fold in range(count if count > 1 else 0))
     return [replace(request, reading=replace(reading, options=each)) for each in options]
 

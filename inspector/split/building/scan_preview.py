@@ -12,7 +12,8 @@ from inspector.base.verdict import Verdict
 from inspector.evidence.finders.result import FinderResult
 from inspector.review.kind import Outcome
 from inspector.review.source import Original
-from inspector.split.building.scan import Scan, ScanRequest, run_scan
+from inspector.split.building.request import ScanRequest
+from inspector.split.building.scan import Scan, run_scan
 from inspector.split.building.write import remember_origin
 from inspector.split.judging.viewing import CaseReader, PairContents
 from inspector.split.summary import summarise

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inspector.base.words import counted, listed, quoted, shown
+from inspector.data.options import CaseOptions
 from inspector.data.tables.text_table import Note, warning
 from inspector.evidence.endpoints.filtering import LinkCounts, reasons_left_out
 from inspector.evidence.groups import IDENTITY_MEANINGS
 from inspector.split.building.draft import ImportDraft, ImportResult, LinkSource
-from inspector.split.import_options import CaseOptions
 from inspector.split.model import LIMITS_OF_THE_CHECK
 
 
@@ -75,8 +75,8 @@ class ImportSummary:
             *self.reading_lines(),
             f"Wrote {shown(str(self.path), 500)}, with {counted(self.outcome.links, 'link')}; "
             f"the largest component has {counted(self.outcome.largest, 'case')}.",
-            f"{self.outcome.headline}. {self.outcome.grounds.basis}",
-            *(f"  {hole}" for hole in self.outcome.grounds.holes),
+            f"{self.outcome.headline}. {self.outcome.assessment.basis}",
+            *(f"  {hole}" for hole in self.outcome.assessment.holes),
             LIMITS_OF_THE_CHECK,
         ]
         return "\n".join(lines)

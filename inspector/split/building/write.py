@@ -11,6 +11,7 @@ import polars as pl
 
 from inspector.base.arrays import NO_PAIRS, Indices
 from inspector.base.jsonfile import LONE_SURROGATE, starts_with, unmasked
+from inspector.base.spelling import AS_STORED
 from inspector.base.words import free_name
 from inspector.data.cases import Cases
 from inspector.data.layouts.listing import Listing
@@ -19,9 +20,16 @@ from inspector.data.tables.input_file import Provenance
 from inspector.data.tables.text_table import check_split_size, text_size
 from inspector.data.tables.typed_cells import json_strings, type_record
 from inspector.split.building.draft import ImportDraft, LinkSource
+from inspector.split.building.existing_split import earlier_split
 from inspector.split.building.known_sources import remember_source
 from inspector.split.building.summary import ImportSummary
-from inspector.split.format.metadata import METADATA_KEY, METADATA_VERSION, ImportedColumn, base_from
+from inspector.split.format.metadata import (
+    METADATA_KEY,
+    METADATA_VERSION,
+    ImportedColumn,
+    Metadata,
+    base_from,
+)
 from inspector.split.model import DEFAULT_PARTITIONS
 
 # A verdict stored in a split that gets more links would be stale.
@@ -50,13 +58,13 @@ def split_pieces(draft: ImportDraft, summary: ImportSummary) -> Iterator[bytes]:
 
 
 def remember_origin(listing: Listing) -> None:
-    if listing.location and not listing.earlier:
+    if listing.location and not earlier_split(listing):
         remember_source([origin.sha256 for origin in listing.origins], listing.location)
 
 
 def _members(draft: ImportDraft, summary: ImportSummary) -> dict[str, Iterable[Json]]:
     """The text of each top-level value, in pieces."""
-    cases, earlier = draft.cases, draft.cases.listing.earlier
+    cases, earlier = draft.cases, earlier_split(draft.cases.listing)
     before: Members = (
         {key: value for key, value in earlier.members.items() if key not in _COMPUTED} if earlier else {}
     )
@@ -100,7 +108,7 @@ def _renamed_cases(cases: Cases, raw: bytes | msgspec.Raw) -> bytes | msgspec.Ra
 
 
 def _evidence_lines(draft: ImportDraft) -> Iterator[pl.Series]:
-    earlier = draft.cases.listing.earlier
+    earlier = earlier_split(draft.cases.listing)
     evidence = earlier.split.evidence if earlier else None
     sources = evidence.sources.names.to_list() if evidence else []
     groups = evidence.groups.names if evidence else pl.Series(dtype=pl.String)
@@ -177,12 +185,14 @@ def metadata_json(
     stored |= {
         key: value for key, value in earlier.items() if key not in ("version", "base", "absolute_base")
     }
-    if cases.listing.earlier is None:
+    if earlier_split(cases.listing) is None:
         stored["columns"] = columns_of(cases)
-    stored["imports"] = [*imports, _import_json(draft) | {"warnings": warnings}]
-    stored["coverage"] = draft.coverage
-    if draft.scan:
-        stored["scan"] = draft.scan.record
+    stored["imports"] = [*imports, _import_json(draft) | {"warnings": list(map(AS_STORED, warnings))}]
+    source = earlier_split(cases.listing)
+    unchanged = source.split.metadata if source else Metadata()
+    for name, part in msgspec.structs.asdict(draft.metadata).items():
+        if name != "imports" and part != getattr(unchanged, name):
+            stored[name] = part
     return msgspec.json.encode(stored)
 
 

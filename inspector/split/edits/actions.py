@@ -6,11 +6,12 @@ import msgspec
 import numpy as np
 
 from inspector.base.arrays import Indices, ascending, distinct, key_pairs, pair_keys
+from inspector.base.codes import NONE
 from inspector.base.errors import refusal
 from inspector.base.words import listed
 from inspector.split.edits.change import Membership, Move, Relabel, SplitChange
 from inspector.split.edits.decisions import EXCLUDED, holds
-from inspector.split.model import NONE, membership_keys
+from inspector.split.model import membership_keys
 from inspector.split.state import SplitState
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from inspector.base.arrays import Flags, Indices, distinct, key_pairs, pair_keys
+from inspector.base.codes import NONE, codes_in
 from inspector.base.words import counted, quoted
 from inspector.review.events import Subject
 from inspector.split.duplicates import found_groups, group_sources
@@ -24,7 +25,7 @@ from inspector.split.edits.actions import (
 )
 from inspector.split.edits.change import SplitChange
 from inspector.split.edits.decisions import EXCLUDED, holds
-from inspector.split.model import NONE, codes_in, membership_keys
+from inspector.split.model import membership_keys
 from inspector.split.repair.options import RepairOptions
 from inspector.split.repair.problem import Problem, settled_options
 from inspector.split.state import SplitState

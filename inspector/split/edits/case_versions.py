@@ -8,9 +8,10 @@ import msgspec
 import numpy as np
 
 from inspector.base.arrays import Flags, Indices
+from inspector.base.codes import NONE
 from inspector.base.jsonfile import parse_json
 from inspector.split.format.file_list import CaseFile
-from inspector.split.model import NONE, Categories, Split
+from inspector.split.model import Categories, Split
 
 _CHANGED = "the case's content has changed"
 _UNREADABLE = "the case's file cannot be read here"

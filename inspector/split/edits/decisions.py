@@ -7,11 +7,12 @@ from itertools import accumulate, chain, pairwise
 import numpy as np
 
 from inspector.base.arrays import NO_INDICES, Buckets, Flags, Indices, distinct, key_pairs, leads, pair_keys
+from inspector.base.codes import NONE
 from inspector.base.errors import MisfitError
 from inspector.base.words import quoted
 from inspector.split.edits.change import Membership, Relabel, SplitChange
-from inspector.split.model import NONE, Links, Split, membership_keys, memberships
-from inspector.split.verdict.grounds import grounds_of
+from inspector.split.model import Links, Split, membership_keys, memberships
+from inspector.split.verdict.assessment import assess
 
 EXCLUDED = NONE
 _NO_KEYS = np.empty(0, np.int64)
@@ -31,7 +32,7 @@ class OriginalIndex:
         self.pairs = distinct(pair_keys(split.links[group == NONE]))
         members = memberships(self.links)
         self.memberships = membership_keys(members.name, members.case)
-        self.grounds = grounds_of(split)
+        self.assessment = assess(split)
 
 
 @dataclass(frozen=True, eq=False)

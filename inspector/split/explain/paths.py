@@ -9,9 +9,10 @@ import numpy as np
 from scipy.sparse.csgraph import breadth_first_order, dijkstra
 
 from inspector.base.arrays import Buckets, Indices, adjacency, distinct, distinct_pairs, pair_keys, positions
+from inspector.base.codes import NONE
 from inspector.base.words import counted, quoted, shown
 from inspector.split.edits.decisions import holds
-from inspector.split.model import NONE, Links, Split, memberships
+from inspector.split.model import Links, Split, memberships
 from inspector.split.state import SplitState
 
 _MAX_SHOWN = 3

@@ -12,13 +12,14 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from inspector.base.arrays import Floats, Indices, key_pairs, leads, pair_keys
+from inspector.base.codes import NONE
 from inspector.split.audit import mixed_leads
 from inspector.split.duplicates import near_groups
 from inspector.split.edits.actions import leave_groups, revoke, together
 from inspector.split.edits.change import SplitChange
 from inspector.split.edits.decisions import EXCLUDED, holds
 from inspector.split.judging.queue import Judgement, PairFilter, PairQueue, PairScope, pair_queue
-from inspector.split.model import NONE, Links, Split
+from inspector.split.model import Links, Split
 from inspector.split.state import SplitState
 
 _MIXED = -2

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from inspector.base.arrays import Flags, Indices, adjacency, distinct
+from inspector.base.codes import NONE
 from inspector.split.edits.decisions import EXCLUDED
 from inspector.split.explain.paths import GroupGraph, LinkEvidence, evidence_of
-from inspector.split.model import NONE
 from inspector.split.state import SplitState
 
 

@@ -13,6 +13,7 @@ from inspector.base.arrays import Indices
 from inspector.base.errors import refusal
 from inspector.base.files import file_digest
 from inspector.base.progress import Progress, silent
+from inspector.base.spelling import option
 from inspector.base.words import quoted, shown
 from inspector.split.case_files import data_paths, file_of
 from inspector.split.model import Split
@@ -61,7 +62,7 @@ def changed_files(split: Split, recorded: FileList, data: Path, progress: Progre
         return _changed_sources(split, data)
     if not recorded.cases:
         hint = "Export it again where the files can be read."
-        raise refusal("", "The export records none of the cases' files.", hint, "--data")
+        raise refusal("", "The export records none of the cases' files.", hint, option("data"))
     if not data.exists():
         raise refusal(data, "Does not exist.", "Name the folder that the cases' paths start from.")
     data = Path(os.path.realpath(data))
@@ -82,7 +83,7 @@ def _changed_sources(split: Split, data: Path) -> list[str]:
     ]
     if not sources:
         raise refusal(
-            "", "The split names no file, and was not imported from one.", "Leave it out.", "--data"
+            "", "The split names no file, and was not imported from one.", "Leave it out.", option("data")
         )
     sentences = []
     for source in sources:

@@ -1,18 +1,19 @@
 """The `inspector` key of a split file: what an import or an export left there."""
 
 import os
-from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import Any
 
 import msgspec
 
+from inspector.base.holes import Hole
 from inspector.base.jsonfile import starts_with
-from inspector.base.words import shown
+from inspector.base.spelling import from_stored
 from inspector.data.tables.typed_cells import ColumnType
 
 METADATA_KEY = "inspector"
-METADATA_VERSION = 2
+METADATA_VERSION = 3
+_NO_EVIDENCE = ("base", "absolute_base", "columns")  # the parts that no verdict depends on
 
 
 class ImportedColumn(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -57,6 +58,11 @@ class ImportRecord(msgspec.Struct, frozen=True):
     rows: int = 0  # the number of cases, if they stand in the order of one table's rows
     dataset: DatasetRecord | None = None
 
+    def values_of(self, name: str) -> list[str]:
+        """The values of a repeatable option."""
+        values = self.options.get(name)
+        return list(map(str, values)) if isinstance(values, list) else []
+
 
 class FinderRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     """How one finder of a scan found its links."""
@@ -86,6 +92,7 @@ class ScanRecord(msgspec.Struct, frozen=True):
     finders: tuple[FinderRecord, ...]
     unreadable: tuple[UnreadableCase, ...] = ()
     empty: int = 0  # cases with an empty file or text
+    holes: tuple[Hole, ...] = ()  # that the finders reported
 
 
 class Coverage(msgspec.Struct, frozen=True):
@@ -107,6 +114,12 @@ class Metadata(msgspec.Struct, frozen=True):
     imports: tuple[ImportRecord, ...] = ()
     coverage: Coverage | None = None  # version 1 has none
     scan: ScanRecord | None = None
+    holes: tuple[Hole, ...] = ()  # that were found while reading the data set
+    damaged: tuple[str, ...] = ()  # the parts above that could not be read
+
+    @property
+    def link_files(self) -> list[SourceRecord]:
+        return [source for record in self.imports for source in record.sources if source.role == "links"]
 
     @property
     def links_left_out(self) -> int:
@@ -116,18 +129,21 @@ class Metadata(msgspec.Struct, frozen=True):
     def warnings(self) -> list[str]:
         """Reasons to doubt a pass, which go with the split wherever its verdict is shown."""
         distinct = list(dict.fromkeys(warning for record in self.imports for warning in record.warnings))
-        return [f"Warning at import: {shown(warning, 300)}" for warning in distinct[:10]]
+        return [f"Warning at import: {from_stored(warning, 300)}" for warning in distinct[:10]]
 
 
 def read_metadata(raw: msgspec.Raw | None) -> Metadata:
-    """Never a fault: the components do not depend on this key. A part of the wrong shape is passed over."""
-    parts = {}
+    """The components do not depend on this key, so a part of the wrong shape is only named as damaged."""
+    parts: dict[str, Any] = {}
+    damaged = []
     if raw is not None and starts_with(raw, b"{"):
         members = msgspec.json.decode(raw, type=dict[str, msgspec.Raw])
-        for field in msgspec.structs.fields(Metadata):
-            with suppress(KeyError, msgspec.ValidationError):
+        for field in (field for field in msgspec.structs.fields(Metadata) if field.name in members):
+            try:
                 parts[field.name] = msgspec.json.decode(members[field.name], type=field.type)
-    return Metadata(**parts)
+            except msgspec.ValidationError:
+                damaged += [field.name] * (field.name not in _NO_EVIDENCE)
+    return Metadata(**parts | {"damaged": (*parts.get("damaged", ()), *damaged)})
 
 
 def base_from(folder: Path, base: Path) -> str:

@@ -10,6 +10,7 @@ import polars as pl
 
 from inspector.base import limits
 from inspector.base.arrays import Flags, Indices
+from inspector.base.codes import BLANK, NONE, codes_in
 from inspector.base.errors import MAX_FAULTS, InputError
 from inspector.base.jsonfile import LONE_SURROGATE, check_length, starts_with, top_level, utf8_json
 from inspector.base.near_miss import near_misses
@@ -18,7 +19,7 @@ from inspector.base.progress import Progress, silent
 from inspector.base.words import listed, quoted
 from inspector.split.format import parse_columns
 from inspector.split.format.metadata import METADATA_KEY, read_metadata
-from inspector.split.model import BLANK, NONE, Categories, Evidence, Split, codes_in
+from inspector.split.model import Categories, Evidence, Split
 
 Members = Mapping[str, msgspec.Raw]
 

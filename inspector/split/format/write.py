@@ -5,11 +5,12 @@ from collections.abc import Iterable
 import msgspec
 import numpy as np
 
+from inspector.base.codes import NONE
 from inspector.base.jsonfile import starts_with, unmasked
 from inspector.split.edits.decisions import EXCLUDED
 from inspector.split.format.metadata import METADATA_KEY
 from inspector.split.format.read import Members
-from inspector.split.model import NONE, Links
+from inspector.split.model import Links
 from inspector.split.state import SplitState
 
 _encode = msgspec.json.encode

@@ -11,11 +11,12 @@ import numpy as np
 import polars as pl
 
 from inspector.base.arrays import Flags, Floats, Indices, distinct_pairs, key_pairs, leads, pair_keys
+from inspector.base.codes import NONE
 from inspector.base.words import shown
 from inspector.split.duplicates import Likeness, finder_names, first_links, group_likeness, source_name
 from inspector.split.edits.decisions import EXCLUDED, holds
 from inspector.split.format.metadata import SourceRecord
-from inspector.split.model import NONE, Categories, Split, membership_keys
+from inspector.split.model import Categories, Split, membership_keys
 from inspector.split.state import SplitState
 
 DECLARED = "declared in a review"

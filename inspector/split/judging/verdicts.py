@@ -3,6 +3,7 @@
 import numpy as np
 
 from inspector.base.arrays import Indices
+from inspector.base.codes import NONE
 from inspector.base.errors import refusal
 from inspector.data.media import is_picture_name
 from inspector.review.kind import Edit
@@ -11,7 +12,7 @@ from inspector.split.edits import actions
 from inspector.split.edits.change import SplitChange
 from inspector.split.edits.decisions import holds
 from inspector.split.judging.queue import Judgement, PairQueue
-from inspector.split.model import NONE, Split
+from inspector.split.model import Split
 from inspector.split.state import SplitState
 
 _ALIKE, _DIFFERENT = "Compared side by side: duplicates.", "Compared side by side: not duplicates."

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from inspector.base.arrays import Flags, Indices, distinct, distinct_pairs, leads, positions
-from inspector.split.model import NONE, Links, memberships
+from inspector.base.codes import NONE
+from inspector.split.model import Links, memberships
 from inspector.split.state import SplitState
 
 

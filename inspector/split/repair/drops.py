@@ -8,11 +8,12 @@ import numpy as np
 
 from inspector.base.arrays import NO_INDICES, Buckets, Flags, Indices, distinct, positions
 from inspector.base.words import listed
+from inspector.data.names import Rank, rank_of
 from inspector.split.edits.decisions import EXCLUDED
 from inspector.split.repair.conflicts import Conflicts, conflicts_of
 from inspector.split.repair.cover import Cover, decided_by_matching, greedy_cover, lost_in_groups
 from inspector.split.repair.label_shares import evened_drops
-from inspector.split.repair.problem import Obstacle, Problem, Rank, Solution, rank_of
+from inspector.split.repair.problem import Obstacle, Problem, Solution
 from inspector.split.repair.solver import Program, best_by, solve
 from inspector.split.repair.units import same_for_more, tally
 from inspector.split.summary import partition_sizes

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 
 from inspector.base.arrays import Flags, Floats, Indices
+from inspector.base.codes import NONE
 from inspector.split.edits.decisions import EXCLUDED
-from inspector.split.model import NONE
 from inspector.split.repair.allocation import Allocation
 from inspector.split.repair.conflicts import Conflicts
 from inspector.split.repair.cover import only_rivals

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from inspector.base.arrays import Indices
-from inspector.split.model import NONE
+from inspector.base.codes import NONE
 from inspector.split.repair.allocation import Allocation
 from inspector.split.repair.label_shares import evened_moves
 from inspector.split.repair.problem import Obstacle, Problem, Solution

@@ -8,18 +8,13 @@ import numpy as np
 from inspector.base.arrays import Indices
 from inspector.base.quoting import command_line
 from inspector.base.words import counted, listed, quoted, shown
+from inspector.data.names import rank_of
 from inspector.split.edits.actions import assign
 from inspector.split.edits.change import SplitChange
 from inspector.split.edits.decisions import EXCLUDED
 from inspector.split.repair.dedupe import deduplicated
 from inspector.split.repair.options import KEEP_TEST, RepairOptions
-from inspector.split.repair.problem import (
-    Problem,
-    Solution,
-    evaluation_partitions,
-    frozen_partitions,
-    rank_of,
-)
+from inspector.split.repair.problem import Problem, Solution, evaluation_partitions, frozen_partitions
 from inspector.split.state import SplitState
 from inspector.split.summary import label_counts, partition_sizes
 

@@ -1,22 +1,21 @@
 """What every strategy is given, and what it gives back."""
 
 import math
-import re
 import time
 from dataclasses import dataclass, replace
-from enum import IntEnum
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 import polars as pl
 
 from inspector.base.arrays import Flags, Indices
+from inspector.base.codes import NONE
 from inspector.base.errors import MAX_FAULTS, Fault, InputError
 from inspector.base.near_miss import near_misses
 from inspector.base.words import listed, quoted
+from inspector.data.names import Rank, rank_of
 from inspector.split.edits.decisions import EXCLUDED
-from inspector.split.model import NONE, Split
+from inspector.split.model import Split
 from inspector.split.repair.options import FEWEST_MOVES, INTO, KEEP_SIZES, KEEP_TEST, RepairOptions
 from inspector.split.state import SplitState
 from inspector.split.summary import partition_sizes
@@ -24,26 +23,6 @@ from inspector.split.summary import partition_sizes
 NONE_EXISTS = "No plan exists"
 NONE_IN_TIME = "No plan was found within the time limit"
 NONE_SAFE = "No plan is offered"
-
-
-class Rank(IntEnum):
-    TRAINING, VALIDATION, TEST = range(3)
-
-
-_WORDS = {
-    Rank.TEST: {"test", "testing", "reserved", "holdout", "heldout"},
-    Rank.VALIDATION: {"val", "valid", "validation", "dev", "eval", "evaluation"},
-}
-_LETTERS = re.compile(r"[^\W\d_]+")
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-
-
-def rank_of(name: str) -> Rank:
-    """`test_2019`, `Testing`, `testA` and `held-out` are test sets; `latest` and `contest` are not."""
-    words = [word.lower() for word in _LETTERS.findall(_CAMEL_HUMP.sub(" ", name))]
-    # Two words in a row count as one too, for `hold_out`.
-    found = {*words, *_LETTERS.findall(name.lower()), *map("".join, pairwise(words))}
-    return next((rank for rank, usual in _WORDS.items() if usual & found), Rank.TRAINING)
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from inspector.base.arrays import Indices, stable_order
+from inspector.base.codes import NONE
 from inspector.base.words import counted, quoted
-from inspector.split.model import NONE
 from inspector.split.repair.allocation import Allocation
 from inspector.split.repair.label_shares import evened_moves
 from inspector.split.repair.moves import any_of, best_targets

@@ -7,9 +7,9 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from inspector.base.arrays import Flags, Indices, positions
+from inspector.base.codes import NONE
 from inspector.base.words import counted, quoted
 from inspector.split.edits.decisions import EXCLUDED
-from inspector.split.model import NONE
 from inspector.split.repair.problem import Obstacle, Problem
 
 

@@ -4,6 +4,7 @@ import numpy as np
 from PIL import Image
 
 from inspector.base.arrays import Indices
+from inspector.base.codes import NONE
 from inspector.base.pictures import NoPicture, encoded
 from inspector.base.words import counted, listed, quoted, shown
 from inspector.drawing.palette import Ink
@@ -12,7 +13,6 @@ from inspector.split.duplicates import conflict_counts, source_name
 from inspector.split.format.metadata import FinderRecord, SourceRecord
 from inspector.split.judging.queue import Judgement, PairFilter, PairQueue, conflicting_pairs, pair_queue
 from inspector.split.judging.viewing import CaseReader, Shown
-from inspector.split.model import NONE
 from inspector.split.repair.problem import evaluation_partitions
 from inspector.split.scoring.score import CAVEAT, SCORE_INKS, LeakScore, Mean
 from inspector.split.state import SplitState

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from inspector.base.arrays import Flags, Floats, Indices, distinct, positions
+from inspector.base.codes import NONE
 from inspector.base.words import counted
 from inspector.drawing.layout import MAX_NODES, lay_out
 from inspector.drawing.palette import Ink
@@ -15,7 +16,7 @@ from inspector.drawing.scene import Boxes, Labels, Pictures, Radius, Scene, Targ
 from inspector.split.case_files import file_of, is_picture
 from inspector.split.component_graph import ComponentGraph, EdgeStatus
 from inspector.split.edits.decisions import EXCLUDED
-from inspector.split.model import NONE, Split
+from inspector.split.model import Split
 from inspector.split.scenes.builder import CASE, CASE_SIZE, GROUP_SIZE, SceneBuilder
 from inspector.split.state import SplitState
 

@@ -11,20 +11,22 @@ import polars as pl
 
 from inspector.base import limits
 from inspector.base.arrays import Indices
+from inspector.base.codes import NONE, codes_in
 from inspector.base.errors import refusal
 from inspector.base.words import counted, listed, quoted
+from inspector.data.names import ID, tier
 from inspector.data.tables import columns, read_table
 from inspector.data.tables.input_file import open_source
 from inspector.data.tables.text_table import TableHints, TextTable
 from inspector.evidence.link_files.parsed import scores_in
-from inspector.split.model import NONE, Split, codes_in
+from inspector.split.model import Split
 from inspector.split.repair.problem import evaluation_partitions
 
 PREDICTIONS_FOLDER = "predictions/"
 _VERSION = 1
 _PREDICTION = (
-    columns.names("prediction"),
-    columns.names("predictions predicted pred y_pred predicted_label"),
+    tier("prediction"),
+    tier("predictions predicted pred y_pred predicted_label"),
 )
 _TRUTHS = {"true": "1", "false": "0"}
 
@@ -101,14 +103,14 @@ def prediction_table(path: Path, options: ScoreOptions) -> tuple[TextTable, str]
     source = open_source(path, options.encoding)
     given = filter(None, (options.id, options.prediction, options.metric))
     hints = TableHints(
-        columns.vocabulary(given, columns.ID, _PREDICTION), limits.MAX_CASES, is_wide=False, header=True
+        columns.vocabulary(given, ID, _PREDICTION), limits.MAX_CASES, is_wide=False, header=True
     )
     return read_table(source, hints), source.origin.sha256
 
 
 def read_predictions(split: Split, path: Path, options: ScoreOptions) -> Predictions:
     if options.metric is not None and options.prediction is not None:
-        raise refusal("", "Cannot be used with --prediction.", "Give one of the two.", "--metric")
+        raise refusal("", "Cannot be used with --prediction.", "Give one of the two.", "metric")
     partition = _partition(split, options.partition)
     cases = np.flatnonzero(split.partition == split.partitions.index(partition))
     if not len(cases):
@@ -118,10 +120,10 @@ def read_predictions(split: Split, path: Path, options: ScoreOptions) -> Predict
     notes = [note.text for note in table.notes]
     if options.metric is None:
         column = columns.required_column(
-            table.file, table.cells.columns, options.prediction, _PREDICTION, "--prediction"
+            table.file, table.cells.columns, options.prediction, _PREDICTION, "prediction"
         )
     else:
-        column = columns.named_column(table.file, table.cells.columns, options.metric, "--metric")
+        column = columns.named_column(table.file, table.cells.columns, options.metric, "metric")
     ids = _row_ids(split, cases, table, options.id, column, notes)
     case = _cases_named(split, partition, ids)
     is_ours = np.isin(case, cases)
@@ -188,10 +190,8 @@ def _row_ids(
     own = [column.name for column in split.metadata.columns if column.key == "id" and column.name in others]
     if named is None and own:
         named = own[0]
-    if named is not None or columns.usual_columns(others, columns.ID):
-        return table.column(columns.required_column(table.file, others, named, columns.ID, "--id")).fill_null(
-            ""
-        )
+    if named is not None or columns.usual_columns(others, ID):
+        return table.column(columns.required_column(table.file, others, named, ID, "id")).fill_null("")
     ids, partition = split.ids.gather(cases), split.partitions[split.partition[cases[0]]]
     for name in others:  # ids under an unusual name must not be passed over for the rows' order
         cells = table.column(name).fill_null("")

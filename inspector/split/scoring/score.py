@@ -7,9 +7,9 @@ import msgspec
 import numpy as np
 
 from inspector.base.arrays import Flags, Floats, Indices
+from inspector.base.codes import NONE
 from inspector.base.words import counted, quoted, shown
 from inspector.drawing.palette import Ink
-from inspector.split.model import NONE
 from inspector.split.scoring.predictions import Predictions
 from inspector.split.state import SplitState
 
@@ -156,7 +156,7 @@ def leak_score(state: SplitState, predictions: Predictions) -> LeakScore:
         Means.of(values, is_leaked),
         _interval(lead[cases], values, is_leaked),
         dict(sorted(by_label.items(), key=lambda item: -item[1].leaked.cases)),
-        state.index.grounds.holes,
+        state.index.assessment.hole_texts,
     )
 
 

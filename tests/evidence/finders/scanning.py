@@ -8,7 +8,7 @@ from inspector.base.progress import silent
 from inspector.evidence.finders.contents import CaseContents
 from inspector.evidence.finders.find import find_links
 from inspector.evidence.finders.links import as_links
-from inspector.evidence.finders.registry import FindOptions
+from inspector.evidence.options import FindOptions
 
 
 def scanned(files=None, columns=None, vectors=None, count=None, progress=silent, **options):

@@ -5,7 +5,7 @@ import pytest
 
 from inspector.split.audit import audit
 from inspector.split.format.read import read_split
-from inspector.split.verdict.grounds import Grounds, grounds_of
+from inspector.split.verdict.assessment import Assessment, assess
 from tests.support import run
 
 CASES = "id,split\na,train\nb,train\nc,test\nd,test\n"
@@ -17,7 +17,7 @@ class Imported:
     result: dict
     stdout: str
     stderr: str
-    grounds: Grounds
+    assessment: Assessment
 
     @property
     def cases(self):
@@ -26,10 +26,10 @@ class Imported:
     @property
     def verdict(self):
         """As the summary gives it, which must be what the written file gives."""
-        holes = self.grounds.holes
+        holes = self.assessment.hole_texts
         verdict = "Leaks" if self.result["mixed"] else "Inconclusive" if holes else "No leak found"
         (line,) = [line for line in self.stdout.splitlines() if line.startswith(verdict)]
-        assert line.endswith(self.grounds.basis)
+        assert line.endswith(self.assessment.basis)
         assert all(hole in self.stdout for hole in holes)
         return verdict
 
@@ -60,7 +60,7 @@ class Desk:
         data = (self.folder / output).read_bytes()
         split = read_split(data, output)
         result = json.loads(audit(split).to_json())
-        return Imported(json.loads(data), result, outcome.stdout, outcome.stderr, grounds_of(split))
+        return Imported(json.loads(data), result, outcome.stdout, outcome.stderr, assess(split))
 
     def refuses(self, *arguments):
         outcome = run("import", *arguments, "-o", "refused.json")

@@ -4,9 +4,9 @@ import json
 import polars as pl
 import pytest
 
+from inspector import import_split
 from inspector.base.errors import InputError
 from inspector.split.building.opened_files import is_importable
-from inspector.split.importing import import_split
 from tests.support import run
 
 LINKS = "from,to\na,c\n"

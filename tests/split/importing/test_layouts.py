@@ -12,11 +12,12 @@ import pytest
 import zstandard
 
 from inspector.data.layouts import list_folds
+from inspector.data.options import CaseOptions
 from inspector.data.tables import frame
 from inspector.split.building.contents import contents_of
 from inspector.split.building.opened_files import is_importable
 from inspector.split.building.pipeline import Pipeline
-from inspector.split.import_options import CaseOptions, ImportRequest
+from inspector.split.building.request import ImportRequest
 from tests.split.importing.examples import EXPECTED, copy_example
 
 BOX = "0 0.5 0.5 0.2 0.2\n"

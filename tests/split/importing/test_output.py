@@ -1,7 +1,7 @@
 import pytest
 
+from inspector import import_split
 from inspector.base.errors import InputError
-from inspector.split.importing import import_split
 from tests.support import run
 
 

@@ -6,19 +6,14 @@ from unittest.mock import Mock
 import pytest
 
 from inspector.base.errors import InputError
+from inspector.data.options import CaseOptions
+from inspector.evidence.options import FilterOptions, LinkOptions, MatchOptions
 from inspector.split.building import import_preview, pipeline
+from inspector.split.building.command_text import commands
 from inspector.split.building.import_preview import preview_import, write_previewed
 from inspector.split.building.opened_files import add_files
 from inspector.split.building.pipeline import CachedPipeline
-from inspector.split.import_options import (
-    CaseOptions,
-    FilterOptions,
-    ImportRequest,
-    LinkFile,
-    LinkOptions,
-    MatchOptions,
-    commands,
-)
+from inspector.split.building.request import ImportRequest, LinkFile
 from tests.support import run
 
 SCORED = "from,to,score\na,b,1\na,c,0.5\nc,d,0\n"

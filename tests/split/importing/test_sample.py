@@ -9,7 +9,7 @@ import pytest
 import inspector
 from inspector.split.format.metadata import Coverage
 from inspector.split.format.read import read_split
-from inspector.split.verdict.grounds import grounds_of
+from inspector.split.verdict.assessment import assess
 from tests.support import SAMPLES, run
 
 SAMPLE = SAMPLES / "imported-split" / "split.json"
@@ -56,7 +56,7 @@ def test_its_sources_still_give_the_stored_sample(desk):
 def test_sample_of_version_2_opens_whole_and_exports_its_types(desk):
     split = read_split(SAMPLE_2.read_bytes(), SAMPLE_2)
     assert (split.metadata.version, split.metadata.coverage) == (2, Coverage(("val",), ("train",), ("test",)))
-    assert grounds_of(split).holes == ()
+    assert assess(split).hole_texts == ()
     inspector.export(inspector.repair(SAMPLE_2), "export", reviewer="me")
     table, source = (
         pl.read_parquet("export/split.parquet"),

@@ -8,12 +8,12 @@ import networkx as nx
 import numpy as np
 import pytest
 
+from inspector.base.codes import NONE
 from inspector.review.opening import read_review
 from inspector.split.duplicates import label_conflicts
 from inspector.split.explain.threshold import Threshold, revoke_beyond, sweep
 from inspector.split.judging import verdicts
 from inspector.split.judging.queue import Judgement, PairFilter, PairScope, conflicting_pairs, pair_queue
-from inspector.split.model import NONE
 from inspector.split.repair.options import RepairOptions
 from inspector.split.repair.planner import plan_repair
 from tests.support import real_data, run

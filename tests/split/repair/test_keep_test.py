@@ -6,10 +6,10 @@ import random
 import networkx as nx
 import pytest
 
+from inspector.data.names import Rank, rank_of
 from inspector.split.repair.options import RepairOptions
 from inspector.split.repair.plan import NoPlan
 from inspector.split.repair.planner import plan_repair
-from inspector.split.repair.problem import Rank, rank_of
 from tests.split.oracle import PlainReview, document_of, state_of
 from tests.split.repair.brute import assignment
 from tests.support import real_data, run, write_json

@@ -10,12 +10,13 @@ from PySide6.QtWidgets import QWidget
 
 from inspector.base.words import counted, quoted, shown
 from inspector.data.layouts import LAYOUTS
+from inspector.data.options import CaseOptions
 from inspector.gui.dialogs import ask_text
 from inspector.gui.split.importing.fields import Choice, Choices, SourcePage
 from inspector.gui.table import Column, Table
 from inspector.gui.widgets import button, column, field, label, panel, row
 from inspector.split.building.import_preview import CasesPreview
-from inspector.split.import_options import ALL, CaseOptions, ImportRequest
+from inspector.split.building.request import ALL, ImportRequest
 
 _ROLES = {
     "id": "The column that names each case.",

@@ -21,7 +21,8 @@ from inspector.gui.split.importing.side_panel import DropArea, ResultCard, Sourc
 from inspector.gui.split.scan_dialog import ScanDialog
 from inspector.gui.theme import command_font
 from inspector.gui.widgets import WRONG, Line, button, card, column, field, label, panel, row
-from inspector.split.import_options import ImportRequest, LinkFile, command_text
+from inspector.split.building.command_text import command_text
+from inspector.split.building.request import ImportRequest, LinkFile
 
 _SIZE = 1220, 664
 

@@ -9,12 +9,13 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from inspector.evidence.link_files import LINK_FORMATS, link_format
+from inspector.evidence.options import LinkOptions, ReadOptions
 from inspector.gui.split.importing.fields import Choice, SourcePage
 from inspector.gui.split.importing.threshold import ThresholdField
 from inspector.gui.widgets import WARN, WRONG, button, column, label, panel, row, set_look, tooltip
 from inspector.split.building.import_preview import FilePreview
+from inspector.split.building.request import LinkFile
 from inspector.split.building.summary import counts_text
-from inspector.split.import_options import LinkFile, LinkOptions, ReadOptions
 
 _MATCHES: dict[str | None, str] = {
     "exact": "exact: the id itself",

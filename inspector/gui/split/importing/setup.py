@@ -9,11 +9,13 @@ from PySide6.QtCore import QObject, Signal
 
 from inspector.base.errors import InputError
 from inspector.base.output import staged_file
+from inspector.data.options import CaseOptions
+from inspector.evidence.options import LinkOptions
 from inspector.gui.worker import Job, Worker
 from inspector.split.building.import_preview import CasesPreview, FilePreview, ImportPreview, write_previewed
 from inspector.split.building.opened_files import AddedFiles, is_long, preview_after
 from inspector.split.building.pipeline import CachedPipeline
-from inspector.split.import_options import CaseOptions, ImportRequest, LinkFile, LinkOptions
+from inspector.split.building.request import ImportRequest, LinkFile
 
 
 class ImportSetup(QObject):

@@ -154,9 +154,9 @@ class ResultCard(QFrame):
         errors = [(cases_name, preview.cases.error), *((file.name, file.error) for file in preview.files)]
         messages = [(_in_short(name, error), WRONG) for name, error in errors if error]
         messages += [
-            (text, WARN) for text in (*(verdict.grounds.holes if verdict else ()), *preview.warnings)
+            (text, WARN) for text in (*(verdict.assessment.hole_texts if verdict else ()), *preview.warnings)
         ]
-        messages += [(verdict.grounds.basis, "")] if verdict else []
+        messages += [(verdict.assessment.basis, "")] if verdict else []
         sources = [(source.name, source.counts) for source in preview.sources]
         facts = [f"{shown(name)}: {counts_text(counts)}" for name, counts in sources if counts]
         facts += [note.text for note in preview.notes if not note.is_warning]

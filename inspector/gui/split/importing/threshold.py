@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QWidget
 
 from inspector.drawing.palette import Ink
 from inspector.evidence.link_files.parsed import parse_score, score_text
+from inspector.evidence.options import FilterOptions
 from inspector.gui.split.importing.fields import Choice
 from inspector.gui.theme import colour, font
 from inspector.gui.widgets import WARN, Line, Segments, column, field, label, row, set_look, tooltip
 from inspector.split.building.import_preview import Histogram
-from inspector.split.import_options import FilterOptions
 
 _SIDE, _HEAD, _FOOT = 7, 24, 20
 _KEY_STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_PageDown: -10, Qt.Key.Key_PageUp: 10}

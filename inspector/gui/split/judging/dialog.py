@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QDialog, QProgressBar, QStackedWidget, QWidget
 
+from inspector.base.codes import NONE
 from inspector.base.words import counted, shown
 from inspector.gui.actions import EDIT, Action, Actions
 from inspector.gui.bars import Notice
@@ -20,7 +21,6 @@ from inspector.gui.widgets import GOOD, WRONG, Line, Segments, button, card, col
 from inspector.split.edits.change import SplitChange
 from inspector.split.judging import verdicts
 from inspector.split.judging.queue import Judgement, PairQueue, PairScope, has_conflict
-from inspector.split.model import NONE
 from inspector.split.state import SplitState
 
 _CHIPS = {

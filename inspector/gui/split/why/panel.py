@@ -10,6 +10,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from inspector.base.arrays import Indices
+from inspector.base.codes import NONE
 from inspector.base.errors import InputError
 from inspector.base.progress import Progress
 from inspector.base.words import shown
@@ -24,7 +25,6 @@ from inspector.split.edits import actions
 from inspector.split.edits.change import SplitChange
 from inspector.split.explain.paths import LinkPath, nearest_elsewhere, shortest_path
 from inspector.split.explain.weak_points import WeakPoints, weak_points
-from inspector.split.model import NONE
 from inspector.split.state import SplitState
 
 T = TypeVar("T")

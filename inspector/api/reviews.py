@@ -1,28 +1,17 @@
-"""The commands as functions, for a notebook or a script. Import them from `inspector`."""
+"""From a split to its repair, the export and the corrected data set."""
 
-import json
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from inspector.base.errors import InputError
-from inspector.base.jsonfile import dump_json, utf8_json
+from inspector.api.edge import PathLike, public
 from inspector.base.progress import silent
-from inspector.chains.file import read_chains
-from inspector.chains.state import ChainsState
-from inspector.kinds import CHAINS, SPLIT
-from inspector.picture_tasks.generate.make import generate_dataset
-from inspector.picture_tasks.generate.plan import GenerateRequest
 from inspector.review.export import ExportRequest
 from inspector.review.repairing import Proposal, propose
 from inspector.review.verify import Requirements, check_requirements, read_export
-from inspector.split.audit import audit
-from inspector.split.format.read import read_split
 from inspector.split.repair.options import DEFAULT_TIME_LIMIT
-
-PathLike = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -55,26 +44,7 @@ class Export:
     valid: bool
 
 
-def evaluate_split(document: dict[str, Any]) -> dict[str, Any]:
-    """What `inspector check --json` prints for this split, `{"error": "split-input"}` included."""
-    try:
-        text = audit(read_split(dump_json(document), "")).to_json()
-    except InputError:
-        text = SPLIT.error_result
-    result: dict[str, Any] = json.loads(text)
-    return result
-
-
-def evaluate_chains(rows: list[Any]) -> list[str]:
-    """What `inspector check --json` prints for these chains, `["INVALID"]` included."""
-    try:
-        text = ChainsState.of(read_chains(utf8_json(dump_json(rows), ""), "", silent)).resolution.to_json()
-    except InputError:
-        text = CHAINS.error_result
-    result: list[str] = json.loads(text)
-    return result
-
-
+@public()
 def repair(
     path: PathLike,
     *,
@@ -111,6 +81,7 @@ def repair(
     )
 
 
+@public()
 def export(
     plan: Repair,
     folder: PathLike,
@@ -125,6 +96,7 @@ def export(
     return Export(Path(folder), written.head, plan.verdict, plan.valid)
 
 
+@public()
 def verify(
     folder: PathLike,
     *,
@@ -143,6 +115,7 @@ def verify(
     return Export(Path(folder), review.trail.events[-1].hash, review.verdict.text, review.verdict.passes)
 
 
+@public()
 def apply(
     export: Export | PathLike,
     source: Any = None,
@@ -157,7 +130,7 @@ def apply(
     frames or a `DatasetDict` comes back as a new object of its kind. Picture tasks take no source,
     and are written in the form that was opened.
     """
-    from inspector.data.layouts.in_memory import InMemory
+    from inspector.data.options import InMemory
     from inspector.picture_tasks.applying import apply_to_tasks, is_export_of_tasks
     from inspector.split.applying import apply_in_memory, run_apply  # only this needs the layouts
 
@@ -169,25 +142,3 @@ def apply(
         return apply_in_memory(folder, InMemory(source))
     run = apply_to_tasks if is_export_of_tasks(folder) else run_apply
     return run(folder, Path(source) if source else None, Path(output), link=link, force=force)
-
-
-def generate(
-    folder: PathLike,
-    *,
-    count: int,
-    seed: int,
-    query: str | None = None,
-    layout: str | None = None,
-    labels: str | None = None,
-    degree: int | None = None,
-    nodes: int | None = None,
-    workers: int = 1,
-    force: bool = False,
-) -> None:
-    """Write degree tasks as `inspector generate` does. Raises InputError."""
-    generate_dataset(
-        GenerateRequest(count, seed, query, layout, labels, degree, nodes),
-        Path(folder),
-        max(workers, 1),
-        force=force,
-    )

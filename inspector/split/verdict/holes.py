@@ -1,0 +1,100 @@
+"""The holes that a split's record shows in its evidence. A new rule is one function in `_RULES`."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from inspector.base.holes import Answer, Hole
+from inspector.base.spelling import option
+from inspector.base.words import counted, listed, quoted
+from inspector.split.format.metadata import Coverage, Metadata, SourceRecord
+
+
+@dataclass(frozen=True)
+class Record:
+    """What a split stores of its evidence, with what it holds now."""
+
+    stored: Metadata
+    partitions: Sequence[str]  # those that have a case
+    cases: int
+    links: int
+
+
+def holes_in(record: Record) -> tuple[Hole, ...]:
+    return tuple(hole for rule in _RULES for hole in rule(record))
+
+
+def _found_while_reading(record: Record) -> Iterator[Hole]:
+    """Readers and finders report their own holes, and the split stores those."""
+    stored = record.stored
+    return (hole.from_store() for hole in (*stored.holes, *(stored.scan.holes if stored.scan else ())))
+
+
+def _unscanned(record: Record) -> Iterator[Hole]:
+    if (scan := record.stored.scan) is None:
+        return
+    if scan.unreadable:
+        names = listed([case.id for case in scan.unreadable[:3]], 3, len(scan.unreadable))
+        cause = f"The scan could not read {counted(len(scan.unreadable), 'case')}: {names}."
+        yield Hole("unreadable", f"{cause} Repair or remove the files, and scan again.")
+    if record.cases > scan.cases:
+        more = counted(record.cases - scan.cases, "case")
+        yield Hole("added-after-scan", f"The split has {more} more than were scanned. Scan it again.")
+
+
+def _uncovered(record: Record) -> Iterator[Hole]:
+    stored = record.stored
+    coverage = stored.coverage or Coverage()
+    covered = {*coverage.linked, *coverage.grouped, *coverage.searched}
+    covered.update(coverage.scanned if stored.scan else ())
+    if not (missed := [name for name in record.partitions if name not in covered]):
+        return
+    if stored.scan:
+        whose = f"The cases of {listed(missed)}" if covered else "The cases"
+        hint = f"Give {option('text')}, {option('vectors')} or {option('group')}."
+        yield Hole("nothing-to-compare", f"{whose} hold no file, prose or vector to compare. {hint}")
+    elif not covered:
+        yield Hole(
+            "no-evidence",
+            "No link file or group column covers the cases. "
+            f"Scan them, or import them with {option('links')} "
+            f"or {option('group')}, and with {option('searched', 'all')} if a search found no pair.",
+        )
+    else:
+        them = "it" if len(missed) == 1 else "them"
+        yield Hole(
+            "not-searched",
+            f"No link touches {listed(missed)}, and nothing says that the search included {them}. "
+            f"If it did, import with {option('searched')}.",
+            (Answer(f"The search included {them}", tuple(("searched", name) for name in missed)),),
+        )
+
+
+def _mostly_dropped(record: Record) -> list[Hole]:
+    """Rows outside the threshold do not count, or they would hide the loss of all that matter."""
+    holes: dict[str, Hole] = {}
+    whole = set()  # importing the same file again, with options that fit, closes its hole
+    for source in record.stored.link_files:
+        judged, unknown = source.links_read - source.links_past_threshold, _unknown_links(source)
+        if 2 * unknown > judged:
+            text = (
+                f"{unknown:,} of the {counted(judged, 'link')} of {quoted(source.name)} were dropped for an "
+                f"unknown endpoint. Import it with the {option('match')} or the prefixes that fit."
+            )
+            holes[source.sha256] = Hole("links-dropped", text, name=source.name)
+        elif source.links_kept:
+            whole.add(source.sha256)
+    return [hole for digest, hole in holes.items() if digest not in whole]
+
+
+def _unknown_links(source: SourceRecord) -> int:
+    if source.links_unknown is not None:
+        return source.links_unknown
+    return len(source.left_out) + len(source.members_left_out)
+
+
+_RULES: tuple[Callable[[Record], Iterable[Hole]], ...] = (
+    _found_while_reading,
+    _unscanned,
+    _uncovered,
+    _mostly_dropped,
+)
