@@ -1,7 +1,7 @@
 """How a message mentions an option or a command, and how each front end spells that mention.
 
 Code below the front ends writes `f"Give {option('min-score')}."`. The command line then prints
-`--min-score`, Python says `min_score=`, and the window names its control.
+`--min-score`, Python says `min_score`, and the window names its control.
 
 A mention is set off by invisible characters. `words.shown` escapes those in users' text, so such text is
 never taken for a mention. For the same reason, spell a message before you pass it to `shown`.
@@ -63,7 +63,7 @@ def _keyword(name: str, value: str | None) -> str:
     if name == "no-header":
         return "header=False"
     if value is None:
-        return f"{keyword_of(name)}="
+        return keyword_of(name)
     key, equals, item = value.partition("=")
     if equals and name in ("map", "file", "threshold", "vectors", "sizes"):  # these take a mapping
         return f"{name}={ {key: item}!r}"
@@ -73,7 +73,9 @@ def _keyword(name: str, value: str | None) -> str:
 AS_FLAGS = Spelling(_flag, lambda name: f"`inspector {name}`")
 # In a file, a mention stands between backticks, so that whoever reads it back can spell it their way.
 AS_STORED = Spelling(lambda name, value: f"`--{name}{f' {value}' if value else ''}`", AS_FLAGS.command)
-AS_KEYWORDS = Spelling(_keyword, lambda name: f"inspector.{_FUNCTIONS.get(name, name)}")
+AS_KEYWORDS = Spelling(
+    lambda name, value: f"`{_keyword(name, value)}`", lambda name: f"`inspector.{_FUNCTIONS.get(name, name)}`"
+)
 
 
 def from_stored(text: str, most: int) -> str:

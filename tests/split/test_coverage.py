@@ -63,7 +63,7 @@ def test_coverage_follows_renames_and_a_merged_partition_is_searched_only_if_all
     imports("a,b,1", searched=["train", "val"])
     merged = split_of(imports(map={"train": "fit", "val": "held", "test": "held"}))
     assert coverage_of(merged) == Coverage(linked=("fit",), searched=("fit",))
-    with pytest.raises(InputError, match='no partition "val", which --searched names'):
+    with pytest.raises(InputError, match='no partition "val", which `searched` names'):
         imports(searched="val")
 
 

@@ -51,8 +51,7 @@ def read_listing(
     source = DatasetSource(cases, options, link_files, progress)
     with explained_os_errors(cases, "read", _READ_HINT):
         cases.stat()
-        is_own = own_format is not None and not options.layout and own_format.recognises(source)
-        layout = own_format if own_format and is_own else _layout_of(source)
+        layout = _layout_of(source, own_format)
         if options.fold is not None and layout.folds is None:
             raise refusal(
                 cases,
@@ -64,15 +63,22 @@ def read_listing(
         return replace(layout.read(source), layout=layout.name, location=location)
 
 
-def list_folds(path: Path, options: CaseOptions, link_files: Collection[Path] = ()) -> list[str]:
+def list_folds(
+    path: Path,
+    options: CaseOptions,
+    link_files: Collection[Path] = (),
+    own_format: DatasetLayout | None = None,
+) -> list[str]:
     """A line on each fold, by its number for --fold. A data set that is one split has none."""
     source = DatasetSource(path, options, link_files)
     with explained_os_errors(path, "read", _READ_HINT):
-        layout = _layout_of(source)
+        layout = _layout_of(source, own_format)
         return layout.folds(source) if layout.folds else []
 
 
-def _layout_of(source: DatasetSource) -> DatasetLayout:
+def _layout_of(source: DatasetSource, own_format: DatasetLayout | None) -> DatasetLayout:
+    if own_format and not source.options.layout and own_format.recognises(source):
+        return own_format
     by_name = {layout.name: layout for layout in (_OF_PARTITIONS if source.picked else LAYOUTS)}
     if (name := source.options.layout) is not None:
         check_choice("layout", name, list(by_name))

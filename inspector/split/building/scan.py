@@ -22,6 +22,7 @@ from inspector.evidence.finders.registry import check_finders
 from inspector.evidence.finders.result import Found
 from inspector.split.building.contents import contents_of, text_columns
 from inspector.split.building.draft import ImportDraft
+from inspector.split.building.existing_split import SPLIT_LAYOUT
 from inspector.split.building.found_links import with_found
 from inspector.split.building.pipeline import Pipeline
 from inspector.split.building.request import ScanRequest
@@ -132,7 +133,7 @@ def fold_requests(request: ScanRequest, output: Path | None) -> list[ScanRequest
     reading = request.reading
     if reading.options.fold is not None or not isinstance(reading.cases, Path):
         return []
-    count = len(list_folds(reading.cases, reading.options, reading.paths))
+    count = len(list_folds(reading.cases, reading.options, reading.paths, SPLIT_LAYOUT))
     if count > 1 and output is not None:
         cause = f"Holds {counted(count, 'fold')}, and -o saves one split."
         raise refusal(reading.cases, cause, f"Choose one with {option('fold')}, from 0 to {count - 1}.")

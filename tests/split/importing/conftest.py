@@ -3,6 +3,7 @@ from dataclasses import dataclass
 
 import pytest
 
+from inspector.base.spelling import AS_FLAGS
 from inspector.split.audit import audit
 from inspector.split.format.read import read_split
 from inspector.split.verdict.assessment import Assessment, assess
@@ -26,7 +27,7 @@ class Imported:
     @property
     def verdict(self):
         """As the summary gives it, which must be what the written file gives."""
-        holes = self.assessment.hole_texts
+        holes = list(map(AS_FLAGS, self.assessment.hole_texts))
         verdict = "Leaks" if self.result["mixed"] else "Inconclusive" if holes else "No leak found"
         (line,) = [line for line in self.stdout.splitlines() if line.startswith(verdict)]
         assert line.endswith(self.assessment.basis)

@@ -231,7 +231,7 @@ def test_data_frames_import_as_their_files_do(desk):
     assert "1 of 2 components mixed" in str(summary)
     assert "gives no link" in summary.warnings[0]
     assert json.loads((desk.folder / "frames.json").read_text())["links"] == [["1", "2"]]
-    with pytest.raises(InputError, match="--match cannot be"):
+    with pytest.raises(InputError, match="`match` cannot be"):
         import_split("cases.csv", "x.json", links="cases.csv", match="fuzzy")
 
 

@@ -9,7 +9,6 @@ from inspector.data.tables.text_table import TextTable, numbered_places
 from inspector.evidence.link_files import LINK_FORMATS
 from inspector.evidence.link_files.parsed import LinkFormat, Pairs, ParsedLinks
 from inspector.split.building.opened_files import is_importable
-from tests.support import run
 
 
 def read_arrows(link):
@@ -62,4 +61,4 @@ def test_both_are_detected_and_can_be_dropped(desk, files, registered):
 def test_the_format_is_a_choice_of_the_command(desk, registered):
     links = desk.save("l.txt", "b=>d\n")
     assert desk.imports("cases.csv", "--links", links, "--links-format", "arrows").joined == [["b", "d"]]
-    assert "|arrows]" in run("import", "--help").stdout
+    assert "arrows" in desk.refuses("cases.csv", "--links", links, "--links-format", "other")

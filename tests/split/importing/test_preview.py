@@ -33,7 +33,7 @@ def write(cached, request, output):
 
 def test_new_threshold_reads_and_matches_nothing_again(desk, monkeypatch):
     desk.save("l.csv", SCORED)
-    steps, calls = ("read_listing", "cases_in", "open_links", "read_links", "match_endpoints"), []
+    steps, calls = ("read_listing", "cases_of", "open_links", "read_links", "match_endpoints"), []
     for name in steps:
         step = Mock(wraps=getattr(pipeline, name))
         calls.append(step)
