@@ -32,7 +32,7 @@ class CaseContents:
 
 
 @dataclass(frozen=True, eq=False)
-class Material:
+class FinderInput:
     """What is to be compared. A part that the cases lack is empty or None."""
 
     count: int

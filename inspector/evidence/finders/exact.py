@@ -7,7 +7,8 @@ import polars as pl
 
 from inspector.base.arrays import Indices
 from inspector.base.progress import Progress
-from inspector.evidence.finders.contents import Material
+from inspector.evidence.finders.contents import FinderInput
+from inspector.evidence.finders.finder import ANYTHING, Finder
 from inspector.evidence.finders.fingerprint import SIDE, Fingerprint
 from inspector.evidence.finders.result import Matches, Method, identical
 
@@ -15,15 +16,15 @@ from inspector.evidence.finders.result import Matches, Method, identical
 _DRAFT_TOLERANCE = 8
 
 
-def find_exact(material: Material, threshold: float, progress: Progress) -> Matches:
+def find_exact(inputs: FinderInput, threshold: float, progress: Progress) -> Matches:
     keys: dict[str, pl.Series] = {}
-    if material.fingerprints:
-        keys["bytes or pixels"] = _file_keys(material, progress)
-    if material.texts is not None:
-        keys["text"] = material.texts
-    if material.rows is not None:
-        keys["rows"] = _row_keys(material.rows)
-    covered = np.zeros(material.count, bool)
+    if inputs.fingerprints:
+        keys["bytes or pixels"] = _file_keys(inputs, progress)
+    if inputs.texts is not None:
+        keys["text"] = inputs.texts
+    if inputs.rows is not None:
+        keys["rows"] = _row_keys(inputs.rows)
+    covered = np.zeros(inputs.count, bool)
     groups: dict[bytes, Indices] = {}
     for each in keys.values():
         covered |= each.is_not_null().to_numpy()
@@ -42,20 +43,20 @@ def _row_keys(rows: pl.DataFrame) -> pl.Series:
     return cells.with_row_index("row").select(pl.when(is_filled).then(first)).to_series()
 
 
-def _file_keys(material: Material, progress: Progress) -> pl.Series:
-    files = material.fingerprints
-    distinct = {files[case].digest: case for case in material.pictures}
+def _file_keys(inputs: FinderInput, progress: Progress) -> pl.Series:
+    files = inputs.fingerprints
+    distinct = {files[case].digest: case for case in inputs.pictures}
     pixels = {each.digest: each.pixels for each in files if each.pixels}
     cases = list(distinct.values())
     may_have_twin = _may_have_twin([files[case] for case in cases])
     wanted = [case for case, may in zip(cases, may_have_twin, strict=True) if may]
     wanted = [case for case in wanted if files[case].digest not in pixels]
-    decoded = material.reader.read([material.sources[case] or b"" for case in wanted], progress, True)
+    decoded = inputs.reader.read([inputs.sources[case] or b"" for case in wanted], progress, True)
     for case, again in zip(wanted, decoded, strict=True):
         if again.pixels and again.digest == files[case].digest:
             pixels[again.digest] = again.pixels
         else:
-            material.late_faults[case] = again.fault or "Changed during the scan."
+            inputs.late_faults[case] = again.fault or "Changed during the scan."
     return pl.Series([pixels.get(each.digest, each.digest) or None for each in files], dtype=pl.Binary)
 
 
@@ -85,3 +86,6 @@ def _sketch(picture: Fingerprint) -> list[float]:
         *(256 * length for length in picture.size),
         *greys.reshape(3, part, 3, part).mean(axis=(1, 3)).flat,
     ]
+
+
+FINDER = Finder("exact", 1, "identical cases", ANYTHING, find_exact)

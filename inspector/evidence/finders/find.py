@@ -8,18 +8,22 @@ import polars as pl
 
 from inspector.base import limits
 from inspector.base.errors import refusal
+from inspector.base.holes import Answer, Hole
+from inspector.base.models import ModelError
 from inspector.base.processes import usable_cores
 from inspector.base.progress import Progress, part_of_job, silent
+from inspector.base.spelling import option
 from inspector.evidence.finders.contents import (
     CaseContents,
-    Material,
+    FinderInput,
     joined_text,
     prose_columns,
     without_blanks,
 )
+from inspector.evidence.finders.finder import TEXTS, Finder
 from inspector.evidence.finders.fingerprint import Fingerprint, Source
 from inspector.evidence.finders.reading import FileReader
-from inspector.evidence.finders.registry import FINDERS, check_finders
+from inspector.evidence.finders.registry import FINDERS, check_finders, chosen_finders, named_finders
 from inspector.evidence.finders.result import FinderResult, Found
 from inspector.evidence.finders.vector_files import unit_vectors
 from inspector.evidence.options import FindOptions
@@ -39,60 +43,88 @@ def find_links(
     """
     options = options or FindOptions()
     check_finders(options)
-    material, text_columns = _from_tables(contents, options)
+    inputs, text_columns = _from_tables(contents, options)
     share = 0.0
     if contents.files is not None:
         share = 0.7
-        material = _with_files(material, contents, part_of_job(progress, 0, share))
-    for name in (*options.by, *options.thresholds):
-        if not FINDERS[name].applies(material):
-            raise refusal("", f"The {name} finder has nothing to compare.", FINDERS[name].hint)
-    chosen = [
-        each for each in FINDERS.values() if each.name in (options.by or FINDERS) and each.applies(material)
-    ]
-    results, step = [], (1 - share) / len(chosen)
+        inputs = _with_files(inputs, contents, part_of_job(progress, 0, share))
+    named = named_finders(options.by)
+    for name in (*named, *options.thresholds):
+        if not FINDERS[name].compares.is_in(inputs):
+            raise refusal("", f"The {name} finder has nothing to compare.", FINDERS[name].compares.hint)
+    fitting = [each for each in FINDERS.values() if each.compares.is_in(inputs)]
+    chosen = [each for each in chosen_finders(options.by) if each in fitting]
+    results, failures, step = [], {}, (1 - share) / len(chosen)
     for number, finder in enumerate(chosen):
         threshold = options.thresholds.get(finder.name, finder.threshold)
-        matches = finder.find(material, threshold or 1, part_of_job(progress, share + number * step, step))
-        results.append(FinderResult(finder.name, finder.version, threshold, matches))
-    faults = {case: each.fault for case, each in enumerate(material.fingerprints) if each.fault}
-    unreadable = dict(sorted((faults | material.late_faults).items()))
-    has_only_rows = material.rows is not None and [result.name for result in results] == ["exact"]
-    return Found(tuple(results), unreadable, _count_empty(material), text_columns, has_only_rows)
+        try:
+            scored = finder.find(inputs, threshold or 1, part_of_job(progress, share + number * step, step))
+        except ModelError as error:
+            if finder.name in named:
+                raise
+            failures[finder.name] = error
+        else:
+            columns = text_columns if finder.compares.includes_text else ()
+            results.append(FinderResult(finder.name, finder.version, threshold, scored, columns))
+    ran = [result.name for result in results]
+    faults = {case: each.fault for case, each in enumerate(inputs.fingerprints) if each.fault}
+    return Found(
+        tuple(results),
+        unreadable=dict(sorted((faults | inputs.late_faults).items())),
+        empty=_count_empty(inputs),
+        text_columns=text_columns,
+        has_only_rows=inputs.rows is not None and all(result.threshold is None for result in results),
+        holes=(
+            *(hole for result in results for hole in result.scored.holes),
+            *(_missing_model(FINDERS[name], error, ran) for name, error in failures.items()),
+        ),
+        sought=tuple(each.seeks for each in fitting if each.name in ran),
+        not_sought=tuple(each.seeks for each in fitting if each.name not in ran),
+    )
 
 
-def _from_tables(contents: CaseContents, options: FindOptions) -> tuple[Material, tuple[str, ...]]:
+def _missing_model(finder: Finder, error: ModelError, ran: list[str]) -> Hole:
+    without = Answer(f"Scan without looking for {finder.seeks}", tuple(("by", name) for name in ran))
+    text = (
+        f"The scan did not look for {finder.seeks}, because the {finder.name} finder lacks its model. "
+        f"{error.message} To do without it, give {' '.join(option('by', name) for name in ran)}."
+    )
+    return Hole("model", text, (without,), finder.name)
+
+
+def _from_tables(contents: CaseContents, options: FindOptions) -> tuple[FinderInput, tuple[str, ...]]:
     """All that can be checked before a file is read, and the names of the columns of text."""
     count, files = len(contents.ids), contents.files
     limits.check_count("", count, limits.MAX_CASES if files is None else MAX_FILES, "cases")
     columns = pl.DataFrame() if contents.columns is None else contents.columns
     if (files is not None and len(files) != count) or (columns.width and columns.height != count):
         raise ValueError("The files and the columns must have one entry for each id.")
-    names = options.text or (prose_columns(columns) if files is None or "text" in options.by else ())
-    material = Material(
+    wants_text = files is None or any(FINDERS[name].compares is TEXTS for name in named_finders(options.by))
+    names = options.text or (prose_columns(columns) if wants_text else ())
+    inputs = FinderInput(
         count,
         FileReader(options.workers or usable_cores(), options.scheduler),
         texts=joined_text(columns, names) if names else None,
         rows=columns if columns.width and files is None and not names else None,
         vectors=None if contents.vectors is None else unit_vectors(contents.vectors, contents.ids),
     )
-    return material, names
+    return inputs, names
 
 
-def _with_files(material: Material, contents: CaseContents, progress: Progress) -> Material:
+def _with_files(inputs: FinderInput, contents: CaseContents, progress: Progress) -> FinderInput:
     assert contents.files is not None
     sources = [
         each if each is None or isinstance(each, bytes) else _absolute(each) for each in contents.files
     ]
     wanted: list[Source] = [each for each in dict.fromkeys(sources) if each is not None]
     read: dict[Source | None, Fingerprint] = dict(
-        zip(wanted, material.reader.read(wanted, progress), strict=True)
+        zip(wanted, inputs.reader.read(wanted, progress), strict=True)
     )
     read[None] = Fingerprint(fault="Has no file.")
-    fingerprints, texts = [read[source] for source in sources], material.texts
+    fingerprints, texts = [read[source] for source in sources], inputs.texts
     if texts is None and any(each.text is not None for each in fingerprints):
         texts = without_blanks(pl.Series([each.text for each in fingerprints], dtype=pl.String))
-    return replace(material, sources=sources, fingerprints=fingerprints, texts=texts)
+    return replace(inputs, sources=sources, fingerprints=fingerprints, texts=texts)
 
 
 def _absolute(path: Path | str) -> str:
@@ -100,7 +132,7 @@ def _absolute(path: Path | str) -> str:
     return str(path if os.path.isabs(path) else Path(path).absolute())  # noqa: PTH117
 
 
-def _count_empty(material: Material) -> int:
-    if material.fingerprints:
-        return sum(each.is_empty for each in material.fingerprints)
-    return 0 if material.texts is None else material.texts.null_count()
+def _count_empty(inputs: FinderInput) -> int:
+    if inputs.fingerprints:
+        return sum(each.is_empty for each in inputs.fingerprints)
+    return 0 if inputs.texts is None else inputs.texts.null_count()

@@ -1,17 +1,19 @@
 """What was found, spelled out as a split's links so that repair does the right thing.
 
 A plain link vanishes with either of its ends, and so cannot stand for a case's twins. A near pair in which
-a case has twins is therefore one group over both cases and all their twins. A group is a star of links.
+a case has twins, or in which a field has several holders, is therefore one group over all those cases.
+A group is a star of links.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 import numpy as np
 import polars as pl
 
-from inspector.evidence.finders.result import FinderResult, Found, check_link_count
+from inspector.base.arrays import Floats, Indices, pair_keys
+from inspector.evidence.finders.result import FinderResult, Found, check_link_count, in_order
 
 Group = frozenset[int]
 _SCHEMA = pl.Schema({"first": pl.Int32(), "second": pl.Int32(), "score": pl.Float64(), "group": pl.String()})
@@ -20,51 +22,58 @@ _SCHEMA = pl.Schema({"first": pl.Int32(), "second": pl.Int32(), "score": pl.Floa
 def as_links(found: Found) -> pl.DataFrame:
     """A row for each link: the cases `first` and `second`, `score`, `group` (or null) and `finder`.
 
-    A group that the exact finder has is not repeated by the others.
+    A finder does not repeat a group or a link that an earlier one has.
     """
-    equal = [each for result in found.finders if result.name == "exact" for each in _groups(result)]
     twins: dict[int, list[Group]] = defaultdict(list)
-    for group in equal:
-        for case in group:
-            twins[case].append(group)
-    tables = [
-        _stars(result.name, [(group, 1.0) for group in equal])
-        if result.name == "exact"
-        else _near_links(result, twins, set(equal))
-        for result in found.finders
-    ]
-    named = zip(found.finders, tables, strict=True)
-    return pl.concat(table.with_columns(finder=pl.lit(result.name)) for result, table in named)
+    for result in found.finders:
+        for group in _sets(result.matches.groups if result.threshold is None else ()):
+            for case in group:
+                twins[case].append(group)
+    tables, stated_groups, stated_pairs = [], set[Group](), np.empty(0, np.int64)
+    for result in found.finders:
+        groups, pairs, scores = _groups_and_pairs(result, {} if result.threshold is None else twins)
+        is_new = ~np.isin(pair_keys(pairs), stated_pairs)
+        columns = [*pairs[is_new].T, scores[is_new], [None] * int(is_new.sum())]
+        stars = _stars(result.name, [each for each in groups.items() if each[0] not in stated_groups])
+        table = pl.concat([stars, pl.DataFrame(columns, _SCHEMA, orient="col")])
+        tables.append(table.with_columns(finder=pl.lit(result.name)))
+        stated_groups.update(groups)
+        stated_pairs = np.concatenate([stated_pairs, pair_keys(pairs)])
+    return pl.concat(tables)
 
 
-def _groups(result: FinderResult) -> Iterator[Group]:
-    return (frozenset(group.tolist()) for group in result.matches.groups)
+def _sets(groups: Iterable[Indices]) -> Iterator[Group]:
+    return (frozenset(group.tolist()) for group in groups)
 
 
-def _near_links(result: FinderResult, twins: dict[int, list[Group]], stated: set[Group]) -> pl.DataFrame:
-    pairs, scores = result.matches.pairs, result.matches.scores
-    alike = {
-        case: groups[0].union(*groups[1:]) if groups[1:] else groups[0] for case, groups in twins.items()
-    }
+def _groups_and_pairs(
+    result: FinderResult, twins: dict[int, list[Group]]
+) -> tuple[dict[Group, float], Indices, Floats]:
+    """The groups with their scores, and the pairs that plain links can state with theirs."""
+    matches = result.matches
+    pairs, scores = matches.pairs, matches.scores
+    stands_for = np.full(pairs.shape, -1) if matches.stands_for is None else matches.stands_for
+
+    def with_twins(group: Group) -> Group:
+        return group.union(*{twin for case in group for twin in twins.get(case, ())})
+
+    alike = {case: each[0].union(*each[1:]) if each[1:] else each[0] for case, each in twins.items()}
     groups: dict[Group, float] = {}
-    for group in _groups(result):
-        widened = group.union(*{twin for case in group for twin in twins.get(case, ())})
+    for group in _sets(matches.groups):
+        groups[widened := with_twins(group)] = 1.0
         alike |= dict.fromkeys(group, widened)
-        groups[widened] = 1.0
-    has_twins = np.isin(pairs, list(alike)).any(axis=1)
+    shared = list(map(with_twins, _sets(matches.shared)))
+    groups |= dict.fromkeys(shared, 1.0)
+    is_group = (np.isin(pairs, list(alike)) | (stands_for >= 0)).any(axis=1)
     count = len(pairs)
     check_link_count(count, result.name)
-    for ends, score in zip(pairs[has_twins].tolist(), scores[has_twins].tolist(), strict=True):
-        group = frozenset(chain.from_iterable(alike.get(end, (end,)) for end in ends))
+    sides = np.stack([pairs, stands_for], axis=2)[is_group].tolist()
+    for ends, score in zip(sides, scores[is_group].tolist(), strict=True):
+        members = (alike.get(end, (end,)) if at < 0 else shared[at] for end, at in ends)
+        group = frozenset(chain.from_iterable(members))
         groups[group] = max(score, groups.get(group, score))
         check_link_count(count := count + len(group) - 2, result.name)
-    plain = pairs[~has_twins]
-    singles = pl.DataFrame(
-        [plain[:, 0], plain[:, 1], scores[~has_twins], [None] * len(plain)], _SCHEMA, orient="col"
-    )
-    return pl.concat(
-        [_stars(result.name, [each for each in groups.items() if each[0] not in stated]), singles]
-    )
+    return groups, *in_order(pairs[~is_group], scores[~is_group])
 
 
 def _stars(finder: str, groups: list[tuple[Group, float]]) -> pl.DataFrame:

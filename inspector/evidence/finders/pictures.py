@@ -16,7 +16,8 @@ from PIL import Image
 from inspector.base.arrays import NO_PAIRS, Flags, Floats, Indices, distinct, key_pairs, leads, pair_keys
 from inspector.base.progress import Progress
 from inspector.evidence.finders import thumbnails as look
-from inspector.evidence.finders.contents import Material
+from inspector.evidence.finders.contents import FinderInput
+from inspector.evidence.finders.finder import PICTURES, Finder
 from inspector.evidence.finders.fingerprint import SIDE, fingerprint
 from inspector.evidence.finders.neighbours import make_index
 from inspector.evidence.finders.result import Matches, Method, check_link_count, identical, in_order
@@ -102,17 +103,17 @@ def aligning_turn(first: Path | str | bytes, second: Path | str | bytes) -> Imag
     return _TURNS[Views.of(thumbnails).compare(np.array([[0, 1]])).turns[0]] if all(thumbnails) else None
 
 
-def find_pictures(material: Material, threshold: float, progress: Progress) -> Matches:
-    files = material.fingerprints
-    covered = np.zeros(material.count, bool)
-    covered[material.pictures] = True
+def find_pictures(inputs: FinderInput, threshold: float, progress: Progress) -> Matches:
+    files = inputs.fingerprints
+    covered = np.zeros(inputs.count, bool)
+    covered[inputs.pictures] = True
     cases, groups = identical(
         pl.Series([each.digest if each.thumbnail else None for each in files], dtype=pl.Binary)
     )
     # In the order of their contents, so that a pair's score does not depend on the order of the cases.
     cases = np.array(sorted(cases.tolist(), key=lambda case: files[case].thumbnail), np.int32)
     views = Views.of([files[case].thumbnail for case in cases], lambda: progress(_STAGE, 0))
-    pairs, scores = _similar_pairs(views, threshold, material.reader.workers, progress)
+    pairs, scores = _similar_pairs(views, threshold, inputs.reader.workers, progress)
     recall = 0.95 if threshold <= THRESHOLD else None
     method = Method("nearest outlines, checked in detail", is_exact=False, expected_recall=recall)
     return Matches(method, covered, groups, *in_order(cases[pairs], scores))
@@ -190,3 +191,6 @@ class OutlineSearch:
 
 def _parts(count: int, size: int) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, count, size))
+
+
+FINDER = Finder("pictures", 1, "re-encoded, resized or mirrored pictures", PICTURES, find_pictures, THRESHOLD)

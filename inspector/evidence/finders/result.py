@@ -1,6 +1,8 @@
 """What finders return. A case is its position in what was given to `find_links`."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -8,6 +10,7 @@ import polars as pl
 from inspector.base import limits
 from inspector.base.arrays import NO_PAIRS, Flags, Floats, Indices
 from inspector.base.errors import refusal
+from inspector.base.holes import Hole
 
 
 @dataclass(frozen=True)
@@ -21,22 +24,64 @@ class Method:
 
 
 @dataclass(frozen=True, eq=False)
+class SuspectedGroups:
+    """Cases that may belong together, where the finder cannot tell. They are no links."""
+
+    name: str  # short, and the same in every scan of the same data: users accept or dismiss it by name
+    reason: str  # a sentence
+    groups: list[Indices]
+
+
+@dataclass(frozen=True, eq=False)
 class Matches:
-    """What one finder found. Where a pair names a member of a group, it holds for all the members."""
+    """What one finder found. Where a pair names a member of one of `groups`, it holds for all the members.
+
+    A finder that compares parts of cases, such as fields, lists the cases that hold the same part under
+    `shared`. Such cases are not identical, so `stands_for` says which of those groups each end of a pair
+    stands for, with -1 for none.
+    """
 
     method: Method
     covered: Flags  # for each case, whether it was compared
     groups: list[Indices]  # of identical cases, each ascending
-    pairs: Indices = field(default_factory=lambda: NO_PAIRS)  # (pairs, 2), the smaller case first
+    pairs: Indices = field(default_factory=lambda: NO_PAIRS)  # (pairs, 2)
     scores: Floats = field(default_factory=lambda: np.empty(0))
+    floor: float | None = None  # pairs were sought down to this score, if that is below the threshold
+    shared: list[Indices] = field(default_factory=list)
+    stands_for: Indices | None = None  # (pairs, 2)
+    spans: Indices | None = None  # (pairs, 4): the parts that matched in each case, and where in the second
+    holes: tuple[Hole, ...] = ()
+    suspects: tuple[SuspectedGroups, ...] = ()
+    notes: tuple[str, ...] = ()  # sentences for the scan's account
+
+    def where(self, is_kept: Flags) -> "Matches":
+        """With only some of the pairs."""
+        return replace(
+            self,
+            pairs=self.pairs[is_kept],
+            scores=self.scores[is_kept],
+            stands_for=None if self.stands_for is None else self.stands_for[is_kept],
+            spans=None if self.spans is None else self.spans[is_kept],
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class FinderResult:
     name: str
     version: int
-    threshold: float | None
-    matches: Matches
+    threshold: float | None  # none for a finder of identical cases
+    scored: Matches  # with the pairs below the threshold
+    columns: tuple[str, ...] = ()  # that it took texts from
+
+    @cached_property
+    def matches(self) -> Matches:
+        """With only the pairs that are links."""
+        return self.scored.where(self.scored.scores >= (self.threshold or 0))
+
+    @property
+    def floor(self) -> float | None:
+        """The lowest threshold that needs no new search."""
+        return self.threshold if self.scored.floor is None else self.scored.floor
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +91,27 @@ class Found:
     empty: int  # cases with an empty file or text, which link nothing
     text_columns: tuple[str, ...]
     has_only_rows: bool  # equal rows of measurements are leaks, but their absence shows too little
+    holes: tuple[Hole, ...] = ()  # of all the finders, and for each default one that could not run
+    sought: tuple[str, ...] = ()  # the kinds of leak that the finders looked for
+    not_sought: tuple[str, ...] = ()  # and those that other finders could have looked for in these cases
+
+    @property
+    def suspects(self) -> list[SuspectedGroups]:
+        return [each for result in self.finders for each in result.scored.suspects]
+
+    def at(self, thresholds: Mapping[str, float]) -> "Found | None":
+        """The same search, judged at other thresholds. None if one is so low that it needs a new search."""
+        results = []
+        for result in self.finders:
+            wanted = thresholds.get(result.name)
+            if wanted is None or result.floor is None:
+                results.append(result)
+            elif wanted < result.floor:
+                return None
+            else:
+                scored = replace(result.scored, floor=result.floor)
+                results.append(replace(result, threshold=wanted, scored=scored))
+        return replace(self, finders=tuple(results))
 
 
 def identical(keys: pl.Series) -> tuple[Indices, list[Indices]]:

@@ -9,7 +9,8 @@ import polars as pl
 from inspector.base.arrays import NO_PAIRS, Floats, Indices
 from inspector.base.errors import refusal
 from inspector.base.progress import Progress
-from inspector.evidence.finders.contents import Material
+from inspector.evidence.finders.contents import FinderInput
+from inspector.evidence.finders.finder import TEXTS, Finder
 from inspector.evidence.finders.minhash import Bands
 from inspector.evidence.finders.result import Matches, Method, check_link_count, identical, in_order
 from inspector.evidence.finders.trigrams import STAGE, TrigramSets, normalised, rows_of, runs
@@ -22,16 +23,16 @@ _SLACK = 1e-9  # rounding must never make a filter stricter
 _EXACT = Method("prefix and length filters, then exact scores")
 
 
-def find_text(material: Material, threshold: float, progress: Progress) -> Matches:
-    assert material.texts is not None
-    if material.texts.str.len_chars().cast(pl.Int64).sum() > MAX_CHARACTERS:
+def find_text(inputs: FinderInput, threshold: float, progress: Progress) -> Matches:
+    assert inputs.texts is not None
+    if inputs.texts.str.len_chars().cast(pl.Int64).sum() > MAX_CHARACTERS:
         cause = f"The texts hold more than the limit of {MAX_CHARACTERS:,} characters."
         raise refusal("", cause, "Compare fewer columns, or use the exact finder alone.")
     progress(STAGE, 0)
-    texts = normalised(material.texts).replace("", None)
+    texts = normalised(inputs.texts).replace("", None)
     cases, groups = identical(texts)
     cases = cases[(texts.gather(cases).str.len_chars() >= 3).to_numpy()]
-    covered = material.texts.is_not_null().to_numpy()
+    covered = inputs.texts.is_not_null().to_numpy()
     if len(cases) < 2:
         return Matches(_EXACT, covered, groups)
     sets = TrigramSets.of(texts.gather(cases), progress)
@@ -94,3 +95,6 @@ def _prefixes(sets: TrigramSets, least_shared: Any) -> Any:
     places = np.repeat(sets.members.indptr[:-1] - np.cumsum(lengths) + lengths, lengths)
     numbers = sets.members.indices[places + np.arange(len(places))]
     return rows_of(numbers, lengths, len(sets.hashes), np.int32)
+
+
+FINDER = Finder("text", 1, "nearly identical texts", TEXTS, find_text, THRESHOLD)

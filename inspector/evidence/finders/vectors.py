@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from inspector.base.arrays import NO_PAIRS, Floats, Indices
 from inspector.base.progress import Progress
-from inspector.evidence.finders.contents import Material
+from inspector.evidence.finders.contents import FinderInput
+from inspector.evidence.finders.finder import VECTORS, Finder
 from inspector.evidence.finders.neighbours import make_index
 from inspector.evidence.finders.result import Matches, Method, check_link_count, identical, in_order
 
@@ -23,15 +24,15 @@ _ROUNDING = 1e-4  # the search is in single precision, so it reaches a little be
 _STAGE = "Comparing vectors"
 
 
-def find_vectors(material: Material, threshold: float, progress: Progress) -> Matches:
-    assert material.vectors is not None
-    keys = pl.Series([blake3(row.tobytes()).digest(16) for row in material.vectors], dtype=pl.Binary)
+def find_vectors(inputs: FinderInput, threshold: float, progress: Progress) -> Matches:
+    assert inputs.vectors is not None
+    keys = pl.Series([blake3(row.tobytes()).digest(16) for row in inputs.vectors], dtype=pl.Binary)
     cases, groups = identical(keys)
-    vectors = material.vectors[cases] if groups else material.vectors
+    vectors = inputs.vectors[cases] if groups else inputs.vectors
     progress(_STAGE, 0)
     index, method = None, Method("every pair")
     if len(vectors) > MAX_EXACT:
-        index = make_index(vectors, material.reader.workers, probes=1)
+        index = make_index(vectors, inputs.reader.workers, probes=1)
         recall = _tune(index, vectors, threshold, progress)
         description = f"faiss index, visiting {index.nprobe} of {index.nlist} cells"
         method = Method(description, is_exact=False, measured_recall=recall)
@@ -50,7 +51,7 @@ def find_vectors(material: Material, threshold: float, progress: Progress) -> Ma
         pairs.append(near[cosines >= threshold])
         scores.append(cosines[cosines >= threshold])
     linked = in_order(cases[np.concatenate(pairs)], np.concatenate(scores))
-    return Matches(method, np.ones(material.count, bool), groups, *linked)
+    return Matches(method, np.ones(inputs.count, bool), groups, *linked)
 
 
 def _within(queries: Vectors, vectors: Vectors, least: float) -> Indices:
@@ -99,3 +100,6 @@ def _tune(index: Any, vectors: Vectors, threshold: float, progress: Progress) ->
         if recall >= _WANTED_RECALL or index.nprobe >= index.nlist:
             return round(recall, 4)
         index.nprobe = min(2 * index.nprobe, index.nlist)
+
+
+FINDER = Finder("vectors", 1, "cases with close vectors", VECTORS, find_vectors, THRESHOLD)
