@@ -22,7 +22,9 @@ FILE_OPTIONS = ("encoding", "header", "no-header")
 class FindOptions:
     """The options that a scan has beyond those of an import."""
 
-    by: tuple[str, ...] = declared("by", "FINDER", "Run only this finder. Default: all that apply.", ())
+    by: tuple[str, ...] = declared(
+        "by", "FINDER", "Run only this finder, or add it to the default ones with +FINDER.", ()
+    )
     thresholds: Mapping[str, float] = declared("threshold", "FINDER=X", "Link at this score or more.", {})
     text: tuple[str, ...] = declared("text", "COL", "Column of text. Default: those that hold prose.", ())
     workers: int | None = declared("workers", "N", "Processes. Default: one a core.")

@@ -65,7 +65,9 @@ def find_links(
             failures[finder.name] = error
         else:
             columns = text_columns if finder.compares.includes_text else ()
-            results.append(FinderResult(finder.name, finder.version, threshold, scored, columns))
+            results.append(
+                FinderResult(finder.name, finder.version, finder.seeks, threshold, scored, columns)
+            )
     ran = [result.name for result in results]
     faults = {case: each.fault for case, each in enumerate(inputs.fingerprints) if each.fault}
     return Found(
@@ -78,8 +80,8 @@ def find_links(
             *(hole for result in results for hole in result.scored.holes),
             *(_missing_model(FINDERS[name], error, ran) for name, error in failures.items()),
         ),
-        sought=tuple(each.seeks for each in fitting if each.name in ran),
-        not_sought=tuple(each.seeks for each in fitting if each.name not in ran),
+        not_run={each.name: each.seeks for each in fitting if each.name not in ran},
+        inputs=inputs,
     )
 
 

@@ -12,7 +12,7 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
-from inspector.base.arrays import Floats, Indices, pair_keys
+from inspector.base.arrays import Floats, Indices
 from inspector.evidence.finders.result import FinderResult, Found, check_link_count, in_order
 
 Group = frozenset[int]
@@ -22,23 +22,20 @@ _SCHEMA = pl.Schema({"first": pl.Int32(), "second": pl.Int32(), "score": pl.Floa
 def as_links(found: Found) -> pl.DataFrame:
     """A row for each link: the cases `first` and `second`, `score`, `group` (or null) and `finder`.
 
-    A finder does not repeat a group or a link that an earlier one has.
+    A group that a finder of identical cases has is not repeated by the others.
     """
+    equal = [result.matches for result in found.finders if result.threshold is None]
     twins: dict[int, list[Group]] = defaultdict(list)
-    for result in found.finders:
-        for group in _sets(result.matches.groups if result.threshold is None else ()):
-            for case in group:
-                twins[case].append(group)
-    tables, stated_groups, stated_pairs = [], set[Group](), np.empty(0, np.int64)
+    for group in _sets(group for matches in equal for group in matches.groups):
+        for case in group:
+            twins[case].append(group)
+    tables, stated = [], set[Group]()
     for result in found.finders:
         groups, pairs, scores = _groups_and_pairs(result, {} if result.threshold is None else twins)
-        is_new = ~np.isin(pair_keys(pairs), stated_pairs)
-        columns = [*pairs[is_new].T, scores[is_new], [None] * int(is_new.sum())]
-        stars = _stars(result.name, [each for each in groups.items() if each[0] not in stated_groups])
-        table = pl.concat([stars, pl.DataFrame(columns, _SCHEMA, orient="col")])
-        tables.append(table.with_columns(finder=pl.lit(result.name)))
-        stated_groups.update(groups)
-        stated_pairs = np.concatenate([stated_pairs, pair_keys(pairs)])
+        stars = _stars(result.name, [each for each in groups.items() if each[0] not in stated])
+        plain = pl.DataFrame([*pairs.T, scores, [None] * len(pairs)], _SCHEMA, orient="col")
+        tables.append(pl.concat([stars, plain]).with_columns(finder=pl.lit(result.name)))
+        stated.update(groups if result.threshold is None else ())
     return pl.concat(tables)
 
 

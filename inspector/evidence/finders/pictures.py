@@ -193,4 +193,4 @@ def _parts(count: int, size: int) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, count, size))
 
 
-FINDER = Finder("pictures", 1, "re-encoded, resized or mirrored pictures", PICTURES, find_pictures, THRESHOLD)
+FINDER = Finder("pictures", 1, "resized or mirrored pictures", PICTURES, find_pictures, THRESHOLD)

@@ -11,6 +11,7 @@ from inspector.base import limits
 from inspector.base.arrays import NO_PAIRS, Flags, Floats, Indices
 from inspector.base.errors import refusal
 from inspector.base.holes import Hole
+from inspector.evidence.finders.contents import FinderInput
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,7 @@ class Matches:
 class FinderResult:
     name: str
     version: int
+    seeks: str
     threshold: float | None  # none for a finder of identical cases
     scored: Matches  # with the pairs below the threshold
     columns: tuple[str, ...] = ()  # that it took texts from
@@ -92,8 +94,9 @@ class Found:
     text_columns: tuple[str, ...]
     has_only_rows: bool  # equal rows of measurements are leaks, but their absence shows too little
     holes: tuple[Hole, ...] = ()  # of all the finders, and for each default one that could not run
-    sought: tuple[str, ...] = ()  # the kinds of leak that the finders looked for
-    not_sought: tuple[str, ...] = ()  # and those that other finders could have looked for in these cases
+    # The finders that suit these cases and did not run, each with the kind of leak that it seeks.
+    not_run: Mapping[str, str] = field(default_factory=dict)
+    inputs: FinderInput | None = None  # what was compared
 
     @property
     def suspects(self) -> list[SuspectedGroups]:

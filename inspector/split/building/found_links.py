@@ -26,12 +26,12 @@ def with_found(draft: ImportDraft, found: Found) -> ImportDraft:
     if earlier and earlier.split.metadata.scan:
         before, ran = earlier.split.metadata.scan.finders, {each.name for each in found.finders}
         kept_finders = [each for each in before if each.name not in ran]
-        # The other finders rely on the groups of `exact`, so those stay while any that they serve stays.
+        # The other finders rely on the groups of identical cases, which stay as long as one of them does.
         outdated = [
             each.source
             for each in before
             if each.name in ran
-            and not (each.name == "exact" and kept_finders and each.columns != found.text_columns)
+            and not (each.threshold is None and kept_finders and each.columns != found.text_columns)
         ]
         earlier = _without_sources(earlier, outdated, cases.table.file)
         assert isinstance(cases.listing, SplitListing)
@@ -43,9 +43,17 @@ def with_found(draft: ImportDraft, found: Found) -> ImportDraft:
     for result in found.finders:
         source = free_source(result.name, taken, groups)
         by_source[source] = _kept(links.filter(finder=result.name), result, found, cases)
-        records.append(_record(result, source, len(by_source[source].ends), found))
+        records.append(_record(result, source, len(by_source[source].ends)))
     unreadable = (UnreadableCase(cases.ids[case], cause) for case, cause in found.unreadable.items())
-    record = ScanRecord(len(cases), (*kept_finders, *records), tuple(unreadable), found.empty)
+    kept_names = {each.name for each in kept_finders}
+    record = ScanRecord(
+        len(cases),
+        (*kept_finders, *records),
+        tuple(unreadable),
+        found.empty,
+        holes=tuple(hole.to_store() for hole in found.holes),
+        not_run={name: seeks for name, seeks in found.not_run.items() if name not in kept_names},
+    )
     compared = np.logical_or.reduce([result.matches.covered for result in found.finders])
     scanned = () if found.has_only_rows else cases.partitions.of(np.flatnonzero(compared))
     return replace(draft, cases=cases, scan=ScanLinks(record, by_source, scanned))
@@ -55,13 +63,14 @@ def _kept(links: pl.DataFrame, result: FinderResult, found: Found, cases: Cases)
     ends = links.select("first", "second").to_numpy()
     groups = links["group"].str.strip_prefix(f"{result.name}-")
     notes = [Note(f"Compared {counted(int(result.matches.covered.sum()), 'case')}.")]
+    notes += map(Note, result.matches.notes)
     if found.empty and result is found.finders[0]:
         notes.append(Note(f"{counted(found.empty, 'case')} with an empty text or file link nothing."))
     counts = LinkCounts(len(ends), count_crossing(ends, cases), groups=groups.drop_nulls().n_unique())
     return KeptLinks(ends, counts, tuple(notes), links["score"].to_numpy(), groups)
 
 
-def _record(result: FinderResult, source: str, links: int, found: Found) -> FinderRecord:
+def _record(result: FinderResult, source: str, links: int) -> FinderRecord:
     method = result.matches.method
     return FinderRecord(
         name=result.name,
@@ -71,7 +80,8 @@ def _record(result: FinderResult, source: str, links: int, found: Found) -> Find
         links=links,
         source=source,
         method=method.description,
-        columns=found.text_columns if result.name in ("exact", "text") else (),
+        columns=result.columns,
+        seeks=result.seeks,
         expected_recall=method.expected_recall,
         measured_recall=method.measured_recall,
     )

@@ -78,6 +78,7 @@ class FinderRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     # Where the method can miss a pair that is over the threshold: the share that it finds.
     expected_recall: float | None = None
     measured_recall: float | None = None
+    seeks: str = ""  # the kind of leak; before version 3 it was not stored
 
 
 class UnreadableCase(msgspec.Struct, frozen=True):
@@ -93,6 +94,7 @@ class ScanRecord(msgspec.Struct, frozen=True):
     unreadable: tuple[UnreadableCase, ...] = ()
     empty: int = 0  # cases with an empty file or text
     holes: tuple[Hole, ...] = ()  # that the finders reported
+    not_run: dict[str, str] = {}  # the finders that suit the cases and did not run, with what they seek
 
 
 class Coverage(msgspec.Struct, frozen=True):

@@ -47,7 +47,18 @@ def recorded_basis(record: Record) -> str:
         is_all = set(coverage.searched) >= set(partitions)
         searched = "every partition" if is_all else listed(coverage.searched)
         text += f", and on the statement at import that the search compared {searched} with the rest"
-    return f"{text}."
+    return f"{text}.{_sought(stored.scan) if stored.scan else ''}"
+
+
+def _sought(scan: ScanRecord) -> str:
+    """The kinds of leak that the scan looked for, and those that it did not. It claims no recall."""
+    kinds = [shown(finder.seeks) for finder in scan.finders]
+    if not kinds or not all(kinds):
+        return ""
+    sought = f"{', '.join(kinds[:-1])} and {kinds[-1]}" if kinds[1:] else kinds[0]
+    skipped = [f"{shown(seeks)} (the {shown(name)} finder)" for name, seeks in scan.not_run.items()]
+    others = f"{', '.join(skipped)} or any other kind" if skipped else "any other kind"
+    return f" The scan looked for {sought}. It did not look for {others} of leak."
 
 
 def _scan_text(scan: ScanRecord) -> str:
