@@ -21,6 +21,16 @@ def cache_folder() -> Path:
     return home / "cache" if home else platformdirs.user_cache_path(_APPLICATION, appauthor=False)
 
 
+def receipts_folder() -> Path:
+    """Holds a list of the files of each data set that the program wrote."""
+    return reviews_folder().with_name("written")
+
+
+def own_folders() -> list[Path]:
+    """The folders in which every file is the program's own."""
+    return [reviews_folder(), reviews_folder().with_name("sources"), receipts_folder(), cache_folder()]
+
+
 def settings_file() -> Path:
     return (_home() or platformdirs.user_config_path(_APPLICATION, appauthor=False)) / "settings.ini"
 

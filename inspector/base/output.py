@@ -1,4 +1,8 @@
-"""Output that appears whole or not at all, and never in the place of an input."""
+"""Output appears whole or not at all, and never takes the place of an input or of a user's data.
+
+With `force`, a folder is replaced only if this program wrote it and it holds nothing else. A file is replaced
+only if it is no part of a data set or an export. `written.py` tells which is which.
+"""
 
 import os
 import secrets
@@ -11,11 +15,16 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from inspector.base.errors import explained_os_errors, refusal
+from inspector.base import written
+from inspector.base.errors import InputError, explained_os_errors, refusal
+from inspector.base.folders import own_folders
+from inspector.base.spelling import option
+from inspector.base.words import quoted
 
 _WRITE_HINT = "Choose a place that you can write to and that has room."
-_FORCE_HINT = "Choose another name, or replace it with --force."
-_INPUT_HINT = "Inputs are never changed: choose another."
+_FORCE_HINT = f"Choose another name, or replace it with {option('force')}."
+_KEPT_HINT = "Choose another name, or delete it yourself."
+_INPUT_HINT = "The program never changes an input. Choose another name."
 _UNFINISHED = ".unfinished-"
 _DAY = 24 * 3600
 STOP_SIGNALS = [signal.SIGTERM] if sys.platform == "win32" else [signal.SIGTERM, signal.SIGHUP]
@@ -42,12 +51,18 @@ def staged_folder(target: Path, inputs: Iterable[Path] = (), *, force: bool = Fa
         for path in staging.rglob("*"):
             _flush(path, drive_too=False)
         _flush(staging)
+        receipt = None if written.has_trail(staging) else written.receipt_for(staging)
         if force and final.exists():
+            check_free_folder(target, force=True)  # the user may have put something there meanwhile
             _exchange(staging, final)
-            return
-        if final.exists():
-            final.rmdir()  # fails if something was put there meanwhile
-        staging.rename(final)
+        else:
+            if final.exists():
+                final.rmdir()  # fails if something was put there meanwhile
+            staging.rename(final)
+    if receipt is not None:
+        # Without its receipt the folder is still whole. It only cannot be replaced.
+        with suppress(InputError), staged_file(written.receipt_path(final), force=True) as file:
+            file.write_bytes(receipt)
 
 
 def _unfinished_path(folder: Path, suffix: str = "") -> Path:
@@ -56,35 +71,60 @@ def _unfinished_path(folder: Path, suffix: str = "") -> Path:
 
 
 def check_free_file(target: Path, inputs: Iterable[Path] = (), *, force: bool = False) -> None:
-    """Refuse a place where a new file would change an input or, without `force`, replace anything."""
+    """Raise InputError unless a file may be written at `target`."""
     with explained_os_errors(target, "written", _WRITE_HINT):
-        refuse_inputs(target, inputs)
+        check_place(target, inputs)
         if not (real := _real(target)).exists():
             return
         if not real.is_file():
             raise refusal(target, "Exists, and is not an ordinary file.", "Give the name of a file.")
+        if written.may_be_data(real) and not any(real.is_relative_to(_real(own)) for own in own_folders()):
+            cause = "This file may be part of a data set, so it is never replaced."
+            raise refusal(target, cause, _KEPT_HINT)
         if not force:
             raise refusal(target, "Exists already.", _FORCE_HINT)
 
 
 def check_free_folder(target: Path, inputs: Iterable[Path] = (), *, force: bool = False) -> None:
-    """Refuse a place where a new folder would change an input or, without `force`, replace anything."""
+    """Raise InputError unless a folder may be written at `target`."""
     with explained_os_errors(target, "written", _WRITE_HINT):
-        refuse_inputs(target, inputs)
+        check_place(target, inputs)
         if not (real := _real(target)).exists():
             return
         if not force and not (real.is_dir() and _is_empty(real)):
-            raise refusal(target, "Exists, and is not an empty folder.", _FORCE_HINT)
+            hint = _FORCE_HINT if written.foreign_files(real) is not None else "Choose another name."
+            raise refusal(target, "Exists, and is not an empty folder.", hint)
+        if not real.is_dir():
+            check_free_file(target, force=True)
         # The finished folder takes the old one's place, which a shell that stands in it would not see.
-        if _holds(real, Path()) or os.path.ismount(real):
+        elif _holds(real, Path()) or os.path.ismount(real):
             cause = "Is the current folder, one above it or a mounted one, so it cannot be replaced."
             raise refusal(target, cause, "Name a new folder inside it.")
-        if _holds(real, Path(os.path.expanduser("~"))):  # noqa: PTH111 (Path.home raises where there is none)
+        elif _holds(real, Path(os.path.expanduser("~"))):  # noqa: PTH111 (Path.home raises where there is none)
             raise refusal(target, "Is your home folder, or holds it.", "Name a new folder inside it.")
+        elif not _is_empty(real):
+            _refuse_foreign_files(target, real)
+
+
+def check_place(target: Path, inputs: Iterable[Path] = ()) -> None:
+    """Raise InputError if writing at `target` would change an input or an export."""
+    _refuse_inputs(target, inputs)
+    if export := next(filter(written.has_trail, _real(target).parents), None):
+        cause = f"This lies in the export {export}, which would no longer verify."
+        raise refusal(target, cause, "Choose a place outside it.")
+
+
+def _refuse_foreign_files(target: Path, folder: Path) -> None:
+    if (names := written.foreign_files(folder)) is None:
+        cause = "The program has no record of writing this folder, so it never replaces it."
+        raise refusal(target, cause, _KEPT_HINT)
+    if (name := next(names, None)) is not None:
+        cause = f"{quoted(name, 200)} was added or changed after the program wrote this folder."
+        raise refusal(target, cause, _KEPT_HINT)
 
 
 def remove_leftovers(folder: Path) -> None:
-    """Files that a killed process left unfinished in a folder of our own. Recent ones may be in use."""
+    """Delete what a killed process left unfinished in a folder of our own. Recent files may be in use."""
     with suppress(OSError):  # a folder can go while it is listed
         for path in folder.rglob(f"{_UNFINISHED}*"):
             with suppress(OSError):
@@ -97,8 +137,11 @@ def _is_empty(folder: Path) -> bool:
         return next(entries, None) is None
 
 
-def refuse_inputs(target: Path, inputs: Iterable[Path]) -> None:
-    """Each picture of a data set can be an input, so most cost only one look at the disk."""
+def _refuse_inputs(target: Path, inputs: Iterable[Path]) -> None:
+    """Refuse a target that is an input, lies in one or holds one.
+
+    Each picture of a data set can be an input, so the usual case costs one system call for each.
+    """
     final = _real(target)
     around = {_identity(place) for place in (final, *final.parents)} - {None}
     is_filled = final.is_dir() and not _is_empty(final)

@@ -16,7 +16,7 @@ Command = TypeVar("Command", bound=Callable[..., object])
 
 # Whether it exists is for the reader to say, in the same words as in the window.
 PATH = click.Path(path_type=Path, readable=False)
-FORCE = click.option("--force", is_flag=True, help="Replace what is at -o. An input is never replaced.")
+FORCE = click.option("--force", is_flag=True, help="Replace earlier output at -o, but never your own data.")
 SIGN = click.option(
     "--sign",
     "key",

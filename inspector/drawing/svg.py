@@ -6,6 +6,7 @@ from pathlib import Path
 from unicodedata import east_asian_width
 
 from inspector.base.arrays import Floats
+from inspector.base.written import DRAWING_MARK
 from inspector.drawing.paint import paint, paint_legend
 from inspector.drawing.palette import LIGHT, Ink
 from inspector.drawing.scene import Boxes, Camera, Labels, Lines, Marks, Scene
@@ -19,7 +20,8 @@ def scene_svg(scene: Scene, width: int, height: int) -> str:
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" '
         f'height="{height}" font-family="Roboto, Helvetica, Arial, sans-serif" text-anchor="middle" '
-        f'stroke-linejoin="round"><rect width="{width}" height="{height}" fill="{LIGHT[Ink.SURFACE]}"/>'
+        f'stroke-linejoin="round"><!-- {DRAWING_MARK} -->'
+        f'<rect width="{width}" height="{height}" fill="{LIGHT[Ink.SURFACE]}"/>'
         f"{''.join(surface.parts)}</svg>"
     )
 

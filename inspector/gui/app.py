@@ -15,6 +15,7 @@ from PySide6.QtCore import QBuffer, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from inspector.base.output import STOP_SIGNALS
+from inspector.base.written import DRAWING_MARK
 from inspector.drawing.scene import Scene
 from inspector.gui.surface import whole_image
 from inspector.kinds import KINDS
@@ -113,5 +114,7 @@ def png_bytes(scene: Scene, width: int, height: int) -> bytes:
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
         QApplication(["inspector"])
     buffer = QBuffer()
-    whole_image(scene, width, height, 2).save(buffer, "PNG")  # type: ignore[call-overload]
+    image = whole_image(scene, width, height, 2)
+    image.setText("Comment", DRAWING_MARK)
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
     return bytes(buffer.data().data())

@@ -1,27 +1,25 @@
 """The export folder: the corrected data, what changed, a report, and the trail that covers them all."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
 
-from inspector.base.errors import explained_os_errors, refusal
+from inspector.base.errors import explained_os_errors
 from inspector.base.files import file_digest
 from inspector.base.output import staged_folder
 from inspector.base.progress import Progress, silent
 from inspector.base.words import counted
+from inspector.base.written import TRAIL_FILE, files_under
 from inspector.review import signatures
 from inspector.review.datafiles import write_csv
 from inspector.review.events import FORMAT, decode_body
 from inspector.review.report import report_html
 from inspector.review.review import AnyReview
-from inspector.review.source import TRAIL_FILE
 
 CHANGES_FILE = "changes.csv"
 REPORT_FILE = "report.html"
-_FILE_MANAGERS_OWN = {".ds_store", "thumbs.db", "ehthumbs.db", "desktop.ini", ".directory"}
 
 
 @dataclass(frozen=True)
@@ -102,18 +100,4 @@ def changes_table(review: AnyReview, version: int = FORMAT) -> pl.DataFrame:
 
 def files_in(folder: Path) -> list[str]:
     """Everything but the trail and a file manager's own files. A link to a folder counts as a file."""
-    names = []
-    for parent, folders, files in os.walk(folder, onerror=_refuse_unreadable):
-        links = [name for name in folders if Path(parent, name).is_symlink()]
-        names += [
-            Path(parent, name).relative_to(folder).as_posix()
-            for name in [*files, *links]
-            if name.lower() not in _FILE_MANAGERS_OWN and not name.startswith("._")
-        ]
-    return sorted(name for name in names if name != TRAIL_FILE)
-
-
-def _refuse_unreadable(error: OSError) -> None:
-    """A folder that cannot be listed could hide an added file."""
-    if not isinstance(error, FileNotFoundError):
-        raise refusal(error.filename, f"Cannot be read: {error.strerror}.", "Check its permissions.")
+    return sorted(name for name in files_under(folder) if name != TRAIL_FILE)

@@ -240,6 +240,10 @@ class Kind(ABC, Generic[S, C]):
         """The user's files and folders that the original refers to. No output may touch them."""
         return ()
 
+    def source_files(self, outcome: Outcome[S]) -> Sequence[Path]:
+        """The user's files that the original was made from. No output may replace them."""
+        return ()
+
     @abstractmethod
     def scene(self, outcome: Outcome[S], case: str | None, index: int | None) -> Scene:
         """What `render` draws. Raises InputError for an option that does not fit."""
@@ -247,9 +251,9 @@ class Kind(ABC, Generic[S, C]):
     def render(
         self, source: Source, case: str | None, index: int | None, progress: Progress
     ) -> tuple[Scene, Sequence[Path]]:
-        """The scene of a user's file, and its `data_paths`."""
+        """The scene of a user's file, and the paths that no output may touch."""
         data = self.read(source, progress)
-        return self.scene(data, case, index), self.data_paths(data)
+        return self.scene(data, case, index), [*self.data_paths(data), *self.source_files(data)]
 
 
 def kind_named(name: str) -> Kind[Any, Any]:

@@ -48,7 +48,7 @@ class Review(Generic[S, C]):
     @property
     def inputs(self) -> list[Path]:
         """What no output may replace or lie in."""
-        return [self.path, *self.kind.data_paths(self.outcome)]
+        return [self.path, *self.kind.data_paths(self.outcome), *self.kind.source_files(self.outcome)]
 
     def change_of(self, seq: int) -> C:
         return msgspec.json.decode(self.trail.events[seq].body().change, type=self.kind.change_type)

@@ -12,9 +12,9 @@ from inspector.base.files import read_bytes
 from inspector.base.jsonfile import starts_with, top_level, utf8_json
 from inspector.base.output import staged_file
 from inspector.base.words import quoted
+from inspector.base.written import TRAIL_FILE
 from inspector.kinds import KINDS
 
-TRAIL_FILE = "audit.jsonl"
 _ARRAY_KIND = next(entry.name for entry in KINDS.values() if entry.is_array)
 _IMPORT_HINT = "For a table or a list of ids for each partition, use `inspector import`."
 ORIGINAL_FILE = "original.json"

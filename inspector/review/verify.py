@@ -10,6 +10,7 @@ from inspector.base.errors import Fault, InputError, VerificationError, explaine
 from inspector.base.files import file_digest, read_bytes
 from inspector.base.progress import Progress, silent
 from inspector.base.words import listed, quoted, sentence, shown
+from inspector.base.written import TRAIL_FILE
 from inspector.kinds import KINDS
 from inspector.review import events, signatures
 from inspector.review.datafiles import compare_csv
@@ -18,7 +19,6 @@ from inspector.review.export import CHANGES_FILE, REPORT_FILE, changes_table, fi
 from inspector.review.kind import kind_named
 from inspector.review.review import AnyReview, Review
 from inspector.review.signatures import is_signature_file, signatures_in
-from inspector.review.source import TRAIL_FILE
 
 MERGED_FOLDER = "merged"
 _MERGED_TRAIL = re.compile(rf"{MERGED_FOLDER}/[0-9a-f]{{64}}\.jsonl")

@@ -32,6 +32,7 @@ from inspector.review.kind import (
     Stance,
 )
 from inspector.review.source import ORIGINAL_FILE, Original, Source
+from inspector.split.building.known_sources import known_sources
 from inspector.split.case_files import base_folder, data_paths, files_are_in, shareable_base
 from inspector.split.component_list import ListQuery, Show, listed_ids, listing, named_cases
 from inspector.split.edits import merging
@@ -174,6 +175,12 @@ class SplitKind(Kind[SplitState, SplitChange]):
 
     def data_paths(self, outcome: Outcome[SplitState]) -> Sequence[Path]:
         return data_paths(outcome.first.split, outcome.assets)
+
+    def source_files(self, outcome: Outcome[SplitState]) -> Sequence[Path]:
+        imports = outcome.first.split.metadata.imports[:1]
+        tables = [each for record in imports for each in record.sources if each.role == "cases"]
+        places = known_sources([each.sha256 for each in tables])
+        return [place / each.name if place.is_dir() else place for place in places for each in tables]
 
     def write_files(self, outcome: Outcome[SplitState], folder: Path, home: Path, progress: Progress) -> int:
         progress("Writing the split", 0.15)

@@ -40,7 +40,7 @@ def test_an_interruption_leaves_all_as_it_was(tmp_path, stage):
     def interrupt():
         raise KeyboardInterrupt
 
-    target = tmp_path / "target"
+    target = tmp_path / "target.json"
     target.mkdir() if stage is staged_folder else target.write_text("earlier")
     before = tree(tmp_path)
     with pytest.raises(KeyboardInterrupt):
@@ -85,6 +85,14 @@ def test_a_folder_with_something_in_it_is_kept_even_if_that_came_meanwhile(tmp_p
     with pytest.raises(InputError, match="Cannot be written"):
         write(staged_folder, target, meanwhile=(target / "theirs").touch)
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["data", "input.json", "target", "theirs"]
+
+
+def test_force_keeps_a_folder_that_got_a_file_while_its_replacement_was_written(tmp_path):
+    target = tmp_path / "target"
+    write(staged_folder, target)
+    with pytest.raises(InputError):
+        write(staged_folder, target, meanwhile=(target / "theirs").touch, force=True)
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["file", "target", "theirs"]
 
 
 def test_a_link_to_an_empty_folder_is_followed(tmp_path):

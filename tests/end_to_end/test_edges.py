@@ -49,9 +49,8 @@ def test_nothing_is_replaced_without_force(split, command, is_folder):
     precious.write_text("a week of work")
     assert run(*command.split(), "-o", "out.svg").exit_code == 2
     assert precious.read_text() == "a week of work"
-    writes_folder = command.startswith(("repair", "generate"))
     forced = run(*command.split(), "-o", "out.svg", "--force")
-    assert forced.exit_code == (2 if is_folder and not writes_folder else 0)
+    assert forced.exit_code == (2 if is_folder else 0)
     assert (precious.is_file() and precious.read_text() == "a week of work") == bool(forced.exit_code)
     assert not list(Path().glob(".unfinished-*"))
 
@@ -68,7 +67,7 @@ def test_nothing_is_replaced_without_force(split, command, is_folder):
 )
 def test_no_input_is_touched_even_with_force(split, command):
     result = run(*command.split(), "--force")
-    assert (result.exit_code, "Inputs are never changed" in result.stderr) == (2, True)
+    assert result.exit_code == 2
     assert [path.read_text() for path in Path("pictures").iterdir()] == ["a picture"]
 
 

@@ -11,6 +11,7 @@ from inspector.base.output import check_free_folder, staged_folder
 from inspector.base.progress import Progress, silent
 from inspector.base.spelling import option
 from inspector.base.words import counted, quoted, sentence, shown
+from inspector.base.written import TRAIL_FILE
 from inspector.data.cases import Cases
 from inspector.data.files import walk
 from inspector.data.layouts.in_memory import corrected_frames
@@ -19,7 +20,7 @@ from inspector.data.layouts.output import DatasetOutput
 from inspector.data.options import InMemory
 from inspector.kinds import SPLIT
 from inspector.review.review import AnyReview
-from inspector.review.source import ORIGINAL_FILE, TRAIL_FILE
+from inspector.review.source import ORIGINAL_FILE
 from inspector.review.verify import read_export
 from inspector.split.applying.decisions import RowDecisions, row_decisions
 from inspector.split.applying.source import find_source, has_source, is_from_files, read_again, refuse_changes
@@ -168,7 +169,9 @@ def _fill(review: AnyReview, request: ApplyRequest, staging: Path, progress: Pro
         )
         if request.output.exists():  # --force would replace it
             check_free_folder(
-                request.output, [*(output.root / name for name in names), *filter(None, paths)], force=True
+                request.output,
+                [*review.inputs, *(output.root / name for name in names), *filter(None, paths)],
+                force=True,
             )
         progress("Writing the data set", 0.3)
         kept = {path for path, after in zip(paths, rows["after"], strict=False) if after is not None}

@@ -36,4 +36,4 @@ def test_input_is_never_written_to_even_by_force(desk, cases, output):
         return {path: path.read_bytes() for path in desk.folder.rglob("*") if path.is_file()}
 
     before, outcome = files(), run("import", cases, "-o", output, "--force")
-    assert (outcome.exit_code, "Inputs are never changed" in outcome.stderr, files()) == (2, True, before)
+    assert (outcome.exit_code, files()) == (2, before)
