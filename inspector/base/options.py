@@ -77,7 +77,7 @@ class Option:
             return self.pair(given) if isinstance(given, str) else (str(given[0]), self._one(given[1]))
         except ValueError as error:
             cause = f"{option(self.name)} takes {self.takes}, and was given {quoted(str(given))}."
-            raise refusal("", cause) from error
+            raise refusal("", cause, "Write numbers with a decimal point." * (self.type is float)) from error
 
     def _one(self, given: Any) -> Any:
         if self.choices:

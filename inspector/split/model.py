@@ -27,6 +27,12 @@ class Categories:
         names = values.drop_nulls().unique().sort()
         return cls(names, codes_in(values, names))
 
+    def column(self) -> pl.Series:
+        """The name of each item, with null for none."""
+        return self.names.extend_constant(None, 1).gather(
+            np.where(self.codes == NONE, len(self.names), self.codes)
+        )
+
     def code(self, name: str) -> int | None:
         at = int(self.names.search_sorted(name, side="left"))
         return at if at < len(self.names) and self.names[at] == name else None

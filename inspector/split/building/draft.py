@@ -173,7 +173,7 @@ class ImportDraft:
             sources=tuple(source.record for source in self.files),
             options=shared | recorded(self.cases.columns),
             links_left_out=sum(source.kept.counts.unknown for source in self.files),
-            declared_links=len(self._earlier_links()) if is_first else 0,
+            declared_links=len(self.earlier_links) if is_first else 0,
             same_id_links=identities.get(SAME_ID, 0),
             same_file_links=identities.get(SAME_FILE, 0),
             rows=len(self.cases) if listing.table.is_in_order else 0,
@@ -198,7 +198,7 @@ class ImportDraft:
 
     def outcome(self) -> ImportResult:
         cases = self.cases
-        ends = np.concatenate([self._earlier_links(), *(kept.ends for kept in self.new_links)])
+        ends = np.concatenate([self.earlier_links, *(kept.ends for kept in self.new_links)])
         limits.check_count(cases.table.file, len(ends), limits.MAX_LINKS, "links")
         lead = leads(len(cases), ends)
         sizes = np.bincount(lead)
@@ -208,7 +208,9 @@ class ImportDraft:
             len(ends), int(np.count_nonzero(sizes)), int(mixed.sum()), int(sizes.max()), assessment
         )
 
-    def _earlier_links(self) -> Indices:
+    @property
+    def earlier_links(self) -> Indices:
+        """Those of the split that is added to, as pairs of rows."""
         earlier = earlier_split(self.cases.listing)
         return NO_PAIRS if earlier is None else earlier.split.rows[earlier.split.links]
 

@@ -13,9 +13,9 @@ from inspector.data.tables.text_table import Note
 from inspector.evidence.endpoints.filtering import KeptLinks, LinkCounts, count_crossing
 from inspector.evidence.finders.links import as_links
 from inspector.evidence.finders.result import FinderResult, Found
+from inspector.split.building.assemble import free_source
 from inspector.split.building.draft import ImportDraft, ScanLinks
 from inspector.split.building.existing_split import ExistingSplit, SplitListing, earlier_split
-from inspector.split.building.write import free_source
 from inspector.split.format.metadata import FinderRecord, ScanRecord, UnreadableCase
 from inspector.split.format.read import split_from_members
 

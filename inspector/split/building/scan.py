@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from inspector.evidence.finders.contents import CaseContents
 from inspector.evidence.finders.find import find_links
 from inspector.evidence.finders.registry import check_finders
 from inspector.evidence.finders.result import Found
+from inspector.split.building.assemble import split_of
 from inspector.split.building.contents import contents_of, text_columns
 from inspector.split.building.draft import ImportDraft
 from inspector.split.building.existing_split import SPLIT_LAYOUT
@@ -30,7 +32,6 @@ from inspector.split.building.summary import ImportSummary, summarise_import
 from inspector.split.building.write import remember_origin, split_pieces
 from inspector.split.check import text_lines
 from inspector.split.duplicates import label_conflicts
-from inspector.split.format.read import read_split
 from inspector.split.state import SplitState
 from inspector.split.summary import summarise
 from inspector.split.verdict.assessment import VERDICT_WORDS
@@ -41,14 +42,20 @@ _MAX_UNREADABLE = 20
 
 @dataclass(frozen=True, eq=False)
 class Scan:
-    """`data` is the split file, with paths as seen from the summary's path."""
+    """The split that a scan made, with the result of each step."""
 
     draft: ImportDraft
     contents: CaseContents
     found: Found
     summary: ImportSummary
-    data: bytes
     state: SplitState
+
+    @cached_property
+    def data(self) -> bytes:
+        """The split file, with paths as seen from the summary's path."""
+        data = b"".join(split_pieces(self.draft, self.summary))
+        check_split_size(self.draft.cases.table.file, len(data))
+        return data
 
     @property
     def status(self) -> Status:
@@ -108,10 +115,7 @@ def run_scan(request: ScanRequest, folder: Path, progress: Progress = silent) ->
     progress("Finding components", 0.95)
     draft = with_found(draft, found)
     summary = summarise_import(draft, folder / "split.json")
-    data = b"".join(split_pieces(draft, summary))
-    check_split_size(draft.cases.table.file, len(data))
-    state = SplitState.of(read_split(data, draft.cases.table.file))
-    return Scan(draft, contents, found, summary, data, state)
+    return Scan(draft, contents, found, summary, SplitState.of(split_of(draft, summary)))
 
 
 def scan_to(request: ScanRequest, output: Path | None, progress: Progress, *, force: bool) -> Scan:
