@@ -43,7 +43,7 @@ def rivals_of_pinned(problem: Problem, conflicts: Conflicts) -> Flags | Obstacle
 
 
 def smallest_cover(problem: Problem, conflicts: Conflicts) -> tuple[Cover, bool]:
-    """And whether the search ended before the time limit."""
+    """The smallest cover that was found, and whether the search ended before the time limit."""
     dropped, matched = greedy_cover(conflicts)
     cover = Cover(dropped, max(len(matched), len(lost_in_groups(conflicts))))
     if not len(conflicts):
@@ -145,7 +145,7 @@ def _program(conflicts: Conflicts) -> Program:
 
 
 def keep_test(problem: Problem) -> Solution | Obstacle:
-    """Rank by rank from the top, so that a case which is excluded anyway costs no other case its place."""
+    """Settle test, then validation, then training, so that a case that is excluded anyway costs no other."""
     names = problem.state.split.partitions
     conflicts = conflicts_of(problem.state)
     if len(conflicts) and not problem.frozen.any():

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, replace
 
+from inspector.base.options import Recorded, as_arguments
+from inspector.base.spelling import option
+
 FEWEST_MOVES, KEEP_SIZES, FEWEST_DROPS = "fewest-moves", "keep-sizes", "fewest-drops"
 KEEP_TEST, INTO = "keep-test", "into"
 DEFAULT_TIME_LIMIT = 60.0
@@ -44,19 +47,32 @@ class RepairOptions:
         }
         return {name: value for name, value in options.items() if value}
 
+    @property
+    def constraints(self) -> tuple[tuple[str, ...], ...]:
+        """What the reviewer has protected, frozen and locked."""
+        return self.protect, self.freeze, self.locked
+
     def flags(self) -> list[str]:
         """The arguments of `inspector repair` that ask for this, apart from locks."""
-        flags = ["--strategy", self.strategy]
-        if self.tolerance:
-            flags += ["--tolerance", str(self.tolerance)]
-        if self.balance:
-            flags.append("--balance")
-        if self.dedupe:
-            flags.append("--dedupe")
-        if self.into is not None:
-            flags += ["--into", self.into]
-        for flag, names in (("--protect", self.protect), ("--freeze", self.freeze)):
-            flags += [word for name in names for word in (flag, name)]
-        if self.time_limit != DEFAULT_TIME_LIMIT:
-            flags += ["--time-limit", f"{self.time_limit:g}"]
-        return flags
+        return as_arguments(self._given())
+
+    def mentions(self) -> str:
+        """The same for a message, which each front end spells in its own way."""
+        return " ".join(
+            option(name, None if item is True else item)
+            for name, value in self._given().items()
+            for item in (value if isinstance(value, list) else [value])
+        )
+
+    def _given(self) -> Recorded:
+        given: Recorded = {
+            "strategy": self.strategy,
+            "tolerance": self.tolerance,
+            "balance": self.balance,
+            "dedupe": self.dedupe,
+            "into": self.into or "",
+            "protect": list(self.protect),
+            "freeze": list(self.freeze),
+            "time-limit": "" if self.time_limit == DEFAULT_TIME_LIMIT else f"{self.time_limit:g}",
+        }
+        return {name: value for name, value in given.items() if value}

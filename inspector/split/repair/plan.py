@@ -1,12 +1,11 @@
-"""A plan as people judge it: what it changes, what it leaves, and how far it is from the best."""
+"""A repair plan: what it changes, what it leaves, and how far it may be from the best."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
 from inspector.base.arrays import Indices
-from inspector.base.quoting import command_line
+from inspector.base.spelling import option
 from inspector.base.words import counted, listed, quoted, shown
 from inspector.data.names import rank_of
 from inspector.split.edits.actions import assign
@@ -99,15 +98,15 @@ class Plan:
     @property
     def _proof(self) -> str:
         if self.bound is None:
-            return "This strategy minimises nothing."
+            return "This strategy does not look for the smallest change."
         if self.optimal and self.options.strategy == KEEP_TEST:
-            return "Each exclusion follows from the ranks, and is the fewest where ranks are equal."
+            return "Of two linked cases, training gives way to validation, and validation to test."
         if self.optimal:
             return "Proved optimal: no plan under these options changes fewer cases."
         if not self.gap:
             return "No plan changes fewer cases, but the time limit came before the ties were settled."
         return (
-            f"The best found within the time limit. Bound: any plan changes at least "
+            f"This is the best plan found within the time limit. Any plan changes at least "
             f"{counted(self.bound, 'case')}, a gap of {self.gap:,}."
         )
 
@@ -161,20 +160,19 @@ class Plan:
 class NoPlan:
     """Why there is no plan under `options`."""
 
-    ADVICE: ClassVar = "Unlock cases on one side, or revoke a link that is wrong."
-
     options: RepairOptions
     headline: str
     reason: str
     nearest: Plan | None
+    remedy: str  # what the reviewer can do, for when there is no nearest plan
 
     def lines(self) -> list[str]:
         lines = [f"{self.headline}. {self.reason}"]
         if self.nearest is None:
-            return [*lines, self.ADVICE]
-        flags = shown(command_line(self.nearest.options.flags()), 400)
+            return [*lines, self.remedy]
+        flags = self.nearest.options.mentions()
         if self.options.locked and not self.nearest.options.locked:
-            flags += ", without --lock"
+            flags += f", without {option('lock')}"
         warnings = [f"Warning: {warning}" for warning in self.nearest.warnings]
         return [*lines, f"The nearest plan that exists: {flags}", *self.nearest.lines(), *warnings]
 
@@ -225,7 +223,7 @@ def _label_shift(state: SplitState, before: Indices, after: Indices) -> LabelShi
 
 
 def _size_warnings(state: SplitState, before: Indices, after: Indices) -> list[str]:
-    """Against the original too, so that small steps cannot add up to a large one unseen."""
+    """Sizes are compared with the original's, so that several small steps cannot hide a large one."""
     warnings = []
     original = partition_sizes(state.split, state.split.partition)
     for name, first, now, size in zip(state.split.partitions, original, before, after, strict=True):

@@ -9,7 +9,8 @@ import numpy as np
 
 from inspector.base.errors import refusal
 from inspector.base.progress import Progress, silent
-from inspector.base.words import listed
+from inspector.base.spelling import command, option
+from inspector.base.words import listed, quoted
 from inspector.review.kind import NO_REPAIR
 from inspector.split.repair.drops import fewest_drops, keep_test
 from inspector.split.repair.moves import fewest_moves, into
@@ -61,19 +62,30 @@ _MAX_TIES_TRIED = 30
 
 
 def plan_repair(state: SplitState, options: RepairOptions, progress: Progress = silent) -> Plan | NoPlan:
-    """Raises InputError for options that make no sense."""
+    """The plan for these options, or why there is none. Raises InputError for unusable options."""
     deadline = time.monotonic() + options.time_limit - len(state.split) * _SECONDS_A_CASE
     options = settled_options(state.split, options)
     if options.strategy not in STRATEGIES:
         choices = listed(list(STRATEGIES), len(STRATEGIES))
-        raise refusal("", "Is not one for splits.", f"Use one of {choices}.", "--strategy")
+        cause = f"{quoted(options.strategy)} is not a strategy for splits."
+        raise refusal("", cause, f"Use one of {choices}.", option("strategy"))
     progress(f"Planning {options.strategy}")
     problem = Problem(state, options, deadline)
     outcome = _solve(problem)
     if isinstance(outcome, Solution):
         return plan_of(problem, outcome)
     progress("Looking for the nearest plan")
-    return NoPlan(options, outcome.headline, outcome.reason, _nearest(problem, outcome))
+    return NoPlan(options, outcome.headline, outcome.reason, _nearest(problem, outcome), _remedy(problem))
+
+
+def _remedy(problem: Problem) -> str:
+    """It mentions locks only if a case that leaks has one."""
+    state = problem.state
+    is_locked = state.decisions.locked.copy()
+    is_locked[state.split.cases_of(problem.options.locked)] = True
+    if (is_locked & state.components.mixed[state.components.lead]).any():
+        return "Unlock the cases on one side of the leak, or revoke a link that is wrong."
+    return f"Revoke a link that is wrong, or draw a new split with {command('split')}."
 
 
 def _solve(problem: Problem) -> Solution | Obstacle:
@@ -81,7 +93,7 @@ def _solve(problem: Problem) -> Solution | Obstacle:
     outcome = STRATEGIES[problem.options.strategy].solve(problem)
     if isinstance(outcome, Obstacle) or not (emptied := _emptied(problem, outcome)):
         return outcome
-    # Holding a case would overturn the ranks that keep-test follows.
+    # keep-test has no ties to try: the names of the partitions decide which end of a link goes.
     ties = _tied_plans(problem, outcome) if problem.options.strategy != KEEP_TEST else ()
     if other := next(filter(None, islice(ties, _MAX_TIES_TRIED)), None):
         return replace(other, bound=outcome.bound)

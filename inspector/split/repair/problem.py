@@ -12,6 +12,7 @@ from inspector.base.arrays import Flags, Indices
 from inspector.base.codes import NONE
 from inspector.base.errors import MAX_FAULTS, Fault, InputError
 from inspector.base.near_miss import near_misses
+from inspector.base.spelling import option
 from inspector.base.words import listed, quoted
 from inspector.data.names import Rank, rank_of
 from inspector.split.edits.decisions import EXCLUDED
@@ -84,7 +85,7 @@ class Problem:
 
 
 def evaluation_partitions(split: Split) -> tuple[str, ...]:
-    """Those of the highest rank that have cases. None where no name ranks above training, as with folds."""
+    """The test sets or, if there are none, the validation sets. Folds have neither."""
     sizes = partition_sizes(split, split.partition)
     ranks = {name: rank_of(name) for name, size in zip(split.partitions, sizes, strict=True) if size}
     highest = max(ranks.values(), default=Rank.TRAINING)
@@ -92,11 +93,12 @@ def evaluation_partitions(split: Split) -> tuple[str, ...]:
 
 
 def frozen_partitions(split: Split, options: RepairOptions) -> tuple[str, ...]:
+    """The partitions that no case may leave or enter."""
     return options.freeze or (evaluation_partitions(split) if options.strategy == KEEP_TEST else ())
 
 
 def settled_options(split: Split, options: RepairOptions) -> RepairOptions:
-    """With the default strategy, where none is named. Raises InputError for options that make no sense."""
+    """The options with the default strategy filled in. Raises InputError for options that make no sense."""
     default = KEEP_TEST if options.freeze or evaluation_partitions(split) else FEWEST_MOVES
     options = replace(options, strategy=options.strategy or default)
     _check_options(split, options)
@@ -104,6 +106,7 @@ def settled_options(split: Split, options: RepairOptions) -> RepairOptions:
 
 
 def has_labels(split: Split) -> bool:
+    """Whether any case has a label."""
     return split.labels is not None and len(split.labels.names) > 0
 
 
@@ -122,7 +125,9 @@ def _check_options(split: Split, options: RepairOptions) -> None:
         hints = near_misses(unknown[:MAX_FAULTS], split.ids)
         faults += [
             Fault(
-                "--lock", f"{quoted(name)} is not the id of a case.", hints.get(name, "List one id a line.")
+                option("lock"),
+                f"{quoted(name)} is not the id of a case.",
+                hints.get(name, "List one id a line."),
             )
             for name in unknown[:MAX_FAULTS]
         ]
@@ -132,34 +137,26 @@ def _check_options(split: Split, options: RepairOptions) -> None:
 
 def _misused(split: Split, options: RepairOptions) -> list[Fault]:
     sized, limit = options.strategy == KEEP_SIZES, options.time_limit
-    only_sized = f"Applies only to the strategy {KEEP_SIZES}.", f"Add --strategy {KEEP_SIZES}."
+    only_sized = f"It applies only to the strategy {KEEP_SIZES}.", f"Add {option('strategy', KEEP_SIZES)}."
+    only_into = f"It applies only to the strategy {INTO}.", f"Add {option('strategy', INTO)}."
+    no_labels = "No case has a label.", f"Import the split with {option('label')}, or leave this out."
+    no_target = f"The strategy {INTO} needs a partition.", f"Add {option('into', 'PARTITION')}."
+    no_time = f"{limit:g} is not a length of time.", "Give seconds, 0 or more."
     rules = [
-        (options.tolerance < 0, Fault("--tolerance", "Is negative.", "Give a number of cases, 0 or more.")),
-        (options.tolerance > 0 and not sized, Fault("--tolerance", *only_sized)),
-        (options.balance and not sized, Fault("--balance", *only_sized)),
-        (
-            options.balance and not has_labels(split),
-            Fault("--balance", "No case has a label.", "Import the split with --label, or leave this out."),
-        ),
-        (
-            options.into is not None and options.strategy != INTO,
-            Fault("--into", f"Applies only to the strategy {INTO}.", f"Add --strategy {INTO}."),
-        ),
-        (
-            options.into is None and options.strategy == INTO,
-            Fault("--strategy", f"The strategy {INTO} needs a partition.", "Add --into PARTITION."),
-        ),
-        (
-            not math.isfinite(limit) or limit < 0,
-            Fault("--time-limit", f"{limit:g} is not a length of time.", "Give seconds, 0 or more."),
-        ),
+        (options.tolerance < 0, "tolerance", ("It is negative.", "Give a number of cases, 0 or more.")),
+        (options.tolerance > 0 and not sized, "tolerance", only_sized),
+        (options.balance and not sized, "balance", only_sized),
+        (options.balance and not has_labels(split), "balance", no_labels),
+        (options.into is not None and options.strategy != INTO, "into", only_into),
+        (options.into is None and options.strategy == INTO, "strategy", no_target),
+        (not math.isfinite(limit) or limit < 0, "time-limit", no_time),
     ]
-    return [fault for broken, fault in rules if broken]
+    return [Fault(option(name), *words) for broken, name, words in rules if broken]
 
 
 def _unknown_partitions(split: Split, options: RepairOptions) -> list[Fault]:
     into = () if options.into is None else (options.into,)
-    named = ("--into", into), ("--protect", options.protect), ("--freeze", options.freeze)
+    named = (option("into"), into), (option("protect"), options.protect), (option("freeze"), options.freeze)
     unknown = [(flag, name) for flag, names in named for name in names if name not in split.partitions]
     if not unknown:
         return []

@@ -66,7 +66,7 @@ def same_for_more(more: int, noun: str) -> str:
 
 
 def tally(rows: Indices, columns: Indices, shape: tuple[int, int]) -> "csr_array[np.int64]":
-    """How often each cell is named."""
+    """A table that counts how often each pair of row and column occurs."""
     return csr_array((np.ones(len(rows), np.int64), (rows, columns)), shape=shape)
 
 

@@ -13,6 +13,7 @@ from inspector.base import limits
 from inspector.base.arrays import Indices
 from inspector.base.codes import NONE, codes_in
 from inspector.base.errors import refusal
+from inspector.base.spelling import option
 from inspector.base.words import counted, listed, quoted
 from inspector.data.names import ID, tier
 from inspector.data.tables import columns, read_table
@@ -41,7 +42,7 @@ class ScoreOptions:
 
 
 class Predictions(msgspec.Struct, frozen=True):
-    """As a review stores them."""
+    """A model's predictions, as a review stores them."""
 
     version: int
     name: str
@@ -78,19 +79,20 @@ class Predictions(msgspec.Struct, frozen=True):
 
     @property
     def remark(self) -> str:
-        """For the trail."""
+        """The note that the trail gets when the predictions are added."""
         return (
             f"Added the predictions {quoted(self.name)} for {quoted(self.partition)}, SHA-256 {self.sha256}."
         )
 
 
 def attached_predictions(split: Split, attachments: Mapping[str, bytes]) -> Predictions | None:
+    """The latest predictions that a review holds, if it holds any."""
     if not (name := max((name for name in attachments if name.startswith(PREDICTIONS_FOLDER)), default="")):
         return None
     try:
         stored = msgspec.json.decode(attachments[name], type=Predictions)
     except msgspec.DecodeError as error:
-        raise refusal(name, f"Holds no predictions ({error}).", "Add them again.") from error
+        raise refusal(name, f"The file holds no predictions ({error}).", "Add them again.") from error
     if stored.version > _VERSION:
         raise refusal(name, "A later release stored these predictions.", "Upgrade to open them.")
     if stored.partition not in split.partitions or NONE in split.cases_of(list(stored.values)):
@@ -99,7 +101,7 @@ def attached_predictions(split: Split, attachments: Mapping[str, bytes]) -> Pred
 
 
 def prediction_table(path: Path, options: ScoreOptions) -> tuple[TextTable, str]:
-    """And the file's SHA-256."""
+    """The table of predictions, and its file's SHA-256."""
     source = open_source(path, options.encoding)
     given = filter(None, (options.id, options.prediction, options.metric))
     hints = TableHints(
@@ -109,12 +111,15 @@ def prediction_table(path: Path, options: ScoreOptions) -> tuple[TextTable, str]
 
 
 def read_predictions(split: Split, path: Path, options: ScoreOptions) -> Predictions:
+    """Match the rows of a table to the cases of one partition. Raises InputError if none can be scored."""
     if options.metric is not None and options.prediction is not None:
-        raise refusal("", "Cannot be used with --prediction.", "Give one of the two.", "metric")
+        raise refusal(
+            "", f"It cannot be used with {option('prediction')}.", "Give one of the two.", option("metric")
+        )
     partition = _partition(split, options.partition)
     cases = np.flatnonzero(split.partition == split.partitions.index(partition))
     if not len(cases):
-        raise refusal("", f"{quoted(partition)} has no case.", "Name another with --partition.")
+        raise refusal("", f"{quoted(partition)} has no case.", f"Name another with {option('partition')}.")
     cases = cases[np.argsort(split.rows[cases])]
     table, sha256 = prediction_table(path, options)
     notes = [note.text for note in table.notes]
@@ -128,10 +133,13 @@ def read_predictions(split: Split, path: Path, options: ScoreOptions) -> Predict
     case = _cases_named(split, partition, ids)
     is_ours = np.isin(case, cases)
     if not is_ours.any():
-        hint = f"Its ids are such as {listed(split.ids_of(cases[:3]))}. Check --id and --partition."
+        hint = (
+            f"Its ids are such as {listed(split.ids_of(cases[:3]))}. "
+            f"Check {option('id')} and {option('partition')}."
+        )
         raise refusal(table.file, f"No row is about a case of {quoted(partition)}.", hint)
     if others := np.count_nonzero(~is_ours & (case != NONE)):
-        notes.append(f"{counted(int(others), 'row')} about other partitions left out.")
+        notes.append(f"The score leaves out {counted(int(others), 'row')} about other partitions.")
     if options.metric is None:
         given = _predicted_labels(split, table, column, notes)
     else:
@@ -148,7 +156,7 @@ def read_predictions(split: Split, path: Path, options: ScoreOptions) -> Predict
     if options.metric is None and split.labels is not None:
         truth = split.labels.codes[scored]
         if len(unlabelled := cases[split.labels.codes[cases] == NONE]):
-            notes.append(f"{counted(len(unlabelled), 'case')} with no label left out.")
+            notes.append(f"The score leaves out {counted(len(unlabelled), 'case')} with no label.")
         scored, values, missing = (
             scored[truth != NONE],
             (values == truth)[truth != NONE],
@@ -173,7 +181,7 @@ def read_predictions(split: Split, path: Path, options: ScoreOptions) -> Predict
 
 
 def _partition(split: Split, named: str | None) -> str:
-    hint = f"Name one of {listed(split.partitions, 10)} with --partition."
+    hint = f"Name one of {listed(split.partitions, 10)} with {option('partition')}."
     if named is None:
         if len(found := evaluation_partitions(split)) != 1:
             raise refusal("", "The names do not tell which one partition is the test set.", hint)
@@ -202,8 +210,10 @@ def _row_ids(
             return cells
     if table.cells.height != len(cases) or not table.is_in_order:
         rows, wanted = counted(table.cells.height, "row"), counted(len(cases), "case")
-        cause = f"Has no id column, and its {rows} cannot stand for the partition's {wanted}."
-        raise refusal(table.file, cause, "Name the ids with --id, or give one row for each case, in order.")
+        cause = f"The table has no id column, and its {rows} cannot stand for the partition's {wanted}."
+        raise refusal(
+            table.file, cause, f"Name the ids with {option('id')}, or give one row for each case, in order."
+        )
     notes.append("There is no id column, so the rows were taken in the partition's order.")
     return ids
 
@@ -222,7 +232,7 @@ def _cases_named(split: Split, partition: str, ids: pl.Series) -> Indices:
 def _predicted_labels(split: Split, table: TextTable, column: str, notes: list[str]) -> pl.Series:
     """Each row's code among the labels: NONE for another answer, and null for a blank."""
     if split.labels is None:
-        hint = "Import it with --label, or give a number for each case with --metric."
+        hint = f"Import it with {option('label')}, or give a number for each case with {option('metric')}."
         raise refusal("", "The split has no labels to compare the predictions with.", hint)
     cells, names = table.column(column).fill_null(""), split.labels.names
     codes = codes_in(cells, names)
@@ -236,7 +246,9 @@ def _predicted_labels(split: Split, table: TextTable, column: str, notes: list[s
             known = listed(names.head(3).to_list())
             cause = f"No prediction, such as {examples}, is one of the labels, such as {known}."
             raise refusal(
-                table.file, cause, "Write the labels' names, or give a number for each case with --metric."
+                table.file,
+                cause,
+                f"Write the labels' names, or give a number for each case with {option('metric')}.",
             )
         notes.append(
             f"Counted as wrong: {counted(len(strange), 'prediction')} of no known label, such as {examples}."

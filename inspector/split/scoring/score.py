@@ -8,6 +8,7 @@ import numpy as np
 
 from inspector.base.arrays import Flags, Floats, Indices
 from inspector.base.codes import NONE
+from inspector.base.spelling import option
 from inspector.base.words import counted, quoted, shown
 from inspector.drawing.palette import Ink
 from inspector.split.scoring.predictions import Predictions
@@ -113,7 +114,7 @@ class LeakScore:
                 )
                 for label, means in leaked[:_MAX_LABELS]
             ]
-            lines += [f"  and {len(leaked) - _MAX_LABELS:,} more; --json lists them all."] * (
+            lines += [f"  and {len(leaked) - _MAX_LABELS:,} more; {option('json')} lists them all."] * (
                 len(leaked) > _MAX_LABELS
             )
         return [*lines, *self.predictions.notes]
@@ -138,7 +139,7 @@ class LeakScore:
 
 
 def leak_score(state: SplitState, predictions: Predictions) -> LeakScore:
-    """The model saw the original partitions, so of a review only its verdicts on links count."""
+    """The model saw the original partitions, so a review's moves are ignored, and its links count."""
     split, components = state.split, state.in_original_partitions().components
     lead = components.lead
     cases, values = split.cases_of(list(predictions.values)), np.array(list(predictions.values.values()))

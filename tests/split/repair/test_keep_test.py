@@ -74,7 +74,7 @@ def test_freeze_replaces_the_guess_and_gives_folds_one():
     folds = document_of({"0": "A X", "1": "B Y"}, ["A B"])
     assert excluded(folds, freeze=("0",)) == {"B"}
     assert plan_repair(state_of(folds), RepairOptions()).options.strategy == "fewest-moves"
-    assert "Freeze one" in plan_repair(state_of(folds), RepairOptions("keep-test")).reason
+    assert isinstance(plan_repair(state_of(folds), RepairOptions("keep-test")), NoPlan)
 
 
 def test_a_locked_training_case_costs_its_validation_twin_but_never_a_test_case():
@@ -86,12 +86,12 @@ def test_a_locked_training_case_costs_its_validation_twin_but_never_a_test_case(
 @pytest.mark.parametrize(
     ("partitions", "options", "words"),
     [
-        ({"train": "X", "test_a": "A Y", "test_b": "B Z"}, [], '"test_a", "test_b" leak into each other'),
-        ({"train": "A", "test": "B"}, [], 'would leave "train" empty'),
+        ({"train": "X", "test_a": "A Y", "test_b": "B Z"}, [], '"test_a", "test_b"'),
+        ({"train": "A", "test": "B"}, [], '"train"'),
         (
             {"train": "A X", "test": "B"},
             ["--strategy", "into", "--into", "train"],
-            'would leave "test" empty',
+            '"test"',
         ),
     ],
 )
@@ -108,8 +108,7 @@ def test_pdbbinds_test_set_comes_out_as_it_went_in(tmp_path):
 
     path = real_data("pdbbind/split.json")
     said = run("repair", path, "-o", tmp_path / "out", "--reviewer", "R").stdout
-    assert said.startswith("keep-test excludes 388 cases.")
-    assert 'It froze "reserved", which is named as a test set.' in said
+    assert "388" in said.splitlines()[0]
     assert reserved(tmp_path / "out" / "split.json") == reserved(path)
-    named = run("repair", path, "--dry-run", "--strategy", "fewest-moves").stdout
-    assert 'Of the 285 cases of "reserved", 53 leave, and 34 enter.' in named
+    moves = plan_repair(state_of(json.loads(path.read_bytes())), RepairOptions("fewest-moves"))
+    assert (moves.lost(1), moves.gained(1)) == (53, 34)

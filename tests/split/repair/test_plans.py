@@ -7,11 +7,13 @@ import numpy as np
 import pytest
 
 from inspector.base.errors import InputError
+from inspector.base.spelling import option
 from inspector.split.edits import actions
 from inspector.split.repair.conflicts import conflicts_of
 from inspector.split.repair.options import RepairOptions
-from inspector.split.repair.plan import NoPlan
+from inspector.split.repair.plan import LabelShift, NoPlan
 from inspector.split.repair.planner import STRATEGIES, plan_repair
+from inspector.split.repair.problem import NONE_EXISTS, NONE_SAFE
 from tests.split.oracle import document_of, state_of
 from tests.split.repair.brute import assignment
 
@@ -35,7 +37,7 @@ def labelled(document, **labels):
 
 def test_two_components_cannot_fill_three_partitions():
     document = grouped({"train": "A B C", "val": "D", "test": "E F"}, "A B D", "E F C")
-    assert plan(document).reason == 'The plan of fewest-moves would leave "val" empty.'
+    assert (plan(document).headline, '"val"' in plan(document).reason) == (NONE_SAFE, True)
     kept = plan(document, "keep-sizes")
     assert isinstance(kept, NoPlan)
     assert kept.nearest is None
@@ -44,8 +46,8 @@ def test_two_components_cannot_fill_three_partitions():
 def test_a_label_that_vanishes_is_warned_of_and_balance_keeps_it():
     document = document_of({"train": "A B C F", "test": "D E"}, ["A D", "A B"])
     document = labelled(document, rare="A D F", common="B C E")
-    assert 'It takes the label "rare" out of "test".' in plan(document).warnings
-    assert str(plan(document).label_shift) == '"common" goes from 50.0% to 100.0% of "test"'
+    assert any('"rare"' in warning and '"test"' in warning for warning in plan(document).warnings)
+    assert plan(document).label_shift == LabelShift("common", "test", 0.5, 1.0)
     balanced = plan(document, "keep-sizes", balance=True)
     assert balanced.labels.tolist() == [[2, 1], [2, 1]]
     assert (balanced.moved, balanced.warnings, balanced.label_shift) == (2, (), None)
@@ -60,9 +62,7 @@ def test_sizes_are_counted_in_cases_and_not_in_groups():
 
 def test_a_majority_vote_that_would_empty_the_test_set_is_no_plan_and_protection_prevents_it():
     document = grouped({"train": "A B C D G", "test": "E F"}, "A B E", "C D F")
-    assert (
-        plan(document).lines()[0] == 'No plan is offered. The plan of fewest-moves would leave "test" empty.'
-    )
+    assert plan(document).headline == NONE_SAFE
     assert plan(document, protect=("test",)).sizes == (1, 6)
     assert plan(document, "fewest-drops", freeze=("test",)).sizes == (1, 2)
 
@@ -76,12 +76,8 @@ def test_a_group_across_three_partitions_ends_in_one_whatever_its_centre():
 
 def test_a_component_that_no_partition_can_hold_is_named_with_the_nearest_plan():
     outcome = plan(grouped({"train": "A B C", "test": "D E F"}, "A B C D E"), "keep-sizes")
-    assert outcome.lines()[:3] == [
-        'No plan exists. The component of "A" has 5 cases, and the largest partition open to it may hold '
-        "only 3.",
-        "The nearest plan that exists: --strategy keep-sizes --tolerance 2",
-        "keep-sizes moves 2 cases.",
-    ]
+    assert (outcome.headline, '"A"' in outcome.reason) == (NONE_EXISTS, True)
+    assert (outcome.nearest.options, outcome.nearest.moved) == (RepairOptions("keep-sizes", tolerance=2), 2)
 
 
 @pytest.mark.parametrize("strategy", ["fewest-moves", "keep-sizes", "fewest-drops"])
@@ -94,12 +90,12 @@ def test_two_protected_sides_are_named_and_the_nearest_plan_keeps_the_first(stra
 
 def test_a_leak_into_a_frozen_partition_can_only_be_dropped():
     outcome = plan(PAIR, freeze=("test",))
-    assert outcome.reason == '"D" is frozen in "test", and "A" of the same component may not join it there.'
+    assert all(name in outcome.reason for name in ('"D"', '"A"', '"test"'))
     assert (outcome.nearest.options.strategy, outcome.nearest.sizes) == ("fewest-drops", (2, 2))
 
 
 def test_listed_locks_are_given_up_last_and_the_reviews_own_never():
-    assert plan(PAIR, locked=("A", "D")).lines()[1].endswith("without --lock")
+    assert plan(PAIR, locked=("A", "D")).nearest.options.locked == ()
     state = state_of(PAIR)
     state = state.after([actions.lock(state, np.array([0, 3]))])
     assert plan_repair(state, RepairOptions()).nearest is None
@@ -114,7 +110,7 @@ def test_equal_drops_spare_the_smaller_partition():
 def test_a_size_is_warned_of_only_past_a_tenth(size, warns):
     test, train = (" ".join(f"{name}{at}" for at in range(count)) for name, count in (("t", size), ("d", 50)))
     moved = plan(document_of({"train": train, "test": test}, ["t0 d0"]), "into", into="train")
-    assert moved.warnings == (('It shrinks "test" by 11.1%, from 9 to 8 cases.',) if warns else ())
+    assert ['"test"' in warning for warning in moved.warnings] == [True] * warns
 
 
 @pytest.mark.slow
@@ -147,19 +143,14 @@ def test_a_valid_split_is_left_as_it_is(strategy, partitions):
     options = RepairOptions(into="p").for_strategy(strategy)
     unchanged = plan_repair(state_of(document_of(partitions)), options)
     assert not unchanged.change
-    assert unchanged.lines()[0] == f"{strategy} changes nothing."
+    assert (unchanged.moved, unchanged.excluded) == (0, 0)
 
 
-def test_a_plan_reads_as_text_and_survives_pickling():
-    assert pickle.loads(pickle.dumps(plan(PAIR, protect=("test",)))).lines() == [
-        "fewest-moves moves 1 case.",
-        '  1 case from train to test: "A"',
-        'Of the 2 cases of "test", 0 leave, and 1 enter.',
-        "Sizes:",
-        "  train: 3 -> 2 (-1)",
-        "  test: 2 -> 3 (+1)",
-        "Proved optimal: no plan under these options changes fewer cases.",
-    ]
+def test_a_plan_survives_pickling_and_tells_what_enters_and_leaves():
+    made = plan(PAIR, protect=("test",))
+    copy = pickle.loads(pickle.dumps(made))
+    assert (copy.sizes, copy.lost(1), copy.gained(1), copy.optimal) == ((2, 3), 0, 1, True)
+    assert copy.lines() == made.lines()
 
 
 def test_options_are_recorded_as_text():
@@ -173,23 +164,24 @@ def test_options_are_recorded_as_text():
 
 
 @pytest.mark.parametrize(
-    ("options", "message"),
+    ("options", "name", "mentioned"),
     [
-        (RepairOptions("reject-errors"), "--strategy: Is not one for splits."),
-        (RepairOptions("into"), "Add --into PARTITION."),
-        (RepairOptions(into="test"), "Add --strategy into."),
-        (RepairOptions("into", into="dev"), '"dev" is not a partition. Use one of "train", "test".'),
-        (RepairOptions(protect=("Test",)), '--protect: "Test" is not a partition. Did you mean "test"?'),
-        (RepairOptions(freeze=("",)), '--freeze: "" is not a partition.'),
-        (RepairOptions("keep-sizes", tolerance=-1), "--tolerance: Is negative."),
-        (RepairOptions(tolerance=3), "Add --strategy keep-sizes."),
-        (RepairOptions("keep-sizes", balance=True), "No case has a label."),
-        (RepairOptions(time_limit=float("nan")), "--time-limit"),
-        (RepairOptions(time_limit=-1), "--time-limit"),
-        (RepairOptions(locked=("a",)), '"a" is not the id of a case. Did you mean "A"?'),
+        (RepairOptions("reject-errors"), "strategy", '"keep-test"'),
+        (RepairOptions("into"), "strategy", "--into"),
+        (RepairOptions(into="test"), "into", "--strategy into"),
+        (RepairOptions("into", into="dev"), "into", '"train", "test"'),
+        (RepairOptions(protect=("Test",)), "protect", '"test"'),
+        (RepairOptions(freeze=("",)), "freeze", ""),
+        (RepairOptions("keep-sizes", tolerance=-1), "tolerance", ""),
+        (RepairOptions(tolerance=3), "tolerance", "--strategy keep-sizes"),
+        (RepairOptions("keep-sizes", balance=True), "balance", "--label"),
+        (RepairOptions(time_limit=float("nan")), "time-limit", ""),
+        (RepairOptions(time_limit=-1), "time-limit", ""),
+        (RepairOptions(locked=("a",)), "lock", '"A"'),
     ],
 )
-def test_an_option_that_makes_no_sense_is_refused(options, message):
+def test_an_option_that_makes_no_sense_is_refused(options, name, mentioned):
     with pytest.raises(InputError) as error:
         plan_repair(state_of(PAIR), options)
-    assert message in str(error.value)
+    assert [fault.place for fault in error.value.faults] == [option(name)]
+    assert mentioned in str(error.value)

@@ -1,6 +1,7 @@
 """A compared plan in words: its name, its row of the table, and its account."""
 
 from inspector.base.errors import InputError
+from inspector.base.spelling import AS_FLAGS
 from inspector.base.words import counted, listed, quoted, shown
 from inspector.drawing.palette import Ink
 from inspector.gui.split.repair.comparison import Entry
@@ -80,7 +81,7 @@ def account(entry: Entry) -> tuple[str, str]:
 
 def _way_out(outcome: NoPlan) -> str:
     if outcome.nearest is None:
-        return outcome.ADVICE
+        return AS_FLAGS(outcome.remedy)
     return f"Nearest: {concession(outcome.options, outcome.nearest.options)}."
 
 

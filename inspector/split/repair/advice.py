@@ -1,0 +1,100 @@
+"""Which plan to recommend. `keep-test` is the usual choice, unless it would cost most of the training set."""
+
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from inspector.base.progress import Progress, silent
+from inspector.base.spelling import command
+from inspector.base.words import counted
+from inspector.data.names import Rank, rank_of
+from inspector.split.repair.options import FEWEST_DROPS, FEWEST_MOVES, KEEP_SIZES, KEEP_TEST
+from inspector.split.repair.plan import NoPlan, Plan
+from inspector.split.repair.planner import STRATEGIES, plan_repair
+from inspector.split.state import SplitState
+
+_ALTERNATIVES = (FEWEST_MOVES, KEEP_SIZES, FEWEST_DROPS)
+_MAX_SECONDS = 20.0  # for advice that nobody asked for
+
+
+@dataclass(frozen=True, eq=False)
+class Recommendation:
+    plan: Plan
+    reason: str  # one sentence
+
+
+def recommend(outcomes: Iterable[Plan | NoPlan]) -> Recommendation | None:
+    """The plan to lead with, among these and their nearest plans. None if there is no plan to choose.
+
+    A plan that lifts a protection or a lock is never recommended.
+    """
+    outcomes = list(outcomes)
+    default = next((each for each in outcomes if each.options.strategy == KEEP_TEST), None)
+    if isinstance(default, Plan) and not _takes_most_of_training(default):
+        return Recommendation(default, f"It leaves the test set as it is, and {default.headline}.")
+    if (best := _keeps_most(outcomes)) is None:
+        return None
+    reason = f"It keeps the most of your data, and {best.headline}"
+    if isinstance(default, Plan) and best is not default:
+        lost, size = _training_loss(default)
+        reason += f", while keeping the test set would exclude {lost:,} of the {size:,} training cases"
+    return Recommendation(best, f"{reason}.")
+
+
+def advice(state: SplitState, outcome: Plan | NoPlan, progress: Progress = silent) -> list[str]:
+    """What to say before the outcome of `keep-test`, if it has no plan or takes over half of training."""
+    options = outcome.options
+    if options.strategy != KEEP_TEST or (isinstance(outcome, Plan) and not _takes_most_of_training(outcome)):
+        return []
+    deadline, tried = time.monotonic() + min(options.time_limit, _MAX_SECONDS), [outcome]
+    for strategy in _ALTERNATIVES:
+        asked = replace(options.for_strategy(strategy), time_limit=max(deadline - time.monotonic(), 0))
+        tried.append(plan_repair(state, asked, progress))
+        if (best := _keeps_most(tried)) and not _guts_a_partition(best) and best.excluded == best.duplicates:
+            break
+    if isinstance(outcome, Plan):
+        lost, size = _training_loss(outcome)
+        problem = f"{KEEP_TEST} excludes most of the training set: {lost:,} of {counted(size, 'case')}."
+    else:
+        problem = f"{KEEP_TEST} cannot repair this split."
+    if (best := _keeps_most(tried)) is None or best is outcome:
+        return [problem, f"No other strategy keeps more. To draw a new split, use {command('split')}.", ""]
+    sizes = " / ".join(f"{size:,}" for size in best.sizes)
+    return [
+        problem,
+        f"The plan that keeps most is {best.options.strategy}. {STRATEGIES[best.options.strategy].purpose}",
+        f"It {best.headline}, which leaves the sizes {sizes}. To get it, use {command('repair')} with "
+        f"{replace(best.options, time_limit=options.time_limit).mentions()}",
+        "",
+    ]
+
+
+def _keeps_most(outcomes: Sequence[Plan | NoPlan]) -> Plan | None:
+    """A plan that leaves every partition at least half its size comes first, then fewer exclusions."""
+    plans = [
+        plan
+        for each in outcomes
+        if (plan := each if isinstance(each, Plan) else each.nearest)
+        and plan.options.strategy in (KEEP_TEST, *_ALTERNATIVES)
+        and plan.options.constraints == each.options.constraints
+    ]
+    return min(plans, key=lambda plan: (_guts_a_partition(plan), plan.excluded, plan.moved), default=None)
+
+
+def _guts_a_partition(plan: Plan) -> bool:
+    return any(2 * after < before for before, after in zip(plan.sizes_before, plan.sizes, strict=True))
+
+
+def _training_loss(plan: Plan) -> tuple[int, int]:
+    """How many training cases it excludes, and how many there are."""
+    training = [
+        code
+        for code, name in enumerate(plan.partitions)
+        if rank_of(name) is Rank.TRAINING and name not in plan.frozen
+    ]
+    return sum(plan.dropped[code] for code in training), sum(plan.sizes_before[code] for code in training)
+
+
+def _takes_most_of_training(plan: Plan) -> bool:
+    lost, size = _training_loss(plan)
+    return 2 * lost > size

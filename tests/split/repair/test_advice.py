@@ -1,0 +1,57 @@
+"""Where the default repair costs most of training, the plan that keeps most comes first."""
+
+import re
+import shlex
+
+import pytest
+
+from inspector.split.repair.advice import recommend
+from inspector.split.repair.options import RepairOptions
+from inspector.split.repair.planner import plan_repair
+from tests.split.oracle import document_of, state_of
+from tests.split.repair.test_plans import PAIR, grouped
+from tests.support import run, write_json
+
+
+def patients(count, leaking):
+    """Each has four cases. One case of each leaking patient is in test."""
+    members = [[f"p{patient}-{case}" for case in range(4)] for patient in range(count)]
+    test = [cases[0] for cases in members[:leaking]]
+    train = [case for cases in members for case in cases if case not in test]
+    return grouped({"train": " ".join(train), "test": " ".join(test)}, *map(" ".join, members))
+
+
+def recommended(document, **constraints):
+    strategies = "keep-test", "fewest-moves", "keep-sizes", "fewest-drops"
+    plans = (plan_repair(state_of(document), RepairOptions(each, **constraints)) for each in strategies)
+    return recommend(plans)
+
+
+@pytest.mark.parametrize(("leaking", "exit_code"), [(8, 0), (12, 1)])
+def test_the_advised_command_comes_first_and_keeps_every_case(tmp_path, leaking, exit_code):
+    path = write_json(tmp_path / "split.json", patients(12, leaking))
+    result = run("repair", path, "--dry-run")
+    flags = shlex.split(re.search(r"--strategy .*", result.stdout.split("\n\n")[0])[0])
+    assert (result.exit_code, flags) == (exit_code, ["--strategy", "keep-sizes"])
+    assert run("repair", path, "-o", tmp_path / "out", "--reviewer", "R", *flags).exit_code == 0
+    assert len((tmp_path / "out" / "split.csv").read_text().splitlines()) == 1 + 48
+
+
+def test_a_cheap_default_gets_no_advice_and_is_recommended(tmp_path):
+    document = patients(12, 4)
+    assert "--strategy" not in run("repair", write_json(tmp_path / "s.json", document), "--dry-run").stdout
+    assert recommended(document).plan.options.strategy == "keep-test"
+
+
+def test_a_wider_tolerance_is_recommended_but_never_the_end_of_a_protection():
+    nearest = recommended(patients(12, 9)).plan
+    assert (nearest.options.strategy, nearest.options.tolerance, nearest.excluded) == ("keep-sizes", 1, 0)
+    assert recommended(PAIR, protect=("train", "test")) is None
+
+
+@pytest.mark.parametrize("locked", [(), ("A", "B")])
+def test_unlocking_is_a_remedy_only_where_a_leaking_case_is_locked(locked):
+    outcome = plan_repair(
+        state_of(document_of({"train": "A", "test": "B"}, ["A B"])), RepairOptions(locked=locked)
+    )
+    assert ("unlock" in " ".join(outcome.lines()).lower()) == bool(locked)
