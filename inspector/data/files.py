@@ -1,21 +1,37 @@
 """The files of a data set: which there are, and which can be cases."""
 
+import fnmatch
 import os
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from inspector.base.errors import MAX_FAULTS, Fault, InputError, refusal
 from inspector.base.progress import Progress, silent
 from inspector.base.words import counted, listed
+from inspector.data.names import names_partition
 from inspector.data.tables.input_file import storable
 
 CLUTTER = re.compile(r"(?i)\.|~\$|(thumbs\.db|desktop\.ini|__macosx|__pycache__)$")
 CACHE = re.compile(r"(?i).*\.cache\d*$|.*\.cache\.npy$|cache-.*\.arrow$|cached_.*_\d+$|.*\.pyc$")
+# `LICENSE-MIT` is a licence, and `license_plate_7.txt` is not.
 PROSE = re.compile(
-    r"(?i)(readme|licen[cs]e|copying)(\.[\w.]*(txt|md|rst|html|pdf))?$|(readme|licen[cs]e)[_-].*\.(txt|md)$"
+    r"(?i:(readme|licen[cs]e|copying)(\.[\w.]*(txt|md|rst|html|pdf))?|readme[_-].*\.(txt|md))$"
+    r"|LICEN[CS]E[_-][^/]*(?<!\d)(\.txt|\.md|[A-Z])$"
 )
+# Programs, their settings and logs, and documents.
+SCRIPT = re.compile(
+    r"(?i)(\.(py|pyi|ipynb|r|rmd|jl|m|lua|pl|sh|bat|ps1|js|ts|css|c|cc|cpp|h|java|go|rs|ya?ml|toml|ini|cfg|lock|log"
+    r"|md|rst|tex|bib|cff|pdf|docx?|pptx?|svg|dvc)|(^|/)(makefile|dockerfile))$"
+)
+_DESCRIPTION = re.compile(
+    r"(?i)((notice|authors|contribut(ors|ing)|changelog|changes|citation|version|requirements[\w-]*|labels|tags)"
+    r"(\.txt)?|(classes|class[_-]?(names|list|map)|categories|label[_-]?(names|list|map)|label2id|id2label|vocab\w*)"
+    r"(\.\w+)?|(\w*config|state|package|croissant|dataset_(info|infos|dict))\.json|.*\.(names|labels)"
+    r"|(sample|gender)[_-]?submission.*|licen[cs]e[_-]\D*)$"
+)
+_WEIGHTS = re.compile(r"(?i)\.(pt|pth|ckpt|onnx|safetensors|bin|weights|pb|tflite|keras|model)$")
 _SKIPPED_FOLDER = re.compile(r"(?i)\.|(__macosx|__pycache__)$")
 
 
@@ -44,6 +60,47 @@ def _batches(folder: str, prefix: str, above: frozenset[str]) -> Iterator[list[s
 def may_be_case(path: str) -> bool:
     name = path.rpartition("/")[2]
     return not (CLUTTER.match(name) or CACHE.match(name) or PROSE.match(name))
+
+
+def is_inert(path: str) -> bool:
+    """Whether the name alone says that this is no data: a README, a script, a list of classes, a model."""
+    name = path.rpartition("/")[2]
+    is_model = _WEIGHTS.search(name) and not any(map(names_partition, path.split("/")))
+    return not may_be_case(name) or bool(SCRIPT.search(name) or _DESCRIPTION.match(name) or is_model)
+
+
+def glob_test(patterns: Sequence[str]) -> Callable[[str], bool]:
+    """A test of a path from the data set's folder. A pattern that fits a folder fits all that is in it.
+
+    `*` stays within one name, and `**` crosses folders.
+    """
+    if not patterns:
+        return lambda path: False
+    either = re.compile(f"(?s)(?:{'|'.join(map(_glob_regex, patterns))})(?:/.*)?")
+    return lambda path: either.fullmatch(path.removeprefix("./")) is not None
+
+
+def _glob_regex(pattern: str) -> str:
+    wild = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]", "\\": r"[/\\]"}
+    pieces = re.findall(r"(?s)\*\*/|\*+|\[!?[^]/]+\]|.", re.sub(r"^\.[/\\]|[/\\]+$", "", pattern))
+    return "".join(
+        wild.get(piece if piece == "**/" else piece[:2])
+        or (fnmatch.translate(piece)[:-2] if len(piece) > 1 else re.escape(piece))
+        for piece in pieces
+    )
+
+
+def suffix_of(path: str) -> str:
+    """The extension with its dot, or nothing."""
+    return path[len(stem_of(path)) :]
+
+
+def relative_name(path: Path, folder: Path) -> str:
+    """The posix path from `folder`, which may start with `..`. On another drive it is the whole path."""
+    try:
+        return Path(os.path.relpath(path, folder)).as_posix()
+    except ValueError:
+        return path.as_posix()
 
 
 def stem_of(path: str) -> str:

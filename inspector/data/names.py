@@ -11,6 +11,8 @@ class Rank(IntEnum):
     TRAINING, VALIDATION, TEST = range(3)
 
 
+UNSPLIT = "all"  # the one partition of a data set that has none
+
 # In the order in which partitions are listed. The project's own example trains on `development`.
 _PARTITION_WORDS = {
     "train(?:ing)?": Rank.TRAINING,

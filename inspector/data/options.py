@@ -30,6 +30,9 @@ class CaseOptions:
     files: tuple[tuple[str, str], ...] = declared(
         "file", "PARTITION=GLOB", "Pick a partition's files by hand.", ()
     )
+    ignore: tuple[str, ...] = declared(
+        "ignore", "GLOB", "Files or folders of the data set that hold no case, from its folder.", ()
+    )
     fold: int | None = declared("fold", "N", "The fold to read, from 0, where the data set holds several.")
     id: str | None = declared("id", "COL", "Column of ids. Default: the one with a usual name.")
     ids: IdMeaning | None = declared(

@@ -11,15 +11,17 @@ import polars as pl
 from inspector.base.arrays import Indices
 from inspector.base.codes import BLANK, codes_in
 from inspector.base.errors import Fault, InputError, refusal
+from inspector.base.holes import Answer, Hole
 from inspector.base.jsonfile import LONE_SURROGATE
-from inspector.base.spelling import option
-from inspector.base.words import counted, listed, quoted
+from inspector.base.spelling import command, option
+from inspector.base.words import listed, quoted
 from inspector.data.layouts.listing import MAX_PARTITIONS
-from inspector.data.names import partition_order
+from inspector.data.names import PARTITION, UNSPLIT, folded, names_partition, partition_order
 from inspector.data.tables.columns import lookalike_warning, loose_key, missing
 from inspector.data.tables.grid import HEADER_HINT
 from inspector.data.tables.text_table import Note, TextTable, warning
 
+ONE_PARTITION = "one-partition"  # the kind of hole
 _SEVERAL = r"^\s*\[.*,.*\]\s*$"
 
 
@@ -74,7 +76,10 @@ def refuse_two_spellings(file: str, partitions: Partitions) -> None:
         raise InputError(file, faults)
 
 
-def partitions_in(table: TextTable, column: str, renames: Sequence[tuple[str, str]]) -> Partitions:
+def partitions_in(table: TextTable, column: str | None, renames: Sequence[tuple[str, str]]) -> Partitions:
+    """Values that differ only in letter case or outer spaces are one. With no column, all rows are in one."""
+    if column is None:
+        return renamed(table.file, [UNSPLIT], np.zeros(table.cells.height, np.int32), renames)
     cells = table.column(column).fill_null("")
     table.refuse_rows(cells.str.contains(BLANK), "The partition is blank.", "Fill it in, or remove the row.")
     table.refuse_rows(
@@ -94,7 +99,7 @@ def partitions_in(table: TextTable, column: str, renames: Sequence[tuple[str, st
         raise refusal(table.file, cause, HEADER_HINT)
     variants: dict[str, list[str]] = {}
     for spelling in spellings:
-        variants.setdefault(_tidied(spelling), []).append(spelling)
+        variants.setdefault(name_key(spelling), []).append(spelling)
     # The commonest spelling names the partition.
     name_of = {spelling: alike[0].strip() for alike in variants.values() for spelling in alike}
     names = sorted(set(name_of.values()), key=partition_order)
@@ -129,14 +134,53 @@ def renamed(
         if len(merged := [old for old, new in zip(names, targets, strict=True) if new == name]) > 1
         and len(set(map(_meaning, merged))) > 1
     ]
-    if len(final) < 2:
-        names_text = f", {listed(final)}" if final else ""
-        cause = f"Has {counted(len(final), 'partition')}{names_text}, so no leak could show."
-        raise refusal(
-            file, cause, f"A split needs two or more: check {option('map' if renames else 'partition')}."
-        )
+    if len(final) < 2 <= len(names):
+        cause = f"All partitions are merged into {listed(final)}, so no leak could show."
+        raise refusal(file, cause, f"A split needs two or more: check {option('map')}.")
     position = np.array([final.index(target) for target in targets], np.int32)
     return Partitions(final, position[codes], tuple(zip(names, targets, strict=True)), (*notes, *merges))
+
+
+def one_partition_hole(name: str, answers: Sequence[Answer] = ()) -> Hole:
+    """For cases that are all in one partition, where no leak could show."""
+    state = "The data set has no partitions" if name == UNSPLIT else f"Every case is in {quoted(name)}"
+    ways = [
+        " ".join(option(*each) for each in answer.options) for answer in answers if len(answer.options) < 6
+    ]
+    ways = ways or [option("partition"), option("file", "PARTITION=GLOB")]
+    return Hole(
+        ONE_PARTITION,
+        f"{state}, so no leak could show. Divide it with {command('split')} or, if it is divided already, "
+        f"say how with {' or '.join(ways)}.",
+        tuple(answers),
+    )
+
+
+def partition_column_answers(table: TextTable) -> list[Answer]:
+    """An answer for each column whose values are a few usual names of partitions."""
+    sample = table.cells.gather_every(table.cells.height // 1000 + 1)
+    values = {column.name: column.drop_nulls().unique() for column in sample}
+    return [
+        Answer(f"The column {quoted(name)} holds the partitions", (("partition", name),))
+        for name, each in values.items()
+        if len(each) <= 10
+        and len({name_key(value) for value in each}) > 1
+        and any(map(names_partition, each))
+    ]
+
+
+def may_be_classes(partitions: Partitions, column: str | None) -> list[Hole]:
+    """For partitions that the user did not name. `column` is the table's own column that holds them."""
+    is_named_so = column is not None and folded(column) in PARTITION[0] - {"set", "subset"}
+    if is_named_so or len(partitions.names) < 2 or any(map(names_partition, partitions.names)):
+        return []
+    first = partitions.names[0]
+    text = (
+        f"{listed(partitions.names)} were taken as partitions, but may be classes. If they are partitions, "
+        f"say so by naming one, as in {option('map', f'{first}={first}')}. "
+        f"If they are classes, divide the data set with {command('split')}."
+    )
+    return [Hole("may-be-classes", text, (Answer("They are partitions", (("map", f"{first}={first}"),)),))]
 
 
 def _targets(file: str, names: Sequence[str], renames: Sequence[tuple[str, str]]) -> list[str]:

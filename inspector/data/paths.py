@@ -4,7 +4,7 @@ import os
 import posixpath
 import stat
 import unicodedata
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,8 @@ import polars as pl
 from inspector.base.arrays import Indices
 from inspector.base.codes import NONE, codes_in
 from inspector.base.errors import refusal
-from inspector.data.tables.columns import apply_to, group_name, is_placeholder, tidy
+from inspector.data.files import relative_name
+from inspector.data.tables.columns import apply_to, group_name, is_placeholder, tidied, tidy
 from inspector.data.tables.input_file import storable
 
 ABSOLUTE = r"^([/\\]|[A-Za-z]:[/\\]|file:)"
@@ -39,6 +40,17 @@ def first_spellings(paths: pl.Series, base: Path) -> pl.Series:
     folder = base.absolute().as_posix()
     spellings = [first.setdefault(_identity(folder, name), name) for name in names.to_list()]
     return pl.Series([*spellings, None], dtype=pl.String).gather(codes_in(paths.fill_null(""), names))
+
+
+def files_named(paths: pl.Series, base: Path, folder: Path, files: Sequence[str]) -> list[str]:
+    """Those of a folder's files that some path from `base` names."""
+    start, paths = relative_name(base, folder), paths.drop_nulls().unique()
+    cells = paths if start == "." else f"{start}/" + paths
+    names = pl.Series(list(map(storable, files)), dtype=pl.String)
+    # Most cells spell their file as the folder does. Only the others need a closer look.
+    others = (path_under(base, cell) for cell in paths.filter(~cells.is_in(names.implode())))
+    spelled = pl.Series([storable(relative_name(path, folder)) for path in others if path], dtype=pl.String)
+    return names.filter(tidied(names).is_in(tidied(pl.concat([cells, spelled])).implode())).to_list()
 
 
 def refuse_case_file(paths: pl.Series | None, base: Path, output: Path) -> None:

@@ -63,7 +63,7 @@ def _by_partition(cases: Cases, sources: VectorSources) -> NDArray[np.float32]:
     if missing := [name for name in names if name_key(name) not in given]:
         hint = f"Add {option('vectors', f'{missing[0]}=FILE')}."
         raise refusal("", f"No vectors are given for {listed(missing)}.", hint)
-    column = cases.table.column(str(cases.columns.partition))
+    column = cases.stated_partitions
     keys = column.replace_strict({name: name_key(name) for name in column.unique()})
     rows = [(keys == key).arg_true().to_numpy() for key in given]
     parts = [
@@ -80,7 +80,7 @@ def _by_partition(cases: Cases, sources: VectorSources) -> NDArray[np.float32]:
 
 
 def _source_partitions(cases: Cases) -> list[str]:
-    return cases.table.column(str(cases.columns.partition)).unique(maintain_order=True).to_list()
+    return cases.stated_partitions.unique(maintain_order=True).to_list()
 
 
 def _opened(given: object) -> Vectors:

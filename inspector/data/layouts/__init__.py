@@ -9,6 +9,7 @@ from inspector.base.options import check_choice
 from inspector.base.progress import Progress, silent
 from inspector.base.spelling import option
 from inspector.base.words import listed, quoted
+from inspector.data.inventory import SourceFiles
 from inspector.data.layouts import (
     coco,
     folders,
@@ -60,7 +61,22 @@ def read_listing(
             )
         # A link to a file keeps its own name, which in a download cache is the only telling one.
         location = cases.resolve() if source.is_folder else cases.parent.resolve() / cases.name
-        return replace(layout.read(source), layout=layout.name, location=location)
+        listing = layout.read(source)
+        files = listing.files if listing.files.names else _source_files(source, listing)
+        return replace(listing, layout=layout.name, location=location, files=files)
+
+
+def _source_files(source: DatasetSource, listing: Listing) -> SourceFiles:
+    """What there is to account for. A single file, or files picked by hand, leave their folder out of it."""
+    if source.picked:
+        names = sorted({name for names in source.picked.values() for name in names})
+    elif source.is_folder:
+        names = source.all_files
+    else:
+        # A file of settings, such as a data.yaml, stands for its folder.
+        is_settings = source.path.name in listing.roles.index
+        names = source.at(source.folder).all_files if is_settings else [source.path.name]
+    return SourceFiles(source.folder, names, source.options.ignore, source.link_files)
 
 
 def list_folds(

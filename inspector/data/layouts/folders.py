@@ -11,8 +11,9 @@ from pathlib import Path
 import polars as pl
 
 from inspector.base.errors import InputError, refusal
-from inspector.base.words import listed, quoted, shown
+from inspector.base.words import quoted, shown
 from inspector.data.files import some_of, stem_of, within
+from inspector.data.inventory import FileRoles
 from inspector.data.layouts.listing import (
     DatasetLayout,
     DatasetSource,
@@ -21,7 +22,6 @@ from inspector.data.layouts.listing import (
     file_listing,
     names_origin,
     short_digest,
-    unread_note,
 )
 from inspector.data.layouts.output import Correction, DatasetOutput
 from inspector.data.media import is_picture_name
@@ -109,7 +109,10 @@ def _read(source: DatasetSource) -> Listing:
     }
     tree = _Tree(root, source.options.reading, paths, homes, label_files, indexes)
     listing = file_listing(root, cells, origins, notes)
-    return replace(listing, write=partial(_write, tree), editable=["label"] if has_classes else [])
+    roles = FileRoles(companions=beside, index=list(indexes.values()), homes=list(homes.values()))
+    return replace(
+        listing, write=partial(_write, tree), editable=["label"] if has_classes else [], roles=roles
+    )
 
 
 def _members(source: DatasetSource) -> tuple[dict[str, list[str]], list[Note]]:
@@ -124,10 +127,7 @@ def _members(source: DatasetSource) -> tuple[dict[str, list[str]], list[Note]]:
     notes = [
         warning(f"The subfolder {shown(name)} holds no file.") for name, names in members.items() if not names
     ]
-    if members and not any(map(names_partition, members)):
-        notes.append(warning(f"{listed(list(members))} are taken as partitions, but may be classes."))
-    others = [path for path in source.subfolders if path not in folders]
-    return members, notes + unread_note("subfolders", [*source.tables, *others])
+    return members, notes
 
 
 def _digest(root: Path, names: Sequence[str]) -> str | None:

@@ -1,5 +1,6 @@
 """Several splits of one data set: a list in one JSON file (nnU-Net), or a file or a folder for each."""
 
+import glob
 import re
 from dataclasses import replace
 from functools import partial
@@ -11,6 +12,7 @@ from inspector.base.errors import InputError, refusal
 from inspector.base.jsonfile import object_members, starts_with, syntax_error
 from inspector.base.spelling import option
 from inspector.base.words import counted, shown
+from inspector.data.inventory import SourceFiles
 from inspector.data.layouts import (
     folders,
     id_columns,
@@ -112,9 +114,13 @@ def _read(source: DatasetSource) -> Listing:
     if source.is_folder:
         part, layout = _parts(source)[fold]
         listing, start = layout.read(part), f"{storable(part.path.name)}/" if part.is_folder else ""
-        return replace(
-            listing, origins=tuple(replace(each, name=start + each.name) for each in listing.origins)
-        )
+        origins = tuple(replace(each, name=start + each.name) for each in listing.origins)
+        # The other folds are data sets of their own.
+        others = tuple(other.path.name for other, _ in _parts(source) if other.path != part.path)
+        ignore = (*source.options.ignore, *map(glob.escape, others))
+        files = SourceFiles(source.path, source.all_files, ignore, source.link_files)
+        roles = listing.roles.under(part.path.name) if part.is_folder else listing.roles
+        return replace(listing, origins=origins, files=files, roles=roles)
     listing, chosen = read_lists(source, object_members(bytes(_objects(source)[fold][1]), source.path))
     return replace(listing, write=partial(_write, source, fold, chosen))
 

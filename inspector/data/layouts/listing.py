@@ -4,7 +4,7 @@ import glob
 import hashlib
 import os
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -13,12 +13,22 @@ import polars as pl
 
 from inspector.base import limits
 from inspector.base.errors import refusal
-from inspector.base.holes import Hole
+from inspector.base.holes import Answer, Hole
 from inspector.base.jsonfile import object_members
 from inspector.base.progress import Progress, silent
 from inspector.base.spelling import option
 from inspector.base.words import listed, quoted
-from inspector.data.files import CLUTTER, may_be_case, refuse_broken_names, some_of, walk, within
+from inspector.data.files import (
+    CLUTTER,
+    glob_test,
+    may_be_case,
+    refuse_broken_names,
+    relative_name,
+    some_of,
+    walk,
+    within,
+)
+from inspector.data.inventory import FileRoles, SourceFiles
 from inspector.data.layouts.output import Correction, DatasetOutput
 from inspector.data.names import ID, PARTITION, names_partition
 from inspector.data.options import CaseOptions
@@ -47,7 +57,11 @@ class Listing:
     # The typed tables again, in the order of the rows, for the bytes that the cells do not hold.
     frames: Callable[[], Iterable[pl.DataFrame]] = tuple
     holes: tuple[Hole, ...] = ()  # what the layout did not understand
-    # These two are filled in for every layout, by `read_listing`.
+    more_paths: tuple[str, ...] = ()  # further columns of files that are compared, beside `path`
+    ways_to_divide: tuple[Answer, ...] = ()  # for an unsplit listing, other readings that give partitions
+    roles: FileRoles = field(default_factory=FileRoles)
+    # These three are filled in for every layout, by `read_listing`.
+    files: SourceFiles = field(default_factory=SourceFiles)
     layout: str = ""
     location: Path | None = None  # what the user gave as the data set, in full
 
@@ -60,10 +74,23 @@ class DatasetSource:
     options: CaseOptions
     link_files: Collection[Path] = ()  # never partitions, even if they lie in the folder
     progress: Progress = silent
+    whole: "DatasetSource | None" = None  # the data set that this one is a part of
 
     def at(self, path: Path) -> "DatasetSource":
         """A part of the data set that is a data set itself."""
-        return replace(self, path=path, options=replace(self.options, layout=None, fold=None))
+        options = replace(self.options, layout=None, fold=None)
+        return replace(self, path=path, options=options, whole=self.whole or self)
+
+    @cached_property
+    def folder(self) -> Path:
+        return self.path if self.is_folder else self.path.parent
+
+    @cached_property
+    def is_ignored(self) -> Callable[[str], bool]:
+        """Tests a path from this folder. The patterns start from the folder of the whole data set."""
+        start = relative_name(self.folder, (self.whole or self).folder)
+        fits = glob_test(self.options.ignore)
+        return (lambda name: fits(f"{start}/{name}")) if self.options.ignore else fits
 
     @cached_property
     def is_folder(self) -> bool:
@@ -89,16 +116,21 @@ class DatasetSource:
     @cached_property
     def entries(self) -> list[Path]:
         entries = self.path.iterdir() if self.is_folder else ()
-        return sorted((path for path in entries if not CLUTTER.match(path.name)), key=lambda path: path.name)
+        kept = (path for path in entries if not (CLUTTER.match(path.name) or self.is_ignored(path.name)))
+        return sorted(kept, key=lambda path: path.name)
 
     @cached_property
     def subfolders(self) -> list[Path]:
         return [path for path in self.entries if path.is_dir()]
 
     @cached_property
+    def all_files(self) -> list[str]:
+        return walk(self.path, self.progress) if self.is_folder else []
+
+    @cached_property
     def files(self) -> list[str]:
         """Every file in the folder or below it that could be a case, by its path from there."""
-        return list(filter(may_be_case, walk(self.path, self.progress))) if self.is_folder else []
+        return [name for name in self.all_files if may_be_case(name) and not self.is_ignored(name)]
 
     @cached_property
     def picked(self) -> dict[str, list[str]]:
@@ -111,7 +143,7 @@ class DatasetSource:
             for name in filter(None, map(within, sorted(matches))):
                 is_folder = (self.path / name).is_dir()
                 names += [f"{name}/{each}" for each in walk(self.path / name)] if is_folder else [name]
-            if not (names := list(filter(may_be_case, names))):
+            if not (names := [name for name in names if may_be_case(name) and not self.is_ignored(name)]):
                 raise refusal(
                     self.path,
                     f"No file fits {quoted(pattern)}, which {option('file')} names.",
@@ -128,9 +160,13 @@ class DatasetSource:
             path for path in tables if unpacked_name(path).suffix != ".json" or names_partition(path.name)
         ]
 
+    def name_of(self, path: Path) -> str:
+        """The path from the folder."""
+        return path.relative_to(self.folder).as_posix()
+
     def origin_of(self, file: InputFile) -> Provenance:
         """Named by its path from the data set's folder."""
-        return replace(file.origin, name=storable(file.path.relative_to(self.path).as_posix()))
+        return replace(file.origin, name=storable(self.name_of(file.path)))
 
     def is_table(self, path: Path) -> bool:
         suffix = unpacked_name(path).suffix.lower()

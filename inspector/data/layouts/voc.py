@@ -12,6 +12,7 @@ import polars as pl
 from inspector.base.errors import refusal
 from inspector.base.words import listed
 from inspector.data.files import refuse_missing, some_of, stem_of
+from inspector.data.inventory import FileRoles
 from inspector.data.layouts.listing import (
     DatasetLayout,
     DatasetSource,
@@ -68,9 +69,9 @@ def _read(source: DatasetSource) -> Listing:
     used = {path for name in cells["id"] for path in files[name]}
     notes += left_out_note((name for name in source.files if not name.startswith(f"{_SETS}/")), used)
     listing = file_listing(root, cells, list(map(source.origin_of, lists.values())), notes)
-    return replace(
-        listing, write=partial(_write, source, cells["id"].to_list(), list(ids)), has_row_order=True
-    )
+    roles = FileRoles(companions=used, index=[name for name in source.files if name.startswith(f"{_SETS}/")])
+    write = partial(_write, source, cells["id"].to_list(), list(ids))
+    return replace(listing, write=write, has_row_order=True, roles=roles)
 
 
 def _files_by_id(paths: Sequence[str]) -> dict[str, list[str]]:

@@ -16,6 +16,7 @@ from inspector.base.errors import refusal
 from inspector.base.files import decode_text
 from inspector.base.words import listed, quoted
 from inspector.data.files import refuse_missing, some_of, stem_of, within
+from inspector.data.inventory import FileRoles, MissingPath
 from inspector.data.layouts.coco import annotation_files
 from inspector.data.layouts.listing import (
     DatasetLayout,
@@ -53,6 +54,7 @@ class _Settings:
     file: InputFile
     values: dict[str, Any]
     holders: dict[str, list[str]]
+    missing: list[MissingPath]
 
 
 def _recognises(source: DatasetSource) -> bool:
@@ -94,7 +96,7 @@ def _label_stems(picture: str) -> list[str]:
 def _read(given: DatasetSource) -> Listing:
     source = given if given.is_folder else given.at(given.path.parent)
     root, notes = source.path, list[Note]()
-    settings = _settings(given, root, notes)
+    settings = _settings(given, root)
     holders = _named_by_folder(settings.holders) if settings else {}
     pictures = [
         each for name, paths in holders.items() for path in paths for each in _pictures(source, name, path)
@@ -121,10 +123,15 @@ def _read(given: DatasetSource) -> Listing:
     )
     cells = cells.hstack(_annotations(source, [label_files[path] for path in paths], settings))
     write = partial(_write, _Folder(root, settings, holders, pictures, label_files))
-    return replace(file_listing(root, cells, origins, notes), write=write)
+    roles = FileRoles(
+        companions=[name for names in label_files.values() for name in names],
+        index=[settings.file.path.name] if settings else (),
+        missing=settings.missing if settings else (),
+    )
+    return replace(file_listing(root, cells, origins, notes), write=write, roles=roles)
 
 
-def _settings(source: DatasetSource, root: Path, notes: list[Note]) -> _Settings | None:
+def _settings(source: DatasetSource, root: Path) -> _Settings | None:
     paths = _settings_files(source)
     if len(paths) > 1:
         cause = f"{listed([path.name for path in paths])} each describe a data set."
@@ -140,6 +147,7 @@ def _settings(source: DatasetSource, root: Path, notes: list[Note]) -> _Settings
     if not isinstance(values, dict) or not values.get("train"):
         raise refusal(file.path, "Has no key train.", "Give the data.yaml of a YOLO data set, or its folder.")
     holders: dict[str, list[str]] = {}
+    missing = []
     for key in (key for key in _KEYS if values.get(key)):
         for entry in map(str, values[key] if isinstance(values[key], list) else [values[key]]):
             tails = _tails(posixpath.join(str(values.get("path") or ""), entry))
@@ -148,10 +156,8 @@ def _settings(source: DatasetSource, root: Path, notes: list[Note]) -> _Settings
             ):
                 holders.setdefault(key, []).append(found)
             else:
-                notes.append(
-                    warning(f"{file.origin.name} names {quoted(entry)}, which is not in its folder.")
-                )
-    return _Settings(file, values, holders)
+                missing.append(MissingPath(file.origin.name, entry))
+    return _Settings(file, values, holders, missing)
 
 
 def _tails(path: str) -> Iterator[str]:

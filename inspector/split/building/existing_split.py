@@ -15,7 +15,7 @@ from inspector.data.layouts.listing import DatasetLayout, DatasetSource, Listing
 from inspector.data.options import CaseOptions
 from inspector.data.partitions import renamed
 from inspector.data.tables.records import decode, records_table
-from inspector.data.tables.text_table import numbered, warning
+from inspector.data.tables.text_table import numbered
 from inspector.split.case_files import base_folder
 from inspector.split.format.metadata import METADATA_VERSION
 from inspector.split.format.read import split_from_members
@@ -53,9 +53,6 @@ def cases_of(listing: Listing, options: CaseOptions) -> Cases:
     codes = np.empty_like(split.partition)
     codes[split.rows] = split.partition
     partitions = renamed(table.file, split.partitions, codes, options.renames)
-    notes = list(partitions.notes)
-    if np.count_nonzero(partitions.sizes) < 2:
-        notes.append(warning("Every case is in one partition, so no leak can show."))
     roles = replace(
         options,
         id="id",
@@ -63,7 +60,7 @@ def cases_of(listing: Listing, options: CaseOptions) -> Cases:
         label=None if split.labels is None else "label",
         path=None if split.paths is None else "path",
     )
-    return Cases(listing, roles, table.cells["id"], partitions, tuple(notes))
+    return Cases(listing, roles, table.cells["id"], partitions, partitions.notes)
 
 
 def _read(source: DatasetSource) -> Listing:

@@ -138,6 +138,6 @@ def _likeness_to_cases(pipeline: CachedPipeline, path: Path) -> tuple[bool, bool
                 return True, True, True
             is_readable, names = True, listing.table.cells.columns
             has_ids = listing.id is None and bool(columns.usual_columns(names, ID))
-            partitions = cases_in(listing, CaseOptions()).partitions.names
-            return has_ids or any(map(is_usual_partition, partitions)), has_ids, True
+            if len(partitions := cases_in(listing, CaseOptions()).partitions.names) > 1:
+                return has_ids or any(map(is_usual_partition, partitions)), has_ids, True
     return False, has_ids, is_readable

@@ -44,12 +44,13 @@ class ImportRequest(Generic[_Input]):
     options: CaseOptions = field(default_factory=CaseOptions)
     links: tuple[LinkFile[_Input], ...] = ()
     searched: tuple[str, ...] = ()
+    more_inputs: tuple[Path, ...] = ()  # such as a scan's vectors, which may lie among the cases
 
     @property
     def paths(self) -> tuple[Path, ...]:
         """The inputs. Where files are picked by hand, the rest of their folder is none."""
         inputs = None if self.options.files else self.cases, *(file.path for file in self.links)
-        return tuple(path for path in inputs if isinstance(path, Path))
+        return tuple(path for path in (*inputs, *self.more_inputs) if isinstance(path, Path))
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +83,8 @@ def import_request(source: Any, given: Given) -> ImportRequest[Input]:
 
 def scan_request(source: Any, given: Given) -> ScanRequest:
     """From `SCAN_OPTIONS`."""
-    return ScanRequest(import_request(source, given), filled(FindOptions, given))
+    reading, finding = import_request(source, given), filled(FindOptions, given)
+    return ScanRequest(replace(reading, more_inputs=tuple(finding.paths)), finding)
 
 
 def as_input(data: Any) -> Input:

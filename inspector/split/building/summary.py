@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inspector.base.words import counted, listed, quoted, shown
+from inspector.data.inventory import RoleRecord, files_line
 from inspector.data.options import CaseOptions
 from inspector.data.tables.text_table import Note, warning
 from inspector.evidence.endpoints.filtering import LinkCounts, reasons_left_out
@@ -45,6 +46,7 @@ class ImportSummary:
     columns: CaseOptions
     has_own_columns: bool  # a table's; the others are made from the files' names and places
     partitions: dict[str, int]
+    files: dict[str, RoleRecord]
     notes: tuple[Note, ...]
     sources: tuple[SourceSummary, ...]
     outcome: ImportResult
@@ -62,6 +64,7 @@ class ImportSummary:
         lines = [
             f"{counted(sum(self.partitions.values()), 'case')}: {sizes}",
             f"  Layout: {self.layout}." + (f" Columns: {', '.join(roles)}." if self.has_own_columns else ""),
+            *([f"  {files_line(self.files)}"] if sum(each.count for each in self.files.values()) > 1 else []),
             *(f"  {note.text}" for note in self.notes if not note.is_warning),
         ]
         for source in self.sources:
@@ -90,6 +93,7 @@ def summarise_import(draft: ImportDraft, path: Path) -> ImportSummary:
         columns=cases.columns,
         has_own_columns=cases.listing.id is None or cases.listing.partition is None,
         partitions=dict(zip(cases.partitions.names, cases.partitions.sizes, strict=True)),
+        files=cases.inventory.record(),
         notes=cases.notes,
         sources=(*_finder_summaries(draft), *group_summaries(draft), *map(file_summary, draft.files)),
         outcome=outcome,

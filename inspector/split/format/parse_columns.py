@@ -108,13 +108,14 @@ def evidence_columns(raw: msgspec.Raw, link_count: int, faults: Faults) -> pl.Da
     )
 
 
-def partition_names(raw: msgspec.Raw | None, faults: Faults) -> tuple[str, ...] | None:
+def partition_names(raw: msgspec.Raw | None, faults: Faults, is_imported: bool) -> tuple[str, ...] | None:
+    """An imported data set may be unsplit, which its verdict says. A file of the user's own may not."""
     if raw is None:
         return DEFAULT_PARTITIONS
     names, hint = _plain(raw), 'List two or more distinct names, such as ["train", "test"].'
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
         faults.add("partitions", "Is not an array of strings.", hint)
-    elif len(names) < 2:
+    elif len(names) < (1 if is_imported else 2):
         faults.add("partitions", f"Has {counted(len(names), 'name')}.", hint)
     elif len(set(names)) < len(names):
         faults.add("partitions", f"Repeats {quoted(Counter(names).most_common(1)[0][0])}.", hint)

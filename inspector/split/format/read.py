@@ -31,7 +31,7 @@ def read_split(data: bytes, file: str | Path, progress: Progress = silent) -> Sp
 def split_from_members(members: Members, file: str | Path, progress: Progress = silent) -> Split:
     faults = parse_columns.Faults()
     _check_arrays(members, file, faults)
-    partitions = parse_columns.partition_names(members.get("partitions"), faults)
+    partitions = parse_columns.partition_names(members.get("partitions"), faults, METADATA_KEY in members)
 
     progress("Reading cases", 0.15)
     cases = parse_columns.case_columns(members["cases"], faults)

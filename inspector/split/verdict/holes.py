@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from inspector.base.holes import Answer, Hole
 from inspector.base.spelling import option
 from inspector.base.words import counted, listed, quoted
+from inspector.data.partitions import ONE_PARTITION, one_partition_hole
 from inspector.split.format.metadata import Coverage, Metadata, SourceRecord
 
 
@@ -26,7 +27,12 @@ def holes_in(record: Record) -> tuple[Hole, ...]:
 def _found_while_reading(record: Record) -> Iterator[Hole]:
     """Readers and finders report their own holes, and the split stores those."""
     stored = record.stored
-    return (hole.from_store() for hole in (*stored.holes, *(stored.scan.holes if stored.scan else ())))
+    holes = [hole.from_store() for hole in (*stored.holes, *(stored.scan.holes if stored.scan else ()))]
+    # A review can divide the cases later, or empty a partition.
+    if len(record.partitions) != 1:
+        return (hole for hole in holes if hole.kind != ONE_PARTITION)
+    is_stored = any(hole.kind == ONE_PARTITION for hole in holes)
+    return iter(holes if is_stored else [*holes, one_partition_hole(record.partitions[0])])
 
 
 def _unscanned(record: Record) -> Iterator[Hole]:

@@ -45,7 +45,7 @@ def files(desk):
 
 
 def test_neither_is_known_until_it_is_registered(desk, files):
-    desk.refuses(files[0])
+    assert desk.imports(files[0]).document["partitions"] == ["all"]
     assert "arrows" in desk.refuses("cases.csv", "--links", files[1], "--links-format", "arrows")
     assert not any(is_importable(desk.folder / name) for name in files)
 

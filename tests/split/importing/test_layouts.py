@@ -109,7 +109,7 @@ def test_label_files_caches_and_readmes_are_no_cases(desk):
     names = "train/a.jpg train/a.xml train/README.md train/labels.cache test/b.jpg test/LICENSE runs/c.png"
     imported = desk.imports(save(desk, dict.fromkeys(names.split(), "")))
     assert imported.cases == [("test/b.jpg", "test"), ("train/a.jpg", "train")]
-    assert 'Not read: "runs"' in imported.stdout
+    assert imported.verdict == "Inconclusive"
 
 
 def test_tables_and_folders_of_the_same_names_need_a_choice(desk):

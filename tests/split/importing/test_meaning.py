@@ -374,7 +374,7 @@ def test_header_flags_cost_no_link(desk):
 
 @pytest.mark.parametrize(
     ("first", "second"),
-    [("val", "valid"), ("test", "Test"), ("Validation 2", "val_2"), ("1", "1.0"), ("test", "ｔｅｓｔ.")],
+    [("val", "valid"), ("Validation 2", "val_2"), ("1", "1.0"), ("test", "ｔｅｓｔ.")],
 )
 def test_two_spellings_of_a_partition_are_refused_with_the_map_that_joins_them(desk, first, second):
     desk.save("t.csv", f"id,split\na,train\nb,{first}\nc,{first}\nd,{second}\n")

@@ -69,7 +69,6 @@ def test_quotes_in_an_unquoted_tsv_are_text(desk):
         ("t.csv", "id,split\na,train\nb,\n", "row 3: The partition is blank"),
         ("t.csv", "id,split,split\na,train,x\nb,test,y\n", 'Two different columns are named "split"'),
         ("t.csv", "id,split,fold\na,train,1\nb,test,2\n", 'any of "split", "fold". Choose with --partition'),
-        ("t.csv", "id,split\na,train\nb,train \n", 'Has 1 partition, "train", so no leak could show'),
         ("t.csv", CLEAN.encode("cp1252"), "line 2, column 1: Byte 0xE9 is not UTF-8 text"),
         ("t.csv", b"\x1f\x8b\x08\x00", "compressed"),
         ("t.csv", pickle.dumps({"a": 1}), "pickle"),
