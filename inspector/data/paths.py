@@ -24,8 +24,16 @@ _DEEPEST = 32
 
 def path_under(base: Path, name: str) -> Path | None:
     """None for a network path, since opening one from a foreign split would contact that machine."""
-    name = name.replace("\\", "/")
-    return None if name.startswith("//") or "\0" in name else Path(os.path.normpath(base / name))
+    if name.replace("\\", "/").startswith("//") or "\0" in name:
+        return None
+    return Path(os.path.normpath(base / _with_slashes(base, name)))
+
+
+def _with_slashes(base: Path | str, name: str) -> str:
+    """A backslash divides folders, as on Windows, unless a file really has one in its name."""
+    slashed = name.replace("\\", "/")
+    is_literal = slashed != name and not slashed.startswith("//") and os.path.lexists(Path(base, name))
+    return name if is_literal else slashed
 
 
 def any_file_in(base: Path, names: Iterable[str]) -> bool:
@@ -128,7 +136,7 @@ def _normalised(paths: pl.Series) -> pl.Series:
 
 def _identity(folder: str, name: str) -> Hashable:
     """A key that is equal for two paths to one file. A file that is not here is known by its path."""
-    path = name.replace("\\", "/")
+    path = _with_slashes(folder, name)
     is_remote = path.startswith("//") or "://" in path
     path = path if is_remote else os.path.join(folder, path)  # noqa: PTH118 (a Path is slow to make)
     spellings = (

@@ -3,7 +3,7 @@
 import glob
 import hashlib
 import os
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -58,6 +58,8 @@ class Listing:
     frames: Callable[[], Iterable[pl.DataFrame]] = tuple
     holes: tuple[Hole, ...] = ()  # what the layout did not understand
     more_paths: tuple[str, ...] = ()  # further columns of files that are compared, beside `path`
+    # By row, the files that follow a case and are not compared. It is None unless the layout moves files.
+    companions: Mapping[int, Sequence[str]] | None = None
     ways_to_divide: tuple[Answer, ...] = ()  # for an unsplit listing, other readings that give partitions
     roles: FileRoles = field(default_factory=FileRoles)
     # These three are filled in for every layout, by `read_listing`.

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
 
-from inspector.data.media import picture, text
+from inspector.data.media import dicom, nifti, picture, text
 from inspector.data.media.medium import HEAD_BYTES, Medium, Picture, UndecodableError
 
 # Text comes last, because other formats may begin with plain text too.
 MEDIA: list[Medium] = [
+    dicom.MEDIUM,  # Its preamble may be the start of a TIFF.
+    nifti.MEDIUM,
     picture.MEDIUM,
     text.MEDIUM,
 ]

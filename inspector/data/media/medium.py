@@ -1,6 +1,6 @@
 """What a medium declares, and what its decoder returns."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import IO
 
@@ -42,6 +42,8 @@ class Medium:
     # It may raise any error: `media.decoded` turns that into an UndecodableError.
     decode: Callable[[IO[bytes], int | None], Picture | str]
     gives_picture: bool = True
+    # Gets the file, and returns what its header says of the case, by column. It raises no error.
+    columns: Callable[[IO[bytes]], Mapping[str, str]] | None = None
 
 
 def check_pixel_count(count: int) -> None:
