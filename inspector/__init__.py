@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from inspector.api.documents import evaluate_chains, evaluate_split
     from inspector.api.picture_tasks import generate
-    from inspector.api.reviews import Export, Repair, apply, export, repair, verify
+    from inspector.api.reviews import Export, Repair, Score, apply, export, repair, score, verify
     from inspector.api.splits import Imported, Scanned, import_split, scan
     from inspector.base.errors import InputError, NoPlanError, VerificationError
     from inspector.split.applying import Applied
@@ -22,6 +22,7 @@ __all__ = [
     "NoPlanError",
     "Repair",
     "Scanned",
+    "Score",
     "VerificationError",
     "apply",
     "evaluate_chains",
@@ -31,12 +32,13 @@ __all__ = [
     "import_split",
     "repair",
     "scan",
+    "score",
     "verify",
 ]
 _HOMES = {
     "api.documents": ("evaluate_chains", "evaluate_split"),
     "api.picture_tasks": ("generate",),
-    "api.reviews": ("Export", "Repair", "apply", "export", "repair", "verify"),
+    "api.reviews": ("Export", "Repair", "Score", "apply", "export", "repair", "score", "verify"),
     "api.splits": ("Imported", "Scanned", "import_split", "scan"),
     "base.errors": ("InputError", "NoPlanError", "VerificationError"),
     "split.applying": ("Applied",),

@@ -15,7 +15,7 @@ _DIFFERENCES: list[tuple[str, _Loosen]] = [
     ("a folder or a file extension", lambda name: name.str.replace_all(r"^.*[/\\]|\.[a-z]\w{0,4}$", "")),
     ("leading zeros or a decimal point", lambda name: name.str.replace(r"^0*(\d+)(?:\.0+)?$", "${1}")),
 ]
-_MAX_COMPARISONS = 5_000_000
+_MAX_COMPARISONS, _MAX_LETTERS = 5_000_000, 100
 
 
 class NearMiss(NamedTuple):
@@ -50,14 +50,23 @@ def _loose(names: pl.Series) -> pl.DataFrame:
 
 
 def _typos(unknown: list[str], known: pl.Series) -> dict[str, NearMiss]:
-    from rapidfuzz import distance, process
-
     hints = {}
     # Any short name is one letter from some other.
-    for name in (name for name in unknown if len(name) > 3):
-        # One slip, even a swap, leaves the start or the end as it was.
-        part = (len(name) - 1) // 2
-        alike = known.filter(known.str.starts_with(name[:part]) | known.str.ends_with(name[-part:]))
-        if found := process.extractOne(name, alike.to_list(), scorer=distance.OSA.distance, score_cutoff=1):
+    for name in (name for name in unknown if 3 < len(name) <= _MAX_LETTERS):
+        if len(found := known.filter(known.str.contains(_one_slip_from(name)))):
             hints[name] = NearMiss(found[0], f"Did you mean {quoted(found[0])}?")
     return hints
+
+
+def _one_slip_from(name: str) -> str:
+    """A pattern for the name with one letter added, missing or wrong, or with two neighbours swapped."""
+    letters = list(map(pl.escape_regex, name))
+    slips = [[*letters, "."]]
+    for at, letter in enumerate(letters):
+        before, after = letters[:at], letters[at + 1 :]
+        slips += [
+            [*before, ".", letter, *after],
+            [*before, ".?", *after],
+            [*before, *after[:1], letter, *after[1:]],
+        ]
+    return f"(?s)^(?:{'|'.join(map(''.join, slips))})$"

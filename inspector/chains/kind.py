@@ -29,12 +29,12 @@ from inspector.review.kind import (
     Figure,
     Kind,
     Outcome,
-    RepairFlags,
     ReportTable,
     Row,
     Section,
     Stance,
 )
+from inspector.review.options import RepairRequest
 from inspector.review.source import ORIGINAL_FILE, Original, Source
 
 CHAINS_FILE = "chains.json"
@@ -116,7 +116,7 @@ class ChainsKind(Kind[ChainsState, ChainsChange]):
         return [*sections, Section("The chains", figures=figures)]
 
     def carry(
-        self, earlier: Outcome[ChainsState], now: Outcome[ChainsState], flags: RepairFlags
+        self, earlier: Outcome[ChainsState], now: Outcome[ChainsState], request: RepairRequest
     ) -> Carried[ChainsChange]:
         change, stale, earlier_rows = carry(earlier.state, now.state)
         after = now.state.after([change]).resolution

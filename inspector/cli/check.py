@@ -8,7 +8,6 @@ from inspector.base.errors import InputError
 from inspector.cli.terminal import PATH, gate_options, print_json, progress_bar, say
 from inspector.kinds import KINDS, part_of
 from inspector.review.gate import GateReports
-from inspector.review.source import read_source
 
 
 @click.command("check")
@@ -22,6 +21,9 @@ def command(path: Path, as_json: bool, kind: str | None, summary: Path | None, j
     Exits with 0 when there is no finding, 1 when there is one, 2 when the input cannot be used, and 3 when
     a split shows no leak but its evidence has a hole, or some picture tasks could not be checked.
     """
+    # These are slow to load, and --help needs none of it.
+    from inspector.review.source import read_source
+
     reports = GateReports(summary, junit)
     reports.check_places([path])
     try:

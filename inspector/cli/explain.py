@@ -4,16 +4,10 @@ from pathlib import Path
 
 import click
 import msgspec
-import numpy as np
 
 from inspector.base.files import read_bytes
 from inspector.base.words import quoted
 from inspector.cli.terminal import PATH, print_json, progress_bar, say
-from inspector.split.component_list import named_cases
-from inspector.split.explain.paths import shortest_path
-from inspector.split.format.read import read_split
-from inspector.split.model import LIMITS_OF_THE_CHECK
-from inspector.split.state import SplitState
 
 
 @click.command("explain")
@@ -26,6 +20,15 @@ def command(file: Path, start: str, end: str, as_json: bool) -> None:
 
     Exits with 1 when there is none. Put -- before ids that start with a dash.
     """
+    # These are slow to load, and --help needs none of it.
+    import numpy as np
+
+    from inspector.split.component_list import named_cases
+    from inspector.split.explain.paths import shortest_path
+    from inspector.split.format.read import read_split
+    from inspector.split.model import LIMITS_OF_THE_CHECK
+    from inspector.split.state import SplitState
+
     with progress_bar() as progress:
         state = SplitState.of(read_split(read_bytes(file), file, progress))
     path = shortest_path(state, *named_cases(state.split, [start, end], file).tolist())

@@ -50,19 +50,6 @@ def export_options(command: Command) -> Command:
     return command
 
 
-def score_options(command: Command) -> Command:
-    """For the commands that read a model's predictions on a split. They are the fields of `ScoreOptions`."""
-    for name, metavar, text in (
-        ("encoding", "NAME", "The predictions' encoding, if it is not Unicode."),
-        ("partition", "NAME", "The partition to score. Default: the one that keep-test freezes."),
-        ("metric", "COL", "A column of numbers to average, in place of a predicted label."),
-        ("prediction", "COL", "The column of predicted labels. Default: prediction."),
-        ("id", "COL", "The predictions' column of ids. With none, rows are in the partition's order."),
-    ):
-        command = click.option(f"--{name}", metavar=metavar, help=text)(command)
-    return command
-
-
 def say(message: str, *, err: bool = False) -> None:
     """Print a message, with the options that it mentions as flags."""
     click.echo(AS_FLAGS(message), err=err)

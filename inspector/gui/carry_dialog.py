@@ -11,6 +11,7 @@ from inspector.gui.session import AnySession, EditCallbacks
 from inspector.gui.table import Cell, Column, Table
 from inspector.gui.widgets import button, card, label, row
 from inspector.review.kind import NO_REPAIR
+from inspector.review.options import PlanOptions, RepairRequest
 from inspector.review.repairing import Carry, plan_carry
 
 ShowNew = Callable[[Sequence[int]], object]
@@ -53,7 +54,7 @@ def ask_carry(session: AnySession, show_new: ShowNew) -> None:
         """The default strategy freezes the test set, and that binds carried decisions too."""
         session.consult(
             lambda job: job.in_child(
-                plan_carry, session.journal_writer.review, folder, {"strategy": strategy}
+                plan_carry, session.journal_writer.review, folder, RepairRequest(PlanOptions(strategy))
             ),
             partial(offer, folder),
             title="Reading the export",

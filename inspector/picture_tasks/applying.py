@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inspector.base.errors import explained_os_errors, refusal
-from inspector.base.output import staged_folder
-from inspector.base.progress import Progress, silent
+from inspector.base.progress import Progress
+from inspector.base.verdict import Verdict
 from inspector.base.words import counted, sentence, shown
 from inspector.picture_tasks.contract import TRACES_FOLDER
 from inspector.picture_tasks.kind import DATASET_FOLDER, ORIGINAL_FOLDER
@@ -17,7 +17,8 @@ from inspector.picture_tasks.records.trace_exports import bytes_table, holds_pic
 from inspector.picture_tasks.review.state import DegreeState
 from inspector.picture_tasks.review.subset import kept_pictures
 from inspector.review.export import files_in
-from inspector.review.verify import read_export
+from inspector.review.kind import ApplyRequest
+from inspector.review.source import is_export
 
 _ROWS_IN_A_GROUP = 256
 
@@ -38,34 +39,23 @@ class AppliedTasks:
         counts = f"{counted(self.kept, 'instance')} kept, {self.rejected:,} rejected"
         return f"Wrote {shown(str(self.path), 500)}: {counts}."
 
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        return ()
+
     def __str__(self) -> str:
         return f"{self.headline}\nThe export's verdict: {sentence(self.verdict)}"
 
 
-def is_export_of_tasks(export: Path) -> bool:
-    with explained_os_errors(export, "read"):
-        return (export / ORIGINAL_FOLDER).is_dir()
-
-
-def apply_to_tasks(
-    export: Path,
-    source: Path | None,
-    output: Path,
-    progress: Progress = silent,
-    *,
-    link: bool = False,
-    force: bool = False,
+def fill_tasks(
+    state: DegreeState, verdict: Verdict, request: ApplyRequest, staging: Path, progress: Progress
 ) -> AppliedTasks:
-    if source is not None:
+    """Fill the folder that is to become the request's output, from its export."""
+    export, output, link = request.export, request.output, request.options.link
+    if request.options.source is not None:
         raise refusal(export, "The export holds all of its data.", "Leave the source out.")
-    with staged_folder(output, [export], force=force) as staging:
-        return fill_tasks(export, output, staging, link, progress)
-
-
-def fill_tasks(export: Path, output: Path, staging: Path, link: bool, progress: Progress) -> AppliedTasks:
-    """Verifies the export, and fills the folder that is to become `output`."""
-    review = read_export(export, progress)
-    state: DegreeState = review.state
+    if not is_export(export):
+        raise refusal(export, "Picture tasks are written from their export.", "Export the review first.")
     dataset, stored, rejected = state.snapshot.dataset, export / DATASET_FOLDER, state.rejected_indices
     progress("Writing the data set", 0.7)
     with explained_os_errors(output, "written"):
@@ -77,7 +67,7 @@ def fill_tasks(export: Path, output: Path, staging: Path, link: bool, progress: 
                 _copy(stored, kept_pictures(state.snapshot, rejected), staging, link)
         else:
             _copy(stored, files_in(stored), staging, link)
-    count, verdict = len(state.instances) + state.snapshot.audit.unlisted - len(rejected), review.verdict
+    count = len(state.instances) + state.snapshot.audit.unlisted - len(rejected)
     return AppliedTasks(output, output / dataset.form, count, len(rejected), verdict.text, verdict.passes)
 
 

@@ -9,12 +9,14 @@ from pathlib import Path
 import msgspec
 
 from inspector.base.errors import refusal
+from inspector.base.options import recorded
 from inspector.base.progress import Progress
+from inspector.base.spelling import option
 from inspector.base.verdict import Status, Verdict
 from inspector.base.words import counted, shown
 from inspector.drawing.scene import Scene
 from inspector.kinds import PICTURE_TASKS
-from inspector.picture_tasks.check import MAX_LISTED, refuse_huge_picture
+from inspector.picture_tasks.check import MAX_LISTED, check_dataset, refuse_huge_picture
 from inspector.picture_tasks.checks.run import check_stored
 from inspector.picture_tasks.contract import ROWS_FILE
 from inspector.picture_tasks.findings import TITLES, UnusableError
@@ -29,11 +31,14 @@ from inspector.picture_tasks.review.scenes import answer_caption, instance_scene
 from inspector.picture_tasks.review.snapshot import Snapshot, read_snapshot, take_snapshot
 from inspector.picture_tasks.review.state import DegreeChange, DegreeState, Judgement, carry_judgements
 from inspector.picture_tasks.review.subset import first_difference, write_subset
+from inspector.picture_tasks.score import read_predictions, score
 from inspector.review.datafiles import mismatch
 from inspector.review.events import CARRY, MERGE, Event, Subject
 from inspector.review.export import files_in
 from inspector.review.kind import (
     NO_REPAIR,
+    AppliedData,
+    ApplyRequest,
     Bar,
     Carried,
     Edit,
@@ -41,12 +46,13 @@ from inspector.review.kind import (
     Kind,
     Outcome,
     Planned,
-    RepairFlags,
     ReportTable,
+    ScoreReport,
     Section,
     Stance,
 )
 from inspector.review.kind import Row as ChangeRow
+from inspector.review.options import RepairRequest, ScoreOptions
 from inspector.review.review import Review
 from inspector.review.source import Original, Source
 
@@ -216,7 +222,7 @@ class DegreeKind(Kind[DegreeState, DegreeChange]):
         return [*sections, Section("The worst instances", figures=figures)] if figures else sections
 
     def carry(
-        self, earlier: Outcome[DegreeState], now: Outcome[DegreeState], flags: RepairFlags
+        self, earlier: Outcome[DegreeState], now: Outcome[DegreeState], request: RepairRequest
     ) -> Carried[DegreeChange]:
         state = now.state
         change, stale, new = carry_judgements(earlier.state, state)
@@ -233,8 +239,8 @@ class DegreeKind(Kind[DegreeState, DegreeChange]):
         }
         return Carried(change, stale, news, new, subjects)
 
-    def plan(self, state: DegreeState, flags: RepairFlags, progress: Progress) -> Planned[DegreeChange]:
-        if (strategy := flags.get("strategy") or "reject-warnings") == NO_REPAIR:
+    def plan(self, state: DegreeState, request: RepairRequest, progress: Progress) -> Planned[DegreeChange]:
+        if (strategy := request.plan.strategy or "reject-warnings") == NO_REPAIR:
             return Planned()
         edit = strategy_edit(state, strategy)
         return Planned(edit, _plan_lines(state, edit.change))
@@ -244,6 +250,26 @@ class DegreeKind(Kind[DegreeState, DegreeChange]):
     ) -> tuple[Scene, Sequence[Path]]:
         dataset = open_dataset(source.path)  # a review would check every instance
         return rendered_scene(dataset, case, index), _data_set_folder(dataset.pictures)
+
+    def write_dataset(
+        self, outcome: Outcome[DegreeState], request: ApplyRequest, staging: Path, progress: Progress
+    ) -> AppliedData:
+        from inspector.picture_tasks.applying import fill_tasks  # it imports this module
+
+        return fill_tasks(outcome.state, self.verdict(outcome.state), request, staging, progress)
+
+    def score_source(
+        self, source: Source, predictions: object, options: ScoreOptions, progress: Progress
+    ) -> ScoreReport:
+        if given := list(recorded(options)):
+            raise refusal(
+                source.path, f"{option(given[0])} does not apply to picture tasks.", "Leave it out."
+            )
+        if not isinstance(predictions, Path):
+            raise refusal("", "The predictions on picture tasks must be a file.", "Save them as JSON Lines.")
+        dataset, predicted = open_dataset(source.path), read_predictions(predictions)
+        scores = score(check_dataset(dataset, progress), predicted)
+        return ScoreReport(scores.json(), scores.lines())
 
     def scene(self, outcome: Outcome[DegreeState], case: str | None, index: int | None) -> Scene:
         return rendered_scene(outcome.state.snapshot.dataset, case, index)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, Protocol, Self, TypeVar
 
-from inspector.base.errors import refusal
+from inspector.base.errors import InputError, refusal
 from inspector.base.files import read_bytes
 from inspector.base.progress import Progress
 from inspector.base.verdict import Verdict
@@ -14,13 +14,13 @@ from inspector.drawing.palette import Colour
 from inspector.drawing.scene import Scene
 from inspector.kinds import KINDS, part_of
 from inspector.review.events import Event, Options, Origin, Subject
+from inspector.review.options import ApplyOptions, RepairRequest, ScoreOptions
 from inspector.review.source import ORIGINAL_FILE, Original, Source
 
 RESULT_FILE = "original.result.json"
 
 NO_REPAIR = "none"  # the strategy that every kind has
 
-RepairFlags = Mapping[str, Any]  # the options of `inspector repair`, by their names in `repair()`
 Row = tuple[str | None, ...]  # the cells under a kind's `change_columns`
 
 
@@ -150,10 +150,43 @@ class Stance:
     value: str  # such as: in "train"
 
 
+@dataclass(frozen=True)
+class ApplyRequest:
+    export: Path  # or the original, for a review that was not exported
+    output: Path
+    options: ApplyOptions = field(default_factory=ApplyOptions)
+
+
+class AppliedData(Protocol):
+    """A corrected data set that was written. Its text is the whole summary."""
+
+    @property
+    def folder(self) -> Path: ...
+    @property
+    def headline(self) -> str: ...
+    @property
+    def remarks(self) -> Sequence[str]:
+        """Sentences to follow the headline where there is no room for the whole summary."""
+
+    @property
+    def valid(self) -> bool: ...
+
+
+@dataclass(frozen=True)
+class ScoreReport:
+    """A model's score, in the forms that the front ends give."""
+
+    json: bytes
+    lines: Sequence[str]
+    notes: Sequence[str] = ()  # those of the lines that the JSON does not hold
+    warnings: Sequence[str] = ()
+    is_complete: bool = True  # every case has one usable prediction
+
+
 class Kind(ABC, Generic[S, C]):
     name: str
     actions: tuple[str, ...]  # of its edits, in every format version; a trail with another one is refused
-    repair_flags: tuple[str, ...] = ("strategy", "time_limit")  # any other is refused
+    repair_options: tuple[str, ...] = ("strategy", "time-limit")  # any other is refused
     change_type: type[C]
     change_columns: tuple[str, ...]  # of changes.csv, between the event's columns and its reason
     attachment_folders: tuple[str, ...] = ()  # of the kind's own attachments; each ends in /
@@ -211,12 +244,12 @@ class Kind(ABC, Generic[S, C]):
         """The kind's own parts of report.html. They stay small at any size of input."""
 
     @abstractmethod
-    def carry(self, earlier: Outcome[S], now: Outcome[S], flags: RepairFlags) -> Carried[C]:
-        """The constraints among the flags bind the carried decisions too."""
+    def carry(self, earlier: Outcome[S], now: Outcome[S], request: RepairRequest) -> Carried[C]:
+        """The constraints of the request bind the carried decisions too."""
 
-    def plan(self, state: S, flags: RepairFlags, progress: Progress) -> Planned[C]:
+    def plan(self, state: S, request: RepairRequest, progress: Progress) -> Planned[C]:
         """Raises NoPlanError when the constraints leave no plan."""
-        if flags.get("strategy") != NO_REPAIR:
+        if request.plan.strategy != NO_REPAIR:
             hint = f"Fix them in the window, or export them as they stand with --strategy {NO_REPAIR}."
             raise refusal("", f"No strategy repairs {self.name}.", hint)
         return Planned()
@@ -236,6 +269,31 @@ class Kind(ABC, Generic[S, C]):
         """A sentence for each file of a data set that is not as it was reviewed."""
         raise refusal("", "The export holds all of its data.", "Leave it out.", "--data")
 
+    def apply_inputs(self, outcome: Outcome[S], request: ApplyRequest) -> Sequence[Path]:
+        """What the new data set may not replace or lie in. Raises InputError if none can be written."""
+        return [request.export]
+
+    def write_dataset(
+        self, outcome: Outcome[S], request: ApplyRequest, staging: Path, progress: Progress
+    ) -> AppliedData:
+        """Write the corrected data set into `staging`, which will be renamed `request.output`."""
+        raise _no_dataset(request.export)
+
+    def correct_in_memory(self, outcome: Outcome[S], export: Path, data: object) -> object:
+        """The corrected copy of the frames that the original was made from."""
+        raise _no_dataset(export)
+
+    def score(self, outcome: Outcome[S], predictions: object, options: ScoreOptions) -> ScoreReport:
+        """A model's score. The predictions are a path or a frame."""
+        hint = "Give a split, its export, or a folder of picture tasks such as an export's dataset."
+        raise refusal("", "This cannot be scored.", hint)
+
+    def score_source(
+        self, source: Source, predictions: object, options: ScoreOptions, progress: Progress
+    ) -> ScoreReport:
+        """The same for a user's file, which a kind may score without opening a review."""
+        return self.score(self.read(source, progress), predictions, options)
+
     def data_paths(self, outcome: Outcome[S]) -> Sequence[Path]:
         """The user's files and folders that the original refers to. No output may touch them."""
         return ()
@@ -254,6 +312,10 @@ class Kind(ABC, Generic[S, C]):
         """The scene of a user's file, and the paths that no output may touch."""
         data = self.read(source, progress)
         return self.scene(data, case, index), [*self.data_paths(data), *self.source_files(data)]
+
+
+def _no_dataset(export: Path) -> InputError:
+    return refusal(export, "Is not the export of a split.", "The corrected data is in the export itself.")
 
 
 def kind_named(name: str) -> Kind[Any, Any]:

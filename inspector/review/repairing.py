@@ -8,12 +8,14 @@ from typing import Any
 from inspector.base.errors import NoPlanError, refusal
 from inspector.base.output import check_free_folder
 from inspector.base.progress import Progress, silent
+from inspector.base.spelling import option
 from inspector.base.verdict import Verdict
 from inspector.base.words import counted, shown
+from inspector.kinds import KINDS
 from inspector.review.events import CARRY, Origin, origins_of
 from inspector.review.export import ExportRequest, Written, export
-from inspector.review.kind import Carried, Edit, Planned, RepairFlags
-from inspector.review.opening import read_review
+from inspector.review.kind import Carried, Edit, Planned
+from inspector.review.options import RepairRequest
 from inspector.review.review import AnyReview
 from inspector.review.verify import read_export
 
@@ -41,13 +43,13 @@ def _first_of(sentences: Sequence[str], total: int) -> list[str]:
     return [*lines, f"  and {total - _MAX_LISTED:,} more"] if total > _MAX_LISTED else lines
 
 
-def plan_carry(review: AnyReview, export: Path, flags: RepairFlags, progress: Progress = silent) -> Carry:
+def plan_carry(review: AnyReview, export: Path, request: RepairRequest, progress: Progress = silent) -> Carry:
     earlier = read_export(export, progress)
     if earlier.kind.name != review.kind.name:
         cause = f"Is a review of kind {earlier.kind.name}, and the file is of kind {review.kind.name}."
         raise refusal(export, cause, "Choose an export of the same data.")
     progress("Matching the decisions", 0.9)
-    carried = review.kind.carry(earlier.outcome, review.outcome, flags)
+    carried = review.kind.carry(earlier.outcome, review.outcome, request)
     head = earlier.trail.events[-1].hash
     names = ", ".join(shown(name, 40) for name in earlier.trail.reviewers)
     reason = f"Carried from the review of {shown(earlier.name)} by {names}, head {head[:12]}."
@@ -99,22 +101,25 @@ class Proposal:
         return export(review, request, progress)
 
 
-def propose(path: Path, flags: RepairFlags, carry: Sequence[Path], progress: Progress) -> Proposal:
+def propose(review: AnyReview, request: RepairRequest, progress: Progress) -> Proposal:
     """The store is not touched. Raises NoPlanError when the constraints leave no plan."""
-    review = read_review(path, progress)
     kind, state, carried, lines = review.kind, review.state, [], []
-    if unknown := [name for name, value in flags.items() if value and name not in kind.repair_flags]:
-        raise refusal(path, f"--{unknown[0]} does not apply to a file of kind {kind.name}.", "Leave it out.")
-    for earlier in carry:
-        step = plan_carry(review.with_state(state), earlier, flags, progress)
+    if unknown := [name for name in request.names if name not in kind.repair_options]:
+        raise refusal(
+            review.name,
+            f"{option(unknown[0])} does not apply to {KINDS[kind.name].title.lower()}.",
+            "Leave it out.",
+        )
+    for earlier in request.carry:
+        step = plan_carry(review.with_state(state), earlier, request, progress)
         state = state.after([step.edit.change])
         carried.append(step.edit)
         lines += step.lines()
     try:
-        planned = kind.plan(state, flags, progress)
+        planned = kind.plan(state, request, progress)
     except NoPlanError as error:
-        raise NoPlanError("\n".join([*lines, str(error)])) from None
+        raise NoPlanError("\n".join([*lines, error.message])) from None
     if planned.edit is not None:
         state = state.after([planned.edit.change])
-    inputs = [*review.inputs, *carry, *(value for value in flags.values() if isinstance(value, Path))]
+    inputs = [*review.inputs, *request.paths]
     return Proposal(review, state, inputs, carried, planned, [*lines, *planned.lines])

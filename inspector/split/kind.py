@@ -1,7 +1,7 @@
 """Reviews of splits."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -14,6 +14,7 @@ from inspector.base.progress import Progress
 from inspector.base.spelling import option
 from inspector.base.verdict import Verdict
 from inspector.base.words import quoted
+from inspector.data.options import InMemory
 from inspector.drawing.scene import Scene
 from inspector.kinds import SPLIT
 from inspector.review import datafiles
@@ -21,16 +22,19 @@ from inspector.review.events import CARRY, MERGE, Subject, encodable
 from inspector.review.kind import (
     NO_REPAIR,
     RESULT_FILE,
+    AppliedData,
+    ApplyRequest,
     Carried,
     Edit,
     Kind,
     Outcome,
     Planned,
-    RepairFlags,
     Row,
+    ScoreReport,
     Section,
     Stance,
 )
+from inspector.review.options import REPAIR_OPTIONS, RepairRequest, ScoreOptions
 from inspector.review.source import ORIGINAL_FILE, Original, Source
 from inspector.split.building.known_sources import known_sources
 from inspector.split.case_files import base_folder, data_paths, files_are_in, shareable_base
@@ -40,7 +44,7 @@ from inspector.split.edits.carry import carry, cases_at_stake
 from inspector.split.edits.case_versions import CaseVersions, differences
 from inspector.split.edits.change import SplitChange, unpacked_moves
 from inspector.split.format.case_table import case_tables
-from inspector.split.format.file_list import FileList, case_files, changed_files
+from inspector.split.format.file_list import FileList, case_files, changed_files, refuse_unscanned_files
 from inspector.split.format.metadata import METADATA_KEY, Metadata, read_metadata
 from inspector.split.format.read import Members, split_from_members
 from inspector.split.format.write import corrected_cases, corrected_json
@@ -60,7 +64,6 @@ from inspector.split.summary import summarise
 SPLIT_FILE, CSV_FILE, PARQUET_FILE = "split.json", "split.csv", "split.parquet"
 FILE_LIST, SCORE_FILE = "files.json", "score.json"
 _MAX_NEWS = 500
-_FILE_FLAGS = ("lock", "predictions", "score_options")
 
 
 def plan_edit(plan: Plan, reason: str = "") -> Edit[SplitChange]:
@@ -86,7 +89,7 @@ class SplitKind(Kind[SplitState, SplitChange]):
         CARRY,
         MERGE,
     )
-    repair_flags = (*_FILE_FLAGS, *(each.name for each in fields(RepairOptions)))
+    repair_options = tuple(each.name for each in REPAIR_OPTIONS)
     change_type = SplitChange
     change_columns = ("change", "id", "other", "from", "to")
     attachment_folders = (PREDICTIONS_FOLDER,)
@@ -172,7 +175,35 @@ class SplitKind(Kind[SplitState, SplitChange]):
         return replace(outcomes[lists.index(fullest)], assets=assets)
 
     def data_differences(self, outcome: Outcome[SplitState], folder: Path, progress: Progress) -> list[str]:
-        return changed_files(outcome.first.split, FileList.parsed(outcome.file_list), folder, progress)
+        from inspector.split.applying.source import source_differences  # the layouts are slow to load
+
+        split = outcome.first.split
+        changed = changed_files(split, FileList.parsed(outcome.file_list), folder, progress)
+        return changed or (
+            source_differences(outcome, folder, progress) if split.metadata.version > 2 else []
+        )
+
+    def apply_inputs(self, outcome: Outcome[SplitState], request: ApplyRequest) -> Sequence[Path]:
+        from inspector.split.applying import apply_inputs
+
+        return apply_inputs(outcome, request)
+
+    def write_dataset(
+        self, outcome: Outcome[SplitState], request: ApplyRequest, staging: Path, progress: Progress
+    ) -> AppliedData:
+        from inspector.split.applying import write_corrected
+
+        return write_corrected(outcome, request, staging, progress)
+
+    def correct_in_memory(self, outcome: Outcome[SplitState], export: Path, data: object) -> object:
+        from inspector.split.applying import apply_in_memory
+
+        return apply_in_memory(outcome, export, InMemory(data))
+
+    def score(self, outcome: Outcome[SplitState], predictions: object, options: ScoreOptions) -> ScoreReport:
+        read = read_predictions(outcome.state.split, predictions, options)
+        score = leak_score(outcome.state, read)
+        return ScoreReport(score.json(), score.lines(), read.notes, score.warnings, not read.faults)
 
     def data_paths(self, outcome: Outcome[SplitState]) -> Sequence[Path]:
         return data_paths(outcome.first.split, outcome.assets)
@@ -194,6 +225,7 @@ class SplitKind(Kind[SplitState, SplitChange]):
             # The decisions are about the files as they were first exported, whatever they hold now.
             recorded = FileList.parsed(outcome.file_list)
             files = recorded if recorded.cases else FileList.of(state.split, outcome.assets, progress)
+            refuse_unscanned_files(state.split, files, outcome.assets)
             (folder / FILE_LIST).write_bytes(files.to_json())
         if score := _attached_score(outcome):
             (folder / SCORE_FILE).write_bytes(score.json() + b"\n")
@@ -223,10 +255,10 @@ class SplitKind(Kind[SplitState, SplitChange]):
         return sections(outcome, _attached_score(outcome))
 
     def carry(
-        self, earlier: Outcome[SplitState], now: Outcome[SplitState], flags: RepairFlags
+        self, earlier: Outcome[SplitState], now: Outcome[SplitState], request: RepairRequest
     ) -> Carried[SplitChange]:
         state = now.state
-        carried = carry(earlier.state, state, _options(state.split, flags), _differences(earlier, now))
+        carried = carry(earlier.state, state, _options(state.split, request), _differences(earlier, now))
         names = state.split.ids_of(carried.new_leaks[:_MAX_NEWS])
         news = [f"The component of {name} is mixed." for name in names]
         stale = list(map(str, carried.lapsed))
@@ -234,18 +266,18 @@ class SplitKind(Kind[SplitState, SplitChange]):
             carried.change, stale, news, carried.new_leaks.tolist(), carried.renamed, carried.held_back
         )
 
-    def plan(self, state: SplitState, flags: RepairFlags, progress: Progress) -> Planned[SplitChange]:
-        options = _options(state.split, flags)
+    def plan(self, state: SplitState, request: RepairRequest, progress: Progress) -> Planned[SplitChange]:
+        options = _options(state.split, request)
         predictions = None
-        if flags.get("predictions"):  # before the search, which can take a minute
-            predictions = read_predictions(state.split, flags["predictions"], flags["score_options"])
+        if request.predictions is not None:  # before the search, which can take a minute
+            predictions = read_predictions(state.split, request.predictions, request.scoring)
         plan = plan_repair(state, options, progress)
         lead = advice(state, plan, progress)
         if isinstance(plan, NoPlan):
             raise NoPlanError("\n".join([*lead, *plan.lines()]))
         warnings = list(plan.warnings)
-        if flags.get("lock") and not options.locked:
-            warnings.insert(0, f"{flags['lock']} lists no id, so it locks no case.")
+        if request.lock and not options.locked:
+            warnings.insert(0, f"{request.lock} lists no id, so it locks no case.")
         lines = [] if options.strategy == NO_REPAIR and not options.dedupe else plan.lines()
         if predictions is None:
             return Planned(plan_edit(plan), [*lead, *lines], warnings, plan)
@@ -274,10 +306,9 @@ class SplitKind(Kind[SplitState, SplitChange]):
         return draw_overview(state, listing(state, ListQuery()), "mixed component")
 
 
-def _options(split: Split, flags: RepairFlags) -> RepairOptions:
-    """`lock` is a file of ids, and `locked` the ids themselves."""
-    options = RepairOptions(**{name: value for name, value in flags.items() if name not in _FILE_FLAGS})
-    return replace(options, locked=tuple(listed_ids(split, flags["lock"]))) if flags.get("lock") else options
+def _options(split: Split, request: RepairRequest) -> RepairOptions:
+    options = RepairOptions(**vars(request.plan))
+    return replace(options, locked=tuple(listed_ids(split, request.lock))) if request.lock else options
 
 
 def _attached_score(outcome: Outcome[SplitState]) -> LeakScore | None:

@@ -15,6 +15,7 @@ from inspector.picture_tasks.review.blind import blind_subject
 from inspector.review import events, store
 from inspector.review.export import file_digest, files_in
 from inspector.review.opening import open_path, open_stored
+from inspector.review.options import RepairRequest
 from inspector.review.review import new_review
 from inspector.review.source import read_source
 from inspector.review.verify import VerificationError, read_export
@@ -178,7 +179,7 @@ def test_judgements_carry_over_by_id(folder, tmp_path):
     tasks = mixed_tasks()
     tasks[3].nodes["B"]["degree"] = 9
     later = opened(write_dataset(tmp_path / "later", [tasks[2], tasks[3], tasks[1], tasks[0]]))
-    carried = KIND.carry(earlier.outcome, later.outcome, {})
+    carried = KIND.carry(earlier.outcome, later.outcome, RepairRequest())
     state = later.state.after([carried.change])
     assert [state.judgement(n) for n in range(4)] == ["rejected", "unreviewed", "unreviewed", "accepted"]
     assert carried.stale == [

@@ -10,6 +10,7 @@ from inspector.base.errors import InputError
 from inspector.chains import edits
 from inspector.chains.carry import carry
 from inspector.review.kind import Edit
+from inspector.review.options import RepairRequest
 from inspector.review.review import new_review
 from inspector.review.source import read_source
 from inspector.review.verify import VerificationError, read_export
@@ -86,7 +87,7 @@ def test_the_sample_export_verifies_until_any_file_changes(tmp_path):
 def test_decisions_are_carried_by_name_and_only_new_causes_are_news(tmp_path):
     earlier = fixed(opened(tmp_path / "old.json", ROWS))
     new = opened(tmp_path / "new.json", [["N", "N"], ["C", "false"], ["B", "A"], ["A", "B"], ROWS[4]])
-    carried = new.kind.carry(earlier.outcome, new.outcome, {})
+    carried = new.kind.carry(earlier.outcome, new.outcome, RepairRequest())
     assert rows_of(new.state.after([carried.change])) == [
         *(["N", "N"], ["C", "false"], ["B", "C"], ["A", "B"], ROWS[4], ["<i>E</i>", "false"])
     ]

@@ -3,6 +3,7 @@
 Worker processes import this, so it leaves out numpy and polars, which are slow to load.
 """
 
+import hashlib
 import io
 import os
 import stat
@@ -18,7 +19,7 @@ from inspector.data.media.medium import Picture, UndecodableError
 
 Source = str | bytes  # a file's path, or the bytes of a picture that a table holds
 
-VERSION = 2  # raise it when a fingerprint changes, so that cached ones are left unused
+VERSION = 3  # raise it when a fingerprint changes, so that cached ones are left unused
 SIDE = 64  # of a thumbnail
 _PIECE = 1 << 20
 
@@ -26,7 +27,7 @@ _PIECE = 1 << 20
 class Fingerprint(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """A part that does not apply, or could not be had, is empty."""
 
-    digest: bytes = b""  # of the bytes
+    digest: bytes = b""  # the SHA-256 of the bytes, which the split records
     pixels: bytes = b""  # the digest of the decoded pixels, which a JPEG gets only on request
     size: tuple[int, int] = (0, 0)  # upright
     thumbnail: bytes = b""  # SIDE rows of SIDE greys
@@ -58,10 +59,10 @@ def _of_stream(stream: IO[bytes], name: str | None, decode_fully: bool) -> Finge
         return Fingerprint()
     if size > limits.MAX_BYTES:
         return Fingerprint(fault="The file is larger than the limit of 2 GiB.")
-    hasher = blake3()
+    hasher = hashlib.sha256()
     while piece := stream.read(min(size, _PIECE)):
         hasher.update(piece)
-    digest = hasher.digest(16)
+    digest = hasher.digest()
     medium = medium_of(".png" if name is None else name, stream)
     if medium is None:
         return Fingerprint(digest)

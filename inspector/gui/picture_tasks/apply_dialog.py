@@ -8,8 +8,9 @@ from inspector.gui.dialogs import Dialog, ask_folder
 from inspector.gui.session import Session
 from inspector.gui.widgets import WRONG, button, field, label, row
 from inspector.gui.worker import Job
-from inspector.picture_tasks.applying import fill_tasks
 from inspector.picture_tasks.review.state import DegreeChange, DegreeState
+from inspector.review.applying import fill_from_export
+from inspector.review.kind import ApplyRequest
 
 _TaskSession = Session[DegreeState, DegreeChange]
 _ABOUT = "A new folder gets the instances that were not rejected, in the form that was opened."
@@ -53,7 +54,7 @@ def apply_offers(session: _TaskSession, export: Path) -> list[Offer]:
 
 def _write(session: _TaskSession, export: Path, output: Path, inputs: list[Path]) -> None:
     def fill(job: Job, staging: Path) -> tuple[str, bool]:
-        applied = job.in_child(fill_tasks, export, output, staging, False)
+        applied = job.in_child(fill_from_export, ApplyRequest(export, output), staging)
         return applied.headline, applied.valid
 
     write_data_set(session, output, inputs, fill, apply_offers(session, export))

@@ -5,14 +5,15 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QFileDialog
 
-from inspector.base.words import counted
 from inspector.gui.bars import Offer
 from inspector.gui.destinations import folder_problem, free_path, typed_path, write_data_set
 from inspector.gui.dialogs import Dialog, ask_folder, ask_paths
 from inspector.gui.session import Session
 from inspector.gui.widgets import WRONG, button, field, label, row
 from inspector.gui.worker import Job
-from inspector.split.applying import ApplyRequest, fill_dataset
+from inspector.review.applying import fill_from_export
+from inspector.review.kind import ApplyRequest
+from inspector.review.options import ApplyOptions
 from inspector.split.applying.source import find_source, is_from_files
 from inspector.split.edits.change import SplitChange
 from inspector.split.state import SplitState
@@ -26,7 +27,7 @@ _ABOUT = (
 class ApplyDialog(Dialog):
     def __init__(self, session: _SplitSession, export: Path) -> None:
         super().__init__(session.page, "Write the corrected data set", "Write")
-        self._export, self._metadata = export, session.state.split.metadata
+        self._export, self._review = export, session.review
         self.source, self.folder = field("The data set", "Where it is now"), field("New folder")
         self.link = QCheckBox("Make hard links in place of copies")
         self.problem = label(tone=WRONG, wrap=True)
@@ -49,7 +50,7 @@ class ApplyDialog(Dialog):
         self.setFixedWidth(680)
         for box in (self.source, self.folder):
             box.textChanged.connect(self._check)
-        if found := find_source(self._metadata, export, session.review.outcome.assets):
+        if found := find_source(session.state.split.metadata, export, session.review.outcome.assets):
             self._use_source(found)
         self._propose(export.parent)
         (self.folder if found else self.source).setFocus()
@@ -57,23 +58,24 @@ class ApplyDialog(Dialog):
 
     @property
     def request(self) -> ApplyRequest:
-        return ApplyRequest(
-            self._export, typed_path(self.source), typed_path(self.folder), self.link.isChecked()
-        )
+        options = ApplyOptions(typed_path(self.source), self.link.isChecked())
+        return ApplyRequest(self._export, typed_path(self.folder), options)
 
     def _use_source(self, path: Path) -> None:
         self.source.setText(str(path))
 
     def _propose(self, parent: Path) -> None:
-        stem = (self.request.source.stem if self.source.text() else "data-set")[:60]
+        stem = (typed_path(self.source).stem if self.source.text() else "data-set")[:60]
         self.folder.setText(str(free_path(parent, f"{stem}-corrected")))
 
     def _check(self) -> None:
         request = self.request
-        if not self.source.text().strip() or not os.path.exists(request.source):  # noqa: PTH110 (never raises)
+        if not self.source.text().strip() or not os.path.exists(typed_path(self.source)):  # noqa: PTH110 (never raises)
             problem = "Say where the data set is now."
         else:
-            problem = folder_problem(self.folder, request.inputs(self._metadata))
+            problem = folder_problem(
+                self.folder, self._review.kind.apply_inputs(self._review.outcome, request)
+            )
         self.problem.setText(problem)
         self.confirm.setEnabled(not problem)
         self.resize(self.width(), self.heightForWidth(self.width()))
@@ -90,10 +92,8 @@ def apply_offers(session: _SplitSession, export: Path) -> list[Offer]:
 
 def _write(session: _SplitSession, request: ApplyRequest) -> None:
     def fill(job: Job, staging: Path) -> tuple[str, bool]:
-        applied = job.in_child(fill_dataset, request, staging)
-        renamed = [f"{counted(len(applied.renamed), 'moved file')} got a number, since the name was taken."]
-        text = " ".join([applied.headline, *(renamed if applied.renamed else ()), *applied.notes])
-        return text, applied.valid
+        applied = job.in_child(fill_from_export, request, staging)
+        return " ".join([applied.headline, *applied.remarks]), applied.valid
 
-    inputs = request.inputs(session.state.split.metadata)
+    inputs = session.review.kind.apply_inputs(session.review.outcome, request)
     write_data_set(session, request.output, inputs, fill, apply_offers(session, request.export))

@@ -16,14 +16,10 @@ from inspector.gui.table import Cell, Column, Table
 from inspector.gui.theme import colour
 from inspector.gui.widgets import WARN, WRONG, Line, button, card, label, row, set_look
 from inspector.gui.worker import Job, Worker
+from inspector.review.options import ScoreOptions
 from inspector.split.edits.change import SplitChange
 from inspector.split.repair.problem import evaluation_partitions
-from inspector.split.scoring.predictions import (
-    ScoreOptions,
-    attached_predictions,
-    prediction_table,
-    read_predictions,
-)
+from inspector.split.scoring.predictions import attached_predictions, prediction_table, read_predictions
 from inspector.split.scoring.score import CAVEAT, SCORE_INKS, LeakScore, Mean, leak_score
 from inspector.split.state import SplitState
 

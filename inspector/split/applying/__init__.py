@@ -1,4 +1,4 @@
-"""From a verified export to the corrected data set, in the layout of its source."""
+"""From a review to the corrected data set, in the layout of its source."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from inspector.base.errors import explained_os_errors, refusal
-from inspector.base.files import read_bytes
-from inspector.base.output import check_free_folder, staged_folder
+from inspector.base.files import read_bytes as read_bytes
+from inspector.base.output import check_free_folder
+from inspector.base.output import staged_folder as staged_folder
 from inspector.base.progress import Progress, silent
 from inspector.base.spelling import option
 from inspector.base.words import counted, quoted, sentence, shown
@@ -18,16 +19,20 @@ from inspector.data.layouts.in_memory import corrected_frames
 from inspector.data.layouts.listing import DatasetSource
 from inspector.data.layouts.output import DatasetOutput
 from inspector.data.options import InMemory
-from inspector.kinds import SPLIT
-from inspector.review.review import AnyReview
+from inspector.kinds import SPLIT as SPLIT
+from inspector.review.kind import ApplyRequest, Outcome
+from inspector.review.review import AnyReview as AnyReview
 from inspector.review.source import ORIGINAL_FILE
-from inspector.review.verify import read_export
+from inspector.review.verify import read_export as read_export
 from inspector.split.applying.decisions import RowDecisions, row_decisions
 from inspector.split.applying.source import find_source, has_source, is_from_files, read_again, refuse_changes
+from inspector.split.case_files import data_paths
 from inspector.split.format.file_list import FileList
 from inspector.split.format.metadata import Metadata
-from inspector.split.format.read import read_split
+from inspector.split.format.read import read_split as read_split
 from inspector.split.kind import SPLIT_FILE
+from inspector.split.state import SplitState
+from inspector.split.summary import summarise
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,11 @@ class Applied:
         changes = f"{self.moved:,} moved, {self.excluded:,} excluded, {self.relabelled:,} relabelled"
         return f"Wrote {shown(str(self.folder), 500)}: {sizes}; {changes}."
 
+    @property
+    def remarks(self) -> list[str]:
+        renamed = f"{counted(len(self.renamed), 'moved file')} got a number, since the name was taken."
+        return [*[renamed] * bool(self.renamed), *self.notes]
+
     def __str__(self) -> str:
         lines = [self.headline, f"  From {shown(str(self.source), 500)}, in the layout {self.layout}."]
         lines += [f"  {note}" for note in self.notes]
@@ -66,80 +76,47 @@ class Applied:
         return "\n".join([*lines, f"The export's verdict: {sentence(self.verdict)}"])
 
 
-@dataclass(frozen=True)
-class ApplyRequest:
-    export: Path
-    source: Path
-    output: Path
-    link: bool = False
-
-    def inputs(self, metadata: Metadata) -> list[Path]:
-        """What the new folder may not lie in. Of files that were picked by hand, the folder is no input."""
-        return (
-            [self.export]
-            if metadata.imports[0].options.get("file")
-            else [self.export, _root(self.source, metadata) or self.source]
-        )
+def apply_inputs(reviewed: Outcome[SplitState], request: ApplyRequest) -> list[Path]:
+    """What the new folder may not lie in. Of files that were picked by hand, the folder is no input."""
+    metadata, source = reviewed.first.split.metadata, _source(reviewed, request)
+    if metadata.imports[0].options.get("file"):
+        return [request.export]
+    return [request.export, _root(source, metadata) or source]
 
 
-def run_apply(
-    export: Path,
-    source: Path | None,
-    output: Path,
-    progress: Progress = silent,
-    *,
-    link: bool = False,
-    force: bool = False,
-) -> Applied:
-    check_free_folder(output, [export], force=force)
-    review = _verified(export, progress)
-    metadata = _metadata(review)
-    if source is None and not is_from_files(metadata):
-        raise refusal(
-            export, "Its cases came from data in memory.", "Pass that data to inspector.apply in Python."
-        )
-    if (source := source or find_source(metadata, export, review.outcome.assets)) is None:
-        dataset = metadata.imports[0].dataset
-        name = f" {quoted(dataset.name)}" if dataset else ""
-        raise refusal(
-            export,
-            f"The data set{name} that it was made from is not found.",
-            f"Say where it is with {option('source')}.",
-        )
-    request = ApplyRequest(export, source, output, link)
-    with staged_folder(output, request.inputs(metadata), force=force) as staging:
-        return _fill(review, request, staging, progress)
+def apply_in_memory(reviewed: Outcome[SplitState], export: Path, source: InMemory) -> Any:
+    """A corrected copy of the frames that were reviewed."""
+    _refuse_without_source(reviewed, export)
+    return corrected_frames(source, _decisions(reviewed, source, silent).correction())
 
 
-def fill_dataset(request: ApplyRequest, staging: Path, progress: Progress) -> Applied:
-    """The long part of `run_apply`, which the window gives to a process that it can kill."""
-    return _fill(_verified(request.export, progress), request, staging, progress)
-
-
-def apply_in_memory(export: Path, source: InMemory) -> Any:
-    return corrected_frames(source, _decisions(_verified(export, silent), source, silent).correction())
-
-
-def _verified(export: Path, progress: Progress) -> AnyReview:
-    review = read_export(export, progress)
-    if review.kind.name != SPLIT.name:
-        raise refusal(export, "Is not the export of a split.", "The corrected data is in the export itself.")
-    if not has_source(_metadata(review)):
+def _refuse_without_source(reviewed: Outcome[SplitState], export: Path) -> None:
+    if not has_source(reviewed.first.split.metadata):
         hint = f"The corrected split is the export's {SPLIT_FILE}. To get a data set back, start with import."
         raise refusal(export, "Its split was not imported from a data set.", hint)
-    return review
 
 
-def _metadata(review: AnyReview) -> Metadata:
-    metadata: Metadata = review.outcome.first.split.metadata
-    return metadata
+def _source(reviewed: Outcome[SplitState], request: ApplyRequest) -> Path:
+    metadata, export = reviewed.first.split.metadata, request.export
+    _refuse_without_source(reviewed, export)
+    if request.options.source is not None:
+        return request.options.source
+    if not is_from_files(metadata):
+        hint = "Pass that data to inspector.apply in Python."
+        raise refusal(export, "Its cases came from data in memory.", hint)
+    if (source := find_source(metadata, export, reviewed.assets)) is None:
+        dataset = metadata.imports[0].dataset
+        cause = (
+            f"The data set{f' {quoted(dataset.name)}' if dataset else ''} that it was made from is not found."
+        )
+        raise refusal(export, cause, f"Say where it is with {option('source')}.")
+    return source
 
 
-def _decisions(review: AnyReview, source: Path | InMemory, progress: Progress) -> RowDecisions:
-    cases = read_again(source, _metadata(review), progress)
-    refuse_changes(cases, review.outcome, progress)
-    path = review.path / SPLIT_FILE
-    return row_decisions(cases, read_split(read_bytes(path), path))
+def _decisions(reviewed: Outcome[SplitState], source: Path | InMemory, progress: Progress) -> RowDecisions:
+    cases = read_again(source, reviewed.first.split.metadata, progress)
+    refuse_changes(cases, reviewed, progress)
+    return row_decisions(cases, reviewed.state)
 
 
 def _root(source: Path, metadata: Metadata) -> Path | None:
@@ -148,20 +125,24 @@ def _root(source: Path, metadata: Metadata) -> Path | None:
     return source if source.is_dir() else source.parent if dataset and dataset.layout == "yolo" else None
 
 
-def _fill(review: AnyReview, request: ApplyRequest, staging: Path, progress: Progress) -> Applied:
-    decisions = _decisions(review, request.source, progress)
+def write_corrected(
+    reviewed: Outcome[SplitState], request: ApplyRequest, staging: Path, progress: Progress
+) -> Applied:
+    """Fill `staging` with the source, corrected."""
+    split, source = reviewed.first.split, _source(reviewed, request)
+    decisions, verdict = _decisions(reviewed, source, progress), summarise(reviewed.state).verdict
     cases, correction, root = (
         decisions.cases,
         decisions.correction(),
-        _root(request.source, _metadata(review)),
+        _root(source, split.metadata),
     )
     listing, rows = cases.listing, decisions.rows
     assert listing.write is not None
     with explained_os_errors(
         request.output, "written", "Check that the source can be read, and that there is room."
     ):
-        names = _files(root, cases, progress) if root else [request.source.name]
-        output = DatasetOutput(root or request.source.parent, names, staging)
+        names = _files(root, cases, progress) if root else [source.name]
+        output = DatasetOutput(root or source.parent, names, staging)
         paths = (
             []
             if cases.paths is None
@@ -170,18 +151,23 @@ def _fill(review: AnyReview, request: ApplyRequest, staging: Path, progress: Pro
         if request.output.exists():  # --force would replace it
             check_free_folder(
                 request.output,
-                [*review.inputs, *(output.root / name for name in names), *filter(None, paths)],
+                [
+                    request.export,
+                    *data_paths(split, reviewed.assets),
+                    *(output.root / name for name in names),
+                    *filter(None, paths),
+                ],
                 force=True,
             )
         progress("Writing the data set", 0.3)
         kept = {path for path, after in zip(paths, rows["after"], strict=False) if after is not None}
         output.drop(path for path in paths if path and path not in kept)
         listing.write(correction, output)
-        output.finish(request.link, progress)
+        output.finish(request.options.link, progress)
     notes = [*output.notes, *decisions.notes()]
     if cases.columns.fold is not None:
         notes.append(f"Only fold {cases.columns.fold} is corrected. The others are as they were.")
-    if paths and not FileList.parsed(review.outcome.file_list).cases:
+    if paths and not (split.metadata.scanned_files or FileList.parsed(reviewed.file_list).cases):
         notes.append("The export records none of the cases' files, so their content was not compared.")
     if paths and root is None:
         notes.append(
@@ -189,7 +175,7 @@ def _fill(review: AnyReview, request: ApplyRequest, staging: Path, progress: Pro
         )
     return Applied(
         request.output,
-        request.source,
+        source,
         listing.layout,
         decisions.sizes,
         int(decisions.is_moved.sum()),
@@ -197,8 +183,8 @@ def _fill(review: AnyReview, request: ApplyRequest, staging: Path, progress: Pro
         rows["label"].count(),
         tuple(output.renamed),
         tuple(dict.fromkeys(notes)),
-        review.verdict.text,
-        review.verdict.passes,
+        verdict.text,
+        verdict.passes,
     )
 
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import polars as pl
 
 from inspector.base.codes import NONE, codes_in
@@ -12,7 +11,9 @@ from inspector.data.cases import Cases
 from inspector.data.layouts.output import Correction
 from inspector.data.partitions import renamed
 from inspector.split.applying.source import recorded_options
-from inspector.split.model import Split
+from inspector.split.edits.decisions import EXCLUDED
+from inspector.split.model import Categories
+from inspector.split.state import SplitState
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,19 +81,20 @@ class RowDecisions:
         ]
 
 
-def row_decisions(cases: Cases, corrected: Split) -> RowDecisions:
-    partitions = cases.partitions
+def row_decisions(cases: Cases, state: SplitState) -> RowDecisions:
+    """What the review decided for each row of the source."""
+    corrected, partitions = state.split, cases.partitions
     for record in corrected.metadata.imports[1:]:
         partitions = renamed(
             cases.table.file, partitions.names, partitions.codes, recorded_options(record).renames
         )
     found = codes_in(cases.ids, corrected.ids)
-    at = pl.Series(found).set(pl.Series(found == NONE), None)
+    at = pl.Series(found).set(pl.Series((found == NONE) | (state.partition[found] == EXCLUDED)), None)
     rows = pl.DataFrame(
         {
-            "before": cases.table.column(str(cases.columns.partition)),
+            "before": cases.stated_partitions,
             "then": partitions.column,
-            "now": pl.Series(corrected.partitions).gather(corrected.partition).gather(at),
+            "now": pl.Series(corrected.partitions).gather(state.partition).gather(at),
         }
     )
     # Where --map merged partitions, a moved case goes to the largest of them.
@@ -102,16 +104,14 @@ def row_decisions(cases: Cases, corrected: Split) -> RowDecisions:
         cause = f"Has no partition {quoted(min(unknown))}, which the corrected split uses."
         raise refusal(cases.table.file, cause, "Add the partition to the data set, and import it again.")
     after = pl.when(pl.col("now") == pl.col("then")).then("before").otherwise(pl.col("now").replace(spelling))
-    return RowDecisions(cases, rows.select("before", after=after, label=_new_labels(cases, corrected, at)))
+    return RowDecisions(cases, rows.select("before", after=after, label=_new_labels(cases, state.labels, at)))
 
 
-def _new_labels(cases: Cases, corrected: Split, at: pl.Series) -> pl.Series:
-    """`at` is each row's case in the corrected split."""
-    if corrected.labels is None:
+def _new_labels(cases: Cases, labels: Categories | None, at: pl.Series) -> pl.Series:
+    """`at` is each row's case in the split, and null where the case is excluded."""
+    if labels is None:
         return pl.repeat(None, len(cases), dtype=pl.String, eager=True)
-    names = pl.concat([corrected.labels.names, pl.Series([""])])
-    codes = corrected.labels.codes
-    new = names.gather(np.where(codes == NONE, len(names) - 1, codes)).gather(at)
+    new = labels.column().fill_null("").gather(at)
     column = cases.columns.label
     old = cases.table.column(column).fill_null("") if column else pl.repeat("", len(cases), eager=True)
     return new.set((new == old).fill_null(True), None)

@@ -90,19 +90,41 @@ def read_again(source: Path | InMemory, metadata: Metadata, progress: Progress) 
 def refuse_changes(cases: Cases, reviewed: Outcome[SplitState], progress: Progress) -> None:
     """Compare the source's cases, tables and files with what the export records."""
     split, recorded = reviewed.first.split, FileList.parsed(reviewed.file_list)
-    original = top_level(utf8_json(reviewed.original.files[ORIGINAL_FILE], ORIGINAL_FILE), ORIGINAL_FILE)
-    now = [(origin.name, origin.sha256) for origin in cases.listing.origins]
-    then = _digests(split.metadata.imports[0])
-    is_same = [digest for _, digest in now] == [digest for _, digest in then]
-    faults = list(_changed_rows(cases, split.metadata, original, is_same))
-    if recorded.cases and not faults:
+    faults = _changed_cases(cases, reviewed)
+    if (recorded.cases or split.metadata.scanned_files) and not faults:
         faults += [Fault("", text) for text in changed_files(split, recorded, cases.listing.base, progress)]
-    if not is_same and not faults:
-        names = dict.fromkeys(name for name, _ in sorted(set(now) ^ set(then)))
-        faults += [Fault(quoted(name), "Its SHA-256 is not the one that was imported.") for name in names]
-    if faults or not is_same:
+    if faults:
         first = Fault("", "Is not the data set that was reviewed.", _CHANGED)
         raise InputError(cases.table.file, [first, *faults[:20]], len(faults) + 1)
+
+
+def source_differences(reviewed: Outcome[SplitState], data: Path, progress: Progress) -> list[str]:
+    """A sentence for each case or table of the source that is not as it was read, such as a later addition.
+
+    `data` is the source, or the folder that holds it. A table that was left behind changes no file.
+    """
+    metadata = reviewed.first.split.metadata
+    if not is_from_files(metadata) or (dataset := metadata.imports[0].dataset) is None:
+        return []
+    source = data / dataset.name if os.path.isfile(data / dataset.name) else data  # noqa: PTH113 (never raises)
+    if dataset.is_file and source.is_dir():
+        return []
+    try:
+        return list(map(str, _changed_cases(read_again(source, metadata, progress), reviewed)))
+    except InputError as error:
+        return [f"The data set cannot be read as it was. {error.message}"]
+
+
+def _changed_cases(cases: Cases, reviewed: Outcome[SplitState]) -> list[Fault]:
+    metadata = reviewed.first.split.metadata
+    original = top_level(utf8_json(reviewed.original.files[ORIGINAL_FILE], ORIGINAL_FILE), ORIGINAL_FILE)
+    now = [(origin.name, origin.sha256) for origin in cases.listing.origins]
+    then = _digests(metadata.imports[0])
+    is_same = [digest for _, digest in now] == [digest for _, digest in then]
+    if (faults := list(_changed_rows(cases, metadata, original, is_same))) or is_same:
+        return faults
+    names = dict.fromkeys(name for name, _ in sorted(set(now) ^ set(then)) or now)
+    return [Fault(quoted(name), "Its SHA-256 is not the one that was imported.") for name in names]
 
 
 def _changed_rows(

@@ -97,6 +97,7 @@ class ScanLinks:
     record: ScanRecord
     by_source: Mapping[str, KeptLinks]
     scanned: tuple[str, ...]  # the partitions whose cases it compared
+    files: dict[str, str]  # the SHA-256 of each file that it compared, by its path
 
 
 @dataclass(frozen=True)
@@ -166,6 +167,7 @@ class ImportDraft:
             if all(flags.get(name) == value for flags in per_file)
         }
         listing = self.cases.listing
+        place = listing.location
         identities = {name: len(kept.ends) for name, kept in self.identities.items()}
         earlier = earlier_split(listing)
         is_first = earlier is not None and not earlier.split.metadata.imports
@@ -179,7 +181,9 @@ class ImportDraft:
             rows=len(self.cases) if listing.table.is_in_order else 0,
             dataset=None
             if earlier
-            else DatasetRecord(listing.layout, storable(listing.location.name) if listing.location else ""),
+            else DatasetRecord(
+                listing.layout, storable(place.name) if place else "", bool(place and place.is_file())
+            ),
         )
 
     @cached_property
@@ -193,6 +197,7 @@ class ImportDraft:
             imports=(*before.imports, self.record),
             coverage=self.coverage,
             scan=self.scan.record if self.scan else before.scan,
+            scanned_files=self.scan.files if self.scan else before.scanned_files,
             holes=(*before.holes, *(hole.to_store() for hole in self.cases.holes)),
         )
 

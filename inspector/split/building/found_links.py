@@ -2,11 +2,13 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from pathlib import Path
 
 import msgspec
 import numpy as np
 import polars as pl
 
+from inspector.base.files import file_digest
 from inspector.base.words import counted
 from inspector.data.cases import Cases
 from inspector.data.tables.text_table import Note
@@ -56,7 +58,23 @@ def with_found(draft: ImportDraft, found: Found) -> ImportDraft:
     )
     compared = np.logical_or.reduce([result.matches.covered for result in found.finders])
     scanned = () if found.has_only_rows else cases.partitions.of(np.flatnonzero(compared))
-    return replace(draft, cases=cases, scan=ScanLinks(record, by_source, scanned))
+    # The links of a finder that did not run again are about the files as they were then.
+    files = _digests(cases, found) | (
+        earlier.split.metadata.scanned_files if earlier and kept_finders else {}
+    )
+    return replace(draft, cases=cases, scan=ScanLinks(record, by_source, scanned, files))
+
+
+def _digests(cases: Cases, found: Found) -> dict[str, str]:
+    """The SHA-256 of each file as the finders saw it. They keep none for a blank file, which is read here."""
+    if cases.paths is None or found.inputs is None:
+        return {}
+    files = zip(cases.paths, found.inputs.sources, found.inputs.fingerprints, strict=False)
+    return {
+        name: seen.digest.hex() or file_digest(Path(source))
+        for name, source, seen in files
+        if isinstance(source, str) and (seen.digest or not seen.fault)
+    }
 
 
 def _kept(links: pl.DataFrame, result: FinderResult, found: Found, cases: Cases) -> KeptLinks:

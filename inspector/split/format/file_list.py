@@ -10,15 +10,17 @@ import msgspec
 import numpy as np
 
 from inspector.base.arrays import Indices
-from inspector.base.errors import refusal
+from inspector.base.errors import Fault, InputError, refusal
 from inspector.base.files import file_digest
 from inspector.base.progress import Progress, silent
 from inspector.base.spelling import option
 from inspector.base.words import quoted, shown
+from inspector.data.paths import path_under
 from inspector.split.case_files import data_paths, file_of
 from inspector.split.model import Split
 
 _BATCH = 256
+_MISSING = "is missing"
 
 
 class CaseFile(msgspec.Struct, frozen=True):
@@ -60,20 +62,47 @@ def changed_files(split: Split, recorded: FileList, data: Path, progress: Progre
     """A sentence for each file in `data` that changed, is missing or was added."""
     if split.paths is None:
         return _changed_sources(split, data)
-    if not recorded.cases:
+    if not recorded.cases and not split.metadata.scanned_files:
         hint = "Export it again where the files can be read."
         raise refusal("", "The export records none of the cases' files.", hint, option("data"))
     if not data.exists():
         raise refusal(data, "Does not exist.", "Name the folder that the cases' paths start from.")
     data = Path(os.path.realpath(data))
-    now = FileList.of(split, data if data.is_dir() else data.parent, progress)
-    sentences = []
+    base = data if data.is_dir() else data.parent
+    now = FileList.of(split, base, progress)
+    sentences = [f"{quoted(path, 300)} {fate}." for path, fate in _since_the_scan(split, now, base)]
+    if not recorded.cases:
+        return sentences
     for name, path in zip(split.ids, split.paths, strict=True):
         if (before := recorded.cases.get(name)) != (after := now.cases.get(name)):
             fate = "is missing" if after is None else "was added" if before is None else "has changed"
             sentences.append(f"{quoted(path, 300)} {fate}.")
     added = set(now.others) - set(recorded.others)
     return [*dict.fromkeys(sentences), *(f"{quoted(path, 300)} was added." for path in sorted(added))]
+
+
+def refuse_unscanned_files(split: Split, files: FileList, base: Path) -> None:
+    """The verdict is about the files that the scan compared. Those that are not here can be checked later."""
+    changed = [(path, fate) for path, fate in _since_the_scan(split, files, base) if fate != _MISSING]
+    if changed:
+        hint = "Restore it, or scan again and carry the review over."
+        faults = [
+            Fault(quoted(path, 300), f"This file {fate} since the scan.", hint) for path, fate in changed[:20]
+        ]
+        raise InputError(base, faults, len(changed))
+
+
+def _since_the_scan(split: Split, files: FileList, base: Path) -> Iterator[tuple[str, str]]:
+    """Each file that is not as the scan saw it, and what became of it. `files` has most digests already."""
+    if split.paths is None or not (scanned := split.metadata.scanned_files):
+        return
+    now = {path: files.cases.get(name) for name, path in zip(split.ids, split.paths, strict=True) if path}
+    now |= {path: _case_file(path_under(base, path)) for path in scanned.keys() - now.keys()}
+    for path, file in now.items():
+        if file is None and path in scanned:
+            yield path, _MISSING
+        elif file is not None and file.sha256 != scanned.get(path):
+            yield path, "has changed" if path in scanned else "was added"
 
 
 def _changed_sources(split: Split, data: Path) -> list[str]:

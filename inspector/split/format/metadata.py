@@ -44,6 +44,7 @@ class DatasetRecord(msgspec.Struct, frozen=True):
 
     layout: str = ""
     name: str = ""  # of the folder or the file
+    is_file: bool = False  # stored from version 3 on
 
 
 class ImportRecord(msgspec.Struct, frozen=True):
@@ -117,6 +118,7 @@ class Metadata(msgspec.Struct, frozen=True):
     coverage: Coverage | None = None  # version 1 has none
     scan: ScanRecord | None = None
     holes: tuple[Hole, ...] = ()  # that were found while reading the data set
+    scanned_files: dict[str, str] = {}  # the SHA-256 of each file that the scan compared, by its path
     damaged: tuple[str, ...] = ()  # the parts above that could not be read
 
     @property
@@ -145,7 +147,8 @@ def read_metadata(raw: msgspec.Raw | None) -> Metadata:
                 parts[field.name] = msgspec.json.decode(members[field.name], type=field.type)
             except msgspec.ValidationError:
                 damaged += [field.name] * (field.name not in _NO_EVIDENCE)
-    return Metadata(**parts | {"damaged": (*parts.get("damaged", ()), *damaged)})
+    parts["damaged"] = (*parts.get("damaged", ()), *damaged)
+    return Metadata(**parts)
 
 
 def base_from(folder: Path, base: Path) -> str:

@@ -4,23 +4,15 @@ from dataclasses import dataclass, replace
 
 from inspector.base.options import Recorded, as_arguments
 from inspector.base.spelling import option
+from inspector.review.options import DEFAULT_TIME_LIMIT, PlanOptions
 
 FEWEST_MOVES, KEEP_SIZES, FEWEST_DROPS = "fewest-moves", "keep-sizes", "fewest-drops"
 KEEP_TEST, INTO = "keep-test", "into"
-DEFAULT_TIME_LIMIT = 60.0
 
 
 @dataclass(frozen=True)
-class RepairOptions:
-    strategy: str = ""  # empty for the default, which depends on the data
-    tolerance: int = 0
-    balance: bool = False
-    into: str | None = None
-    protect: tuple[str, ...] = ()
-    freeze: tuple[str, ...] = ()
-    locked: tuple[str, ...] = ()  # ids that stay as they are, besides those that the review has locked
-    time_limit: float = DEFAULT_TIME_LIMIT
-    dedupe: bool = False
+class RepairOptions(PlanOptions):
+    """An empty strategy is the default one, which depends on the data."""
 
     def for_strategy(self, strategy: str) -> "RepairOptions":
         """The same constraints under another strategy, less the options that mean nothing to it."""

@@ -1,7 +1,6 @@
 """A model's predictions as one number for each case of a partition, and the rows that could not be used."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -15,11 +14,14 @@ from inspector.base.codes import NONE, codes_in
 from inspector.base.errors import refusal
 from inspector.base.spelling import option
 from inspector.base.words import counted, listed, quoted
+from inspector.data.layouts.in_memory import as_polars
 from inspector.data.names import ID, tier
 from inspector.data.tables import columns, read_table
+from inspector.data.tables.frame import frame_table
 from inspector.data.tables.input_file import open_source
 from inspector.data.tables.text_table import TableHints, TextTable
 from inspector.evidence.link_files.parsed import scores_in
+from inspector.review.options import ScoreOptions
 from inspector.split.model import Split
 from inspector.split.repair.problem import evaluation_partitions
 
@@ -30,15 +32,6 @@ _PREDICTION = (
     tier("predictions predicted pred y_pred predicted_label"),
 )
 _TRUTHS = {"true": "1", "false": "0"}
-
-
-@dataclass(frozen=True)
-class ScoreOptions:
-    id: str | None = None
-    prediction: str | None = None
-    metric: str | None = None
-    partition: str | None = None
-    encoding: str | None = None
 
 
 class Predictions(msgspec.Struct, frozen=True):
@@ -100,28 +93,31 @@ def attached_predictions(split: Split, attachments: Mapping[str, bytes]) -> Pred
     return stored
 
 
-def prediction_table(path: Path, options: ScoreOptions) -> tuple[TextTable, str]:
-    """The table of predictions, and its file's SHA-256."""
-    source = open_source(path, options.encoding)
-    given = filter(None, (options.id, options.prediction, options.metric))
+def prediction_table(given: object, options: ScoreOptions) -> tuple[TextTable, str]:
+    """The table of a file or a frame, and its SHA-256."""
+    names = filter(None, (options.id, options.prediction, options.metric))
     hints = TableHints(
-        columns.vocabulary(given, ID, _PREDICTION), limits.MAX_CASES, is_wide=False, header=True
+        columns.vocabulary(names, ID, _PREDICTION), limits.MAX_CASES, is_wide=False, header=True
     )
+    if not isinstance(given, Path):
+        table, origin = frame_table(as_polars(given), hints)
+        return table, origin.sha256
+    source = open_source(given, options.encoding)
     return read_table(source, hints), source.origin.sha256
 
 
-def read_predictions(split: Split, path: Path, options: ScoreOptions) -> Predictions:
+def read_predictions(split: Split, given: object, options: ScoreOptions) -> Predictions:
     """Match the rows of a table to the cases of one partition. Raises InputError if none can be scored."""
     if options.metric is not None and options.prediction is not None:
         raise refusal(
-            "", f"It cannot be used with {option('prediction')}.", "Give one of the two.", option("metric")
+            "", f"{option('metric')} cannot be used with {option('prediction')}.", "Give one of the two."
         )
     partition = _partition(split, options.partition)
     cases = np.flatnonzero(split.partition == split.partitions.index(partition))
     if not len(cases):
         raise refusal("", f"{quoted(partition)} has no case.", f"Name another with {option('partition')}.")
     cases = cases[np.argsort(split.rows[cases])]
-    table, sha256 = prediction_table(path, options)
+    table, sha256 = prediction_table(given, options)
     notes = [note.text for note in table.notes]
     if options.metric is None:
         column = columns.required_column(

@@ -31,16 +31,18 @@ def save(desk, files):
 
 @pytest.fixture
 def relabel(monkeypatch):
-    """Gives cases other labels in the corrected split that `apply` reads."""
-    read, labels = applying.read_split, {}
+    """Gives cases any label, where a reviewer can choose only among those that the split has."""
+    decide, labels = applying.row_decisions, {}
 
-    def read_relabelled(*arguments):
-        split = read(*arguments)
+    def relabelled(cases, state):
+        split = state.split
         old = [split.labels and split.labels.name(case) for case in range(len(split))]
-        new = [labels.get(name, label) for name, label in zip(split.ids, old, strict=True)]
-        return replace(split, labels=Categories.of(pl.Series(new, dtype=pl.String)))
+        names = [labels.get(name, label) for name, label in zip(split.ids, old, strict=True)]
+        new = Categories.of(pl.Series(names, dtype=pl.String))
+        decisions = replace(state.decisions, label=new.codes)
+        return decide(cases, replace(state, split=replace(split, labels=new), decisions=decisions))
 
-    monkeypatch.setattr(applying, "read_split", read_relabelled)
+    monkeypatch.setattr(applying, "row_decisions", relabelled)
     return labels.update
 
 

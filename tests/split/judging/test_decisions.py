@@ -9,6 +9,7 @@ import pytest
 
 from inspector import InputError
 from inspector.review.merging import plan_merge
+from inspector.review.options import PlanOptions, RepairRequest
 from inspector.review.repairing import plan_carry
 from inspector.review.verify import read_export
 from inspector.split.judging import verdicts
@@ -67,7 +68,9 @@ def test_confirming_a_rejected_pair_brings_its_link_back(tmp_path):
 def carried(tmp_path, newer):
     export(reviewed(opened(tmp_path)), tmp_path / "out", "first reviewer")
     review = opened(tmp_path, newer, "newer.json")
-    return review.edited(plan_carry(review, tmp_path / "out", {"strategy": "none"}).edit, "second reviewer")
+    return review.edited(
+        plan_carry(review, tmp_path / "out", RepairRequest(PlanOptions("none"))).edit, "second reviewer"
+    )
 
 
 @pytest.mark.slow

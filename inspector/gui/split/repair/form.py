@@ -18,8 +18,9 @@ from PySide6.QtWidgets import (
 from inspector.base.words import counted, shown
 from inspector.gui.surface import series_icon
 from inspector.gui.widgets import button, column, label, tooltip
+from inspector.review.options import DEFAULT_TIME_LIMIT
 from inspector.split.model import Split
-from inspector.split.repair.options import DEFAULT_TIME_LIMIT, RepairOptions
+from inspector.split.repair.options import RepairOptions
 from inspector.split.repair.problem import has_labels
 from inspector.split.summary import partition_sizes
 
