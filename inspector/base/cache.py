@@ -23,7 +23,10 @@ class CacheKey(NamedTuple):
 
 
 def file_stamp(path: str) -> str | None:
-    """Differs whenever the file's content does. None if that is not sure. Take it before reading the file."""
+    """A value that changes whenever the file does, or None if the file is too recent to tell.
+
+    Take it before reading the file.
+    """
     try:
         status = os.stat(path)  # noqa: PTH116 (a Path costs more than the call)
         if time.time() - status.st_ctime < SETTLING_SECONDS or not 0 < status.st_size <= limits.MAX_BYTES:
@@ -36,14 +39,14 @@ def file_stamp(path: str) -> str | None:
 
 
 class Cache:
-    """One SQLite file, which is begun anew once it has outgrown `most_bytes`. A key of None is never kept."""
+    """One SQLite file, which is emptied when it grows past `max_bytes`. A key of None is never kept."""
 
-    def __init__(self, name: str, most_bytes: int, page_size: int = 4096) -> None:
+    def __init__(self, name: str, max_bytes: int, page_size: int = 4096) -> None:
         self._file, self._table = cache_folder() / f"{name}.sqlite", name
         self._database: sqlite3.Connection | None = None
         with self._giving_up_on_errors():
             self._file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-            if self._file.exists() and self._file.stat().st_size > most_bytes:
+            if self._file.exists() and self._file.stat().st_size > max_bytes:
                 self._file.unlink()
             self._database = sqlite3.connect(self._file, timeout=2)
             self._database.executescript(
@@ -84,5 +87,5 @@ class Cache:
 
 
 def _checksum(key: CacheKey, value: bytes) -> bytes:
-    """Covers the stamp too, so one comparison rejects a damaged row and a stale one."""
+    """The checksum covers the stamp too, so one comparison rejects a damaged row and a stale one."""
     return blake3(key.name + key.stamp.encode()).update(value).digest(16)

@@ -24,12 +24,12 @@ class NearMiss(NamedTuple):
 
 
 def near_misses(unknown: Sequence[str], known: pl.Series, typos: bool = True) -> dict[str, str]:
-    """The sentences of `nearest`."""
+    """For each unknown name that is close to a known one, a hint such as `Did you mean "A"?`."""
     return {name: miss.sentence for name, miss in nearest(unknown, known, typos).items()}
 
 
 def nearest(unknown: Sequence[str], known: pl.Series, typos: bool = True) -> dict[str, NearMiss]:
-    """A known name for the unknown ones that are close to one. Programs make no typos: turn those off."""
+    """The closest known name for each unknown one. Turn typos off for names that a program wrote."""
     hints: dict[str, NearMiss] = {}
     wanted, offered = _loose(pl.Series(list(set(unknown)), dtype=pl.String)), _loose(known.drop_nulls())
     for difference, loosen in _DIFFERENCES:
@@ -51,7 +51,7 @@ def _loose(names: pl.Series) -> pl.DataFrame:
 
 def _typos(unknown: list[str], known: pl.Series) -> dict[str, NearMiss]:
     hints = {}
-    # Any short name is one letter from some other.
+    # Short names are skipped, since almost any of them is one letter away from another.
     for name in (name for name in unknown if 3 < len(name) <= _MAX_LETTERS):
         if len(found := known.filter(known.str.contains(_one_slip_from(name)))):
             hints[name] = NearMiss(found[0], f"Did you mean {quoted(found[0])}?")

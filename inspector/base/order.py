@@ -18,7 +18,7 @@ def sort_keys(names: pl.Series) -> pl.Series:
 
 
 def are_ascii(names: pl.Series) -> bool:
-    """Much quicker than a search for any one character."""
+    """This test is much quicker than a search for a character."""
     return (names.str.len_bytes() == names.str.len_chars()).all()
 
 

@@ -6,7 +6,7 @@ from inspector.base.processes import WorkerEndedError, WorkerProcess
 
 
 def is_readable(data: bytes, most_rows: int) -> bool:
-    """A file with more rows is only counted: the caller refuses it for that."""
+    """The rows of a file that is over the limit are only counted, since the caller refuses it anyway."""
     with WorkerProcess() as process:
         try:
             return process.call(_reads, data, most_rows)

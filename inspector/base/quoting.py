@@ -12,7 +12,7 @@ _BARE_IN_POWERSHELL = re.compile(r"[\w./\\][\w./\\:=+-]*|--?[\w-]+")
 _SINGLE_QUOTE = re.compile("['‘’‚‛]")
 _FORMULA = r"^[\t\r]|^\s*[=+\-@＝＋－＠]"
 _NUMBER = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
-# Such as the video id -abc_12. Without a bracket, a bar, a quote or a space it can call nothing.
+# Such as the video id -abc_12. It cannot call a function without a bracket, bar, quote or space.
 _PLAIN_NAME = r"^(-+|[+\-@][\w./\-]*[\p{L}_][\w./\-]*)$"
 
 

@@ -49,7 +49,7 @@ def _distances(count: int, pairs: Indices) -> Matrix:
 
 
 def _start(wanted: Matrix) -> Matrix:
-    """Classical scaling, by power iteration. Seeded noise parts nodes that have the same neighbours."""
+    """Classical scaling, by power iteration. Seeded noise separates nodes that have the same neighbours."""
     squares = wanted**2
     products = (squares.mean(axis=0) + squares.mean(axis=1)[:, None] - squares.mean() - squares) / 2
     noise = np.random.default_rng(0).standard_normal((2, len(wanted)), np.float32)

@@ -153,7 +153,7 @@ def _labels(layer: Labels, camera: Camera, surface: Surface, taken: Flags) -> No
     if room < layer.least_room or not len(rows):
         return
     if layer.beside is not None and len(rows) > 2 * _MAX_LABELS:
-        return  # too dense for a name to say which mark it belongs to
+        return  # the marks are so dense that a reader could not tell which one a name belongs to
     half_height = layer.size * 0.6
     gap = 0 if layer.beside is None else layer.beside.pixels(camera.scale) + 4
     for row in rows[:_MAX_LABELS].tolist():

@@ -1,4 +1,4 @@
-"""A drawing as plain data: layers of like things, in scene units, with y pointing down."""
+"""A drawing as plain data: layers of similar shapes, in scene units, with y pointing down."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

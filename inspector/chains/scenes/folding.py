@@ -11,7 +11,7 @@ from inspector.chains.model import FALSE, TRUE
 from inspector.chains.resolve import CauseKind
 from inspector.chains.scenes.forest import Forest
 
-_MAX_LINES = 16  # as many as a small window shows with their names
+_MAX_LINES = 16  # a small window can show this many lines with their names
 _MAX_CHILDREN = 8
 _MAX_CAUSES = 6
 _MAX_DUPLICATES = 3

@@ -1,4 +1,4 @@
-"""What a reviewer can ask for, each as the change that it makes to a state. It may be empty."""
+"""The actions of a reviewer. Each returns the change that it would make to a state, which may be empty."""
 
 from itertools import chain
 
@@ -68,7 +68,7 @@ def confirm(state: SplitState, pairs: Indices) -> SplitChange:
 
 
 def confirm_members(state: SplitState, keys: Indices) -> SplitChange:
-    """The same for memberships, given by their keys."""
+    """Record that these cases belong in their groups. The memberships are given by their keys."""
     keys = distinct(keys)
     return SplitChange(
         joined=named_memberships(state, keys[holds(state.decisions.left, keys)]),

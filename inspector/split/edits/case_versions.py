@@ -28,7 +28,7 @@ class CaseVersions:
     corrected_labels: Categories | None = None
 
     def columns(self, case: int) -> dict[str, str]:
-        """Under the user's names, which do not depend on the flags of the import. Blank ones are left out."""
+        """The values that are not blank, by the user's column names, which no import option changes."""
         names = {column.key: column.name for column in self.split.metadata.columns}
         return {
             names.get(key, key): value if isinstance(value, str) else json.dumps(value, sort_keys=True)
@@ -43,7 +43,7 @@ class CaseVersions:
 def differences(
     earlier: CaseVersions, now: CaseVersions, cases: Indices, matches: Indices
 ) -> dict[str, Flags]:
-    """For each reason why an earlier case may not be its match, which of all the earlier cases have it."""
+    """For each way in which a case can differ from its new version, flags the earlier cases that do."""
     found = {reason: np.zeros(len(earlier.split), bool) for reason in (_CHANGED, _UNREADABLE, _UNRECORDED)}
     for case, match in zip(cases.tolist(), matches.tolist(), strict=True):
         if match != NONE and (reason := _difference(earlier, case, now, match)):
@@ -52,7 +52,7 @@ def differences(
 
 
 def _difference(earlier: CaseVersions, case: int, now: CaseVersions, match: int) -> str:
-    """A new column changes nothing, nor does a file that only moved, or the review's own label."""
+    """A new column, a file that only moved and a label that the review gave do not count as changes."""
     name, before = earlier.split.id(case), earlier.columns(case)
     old_file, new_file = earlier.files.get(name), now.files.get(name)
     if old_file and new_file:

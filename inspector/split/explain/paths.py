@@ -39,7 +39,7 @@ class GroupGraph:
 
 @dataclass(frozen=True)
 class LinkEvidence:
-    """What all the repeats of one link say."""
+    """The scores, sources and groups of all the links between two cases."""
 
     scores: tuple[float, ...] = ()
     sources: tuple[str, ...] = ()
@@ -113,7 +113,7 @@ def nearest_elsewhere(state: SplitState, case: int) -> LinkPath | None:
 
 
 def evidence_of(split: Split, links: Links, pairs: Indices) -> tuple[LinkEvidence, ...]:
-    """For each of these distinct pairs, from the links between its two cases."""
+    """The evidence for each of these distinct pairs of cases."""
     keys, wanted = pair_keys(links.ends), pair_keys(pairs)
     order = np.argsort(wanted)
     found = holds(wanted[order], keys)

@@ -2,7 +2,7 @@
 
 Tools disagree on which way a score runs, so the caller says. As at import, a link stays if any of its
 repeats passes. Confirmed links, links without a score and groups always stay, except that a scan's group
-of a near pair and its twins counts as one link.
+of two near duplicates and their exact copies counts as one link.
 """
 
 from dataclasses import dataclass
@@ -96,7 +96,7 @@ def sweep(state: SplitState, keep_high: bool) -> Sweep:
 
 
 def _near_pairs(state: SplitState) -> tuple[PairQueue, Indices] | None:
-    """The queue's rows for a scan's near pairs that are groups, less those that were judged."""
+    """The queue's rows for the near duplicates that a scan stored as groups, unless they were judged."""
     if not (is_near := near_groups(state.split)).any():
         return None
     queue = pair_queue(state, PairFilter(PairScope.ALL))
@@ -122,7 +122,7 @@ def _strengths(state: SplitState, keep_high: bool) -> tuple[Indices, Floats, Lin
 
 
 def _spanning_forest(count: int, ends: Indices, level: Indices, levels: int) -> tuple[Indices, Indices]:
-    """The links that join something new, the strongest first, and their levels."""
+    """The links of a spanning forest, the strongest first, and their levels."""
     keys, pair = np.unique(pair_keys(ends), return_inverse=True)
     weight = np.full(len(keys), levels)
     np.minimum.at(weight, pair, levels - level)

@@ -1,6 +1,6 @@
 """Bridges and hubs: a single link, or a single case, without which a component falls apart.
 
-What one saves is the difference that its removal makes to `fewest-moves`, with nothing protected.
+Each is rated by how many fewer cases `fewest-moves` would move without it, if nothing is protected.
 """
 
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class Bridge:
 @dataclass(frozen=True)
 class Hub:
     case: int
-    pieces: int  # that the rest of its component falls into
+    pieces: int  # how many pieces the component falls into without it
     saved: int
 
     @property
@@ -39,7 +39,7 @@ class Hub:
 
 @dataclass(frozen=True)
 class WeakPoints:
-    """Those that save a move, the best first."""
+    """The weak points whose removal saves at least one move, the best first."""
 
     bridges: tuple[Bridge, ...] = ()
     hubs: tuple[Hub, ...] = ()
@@ -79,7 +79,7 @@ class _Forest:
     """A depth-first search, in the order of visits, so that a subtree is a range."""
 
     node: Indices
-    parent: Indices  # a root is its own
+    parent: Indices  # a root is its own parent
     end: Indices  # one past the subtree
     low: Indices  # the earliest place that an edge from the subtree reaches, the one to its parent aside
 
@@ -136,7 +136,7 @@ class _Cuts:
                 np.maximum(kept, count, out=kept)
 
     def bridges(self, most: int) -> tuple[Indices, Indices, Indices]:
-        """The lower end of each, the moves it saves, and the cases above and below it."""
+        """For each bridge: its lower end, the moves that it saves, and the cases above and below it."""
         parent = self._forest.parent
         saved = self._kept_below + self._kept_above - self._kept_below[self._root]
         single = (self._forest.low > parent) & self._is_case & self._is_case[parent]
@@ -145,7 +145,7 @@ class _Cuts:
         return best, saved[best], sides[best]
 
     def hubs(self, most: int) -> tuple[Indices, Indices, Indices]:
-        """The place of each, the pieces it leaves, and the moves it saves."""
+        """For each hub: its place in the search, the pieces that it leaves, and the moves that it saves."""
         saved = self._hung(self._kept_below) + self._kept_around + 1 - self._kept_below[self._root]
         pieces = self._hung(self._size > 0) + (self._kept_around > 0)
         best = _best(np.flatnonzero(self._is_case & (pieces > 1) & (saved > 0)), saved, pieces, most)
@@ -157,7 +157,7 @@ class _Cuts:
         return counts
 
     def _hung(self, values: Indices | Flags) -> Indices:
-        """For each place, the sum over the subtrees that hang by it alone."""
+        """For each node, the sum over the subtrees that are connected only through it."""
         sums = np.bincount(self._forest.parent[self._hanging], values[self._hanging], len(values))
         return sums.astype(np.int64)
 
