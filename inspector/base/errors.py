@@ -1,4 +1,4 @@
-"""The one error type for anything a user can put right, and the one for a change that does not fit."""
+"""The errors that users see. Anything that a user can put right is an InputError."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -75,7 +75,7 @@ class NoPlanError(Exception):
 
 
 class MisfitError(Exception):
-    """A recorded change whose "before" is not what stands. `number` is its place among those applied."""
+    """A recorded change does not match the current state. `number` is its index among those applied."""
 
     def __init__(self, number: int, cause: str) -> None:
         self.number, self.cause = number, cause

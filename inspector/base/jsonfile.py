@@ -1,4 +1,4 @@
-"""JSON as users save it: made ready for msgspec, or refused with a line and a column."""
+"""Prepares JSON for msgspec as users save it, and refuses broken JSON with a line and a column."""
 
 import json
 import re
@@ -76,7 +76,7 @@ def parse_json(text: bytes, file: str | Path) -> Any:
 
 
 class _Key:
-    """Equal only to itself, so that a repeated key is not lost."""
+    """A key that is equal only to itself, so that a repeated key is not lost."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -98,7 +98,9 @@ def top_level(text: bytes, file: str | Path) -> dict[str, msgspec.Raw]:
     members: dict[str, msgspec.Raw] = {}
     for name, value in object_members(text, file):
         if members.setdefault(name, value) is not value:
-            raise refusal(file, f"The key {quoted(name)} is given twice.", "Join the two into one.")
+            raise refusal(
+                file, f"The key {quoted(name)} is given twice.", "Combine the two values under one key."
+            )
     return members
 
 
@@ -141,14 +143,14 @@ def syntax_error(text: bytes, file: str | Path, error: Exception) -> InputError:
     found = re.search(r"(?:JSON is malformed: )?(.*) \(byte (\d+)\)", str(error))
     if found is None:
         if "truncated" not in str(error):
-            return refusal(file, f"Not usable JSON: {error}.", "Correct the value.")
+            return refusal(file, f"The JSON cannot be used: {error}.", "Correct the value.")
         place = line_and_column(text.decode())
         return refusal(file, "The JSON stops before its end.", "Check that it was copied whole.", place)
     offset = int(found[2]) - (found[1] == "trailing characters")
     rest = text[offset : offset + 12].decode(errors="ignore")
     hint = next((hint for start, hint in _SYNTAX_HINTS.items() if re.match(start, rest)), "Correct it there.")
     place = line_and_column(text[:offset].decode(errors="ignore"))
-    return refusal(file, f"Not valid JSON: {found[1]}.", hint, place)
+    return refusal(file, f"The file is not valid JSON: {found[1]}.", hint, place)
 
 
 def type_name(value: object) -> str:

@@ -14,9 +14,9 @@ MAX_PIXELS = 50_000_000
 
 def check_count(file: str | Path, count: int, limit: int, things: str) -> None:
     if count > limit:
-        raise refusal(file, f"Holds more than the limit of {limit:,} {things}.", "Divide it into parts.")
+        raise refusal(file, f"It holds more than the limit of {limit:,} {things}.", "Divide it into parts.")
 
 
 def check_size(file: str | Path, size: int) -> None:
     if size > MAX_BYTES:
-        raise refusal(file, "Is larger than the limit of 2 GiB.", "Divide it into parts.")
+        raise refusal(file, "The file is larger than the limit of 2 GiB.", "Divide it into parts.")

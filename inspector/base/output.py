@@ -77,7 +77,9 @@ def check_free_file(target: Path, inputs: Iterable[Path] = (), *, force: bool = 
         if not (real := _real(target)).exists():
             return
         if not real.is_file():
-            raise refusal(target, "Exists, and is not an ordinary file.", "Give the name of a file.")
+            raise refusal(
+                target, "This exists already, and is not an ordinary file.", "Give the name of a file."
+            )
         if written.may_be_data(real) and not any(real.is_relative_to(_real(own)) for own in own_folders()):
             cause = "This file may be part of a data set, so it is never replaced."
             raise refusal(target, cause, _KEPT_HINT)
@@ -93,15 +95,15 @@ def check_free_folder(target: Path, inputs: Iterable[Path] = (), *, force: bool 
             return
         if not force and not (real.is_dir() and _is_empty(real)):
             hint = _FORCE_HINT if written.foreign_files(real) is not None else "Choose another name."
-            raise refusal(target, "Exists, and is not an empty folder.", hint)
+            raise refusal(target, "This exists already, and is not an empty folder.", hint)
         if not real.is_dir():
             check_free_file(target, force=True)
         # The finished folder takes the old one's place, which a shell that stands in it would not see.
         elif _holds(real, Path()) or os.path.ismount(real):
-            cause = "Is the current folder, one above it or a mounted one, so it cannot be replaced."
+            cause = "The current folder, a folder above it and a mount point cannot be replaced."
             raise refusal(target, cause, "Name a new folder inside it.")
         elif _holds(real, Path(os.path.expanduser("~"))):  # noqa: PTH111 (Path.home raises where there is none)
-            raise refusal(target, "Is your home folder, or holds it.", "Name a new folder inside it.")
+            raise refusal(target, "This is your home folder, or holds it.", "Name a new folder inside it.")
         elif not _is_empty(real):
             _refuse_foreign_files(target, real)
 
@@ -147,13 +149,13 @@ def _refuse_inputs(target: Path, inputs: Iterable[Path]) -> None:
     is_filled = final.is_dir() and not _is_empty(final)
     for source in inputs:
         if (identity := _identity(source)) in around:
-            raise refusal(target, f"Is the input {source}, or lies in it.", _INPUT_HINT)
+            raise refusal(target, f"This is the input {source}, or lies in it.", _INPUT_HINT)
         if is_filled and identity and (_holds(final, source) or _holds(final, source.parent)):
-            raise refusal(target, f"Holds the input {source}.", _INPUT_HINT)
+            raise refusal(target, f"This folder holds the input {source}.", _INPUT_HINT)
 
 
 def _identity(path: Path) -> tuple[int, int] | None:
-    """The same for every spelling of a path and every link to it. None where nothing is there."""
+    """A value that is the same for every spelling of a path and every link to it. None if it is absent."""
     try:
         status = path.stat()
     except OSError:

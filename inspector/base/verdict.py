@@ -39,7 +39,7 @@ class Verdict:
 
 @dataclass(frozen=True)
 class CheckResult:
-    """Each form is worked out only if it is asked for."""
+    """The result of a check, as text and as JSON. Each is computed only when it is asked for."""
 
     status: Status
     json: Callable[[], bytes | Iterator[bytes]]

@@ -142,7 +142,7 @@ def _cycle(rows: list[NamedRow], length: int, size: int) -> tuple[str, str]:
     steps = _elided([shown(row.name) for row in rows], length)
     hint = "Retarget it." if length == 1 else "Retarget one of them out of the cycle."
     if size > length:
-        hint += f" Duplicates tie {counted(size - length, 'more evaluation')} into it."
+        hint += f" Through duplicates, it includes {counted(size - length, 'more evaluation')}."
     return f"Cycle: {' → '.join([*steps, steps[0]])}", hint
 
 

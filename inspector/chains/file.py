@@ -75,7 +75,9 @@ def rows_array(text: bytes, file: str | Path) -> bytes | msgspec.Raw:
         raise refusal(file, f"The document is {type_name(parse_json(text, file))}, not rows.", _FORM)
     links = top_level(text, file).get("links")
     if links is None or not starts_with(links, b"["):
-        raise refusal(file, "Is missing." if links is None else "Is not an array.", _FORM, "links")
+        raise refusal(
+            file, "The key is missing." if links is None else "The value is not an array.", _FORM, "links"
+        )
     return links
 
 
@@ -105,8 +107,8 @@ def _every_fault(array: bytes | msgspec.Raw, file: str | Path) -> InputError:
 
 def _row_faults(row: object) -> Iterator[tuple[str, str]]:
     if not isinstance(row, list) or len(row) != 2:
-        found = f"Has {counted(len(row), 'item')}" if isinstance(row, list) else f"Is {type_name(row)}"
-        yield f"{found}; a row is a pair.", 'Write ["evaluation", "target"].'
+        found = f"It has {counted(len(row), 'item')}" if isinstance(row, list) else f"It is {type_name(row)}"
+        yield f"{found}, but a row must be a pair.", 'Write ["evaluation", "target"].'
         return
     name, target = row
     if fault := name_fault(name) if isinstance(name, str) else _not_text("The evaluation's name", name):

@@ -8,6 +8,7 @@ from inspector.base.errors import refusal
 from inspector.base.jsonfile import utf8_json
 from inspector.base.near_miss import near_misses
 from inspector.base.progress import Progress
+from inspector.base.spelling import option
 from inspector.base.verdict import Status, Verdict
 from inspector.base.words import counted, quoted, shown, spelled_out
 from inspector.chains.carry import carry, new_causes
@@ -32,7 +33,7 @@ from inspector.review.kind import (
     ReportTable,
     Row,
     Section,
-    Stance,
+    SubjectState,
 )
 from inspector.review.options import RepairRequest
 from inspector.review.source import ORIGINAL_FILE, Original, Source
@@ -65,25 +66,25 @@ class ChainsKind(Kind[ChainsState, ChainsChange]):
     def subject_of(self, row: Row) -> Subject:
         return "row", str(row[1])
 
-    def stance(self, state: ChainsState, subject: Subject) -> Stance:
+    def subject_state(self, state: ChainsState, subject: Subject) -> SubjectState:
         """Each review numbers the rows that it adds from the same start, so those are known by name."""
         edit = state.differences.get(int(subject[1]))
         if edit is None:
-            return Stance(f"row {subject[1]}", "unchanged")
+            return SubjectState(f"row {subject[1]}", "unchanged")
         topic = f"a new row for {spelled_out(edit.name)}" if edit.before is None else f"row {edit.row}"
-        return Stance(topic, "removed" if edit.after is None else f"leads to {spelled_out(edit.after)}")
+        return SubjectState(topic, "removed" if edit.after is None else f"leads to {spelled_out(edit.after)}")
 
     def combined(
         self, first: ChainsState, picks: Sequence[tuple[ChainsState, Subject]]
     ) -> tuple[ChainsChange, Sequence[Subject]]:
-        edits: dict[Stance, RowEdit] = {}
+        edits: dict[SubjectState, RowEdit] = {}
         numbers, subjects = count(first.next_number), []
         for state, subject in picks:
             if (edit := state.differences.get(int(subject[1]))) is not None:
-                if (stance := self.stance(state, subject)) not in edits:
+                if (result := self.subject_state(state, subject)) not in edits:
                     row = next(numbers) if edit.before is None else edit.row
-                    edits[stance] = RowEdit(row, edit.name, edit.before, edit.after)
-                subject = "row", str(edits[stance].row)
+                    edits[result] = RowEdit(row, edit.name, edit.before, edit.after)
+                subject = "row", str(edits[result].row)
             subjects.append(subject)
         return ChainsChange(sorted(edits.values(), key=lambda edit: edit.row)), subjects
 
@@ -129,7 +130,11 @@ class ChainsKind(Kind[ChainsState, ChainsChange]):
 
     def scene(self, outcome: Outcome[ChainsState], case: str | None, index: int | None) -> Scene:
         if index is not None:
-            raise refusal("", "--index is for picture tasks.", "For chains, name an evaluation with --case.")
+            raise refusal(
+                "",
+                f"{option('index')} is for picture tasks.",
+                f"For chains, name an evaluation with {option('case')}.",
+            )
         return _scene(outcome.state, None if case is None else _node(outcome.state, as_target(case)))
 
 
@@ -146,7 +151,7 @@ def _node(state: ChainsState, name: str) -> int:
     names = state.chains.names.filter(state.resolution.in_use)
     if whole not in names:
         hint = near_misses([whole], names).get(whole, "Give the name of an evaluation.")
-        raise refusal("", f"No row names {quoted(name)}.", hint, "--case")
+        raise refusal("", f"No row names {quoted(name)}.", hint, option("case"))
     return state.chains.nodes_of([whole])[whole]
 
 
@@ -169,7 +174,9 @@ def _causes(title: str, state: ChainsState) -> Section:
     causes = describe_causes(resolution, resolution.worst_first[:_MAX_IN_A_REPORT])
     rows = [(cause.title, cause.where, describe_blocked(resolution, cause.number)) for cause in causes]
     total = len(resolution.kind)
-    text = f"The {len(rows)} that block most, of {total:,}." if len(rows) < total else ""
+    text = (
+        f"These {len(rows)} of the {total:,} causes block the most evaluations." if len(rows) < total else ""
+    )
     return Section(title, text, ReportTable(("Cause", "Where", "Effect"), rows))
 
 

@@ -82,7 +82,7 @@ class ChainsState:
         return max(len(self.original), int(self.chains.number[-1])) + 1
 
     def after(self, changes: Sequence[ChainsChange]) -> "ChainsState":
-        """Raises MisfitError when an edit's `before` is not the row's current target."""
+        """Apply the changes. Raises MisfitError when an edit's `before` is not the row's current target."""
         differences, count = dict(self.differences), len(self.chains)
         originals = _rows(self.original, {edit.row for change in changes for edit in change.rows})
         for number, change in enumerate(changes):
@@ -109,7 +109,7 @@ def _apply(edit: RowEdit, original: NamedRow | None, differences: dict[int, RowE
         if fault := name_fault(edit.name) or target_fault(edit.after):
             return fault[0]
         if as_target(edit.after) != edit.after:
-            return "A literal is recorded in lower case."
+            return "A literal must be recorded in lower case."
     name, first = (original.name, original.target) if original else (edit.name, None)
     earlier = differences.get(edit.row)
     name, target = (earlier.name, earlier.after) if earlier else (name, first)

@@ -13,10 +13,10 @@ from inspector.review.gate import GateReports
 @click.command("check")
 @click.argument("path", type=PATH)
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON, and nothing else.")
-@click.option("--kind", type=click.Choice(list(KINDS)), help="By default, the content tells.")
+@click.option("--kind", type=click.Choice(list(KINDS)), help="Default: it is detected from the content.")
 @gate_options
 def command(path: Path, as_json: bool, kind: str | None, summary: Path | None, junit: Path | None) -> None:
-    """Solve a split, chains or picture tasks, and report.
+    """Check a split, chains or picture tasks, and report the findings.
 
     Exits with 0 when there is no finding, 1 when there is one, 2 when the input cannot be used, and 3 when
     a split shows no leak but its evidence has a hole, or some picture tasks could not be checked.

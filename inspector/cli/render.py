@@ -24,7 +24,7 @@ def command(path: Path, output: Path, force: bool, case: str | None, index: int 
 
     suffix = output.suffix.lower()
     if suffix not in (".png", ".svg"):
-        raise refusal(output, "Is neither a .png nor an .svg.", "End its name in one of them.")
+        raise refusal(output, "The name ends in neither .png nor .svg.", "Choose one of the two formats.")
     check_free_file(output, [path], force=force)  # before the reading, which can take long
     with progress_bar() as progress:
         scene, inputs = read_scene(path, case, index, progress)

@@ -23,7 +23,7 @@ from inspector.cli.terminal import PATH, progress_bar, say
     "--signers",
     type=PATH,
     metavar="FILE",
-    help="Fail unless each event is signed with a key that this allowed-signers file lists for its author.",
+    help="Fail unless each event and decision is signed with a key that this file lists for its author.",
 )
 @click.option(
     "--data", type=PATH, metavar="DATASET", help="Fail unless this is the data set that was reviewed."

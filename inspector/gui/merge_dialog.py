@@ -36,7 +36,7 @@ class MergeDialog(Dialog):
             choice.setText(f"{choice.text()} ({number + 1})")
             QShortcut(QKeySequence(str(number + 1)), self, choice.click)
             choice.setVisible(bool(merge.conflicts))
-        others, agreed = listed(merge.reviews[1].trail.reviewers), len({each.stance for each in merge.agreed})
+        others, agreed = listed(merge.reviews[1].trail.reviewers), len({each.result for each in merge.agreed})
         about = (
             f"A new review gets the decisions of this one and of {others}, each under its author's name: "
             f"{counted(agreed, 'decision')} without conflict. This review is kept. Approvals are left behind."

@@ -49,7 +49,7 @@ from inspector.review.kind import (
     ReportTable,
     ScoreReport,
     Section,
-    Stance,
+    SubjectState,
 )
 from inspector.review.kind import Row as ChangeRow
 from inspector.review.options import RepairRequest, ScoreOptions
@@ -166,8 +166,8 @@ class DegreeKind(Kind[DegreeState, DegreeChange]):
     def subject_of(self, row: ChangeRow) -> Subject:
         return "instance", str(row[0])
 
-    def stance(self, state: DegreeState, subject: Subject) -> Stance:
-        return Stance(f"instance {subject[1]}", state.judgement(_position(state, subject)))
+    def subject_state(self, state: DegreeState, subject: Subject) -> SubjectState:
+        return SubjectState(f"instance {subject[1]}", state.judgement(_position(state, subject)))
 
     def combined(
         self, first: DegreeState, picks: Sequence[tuple[DegreeState, Subject]]

@@ -18,7 +18,7 @@ from inspector.review.events import FORMAT
 
 
 def write_csv(table: pl.DataFrame, path: Path) -> int:
-    """Write a table of strings. Returns how many cells got an apostrophe, so as not to run as formulas."""
+    """Write a table of strings. Returns how many cells got an apostrophe, to disarm a formula."""
     cells, guarded = _guarded(table, FORMAT)
     path.write_bytes(_csv_bytes(cells))
     return guarded
@@ -74,7 +74,7 @@ def compare_json(expected: bytes, path: Path) -> None:
 
 
 def mismatch(path: Path, detail: str) -> InputError:
-    return refusal(path, f"Is not what replaying the trail on the original gives. {detail}")
+    return refusal(path, f"The file is not what replaying the trail on the original gives. {detail}")
 
 
 def _content(data: bytes, path: Path) -> object:

@@ -52,6 +52,7 @@ class Written:
 
 
 def export(review: AnyReview, request: ExportRequest, progress: Progress = silent) -> Written:
+    """Write the review's export folder, whole or not at all."""
     review = review.opened(request.reviewer)
     with staged_folder(request.folder, request.inputs(review), force=request.force) as staging:
         return fill_folder(review, staging, request, progress)
@@ -60,7 +61,7 @@ def export(review: AnyReview, request: ExportRequest, progress: Progress = silen
 def fill_folder(review: AnyReview, staging: Path, request: ExportRequest, progress: Progress) -> Written:
     """The long part of `export`, which the window gives to a process that it can kill."""
     review = replace(review, outcome=replace(review.outcome, attachments=review.attachments))
-    with explained_os_errors(request.folder, "written", "Choose a place that has room."):
+    with explained_os_errors(request.folder, "written", "Choose a place that has free space."):
         progress("Copying the original", 0.05)
         review.outcome.original.write(staging)
         _write_files(review.attachments, staging)

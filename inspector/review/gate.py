@@ -39,7 +39,7 @@ class GateReports:
                     raise refusal(path, cause, "Name a new file, or one that ends in .md.")
                 if path == self.junit and path.is_file() and not _is_ours(path):
                     raise refusal(
-                        path, "Exists, and is not a JUnit report of this program.", "Choose another name."
+                        path, "This file is not a JUnit report of this program.", "Choose another name."
                     )
 
     def write(self, name: str, status: Status, lines: Sequence[str]) -> None:

@@ -43,7 +43,7 @@ class DamagedJournalError(InputError):
 
 @dataclass(frozen=True)
 class ReviewHeading:
-    """What a list of reviews shows of one."""
+    """What the list of stored reviews shows about one review."""
 
     journal: "Journal"
     name: str
@@ -64,7 +64,7 @@ class Journal:
         return filelock.FileLock(self.path.with_suffix(".lock"), timeout=0, thread_local=False)
 
     def attachments(self) -> dict[str, bytes]:
-        """The review's signatures and merged trails, which lie in a folder beside the journal."""
+        """The review's signatures and earlier trails, which lie in a folder beside the journal."""
         folder = self.path.with_suffix(".files")
         with explained_os_errors(folder, "read"):
             return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.glob("*/[!.]*")}
@@ -99,7 +99,7 @@ class Journal:
             _insert(database, events, start, path, assets)
 
     def lines(self) -> Generator[bytes]:
-        """Yields as far as the file can be read, then raises."""
+        """Yields the lines that can be read, and then raises if the file is damaged."""
         count = 0
         with self._readable() as database:
             for (line,) in database.execute("SELECT CAST(line AS BLOB) FROM events ORDER BY seq"):

@@ -3,12 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 from typing import Any, Generic, Protocol, Self, TypeVar
 
 from inspector.base.errors import InputError, refusal
 from inspector.base.files import read_bytes
 from inspector.base.progress import Progress
+from inspector.base.spelling import option
 from inspector.base.verdict import Verdict
 from inspector.drawing.palette import Colour
 from inspector.drawing.scene import Scene
@@ -21,6 +23,7 @@ RESULT_FILE = "original.result.json"
 
 NO_REPAIR = "none"  # the strategy that every kind has
 
+Constraints = Mapping[str, list[str]]  # by option, such as {"freeze": ["test"]}
 Row = tuple[str | None, ...]  # the cells under a kind's `change_columns`
 
 
@@ -128,6 +131,7 @@ class Edit(Generic[C]):
     reason: str = ""
     options: Options = field(default_factory=dict)
     origins: Sequence[Origin] = ()
+    earlier_files: Mapping[str, bytes] = field(default_factory=dict)  # the trails and signatures behind those
 
 
 @dataclass(frozen=True)
@@ -143,8 +147,8 @@ class Planned(Generic[C]):
 
 
 @dataclass(frozen=True)
-class Stance:
-    """What a review holds on a subject, in words. Two with one topic and different values conflict."""
+class SubjectState:
+    """How a review leaves a subject, in words. Two with the same topic and different values conflict."""
 
     topic: str  # such as: case "a"; it must tell any two things apart
     value: str  # such as: in "train"
@@ -187,6 +191,7 @@ class Kind(ABC, Generic[S, C]):
     name: str
     actions: tuple[str, ...]  # of its edits, in every format version; a trail with another one is refused
     repair_options: tuple[str, ...] = ("strategy", "time-limit")  # any other is refused
+    constraints: tuple[str, ...] = ()  # the recorded options of a repair that list what must not change
     change_type: type[C]
     change_columns: tuple[str, ...]  # of changes.csv, between the event's columns and its reason
     attachment_folders: tuple[str, ...] = ()  # of the kind's own attachments; each ends in /
@@ -223,6 +228,11 @@ class Kind(ABC, Generic[S, C]):
     def subject_of(self, row: Row) -> Subject:
         """What a row of `change_rows` decides about. A later decision on the same subject replaces it."""
 
+    def decision_of(self, row: Row) -> Row:
+        """What a row decides, without the cells that a carry or a merge may change, such as row numbers."""
+        cells = zip(self.change_columns, row, strict=True)
+        return tuple(cell for column, cell in cells if column not in ("change", "row", "index", "from"))
+
     @abstractmethod
     def write_files(self, outcome: Outcome[S], folder: Path, home: Path, progress: Progress) -> int:
         """Write the corrected data into `folder`, which will be renamed `home`.
@@ -250,16 +260,30 @@ class Kind(ABC, Generic[S, C]):
     def plan(self, state: S, request: RepairRequest, progress: Progress) -> Planned[C]:
         """Raises NoPlanError when the constraints leave no plan."""
         if request.plan.strategy != NO_REPAIR:
-            hint = f"Fix them in the window, or export them as they stand with --strategy {NO_REPAIR}."
+            hint = (
+                f"Fix them in the window, or export them as they stand with {option('strategy', NO_REPAIR)}."
+            )
             raise refusal("", f"No strategy repairs {self.name}.", hint)
         return Planned()
 
     @abstractmethod
-    def stance(self, state: S, subject: Subject) -> Stance: ...
+    def subject_state(self, state: S, subject: Subject) -> SubjectState: ...
 
     @abstractmethod
     def combined(self, first: S, picks: Sequence[tuple[S, Subject]]) -> tuple[C, Sequence[Subject]]:
         """The change that makes each subject what it is in its state, and each one's name in that change."""
+
+    def constraints_in(self, options: Iterable[Mapping[str, object]]) -> dict[str, list[str]]:
+        """The constraints among several events' options, put together."""
+        found: dict[str, set[str]] = {name: set() for name in self.constraints}
+        for each, name in product(options, self.constraints):
+            if isinstance(values := each.get(name), list):
+                found[name].update(map(str, values))
+        return {name: sorted(values) for name, values in found.items() if values}
+
+    def forbidden(self, state: S, constraints: Constraints, other: S) -> Mapping[Subject, str]:
+        """Where `other` differs from `state` in a way that the constraints forbid, each with the reason."""
+        return {}
 
     def common_outcome(self, outcomes: Sequence[Outcome[S]]) -> Outcome[S]:
         """For reviews that are merged. Raises InputError if they saw different data."""
@@ -267,7 +291,7 @@ class Kind(ABC, Generic[S, C]):
 
     def data_differences(self, outcome: Outcome[S], folder: Path, progress: Progress) -> list[str]:
         """A sentence for each file of a data set that is not as it was reviewed."""
-        raise refusal("", "The export holds all of its data.", "Leave it out.", "--data")
+        raise refusal("", "The export holds all of its data.", "Leave it out.", option("data"))
 
     def apply_inputs(self, outcome: Outcome[S], request: ApplyRequest) -> Sequence[Path]:
         """What the new data set may not replace or lie in. Raises InputError if none can be written."""
@@ -315,7 +339,9 @@ class Kind(ABC, Generic[S, C]):
 
 
 def _no_dataset(export: Path) -> InputError:
-    return refusal(export, "Is not the export of a split.", "The corrected data is in the export itself.")
+    return refusal(
+        export, "This is not the export of a split.", "The corrected data is in the export itself."
+    )
 
 
 def kind_named(name: str) -> Kind[Any, Any]:

@@ -9,13 +9,14 @@ from pathlib import Path
 from inspector.base.errors import NoPlanError, refusal
 from inspector.base.output import check_free_folder
 from inspector.base.progress import Progress, silent
+from inspector.base.spelling import command, option
 from inspector.base.words import counted, listed, shown
-from inspector.review import signatures
+from inspector.review.earlier import joined, travelling_files
 from inspector.review.events import MERGE, REDO, UNDO, Event, Origin, Subject, origins_of
 from inspector.review.export import ExportRequest, Written, export
-from inspector.review.kind import Edit, Stance
+from inspector.review.kind import Edit, SubjectState
 from inspector.review.review import AnyReview, Review
-from inspector.review.verify import MERGED_FOLDER, read_export
+from inspector.review.verify import read_export
 
 _MAX_LISTED = 200
 
@@ -26,13 +27,16 @@ class OwnDecision:
 
     review: int  # its place among those that are merged
     subject: Subject
-    stance: Stance
+    result: SubjectState
     authors: Sequence[Event | Origin]
+    constraint: str = ""  # in place of a decision, why the review leaves the subject as it is
 
     def __str__(self) -> str:
+        if self.constraint:
+            return f"{self.result.value} ({self.constraint})"
         author = self.authors[0]
         why = f": {shown(author.reason, 120)}" if author.reason else ""
-        return f"{self.stance.value} ({shown(author.reviewer, 40)}{why})"
+        return f"{self.result.value} ({shown(author.reviewer, 40)}{why})"
 
 
 @dataclass(frozen=True)
@@ -64,12 +68,14 @@ class Merge:
             lines += [f"  and {len(left) - _MAX_LISTED:,} more"] if len(left) > _MAX_LISTED else []
             start = f"The reviews conflict on {counted(len(left), 'decision')}:"
             raise NoPlanError(
-                "\n".join([start, *lines, "Settle them in the window, or with --prefer EXPORT."])
+                "\n".join(
+                    [start, *lines, f"Settle them in the window, or with {option('prefer', 'EXPORT')}."]
+                )
             )
         choices, settled = list(self.agreed), []
         for conflict, winner in zip(self.conflicts, filter(None, winners), strict=True):
-            choices += [each for each in conflict.choices if each.stance == winner.stance]
-            settled.append(f"{conflict}. Kept: {winner.stance.value}.")
+            choices += [each for each in conflict.choices if each.result == winner.result]
+            settled.append(f"{conflict}. Kept: {winner.result.value}.")
         return self._with_choices(choices, settled, reviewer, reason)
 
     def _with_choices(
@@ -85,9 +91,16 @@ class Merge:
             for author in each.authors
         )
         heads = [each.trail.events[-1].hash for each in self.reviews if each.trail.events]
-        edit = Edit(MERGE, change, reason, {"heads": heads, "settled": settled}, origins)
+        # A review's constraints bind later merges too, unless this one has overruled them.
+        state = outcome.first.after([change])
+        kept = (each for each in self.reviews if not each.kind.forbidden(each.state, each.constraints, state))
+        options = {"heads": heads, "settled": settled} | first.kind.constraints_in(
+            each.constraints for each in kept
+        )
         fresh = Review(first.kind, first.name, first.path, replace(outcome, state=outcome.first))
-        return fresh.edited(edit, reviewer).with_attachments(_attachments(self.reviews))
+        return fresh.edited(
+            Edit(MERGE, change, reason, options, origins, _attachments(self.reviews)), reviewer
+        )
 
 
 def merge_exports(
@@ -98,7 +111,11 @@ def merge_exports(
     if len(set(places)) < 2:
         raise refusal("", "A merge needs two different exports, or more.", "Name each folder.")
     if prefer is not None and os.path.realpath(prefer) not in places:
-        raise refusal(prefer, "Is not one of the exports that are merged.", "Name one of them with --prefer.")
+        raise refusal(
+            prefer,
+            "This is not one of the exports that are merged.",
+            f"Give one of them as {option('prefer')}.",
+        )
     check_free_folder(request.folder, exports, force=request.force)
     merge = plan_merge([read_export(folder, progress) for folder in exports])
     preferred = None if prefer is None else places.index(os.path.realpath(prefer))
@@ -107,20 +124,27 @@ def merge_exports(
 
 
 def merge_with_export(review: AnyReview, folder: Path, progress: Progress = silent) -> Merge:
+    """Plan the merge of an open review with an export, which is verified first."""
     return plan_merge([review, read_export(folder, progress)])
 
 
 def plan_merge(reviews: Sequence[AnyReview]) -> Merge:
+    """Sort the reviews' decisions into those that agree and those that conflict."""
     for other in reviews[1:]:
         if other.outcome.original.sha256 != reviews[0].outcome.original.sha256:
-            cause = f"Is a review of another original than {listed([reviews[0].name])}."
-            raise refusal(other.path, cause, "To bring decisions to changed data, use repair --carry.")
+            cause = f"This is a review of another original than {listed([reviews[0].name])}."
+            raise refusal(
+                other.path,
+                cause,
+                f"To bring decisions to changed data, use {command('repair')} with {option('carry')}.",
+            )
     by_topic: dict[str, list[OwnDecision]] = defaultdict(list)
-    for choice in _current_choices(reviews):
-        by_topic[choice.stance.topic].append(choice)
+    current = _current_choices(reviews)
+    for choice in [*current, *_objections(reviews, current)]:
+        by_topic[choice.result.topic].append(choice)
     agreed, conflicts = [], []
     for topic, choices in sorted(by_topic.items()):
-        if len({each.stance.value for each in choices}) > 1 and len({each.review for each in choices}) > 1:
+        if len({each.result.value for each in choices}) > 1 and len({each.review for each in choices}) > 1:
             conflicts.append(Conflict(topic, choices))
         else:
             agreed += choices
@@ -139,13 +163,32 @@ def _current_choices(reviews: Sequence[AnyReview]) -> list[OwnDecision]:
         )
 
     choices = [
-        OwnDecision(number, subject, review.kind.stance(review.state, subject), authors)
+        OwnDecision(number, subject, review.kind.subject_state(review.state, subject), authors)
         for number, review in enumerate(reviews)
         for subject, authors in review.first_authors().items()
     ]
     # A review that has since locked a case still stands behind the move that put it there.
-    current = {(each.review, each.stance) for each in choices if not is_outdated(each.review, each.subject)}
-    return [each for each in choices if (each.review, each.stance) in current]
+    current = {(each.review, each.result) for each in choices if not is_outdated(each.review, each.subject)}
+    return [each for each in choices if (each.review, each.result) in current]
+
+
+def _objections(reviews: Sequence[AnyReview], choices: Sequence[OwnDecision]) -> list[OwnDecision]:
+    """A review that froze a partition has decided on its cases too: they stay, and no others enter."""
+    decided = {(each.review, each.result.topic) for each in choices}
+    objections = {}
+    for number, review in enumerate(reviews):
+        if not (constraints := review.constraints):
+            continue
+        forbidden = [review.kind.forbidden(review.state, constraints, other.state) for other in reviews]
+        authors = review.first_authors()
+        for each in choices:
+            reason = forbidden[each.review].get(subject := each.subject)
+            if reason and (number, each.result.topic) not in decided:
+                result = review.kind.subject_state(review.state, subject)
+                objections[number, subject] = OwnDecision(
+                    number, subject, result, authors.get(subject, ()), reason
+                )
+    return list(objections.values())
 
 
 def _last_touches(review: AnyReview) -> dict[Subject, str]:
@@ -164,11 +207,7 @@ def _attachments(reviews: Sequence[AnyReview]) -> dict[str, bytes]:
     """Each review's trail and signatures, so that what was signed can still be checked."""
     files: dict[str, bytes] = {}
     for review in reviews:
-        kept = MERGED_FOLDER, *review.kind.attachment_folders
-        files |= {name: data for name, data in review.attachments.items() if name.startswith(kept)}
-        if review.trail.last is not None:
-            files[f"{MERGED_FOLDER}/{review.trail.last.hash}.jsonl"] = review.trail.text()
-    found = (each for review in reviews for each in signatures.signatures_in(review.attachments).values())
-    for signature in dict.fromkeys(found):
-        files |= signature.files(signatures.free_name(files))
+        folders = review.kind.attachment_folders
+        files |= {name: data for name, data in review.attachments.items() if name.startswith(folders)}
+        files = joined(files, travelling_files(review.trail, review.attachments))
     return files

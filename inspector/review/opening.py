@@ -76,11 +76,15 @@ def open_stored(journal: Journal, ours: Journal | None, progress: Progress = sil
     except NewerFormatError as error:
         raise refusal(journal.path, f"A later release stored it. {error}", "Upgrade to open it.") from error
     if not _is_free(journal, ours):
-        raise refusal(heading.name, "Another window has this review open.", "Go on there, or close it.")
+        raise refusal(
+            heading.name, "Another window has this review open.", "Continue in that window, or close it."
+        )
     if heading.kind not in KINDS:
         raise refusal(journal.path, "The journal is damaged.", "Open the original to recover it.")
     kind = kind_named(heading.kind)
-    damaged = refusal(folder, "The stored copy of the original is damaged.", "Open the original to mend it.")
+    damaged = refusal(
+        folder, "The stored copy of the original is damaged.", "Open the original to restore it."
+    )
     try:
         outcome = kind.read_copy(folder, heading.assets, progress)
     except InputError as error:
@@ -95,7 +99,7 @@ def open_stored(journal: Journal, ours: Journal | None, progress: Progress = sil
 
 
 def afresh(review: AnyReview) -> Opened:
-    """Another review of the same original. The one given stays in the store."""
+    """Start a new review of the same original. The given review stays in the store."""
     return Opened(replace(review.replayed([]), attachments={}))
 
 
@@ -131,7 +135,7 @@ def _resumed(opened: Opened, heading: ReviewHeading, lines: list[bytes]) -> Open
         return opened
     if review.path == heading.path:  # the pictures may have been located by hand
         review = replace(review, outcome=replace(review.outcome, assets=heading.assets))
-    with suppress(InputError):  # mends a damaged copy; a store that cannot be written is reported later
+    with suppress(InputError):  # restores a damaged copy; a store that cannot be written is reported later
         review.outcome.original.write(heading.journal.path.parent)
     last = review.trail.events[-1]
     decisions = counted(len(review.trail.standing), "decision")
@@ -201,7 +205,11 @@ def _read_into(lines: list[bytes], journal: Journal, review: AnyReview) -> bool:
 
 def _recover(opened: Opened, journal: Journal, lines: list[bytes], ours: Journal | None) -> bool:
     if not _is_free(journal, ours):
-        raise refusal(journal.path, "The journal is damaged.", "Close the window that has it, to mend it.")
+        raise refusal(
+            journal.path,
+            "The journal is damaged.",
+            "Close the window that has it open, so that it can be recovered.",
+        )
     kept = store.replace_damaged(journal, opened.review.replayed(lines))
     recovered = (
         f"Recovered: its first {counted(len(lines), 'event')}." if lines else "No event could be read."

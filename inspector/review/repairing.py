@@ -12,6 +12,7 @@ from inspector.base.spelling import option
 from inspector.base.verdict import Verdict
 from inspector.base.words import counted, shown
 from inspector.kinds import KINDS
+from inspector.review.earlier import travelling_files
 from inspector.review.events import CARRY, Origin, origins_of
 from inspector.review.export import ExportRequest, Written, export
 from inspector.review.kind import Carried, Edit, Planned
@@ -46,14 +47,15 @@ def _first_of(sentences: Sequence[str], total: int) -> list[str]:
 def plan_carry(review: AnyReview, export: Path, request: RepairRequest, progress: Progress = silent) -> Carry:
     earlier = read_export(export, progress)
     if earlier.kind.name != review.kind.name:
-        cause = f"Is a review of kind {earlier.kind.name}, and the file is of kind {review.kind.name}."
+        cause = f"This is a review of kind {earlier.kind.name}, and the file is of kind {review.kind.name}."
         raise refusal(export, cause, "Choose an export of the same data.")
     progress("Matching the decisions", 0.9)
     carried = review.kind.carry(earlier.outcome, review.outcome, request)
     head = earlier.trail.events[-1].hash
     names = ", ".join(shown(name, 40) for name in earlier.trail.reviewers)
     reason = f"Carried from the review of {shown(earlier.name)} by {names}, head {head[:12]}."
-    edit = Edit(CARRY, carried.change, reason, {"earlier_head": head}, _origins(earlier, carried))
+    files = travelling_files(earlier.trail, earlier.attachments) if carried.change else {}
+    edit = Edit(CARRY, carried.change, reason, {"earlier_head": head}, _origins(earlier, carried), files)
     return Carry(edit, carried, carried.change.describe() if carried.change else "Nothing is carried")
 
 
@@ -94,6 +96,8 @@ class Proposal:
             review = review.edited(carried, reviewer)
         if edit is not None and edit.change:
             review = review.edited(replace(edit, reason=reason or edit.reason), reviewer)
+        elif edit is not None and review.kind.constraints_in([edit.options]):
+            review = review.constrained(reviewer, reason or edit.reason, edit.options)
         elif reason:
             review = review.noted(reviewer, reason)
         if self.planned.attachments:

@@ -39,7 +39,7 @@ def report_html(review: AnyReview, reviewer: str, guarded_cells: int, *, is_sign
         deciders=_deciders(review),
         events=_listed(trail.events),
         is_signed=is_signed,
-        most_origins=_MAX_ORIGINS,
+        max_origins=_MAX_ORIGINS,
         standing=set(trail.standing),
         guarded_cells=guarded_cells,
         ink={ink.value: LIGHT[ink] for ink in Ink},

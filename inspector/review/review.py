@@ -14,9 +14,9 @@ from inspector.base.errors import MisfitError, refusal
 from inspector.base.progress import Progress, silent
 from inspector.base.verdict import Verdict
 from inspector.base.words import quoted, shown
-from inspector.review import events
-from inspector.review.events import Body, BrokenTrailError, Event, NewerFormatError, Origin, Subject
-from inspector.review.kind import C, Edit, Kind, Outcome, Row, S, kind_named
+from inspector.review import earlier, events
+from inspector.review.events import Body, BrokenTrailError, Event, NewerFormatError, Options, Origin, Subject
+from inspector.review.kind import C, Constraints, Edit, Kind, Outcome, Row, S, kind_named
 from inspector.review.source import Source
 from inspector.review.trail import Trail
 
@@ -30,7 +30,7 @@ class Review(Generic[S, C]):
     path: Path  # where it was opened from
     outcome: Outcome[S]
     trail: Trail = field(default_factory=Trail)
-    # Signatures, and the trails of merged reviews, by their paths in an export.
+    # Signatures, and the trails of merged and carried reviews, by their paths in an export.
     attachments: Mapping[str, bytes] = field(default_factory=dict)
 
     @property
@@ -47,8 +47,15 @@ class Review(Generic[S, C]):
 
     @property
     def inputs(self) -> list[Path]:
-        """What no output may replace or lie in."""
+        """The paths that no output may replace or lie in."""
         return [self.path, *self.kind.data_paths(self.outcome), *self.kind.source_files(self.outcome)]
+
+    @property
+    def constraints(self) -> Constraints:
+        """What the repairs that stand were told to leave as it is, such as the frozen partitions."""
+        standing = set(self.trail.standing)
+        in_force = (each for each in self.trail.events if each.seq in standing or each.action == events.NOTE)
+        return self.kind.constraints_in(each.body().options for each in in_force)
 
     def change_of(self, seq: int) -> C:
         return msgspec.json.decode(self.trail.events[seq].body().change, type=self.kind.change_type)
@@ -82,13 +89,15 @@ class Review(Generic[S, C]):
         if not edit.change and edit.action not in (events.CARRY, events.MERGE):
             return self
         if self.kind.needs_reason(edit.change) and not edit.reason.strip():
-            raise refusal("", "This decision needs a reason.", "Say why, for the trail.")
+            raise refusal("", "This decision needs a reason.", "Give a reason. It is recorded in the trail.")
         details: dict[str, object] = {"change": edit.change}
         if edit.options:
             details["options"] = dict(edit.options)
         if edit.origins:
             details["origins"] = edit.origins
         review = self._with_event(reviewer, edit.action, edit.reason, edit.change.describe(), **details)
+        if edit.earlier_files:
+            review = replace(review, attachments=earlier.joined(review.attachments, edit.earlier_files))
         return review._after(edit.change)
 
     def undone(self, reviewer: str) -> "Review[S, C]":
@@ -105,6 +114,10 @@ class Review(Generic[S, C]):
 
     def noted(self, reviewer: str, text: str, about: str = "") -> "Review[S, C]":
         return self._with_event(reviewer, events.NOTE, text, about=events.encodable(about))
+
+    def constrained(self, reviewer: str, text: str, options: Options) -> "Review[S, C]":
+        """A note for a repair that changed nothing. It keeps the repair's constraints, which bind a merge."""
+        return self._with_event(reviewer, events.NOTE, text, about="", options=dict(options))
 
     def check_may_approve(self, reviewer: str) -> None:
         if self.trail.has_edited(reviewer):

@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -13,7 +13,8 @@ from pathlib import Path
 from inspector.base.errors import InputError, refusal
 from inspector.base.files import read_bytes
 from inspector.base.processes import run_program
-from inspector.base.words import quoted, shown
+from inspector.base.spelling import option
+from inspector.base.words import shown
 
 FOLDER = "signatures"
 _NAMESPACE = "graph-inspector"
@@ -22,6 +23,8 @@ _STATEMENT = "Graph Inspector signature 1\nsigner: {}\nevent: {}\n"
 _STATEMENT_FORM = re.compile(_STATEMENT.format('(".*")', "([0-9a-f]{64})"))
 _STATEMENT_NAME = re.compile(rf"{FOLDER}/[1-9][0-9]{{0,8}}\.txt")
 _PUBLIC_KEY = re.compile(r"key::(.*)|((?:ssh|ecdsa|sk)-\S+ .*)", re.DOTALL)
+_PRINCIPALS = re.compile(rb'^[ \t]*("[^"\n]*"|\S+)', re.MULTILINE)  # the first field of a signers line
+_COMMA = "\x1f"  # stands for a comma within a name
 _SECONDS = 60  # long enough to touch a security key
 
 
@@ -46,7 +49,10 @@ class Signature:
 
     def why_not_by(self, name: str, signers: Path) -> str | None:
         """None if `signers` lists the key for that name, and the key is valid today."""
-        return self._why_refused("verify", "-f", signers.absolute(), "-I", name)
+        with tempfile.TemporaryDirectory() as folder:
+            (copy := Path(folder, "signers")).write_bytes(_with_whole_names(read_bytes(signers), name))
+            failure = self._why_refused("verify", "-f", copy, "-I", name.replace(",", _COMMA))
+        return failure and failure.replace(str(copy), shown(signers.name))
 
     def _why_refused(self, action: str, *options: str | Path) -> str | None:
         with tempfile.TemporaryDirectory() as folder:
@@ -63,7 +69,7 @@ def signed(signer: str, event: str, key: str) -> Signature:
     statement = Signature(signer, event, b"").statement
     with tempfile.TemporaryDirectory() as folder:
         if "PRIVATE KEY" in key:  # it must not get into a message
-            raise refusal("", "Is a private key itself.", "Give the name of its file.", "--sign")
+            raise refusal("", "This is the private key itself.", "Give the name of its file.", option("sign"))
         if literal := _PUBLIC_KEY.fullmatch(key):
             (path := Path(folder, "key.pub")).write_text(literal[1] or literal[2], errors="replace")
         else:
@@ -71,7 +77,7 @@ def signed(signer: str, event: str, key: str) -> Signature:
         armored, failure = _ssh_keygen(["sign", "-f", path], statement)
     if failure is not None:
         hint = "A key with a passphrase, or a public key, signs through an agent: add it with ssh-add."
-        raise refusal(shown(key), f"Cannot sign with this key. ssh-keygen says: {failure}", hint)
+        raise refusal(shown(key), f"This key cannot sign. ssh-keygen says: {failure}", hint)
     return Signature(signer, event, armored)
 
 
@@ -99,30 +105,23 @@ def check_signers_file(path: Path) -> None:
     read_bytes(path)
 
 
-def first_unproven(
-    events: Iterable[tuple[str, str]], signatures: Iterable[Signature], signers: Path
-) -> str | None:
-    """The first of these events, each an author and a hash, that no signature of its author covers."""
-    events = list(events)
-    places = {digest: seq for seq, (_, digest) in enumerate(events)}
-    covered: dict[str, int] = {}
-    failures: dict[str, str] = {}
-    for signature in (each for each in signatures if each.event in places):
-        if (failure := signature.why_not_by(signature.signer, signers)) is None:
-            covered[signature.signer] = max(covered.get(signature.signer, 0), places[signature.event])
-        else:
-            failures[signature.signer] = failure
-    for seq, (author, _) in enumerate(events):
-        if seq > covered.get(author, -1):
-            cause = f"Event {seq} names {quoted(author)}, and no key listed for that name has signed it."
-            return f"{cause} ssh-keygen says: {failures[author]}" if author in failures else cause
-    return None
+def _with_whole_names(signers: bytes, name: str) -> bytes:
+    """The signers file, with the commas within names masked, since ssh-keygen splits names at a comma.
+
+    A comma is within a name when a space follows it, or when the line lists exactly the name that is sought.
+    """
+
+    def masked(found: re.Match[bytes]) -> bytes:
+        is_one_name = b", " in found[0] or found[0].strip(b' \t"') == name.encode()
+        return found[0].replace(b",", _COMMA.encode()) if is_one_name else found[0]
+
+    return _PRINCIPALS.sub(masked, signers)
 
 
 def _signature(name: str, files: Mapping[str, bytes]) -> Signature:
     for part in name, f"{name}.sig":
         if part not in files:
-            raise refusal(part, "Is missing.")
+            raise refusal(part, "The file is missing.")
     try:
         found = _STATEMENT_FORM.fullmatch(files[name].decode())
         signature = Signature(json.loads(found[1]), found[2], files[f"{name}.sig"]) if found else None
@@ -130,7 +129,7 @@ def _signature(name: str, files: Mapping[str, bytes]) -> Signature:
             return signature
     except ValueError:
         pass
-    raise refusal(name, "Is not a signer's statement.")
+    raise refusal(name, "The file is not a signer's statement.")
 
 
 def _by_number(name: str) -> tuple[int, str]:

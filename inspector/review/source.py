@@ -11,18 +11,19 @@ from inspector.base.errors import InputError, explained_os_errors, refusal
 from inspector.base.files import read_bytes
 from inspector.base.jsonfile import starts_with, top_level, utf8_json
 from inspector.base.output import staged_file
+from inspector.base.spelling import command
 from inspector.base.words import quoted
 from inspector.base.written import TRAIL_FILE
 from inspector.kinds import KINDS
 
 _ARRAY_KIND = next(entry.name for entry in KINDS.values() if entry.is_array)
-_IMPORT_HINT = "For a table or a list of ids for each partition, use `inspector import`."
+_IMPORT_HINT = f"For a table or a list of ids for each partition, use {command('import')}."
 ORIGINAL_FILE = "original.json"
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """A path with its kind, and what was read to tell it, so that no reader does that again."""
+    """A path and its kind. It keeps what was read to detect the kind, so that the file is read once."""
 
     path: Path
     kind: str
@@ -38,14 +39,15 @@ class Source:
 
 
 def is_export(path: Path) -> bool:
+    """Whether the path is a folder with a trail. `read_export` says whether it is whole."""
     with explained_os_errors(path, "read"):
         return (path / TRAIL_FILE).is_file()
 
 
 def read_source(path: Path, kind: str | None = None) -> Source:
-    """Broken JSON still gets its kind where its start shows it; that kind's reader says what is wrong."""
-    if kind is None and (told := _kind_by_name(path)):
-        return Source(path, told)
+    """Detect a path's kind. Broken JSON gets the kind that its start suggests, whose reader reports it."""
+    if kind is None and (detected := _kind_by_name(path)):
+        return Source(path, detected)
     if kind is not None and KINDS[kind].marker:  # it reads its own files
         return Source(path, kind)
     data = read_bytes(path)
@@ -62,7 +64,7 @@ def read_source(path: Path, kind: str | None = None) -> Source:
         if any(key in members for key in entry.keys):
             return Source(path, entry.name, data, text, members)
     keys = (f"{' or '.join(map(quoted, entry.keys))} ({entry.title.lower()})" for entry in KINDS.values())
-    raise refusal(path, f"Has none of the keys {', '.join(keys)}.", _IMPORT_HINT)
+    raise refusal(path, f"The file has none of the keys {', '.join(keys)}.", _IMPORT_HINT)
 
 
 def kind_of_parquet(path: Path) -> str | None:
@@ -81,7 +83,9 @@ def kind_of_parquet(path: Path) -> str | None:
 
 def _kind_by_name(path: Path) -> str | None:
     if is_export(path):
-        raise refusal(path, "Is an export folder.", "Run `inspector verify` on it, or name a file in it.")
+        raise refusal(
+            path, "This is an export folder.", f"Run {command('verify')} on it, or name a file in it."
+        )
     if not path.is_dir():
         return kind_of_parquet(path) or next(
             (each.name for each in KINDS.values() if each.suffix and each.suffix == path.suffix), None
@@ -90,7 +94,7 @@ def _kind_by_name(path: Path) -> str | None:
     for marker, kind in markers.items():
         if (path / marker).exists():
             return kind
-    raise refusal(path, f"Is a folder with no {' or '.join([*markers, TRAIL_FILE])}.", _IMPORT_HINT)
+    raise refusal(path, f"The folder has no {' or '.join([*markers, TRAIL_FILE])}.", _IMPORT_HINT)
 
 
 def _kind_of_broken(data: bytes, path: Path, error: InputError) -> str:
@@ -102,10 +106,10 @@ def _kind_of_broken(data: bytes, path: Path, error: InputError) -> str:
             return entry.name
     if data.startswith(b"PAR1") and not data.endswith(b"PAR1"):
         raise refusal(
-            path, "Is Parquet, and is cut short.", "Check that it was saved or copied whole."
+            path, "The Parquet file is cut short.", "Check that it was saved or copied whole."
         ) from error
     if start.strip() and not re.match(rb"\s*[{/]", start):
-        raise refusal(path, "Is not JSON.", _IMPORT_HINT, "line 1") from error
+        raise refusal(path, "The file is not JSON.", _IMPORT_HINT, "line 1") from error
     raise error
 
 

@@ -14,7 +14,7 @@ from inspector.review.events import BrokenTrailError, NewerFormatError
 from inspector.review.journal import DamagedJournalError, Journal, ReviewHeading
 from inspector.review.review import AnyReview
 
-_HINT = "Check that folder's permissions and room, or set INSPECTOR_HOME to another."
+_HINT = "Check that folder's permissions and free space, or set INSPECTOR_HOME to another."
 
 
 def journals_of(sha256: str) -> list[Journal]:
@@ -42,7 +42,7 @@ def replace_damaged(journal: Journal, review: AnyReview) -> Path:
     """Write the journal anew from the review. Returns the copy that is kept of the damaged file."""
     names = (journal.path.with_suffix(f".damaged-{number}") for number in itertools.count(1))
     kept = next(path for path in names if not path.exists())
-    with explained_os_errors(journal.path, "mended", _HINT):
+    with explained_os_errors(journal.path, "recovered", _HINT):
         if not review.trail.events:
             return journal.path.rename(kept)
         with staged_file(kept) as staging:  # a copy, so that no kill finds the review without a journal
@@ -122,7 +122,9 @@ class JournalWriter:
         try:
             lock.acquire(timeout=0.2)  # another window takes it for a moment to see whether it is free
         except filelock.Timeout:
-            raise refusal(self.review.name, "Another window has this review open.", "Go on there.") from None
+            raise refusal(
+                self.review.name, "Another window has this review open.", "Continue in that window."
+            ) from None
         with ExitStack() as undo:
             undo.callback(lock.release)
             if journal.path.exists() and not self._agrees(journal):

@@ -17,7 +17,7 @@ class Trail:
 
     @property
     def approval(self) -> Event | None:
-        """The latest that counts: nobody approves their own work."""
+        """The latest approval that counts. An approval of one's own edits does not."""
         return next((each for each in reversed(self.approvals) if not self.has_edited(each.reviewer)), None)
 
     @property
@@ -73,6 +73,6 @@ class Trail:
 
 
 def _person(name: str) -> str:
-    """Letter case, spacing and punctuation do not make another person."""
+    """Names that differ only in letter case, spacing or punctuation belong to one person."""
     folded = unicodedata.normalize("NFKC", name).casefold()
     return "".join(letter for letter in folded if unicodedata.category(letter)[0] in "LMN") or folded

@@ -1,7 +1,6 @@
 """Checking an export folder with nothing but the folder."""
 
 import io
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,19 +8,20 @@ from pathlib import Path
 from inspector.base.errors import Fault, InputError, VerificationError, explained_os_errors, refusal
 from inspector.base.files import file_digest, read_bytes
 from inspector.base.progress import Progress, silent
+from inspector.base.spelling import option
 from inspector.base.words import listed, quoted, sentence, shown
 from inspector.base.written import TRAIL_FILE
 from inspector.kinds import KINDS
 from inspector.review import events, signatures
 from inspector.review.datafiles import compare_csv
+from inspector.review.earlier import is_earlier_trail
 from inspector.review.events import Body, BrokenTrailError, NewerFormatError
 from inspector.review.export import CHANGES_FILE, REPORT_FILE, changes_table, files_in
 from inspector.review.kind import kind_named
+from inspector.review.proofs import why_unproven
 from inspector.review.review import AnyReview, Review
 from inspector.review.signatures import is_signature_file, signatures_in
 
-MERGED_FOLDER = "merged"
-_MERGED_TRAIL = re.compile(rf"{MERGED_FOLDER}/[0-9a-f]{{64}}\.jsonl")
 _HINT = "Get the export again from whoever made it."
 
 
@@ -29,7 +29,7 @@ def read_export(folder: Path, progress: Progress = silent) -> AnyReview:
     """The export's review, once everything in the folder has been checked."""
     with explained_os_errors(folder, "read"):
         if not folder.is_dir():
-            raise refusal(folder, "Is not a folder.", "Give the folder that holds audit.jsonl.")
+            raise refusal(folder, "This is not a folder.", "Give the folder that holds audit.jsonl.")
     try:
         return _checked(folder, progress)
     except NewerFormatError as error:
@@ -53,8 +53,10 @@ class Requirements:
 
 
 def check_requirements(review: AnyReview, wanted: Requirements, progress: Progress = silent) -> list[str]:
-    """Sentences on the names and the data. Raises VerificationError with all that is not as required."""
+    """Returns sentences on the names and the data. Raises VerificationError with each unmet requirement."""
     unmet, said = [], [claimed_names(review)]
+    if signatures_in(review.attachments):
+        said.append(f"Add {option('signers', 'FILE')} to check them.")
     found = review.trail.events[-1].hash
     if wanted.head is not None and wanted.head.strip().lower() != found:
         unmet.append(f"The head is {found}, not {quoted(wanted.head)}.")
@@ -65,8 +67,10 @@ def check_requirements(review: AnyReview, wanted: Requirements, progress: Progre
     if wanted.approval and review.trail.approval is None:
         unmet.append(review.trail.why_not_approved())
     if wanted.signers is not None:
-        unmet += _unproven(review, wanted.signers, wanted.approval)
-        said = ["Names are proven: each event is signed with a key that is listed for its author."]
+        unmet += filter(None, [why_unproven(review, wanted.signers, wanted.approval)])
+        said = [
+            "Names are proven: each event and decision is signed with a key that is listed for its author."
+        ]
     if wanted.data is not None:
         unmet += review.kind.data_differences(review.outcome, wanted.data, progress)
         said.append("The data set is the one that was reviewed.")
@@ -76,31 +80,11 @@ def check_requirements(review: AnyReview, wanted: Requirements, progress: Progre
 
 
 def claimed_names(review: AnyReview) -> str:
+    """A sentence that says who claims to have signed the review."""
     signers = list(dict.fromkeys(each.signer for each in signatures_in(review.attachments).values()))
     if not signers:
         return "Names are only claimed: the export is not signed."
-    return f"Names are only claimed: it has signatures as {listed(signers)}, which `verify --signers` checks."
-
-
-def _unproven(review: AnyReview, signers: Path, needs_approval: bool) -> list[str]:
-    signatures.check_signers_file(signers)
-    trail, found = review.trail, signatures_in(review.attachments).values()
-    if cause := signatures.first_unproven(
-        ((each.reviewer, each.hash) for each in trail.events), found, signers
-    ):
-        return [cause]
-    if not needs_approval or trail.approval is None:
-        return []
-    for approval in (each for each in trail.approvals if not trail.has_edited(each.reviewer)):
-        since = {event.hash for event in trail.events[approval.seq :]}
-        for signature in (each for each in found if each.signer == approval.reviewer and each.event in since):
-            refusals = {
-                name: signature.why_not_by(name, signers)
-                for name in (signature.signer, *trail.editor_names())
-            }
-            if [name for name, why in refusals.items() if why is None] == [signature.signer]:
-                return []
-    return [f"The key that signed the approval of {quoted(trail.approval.reviewer)} is also an editor's."]
+    return f"Names are only claimed: it is signed as {listed(signers)}, but the keys were not checked."
 
 
 def _checked(folder: Path, progress: Progress) -> AnyReview:
@@ -124,9 +108,7 @@ def _checked(folder: Path, progress: Progress) -> AnyReview:
     attached = [
         name
         for name in (*last.files, *own_signature)
-        if is_signature_file(name)
-        or _MERGED_TRAIL.fullmatch(name)
-        or _folder_of(name) in kind.attachment_folders
+        if is_signature_file(name) or is_earlier_trail(name) or _folder_of(name) in kind.attachment_folders
     ]
     review = review.with_attachments({name: read_bytes(folder / name) for name in attached})
     _check_signatures(folder, review, last)
@@ -144,7 +126,7 @@ def _folder_of(name: str) -> str:
 
 def _chain(path: Path) -> list[tuple[bytes, Body]]:
     if not path.is_file():
-        raise refusal(path, "Is missing.", _HINT)
+        raise refusal(path, "The file is missing.", _HINT)
     chain: list[tuple[bytes, Body]] = []
     for seq, line in enumerate(io.BytesIO(read_bytes(path))):
         if not line.endswith(b"\n"):
@@ -154,21 +136,21 @@ def _chain(path: Path) -> list[tuple[bytes, Body]]:
 
 
 def _check_signatures(folder: Path, review: AnyReview, last: Body) -> None:
-    """Each is intact, and is about an event of its signer. Whose key made it is for `--signers` to show."""
+    """Each signature must be intact, and be about an event of its signer. proofs.py checks the keys."""
     authors = {event.hash: event.reviewer for event in review.trail.events}
-    for name in filter(_MERGED_TRAIL.fullmatch, review.attachments):
+    for name in filter(is_earlier_trail, review.attachments):
         try:
             authors |= {body.hash: body.reviewer for _, body in _chain(folder / name)}
         except BrokenTrailError as error:
             raise refusal(folder / name, str(error), _HINT) from error
     found = signatures_in(review.attachments)
     if last.signature and (last.signature not in found or found[last.signature].event != last.hash):
-        raise refusal(folder / shown(last.signature), "Is not the signature of this export.", _HINT)
+        raise refusal(folder / shown(last.signature), "This is not the signature of this export.", _HINT)
     for name, signature in found.items():
         if authors.get(signature.event) != signature.signer:
-            raise refusal(folder / name, "Is about no event that its signer made in this review.", _HINT)
+            raise refusal(folder / name, "The signer made no such event in this review.", _HINT)
         if signatures.can_check() and not signature.is_intact():
-            raise refusal(folder / f"{name}.sig", "Is not a signature of its statement.", _HINT)
+            raise refusal(folder / f"{name}.sig", "The signature does not match its statement.", _HINT)
 
 
 def _refuse_unknown_files(folder: Path, names: Iterable[str], data_files: list[str]) -> None:
@@ -177,7 +159,7 @@ def _refuse_unknown_files(folder: Path, names: Iterable[str], data_files: list[s
     for name in names:
         if name not in known and name[: name.find("/") + 1] not in known:
             raise refusal(
-                folder / shown(name, 200), "Is no part of an export, though the trail lists it.", _HINT
+                folder / shown(name, 200), "The trail lists this file, but no export has such a file.", _HINT
             )
 
 
@@ -187,11 +169,11 @@ def _check_digests(folder: Path, digests: dict[str, str], own_signature: list[st
     for name in sorted({*present, *digests, *own_signature, CHANGES_FILE, REPORT_FILE}):
         path, named = folder / name, folder / shown(name, 200)
         if name not in present:
-            raise refusal(named, "Is missing.", _HINT)
+            raise refusal(named, "The file is missing.", _HINT)
         if name in own_signature and path.is_file():
             continue
         if name not in digests:
-            raise refusal(named, "Was added after the export.", "Move it out of the folder.")
+            raise refusal(named, "The file was added after the export.", "Move it out of the folder.")
         with explained_os_errors(named, "read"):
             if not path.is_file() or file_digest(path) != digests[name]:
-                raise refusal(named, "Was changed: its SHA-256 is not the one in the trail.", _HINT)
+                raise refusal(named, "The file was changed: its SHA-256 is not the one in the trail.", _HINT)

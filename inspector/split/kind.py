@@ -1,6 +1,6 @@
 """Reviews of splits."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,6 +25,7 @@ from inspector.review.kind import (
     AppliedData,
     ApplyRequest,
     Carried,
+    Constraints,
     Edit,
     Kind,
     Outcome,
@@ -32,7 +33,7 @@ from inspector.review.kind import (
     Row,
     ScoreReport,
     Section,
-    Stance,
+    SubjectState,
 )
 from inspector.review.options import REPAIR_OPTIONS, RepairRequest, ScoreOptions
 from inspector.review.source import ORIGINAL_FILE, Original, Source
@@ -90,6 +91,7 @@ class SplitKind(Kind[SplitState, SplitChange]):
         MERGE,
     )
     repair_options = tuple(each.name for each in REPAIR_OPTIONS)
+    constraints = "freeze", "protect", "locked"
     change_type = SplitChange
     change_columns = ("change", "id", "other", "from", "to")
     attachment_folders = (PREDICTIONS_FOLDER,)
@@ -152,8 +154,16 @@ class SplitKind(Kind[SplitState, SplitChange]):
             return "membership", name, other
         return {"locked": "lock", "unlocked": "lock", "relabelled": "label"}.get(verb, "case"), name
 
-    def stance(self, state: SplitState, subject: Subject) -> Stance:
-        return merging.stance(state, subject)
+    def subject_state(self, state: SplitState, subject: Subject) -> SubjectState:
+        return merging.subject_state(state, subject)
+
+    def decision_of(self, row: Row) -> Row:
+        return merging.decision_of(row)
+
+    def forbidden(
+        self, state: SplitState, constraints: Constraints, other: SplitState
+    ) -> Mapping[Subject, str]:
+        return merging.forbidden(state, constraints, other)
 
     def combined(
         self, first: SplitState, picks: Sequence[tuple[SplitState, Subject]]

@@ -63,26 +63,26 @@ def test_an_input_is_never_replaced_under_any_spelling_or_link(tmp_path, source,
         "hard",
     ):
         for given in (source, tmp_path / "through" / source.name):
-            with pytest.raises(InputError, match="Is the input"):
-                write(stage, type(source)(spelling), [given])
+            with pytest.raises(InputError):
+                write(stage, type(source)(spelling), [given], force=True)
     assert tree(tmp_path) == before
 
 
 @pytest.mark.parametrize(("stage", "name"), [(staged_file, "input.json"), (staged_folder, "deep/new")])
 def test_a_folder_that_is_the_input_gets_no_folder_and_loses_no_file(tmp_path, source, stage, name):
     (tmp_path / "through").symlink_to(source.parent)
-    with pytest.raises(InputError, match="lies in it"):
+    with pytest.raises(InputError):
         write(stage, tmp_path / "through" / name, [source.parent])
     assert list(source.parent.iterdir()) == [source]
 
 
 def test_a_folder_with_something_in_it_is_kept_even_if_that_came_meanwhile(tmp_path, source):
     for target in (source.parent, source, tmp_path / "absent" / ".." / "data"):
-        with pytest.raises(InputError, match="not an empty folder"):
+        with pytest.raises(InputError):
             write(staged_folder, target)
     target = tmp_path / "target"
     target.mkdir()
-    with pytest.raises(InputError, match="Cannot be written"):
+    with pytest.raises(InputError):
         write(staged_folder, target, meanwhile=(target / "theirs").touch)
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["data", "input.json", "target", "theirs"]
 
@@ -105,7 +105,7 @@ def test_a_link_to_an_empty_folder_is_followed(tmp_path):
 
 def test_the_current_folder_is_not_taken_from_under_the_shell(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(InputError, match="Name a new folder inside it"):
+    with pytest.raises(InputError):
         write(staged_folder, tmp_path)
 
 

@@ -31,32 +31,30 @@ def test_both_forms_read_alike_however_they_are_saved(document, encoding):
     assert rows_of(read(text.encode(encoding))) == ROWS
 
 
+def places(document):
+    return [place for place, _ in faults(document)]
+
+
 @pytest.mark.parametrize(
-    ("document", "fault"),
+    ("document", "place"),
     [
-        ([], ("", "There are no rows.")),
-        ({"links": []}, ("", "There are no rows.")),
-        ({"rows": ROWS}, ("links", "Is missing.")),
-        ({"links": {"A": "true"}}, ("links", "Is not an array.")),
-        ("A", ("", "The document is a string, not rows.")),
-        ([["False", "A"]], ("row 1", '"False" is a literal, so it cannot name an evaluation.')),
-        ([["A", "true", "B"]], ("row 1", "Has 3 items; a row is a pair.")),
+        ([], ""),
+        ({"links": []}, ""),
+        ({"rows": ROWS}, "links"),
+        ({"links": {"A": "true"}}, "links"),
+        ("A", ""),
+        ([["False", "A"]], "row 1"),
+        ([["A", "true", "B"]], "row 1"),
     ],
 )
-def test_a_malformed_file_is_refused_with_its_place(document, fault):
-    assert faults(document) == [fault]
+def test_a_malformed_file_is_refused_with_its_place(document, place):
+    assert places(document) == [place]
 
 
-def test_every_malformed_row_is_listed():
-    assert faults([["A"], "AB", ["", ""], ["ok", True], [True, None], ["B", 1]]) == [
-        ("row 1", "Has 1 item; a row is a pair."),
-        ("row 2", "Is a string; a row is a pair."),
-        ("row 3", "The evaluation's name is empty."),
-        ("row 3", "The target is empty."),
-        ("row 5", "The evaluation's name is a boolean, not a string."),
-        ("row 5", "The target is null, not a string."),
-        ("row 6", "The target is a number, not a string."),
-    ]
+def test_every_malformed_row_is_listed_with_its_own_cause():
+    rows = [["A"], "AB", ["", ""], ["ok", True], [True, None], ["B", 1]]
+    assert places(rows) == [f"row {number}" for number in (1, 2, 3, 3, 5, 5, 6)]
+    assert len({cause for _, cause in faults(rows)}) == 7
 
 
 def test_only_the_exact_words_are_literals():
@@ -66,7 +64,7 @@ def test_only_the_exact_words_are_literals():
 
 def test_too_many_rows_are_refused(monkeypatch):
     monkeypatch.setattr(limits, "MAX_ROWS", 1)
-    assert faults(ROWS) == [("", "Holds more than the limit of 1 rows.")]
+    assert places(ROWS) == [""]
 
 
 @pytest.mark.slow

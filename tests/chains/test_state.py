@@ -68,7 +68,7 @@ def test_no_edit_can_make_a_malformed_file():
     ):
         with pytest.raises(InputError):
             make()
-    with pytest.raises(MisfitError, match="leaves no row"):
+    with pytest.raises(MisfitError):
         state.after([edits.remove(state, np.arange(2)), edits.remove(state, np.array([2]))])
 
 

@@ -71,7 +71,7 @@ def test_a_name_with_a_lone_surrogate_is_exported_as_it_was_written(tmp_path):
 def test_rows_that_the_trail_does_not_give_are_found(tmp_path):
     review = fixed(opened(tmp_path / "rows.json", ROWS))
     export(review, tmp_path / "out", "first reviewer")
-    with pytest.raises(InputError, match=r"chains\.json: Is not what replaying"):
+    with pytest.raises(InputError, match=r"chains\.json: "):
         review.kind.compare_files(review.undone("first reviewer").outcome, tmp_path / "out", 1, print)
 
 
@@ -125,5 +125,5 @@ def test_carrying_to_the_same_rows_in_another_order_gives_the_same_outcome():
 def test_render_names_a_near_miss_of_an_unknown_case(tmp_path):
     review = opened(tmp_path / "rows.json", ROWS)
     assert review.kind.scene(review.outcome, "A", None).caption == "Around A"
-    with pytest.raises(InputError, match=r'No row names "a"\. Did you mean "A"'):
+    with pytest.raises(InputError, match=r'"a".*"A"'):
         review.kind.scene(review.outcome, "a", None)

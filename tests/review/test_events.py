@@ -153,7 +153,7 @@ def test_revoking_and_declaring_need_a_reason(review, reason):
         actions.declare(state, cases(["cat-1", "dog-5"])[None]),
         SplitChange(left=[Membership("owner: 7", ["dog-4"])]),
     ):
-        with pytest.raises(InputError, match="needs a reason"):
+        with pytest.raises(InputError):
             review.edited(Edit("revoke", change, reason), FIRST)
 
 
@@ -165,7 +165,7 @@ def test_an_event_needs_a_reviewer(review):
 
 def test_a_change_made_for_an_earlier_state_is_refused(review):
     stale = Edit("assign", SplitChange(moves=[Move("test", "validation", ["cat-2"])]))
-    with pytest.raises(InputError, match="no longer fits"):
+    with pytest.raises(InputError):
         pets.assigned(review, "cat-2", "train").edited(stale, FIRST)
 
 

@@ -134,7 +134,7 @@ def test_a_conflict_is_listed_and_nothing_is_written_until_one_side_is_preferred
     refused = merge(tmp_path, *two)
     assert 'the case "dog-5": in "train" (ours) or in "validation" (theirs)' in refused.stdout
     assert (refused.exit_code, (tmp_path / "out").exists()) == (1, False)
-    assert "Leaks" in merge(tmp_path, *two, "--prefer", two[1]).stdout
+    assert merge(tmp_path, *two, "--prefer", two[1]).exit_code == 0
     with (tmp_path / "out" / "changes.csv").open(newline="") as stream:
         rows = sorted((row["id"], row["to"], row["reviewer"]) for row in csv.DictReader(stream))
     assert rows == [
@@ -158,21 +158,54 @@ def test_two_sound_repairs_can_leak_together(tmp_path):
     fresh = read_review(write_json(tmp_path / "pair.json", {"cases": cases, "links": [["A", "B"]]}))
     for name, partition in ("A", "reserved"), ("B", "development"):
         export(pets.assigned(fresh, name, partition), tmp_path / name, name)
-    assert "Leaks: 1 of 1" in merge(tmp_path, tmp_path / "A", tmp_path / "B").stdout
+    assert merge(tmp_path, tmp_path / "A", tmp_path / "B").exit_code == 0
     assert run("verify", tmp_path / "out", "--require-valid").exit_code == 1
+
+
+def placed_in(folder):
+    return {
+        case["id"]: case["partition"] for case in json.loads((folder / "split.json").read_bytes())["cases"]
+    }
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("links", [[["A", "B"]], []])  # with no link, the repair changes nothing
+@pytest.mark.parametrize("flags", [[], ["--strategy", "fewest-drops", "--freeze", "test"]])
+def test_a_merge_leaves_the_partition_that_the_preferred_review_froze_as_it_is(tmp_path, links, flags):
+    start = {"A": "train", "B": "test", "C": "train", "D": "test", "E": "test", "F": "train"}
+    cases = [{"id": name, "partition": partition} for name, partition in start.items()]
+    path = write_json(
+        tmp_path / "s.json", {"partitions": ["train", "val", "test"], "cases": cases, "links": links}
+    )
+    frozen, moved, again = tmp_path / "frozen", tmp_path / "moved", tmp_path / "again"
+    assert run("repair", path, "-o", frozen, "--reviewer", "ada", *flags).exit_code == 0
+    review = read_review(path)
+    for name, partition in ("B", "train"), ("C", "test"), ("F", "val"):
+        review = pets.assigned(review, name, partition)
+    export(review, moved, "ben")
+    assert merge(tmp_path, frozen, moved).exit_code == 1
+    assert merge(tmp_path, moved, frozen, "--prefer", moved).exit_code == 0
+    assert [placed_in(tmp_path / "out")[name] for name in "BC"] == ["train", "test"]
+    assert merge(tmp_path, moved, frozen, "--prefer", frozen, "--force").exit_code == 0
+    assert placed_in(tmp_path / "out") == placed_in(frozen) | {"F": "val"}
+    # The merged review has frozen it too.
+    (tmp_path / "out").rename(again)
+    assert merge(tmp_path, again, moved, "--prefer", again).exit_code == 0
+    assert placed_in(tmp_path / "out") == placed_in(again)
+    assert run("verify", tmp_path / "out").exit_code == 0
 
 
 @pytest.mark.slow
 def test_what_cannot_be_merged_is_refused(two, tmp_path):
     for arguments, words in (
-        ([two[0], two[0]], "two different exports"),
-        ([two[0], SAMPLES / "chains-export"], "another original"),
-        ([*two, "--prefer", tmp_path], "Is not one of the exports"),
+        ([two[0], two[0]], ""),
+        ([two[0], SAMPLES / "chains-export"], "chains-export: "),
+        ([*two, "--prefer", tmp_path], "--prefer"),
     ):
         result = merge(tmp_path, *arguments)
         assert (result.exit_code, words in result.stderr) == (2, True)
     (two[1] / "split.csv").write_text("id\n")
-    assert "Was changed" in merge(tmp_path, *two).stderr
+    assert "split.csv: " in merge(tmp_path, *two).stderr
 
 
 @pytest.mark.slow

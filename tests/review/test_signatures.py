@@ -3,14 +3,22 @@
 import os
 import shutil
 import subprocess
+from dataclasses import replace
 
 import pytest
 
+from inspector.chains import edits as chains_edits
 from inspector.gui import settings
+from inspector.review.kind import Edit
+from inspector.review.merging import merge_with_export
+from inspector.review.opening import read_review
+from inspector.review.options import PlanOptions, RepairRequest
+from inspector.review.repairing import plan_carry
+from inspector.split.edits import actions
 from tests.gui.conftest import user  # noqa: F401
 from tests.review import pets
 from tests.review.forgery import events_of, reseal
-from tests.support import SAMPLES, run
+from tests.support import SAMPLES, export, run, write_json
 
 pytestmark = pytest.mark.skipif(not shutil.which("ssh-keygen"), reason="needs OpenSSH")
 AUTHOR, LEAD = "Data Author", "lead@example.org"
@@ -24,6 +32,9 @@ def make_key(path, kind="ed25519", passphrase=""):
 class Team:
     def __init__(self, folder):
         self.folder, self.split = folder, pets.write(folder)
+        (folder / "pictures").mkdir()  # a decision is carried only if its case's file can be compared
+        for number, case in enumerate(pets.document()["cases"]):
+            (folder / case["path"]).write_text(str(number))
         self.keys = {
             name: make_key(folder / f"key{number}") for number, name in enumerate([AUTHOR, LEAD, "forger"])
         }
@@ -82,7 +93,7 @@ def test_ssh_keygen_alone_accepts_each_signature_after_an_approval(team, signed)
         assert all(text in statement.read_text() for text in (name, head))
     code, said = team.verify(approved, "--require-approval", "--require-valid")
     assert (code, "Names are proven" in said) == (0, True)
-    assert "Names are only claimed" in run("verify", approved).stdout
+    assert "--signers" in run("verify", approved).stdout
     secret = team.keys[AUTHOR].read_bytes().splitlines()[2]
     assert not any(
         secret in path.read_bytes() or b"key0" in path.read_bytes() for path in approved.rglob("*.*")
@@ -104,7 +115,8 @@ def test_a_signed_export_cannot_get_another_report(team, signed):
     shutil.move(signed / "signatures", team.folder / "aside")
     reseal(signed)
     shutil.move(team.folder / "aside", signed / "signatures")
-    assert "Is not the signature of this export" in run("verify", signed).stderr
+    result = run("verify", signed)
+    assert (result.exit_code, "signatures/1.txt: " in result.stderr) == (1, True)
 
 
 @pytest.mark.slow
@@ -142,12 +154,12 @@ def test_an_expired_or_unlisted_key_fails_with_its_cause(team, signed):
 @pytest.mark.slow
 def test_an_approval_needs_another_name_and_another_key(team, signed):
     own = run("approve", signed, "-o", team.folder / "own", "--reviewer", AUTHOR.upper(), "--reason", "Fine.")
-    assert (own.exit_code, "cannot approve" in own.stderr) == (2, True)
+    assert (own.exit_code, (team.folder / "own").exists()) == (2, False)
     approved = team.export("approve", signed, "approved", LEAD, team.keys[AUTHOR])
     shared = team.signers(**{LEAD: team.keys[AUTHOR]})
     assert team.verify(approved, signers=shared)[0] == 0
     code, said = team.verify(approved, "--require-approval", signers=shared)
-    assert (code, "is also an editor's" in said) == (1, True)
+    assert (code, LEAD in said.split("failed")[1]) == (1, True)
 
 
 @pytest.mark.slow
@@ -170,7 +182,7 @@ def test_a_key_that_cannot_sign_is_a_message_and_no_export(team, key, monkeypatc
     result = run("repair", team.split, *options)
     assert (result.exit_code, private.splitlines()[1] in result.output) == (2, False)
     assert "key" in result.stderr
-    assert not [path for path in team.folder.iterdir() if path.is_dir()]
+    assert not [path for path in team.folder.iterdir() if path.is_dir() and path.name != "pictures"]
 
 
 @pytest.mark.slow
@@ -191,7 +203,7 @@ def test_a_public_key_signs_through_the_agent(team, monkeypatch, form, tmp_path_
 
 
 @pytest.mark.slow
-def test_a_merge_keeps_both_signatures_and_is_covered_by_whoever_merged(team, signed):
+def test_a_merge_keeps_both_signatures_and_needs_the_mergers_too(team, signed):
     other = team.export("repair", team.split, "other", LEAD)
     merged = team.export("merge", signed, "merged", "forger", None, other)
     assert [path.read_bytes() for path in sorted(merged.glob("signatures/[12].txt.sig"))] == [
@@ -202,6 +214,104 @@ def test_a_merge_keeps_both_signatures_and_is_covered_by_whoever_merged(team, si
     ).read_bytes()
     assert team.verify(merged)[0] == 0
     assert team.verify(team.export("merge", signed, "unsigned", "forger", False, other))[0] == 1
+
+
+def brought_in(team, how, source, reviewer=LEAD):
+    """A new export by `reviewer`, signed, that has the decisions of `source`."""
+    name = f"{how}-{source.name}"
+    if how == "carry":
+        return team.export("repair", team.split, name, reviewer, None, "--carry", source)
+    other = team.export("repair", team.split, f"other-{name}", reviewer)
+    return team.export("merge", source, name, reviewer, None, other)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("how", ["merge", "carry"])
+@pytest.mark.parametrize("key", [False, "forger"])
+def test_a_merge_or_a_carry_proves_no_name_that_was_not_proven_before(team, how, key):
+    forged = team.export("repair", team.split, "forged", AUTHOR, key and team.keys[key])
+    once = brought_in(team, how, forged)
+    for folder in once, brought_in(team, "carry", once):
+        code, said = team.verify(folder)
+        assert (code, f'"{AUTHOR}"' in said, run("verify", folder).exit_code) == (1, True, 0)
+
+
+@pytest.mark.slow
+def test_a_merger_does_not_sign_for_an_export_that_was_forged_under_their_own_name(team):
+    forged = team.export("repair", team.split, "forged", LEAD, team.keys["forger"])
+    assert team.verify(brought_in(team, "merge", forged))[0] == 1
+
+
+@pytest.mark.slow
+def test_a_signature_travels_with_its_decisions_through_carries_and_merges(team, signed):
+    folder = signed
+    for how in "carry", "merge", "carry":
+        folder = brought_in(team, how, folder)
+        assert team.verify(folder)[0] == 0
+    assert AUTHOR in (folder / "changes.csv").read_text()
+    assert team.verify(folder, signers=team.signers(**{AUTHOR: team.keys["forger"]}))[0] == 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("fault", ["none", "another decision", "no trail"])
+def test_a_listed_signer_cannot_put_a_decision_under_another_name(team, fault):
+    fresh = read_review(team.split)
+    export(pets.assigned(fresh, "cat-1", "test", AUTHOR), team.folder / "own", AUTHOR, key=team.keys[AUTHOR])
+    edit = plan_carry(fresh, team.folder / "own", RepairRequest(PlanOptions("none"))).edit
+    if fault == "another decision":
+        edit = replace(edit, change=pets.assigned(fresh, "cat-1", "validation").change_of(1))
+    elif fault == "no trail":  # as release 0.2.0 carried
+        edit = replace(edit, earlier_files={})
+    export(fresh.edited(edit, LEAD), team.folder / "out", LEAD, key=team.keys[LEAD])
+    code, said = team.verify(team.folder / "out")
+    assert (code, f'"{AUTHOR}"' in said) == ((0, False) if fault == "none" else (1, True))
+
+
+@pytest.mark.slow
+def test_every_sort_of_decision_is_proven_when_the_window_merges_its_own_review(team):
+    team.keys |= {pets.FIRST: team.keys[AUTHOR], pets.SECOND: team.keys["forger"]}
+    review = pets.reviewed(team.split)
+    pair = review.state.split.cases_of(["dog-5", "owl-😀"])[None]
+    review = review.edited(Edit("confirm", actions.confirm(review.state, pair)), pets.FIRST)
+    export(review, team.folder / "first", pets.FIRST, key=team.keys[pets.FIRST])
+    theirs = team.export("approve", team.folder / "first", "theirs", pets.SECOND)
+    ours = pets.assigned(read_review(team.split), "dog-2", "test", LEAD)
+    export(
+        merge_with_export(ours, theirs).review([], LEAD, "Both."),
+        team.folder / "out",
+        LEAD,
+        key=team.keys[LEAD],
+    )
+    assert team.verify(team.folder / "out")[0] == 0
+
+
+@pytest.mark.slow
+def test_decisions_on_chains_are_proven_when_a_carry_gives_their_rows_other_numbers(team):
+    review = read_review(write_json(team.folder / "old.json", [["A", "X"]]))
+    review = review.edited(Edit("add", chains_edits.add(review.state, "X", "true")), AUTHOR)
+    export(review, team.folder / "old", AUTHOR, key=team.keys[AUTHOR])
+    new = read_review(write_json(team.folder / "new.json", [["B", "A"], ["A", "X"]]))
+    new = new.edited(plan_carry(new, team.folder / "old", RepairRequest()).edit, LEAD)
+    export(new, team.folder / "new", LEAD, key=team.keys[LEAD])
+    assert team.verify(team.folder / "new", "--require-valid")[0] == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["Doe, Jane", "Doe,Jane", "Doe, Jane, Jr."])
+def test_a_name_with_a_comma_verifies(team, name):
+    team.keys[name] = make_key(team.folder / "jane")
+    assert team.verify(team.export("repair", team.split, "out", name))[0] == 0
+    assert team.verify(team.export("repair", team.split, "forged", name, team.keys[LEAD]))[0] == 1
+
+
+@pytest.mark.slow
+def test_a_list_of_names_shares_a_key_but_a_name_with_a_comma_is_no_list(team):
+    folder = team.export("repair", team.split, "out", "Doe", team.keys[LEAD])
+    codes = [
+        team.verify(folder, signers=team.signers(**{names: team.keys[LEAD]}))[0]
+        for names in ("Doe,Roe", "Doe, Jane")
+    ]
+    assert codes == [0, 1]
 
 
 def test_an_export_of_an_earlier_release_verifies_as_unsigned(team):

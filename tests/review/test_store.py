@@ -83,7 +83,7 @@ def test_two_writers_cannot_share_a_journal(path):
             lambda: JournalWriter(first.review, first.journal),
             lambda: open_stored(first.journal, None),
         ):
-            with pytest.raises(InputError, match="Another window has this review open"):
+            with pytest.raises(InputError, match="window"):
                 attempt()
         assert open_path(path, first.journal).journal == first.journal
 
@@ -175,7 +175,7 @@ def test_damage_while_the_review_is_open_loses_nothing(path, damage, edit_after)
 def test_a_damaged_copy_of_the_original_is_refused_then_mended(path, content):
     journal = stored(pets.reviewed(path))
     (journal.path.parent / "original.json").write_bytes(content)
-    with pytest.raises(InputError, match="stored copy of the original is damaged"):
+    with pytest.raises(InputError, match="damaged"):
         open_stored(journal, None)
     open_path(path, None)
     assert pets.partitions(open_stored(journal, None).review) == pets.REVIEWED

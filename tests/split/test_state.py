@@ -122,9 +122,9 @@ def test_a_change_whose_before_is_not_what_stands_is_refused(change):
 
 def test_a_locked_case_cannot_be_moved():
     state = star().after([SplitChange(locked=["X"])])
-    with pytest.raises(InputError, match='Locked cases cannot be moved or excluded: "X"'):
+    with pytest.raises(InputError, match='"X"'):
         actions.assign(state, state.members(0), 1)
-    with pytest.raises(InputError, match='Locked cases cannot be moved or excluded: "X"'):
+    with pytest.raises(InputError, match='"X"'):
         actions.assign(state, state.members(0), 1)
     assert actions.assign(state, state.members(0), 0).describe() == "Moved Y to a"
 

@@ -4,14 +4,14 @@ A note is no edit: it cannot be undone once the truth is out, and its author can
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from inspector.base.words import counted
 from inspector.picture_tasks.records.responses import is_right
 from inspector.picture_tasks.review.state import DegreeState
+from inspector.review.earlier import trails_of_same_original
 from inspector.review.events import NOTE, Event, decode_body
-from inspector.review.verify import MERGED_FOLDER
 
 _PREFIX = "blind answer to "
 _ABOUT = re.compile(_PREFIX + "([0-9]{1,9})")
@@ -28,13 +28,12 @@ class BlindAnswer:
 
 
 def blind_answers(
-    state: DegreeState, events: Iterable[Event], attachments: Mapping[str, bytes]
+    state: DegreeState, events: Sequence[Event], attachments: Mapping[str, bytes]
 ) -> dict[tuple[str, int], BlindAnswer]:
     """By reviewer and index, with those of merged reviews. Only a reviewer's first answer was blind."""
     merged = (
         Event.of(decode_body(line), "", line)
-        for name, trail in attachments.items()
-        if name.startswith(f"{MERGED_FOLDER}/")
+        for trail in trails_of_same_original(events, attachments)
         for line in trail.splitlines()
         if _PREFIX.encode() in line
     )

@@ -1,4 +1,4 @@
-"""What a review of a split holds on one case or link, and how the decisions of several become one change."""
+"""How a review of a split leaves one case or link, and how the decisions of several become one change."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ import numpy as np
 from inspector.base.arrays import Indices, distinct, key_pairs, pair_keys
 from inspector.base.words import spelled_out
 from inspector.review.events import Subject
-from inspector.review.kind import Stance
+from inspector.review.kind import Constraints, Row, SubjectState
 from inspector.split.edits import actions
 from inspector.split.edits.change import SplitChange
 from inspector.split.edits.decisions import EXCLUDED, holds
@@ -17,23 +17,51 @@ from inspector.split.model import membership_keys
 from inspector.split.state import SplitState
 
 
-def stance(state: SplitState, subject: Subject) -> Stance:
+def subject_state(state: SplitState, subject: Subject) -> SubjectState:
     """A lock says where the case stays, and a confirmation that the link does. Each conflicts accordingly."""
     sort, *names = subject
     first, *second = map(spelled_out, names)
     if sort == "link":
         is_linked = state.decisions.linked(state.index, _link_keys(state, [subject]))[0]
-        return Stance(f"the link {first} – {second[0]}", "linked" if is_linked else "not linked")
+        return SubjectState(f"the link {first} – {second[0]}", "linked" if is_linked else "not linked")
     if sort == "membership":
         has_left = holds(state.decisions.left, _membership_keys(state, [subject]))[0]
-        return Stance(f"{first} in {second[0]}", "no member" if has_left else "a member")
+        return SubjectState(f"{first} in {second[0]}", "no member" if has_left else "a member")
     if sort == "label" and (labels := state.labels):
-        return Stance(f"the label of {first}", spelled_out(labels.name(state.split.cases_of(names)[0])))
+        return SubjectState(f"the label of {first}", spelled_out(labels.name(state.split.cases_of(names)[0])))
     code = state.partition[state.split.cases_of(names)[0]]
-    return Stance(
+    return SubjectState(
         f"the case {first}",
         "excluded" if code == EXCLUDED else f"in {spelled_out(state.split.partitions[code])}",
     )
+
+
+def decision_of(row: Row) -> Row:
+    """A row of a change as a verdict. Groups are left out, since a finder numbers them anew in each scan."""
+    verb, name, other, _, to = row
+    sort, _, action = str(verb).partition(" ")
+    if sort not in ("link", "membership"):
+        return verb, name, other, to
+    verdict = "revoked" if action == "revoked" else "stands"
+    return sort, verdict, *sorted([str(name), str(other)] if sort == "link" else [str(name)])
+
+
+def forbidden(state: SplitState, constraints: Constraints, other: SplitState) -> dict[Subject, str]:
+    """The cases that `other` has elsewhere, though `state` froze, protected or locked them."""
+    split, names = state.split, [*state.split.partitions, None]  # the last name is for EXCLUDED
+    frozen, protected, locked = (set(constraints.get(name, ())) for name in ("freeze", "protect", "locked"))
+    cases = np.flatnonzero(state.partition != other.partition)
+    reasons: dict[Subject, str] = {}
+    for name, ours, theirs in zip(
+        split.ids_of(cases), state.partition[cases], other.partition[cases], strict=True
+    ):
+        if closed := next((each for each in (names[ours], names[theirs]) if each in frozen), None):
+            reasons["case", name] = f"{spelled_out(closed)} is frozen"
+        elif names[ours] in protected:
+            reasons["case", name] = "the partition is protected"
+        elif name in locked:
+            reasons["case", name] = "the case is locked"
+    return reasons
 
 
 def combined(first: SplitState, picks: Sequence[tuple[SplitState, Subject]]) -> SplitChange:

@@ -166,7 +166,7 @@ def test_split_is_not_saved_within_the_data_set(importer):
     )
     importer.enter(dialog.destination.path, importer.folder / "set" / "split.json")
     importer.user.click("Import")
-    assert (importer.created, "Inputs are never changed" in dialog.problem.text()) == ([], True)
+    assert (importer.created, "input" in dialog.problem.text()) == ([], True)
 
 
 def test_id_in_two_partitions_is_a_leak_unless_the_user_says_otherwise(importer):

@@ -316,10 +316,8 @@ def test_source_is_found_from_afar_and_asked_for_once_it_has_moved(desk, tmp_pat
     shutil.rmtree("fixed")
     (far / "set").rename(far / "moved")
     assert "--source" in not_applied()
-    assert (
-        "Inputs are never changed"
-        in run("apply", "export", "-o", far / "moved/x", "--source", far / "moved").stderr
-    )
+    assert run("apply", "export", "-o", far / "moved/x", "--source", far / "moved").exit_code == 2
+    assert not (far / "moved/x").exists()
     assert run("apply", "export", "-o", "fixed", "--source", far / "moved", "--link").exit_code == 0
     assert Path("fixed/train.csv").samefile(far / "moved/train.csv")
 
@@ -328,7 +326,7 @@ def test_export_that_was_tampered_with_is_not_applied(desk):
     desk.imports("cases.csv")
     path = Path(reviewed({}), "split.json")
     path.write_text(path.read_text().replace('"a"', '"z"'))
-    assert "Was changed" in not_applied()
+    assert "SHA-256" in not_applied()
 
 
 def test_nothing_is_written_through_a_link_or_a_path_that_leads_out(desk):

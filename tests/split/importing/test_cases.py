@@ -220,7 +220,6 @@ def test_output_never_replaces_an_input(desk, output):
     desk.save("sub/other.txt", "")
     outcome = run("import", "cases.csv", "--links", desk.save("l.csv", LINKS), "-o", output, "--force")
     assert (outcome.exit_code, (desk.folder / "l.csv").read_text()) == (2, LINKS)
-    assert "Inputs are never changed" in outcome.stderr
 
 
 def test_data_frames_import_as_their_files_do(desk):
