@@ -1,6 +1,7 @@
 """The one vocabulary of the names that people give to partitions and to columns."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Sequence
 from enum import IntEnum
 
@@ -30,6 +31,7 @@ _ANY_WORD = "|".join(f"({word})" for word in _PARTITION_WORDS)
 _WORD = re.compile(rf"(?:(?<![^\W\d_])|{_HUMP})(?i:{_ANY_WORD})(?:(?![^\W\d_])|{_HUMP})")
 # Words are also run together, as in `trainval`, `testset` and `fold3`.
 _START = re.compile(rf"(?i){_ANY_WORD}|fold")
+_RUN_TOGETHER = re.compile(rf"(?i)({_ANY_WORD}|fold)+(set|data|split|[a-d])?(?![a-z])")
 _UNION = re.compile(r"(?i)(train)[-_+]?(val|dev)[a-z]*")
 
 
@@ -56,6 +58,11 @@ def names_partition(name: str) -> bool:
     return is_usual_partition(name) or partition_word(name) is not None
 
 
+def is_partition_name(name: str) -> bool:
+    """Stricter than `names_partition`: `imdb_train`, `testa` and `fold3` fit, and `values` does not."""
+    return partition_word(name) is not None or _RUN_TOGETHER.match(name) is not None
+
+
 def partition_order(name: str) -> tuple[int, str]:
     """A key that sorts train before test, and fold 2 before fold 10."""
     lower, start = name.casefold(), _START.match(name)
@@ -79,6 +86,11 @@ Usual = Sequence[frozenset[str]]
 def folded(name: str) -> str:
     """Make `Image ID`, `image_id` and `imageId` equal."""
     return re.sub(r"[\W_]+", "", name).casefold() or name.strip()
+
+
+def name_key(name: str) -> str:
+    """Names that differ only in letter case or outer spaces are the same."""
+    return unicodedata.normalize("NFC", name.strip()).casefold()
 
 
 def tier(words: str) -> frozenset[str]:

@@ -33,6 +33,9 @@ class CaseOptions:
     ignore: tuple[str, ...] = declared(
         "ignore", "GLOB", "Files or folders of the data set that hold no case, from its folder.", ()
     )
+    records: Literal["lines", "blocks"] | None = declared(
+        "records", "RECORDS", "Whether a case in a text file is a line, or a block between empty lines."
+    )
     fold: int | None = declared("fold", "N", "The fold to read, from 0, where the data set holds several.")
     id: str | None = declared("id", "COL", "Column of ids. Default: the one with a usual name.")
     ids: IdMeaning | None = declared(

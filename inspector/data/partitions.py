@@ -16,7 +16,7 @@ from inspector.base.jsonfile import LONE_SURROGATE
 from inspector.base.spelling import command, option
 from inspector.base.words import listed, quoted
 from inspector.data.layouts.listing import MAX_PARTITIONS
-from inspector.data.names import PARTITION, UNSPLIT, folded, names_partition, partition_order
+from inspector.data.names import PARTITION, UNSPLIT, folded, name_key, names_partition, partition_order
 from inspector.data.tables.columns import lookalike_warning, loose_key, missing
 from inspector.data.tables.grid import HEADER_HINT
 from inspector.data.tables.text_table import Note, TextTable, warning
@@ -50,11 +50,6 @@ class Partitions:
         """The partitions that these cases are in."""
         counts = np.bincount(self.codes[cases].ravel(), minlength=len(self.names))
         return tuple(self.names[code] for code in np.flatnonzero(counts))
-
-
-def name_key(name: str) -> str:
-    """An option may name a partition in any letter case."""
-    return _tidied(name).casefold()
 
 
 def refuse_two_spellings(file: str, partitions: Partitions) -> None:
@@ -212,10 +207,6 @@ def _targets(file: str, names: Sequence[str], renames: Sequence[tuple[str, str]]
         spelling.setdefault(name_key(given[index]), given[index]) if index in given else name
         for index, name in enumerate(names)
     ]
-
-
-def _tidied(name: str) -> str:
-    return unicodedata.normalize("NFC", name.strip())
 
 
 def _meaning(name: str) -> str:

@@ -14,8 +14,7 @@ from inspector.base.spelling import option
 from inspector.base.words import listed, quoted
 from inspector.data.cases import Cases
 from inspector.data.layouts.in_memory import as_polars
-from inspector.data.names import ID
-from inspector.data.partitions import name_key
+from inspector.data.names import ID, name_key
 from inspector.data.tables import columns, read_table
 from inspector.data.tables.frame import typed_frame
 from inspector.data.tables.input_file import open_source

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from inspector.base.errors import explained_os_errors, refusal
@@ -19,23 +20,29 @@ from inspector.data.layouts import (
     kaldi,
     lists,
     partition_tables,
+    record_files,
     single_table,
     voc,
     yolo,
 )
 from inspector.data.layouts.in_memory import read_frames
 from inspector.data.layouts.listing import DatasetLayout, DatasetSource, Listing
-from inspector.data.layouts.shards import table_files
+from inspector.data.layouts.table_files import table_files
+from inspector.data.media import is_picture_name, medium_of, text
 from inspector.data.names import names_partition
 from inspector.data.options import CaseOptions, InMemory
 
-_OF_PARTITIONS = [lists.LAYOUT, partition_tables.LAYOUT, folders.LAYOUT]  # which --file can give
+_OF_FILES = [record_files.LAYOUT, lists.LAYOUT, partition_tables.LAYOUT]
+_OF_PARTITIONS = [*_OF_FILES, folders.LAYOUT]  # those that can read files which the user picked
 # Unless a marked layout fits a source, the first that recognises it reads it.
 LAYOUTS = [
     *(yolo.LAYOUT, coco.LAYOUT, voc.LAYOUT, kaldi.LAYOUT, folds.LAYOUT),
-    *_OF_PARTITIONS,
+    *_OF_FILES,
+    partition_tables.SHARDS,
+    folders.LAYOUT,
     *(json_lists.LAYOUT, id_columns.LAYOUT, single_table.LAYOUT),
 ]
+_FEW_FILES, _MANY_LINES = 5, 20
 _READ_HINT = "Check the path and its permissions."
 
 
@@ -56,14 +63,42 @@ def read_listing(
         if options.fold is not None and layout.folds is None:
             raise refusal(
                 cases,
-                f"Is one split, in the layout {layout.name}, and has no folds.",
+                f"The data set is one split, in the layout {layout.name}, and has no folds.",
                 f"Leave {option('fold')} out.",
             )
         # A link to a file keeps its own name, which in a download cache is the only telling one.
         location = cases.resolve() if source.is_folder else cases.parent.resolve() / cases.name
         listing = layout.read(source)
+        if layout is folders.LAYOUT and not options.layout:
+            _refuse_files_of_many_cases(listing)
         files = listing.files if listing.files.names else _source_files(source, listing)
         return replace(listing, layout=layout.name, location=location, files=files)
+
+
+def _refuse_files_of_many_cases(listing: Listing) -> None:
+    """A few long files in each partition, such as pos.txt and neg.txt, are hardly one case each."""
+    cells = listing.table.cells
+    if cells.is_empty() or (cells["partition"].unique_counts() > _FEW_FILES).any():
+        return
+    names = [name for name in cells["id"] if not is_picture_name(name)]
+    if len(names) == cells.height and (
+        long := [name for name in names if _has_many_lines(listing.base / name)]
+    ):
+        raise refusal(
+            listing.base / long[0],
+            "The partitions have only a few files, and this one has many lines, so it may hold many cases.",
+            f"Say how it divides with {option('records', 'lines')} or {option('records', 'blocks')}. "
+            f"If each file is one case, give {option('layout', 'folders')}.",
+        )
+
+
+def _has_many_lines(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        is_text = medium_of(path.name, stream) is text.MEDIUM
+        stream.seek(0)
+        return is_text and stream.read(1 << 20).count(b"\n") >= _MANY_LINES
 
 
 def _source_files(source: DatasetSource, listing: Listing) -> SourceFiles:
@@ -100,18 +135,21 @@ def _layout_of(source: DatasetSource, own_format: DatasetLayout | None) -> Datas
         check_choice("layout", name, list(by_name))
         if not _can_try(by_name[name], source):
             raise refusal(
-                source.path, f"Is not in the layout {name}.", f"Check the path, and any {option('layout')}."
+                source.path,
+                f"The data set is not in the layout {name}.",
+                f"Check the path, and any {option('layout')}.",
             )
         return by_name[name]
     marked = [layout for layout in by_name.values() if layout.is_marked and layout.recognises(source)]
     if not marked and not source.picked and sum(names_partition(path.name) for path in source.entries) < 2:
         _refuse_inner_data_set(source)
-    fitting = marked or _plain(source, [layout for layout in by_name.values() if not layout.is_marked])
+    plain = (layout for layout in by_name.values() if not layout.is_marked and layout.recognises(source))
+    fitting = marked or list(islice(plain, 1))
     if len(fitting) > 1:
         names = [layout.name for layout in fitting]
         raise refusal(
             source.path,
-            f"Fits the layouts {listed(names)}.",
+            f"The data set fits the layouts {listed(names)}.",
             f"Choose with {' or '.join(option('layout', name) for name in names)}.",
         )
     if not fitting:
@@ -121,7 +159,7 @@ def _layout_of(source: DatasetSource, own_format: DatasetLayout | None) -> Datas
         )
         if len(source.subfolders) == 1:
             hint = f"If the data set is its subfolder {quoted(source.subfolders[0].name)}, give that. {hint}"
-        raise refusal(source.path, "Holds neither two subfolders nor two tables that are partitions.", hint)
+        raise refusal(source.path, "The folder holds no data set in a known layout.", hint)
     return fitting[0]
 
 
@@ -137,27 +175,8 @@ def _refuse_inner_data_set(source: DatasetSource) -> None:
 
 def _can_try(layout: DatasetLayout, source: DatasetSource) -> bool:
     """A name overrules the guess, as far as there is anything for that layout to read."""
-    if layout in (lists.LAYOUT, partition_tables.LAYOUT):
+    if layout in (lists.LAYOUT, partition_tables.LAYOUT, partition_tables.SHARDS):
         return bool(table_files(source))
     if layout in (id_columns.LAYOUT, single_table.LAYOUT) and not source.is_folder:
         return True
     return layout.recognises(source)
-
-
-def _plain(source: DatasetSource, layouts: list[DatasetLayout]) -> list[DatasetLayout]:
-    """Tables in a folder and its subfolders can both be named as partitions. What is so named counts."""
-    first = next((layout for layout in layouts if layout.recognises(source)), None)
-    if (
-        first in (lists.LAYOUT, partition_tables.LAYOUT)
-        and not source.picked
-        and folders.LAYOUT.recognises(source)
-    ):
-        files = table_files(source)
-        holders = {file.path.relative_to(source.path).parts[0] for file in files}
-        as_folders = sum(
-            names_partition(path.name) and path.name not in holders for path in source.subfolders
-        )
-        as_tables = sum(map(names_partition, {file.partition for file in files}))
-        if as_folders > 1:
-            return [first, folders.LAYOUT] if as_tables > 1 else [folders.LAYOUT]
-    return [first] if first else []

@@ -19,6 +19,7 @@ from inspector.data.layouts import (
     json_lists,
     lists,
     partition_tables,
+    record_files,
     single_table,
     yolo,
 )
@@ -32,7 +33,7 @@ from inspector.data.tables.records import is_json_lines
 from inspector.data.tables.rewrite import Json
 
 _NUMBERED = re.compile(r"(?i)(.*(?:fold|split|cv)\D*?)(\d+)")
-_OF_A_FOLDER = yolo.LAYOUT, lists.LAYOUT, partition_tables.LAYOUT, folders.LAYOUT
+_OF_A_FOLDER = yolo.LAYOUT, record_files.LAYOUT, lists.LAYOUT, partition_tables.LAYOUT, folders.LAYOUT
 _MAX_LISTED = 20
 
 

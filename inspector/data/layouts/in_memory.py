@@ -15,9 +15,9 @@ import polars as pl
 
 from inspector.base.errors import refusal
 from inspector.base.words import quoted
+from inspector.data.layouts.joining import id_column_of, joined_tables
 from inspector.data.layouts.listing import Listing, case_table_hints
 from inspector.data.layouts.output import Correction
-from inspector.data.layouts.partition_tables import id_column_of, joined_tables
 from inspector.data.options import CaseOptions, InMemory
 from inspector.data.tables.frame import FRAME_NAME, frame_table
 from inspector.data.tables.rewrite import CellEdits, in_schema, with_cells

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar, cast
 
 import msgspec
 import polars as pl
@@ -21,6 +22,7 @@ from inspector.base.words import listed, quoted
 from inspector.data.files import (
     CLUTTER,
     glob_test,
+    is_inert,
     may_be_case,
     refuse_broken_names,
     relative_name,
@@ -32,12 +34,15 @@ from inspector.data.inventory import FileRoles, SourceFiles
 from inspector.data.layouts.output import Correction, DatasetOutput
 from inspector.data.names import ID, PARTITION, names_partition
 from inspector.data.options import CaseOptions
+from inspector.data.records import RECORD_SUFFIXES
 from inspector.data.tables import TABLE_SUFFIXES, columns, read_table
 from inspector.data.tables.input_file import InputFile, Provenance, open_source, storable, unpacked_name
 from inspector.data.tables.records import is_json_object
 from inspector.data.tables.text_table import Note, TableHints, TextTable
 
 MAX_PARTITIONS = 1_000
+_SUFFIXES = TABLE_SUFFIXES | RECORD_SUFFIXES | {".json"}
+Result = TypeVar("Result")
 DatasetWriter = Callable[[Correction, DatasetOutput], None]
 
 
@@ -60,6 +65,7 @@ class Listing:
     more_paths: tuple[str, ...] = ()  # further columns of files that are compared, beside `path`
     # By row, the files that follow a case and are not compared. It is None unless the layout moves files.
     companions: Mapping[int, Sequence[str]] | None = None
+    compared: tuple[str, ...] | None = None  # the columns that hold a case's content, if the format says so
     ways_to_divide: tuple[Answer, ...] = ()  # for an unsplit listing, other readings that give partitions
     roles: FileRoles = field(default_factory=FileRoles)
     # These three are filled in for every layout, by `read_listing`.
@@ -82,6 +88,16 @@ class DatasetSource:
         """A part of the data set that is a data set itself."""
         options = replace(self.options, layout=None, fold=None)
         return replace(self, path=path, options=options, whole=self.whole or self)
+
+    def once(self, look: Callable[["DatasetSource"], Result]) -> Result:
+        """What `look` gives for this source, computed once however many layouts ask."""
+        if look not in self._results:
+            self._results[look] = look(self)
+        return cast(Result, self._results[look])
+
+    @cached_property
+    def _results(self) -> dict[object, object]:
+        return {}
 
     @cached_property
     def folder(self) -> Path:
@@ -106,7 +122,7 @@ class DatasetSource:
     def table(self) -> TextTable:
         if self.file.starts_like(">"):
             hint = "Give a table with an id and a partition column."
-            raise refusal(self.path, "Holds sequences or clusters, not a table of cases.", hint)
+            raise refusal(self.path, "The file holds clusters, and is no table of cases.", hint)
         return read_table(self.file, case_table_hints(self.options))
 
     @cached_property
@@ -157,7 +173,11 @@ class DatasetSource:
     @cached_property
     def tables(self) -> list[Path]:
         """Those in the folder itself. Most JSON beside them is settings, or an earlier import."""
-        tables = (path for path in self.entries if self.is_table(path) and path.is_file())
+        tables = (
+            path
+            for path in self.entries
+            if self.is_table(path) and not is_inert(path.name) and path.is_file()
+        )
         return [
             path for path in tables if unpacked_name(path).suffix != ".json" or names_partition(path.name)
         ]
@@ -171,9 +191,17 @@ class DatasetSource:
         return replace(file.origin, name=storable(self.name_of(file.path)))
 
     def is_table(self, path: Path) -> bool:
-        suffix = unpacked_name(path).suffix.lower()
-        is_named_so = (suffix in TABLE_SUFFIXES or suffix == ".json") and may_be_case(path.name)
-        return is_named_so and os.path.realpath(path) not in map(os.path.realpath, self.link_files)
+        """Whether the suffix is that of a table, a list or a file of records."""
+        is_named_so = unpacked_name(path).suffix.lower() in _SUFFIXES and may_be_case(path.name)
+        return is_named_so and not self.is_input(path)
+
+    def is_input(self, path: Path) -> bool:
+        """Whether the command uses the file for something else, such as links."""
+        return os.path.realpath(path) in self._inputs
+
+    @cached_property
+    def _inputs(self) -> set[str]:
+        return set(map(os.path.realpath, self.link_files)) - {os.path.realpath(self.path)}
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
-"""A folder with one table, or several shards, for each partition."""
+"""A folder with one table or several shards for each partition, or with the shards of an unsplit table."""
 
+import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,22 +10,30 @@ import polars as pl
 
 from inspector.base import limits
 from inspector.base.errors import refusal
-from inspector.base.words import free_name, listed, quoted, shown
+from inspector.base.holes import Answer
+from inspector.base.spelling import option
+from inspector.base.words import listed, shown
+from inspector.data.files import is_inert
+from inspector.data.inventory import FileRoles
+from inspector.data.layouts.card import CARD, read_card
+from inspector.data.layouts.joining import id_column_of, joined_tables
 from inspector.data.layouts.json_lists import id_list
-from inspector.data.layouts.listing import (
-    DatasetLayout,
-    DatasetSource,
-    Listing,
-    case_table_hints,
-    unread_note,
+from inspector.data.layouts.listing import DatasetLayout, DatasetSource, Listing, case_table_hints
+from inspector.data.layouts.shards import PartitionTables, TableOpener
+from inspector.data.layouts.table_files import (
+    TableFile,
+    is_one_table,
+    partition_of,
+    picking,
+    table_files,
 )
-from inspector.data.layouts.shards import PartitionTables, table_files, without_unions
-from inspector.data.names import ID, folded, names_partition
+from inspector.data.names import UNSPLIT, folded, is_partition_name, union_parts
 from inspector.data.options import CaseOptions
-from inspector.data.tables import columns, read_table
+from inspector.data.tables import read_table
+from inspector.data.tables.columns import as_parsed_number
 from inspector.data.tables.frame import typed_frame
 from inspector.data.tables.grid import HEADER_HINT
-from inspector.data.tables.input_file import InputFile, open_source, storable
+from inspector.data.tables.input_file import InputFile, Provenance, open_source, storable
 from inspector.data.tables.records import is_json_list
 from inspector.data.tables.text_table import (
     Note,
@@ -36,183 +44,208 @@ from inspector.data.tables.text_table import (
     warning,
 )
 
+_MAX_OFFERED = 10  # files for which a hole offers to read them as partitions
 
-def _read(source: DatasetSource) -> Listing:
-    """Beside `train` and `test`, a table unlike them is taken for something else, such as a link file."""
-    folder, options, (found, unions) = source.path, source.options, without_unions(table_files(source))
-    usual = [file for file in found if names_partition(file.partition)]
-    odd = set(found).difference(usual) if len(usual) > 1 and not source.picked else set()
-    open_table = partial(_open, options, sum(file.path.stat().st_size for file in found))
-    parts: list[TextTable] = []
-    origins, files, notes, size, rows = [], [], list[Note](), 0, range(0)
-    for number, file in enumerate(sorted(found, key=odd.__contains__)):
-        name = storable(file.path.relative_to(folder).as_posix())
-        source.progress(f"Reading {name}", 0.3 * number / len(found))
-        opened, part = open_table(file.path)
-        if file in odd and not _is_like(part, parts[0], options):
-            notes.append(warning(f"{shown(name)} does not look like a partition, and is not read as one."))
-            continue
-        notes += [note.about(name) for note in part.notes]
-        if part.cells.is_empty():
-            notes.append(warning(f"{shown(name)} lists no case."))
-        rows, size = range(rows.stop, rows.stop + part.cells.height), size + text_size(part.cells)
-        limits.check_count(folder, rows.stop, limits.MAX_CASES, "cases")
-        check_split_size(folder, size)
-        parts.append(replace(part, places=f"{shown(name)}, " + part.places))
-        origins.append(source.origin_of(opened))
-        files.append(replace(file, rows=rows, id=id_column_of(part, options)))
-    if options.header is None:
-        _refuse_mixed_headers(parts, [file.path for file in files])
-    stored = PartitionTables(files, unions, open_table)
-    notes += stored.union_notes()
-    read = {file.path.relative_to(folder).parts[0] for file in files}
-    notes += unread_note(
-        "tables", [path for path in source.subfolders if path.name not in read and not source.picked]
+
+def read_partition_files(source: DatasetSource, open_table: TableOpener) -> Listing:
+    """The listing of the source's tables, lists or files of records, each read by `open_table`."""
+    found = table_files(source)
+    names = {file.partition for file in found}
+    unions = [file for file in found if not file.is_declared and len(union_parts(file.partition, names)) > 1]
+    files, tables, origins, notes = _read_each(
+        source, [each for each in found if each not in unions], open_table
     )
-    listing = joined_tables(
-        str(folder), [(file.partition, part, file.id) for file, part in zip(files, parts, strict=True)]
-    )
+    for union in unions:
+        if not _is_union(union, files, tables, open_table):
+            parts = listed(union_parts(union.partition, sorted(names)))
+            raise refusal(
+                union.path,
+                f"The file is named as the union of {parts}, but its rows are not theirs.",
+                f"Pick the partitions with {option('file', 'PARTITION=GLOB')}, "
+                f"or give {option('ignore', source.name_of(union.path))}.",
+            )
+    unread = _unread_files(source, found)
+    wholes = (file for file in unread if union_parts(file.partition, names) and len(names) > 1)
+    unions += [file for file in wholes if _is_union(file, files, tables, open_table)]
+    notes += [
+        Note(f"{shown(file.partition)} is the union of {listed(union_parts(file.partition, sorted(names)))}.")
+        for file in unions
+    ]
+    if len(names) == 1:
+        _refuse_unlike_shards(source, files, tables)
+    parts = [(file.partition, table, file.id) for file, table in zip(files, tables, strict=True)]
+    listing = joined_tables(str(source.path), parts, has_partitions=len(names) > 1)
     return replace(
         listing,
         table=replace(listing.table, notes=tuple(notes)),
         origins=(*origins, *(source.origin_of(open_source(file.path)) for file in unions)),
-        base=folder,
-        write=stored.write,
-        frames=partial(_frames, [file.path for file in files]),
+        base=source.folder,
+        write=PartitionTables(files, unions, open_table).write,
+        roles=_roles(source, files, unions, unread),
+        ways_to_divide=_each_as_a_partition(source, files) if len(names) == 1 else (),
     )
 
 
-def joined_tables(file: str, parts: Sequence[tuple[str, TextTable, str | None]]) -> Listing:
-    """One listing of tables, each given with its partition and its id column, if it has one."""
-    tables = [table for _, table, _ in parts]
-    named = [name for _, table, name in parts if table.has_header and name]
-    is_bare = not any(table.has_header for table in tables)
-    if is_bare and len({tuple(table.cells.columns) for table in tables if table.cells.height}) == 1:
-        id_column = None  # whether the first field is one shows only in all the tables together
-    elif unclear := [table for _, table, name in parts if name is None and table.cells.height]:
-        if named:
-            names = unclear[0].cells.columns
-            raise columns.unclear_column_error(unclear[0].file, names, columns.usual_columns(names, ID), "id")
-        id_column = None
-    else:
-        id_column = named[0] if named else "id"
-        tables = [_renamed(table, name, id_column) if name else table for _, table, name in parts]
-    _refuse_other_spellings(tables)
-    partition = free_name("partition", {name for table in tables for name in table.cells.columns})
-    frames = (
-        table.cells.hstack(
-            [pl.repeat(name, table.cells.height, dtype=pl.String, eager=True).alias(partition)]
+def _read_each(
+    source: DatasetSource, found: Sequence[TableFile], open_table: TableOpener
+) -> tuple[list[TableFile], list[TextTable], list[Provenance], list[Note]]:
+    files, tables, origins, notes, size, rows = [], [], [], list[Note](), 0, range(0)
+    for number, file in enumerate(found):
+        name = storable(source.name_of(file.path))
+        source.progress(f"Reading {name}", 0.3 * number / len(found))
+        opened, table = open_table(file.path)
+        notes += [note.about(name) for note in table.notes]
+        if table.cells.is_empty():
+            notes.append(warning(f"{shown(name)} lists no case."))
+        rows, size = range(rows.stop, rows.stop + table.cells.height), size + text_size(table.cells)
+        limits.check_count(source.path, rows.stop, limits.MAX_CASES, "cases")
+        check_split_size(source.path, size)
+        tables.append(replace(table, places=f"{shown(name)}, " + table.places))
+        origins.append(source.origin_of(opened))
+        id_column = id_column_of(table, source.options)
+        files.append(replace(file, rows=rows, id=id_column, columns=tuple(table.cells.columns)))
+    if source.options.header is None:
+        _refuse_mixed_headers(tables, [file.path for file in files])
+    return files, tables, origins, notes
+
+
+def _is_union(
+    union: TableFile, files: Sequence[TableFile], tables: Sequence[TextTable], open_table: TableOpener
+) -> bool:
+    """Whether it has just the rows of its parts. Any other row could hide a leak."""
+    names = union_parts(union.partition, {file.partition for file in files})
+    parts = [table.cells for file, table in zip(files, tables, strict=True) if file.partition in names]
+    own = open_table(union.path)[1].cells
+    if any(part.height and part.columns != own.columns for part in parts):
+        return False
+
+    def hashes(cells: pl.DataFrame) -> pl.Series:
+        values = (as_parsed_number(pl.nth(at).str.strip_chars()) for at in range(cells.width))
+        return cells.select(values).hash_rows().unique().sort()
+
+    return hashes(own).equals(hashes(pl.concat([own.clear(), *(part for part in parts if part.height)])))
+
+
+def _unread_files(source: DatasetSource, files: Sequence[TableFile]) -> list[TableFile]:
+    """Other files of the same types, each as the partition that it would be."""
+    if source.picked:
+        return []
+    read, suffixes = (
+        {source.name_of(file.path) for file in files},
+        tuple({file.path.suffix for file in files}),
+    )
+    names = [name for name in source.files if name.endswith(suffixes) and name not in read]
+    paths = [source.path / name for name in names[: 10 * _MAX_OFFERED] if not is_inert(name)]
+    return [TableFile(path, partition_of(path)) for path in paths if source.is_table(path)][:_MAX_OFFERED]
+
+
+def _roles(
+    source: DatasetSource,
+    files: Sequence[TableFile],
+    unions: Sequence[TableFile],
+    unread: Sequence[TableFile],
+) -> FileRoles:
+    card = None if source.picked else source.once(read_card)
+    folders = {source.name_of(file.path).rpartition("/")[0] for file in files}
+    return FileRoles(
+        index=[*(source.name_of(file.path) for file in unions), *([CARD] if card else [])],
+        missing=card.missing if card else (),
+        homes=[folder for folder in folders if is_partition_name(folder.rpartition("/")[2])],
+        readable={source.name_of(file.path): picking(source, [*files, file]) for file in unread},
+    )
+
+
+def _each_as_a_partition(source: DatasetSource, files: Sequence[TableFile]) -> tuple[Answer, ...]:
+    named = [replace(file, partition=partition_of(file.path)) for file in files]
+    if not 1 < len({file.partition for file in named}) <= _MAX_OFFERED:
+        return ()
+    return (Answer("Each file is a partition", picking(source, named)),)
+
+
+def _refuse_unlike_shards(
+    source: DatasetSource, files: Sequence[TableFile], tables: Sequence[TextTable]
+) -> None:
+    """Nothing but their columns says that files with no partition's name are one data set."""
+    shapes = {frozenset(map(folded, table.cells.columns)) for table in tables if table.cells.height}
+    if len(shapes) > 1 and not files[0].is_declared:
+        names = [storable(source.name_of(file.path)) for file in files]
+        raise refusal(
+            source.path,
+            f"{listed(names)} have different columns, and their names do not divide them into partitions.",
+            f"Give the one that lists the cases, or pick files with {option('file', 'PARTITION=GLOB')}.",
         )
-        for table, (name, _, _) in zip(tables, parts, strict=True)
-    )
-    table = TextTable(
-        file,
-        pl.concat(frames, how="diagonal"),
-        pl.concat(table.places for table in tables),
-        has_header=not is_bare,
-        notes=tuple(dict.fromkeys(note for table in tables for note in table.notes)),
-        is_in_order=False,
-        types=_shared_types(tables),
-        hides_merges=any(table.hides_merges for table in tables),
-        binary=tuple(dict.fromkeys(name for table in tables for name in table.binary)),
-    )
-    return Listing(table, (), Path(), id_column, partition)
+
+
+def _refuse_mixed_headers(tables: list[TextTable], paths: list[Path]) -> None:
+    """If only some files of one type seem to have a header, that first row may really be a case."""
+    bare = {path.suffix: path for table, path in zip(tables, paths, strict=True) if not table.has_header}
+    for table, path in zip(tables, paths, strict=True):
+        if table.has_header and table.is_header_guessed and path.suffix in bare:
+            cause = (
+                f"The first row, {listed(table.cells.columns)}, could be column names or a case, "
+                f"since {shown(storable(bare[path.suffix].name))} seems to have no names."
+            )
+            raise refusal(path, cause, HEADER_HINT)
+
+
+def _are_partitions(source: DatasetSource) -> bool:
+    return any(file.partition != UNSPLIT for file in table_files(source)) and not is_one_table(source)
+
+
+def _are_shards(source: DatasetSource) -> bool:
+    return bool(table_files(source)) and not _are_partitions(source) and not is_one_table(source)
+
+
+def _read(source: DatasetSource) -> Listing:
+    files, options = table_files(source), source.options
+    for file in files:
+        if not source.is_table(file.path):
+            raise refusal(
+                file.path,
+                "The file is a whole partition, and its type does not say how it divides into cases.",
+                f"If it is text, give {option('records', 'lines')} or {option('records', 'blocks')}. "
+                "Otherwise save it as CSV, Parquet or JSON Lines.",
+            )
+    size = sum(file.path.stat().st_size for file in files)
+    listing = read_partition_files(source, partial(_open, options, _recurring_names(source, files), size))
+    read = [
+        origin.path for origin in listing.origins if origin.path and origin.name not in listing.roles.index
+    ]
+    return replace(listing, frames=partial(_frames, read))
 
 
 def _frames(paths: Sequence[Path]) -> Iterator[pl.DataFrame]:
     return (typed_frame(open_source(path)) for path in paths)
 
 
-def _refuse_mixed_headers(parts: list[TextTable], paths: list[Path]) -> None:
-    """If only some files of one type seem to have a header, that first row may really be a case."""
-    bare = {path.suffix: path for part, path in zip(parts, paths, strict=True) if not part.has_header}
-    for part, path in zip(parts, paths, strict=True):
-        if part.has_header and part.is_header_guessed and path.suffix in bare:
-            cause = (
-                f"The first row, {listed(part.cells.columns)}, could be column names or a case, "
-                f"since {shown(storable(bare[path.suffix].name))} seems to have no names."
-            )
-            raise refusal(path, cause, HEADER_HINT)
+def _recurring_names(source: DatasetSource, files: Sequence[TableFile]) -> frozenset[str]:
+    """A table's only column has a name if the first line of every other table holds that word too."""
+    words: list[set[str]] = []
+    for file in files[:_MAX_OFFERED]:
+        if file.path.suffix.lower() not in (".csv", ".tsv"):
+            return frozenset()
+        with file.path.open("rb") as stream:
+            line = stream.readline(1 << 12).replace(b"\0", b"").decode(errors="ignore").splitlines()
+        words.append({folded(cell) for cell in re.split(r"[,;\t]", "".join(line[:1]))})
+    narrowest = min(words, key=len)
+    is_shared = len(words) > 1 and all(narrowest <= each for each in words)
+    return frozenset(narrowest if is_shared and len(narrowest) == 1 and all(map(_is_word, narrowest)) else ())
 
 
-def _refuse_other_spellings(tables: Sequence[TextTable]) -> None:
-    """As two columns, each would be empty in some of the tables, and their groups would not meet."""
-    first: dict[str, tuple[str, TextTable]] = {}
-    for table in tables:
-        for name in table.cells.columns:
-            known, other = first.setdefault(name.casefold(), (name, table))
-            if known not in table.cells.columns and name not in other.cells.columns:
-                file = shown(Path(other.file).name)
-                cause = f"Has the column {quoted(name)}, where {file} has {quoted(known)}."
-                raise refusal(table.file, cause, "Spell it the same in both.")
+def _is_word(name: str) -> bool:
+    return name.isalpha() and len(name) < 20
 
 
-def _renamed(table: TextTable, old: str, new: str) -> TextTable:
-    names = {old: new}
-    if old != new and new in table.cells.columns:
-        names[new] = free_name(new, table.cells.columns)
-    types = {names.get(name, name): dtype for name, dtype in table.types.items()}
-    return replace(table, cells=table.cells.rename(names), types=types)
-
-
-def _shared_types(parts: list[TextTable]) -> dict[str, pl.DataType]:
-    """The type that holds a column's values in every table, where there is one."""
-    types = {}
-    for name in dict.fromkeys(name for part in parts for name in part.types):
-        kinds = [
-            part.types.get(name, pl.String())
-            for part in parts
-            if name in part.cells.columns and part.column(name).count()
-        ]
-        kinds = kinds or [part.types[name] for part in parts if name in part.types]
-        with suppress(pl.exceptions.PolarsError):
-            empty = (pl.DataFrame(schema={"values": kind}) for kind in kinds)
-            # A float cannot hold every digit of a long whole number.
-            if (shared := pl.concat(empty, how="vertical_relaxed").dtypes[0]) != pl.String and not (
-                shared.is_float() and _has_long_numbers(parts, name)
-            ):
-                types[name] = shared
-    return types
-
-
-def _has_long_numbers(parts: list[TextTable], name: str) -> bool:
-    return any(
-        part.column(name).str.contains(r"^-?[0-9]{16,}$").any() for part in parts if name in part.types
-    )
-
-
-def _open(options: CaseOptions, size: int, path: Path) -> tuple[InputFile, TextTable]:
+def _open(options: CaseOptions, names: frozenset[str], size: int, path: Path) -> tuple[InputFile, TextTable]:
     """A bare list of ids, one a line, needs no header."""
-    file = open_source(path, options.encoding)
+    file, hints = open_source(path, options.encoding), case_table_hints(options)
     if is_json_list(file) and not file.starts_like(r"\[\s*\["):
         ids = id_list(file.json, str(path))
         return file, TextTable(
             str(path), ids.to_frame("id"), numbered_places("item", len(ids)), has_header=False
         )
-    return file, read_table(file, replace(case_table_hints(options), is_wide=False, size=size))
+    return file, read_table(file, replace(hints, names=hints.names | names, is_wide=False, size=size))
 
 
-def id_column_of(table: TextTable, options: CaseOptions) -> str | None:
-    names = [name for name in table.cells.columns if name not in table.binary]
-    if len(names) == 1 and (not table.has_header or (options.header and options.id is None)):
-        return names[0]
-    if options.id is not None:
-        return columns.named_column(table.file, names, options.id, "id") if names else None
-    return columns.only_usual_column(names, ID) if table.has_header else next(iter(names), None)
-
-
-def _is_like(table: TextTable, partition: TextTable, options: CaseOptions) -> bool:
-    """Whether a table with an unusual name has ids, as the partitions do, or else their columns."""
-    names = table.cells.columns
-    if "submission" in Path(table.file).stem.lower():
-        return False
-    if names == partition.cells.columns:
-        return True
-    usual = [frozenset({folded(options.id)})] if options.id else ID
-    has_ids = columns.only_usual_column(names, usual) if table.has_header else len(names) == 1
-    return bool(has_ids and id_column_of(partition, options))
-
-
-LAYOUT = DatasetLayout(
-    "tables", lambda source: len({file.partition for file in table_files(source)}) > 1, _read
-)
+LAYOUT = DatasetLayout("tables", _are_partitions, _read)
+SHARDS = DatasetLayout("shards", _are_shards, _read)

@@ -1,4 +1,4 @@
-"""A table, or several shards, for each partition: which files those are, and how rows move among them."""
+"""A table, or several shards, for each partition: how rows move among the files."""
 
 import json
 import re
@@ -10,101 +10,18 @@ from pathlib import Path
 from typing import Any
 
 from inspector.base.errors import refusal
-from inspector.base.spelling import option
-from inspector.base.words import listed, shown
-from inspector.data.layouts.listing import DatasetSource, short_digest
+from inspector.base.words import listed
+from inspector.data.layouts.listing import short_digest
 from inspector.data.layouts.output import Correction, DatasetOutput
-from inspector.data.names import names_partition, partition_word, union_parts
-from inspector.data.tables.input_file import InputFile, storable, unpacked_name
+from inspector.data.layouts.table_files import TableFile
+from inspector.data.names import union_parts
+from inspector.data.tables.columns import respelled
+from inspector.data.tables.input_file import InputFile
 from inspector.data.tables.rewrite import TakenRows, rewritten
-from inspector.data.tables.text_table import Note, TextTable
+from inspector.data.tables.text_table import TextTable
 
-LIST_SUFFIXES = (".txt", ".lst", ".list")
-_SHARD = re.compile(r"-\d+-of-\d+(-\w+)?$|[-_.](part|shard|chunk)[-_]?\d+$|(?<!fold)[-_.]\d{4,}$")
-_SHARD_NAME = re.compile(r"(?i)(data|part|shard|chunk)([-_.]?\d.*)?$")
-_ONLY_TABLES = (".parquet", ".pq", ".arrow", ".feather", ".jsonl", ".ndjson")
-_BOOKKEEPING = ("state.json", "dataset_info.json", "dataset_dict.json", "dataset_infos.json", "_SUCCESS")
-
-
-@dataclass(frozen=True)
-class TableFile:
-    path: Path
-    partition: str
-    rows: range = range(0)  # its rows in the listing
-    id: str | None = None  # its own name for the id column
-    is_picked: bool = False
-
-
-def partition_of(table: Path) -> str:
-    return storable(_SHARD.sub("", unpacked_name(table).stem))
-
-
-def table_files(source: DatasetSource) -> list[TableFile]:
-    """Those that --file picks, or else those in the folder, or else those in one place below it."""
-    if source.picked:
-        files = [
-            TableFile(source.path / name, part, is_picked=True)
-            for part, names in source.picked.items()
-            for name in names
-        ]
-        return files if all(source.is_table(file.path) for file in files) else []
-    own = [TableFile(path, partition_of(path)) for path in source.tables]
-    if sum(names_partition(file.partition) for file in own) > 1:
-        return own
-    places = _places_below(source)
-    if len(places) > 1:
-        cause = f"Holds a set of tables in each of {listed([place or '.' for place in places])}."
-        raise refusal(
-            source.path,
-            cause,
-            f"Give one of those folders, or pick files with {option('file', 'PARTITION=GLOB')}.",
-        )
-    return next(iter(places.values()), own)
-
-
-def _places_below(source: DatasetSource) -> dict[str, list[TableFile]]:
-    """A table is named after its partition, or lies with other shards in a folder that is."""
-    folders: dict[str, list[str]] = {}
-    for path in source.files:
-        folder, _, name = path.rpartition("/")
-        if folder and name not in _BOOKKEEPING:
-            folders.setdefault(folder, []).append(name)
-    places: dict[str, list[TableFile]] = {}
-    is_saved = (source.path / "dataset_dict.json").is_file()
-    for folder, names in folders.items():
-        *above, last = folder.split("/")
-        paths = (source.path / folder / name for name in names)
-        if any(map(names_partition, above)):
-            continue
-        if names_partition(last) or is_saved:
-            if all(_is_shard(source, path) for path in paths):
-                places.setdefault("/".join(above), []).extend(
-                    TableFile(source.path / folder / name, last) for name in names
-                )
-        else:
-            named = (source.path / folder / name for name in names if partition_word(name))
-            places.setdefault(folder, []).extend(
-                TableFile(path, partition_of(path)) for path in named if source.is_table(path)
-            )
-    return {place: files for place, files in places.items() if len({file.partition for file in files}) > 1}
-
-
-def _is_shard(source: DatasetSource, path: Path) -> bool:
-    """A CSV or text file with any other name is taken as one case."""
-    name = unpacked_name(path)
-    is_named_so = (
-        _SHARD_NAME.match(name.stem) or "-of-" in name.stem or partition_of(path) == path.parent.name
-    )
-    return (
-        source.is_table(path) and name.suffix != ".txt" and bool(name.suffix in _ONLY_TABLES or is_named_so)
-    )
-
-
-def without_unions(files: Sequence[TableFile]) -> tuple[list[TableFile], list[TableFile]]:
-    """The partitions' files, and those such as `trainval.txt` that only join two of them."""
-    names = {file.partition for file in files}
-    unions = [file for file in files if not file.is_picked and len(union_parts(file.partition, names)) > 1]
-    return [file for file in files if file not in unions], unions
+TableOpener = Callable[[Path], tuple[InputFile, TextTable]]
+_BOOKKEEPING = ("state.json", "dataset_info.json")
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,21 +30,7 @@ class PartitionTables:
 
     files: Sequence[TableFile]
     unions: Sequence[TableFile]
-    open: Callable[[Path], tuple[InputFile, TextTable]]
-
-    def union_notes(self) -> list[Note]:
-        """A union with other rows than its parts could hide a leak, and `write` would lose those rows."""
-        notes = []
-        for union in self.unions:
-            parts = union_parts(union.partition, dict.fromkeys(file.partition for file in self.files))
-            size = sum(len(file.rows) for file in self.files if file.partition in parts)
-            if (own := self.open(union.path)[1].cells.height) != size:
-                cause = f"Is named as the union of {listed(parts)}, but has {own:,} rows to their {size:,}."
-                raise refusal(
-                    union.path, cause, f"Pick the partitions with {option('file', 'PARTITION=GLOB')}."
-                )
-            notes.append(Note(f"{shown(union.partition)} is the union of {listed(parts)}."))
-        return notes
+    open: TableOpener
 
     def write(self, correction: Correction, output: DatasetOutput) -> None:
         last = {file.partition: file for file in self.files}
@@ -169,9 +72,10 @@ class PartitionTables:
         self, file: TableFile, rows: Sequence[int], correction: Correction, target: TableFile
     ) -> TakenRows:
         opened, table = self.open(file.path)
-        taken = TakenRows(
-            table, opened, [row - file.rows.start for row in rows], correction.edits_within(file.rows)
-        )
+        edits = correction.edits_within(file.rows)
+        own = respelled(list({name for cells in edits.values() for name in cells}), table.cells.columns)
+        edits = {row: {own.get(name, name): cells[name] for name in cells} for row, cells in edits.items()}
+        taken = TakenRows(table, opened, [row - file.rows.start for row in rows], edits)
         for name in {name for cells in taken.edits.values() for name in cells}.difference(
             table.cells.columns
         ):
@@ -192,11 +96,10 @@ class PartitionTables:
                 for row in taken.rows
             }
             taken = replace(taken, edits=edits)
-        return (
-            replace(taken, aliases={file.id: target.id})
-            if file.id and target.id and file.id != target.id
-            else taken
-        )
+        aliases = respelled(table.cells.columns, target.columns)
+        if file.id and target.id and file.id != target.id:
+            aliases[file.id] = target.id
+        return replace(taken, aliases=aliases)
 
 
 def _write_bookkeeping(files: Sequence[TableFile], correction: Correction, output: DatasetOutput) -> None:
@@ -204,7 +107,7 @@ def _write_bookkeeping(files: Sequence[TableFile], correction: Correction, outpu
     sizes = {name: (size, correction.after.count(name)) for name, size in Counter(correction.before).items()}
     folders = {folder for file in files for folder in file.path.parents if folder.is_relative_to(output.root)}
     for path in (
-        folder / name for folder in folders for name in ("README.md", *_BOOKKEEPING[:2], "dataset_infos.json")
+        folder / name for folder in folders for name in ("README.md", *_BOOKKEEPING, "dataset_infos.json")
     ):
         if output.copies(path):
             with suppress(ValueError):  # then it is not the file that its name suggests

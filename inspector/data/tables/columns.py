@@ -1,6 +1,7 @@
 """Find a column by its given or usual name, and normalise the text of its cells."""
 
 import difflib
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import polars as pl
@@ -8,7 +9,7 @@ import polars as pl
 from inspector.base.errors import InputError, refusal
 from inspector.base.spelling import option
 from inspector.base.words import listed, quoted
-from inspector.data.names import Usual, folded
+from inspector.data.names import Usual, folded, name_key
 from inspector.data.tables.text_table import Note, warning
 
 _MISSING_MARKS = ["", "na", "n/a", "nan", "null", "#n/a", "<na>"]
@@ -34,6 +35,16 @@ def only_usual_column(columns: Sequence[str], usual: Usual) -> str | None:
     """The column of a usual name, when only one fits."""
     found = usual_columns(columns, usual)
     return found[0] if len(found) == 1 else None
+
+
+def respelled(names: Sequence[str], spellings: Iterable[str]) -> dict[str, str]:
+    """The other spelling of each name that has one. A table with both `x` and `X` keeps both."""
+    wanted = {name_key(name): name for name in spellings if name not in names}
+    keys = list(map(name_key, names))
+    counts = Counter(keys)
+    return {
+        name: wanted[key] for name, key in zip(names, keys, strict=True) if key in wanted and counts[key] == 1
+    }
 
 
 def named_column(file: str, columns: Sequence[str], name: str, role: str) -> str:

@@ -53,6 +53,8 @@ def rewritten(kept: TakenRows, added: Iterable[TakenRows] = ()) -> bytes:
     if file.is_workbook:
         hint = "Take the export's split.csv, or save the sheet as CSV and import that."
         raise refusal(file.path, "Is a workbook, which cannot be written with its formulas and styles.", hint)
+    if kept.table.rewrite:
+        return file.stored(kept.table.rewrite(kept, added))
     if not file.is_text:
         return file.stored(_typed_file(file, kept, added))
     return file.stored((_text_file if kept.table.dialect else _json_file)(file, kept, added))

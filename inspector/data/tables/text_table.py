@@ -1,6 +1,6 @@
 """A table whose cells are text, and what all its readers share: hints, notes and limits."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -57,6 +57,7 @@ class TextTable:
     # What it takes to write a row of a text table: how, and each column's place in the row.
     dialect: Dialect | None = None
     positions: Mapping[str, int] = field(default_factory=dict)
+    rewrite: Callable[..., str] | None = None  # the writer of a format of records, which has no dialect
 
     def column(self, name: str) -> pl.Series:
         """Without its name, since polars would take one such as `^x$` for a pattern."""

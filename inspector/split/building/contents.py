@@ -34,7 +34,8 @@ def contents_of(cases: Cases, text: Sequence[str], vectors: VectorSources) -> Ca
     roles = {*cases.columns.roles.values(), *binary}
     if earlier_split(cases.listing):
         roles |= {"label", "path", "original_id"}
-    names = text or [name for name in cases.table.cells.columns if name not in roles]
+    offered = cases.listing.compared or cases.table.cells.columns
+    names = text or [name for name in offered if name not in roles]
     cells = pl.DataFrame({name: cases.table.column(name) for name in names})
     return CaseContents(cases.ids, _files(cases, binary), cells, vectors_of(cases, vectors))
 

@@ -15,7 +15,8 @@ from inspector.base.options import Recorded, recorded
 from inspector.base.spelling import option
 from inspector.base.words import listed, quoted
 from inspector.data.cases import Cases
-from inspector.data.partitions import Partitions, name_key
+from inspector.data.names import name_key
+from inspector.data.partitions import Partitions
 from inspector.data.tables.input_file import Provenance, storable
 from inspector.data.tables.text_table import Note, warning
 from inspector.evidence.endpoints.filtering import KeptLinks, no_links_error

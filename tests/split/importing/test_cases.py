@@ -175,7 +175,7 @@ def test_folder_of_tables_leaves_out_its_link_file_and_readme(desk):
 
 
 def test_folder_that_is_no_split_is_refused(desk):
-    assert "neither two subfolders nor two tables" in desk.refuses(desk.save("set/t.png", "")[:3])
+    assert "no data set" in desk.refuses(desk.save("set/t.png", "")[:3])
 
 
 def test_adding_links_to_a_split_keeps_every_other_key_and_no_stale_verdict(desk):
