@@ -233,7 +233,7 @@ def _recurring_names(source: DatasetSource, files: Sequence[TableFile]) -> froze
 
 
 def _is_word(name: str) -> bool:
-    return name.isalpha() and len(name) < 20
+    return re.fullmatch(r"[^\W\d]{2,30}\d?", name) is not None
 
 
 def _open(options: CaseOptions, names: frozenset[str], size: int, path: Path) -> tuple[InputFile, TextTable]:

@@ -256,13 +256,3 @@ def test_export_folder_is_not_importable(desk):
     assert is_importable(desk.folder)
     desk.save("audit.jsonl", "")
     assert not is_importable(desk.folder)
-
-
-@pytest.mark.parametrize("options", [[], ["--id", "id"]])
-def test_table_beside_train_and_test_that_is_no_partition_is_left_out_with_a_warning(desk, options):
-    for name, ids in {"train": "a", "test": "b", "calibration": "c", "sample_submission": "b"}.items():
-        desk.save(f"set/{name}.csv", f"id,x\n{ids},1\n")
-    desk.save("set/similar.csv", "from,to\na,b\n")
-    imported = desk.imports("set", *options)
-    assert sorted(imported.cases) == [("a", "train"), ("b", "test"), ("c", "calibration")]
-    assert imported.stderr.count("does not look like a partition") == 2

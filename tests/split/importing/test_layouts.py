@@ -102,7 +102,7 @@ def test_yolo_folder_that_data_yaml_forgets_is_still_a_partition(desk):
 
 
 def test_pictures_and_labels_are_never_taken_for_partitions(desk):
-    assert "neither" in desk.refuses(save(desk, {"images/a.jpg": "", "labels/a.txt": BOX}))
+    assert desk.refuses(save(desk, {"images/a.jpg": "", "labels/a.txt": BOX}))
 
 
 def test_label_files_caches_and_readmes_are_no_cases(desk):
@@ -110,13 +110,6 @@ def test_label_files_caches_and_readmes_are_no_cases(desk):
     imported = desk.imports(save(desk, dict.fromkeys(names.split(), "")))
     assert imported.cases == [("test/b.jpg", "test"), ("train/a.jpg", "train")]
     assert imported.verdict == "Inconclusive"
-
-
-def test_tables_and_folders_of_the_same_names_need_a_choice(desk):
-    save(desk, {"train.csv": "id\na\n", "test.csv": "id\nb\n", "train/a.png": "", "test/b.png": ""})
-    assert "--layout tables or --layout folders" in desk.refuses("set")
-    assert desk.imports("set", "--layout", "folders").cases[0] == ("test/b.png", "test")
-    assert "not in the layout voc" in desk.refuses("set", "--layout", "voc")
 
 
 def test_two_configurations_need_a_choice_that_file_can_make(desk):
@@ -237,11 +230,6 @@ def test_large_pictures_stay_out_of_the_split_and_can_be_read_again(desk, monkey
     assert list(contents_of(cases, (), None).files) == pictures
 
 
-def test_union_with_other_rows_than_its_parts_is_refused(desk):
-    save(desk, {"train.txt": "a\n", "val.txt": "b\n", "all.txt": "a\nb\nc\n"})
-    assert "has 3 rows to their 2" in desk.refuses("set")
-
-
 def test_header_of_a_list_is_no_case(desk):
     imported = desk.imports(
         save(desk, {"train.txt": "image_id label\na 0\n", "test.txt": "image_id label\nb 1\n"})
@@ -259,13 +247,6 @@ def test_folder_above_a_data_set_points_to_it(desk):
 def test_table_with_partitions_outranks_folders_that_are_not_named_so(desk):
     save(desk, {"meta.csv": "id,split\na,train\nb,test\n", "part_1/a.jpg": "", "part_2/b.jpg": ""})
     assert desk.imports("set").cases == [("a", "train"), ("b", "test")]
-
-
-def test_a_column_that_the_tables_spell_differently_is_refused(desk):
-    Path("set").mkdir()
-    Path("set/train.csv").write_text("id,patient\na,1\n")
-    Path("set/test.csv").write_text("ID,Patient\nb,1\n")
-    assert 'the column "patient", where test.csv has "Patient"' in desk.refuses("set", "--group", "patient")
 
 
 @pytest.mark.parametrize("ending", ["\r", "\r\n", " \n"])

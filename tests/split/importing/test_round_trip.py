@@ -64,8 +64,8 @@ def test_parquet_keeps_every_type_and_value(desk, source):
     frame = pl.DataFrame({"id": pl.Series([7, 8, 9], dtype=pl.UInt16), "label": [0, 1, None], **TYPED})
     if source == "folder":
         (desk.folder / "set").mkdir()
-        frame[:1].write_parquet("set/a.parquet")
-        frame[1:].write_parquet("set/b.parquet")
+        frame[:1].write_parquet("set/train.parquet")
+        frame[1:].write_parquet("set/val.parquet")
     else:
         frame = frame.hstack([pl.Series("fold", [0, 1, 1], dtype=pl.Int8)])
         frame.write_parquet("t.parquet")
