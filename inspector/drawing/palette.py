@@ -20,6 +20,7 @@ class Ink(Enum):
     WRONG_SOFT = "wrong_soft"
     WARN = "warn"
     WARN_SOFT = "warn_soft"
+    MARK = "mark"  # behind words that differ
     GOOD = "good"
     GOOD_SOFT = "good_soft"
 
@@ -55,6 +56,7 @@ _INKS = {
     Ink.WRONG_SOFT: ("#fde9ee", "#43212f"),
     Ink.WARN: ("#935b00", "#f2b84b"),
     Ink.WARN_SOFT: ("#fff3d9", "#3d3219"),
+    Ink.MARK: ("#ffe49c", "#5f4a14"),
     Ink.GOOD: ("#0d7a55", "#4cd4a0"),
     Ink.GOOD_SOFT: ("#e2f5ed", "#173a30"),
 }

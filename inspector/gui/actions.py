@@ -63,11 +63,11 @@ class Actions:
             button.setEnabled(made.isEnabled())
             button.setChecked(made.isChecked())
 
-    def button(self, name: str, role: str = "", text: str = "") -> QPushButton:
+    def button(self, name: str, role: str = "", text: str = "", *, show_key: bool = False) -> QPushButton:
         action, made = self._made[name]
         button = widgets.button(text or action.text, made.trigger, role, action.icon)
         self._bind(button, name)
-        return button
+        return widgets.with_key(button, action.keys[0]) if show_key else button
 
     def icon_button(self, name: str) -> QToolButton:
         action, made = self._made[name]

@@ -9,22 +9,35 @@ from PySide6.QtCore import QSize, SignalInstance
 from PySide6.QtWidgets import QDialog, QToolButton, QWidget
 
 from inspector.base.errors import InputError
-from inspector.base.words import sentence, shown
+from inspector.base.words import sentence
 from inspector.drawing.palette import Ink
 from inspector.gui.actions import EDIT, FILE, REVIEW, VIEW, Action, Actions
 from inspector.gui.bars import Offer
 from inspector.gui.carry_dialog import ask_carry
-from inspector.gui.dialogs import ask_text
+from inspector.gui.dialogs import Dialog, ask_text
 from inspector.gui.export_dialog import ask_export
 from inspector.gui.history import History
 from inspector.gui.session import Session
 from inspector.gui.theme import icon
-from inspector.gui.widgets import GOOD, WARN, WRONG, Line, Part, column, label, panel, row, set_look, tooltip
+from inspector.gui.widgets import (
+    GOOD,
+    WARN,
+    WRONG,
+    Line,
+    Part,
+    button,
+    column,
+    label,
+    panel,
+    row,
+    scrolling,
+    set_look,
+    tooltip,
+)
 from inspector.gui.worker import Worker
 from inspector.kinds import KINDS, part_of
 from inspector.review.kind import C, S
 
-_MAX_GROUNDS = 600  # letters
 _SIGNS = {
     GOOD: ("check-circle", Ink.GOOD),
     WARN: ("alert", Ink.WARN),
@@ -45,10 +58,12 @@ class Page(QWidget, Generic[S, C]):
         self.commands = Actions(self, session.notice.clear_error)
         session.page = self
         self.headline, self.detail = Line(role="title"), Line(role="muted")
-        self.grounds = label(role="small", wrap=True)
+        self.basis, self._about_verdict = Line(session.review.kind.limits, "small"), list[str]()
+        self.more = button("More", self._explain_verdict, "link")
         self._sign, self._approval = QToolButton(), label("Approved", "chip", GOOD)
         self.commands.add(self._review_actions())
         session.changed.connect(self.show_review)
+        session.writer.idle_changed.connect(self._refresh_commands)
 
     def lay_out(self, body: QWidget, header_parts: Sequence[Part] = ()) -> None:
         """`header_parts` stand between the verdict and the Export button."""
@@ -56,14 +71,13 @@ class Page(QWidget, Generic[S, C]):
         self._sign.setProperty("role", "sign")
         self._sign.setAccessibleName("Verdict")
         self._sign.setFocusPolicy(self.focusPolicy())
-        limits = Line(self.session.review.kind.limits, "small")
-        verdict = column(row(self.headline, self._approval, None), self.detail, limits, spacing=1)
+        self.more.setAccessibleName("More about the verdict")
+        self.more.hide()
+        basis = row(self.basis, self.more, None, spacing=4)
+        verdict = column(row(self.headline, self._approval, None), self.detail, basis, spacing=1)
         self.export_button = self.commands.button("export")
-        top = row(self._sign, (verdict, 1), *header_parts, self.export_button, spacing=12)
-        self.grounds.setIndent(4)
-        self.grounds.hide()
-        header = column(top, self.grounds, spacing=3)
-        header.setContentsMargins(12, 8, 14, 8)
+        header = row(self._sign, (verdict, 1), *header_parts, self.export_button, spacing=12)
+        header.setContentsMargins(12, 6, 14, 6)
         self.history.lay_out(self.commands)
         self.setLayout(column(panel(header, "card"), (body, 1), self.history))
 
@@ -77,12 +91,13 @@ class Page(QWidget, Generic[S, C]):
             set_look(self.export_button, role="primary" if tone == GOOD else "")
             self.export_button.setIcon(icon("export-variant", Ink.ON_PRIMARY if tone == GOOD else Ink.MUTED))
 
-    def show_grounds(self, sentences: Sequence[str], tone: str) -> None:
-        """What the verdict rests on. It is cut after a few lines, and whole in the tooltip."""
-        self.grounds.setText(shown(" ".join(sentences), _MAX_GROUNDS))
-        self.grounds.setToolTip(tooltip("\n".join(sentences)))
-        set_look(self.grounds, tone=tone)
-        self.grounds.show()
+    def show_basis(self, basis: str, doubts: Sequence[str]) -> None:
+        """The line shows the first reason to doubt the verdict, or else its basis. More shows them all."""
+        self._about_verdict = [*doubts, basis]
+        count = f"{len(doubts):,} doubts. " if len(doubts) > 1 else ""
+        self.basis.setText(count + self._about_verdict[0])
+        set_look(self.basis, tone=WARN if doubts else "")
+        self.more.show()
 
     def clear_errors_on(self, *signals: SignalInstance) -> None:
         """Choosing something with the mouse is a next action too."""
@@ -133,14 +148,24 @@ class Page(QWidget, Generic[S, C]):
         anywhere = partial(Action, in_context_menu=True)
         return [
             Action("export", "Export…", FILE, self._ask_export, ["Ctrl+E"], "export-variant"),
-            # Undo is never disabled, because the edit to undo may still be waiting to be stored.
-            Action("undo", "Undo", EDIT, session.undo, ["Ctrl+Z", "U"], "undo"),
-            Action("redo", "Redo", EDIT, session.redo, ["Ctrl+Shift+Z", "Ctrl+Y"], "redo"),
+            Action("undo", "Undo", EDIT, session.undo, ["Ctrl+Z", "U"], "undo", session.can_undo),
+            Action("redo", "Redo", EDIT, session.redo, ["Ctrl+Shift+Z", "Ctrl+Y"], "redo", session.can_redo),
             anywhere("note", "Add a note…", REVIEW, self._ask_note, ["M"], "comment-text-outline"),
             Action("approve", "Approve…", REVIEW, self._ask_approval, icon="check-decagram-outline"),
             Action("carry", "Carry decisions from an export…", REVIEW, carry, icon="transfer-right"),
             Action("history", "History", VIEW, history.toggle, ["H"], "history", checked=history.is_open),
         ]
+
+    def _refresh_commands(self) -> None:
+        self.commands.refresh()
+
+    def _explain_verdict(self) -> None:
+        dialog = Dialog(self, "What the verdict rests on", "Close", cancel="")
+        texts = [*self._about_verdict, self.session.review.kind.limits]
+        paragraphs = panel(column(*(label(text, wrap=True) for text in texts), None, spacing=10))
+        dialog.set_body((scrolling(paragraphs), 1))
+        dialog.resize(620, 320)
+        dialog.open()
 
     def _ask_export(self) -> None:
         ask_export(self.session, self.is_long_job(), self.export_offers)

@@ -84,6 +84,13 @@ class Session(Generic[S, C]):
         start = usual or self.last_reason
         self.with_reviewer(lambda _: ask_text(self.page, title, prompt, confirm, given, start))
 
+    def can_undo(self) -> bool:
+        """An edit that is still waiting to be stored counts too, so that quick keys work."""
+        return bool(self.review.trail.standing) or not self.writer.is_idle
+
+    def can_redo(self) -> bool:
+        return bool(self.review.trail.undone) or not self.writer.is_idle
+
     def undo(self) -> None:
         self.record(Review.undone)
 

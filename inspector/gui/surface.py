@@ -90,15 +90,15 @@ def _text_width(text: str, size: int, bold: bool) -> float:
     return QFontMetricsF(font(size, bold)).horizontalAdvance(text)
 
 
-def draw_picture(painter: QPainter, room: QRectF, picture: QImage | NoPicture) -> None:
-    """Fitted into the room, or a placeholder that says why there is none."""
+def draw_picture(painter: QPainter, room: QRectF, picture: QImage | NoPicture) -> QRectF:
+    """Draws it fitted into the room, or a placeholder that says why there is none. Returns its place."""
     if isinstance(picture, QImage):
         target = QRectF(
             QPointF(), picture.size().toSizeF().scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio)
         )
         target.moveCenter(room.center())
         painter.drawImage(target, picture)
-        return
+        return target
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(colour(Ink.RAISED))
     painter.drawRoundedRect(room, 4, 4)
@@ -106,6 +106,7 @@ def draw_picture(painter: QPainter, room: QRectF, picture: QImage | NoPicture) -
     painter.setFont(font(11))
     text = picture.value if room.width() > 56 else "…" if picture is NoPicture.LOADING else "?"
     painter.drawText(room, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text)
+    return room
 
 
 def scene_image(scene: Scene, camera: Camera, ratio: float) -> QImage:

@@ -87,13 +87,23 @@ def literal(text: str) -> str:
 
 
 def button(text: str, clicked: Callable[[], object], role: str = "", icon_name: str = "") -> QPushButton:
-    """Roles: primary, quiet, row, choice."""
+    """Roles: primary, quiet, link, row, choice."""
     widget = QPushButton(literal(text))
     widget.setProperty("role", role)
     widget.setAutoDefault(False)
     if icon_name:
         widget.setIcon(icon(icon_name, Ink.ON_PRIMARY if role == "primary" else Ink.MUTED))
     widget.clicked.connect(lambda: clicked())
+    return widget
+
+
+def with_key(widget: QPushButton, key: str) -> QPushButton:
+    """Shows the button's key at its right end."""
+    layout = row(None, label(key, "key"))
+    layout.setContentsMargins(0, 5, 6, 5)
+    layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
+    widget.setLayout(layout)
+    widget.setProperty("keyed", True)
     return widget
 
 

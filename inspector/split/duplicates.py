@@ -94,6 +94,14 @@ def near_groups(split: Split) -> Flags:
     return near
 
 
+def has_duplicates(split: Split) -> bool:
+    """Whether any link of the original says that two cases are duplicates, and not just related."""
+    if split.evidence is None:
+        return len(split.links) > 0
+    is_related = np.append(group_likeness(split) == Likeness.RELATED, False)
+    return not is_related[split.evidence.groups.codes].all()
+
+
 def duplicate_links(split: Split, links: Links) -> Links:
     return links[np.append(group_likeness(split), Likeness.NEAR)[links.group] != Likeness.RELATED]
 

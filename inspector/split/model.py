@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -9,6 +10,7 @@ import polars as pl
 from inspector.base.arrays import Flags, Floats, Indices, distinct, leads
 from inspector.base.codes import NONE, codes_in
 from inspector.base.order import sort_keys
+from inspector.base.short_names import shared_folder, short_id
 from inspector.split.format.metadata import Metadata
 
 DEFAULT_PARTITIONS = ("development", "reserved")
@@ -71,6 +73,18 @@ class Split:
 
     def id(self, case: int) -> str:
         return str(self.ids[int(case)])
+
+    def short_id(self, case: int) -> str:
+        """The id for a place with little room. It lacks the folder that its whole partition shares."""
+        return short_id(self.id(case), self._folders[int(self.partition[case])])
+
+    @cached_property
+    def _folders(self) -> dict[int, str]:
+        codes, first = np.unique(self.partition, return_index=True)
+        last = len(self) - 1 - np.unique(self.partition[::-1], return_index=True)[1]
+        return dict(
+            zip(codes.tolist(), map(shared_folder, self.ids_of(first), self.ids_of(last)), strict=True)
+        )
 
     def ids_of(self, cases: Indices) -> list[str]:
         return self.ids.gather(cases).to_list()

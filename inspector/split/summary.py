@@ -13,6 +13,7 @@ from inspector.split.edits.decisions import EXCLUDED
 from inspector.split.model import Split
 from inspector.split.state import SplitState
 from inspector.split.verdict.assessment import Assessment
+from inspector.split.verdict.headline import LeakedShare, case_noun
 
 
 @dataclass(frozen=True)
@@ -29,30 +30,34 @@ class SplitSummary:
     relabelled: int
     left_out: int
     assessment: Assessment
+    share: LeakedShare
 
     @property
     def headline(self) -> str:
-        return self.assessment.headline(self.mixed, self.components)
+        """Such as `117 of 118 test pictures leak (99%)`, or `No leak found`."""
+        return str(self.share) if self.mixed else self.assessment.headline(self.share)
 
     @property
     def verdict(self) -> Verdict:
         """Its text is such as `no leak found after 12 moves; 5 links left out at import`."""
-        text = self.headline.lower() + self._how
+        headline = self.assessment.headline(self.share)
+        text = headline[0].lower() + headline[1:] + self.decisions
         return Verdict(
             self.assessment.status(self.mixed > 0), text, self.assessment.basis, self.assessment.hole_texts
         )
 
     def detail(self, partitions: Sequence[str]) -> str:
-        """What to add to the headline: each partition's cases in mixed components."""
+        """What to add to the headline: the leaked cases of each partition, and the decisions so far."""
         if not self.mixed:
-            return f"No mixed component among {self.components:,}{self._how}"
+            return f"No link joins two partitions{self.decisions}"
         leaked = (
             f"{count:,} in {shown(name, 30)}" for name, count in zip(partitions, self.affected, strict=True)
         )
-        return f"Leaked cases: {', '.join(leaked)}{self._how}"
+        return f"Leaked cases: {', '.join(leaked)}{self.decisions}"
 
     @property
-    def _how(self) -> str:
+    def decisions(self) -> str:
+        """The end of a sentence, such as ` after 12 moves`. It is empty if nothing was decided."""
         edits = [
             counted(count, noun)
             for count, noun in (
@@ -74,12 +79,14 @@ def summarise(state: SplitState) -> SplitSummary:
     split, components, decisions = state.split, state.components, state.decisions
     excluded = int(np.count_nonzero(state.partition == EXCLUDED))
     is_leaked = components.mixed.take(components.lead)
+    sizes = tuple(partition_sizes(split, state.partition).tolist())
+    affected = tuple(partition_sizes(split, np.compress(is_leaked, state.partition)).tolist())
     return SplitSummary(
         components=int(np.count_nonzero(components.size)),
         mixed=components.mixed_count,
         crossing=int(components.crossing.sum()),
-        sizes=tuple(partition_sizes(split, state.partition).tolist()),
-        affected=tuple(partition_sizes(split, np.compress(is_leaked, state.partition)).tolist()),
+        sizes=sizes,
+        affected=affected,
         moved=int(np.count_nonzero(state.partition != split.partition)) - excluded,
         excluded=excluded,
         revoked=len(decisions.revoked) + len(decisions.left),
@@ -87,6 +94,7 @@ def summarise(state: SplitState) -> SplitSummary:
         relabelled=len(decisions.relabelled(split)),
         left_out=split.metadata.links_left_out,
         assessment=state.index.assessment,
+        share=LeakedShare.of(split.partitions, sizes, affected, case_noun(split.paths, split.metadata)),
     )
 
 
@@ -103,6 +111,27 @@ def label_counts(state: SplitState, partition: Indices) -> Indices:
     counted_cases = (labels.codes != NONE) & (partition != EXCLUDED)
     cells = labels.codes[counted_cases].astype(np.int64) * width + partition[counted_cases]
     return np.bincount(cells, minlength=len(labels.names) * width).reshape(-1, width)
+
+
+@dataclass(frozen=True, eq=False)
+class LabelLeaks:
+    """For each label: its cases in some partitions, and how many of those leak."""
+
+    sizes: Indices
+    leaked: Indices
+
+    @classmethod
+    def of(cls, state: SplitState, partitions: Sequence[int]) -> "LabelLeaks":
+        in_leaks = np.where(state.components.mixed[state.components.lead], state.partition, EXCLUDED)
+        sizes, leaked = (
+            label_counts(state, each)[:, list(partitions)].sum(axis=1) for each in (state.partition, in_leaks)
+        )
+        return cls(sizes, leaked)
+
+    def worst_first(self) -> Indices:
+        """The labels that have a case there, those with most leaked cases first."""
+        order = np.argsort(-self.leaked, kind="stable")
+        return np.compress(self.sizes[order] > 0, order)
 
 
 def leak_matrix(state: SplitState, most: int) -> Indices:

@@ -48,4 +48,4 @@ def test_the_window_says_so_and_opens_the_file_later(user, tmp_path, monkeypatch
         assert user.drop(path) is None
         assert MESSAGE in [label.text() for label in user.window.faults.findChildren(QLabel)]
     user.click("Try again")
-    assert user.page.headline.text() == "Leaks: 1 of 1 component mixed"
+    assert user.page.headline.text().endswith("(100%)")

@@ -22,7 +22,7 @@ def imported(folder, links, *options):
 @pytest.mark.parametrize(
     ("links", "options", "code", "verdict", "grounds"),
     [
-        ("a,c,1\n", [], 1, "Leaks: 1 of 3 components mixed", "1 link from "),
+        ("a,c,1\n", [], 1, "Leaks: 1 of 2 test cases leaks (50%)", "1 link from "),
         ("a,b,1\nc,d,1\n", [], 0, "No leak found", "2 links from "),
         ("a,b,1\n", [], 3, "Inconclusive", "No link touches "),
         ("a,b,1\n", ["--searched", "test"], 0, "No leak found", "the statement at import"),

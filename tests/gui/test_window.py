@@ -133,7 +133,7 @@ def test_a_file_opens_from_the_menu_and_again_from_the_recent_list(user):
     assert user.page is None
     assert "2 events, last by first reviewer" in user.window.welcome.recent.text(0, 1)
     user.click_row(user.window.welcome.recent, 0)
-    assert user.page.history.progress.text() == "1 fixed, 8 to go"
+    assert user.page.session.state.components.mixed_count == 8
 
 
 @pytest.mark.slow
@@ -262,7 +262,7 @@ def test_the_arrows_of_the_file_dialog_can_be_seen_in_the_dark(user):
 def test_the_theme_the_size_and_the_layout_are_remembered(user):
     page = user.drop(SPLIT)
     user.menu("View", "Dark theme")
-    user.press("H")
+    user.press("H", "V")
     (parts,) = [each for each in page.findChildren(QSplitter) if each.count() == 3]
     first, handle = parts.sizes(), parts.handle(1)
     QTest.mousePress(handle, Qt.MouseButton.LeftButton, pos=QPoint(3, 50))
@@ -274,6 +274,7 @@ def test_the_theme_the_size_and_the_layout_are_remembered(user):
     user.restart()
     user.window.resize(1280, 720)  # the offscreen platform's screen is smaller
     page = user.drop(SPLIT)
+    user.press("V")
     assert [each.sizes() for each in page.findChildren(QSplitter) if each.count() == 3] == [dragged]
     assert page.history.is_open()
     assert theme().palette.is_dark

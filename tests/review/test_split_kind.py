@@ -94,7 +94,7 @@ def test_excluding_a_groups_centre_leaves_the_others_joined(tmp_path):
     written = json.loads((folder / "split.json").read_bytes())
     assert written["mixed"] == [["B", "C", "D"]]
     assert written["link_evidence"] == [{"source": "patient", "group": 7}] * 2
-    assert "Leaks: 1 of 1 component mixed after 1 exclusion" in (folder / "report.html").read_text("utf-8")
+    assert "(100%) after 1 exclusion" in (folder / "report.html").read_text("utf-8")
 
 
 def test_tables_have_the_users_own_columns_and_partition_names(tmp_path):

@@ -105,7 +105,7 @@ class MarkedText(QPlainTextEdit):
     def _write(self) -> None:
         self.clear()
         cursor, different = self.textCursor(), QTextCharFormat()
-        different.setBackground(colour(Ink.WARN, 0.25))
+        different.setBackground(colour(Ink.MARK))
         different.setFontUnderline(True)
         cursor.beginEditBlock()
         for piece, differs in self.pieces:

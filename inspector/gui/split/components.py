@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QWidget
 
 from inspector.base.arrays import NO_INDICES, Indices
 from inspector.base.words import counted, shown
@@ -55,7 +55,7 @@ class ComponentRows:
         ]
         crossing = int(state.components.crossing[case])
         return [
-            Cell(state.split.id(case), None if size else Ink.MUTED),
+            Cell(state.split.short_id(case), None if size else Ink.MUTED, tip=state.split.id(case)),
             Cell(f"{size:,}", tip="\n".join(shares), plot=partial(_plot_shares, counts)),
             Cell(
                 f"{crossing:,}", Ink.WRONG if crossing else Ink.MUTED, tip=counted(crossing, "crossing link")
@@ -76,7 +76,7 @@ class ComponentList(QFrame):
     sought = Signal(int)  # the case that a search has led to
     listed = Signal()
 
-    def __init__(self, viewer: Worker) -> None:
+    def __init__(self, viewer: Worker, views: QWidget) -> None:
         super().__init__()
         self.setProperty("role", "card")
         self.listing: ComponentRows | None = None
@@ -85,7 +85,9 @@ class ComponentList(QFrame):
         self.table = Table("Components", _COLUMNS)
         self.widen = button("", lambda: self.narrow(None), "quiet", "close")
         self.widen.hide()
-        self.setLayout(column(self.search, self.filter, self.widen, (self.table, 1), margin=6, spacing=6))
+        self.setLayout(
+            column(views, self.search, self.filter, self.widen, (self.table, 1), margin=6, spacing=6)
+        )
         self._viewer, self._query = viewer, ListQuery()
         self._listed_query: ListQuery | None = None
         self._state: SplitState | None = None

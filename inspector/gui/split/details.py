@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QTabWidget, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QTabWidget, QWidget
 
 from inspector.base.arrays import Indices
 from inspector.base.words import counted, shown
@@ -27,7 +27,9 @@ from inspector.gui.widgets import (
     row,
     scrolling,
     set_look,
+    with_key,
 )
+from inspector.split.duplicates import has_duplicates
 from inspector.split.edits.decisions import EXCLUDED
 from inspector.split.explain.threshold import has_scores
 from inspector.split.model import Split
@@ -183,7 +185,7 @@ class ComponentDetails(QFrame):
         grid, across = QGridLayout(), 1 if len(self._choices) <= 4 else 2
         grid.setSpacing(4)
         for code, choice in enumerate(self._choices):
-            _add_key(choice, str((code + 1) % 10))
+            with_key(choice, str((code + 1) % 10))
             grid.addWidget(choice, *divmod(code, across))
         has_more = len(self._split.partitions) > KEYED_PARTITIONS
         others = [commands.button("assign-other", "quiet")] if has_more else []
@@ -199,13 +201,10 @@ class ComponentDetails(QFrame):
     def _whole_panel(self, commands: Actions) -> QFrame:
         self.partitions.setSelectionMode(Table.SelectionMode.NoSelection)
         self.partitions.setFixedHeight(26 * min(len(self._split.partitions), 5) + 32)
-        steps = [
-            ("judge", "Judge the pairs side by side…", "Q"),
-            ("next", "Review the components", "J"),
-            ("default-repair", "Preview the default repair", "A"),
-        ]
-        steps += [("threshold", "Try a threshold on the scores…", "T")] * has_scores(self._split)
-        buttons = [_add_key(commands.button(name, "choice", text), key) for name, text, key in steps]
+        steps = [("judge", "Judge the pairs side by side…")] * has_duplicates(self._split)
+        steps += [("next", "Review the components"), ("default-repair", "Preview the recommended repair")]
+        steps += [("threshold", "Try a threshold on the scores…")] * has_scores(self._split)
+        buttons = [commands.button(name, "choice", text, show_key=True) for name, text in steps]
         links = row(commands.button("score", "quiet", "Score…"), None, self.conflicts, spacing=0)
         return panel(column(self.partitions, links, *buttons, spacing=4))
 
@@ -216,14 +215,6 @@ class ComponentDetails(QFrame):
     def _links_picked(self) -> None:
         if self._focus is not None:
             self.picked.emit(Picked(edges=self._focus.edge_order[self.links.selected_rows()]))
-
-
-def _add_key(button: QPushButton, key: str) -> QPushButton:
-    """Shows its key at the right end."""
-    layout = row(None, label(key, "key"))
-    layout.setContentsMargins(0, 5, 6, 5)
-    button.setLayout(layout)
-    return button
 
 
 def _select(table: Table, rows: list[int], count: int) -> None:
@@ -240,7 +231,7 @@ def _case_cells(focus: Focus, row: int) -> list[Cell]:
     mark = mark_icon(first, series_shape(first), hollow=True) if now == EXCLUDED else series_icon(now)
     lock = icon("lock-outline") if state.decisions.locked[case] else None
     cells = [
-        Cell(state.split.id(case), ink, mark),
+        Cell(state.split.short_id(case), ink, mark, state.split.id(case)),
         Cell(whereabouts(state, case), Ink.MUTED if now == first else Ink.PRIMARY, lock),
     ]
     return cells + ([Cell(state.labels.name(case), ink)] if state.labels else [])

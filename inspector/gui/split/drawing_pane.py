@@ -1,7 +1,6 @@
 """The middle of the page: the overview or one component, or a plot of the whole split."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import Signal
@@ -13,7 +12,7 @@ from inspector.gui.canvas import Canvas
 from inspector.gui.split.compare import Compare
 from inspector.gui.split.focus import Focus, Picked
 from inspector.gui.split.plots import LabelBars, LeakMatrix, Plot
-from inspector.gui.widgets import WARN, Line, Segments, column, panel, row, set_look, splitter
+from inspector.gui.widgets import Line, Segments, column, row, splitter
 from inspector.gui.worker import Worker
 from inspector.review.kind import Outcome
 from inspector.split.judging.viewing import has_contents
@@ -30,7 +29,7 @@ class DrawingPane(QFrame):
     chosen = Signal(int)  # the case of a card in the overview
     centred = Signal(object)  # the cases to draw around
 
-    def __init__(self, split: Split, viewer: Worker, overview: QWidget, locate: QWidget) -> None:
+    def __init__(self, split: Split, viewer: Worker, overview: QWidget) -> None:
         super().__init__()
         self.setProperty("role", "card")
         self.canvas, self.title = Canvas("Drawing of the split", viewer), Line(role="heading")
@@ -38,10 +37,6 @@ class DrawingPane(QFrame):
         self.plots: dict[int, Plot] = {LEAKS: LeakMatrix(split, viewer), LABELS: LabelBars(split, viewer)}
         self.views = Segments("View", ["Drawing", "Leaks"] + ["Labels"] * (split.labels is not None))
         self._overview, self._tools, self._stack = overview, self.canvas.tools(), QStackedWidget()
-        self._lost = Line()
-        self.lost_bar = panel(row((self._lost, 1), locate), "notice")
-        self.lost_bar.setContentsMargins(10, 0, 2, 0)
-        set_look(self.lost_bar, tone=WARN)
         self._state: SplitState | None = None
         self._focus: Focus | None = None
         self._drawing: QWidget = self.canvas
@@ -52,9 +47,8 @@ class DrawingPane(QFrame):
         self._show_compare()
         bar = row(overview, (self.title, 1), self._tools, self.views, spacing=6)
         bar.setContentsMargins(6, 2, 2, 0)
-        self.setLayout(column(bar, self.lost_bar, (self._stack, 1), margin=4, spacing=2))
-        for hidden in (self.lost_bar, overview):
-            hidden.hide()
+        self.setLayout(column(bar, (self._stack, 1), margin=4, spacing=2))
+        overview.hide()
         self.canvas.describe = self._describe
         self.canvas.selection_edited.connect(self._canvas_picked)
         self.canvas.activated.connect(self._activated)
@@ -109,11 +103,6 @@ class DrawingPane(QFrame):
             self.compare.show_cases(
                 focus.state, pointed if len(pointed) == 2 else focus.pair(picked), outcome
             )
-
-    def show_lost(self, base: Path | None) -> None:
-        """Say that the cases' files are not in `base`. None hides the message."""
-        self._lost.setText(f"The cases' files are not in {base}")
-        self.lost_bar.setVisible(base is not None)
 
     def _show_title(self) -> None:
         drawing = "Overview" if self._focus is None else self._focus.title

@@ -72,16 +72,21 @@ class Selection(Protocol):
     """What is selected on the page, and how to go on from there."""
 
     session: Session[SplitState, SplitChange]
-    case: int | None  # when keys come quickly, it changes before `focus` is drawn
     focus: Focus | None
     picked: Picked
 
     @property
     def is_previewing(self) -> bool: ...
     @property
+    def current_case(self) -> int | None:
+        """A case of the component to act on. When keys come quickly, it changes before `focus` is drawn."""
+
+    @property
+    def shows_near_misses(self) -> bool: ...
+    @property
     def reason(self) -> str: ...
     def go_on(self) -> None: ...
-    def go_to(self, case: int | None) -> None: ...
+    def return_to(self, case: int | None) -> None: ...
     def go_to_next_link(self, after: int) -> None: ...
 
 
@@ -98,9 +103,10 @@ class EditActions:
 
             return partial(Action, enabled=is_enabled, in_context_menu=True)
 
-        for_component = offered_when(lambda: selection.case is not None)
+        for_component = offered_when(lambda: selection.current_case is not None)
         for_cases = partial(offered_when(lambda: len(selection.picked.cases)), starts_group=True)
-        for_links, always = offered_when(lambda: len(self._revocable())), offered_when(lambda: True)
+        for_links = offered_when(lambda: len(self._revocable()))
+        for_any_pair = offered_when(lambda: not selection.shows_near_misses)  # there, D links the row's pair
         actions = []
         for code, name in enumerate(names[:KEYED_PARTITIONS]):
             text, run, key = f"Assign to {shown(name, 40)}", partial(self._assign, code), str((code + 1) % 10)
@@ -119,22 +125,22 @@ class EditActions:
                 "minus-circle-outline",
             ),
             for_links("revoke", "Revoke the selected links…", EDIT, self._revoke, ["R"], "link-variant-off"),
-            always("declare", "Declare a link…", EDIT, self._declare, ["D"], "link-variant-plus"),
+            for_any_pair("declare", "Declare a link…", EDIT, self._declare, ["D"], "link-variant-plus"),
             for_component("lock", "Lock or unlock", EDIT, self._lock, ["L"], "lock-outline"),
         ]
 
     def _scope(self) -> Callable[[SplitState], Indices]:
         """The picked cases or, with none, the component as it is when the edit is made."""
-        cases, case = self._selection.picked.cases, self._selection.case
+        cases, case = self._selection.picked.cases, self._selection.current_case
         return lambda state: (
             cases if len(cases) or case is None else state.members(remaining_case(state, case))
         )
 
     def _assign(self, code: int) -> None:
         selection, scope = self._selection, self._scope()
-        case, reason, then = selection.case, selection.reason, EditCallbacks()
+        case, reason, then = selection.current_case, selection.reason, EditCallbacks()
         if not len(selection.picked.cases):
-            then = EditCallbacks(queued=selection.go_on, refused=lambda: selection.go_to(case))
+            then = EditCallbacks(queued=selection.go_on, refused=lambda: selection.return_to(case))
         self._session.edit(
             lambda state: Edit("assign", actions.assign(state, scope(state), code), reason), then
         )
@@ -165,7 +171,7 @@ class EditActions:
     def _revocable(self) -> Indices:
         """The picked edges; else the link between two picked cases, or the only one that there is."""
         focus, picked = self._selection.focus, self._selection.picked
-        if focus is None or focus.case != self._selection.case:
+        if focus is None or focus.case != self._selection.current_case:
             return NO_INDICES
         edges, graph = picked.edges, focus.graph
         if not len(edges) and len(picked.cases) == 2:

@@ -12,6 +12,7 @@ from inspector.gui.split.judging.dialog import QueueDialog
 from inspector.gui.split.repair.dialog import RepairDialog
 from inspector.gui.split.score_dialog import ScoreDialog
 from inspector.gui.split.why.threshold_dialog import ThresholdDialog
+from inspector.split.duplicates import has_duplicates
 from inspector.split.explain.threshold import has_scores
 from inspector.split.judging.queue import PairScope
 
@@ -42,7 +43,7 @@ def repair_actions(page: "SplitPage") -> list[Action]:
     return [
         # With no leak left, there may still be duplicates to exclude.
         at_rest("repair", "Compare repairs…", REVIEW, compare, ["Ctrl+R"], "auto-fix", starts_group=True),
-        planning("default-repair", "Preview the default repair", REVIEW, plan, ["A"], "swap-horizontal"),
+        planning("default-repair", "Preview the recommended repair", REVIEW, plan, ["A"], "swap-horizontal"),
         previewing(
             "apply", "Apply the plan", REVIEW, lambda: bar.apply(page.reason), ["Ctrl+Return", "A"], "check"
         ),
@@ -65,10 +66,16 @@ def judging_actions(page: "SplitPage") -> list[Action]:
     def queue(scope: PairScope) -> Callable[[], None]:
         return lambda: session.with_reviewer(lambda _: judge(scope))
 
-    at_rest = partial(Action, enabled=lambda: not page.is_previewing)
-    with_labels = partial(Action, enabled=lambda: split.labels is not None and not page.is_previewing)
+    # Cases that only share a group, such as a patient, give no pair to judge.
+    is_paired = has_duplicates(split)
+
+    def has_pairs() -> bool:
+        return (is_paired or len(session.state.decisions.declared) > 0) and not page.is_previewing
+
+    with_pairs = partial(Action, enabled=has_pairs)
+    with_labels = partial(Action, enabled=lambda: split.labels is not None and has_pairs())
     return [
-        at_rest("judge", "Judge pairs…", REVIEW, queue(PairScope.CROSSING), ["Q"], "compare"),
+        with_pairs("judge", "Judge pairs…", REVIEW, queue(PairScope.CROSSING), ["Q"], "compare"),
         with_labels("conflicts", "Label conflicts…", REVIEW, queue(PairScope.CONFLICTS), ["Shift+Q"], "tag"),
         Action(
             "score",
@@ -82,21 +89,31 @@ def judging_actions(page: "SplitPage") -> list[Action]:
 
 
 def go_actions(page: "SplitPage") -> list[Action]:
-    def tab(number: int) -> Callable[[], None]:
-        return lambda: page.details.go_to(number)
+    def in_graph(run: Callable[..., object], *arguments: object) -> Callable[[], None]:
+        def show() -> None:
+            page.show_graph()
+            run(*arguments)
 
-    in_detail = partial(Action, enabled=lambda: page.case is not None)
+        return show
+
+    def tab(number: int) -> Callable[[], None]:
+        return in_graph(lambda: page.details.go_to(number))
+
+    def plot(view: int) -> Callable[[], None]:
+        return in_graph(lambda: page.stage.show_view(view))
+
+    in_detail = partial(Action, enabled=lambda: page.current_case is not None)
     with_labels = partial(Action, enabled=lambda: page.session.state.split.labels is not None)
-    previous = partial(page.components.step, -1)
     return [
-        Action("next", "Next component", GO, page.go_on, ["J", "N"], "arrow-down"),
-        Action("previous", "Previous component", GO, previous, ["K", "P"], "arrow-up"),
-        Action("overview", "Overview", GO, lambda: page.go_to(None), ["O"], "view-grid-outline"),
+        Action("switch", "Switch between gallery and graph", GO, page.switch_view, ["V"], "graph-outline"),
+        Action("next", "Next row or component", GO, partial(page.step, 1), ["J", "N"], "arrow-down"),
+        Action("previous", "Previous row or component", GO, partial(page.step, -1), ["K", "P"], "arrow-up"),
+        Action("overview", "Overview", GO, in_graph(page.go_to, None), ["O"], "view-grid-outline"),
         Action("back", "Clear the selection, or go back", GO, page.go_back, ["Esc"]),
-        Action("search", "Search", GO, page.components.start_search, ["Ctrl+F", "/"], "magnify"),
+        Action("search", "Search", GO, page.start_search, ["Ctrl+F", "/"], "magnify"),
         in_detail("cases", "The component's cases", GO, tab(CASES), ["C"], starts_group=True),
         in_detail("links", "The component's links", GO, tab(LINKS), ["E"]),
         Action("why", "Why is it mixed?", GO, tab(WHY), ["W"], in_context_menu=True),
-        Action("leaks", "Leaks between partitions", VIEW, lambda: page.stage.show_view(LEAKS), ["G"]),
-        with_labels("labels", "Labels before and after", VIEW, lambda: page.stage.show_view(LABELS), ["B"]),
+        Action("leaks", "Leaks between partitions", VIEW, plot(LEAKS), ["G"]),
+        with_labels("labels", "Labels before and after", VIEW, plot(LABELS), ["B"]),
     ]

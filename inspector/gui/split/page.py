@@ -1,12 +1,13 @@
-"""The page of a split: the verdict, the list of components, the drawing, and the details."""
+"""The page of a split: the verdict above the gallery, or above the graph with its list and details."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import SignalInstance
+from PySide6.QtWidgets import QStackedWidget
 
-from inspector.base.words import shown
+from inspector.base.words import counted, shown
 from inspector.drawing.palette import Ink
 from inspector.gui.actions import canvas_actions
 from inspector.gui.bars import Offer
@@ -17,20 +18,23 @@ from inspector.gui.split.details import WHY, ComponentDetails
 from inspector.gui.split.drawing_pane import DRAWING, DrawingPane
 from inspector.gui.split.edit_actions import EditActions
 from inspector.gui.split.focus import Focus, Picked
+from inspector.gui.split.gallery.pane import NEAR_MISSES, Gallery
 from inspector.gui.split.menus import go_actions, judging_actions, repair_actions
 from inspector.gui.split.preview import PreviewBar
 from inspector.gui.split.tiles import Tiles
 from inspector.gui.split.why.panel import WhyPanel
 from inspector.gui.theme import icon
-from inspector.gui.widgets import GOOD, WARN, WRONG, column, panel, set_look, splitter
+from inspector.gui.widgets import GOOD, WARN, WRONG, Line, Segments, column, panel, row, set_look, splitter
 from inspector.split.case_files import files_are_in
 from inspector.split.component_list import Show
 from inspector.split.duplicates import label_conflicts
 from inspector.split.edits.change import SplitChange
+from inspector.split.judging.viewing import has_contents
 from inspector.split.scenes.overview import draw_overview
 from inspector.split.state import SplitState
 from inspector.split.summary import SplitSummary, partition_sizes, summarise
 
+GALLERY, GRAPH = range(2)
 _BEFORE_THE_FIRST = -1
 _LONG_EVENT = 500_000  # bytes; reading more would stall the window
 
@@ -52,25 +56,51 @@ class SplitPage(Page[SplitState, SplitChange]):
         self._original_sizes = tuple(partition_sizes(split, split.partition).tolist())
 
         self.bar, self.why = PreviewBar(session), WhyPanel(session)
-        self.components, button = ComponentList(session.viewer), self.commands.button
+        self._switches = [Segments("View", ["Gallery", "Graph"]) for _ in (GALLERY, GRAPH)]
+        self.views, button = QStackedWidget(), self.commands.button
+        self.gallery = Gallery(session, self._switches[GALLERY])
+        self.components = ComponentList(session.viewer, self._switches[GRAPH])
+        self.commands.add(self.gallery.commands(lambda: not self.shows_graph))
         self.commands.add(
             [*EditActions(self).actions(), *judging_actions(self), *repair_actions(self), *go_actions(self)]
         )
-        self.stage = DrawingPane(
-            split, session.viewer, self.commands.icon_button("overview"), button("locate", "quiet", "Locate…")
-        )
+        self.stage = DrawingPane(split, session.viewer, self.commands.icon_button("overview"))
+        self._lost = Line()
+        self.lost_bar = panel(row((self._lost, 1), button("locate", "quiet", "Locate…")), "notice")
+        self.lost_bar.setContentsMargins(10, 0, 2, 0)
+        set_look(self.lost_bar, tone=WARN)
+        self.lost_bar.hide()
         self.details, self.tiles = ComponentDetails(split, self.commands, self.why), Tiles(split.partitions)
         self.commands.add(canvas_actions(self.stage.canvas))
         self.bar.lay_out(self.commands)
         self._repair = button("repair", text="Repair…")
         parts = splitter("split", [(self.components, 290), (self.stage, 608), (self.details, 350)])
-        self.lay_out(panel(column(self.bar, (parts, 1))), [self.tiles, self._repair])
+        self.gallery.lay_out(self.commands)
+        for view in (self.gallery, parts):
+            self.views.addWidget(view)
+        self._choose_view(GALLERY if has_contents(split) else GRAPH)
+        self.lay_out(panel(column(self.bar, self.lost_bar, (self.views, 1))), [self.tiles, self._repair])
         self.show_verdict("Counting…", "", "")
         self._connect()
 
     @property
     def is_previewing(self) -> bool:
         return self.bar.preview is not None
+
+    @property
+    def shows_graph(self) -> bool:
+        return self.views.currentIndex() == GRAPH
+
+    @property
+    def shows_near_misses(self) -> bool:
+        return not self.shows_graph and self.gallery.lists.current == NEAR_MISSES
+
+    @property
+    def current_case(self) -> int | None:
+        """A case of the component on show, or that of the gallery's row if just one is selected."""
+        if self.shows_graph:
+            return self.case
+        return self.gallery.case if len(self.gallery.selected) == 1 else None
 
     @property
     def reason(self) -> str:
@@ -93,22 +123,68 @@ class SplitPage(Page[SplitState, SplitChange]):
         state = self.session.state if self.bar.preview is None else self.bar.preview.after
         base, viewer = self.session.review.outcome.assets, self.session.viewer
         if base != self._base:
-            lost = self.stage.show_lost
+            lost = self._show_lost
             viewer.run(lambda job: None if files_are_in(state.split, base) else base, lost, topic="files")
         elif state is self._state and self._was_previewing == self.is_previewing:
             return
         last = self.session.review.trail.last
-        if self._state is not None and last is not None and self.session.review.trail is not self._trail:
+        if (
+            self.shows_graph
+            and self._state
+            and last is not None
+            and self.session.review.trail is not self._trail
+        ):
             self._revisit(self._case_of_edit(last.target))
         self._state, self._base, self._trail = state, base, self.session.review.trail
         self._was_previewing = self.is_previewing
         viewer.run(lambda job: summarise(state), self._show_summary, topic="summary")
-        self._draw_focus()
-        self.components.show_state(state)
-        self.stage.show_state(state)
+        self._show_in_view()
 
     def take_focus(self) -> None:
-        self.components.table.setFocus()
+        (self.components.table if self.shows_graph else self.gallery.view).setFocus()
+
+    def show_view(self, view: int) -> None:
+        """The graph opens on the component of the gallery's current row."""
+        if view != self.views.currentIndex():
+            self._choose_view(view)
+            self.focus = None
+            self._show_in_view()
+            case = self.gallery.case if view == GRAPH else None
+            self.go_to(case, None if case is None else Picked(np.array([case])))
+            self.take_focus()
+
+    def show_graph(self) -> None:
+        self.show_view(GRAPH)
+
+    def switch_view(self) -> None:
+        self.show_view(GALLERY if self.shows_graph else GRAPH)
+
+    def step(self, by: int) -> None:
+        (self.components if self.shows_graph else self.gallery).step(by)
+
+    def start_search(self) -> None:
+        (self.components if self.shows_graph else self.gallery).start_search()
+
+    def _choose_view(self, view: int) -> None:
+        self.views.setCurrentIndex(view)
+        self.history.progress.clear()
+        for switch in self._switches:
+            switch.current = view
+
+    def _show_in_view(self) -> None:
+        """The view that is hidden catches up when it is shown."""
+        if (state := self._state) is None:
+            return
+        if self.shows_graph:
+            self._draw_focus()
+            self.components.show_state(state)
+            self.stage.show_state(state)
+        else:
+            self.gallery.show_state(state, self.is_previewing)
+
+    def _show_lost(self, base: Path | None) -> None:
+        self._lost.setText(f"The cases' files are not in {base}")
+        self.lost_bar.setVisible(base is not None)
 
     def export_offers(self, folder: Path) -> list[Offer]:
         from inspector.gui.split.apply_dialog import apply_offers  # it loads every layout
@@ -116,16 +192,23 @@ class SplitPage(Page[SplitState, SplitChange]):
         return apply_offers(self.session, folder)
 
     def subject(self) -> str:
-        case = self.picked.cases[0] if len(self.picked.cases) == 1 else self.case
+        case = self.picked.cases[0] if len(self.picked.cases) == 1 else self.current_case
         return "" if case is None else self.session.state.split.id(case)
 
     def show_new(self, items: Sequence[int]) -> None:
         if len(items):
+            self.show_graph()
             self.components.narrow(np.array(items), "Only what is new", Show.MIXED)
         self.go_to(None)
 
     def go_on(self) -> None:
-        self.go_to(self.components.case_at(1))
+        if self.shows_graph:
+            self.go_to(self.components.case_at(1))
+        else:
+            self.gallery.step(1)
+
+    def return_to(self, case: int | None) -> None:
+        (self.go_to if self.shows_graph else self.gallery.return_to)(case)
 
     def go_to_next_link(self, after: int) -> None:
         """The next crossing link of this component or, where none is left, the first of the next."""
@@ -146,6 +229,9 @@ class SplitPage(Page[SplitState, SplitChange]):
         self.commands.refresh()
 
     def _connect(self) -> None:
+        for switch in self._switches:
+            switch.chosen.connect(self.show_view)
+        self.gallery.selection_changed.connect(self.commands.refresh)
         self.components.chosen.connect(self.go_to)
         self.components.sought.connect(lambda case: self.go_to(case, Picked(np.array([case]))))
         self.components.listed.connect(self._listed)
@@ -163,13 +249,14 @@ class SplitPage(Page[SplitState, SplitChange]):
 
     def _show_summary(self, summary: SplitSummary) -> None:
         state = self.session.state
-        facts = [shown(self.session.review.name, 50), summary.detail(state.split.partitions)]
+        cases = counted(sum(summary.sizes), summary.share.noun)
+        facts = [shown(self.session.review.name, 50), cases + summary.decisions]
         doubts = [*summary.assessment.hole_texts, *state.split.metadata.warnings]
         headline, tone = summary.headline, WRONG if summary.mixed else WARN if doubts else GOOD
         if self.is_previewing:
-            headline, tone = f"After the plan: {headline.lower()}", ""
+            headline, tone = f"After the plan: {headline[0].lower()}{headline[1:]}", ""
         self.show_verdict(headline, "  ·  ".join(facts), tone)
-        self.show_grounds([summary.assessment.basis, *doubts], WARN if doubts else "")
+        self.show_basis(summary.assessment.basis, doubts)
         is_next = bool(summary.mixed)
         if (self._repair.property("role") == "primary") != is_next:
             set_look(self._repair, role="primary" if is_next else "")
@@ -183,7 +270,7 @@ class SplitPage(Page[SplitState, SplitChange]):
         self._draw_overview()
 
     def _draw_overview(self) -> None:
-        if self.case is not None or (made := self.components.listing) is None:
+        if not self.shows_graph or self.case is not None or (made := self.components.listing) is None:
             return
         self.focus = None
         self.details.show_focus(None)
@@ -285,7 +372,10 @@ class SplitPage(Page[SplitState, SplitChange]):
         self.take_focus()
 
     def go_back(self) -> None:
-        if self.picked or self._pointed:
+        if not self.shows_graph:
+            if not self.gallery.go_back():
+                self.bar.discard()
+        elif self.picked or self._pointed:
             self._pick(Picked())
         elif self.case is None and self.stage.views.current == DRAWING:
             self.bar.discard()

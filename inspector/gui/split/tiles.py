@@ -1,4 +1,4 @@
-"""Each partition's size and its leaked cases, live, in the page's header."""
+"""Each partition's size and the share of it that leaks, live, in the page's header."""
 
 from collections.abc import Sequence
 
@@ -11,6 +11,7 @@ from inspector.drawing.palette import Ink
 from inspector.gui.surface import series_icon
 from inspector.gui.theme import colour, font
 from inspector.gui.widgets import tooltip
+from inspector.split.verdict.headline import percent
 
 _MAX_TILES = 10
 _WIDE, _WORDY, _NARROW = 128, 72, 54
@@ -44,7 +45,6 @@ class Tiles(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         width = self.width() // len(self._names)
-        most = max((max(sizes) for sizes in self._sizes), default=0) or 1
         is_wide = width >= _WIDE
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -59,12 +59,17 @@ class Tiles(QWidget):
                 _write(painter, place, difference(before, after), 12 if is_wide else 11, Ink.PRIMARY)
                 if leaked:
                     place = QRect(left, 48 if is_wide else 42, room, 14 if is_wide else 12)
-                    text = f"{leaked:,} leaked" if width >= _WORDY else f"{leaked:,}"
+                    text = f"{leaked:,} leak{'s' * (leaked == 1)}" if width >= _WORDY else f"{leaked:,}"
+                    text += (
+                        f" ({percent(leaked, after).replace('under ', '<').replace('over ', '>')})" * is_wide
+                    )
                     _write(painter, place, text, 12 if is_wide else 11, Ink.WRONG)
                 painter.setPen(Qt.PenStyle.NoPen)
-                for ink, length in ((Ink.BORDER, room), (code, room * after / most)):
+                for ink, length in ((Ink.BORDER, room), (Ink.WRONG, room * leaked / max(after, 1))):
                     painter.setBrush(colour(ink))
-                    painter.drawRoundedRect(QRectF(left, 41 if is_wide else 36, length, 4), 2, 2)
+                    painter.drawRoundedRect(
+                        QRectF(left, 41 if is_wide else 36, length and max(length, 3), 4), 2, 2
+                    )
 
     def _tiles(self) -> list[tuple[str, tuple[int, int, int]]]:
         return list(zip(self._names, self._sizes, strict=False))

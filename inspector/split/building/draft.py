@@ -38,6 +38,7 @@ from inspector.split.format.metadata import (
 )
 from inspector.split.format.migrations import coverage_of
 from inspector.split.verdict.assessment import VERDICT_WORDS, Assessment, assess_record
+from inspector.split.verdict.headline import LeakedShare, case_noun
 from inspector.split.verdict.holes import Record
 
 
@@ -108,6 +109,7 @@ class ImportResult:
     mixed: int
     largest: int
     assessment: Assessment
+    share: LeakedShare
 
     @property
     def is_inconclusive(self) -> bool:
@@ -119,7 +121,7 @@ class ImportResult:
 
     @property
     def headline(self) -> str:
-        return self.assessment.headline(self.mixed, self.components)
+        return self.assessment.headline(self.share)
 
 
 @dataclass(frozen=True, eq=False)
@@ -210,8 +212,11 @@ class ImportDraft:
         sizes = np.bincount(lead)
         mixed = mixed_leads(lead, cases.partitions.codes)
         assessment = assess_record(Record(self.metadata, cases.partitions.filled, len(cases), len(ends)))
+        names, codes = cases.partitions.names, cases.partitions.codes
+        leaked = np.bincount(codes[mixed[lead]], minlength=len(names)).tolist()
+        share = LeakedShare.of(names, cases.partitions.sizes, leaked, case_noun(cases.paths, self.metadata))
         return ImportResult(
-            len(ends), int(np.count_nonzero(sizes)), int(mixed.sum()), int(sizes.max()), assessment
+            len(ends), int(np.count_nonzero(sizes)), int(mixed.sum()), int(sizes.max()), assessment, share
         )
 
     @property

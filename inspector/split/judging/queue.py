@@ -13,14 +13,13 @@ import polars as pl
 from inspector.base.arrays import Flags, Floats, Indices, distinct_pairs, key_pairs, leads, pair_keys
 from inspector.base.codes import NONE
 from inspector.base.words import shown
-from inspector.split.duplicates import Likeness, finder_names, first_links, group_likeness, source_name
+from inspector.split.duplicates import Likeness, first_links, group_likeness
 from inspector.split.edits.decisions import EXCLUDED, holds
-from inspector.split.format.metadata import SourceRecord
-from inspector.split.model import Categories, Split, membership_keys
+from inspector.split.judging.directions import score_direction
+from inspector.split.model import Categories, membership_keys
 from inspector.split.state import SplitState
 
 DECLARED = "declared in a review"
-_FASTDUP_FILE = "similarity.csv"  # its column `distance` is a similarity
 _SCHEMA = pl.Schema(
     {
         "first": pl.Int64(),
@@ -108,7 +107,7 @@ def pair_queue(state: SplitState, wanted: PairFilter) -> PairQueue:
     names.append(DECLARED)
     code[link == NONE] = len(names) - 1
     source = pl.Series(names).gather(code)
-    strength = score * np.array([_direction(split, name, wanted.high_is_alike) for name in names])[code]
+    strength = score * np.array([score_direction(split, name, wanted.high_is_alike) for name in names])[code]
     is_identical = np.append(group_likeness(split), Likeness.NEAR)[group] == Likeness.IDENTICAL
 
     fits = _fits(state, ends, score, wanted)
@@ -148,40 +147,6 @@ def has_conflict(labels: Categories | None, ends: Indices) -> Flags:
     first, second = labels.codes[ends].T
     differs: Flags = (first != second) & (first != NONE) & (second != NONE)
     return differs
-
-
-def has_foreign_scores(split: Split) -> bool:
-    """Whether any score comes from another tool than the finders, and so could run either way."""
-    if (evidence := split.evidence) is None:
-        return False
-    is_ours = np.array(
-        [source_name(name) in finder_names(split) for name in evidence.sources.names] + [False]
-    )
-    return bool((~np.isnan(evidence.scores) & ~is_ours[evidence.sources.codes]).any())
-
-
-def _direction(split: Split, source: str, high_is_alike: bool | None) -> int:
-    """1 where a higher score means more alike, and -1 where a lower one does."""
-    name = source_name(source)
-    if name in finder_names(split):
-        return 1
-    if high_is_alike is None:
-        files = (each for record in split.metadata.imports for each in record.sources if each.role == "links")
-        file = next((each for each in files if each.name in (source, name)), None)
-        high_is_alike = file is None or not _holds_distances(file)
-    return 1 if high_is_alike else -1
-
-
-def _holds_distances(file: SourceRecord) -> bool:
-    """By what its import was told, by its threshold, or else by the name of its column."""
-    from inspector.evidence.link_files.parsed import meaning_of  # a check needs no reader of link files
-
-    options = file.options
-    if "score-means" in options:
-        return bool(options["score-means"] == "distance")
-    if ("min-score" in options) != ("max-score" in options):
-        return "max-score" in options
-    return file.name != _FASTDUP_FILE and meaning_of(str(options.get("score", ""))) == "distance"
 
 
 def _fits(state: SplitState, ends: Indices, score: Floats, wanted: PairFilter) -> Flags:

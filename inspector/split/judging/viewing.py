@@ -63,6 +63,8 @@ class CaseReader:
         columns = self._split.metadata.columns
         self.assets = outcome.assets
         self._names = {column.key: column.name for column in columns}
+        finders = self._split.metadata.scan.finders if self._split.metadata.scan else ()
+        self._compared = {name for finder in finders for name in finder.columns}
         self._binary = {column.key for column in columns if column.type and holds_binary(column.type)}
 
     def caption(self, case: int) -> str:
@@ -70,12 +72,24 @@ class CaseReader:
         has_file = self._binary or file_of(self._split, case, self.assets)
         return self._as_text(self._cells(case)).replace("\n", "  ·  ") if has_file else ""
 
+    def is_picture(self, case: int) -> bool:
+        """Whether the case is shown as a picture, as far as that can be told without decoding it."""
+        if any(bytes_in_cell(self._cells(case).get(key)) for key in self._binary):
+            return True
+        path = file_of(self._split, case, self.assets)
+        return path is not None and is_picture(path)
+
+    def text(self, case: int) -> str:
+        """The text of its file or, where it has none, of its columns."""
+        path = file_of(self._split, case, self.assets)
+        return (path and self._file_text(path)) or self._as_text(self._cells(case))
+
     def single(self, case: int, side: int) -> Shown:
-        return _unmarked(self._content(case, side))
+        return _unmarked(self.content(case, side))
 
     def pair(self, first: int, second: int, side: int, *, aligned: bool = True) -> PairContents:
         """Pictures are at most `side` pixels wide and high."""
-        one, other = self._content(first, side), self._content(second, side)
+        one, other = self.content(first, side), self.content(second, side)
         if isinstance(one, str) and isinstance(other, str):
             remark = "The texts are equal." if one == other else ""
             if max(len(one), len(other)) > MAX_CHARACTERS:
@@ -101,7 +115,8 @@ class CaseReader:
         cells: dict[str, Any] = parse_json(bytes(self._cases[self._split.rows[case]]), "")
         return cells
 
-    def _content(self, case: int, side: int) -> Image.Image | NoPicture | str:
+    def content(self, case: int, side: int) -> Image.Image | NoPicture | str:
+        """Its text, or its picture at most `side` pixels wide and high."""
         for key in sorted(self._binary):
             if data := bytes_in_cell(self._cells(case).get(key)):
                 return small_picture(data, side)
@@ -115,11 +130,11 @@ class CaseReader:
         return read_text(path) if is_text else None
 
     def _as_text(self, cells: dict[str, Any]) -> str:
-        """Each column is cut by itself, so that a long one does not hide the next."""
+        """The columns that were compared come first. Each is cut by itself, so that none hides the next."""
         cells = {key: cell for key, cell in cells.items() if key not in (*_NO_CONTENT, *self._binary)}
         is_named, lines = len(cells) > 1 or self._split.paths is not None, []
-        for key, cell in cells.items():
-            if cell not in (None, ""):
+        for key in sorted(cells, key=lambda key: self._names.get(key, key) not in self._compared):
+            if (cell := cells[key]) not in (None, ""):
                 text = cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False, default=str)
                 cut = text if len(text) <= MAX_CHARACTERS else f"{text[:MAX_CHARACTERS]}…"
                 lines.append(f"{self._names.get(key, key)}: {cut}" if is_named else cut)

@@ -7,11 +7,12 @@ import numpy as np
 
 from inspector.base.holes import Hole
 from inspector.base.verdict import Status
-from inspector.base.words import counted, listed
+from inspector.base.words import listed
 from inspector.split.format.metadata import METADATA_VERSION
 from inspector.split.format.migrations import coverage_of
 from inspector.split.model import Split
 from inspector.split.verdict.basis import declared_basis, recorded_basis
+from inspector.split.verdict.headline import LeakedShare
 from inspector.split.verdict.holes import Record, holes_in
 
 VERDICT_WORDS = {Status.FINDINGS: "Leaks", Status.CLEAN: "No leak found", Status.INCONCLUSIVE: "Inconclusive"}
@@ -31,9 +32,10 @@ class Assessment:
     def status(self, has_leaks: bool) -> Status:
         return Status.FINDINGS if has_leaks else Status.INCONCLUSIVE if self.holes else Status.CLEAN
 
-    def headline(self, mixed: int, components: int) -> str:
-        words = VERDICT_WORDS[self.status(mixed > 0)]
-        return f"{words}: {mixed:,} of {counted(components, 'component')} mixed" if mixed else words
+    def headline(self, share: LeakedShare) -> str:
+        """The verdict's name and, for leaks, their share."""
+        words = VERDICT_WORDS[self.status(share.leaked > 0)]
+        return f"{words}: {share}" if share.leaked else words
 
 
 def assess(split: Split) -> Assessment:

@@ -43,7 +43,7 @@ def test_keys_judge_skip_and_undo_and_the_progress_survives_a_restart(user, tmp_
     assert queue.message.isVisible()
     assert queue.progress.text() == "3 of 3 judged: 2 confirmed, 1 rejected"
     user.press("Esc")
-    assert user.page.headline.text() == "Leaks: 3 of 6 components mixed"
+    assert user.page.session.state.components.mixed_count == 3
 
 
 def test_a_conflict_is_settled_by_one_key_or_from_the_list_of_labels(user, tmp_path):
@@ -85,7 +85,7 @@ def test_the_page_shows_the_texts_and_whole_labels_of_a_scanned_table(user, tmp_
     (tmp_path / "cases.csv").write_text(f"split,label,text\ntrain,{long},{text}\ntest,other,{text} then\n")
     run("scan", tmp_path / "cases.csv", "-o", tmp_path / "split.json")
     user.drop(tmp_path / "split.json")
-    user.press("J")
+    user.press("V")
     test, train = user.page.stage.compare.sides
     assert (train.label.text(), test.label.text()) == (long, "other")
     assert [piece for piece, differs in test.content if differs] == ["then"]
@@ -128,12 +128,12 @@ def test_a_slow_or_broken_picture_and_a_long_text_hold_nothing_up(user, tmp_path
     (tmp_path / "a3.png").write_bytes(b"no picture")
     for row in (5, 6):
         made["cases"][row] |= {"path": None, "text": f"{row} " + "many words " * 100_000}
+    user.drop(write_json(tmp_path / "split.json", made))
     monkeypatch.setattr(
         viewing,
         "small_picture",
         lambda path, side: (path.stem != "b1" or released.wait(60)) and read(path, side),
     )
-    user.drop(write_json(tmp_path / "split.json", made))
     user.press("Q", wait=False)
     queue = user.dialog
     user.qtbot.waitUntil(lambda: queue.walk.row == 0 and queue.isActiveWindow())

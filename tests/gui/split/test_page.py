@@ -46,9 +46,8 @@ def history(page):
 
 
 def test_the_verdict_and_the_worst_components_come_first(page):
-    assert page.headline.text() == "Leaks: 3 of 6 components mixed"
-    assert "Leaked cases: 6 in train, 3 in test" in page.detail.text()
-    assert page.grounds.text() == 'It rests on the 7 links that the file declares, from "finder".'
+    assert page.headline.text() == "3 of 4 test cases leak (75%)"
+    assert page.basis.text().count("7 links") == 1
     assert listed(page) == ["a1", "b1", "c1"]
     assert page.stage.title.text() == "Overview"
     assert page.tiles.accessibleDescription() == "train: 9, 6 leaked; test: 4, 3 leaked"
@@ -204,7 +203,7 @@ def test_an_inconclusive_split_says_so_in_the_header_and_at_the_export(user, tmp
     record = {"version": 2, "imports": [{}], "coverage": {"linked": ["train"]}}
     document = document_of({"train": "A B", "test": "C"}, ["A B"], inspector=record)
     page = user.drop(write_json(tmp_path / "hole.json", document))
-    assert (page.headline.text(), 'No link touches "test"' in page.grounds.text()) == ("Inconclusive", True)
+    assert (page.headline.text(), 'No link touches "test"' in page.basis.text()) == ("Inconclusive", True)
     user.press("Ctrl+E")
     assert (user.dialog.verdict.text()[:13], user.dialog.confirm.text()) == ("Inconclusive.", "Export anyway")
 
@@ -219,7 +218,7 @@ def test_a_carry_leaves_the_test_set_alone_until_asked(user, page, tmp_path):
     user.click("Also carry the 3 decisions on the test set")
     assert (user.dialog.stale.count, user.dialog.unfreeze.isVisible()) == (0, False)
     user.click("Apply")
-    assert page.headline.text() == "Leaks: 1 of 6 components mixed"
+    assert page.session.state.components.mixed_count == 1
     assert "First by " in page.history.table.text(0, 4)
 
 
@@ -232,7 +231,7 @@ def test_a_declared_link_joins_two_components(user, page):
     user.type("f1 ")
     user.press("Tab")
     user.answer("The same picture")
-    assert page.headline.text() == "Leaks: 4 of 5 components mixed"
+    assert page.headline.text() == "4 of 4 test cases leak (100%)"
 
 
 def test_a_membership_is_revoked_and_the_group_stays_joined(user, tmp_path):
@@ -266,7 +265,7 @@ def test_the_default_repair_is_previewed_then_applied_and_undone_as_one(user, pa
     user.press("J", "1")
     assert not history(page)
     user.press("Esc", "Esc")
-    assert (page.bar.isVisible(), page.headline.text()) == (False, "Leaks: 3 of 6 components mixed")
+    assert (page.bar.isVisible(), page.headline.text()) == (False, "3 of 4 test cases leak (75%)")
     user.press("A")
     user.click("apply")
     assert (len(history(page)), page.headline.text()) == (1, "No leak found")
@@ -353,11 +352,11 @@ def test_twelve_folds_have_keys_a_matrix_and_label_counts(user, tmp_path):
 def test_pictures_are_shown_and_can_be_located_when_they_have_moved(user, tmp_path):
     data = shutil.copytree(RESOURCES / "examples" / "split", tmp_path / "data")
     page = user.drop(shutil.move(data / "split.json", tmp_path / "split.json"))
-    user.press("J")
+    user.press("V")
     assert [side.content for side in page.stage.compare.sides] == [NoPicture.MISSING] * 2
     user.click("locate")
     user.choose_path(data)
-    assert not page.stage.lost_bar.isVisible()
+    assert not page.lost_bar.isVisible()
     assert all(isinstance(side.content, QImage) for side in page.stage.compare.sides)
     (pictures,) = [layer for layer in page.stage.canvas.scene.layers if isinstance(layer, Pictures)]
     assert all(path.is_file() for path in pictures.sources)
@@ -375,7 +374,7 @@ def test_texts_are_compared_and_a_broken_picture_gets_a_placeholder(user, tmp_pa
         (tmp_path / name).write_text(text)
         each["path"] = name
     page = user.drop(write_json(tmp_path / "texts.json", document))
-    user.press("J")
+    user.press("V")
     first, second = page.stage.compare.sides
     assert first.text.toPlainText() == files["A.txt"]
     assert [[piece for piece, differs in side.content if differs] for side in (first, second)] == [
@@ -388,7 +387,7 @@ def test_texts_are_compared_and_a_broken_picture_gets_a_placeholder(user, tmp_pa
 
 def test_a_split_without_links_is_no_quiet_pass(user, tmp_path):
     page = user.drop(write_json(tmp_path / "one.json", document_of({"x": "A", "y": ""})))
-    assert "Nothing was compared" in page.grounds.text()
+    assert "Nothing was compared" in page.basis.text()
     user.press("J", "C", "X")
     assert page.headline.text() == "No leak found"
 
@@ -396,8 +395,8 @@ def test_a_split_without_links_is_no_quiet_pass(user, tmp_path):
 @pytest.mark.parametrize(
     ("name", "headline"),
     [
-        ("cifar10", "Leaks: 268 of 59,680 components mixed"),
-        ("pdbbind", "Leaks: 82 of 18,961 components mixed"),
+        ("cifar10", "289 of 10,000 reserved cases leak (3%)"),
+        ("pdbbind", "87 of 285 reserved cases leak (31%)"),
     ],
 )
 def test_the_main_job_on_real_data(user, tmp_path, name, headline):

@@ -18,7 +18,7 @@ def scanned_again(user):
 def test_a_folder_is_scanned_and_the_threshold_chosen_by_the_pairs_at_its_edge(user):
     user.drop(QUESTIONS)
     dialog, view = user.dialog, user.dialog.views["text"]
-    assert dialog.headline.text().startswith("Leaks: 4 of")
+    assert dialog.headline.text().startswith("4 of")
     weakest = view.sides[0].text.toPlainText()
     assert "same order" in weakest
     user.click(view.stronger)
@@ -27,11 +27,11 @@ def test_a_folder_is_scanned_and_the_threshold_chosen_by_the_pairs_at_its_edge(u
     user.press("End")
     assert not dialog.confirm.isEnabled()  # the verdict on show is that of another threshold
     scanned_again(user)
-    assert dialog.headline.text().startswith("Leaks: 2 of")
+    assert dialog.headline.text().startswith("2 of")
     assert "no pair reaches" in view.place.text()
     user.click("Review")
-    assert user.page.headline.text().startswith("Leaks: 2 of")
-    assert "text at 1" in user.page.grounds.text()
+    assert user.page.headline.text().startswith("2 of")
+    assert "text at 1" in user.page.basis.text()
 
 
 def test_the_same_folder_resumes_its_review(user):
@@ -69,4 +69,4 @@ def test_a_table_is_scanned_from_the_import_dialog(user, tmp_path):
     user.drop(tmp_path / "cases.csv")
     user.click("Scan for duplicates…")
     user.click("Review")
-    assert (user.dialog, user.page.headline.text()) == (None, "Leaks: 1 of 1 component mixed")
+    assert (user.dialog, user.page.headline.text()) == (None, "1 of 1 test text leaks (100%)")

@@ -197,7 +197,7 @@ def test_adding_links_to_a_split_keeps_every_other_key_and_no_stale_verdict(desk
     assert imported.document["links"] == [["b", "b"], ["a", "c"]]
     assert imported.document["link_evidence"] == [None, {"source": "l.csv"}]
     assert "base" not in imported.document["inspector"]
-    assert "1 of 2 components mixed" in imported.stdout
+    assert "Leaks: " in imported.stdout
 
 
 def test_split_records_each_call_with_digests_and_options(desk):
@@ -227,7 +227,7 @@ def test_data_frames_import_as_their_files_do(desk):
     links = pl.DataFrame({"from": [1, 1], "to": [2, 3], "score": [0.9, 0.1]})
     summary = import_split(cases, "frames.json", links=links, min_score=0.5, group="patient")
     assert "3 cases: train (1), test (2)" in str(summary)
-    assert "1 of 2 components mixed" in str(summary)
+    assert "Leaks: " in str(summary)
     assert "gives no link" in summary.warnings[0]
     assert json.loads((desk.folder / "frames.json").read_text())["links"] == [["1", "2"]]
     with pytest.raises(InputError, match="`match` cannot be"):

@@ -63,6 +63,7 @@ class QueueDialog(QDialog):
         self.modes.chosen.connect(self._show_mode)
         self.filters.changed.connect(self._ask)
         self.walk.changed.connect(self._show)
+        session.writer.idle_changed.connect(self._refresh_commands)
         self.walk.refused.connect(self._show_refusal)
         self._loader.loaded.connect(self._show_contents)
         self.finished.connect(self.walk.close)
@@ -160,8 +161,10 @@ class QueueDialog(QDialog):
                 action("skip", "Skip", walk.go_on, ["Space"]),
                 Action("previous", "Previous pair", EDIT, partial(walk.step, -1), ["Left"], "arrow-left"),
                 Action("next", "Next pair", EDIT, partial(walk.step, 1), ["Right"], "arrow-right"),
-                Action("undo", "Undo", EDIT, session.undo, ["Ctrl+Z", "U"], "undo"),
-                Action("redo", "Redo", EDIT, session.redo, ["Ctrl+Shift+Z", "Ctrl+Y"], "redo"),
+                Action("undo", "Undo", EDIT, session.undo, ["Ctrl+Z", "U"], "undo", session.can_undo),
+                Action(
+                    "redo", "Redo", EDIT, session.redo, ["Ctrl+Shift+Z", "Ctrl+Y"], "redo", session.can_redo
+                ),
                 action("sides", "Side by side", partial(self._show_mode, SIDE_BY_SIDE), ["S"]),
                 action("flicker", "Flicker", partial(self._toggle_mode, FLICKER), ["F"]),
                 action("difference", "Difference", partial(self._toggle_mode, DIFFERENCE), ["D"]),
@@ -172,6 +175,9 @@ class QueueDialog(QDialog):
         )
         for each in deciding:  # a key that is held down must not judge pairs that nobody saw
             self.commands[each.name].setAutoRepeat(False)
+
+    def _refresh_commands(self) -> None:
+        self.commands.refresh()
 
     def _ask(self) -> None:
         self.walk.ask(self.filters.wanted)

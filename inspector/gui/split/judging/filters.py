@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from inspector.base.words import shown
 from inspector.gui.widgets import Segments, field, label, row
-from inspector.split.judging.queue import PairFilter, PairScope, has_foreign_scores
+from inspector.split.judging.directions import has_foreign_scores
+from inspector.split.judging.queue import PairFilter, PairScope
 from inspector.split.model import Split
 
 _MAX_SOURCES = 200

@@ -15,6 +15,7 @@ from inspector.gui.worker import Worker
 from inspector.review.kind import Edit
 from inspector.split.edits.change import SplitChange
 from inspector.split.explain.threshold import Sweep, Threshold, revoke_beyond, sweep
+from inspector.split.judging.directions import has_foreign_scores
 from inspector.split.state import SplitState
 
 _MAX_IN_THREAD = 50_000  # cases and links
@@ -46,8 +47,13 @@ class ThresholdDialog(Dialog):
             box.textChanged.connect(self._show_threshold)
         session.changed.connect(self._start)
         self.finished.connect(self._worker.close)
-        self._show_nothing("Tools disagree on which way a score runs. Say above which way these do.")
-        self.high.setFocus()
+        if has_foreign_scores(session.state.split):
+            self._show_nothing("Tools disagree on which way a score runs. Say above which way these do.")
+            self.high.setFocus()
+        else:  # the finders all give similarities
+            self.high.hide()
+            self.low.hide()
+            self.high.setChecked(True)
 
     @property
     def threshold(self) -> Threshold | None:
@@ -96,6 +102,8 @@ class ThresholdDialog(Dialog):
         self.plot.show_sweep(found)
         self.score.setEnabled(True)
         self.score.setText(repr(float(found.scores[0])))
+        if self.high.isHidden():
+            self.plot.setFocus()
 
     def _show_threshold(self) -> None:
         found, threshold, revoked = self._sweep, self.threshold, 0

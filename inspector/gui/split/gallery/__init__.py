@@ -1,0 +1,1 @@
+"""The gallery: each leaked case beside its matches."""

@@ -1,0 +1,231 @@
+"""Which rows the gallery lists, and what each of them holds."""
+
+from dataclasses import dataclass
+from enum import Enum, IntEnum
+
+import numpy as np
+
+from inspector.base.arrays import Flags, Floats, Indices, distinct
+from inspector.base.codes import NONE
+from inspector.base.words import shown
+from inspector.split.duplicates import Likeness, source_name
+from inspector.split.edits.decisions import EXCLUDED
+from inspector.split.gallery.ties import Ties
+from inspector.split.state import SplitState
+from inspector.split.summary import partition_sizes
+from inspector.split.verdict.headline import LeakedShare
+
+MAX_TILES = 200  # of one row; the rest are only counted
+
+
+class Progress(IntEnum):
+    """The rows to list, by what the review has made of them."""
+
+    OPEN, DONE, ALL = range(3)
+
+
+class Standing(Enum):
+    """What has become of a match."""
+
+    LINKED = "linked"
+    EXCLUDED = "excluded"
+    MOVED = "moved"
+    REJECTED = "not a duplicate"
+    UNLINKED = "no longer linked"
+    NEAR_MISS = "not linked"
+
+
+@dataclass(frozen=True)
+class GalleryFilter:
+    partitions: tuple[int, ...] = ()  # those whose cases get a row
+    progress: Progress = Progress.OPEN
+    label: int | None = None
+    source: str | None = None
+    min_score: float | None = None
+    max_score: float | None = None
+    text: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Tile:
+    """A match and its twins. The first case is the one that is shown."""
+
+    cases: Indices
+    standing: Standing
+    evidence: str  # a word or two, such as "identical" or "0.93"
+    explanation: str  # the same in full
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    case: int
+    is_open: bool  # it leaks or, for a near miss, is not linked yet
+    tiles: list[Tile]
+    tile_count: int
+    copies: int  # the cases that make it leak now
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    """The cases that fit a filter, in order. The counts ignore the filter's `progress`."""
+
+    cases: Indices
+    open_count: int
+    done_count: int
+
+    @classmethod
+    def of(cls, cases: Indices, is_open: Flags, progress: Progress) -> "Listing":
+        wanted = cases if progress is Progress.ALL else cases[is_open == (progress is Progress.OPEN)]
+        return cls(wanted, int(is_open.sum()), int((~is_open).sum()))
+
+
+class Leaks:
+    """A row for each case that leaks, or did in the original. The closest matches come first."""
+
+    def __init__(self, state: SplitState) -> None:
+        self.state, self.ties = state, Ties.of(state)
+
+    def cases(self) -> Indices:
+        """Every case that a row or a tile can show."""
+        return distinct(self.ties.case)
+
+    def usual_partitions(self, share: LeakedShare) -> tuple[int, ...]:
+        """Those to list unless the reviewer chooses one. With no leak left, they are the original's."""
+        if share.leaked:
+            return share.partitions
+        split, leaked = self.state.split, self.state.was_mixed[self.state.index.lead]
+        sizes = [partition_sizes(split, each).tolist() for each in (split.partition, split.partition[leaked])]
+        return LeakedShare.of(split.partitions, sizes[0], sizes[1], share.noun).partitions
+
+    def are_open(self, cases: Indices) -> Flags:
+        return self.state.components.mixed[self.state.components.lead[cases]]
+
+    def listing(self, wanted: GalleryFilter, found: Flags | None = None) -> Listing:
+        """`found` flags the cases that hold the filter's text. A row fits if its case or a match does."""
+        state, ties = self.state, self.ties
+        leaks = state.components.mixed[state.components.lead]
+        partition = np.where(leaks, state.partition, state.split.partition)
+        fits = (leaks | state.was_mixed[state.index.lead]) & np.isin(partition, wanted.partitions)
+        fits &= has_label(state, wanted.label)
+        crosses = ties.crosses(np.ones(len(ties.case), bool), state.split.partition)
+        crosses |= ties.crosses(ties.stands, state.partition)
+        if (wanted.source, wanted.min_score, wanted.max_score) != (None, None, None):
+            fits &= self._members(crosses & self._fitting_ties(wanted))
+        if found is not None:
+            holding = np.bincount(ties.tie[found[ties.case]], minlength=len(ties)) > 0
+            fits &= found | self._members(crosses & holding)
+        best, rows = np.full(len(fits), -np.inf), crosses[ties.tie]
+        np.maximum.at(best, ties.case[rows], ties.strength[ties.tie[rows]])
+        cases = np.flatnonzero(fits)
+        cases = cases[np.lexsort([state.index.lead[cases], ~self._members(crosses)[cases], -best[cases]])]
+        return Listing.of(cases, leaks[cases], wanted.progress)
+
+    def row(self, case: int) -> Row:
+        """Its matches are those that it is tied to, and then those that others of its island are tied to."""
+        state, ties, one = self.state, self.ties, np.array([case])
+        is_open = bool(state.components.mixed[state.components.lead[case]])
+        copies = ties.now.copies(one) if is_open else one[:0]
+        matches = np.union1d(copies, ties.at_first.copies(one))
+        tie = self._best_ties(case, matches)
+        is_linked = np.isin(matches, copies)
+        strength = np.where(tie == NONE, -np.inf, ties.strength[tie])
+        order = np.lexsort([-strength, tie == NONE, ~is_linked])
+        matches, tie, is_linked = matches[order], tie[order], is_linked[order]
+        # Twins share a tile, unless only some of them are still linked.
+        keys = ties.twin[matches].astype(np.int64) * 2 + is_linked
+        firsts = np.sort(np.unique(keys, return_index=True)[1])
+        tiles = [
+            self._tile(case, matches[keys == keys[at]], int(tie[at]), bool(is_linked[at]))
+            for at in firsts[:MAX_TILES].tolist()
+        ]
+        return Row(case, is_open, tiles, len(firsts), len(copies))
+
+    def _best_ties(self, case: int, matches: Indices) -> Indices:
+        """For each match: its strongest tie to the case, or NONE. A tie that stands wins over a cut one."""
+        ties = self.ties
+        own = ties.rows_of_cases(np.array([case]))
+        rows = ties.rows_of_ties(ties.tie[own])
+        rows = rows[np.isin(ties.case[rows], matches)]
+        is_cut = ties.is_cut[rows] | np.isin(ties.tie[rows], ties.tie[own[ties.is_cut[own]]])
+        rows = rows[np.lexsort([-ties.strength[ties.tie[rows]], is_cut])]
+        tied, first = np.unique(ties.case[rows], return_index=True)
+        best = np.full(len(matches), NONE)
+        best[np.searchsorted(matches, tied)] = ties.tie[rows[first]]
+        return best
+
+    def _tile(self, case: int, cases: Indices, tie: int, is_linked: bool) -> Tile:
+        now, first = self.state.partition, self.state.split.partition
+        if is_linked:
+            standing = Standing.LINKED
+        elif now[cases[0]] == EXCLUDED:
+            standing = Standing.EXCLUDED
+        elif now[cases[0]] != first[cases[0]]:
+            standing = Standing.MOVED
+        else:
+            standing = Standing.REJECTED if tie != NONE and now[case] == first[case] else Standing.UNLINKED
+        return Tile(cases, standing, *describe_tie(self.ties, tie))
+
+    def _members(self, chosen: Flags) -> Flags:
+        """For each case of the split: whether it belongs to one of the chosen ties."""
+        return np.bincount(self.ties.case[chosen[self.ties.tie]], minlength=len(self.state.split)) > 0
+
+    def _fitting_ties(self, wanted: GalleryFilter) -> Flags:
+        fits, evidence = in_range(self.ties.score, wanted), self.state.split.evidence
+        if wanted.source is not None and evidence is not None:
+            fits &= self.ties.source == evidence.sources.code(wanted.source)
+        return fits
+
+
+def has_label(state: SplitState, label: int | None) -> Flags:
+    """For each case. With no label given, every case fits."""
+    return np.ones(len(state.split), bool) if label is None else state.decisions.label == label
+
+
+def in_range(scores: Floats, wanted: GalleryFilter) -> Flags:
+    fits = np.ones(len(scores), bool)
+    if wanted.min_score is not None:
+        fits &= scores >= wanted.min_score
+    if wanted.max_score is not None:
+        fits &= scores <= wanted.max_score
+    return fits
+
+
+def describe_tie(ties: Ties, tie: int) -> tuple[str, str]:
+    """Why two cases match: in a word or two, and in a sentence."""
+    if tie == NONE:
+        return "indirect", "It matches another case of this partition, which is linked to this row's."
+    if ties.origin[tie] == NONE:
+        return "declared", "A reviewer declared this link."
+    evidence, score = ties.state.split.evidence, ties.score[tie]
+    source = "" if evidence is None else shown(source_name(evidence.sources.name(int(ties.origin[tie]))), 40)
+    if ties.likeness[tie] == Likeness.IDENTICAL:
+        return (
+            ("identical", "They are identical.")
+            if source == "exact"
+            else (source, f"They have the {source}.")
+        )
+    if ties.likeness[tie] == Likeness.RELATED:
+        return f"same {source or 'group'}", f"They share {shared_value(ties, tie)}."
+    if np.isnan(score):
+        return source or "linked", f"{source or 'The split'} links them."
+    return short_score(score), f"Their score is {score:.4g}" + (f", by {source}." if source else ".")
+
+
+def short_score(score: float) -> str:
+    """A score under 1 is never rounded up to it."""
+    if 0.995 <= score < 1:
+        return "score 0.99"
+    return f"score {score:.2f}" if 0.1 <= score <= 1 else f"score {score:.3g}"
+
+
+def shared_value(ties: Ties, tie: int) -> str:
+    """What the members of a group have in common, such as `lesion_id HAM_0000118`."""
+    evidence = ties.state.split.evidence
+    assert evidence is not None
+    name, source = (
+        str(evidence.groups.names[int(ties.group[tie])]),
+        evidence.sources.name(int(ties.origin[tie])),
+    )
+    if source and name.startswith(f"{source}: "):
+        return f"{shown(source_name(source), 40)} {shown(name.removeprefix(f'{source}: '), 60)}"
+    return f"the group {shown(name, 60)}"
