@@ -1,4 +1,4 @@
-"""`exact`: equal bytes, equal pixels, equal text or equal rows."""
+"""`exact`: equal bytes, equal pixels, equal texts or fields, or equal rows."""
 
 from collections import Counter
 
@@ -29,9 +29,8 @@ def find_exact(inputs: FinderInput, threshold: float, progress: Progress) -> Mat
     for each in keys.values():
         covered |= each.is_not_null().to_numpy()
         groups |= {group.tobytes(): group for group in identical(each)[1]}
-    return Matches(
-        Method("equal " + ", equal ".join(keys) if keys else "nothing"), covered, [*groups.values()]
-    )
+    method = Method("equal " + ", equal ".join(keys) if keys else "nothing")
+    return Matches(method, covered, [*groups.values()], shared=inputs.fields.equal if inputs.fields else [])
 
 
 def _row_keys(rows: pl.DataFrame) -> pl.Series:
@@ -88,4 +87,4 @@ def _sketch(picture: Fingerprint) -> list[float]:
     ]
 
 
-FINDER = Finder("exact", 1, "identical cases", ANYTHING, find_exact)
+FINDER = Finder("exact", 2, "identical cases or fields", ANYTHING, find_exact)

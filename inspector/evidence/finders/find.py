@@ -13,18 +13,15 @@ from inspector.base.models import ModelError
 from inspector.base.processes import usable_cores
 from inspector.base.progress import Progress, part_of_job, silent
 from inspector.base.spelling import option
-from inspector.evidence.finders.contents import (
-    CaseContents,
-    FinderInput,
-    joined_text,
-    prose_columns,
-    without_blanks,
-)
+from inspector.base.words import listed
+from inspector.evidence.finders.contents import CaseContents, FinderInput
 from inspector.evidence.finders.finder import TEXTS, Finder
 from inspector.evidence.finders.fingerprint import Fingerprint, Source
 from inspector.evidence.finders.reading import FileReader
 from inspector.evidence.finders.registry import FINDERS, check_finders, chosen_finders, named_finders
 from inspector.evidence.finders.result import FinderResult, Found
+from inspector.evidence.finders.texts.columns import ProseColumns, joined_text, plain_texts, prose_columns
+from inspector.evidence.finders.texts.fields import fields_of
 from inspector.evidence.finders.vector_files import unit_vectors
 from inspector.evidence.options import FindOptions
 
@@ -43,11 +40,16 @@ def find_links(
     """
     options = options or FindOptions()
     check_finders(options)
-    inputs, text_columns = _from_tables(contents, options)
+    inputs, prose = _from_tables(contents, options)
+    text_columns = prose.names
     share = 0.0
     if contents.files is not None:
         share = 0.7
         inputs = _with_files(inputs, contents, part_of_job(progress, 0, share))
+    if inputs.texts is not None:
+        progress("Reading texts", share)
+        cells = [contents.columns[name] for name in text_columns] if contents.columns is not None else []
+        inputs = replace(inputs, fields=fields_of(inputs.texts, cells))
     named = named_finders(options.by)
     for name in (*named, *options.thresholds):
         if not FINDERS[name].compares.is_in(inputs):
@@ -82,7 +84,16 @@ def find_links(
         ),
         not_run={each.name: each.seeks for each in fitting if each.name not in ran},
         inputs=inputs,
+        notes=_notes(prose, inputs),
     )
+
+
+def _notes(prose: ProseColumns, inputs: FinderInput) -> tuple[str, ...]:
+    notes = inputs.fields.notes if inputs.fields else ()
+    if not prose.set_aside:
+        return notes
+    columns = f"{'columns' if prose.set_aside[1:] else 'column'} {listed(prose.set_aside)}"
+    return (f"Categories, tags and fixed texts are not compared as prose: the {columns}.", *notes)
 
 
 def _missing_model(finder: Finder, error: ModelError, ran: list[str]) -> Hole:
@@ -94,15 +105,16 @@ def _missing_model(finder: Finder, error: ModelError, ran: list[str]) -> Hole:
     return Hole("model", text, (without,), finder.name)
 
 
-def _from_tables(contents: CaseContents, options: FindOptions) -> tuple[FinderInput, tuple[str, ...]]:
-    """All that can be checked before a file is read, and the names of the columns of text."""
+def _from_tables(contents: CaseContents, options: FindOptions) -> tuple[FinderInput, ProseColumns]:
+    """All that can be checked before a file is read, and the columns of text."""
     count, files = len(contents.ids), contents.files
     limits.check_count("", count, limits.MAX_CASES if files is None else MAX_FILES, "cases")
     columns = pl.DataFrame() if contents.columns is None else contents.columns
     if (files is not None and len(files) != count) or (columns.width and columns.height != count):
         raise ValueError("The files and the columns must have one entry for each id.")
     wants_text = files is None or any(FINDERS[name].compares is TEXTS for name in named_finders(options.by))
-    names = options.text or (prose_columns(columns) if wants_text else ())
+    prose = prose_columns(columns) if wants_text and not options.text else ProseColumns(options.text, ())
+    names = prose.names
     inputs = FinderInput(
         count,
         FileReader(options.workers or usable_cores(), options.scheduler),
@@ -110,7 +122,7 @@ def _from_tables(contents: CaseContents, options: FindOptions) -> tuple[FinderIn
         rows=columns if columns.width and files is None and not names else None,
         vectors=None if contents.vectors is None else unit_vectors(contents.vectors, contents.ids),
     )
-    return inputs, names
+    return inputs, prose
 
 
 def _with_files(inputs: FinderInput, contents: CaseContents, progress: Progress) -> FinderInput:
@@ -125,7 +137,7 @@ def _with_files(inputs: FinderInput, contents: CaseContents, progress: Progress)
     read[None] = Fingerprint(fault="Has no file.")
     fingerprints, texts = [read[source] for source in sources], inputs.texts
     if texts is None and any(each.text is not None for each in fingerprints):
-        texts = without_blanks(pl.Series([each.text for each in fingerprints], dtype=pl.String))
+        texts = plain_texts(pl.Series([each.text for each in fingerprints], dtype=pl.String))
     return replace(inputs, sources=sources, fingerprints=fingerprints, texts=texts)
 
 

@@ -22,7 +22,7 @@ _SCHEMA = pl.Schema({"first": pl.Int32(), "second": pl.Int32(), "score": pl.Floa
 def as_links(found: Found) -> pl.DataFrame:
     """A row for each link: the cases `first` and `second`, `score`, `group` (or null) and `finder`.
 
-    A group that a finder of identical cases has is not repeated by the others.
+    A group of identical cases, or of cases with the same field, is not repeated by later finders.
     """
     equal = [result.matches for result in found.finders if result.threshold is None]
     twins: dict[int, list[Group]] = defaultdict(list)
@@ -35,7 +35,7 @@ def as_links(found: Found) -> pl.DataFrame:
         stars = _stars(result.name, [each for each in groups.items() if each[0] not in stated])
         plain = pl.DataFrame([*pairs.T, scores, [None] * len(pairs)], _SCHEMA, orient="col")
         tables.append(pl.concat([stars, plain]).with_columns(finder=pl.lit(result.name)))
-        stated.update(groups if result.threshold is None else ())
+        stated.update(groups if result.threshold is None else _sets(result.matches.shared))
     return pl.concat(tables)
 
 
@@ -60,8 +60,11 @@ def _groups_and_pairs(
         groups[widened := with_twins(group)] = 1.0
         alike |= dict.fromkeys(group, widened)
     shared = list(map(with_twins, _sets(matches.shared)))
-    groups |= dict.fromkeys(shared, 1.0)
+    for group in shared:
+        # Cases that share one field are no copies of each other, and so `exact` gives them no score.
+        groups.setdefault(group, np.nan if result.threshold is None else 1.0)
     is_group = (np.isin(pairs, list(alike)) | (stands_for >= 0)).any(axis=1)
+    is_plain = ~is_group & (pairs[:, 0] != pairs[:, 1])  # two fields of one case may be alike
     count = len(pairs)
     check_link_count(count, result.name)
     sides = np.stack([pairs, stands_for], axis=2)[is_group].tolist()
@@ -70,7 +73,7 @@ def _groups_and_pairs(
         group = frozenset(chain.from_iterable(members))
         groups[group] = max(score, groups.get(group, score))
         check_link_count(count := count + len(group) - 2, result.name)
-    return groups, *in_order(pairs[~is_group], scores[~is_group])
+    return groups, *in_order(pairs[is_plain], scores[is_plain])
 
 
 def _stars(finder: str, groups: list[tuple[Group, float]]) -> pl.DataFrame:

@@ -12,6 +12,7 @@ from inspector.base.arrays import NO_PAIRS, Flags, Floats, Indices
 from inspector.base.errors import refusal
 from inspector.base.holes import Hole
 from inspector.evidence.finders.contents import FinderInput
+from inspector.evidence.finders.texts.fields import Fields
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Matches:
     floor: float | None = None  # pairs were sought down to this score, if that is below the threshold
     shared: list[Indices] = field(default_factory=list)
     stands_for: Indices | None = None  # (pairs, 2)
-    spans: Indices | None = None  # (pairs, 4): the parts that matched in each case, and where in the second
+    spans: pl.DataFrame | None = None  # for each pair, where the second case holds the first; see `contained`
     holes: tuple[Hole, ...] = ()
     suspects: tuple[SuspectedGroups, ...] = ()
     notes: tuple[str, ...] = ()  # sentences for the scan's account
@@ -62,7 +63,7 @@ class Matches:
             pairs=self.pairs[is_kept],
             scores=self.scores[is_kept],
             stands_for=None if self.stands_for is None else self.stands_for[is_kept],
-            spans=None if self.spans is None else self.spans[is_kept],
+            spans=None if self.spans is None else self.spans.filter(is_kept),
         )
 
 
@@ -97,10 +98,15 @@ class Found:
     # The finders that suit these cases and did not run, each with the kind of leak that it seeks.
     not_run: Mapping[str, str] = field(default_factory=dict)
     inputs: FinderInput | None = None  # what was compared
+    notes: tuple[str, ...] = ()  # sentences on what was set aside
 
     @property
     def suspects(self) -> list[SuspectedGroups]:
-        return [each for result in self.finders for each in result.scored.suspects]
+        suspects = [each for result in self.finders for each in result.scored.suspects]
+        if self.inputs and self.inputs.fields and (groups := self.inputs.fields.suspects):
+            reason = "Many cases share a long text, which may be a passage or only a template."
+            suspects.append(SuspectedGroups("shared-text", reason, groups))
+        return suspects
 
     def at(self, thresholds: Mapping[str, float]) -> "Found | None":
         """The same search, judged at other thresholds. None if one is so low that it needs a new search."""
@@ -115,6 +121,23 @@ class Found:
                 scored = replace(result.scored, floor=result.floor)
                 results.append(replace(result, threshold=wanted, scored=scored))
         return replace(self, finders=tuple(results))
+
+
+def field_matches(fields: Fields, method: Method, pairs: Indices, scores: Floats) -> Matches:
+    """The matches of cases, from pairs of wordings."""
+    holders = fields.holders
+    firsts, is_shared = holders.list.first().to_numpy(), (holders.list.len() > 1).to_numpy()
+    stands_for = np.where(is_shared, np.cumsum(is_shared) - 1, -1)
+    shared = [np.array(each, np.int32) for each in holders.filter(is_shared).to_list()]
+    return Matches(
+        method,
+        fields.covered,
+        [],
+        firsts[pairs],
+        scores,
+        shared=shared,
+        stands_for=stands_for[pairs],
+    )
 
 
 def identical(keys: pl.Series) -> tuple[Indices, list[Indices]]:

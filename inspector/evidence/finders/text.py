@@ -1,64 +1,92 @@
 """`text`: near-identical wording, by the Jaccard similarity of character trigrams."""
 
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from inspector.base.arrays import NO_PAIRS, Floats, Indices
-from inspector.base.errors import refusal
+from inspector.base.arrays import NO_PAIRS, Flags, Floats, Indices
 from inspector.base.progress import Progress
 from inspector.evidence.finders.contents import FinderInput
 from inspector.evidence.finders.finder import TEXTS, Finder
-from inspector.evidence.finders.minhash import Bands
-from inspector.evidence.finders.result import Matches, Method, check_link_count, identical, in_order
-from inspector.evidence.finders.trigrams import STAGE, TrigramSets, normalised, rows_of, runs
+from inspector.evidence.finders.result import Matches, Method, check_link_count, field_matches, in_order
+from inspector.evidence.finders.texts.minhash import Bands
+from inspector.evidence.finders.texts.trigrams import STAGE, TrigramSets, rows_of, runs
 
 THRESHOLD = 0.8
-MAX_CHARACTERS = 1_000_000_000
-MAX_EXACT_STEPS = 2_000_000_000  # past this, MinHash proposes the candidates
+MAX_EXACT_STEPS = 500_000_000  # past this, MinHash proposes the candidates
+MAX_SHORT = 2000  # characters; a pair with a longer text is compared by runs of six
+_MIN_LONG = 1200  # a text that is shorter still is no near copy of a long one
+_MARGIN = 0.15  # below the threshold, where pairs are kept if the search is quick
+_MAX_MARGIN_STEPS = 100_000_000
 _SHARED = 3  # trigrams that two prefixes must have in common
 _SLACK = 1e-9  # rounding must never make a filter stricter
 _EXACT = Method("prefix and length filters, then exact scores")
 
 
+class _Search(NamedTuple):
+    method: Method
+    floor: float
+    pairs: Indices
+    scores: Floats
+
+
 def find_text(inputs: FinderInput, threshold: float, progress: Progress) -> Matches:
-    assert inputs.texts is not None
-    if inputs.texts.str.len_chars().cast(pl.Int64).sum() > MAX_CHARACTERS:
-        cause = f"The texts hold more than the limit of {MAX_CHARACTERS:,} characters."
-        raise refusal("", cause, "Compare fewer columns, or use the exact finder alone.")
+    assert inputs.fields is not None
     progress(STAGE, 0)
-    texts = normalised(inputs.texts).replace("", None)
-    cases, groups = identical(texts)
-    cases = cases[(texts.gather(cases).str.len_chars() >= 3).to_numpy()]
-    covered = inputs.texts.is_not_null().to_numpy()
-    if len(cases) < 2:
-        return Matches(_EXACT, covered, groups)
-    sets = TrigramSets.of(texts.gather(cases), progress)
+    wordings = inputs.fields.wordings
+    lengths = wordings.str.len_chars().fill_null(0).to_numpy()
+    short = _search(wordings, (lengths >= 3) & (lengths <= MAX_SHORT), threshold, progress)
+    is_long = (lengths >= _MIN_LONG) & (lengths.max(initial=0) > MAX_SHORT)
+    long = _search(wordings, is_long, threshold, progress, are_long=True)
+    has_long = (lengths[long.pairs] > MAX_SHORT).any(axis=1)
+    pairs, scores = in_order(
+        np.concatenate([short.pairs, long.pairs[has_long]]),
+        np.concatenate([short.scores, long.scores[has_long]]),
+    )
+    method = long.method if short.method.is_exact else short.method
+    return replace(field_matches(inputs.fields, method, pairs, scores), floor=max(short.floor, long.floor))
+
+
+def _search(
+    texts: pl.Series, is_chosen: Flags, threshold: float, progress: Progress, are_long: bool = False
+) -> _Search:
+    chosen, floor = np.flatnonzero(is_chosen), round(max(threshold - _MARGIN, threshold / 2), 6)
+    if len(chosen) < 2:
+        return _Search(_EXACT, floor, NO_PAIRS, np.empty(0))
+    sets = TrigramSets.of(texts.gather(chosen), progress, are_long)
     prefixes, bands = Prefixes(sets, threshold), Bands.for_threshold(threshold)
+    if (
+        prefixes.steps.sum() <= _MAX_MARGIN_STEPS
+        and (wider := Prefixes(sets, floor)).steps.sum() <= _MAX_MARGIN_STEPS
+    ):
+        prefixes = wider
+    else:
+        floor = threshold
     if prefixes.steps.sum() <= MAX_EXACT_STEPS or bands is None:
         method, candidates = _EXACT, prefixes.candidates(progress)
     else:
         method, candidates = bands.method(threshold), bands.candidates(sets, progress)
     del prefixes
-    pairs, scores = _reaching(threshold, sets, candidates)
-    return Matches(method, covered, groups, *in_order(cases[sets.texts[pairs]], scores))
+    pairs, scores = _reaching(floor, threshold, sets, candidates)
+    return _Search(method, floor, chosen[sets.texts[pairs]], scores)
 
 
 def _reaching(
-    threshold: float, sets: TrigramSets, candidates: Iterator[tuple[Indices, Indices]]
+    floor: float, threshold: float, sets: TrigramSets, candidates: Iterator[tuple[Indices, Indices]]
 ) -> tuple[Indices, Floats]:
     """MinHash proposes a pair many times, so repeats are dropped whenever the list has doubled."""
     pairs, scores, count = [NO_PAIRS], [np.empty(0)], 0
     for first, second in candidates:
-        some_pairs, some_scores = sets.scored(first, second, threshold)
+        some_pairs, some_scores = sets.scored(first, second, floor)
         pairs.append(some_pairs)
         scores.append(some_scores)
         if (count := count + len(some_pairs)) > 2 * len(pairs[0]):
             some_pairs, some_scores = in_order(np.concatenate(pairs), np.concatenate(scores))
             pairs, scores, count = [some_pairs], [some_scores], len(some_pairs)
-            check_link_count(count, "text")
+            check_link_count(int(np.count_nonzero(some_scores >= threshold)), "text")
     return np.concatenate(pairs), np.concatenate(scores)
 
 
@@ -97,4 +125,4 @@ def _prefixes(sets: TrigramSets, least_shared: Any) -> Any:
     return rows_of(numbers, lengths, len(sets.hashes), np.int32)
 
 
-FINDER = Finder("text", 1, "nearly identical texts", TEXTS, find_text, THRESHOLD)
+FINDER = Finder("text", 2, "nearly identical texts", TEXTS, find_text, THRESHOLD)

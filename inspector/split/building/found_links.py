@@ -82,6 +82,7 @@ def _kept(links: pl.DataFrame, result: FinderResult, found: Found, cases: Cases)
     groups = links["group"].str.strip_prefix(f"{result.name}-")
     notes = [Note(f"Compared {counted(int(result.matches.covered.sum()), 'case')}.")]
     notes += map(Note, result.matches.notes)
+    notes += map(Note, found.notes if result is found.finders[0] else ())
     if found.empty and result is found.finders[0]:
         notes.append(Note(f"{counted(found.empty, 'case')} with an empty text or file link nothing."))
     counts = LinkCounts(len(ends), count_crossing(ends, cases), groups=groups.drop_nulls().n_unique())

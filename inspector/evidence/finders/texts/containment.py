@@ -51,13 +51,14 @@ class Hit(NamedTuple):
 class ShortTextIndex:
     """Texts to look for. It can be pickled, and takes about 1 KB for each text besides its letters.
 
-    `is_indexed` tells which texts were long enough to be looked for.
+    `lengths` counts the letters of each, and `is_indexed` tells which have enough to be looked for.
     """
 
     def __init__(self, texts: Sequence[str]) -> None:
         self._letters = Letters.of(texts)
-        self.is_indexed: Flags = self._letters.lengths >= MIN_LETTERS
-        blocks = np.minimum(-((_WINDOW - 1 - self._letters.lengths) // _BLOCK), _MAX_BLOCKS)
+        self.lengths = self._letters.lengths
+        self.is_indexed: Flags = self.lengths >= MIN_LETTERS
+        blocks = np.minimum(-((_WINDOW - 1 - self.lengths) // _BLOCK), _MAX_BLOCKS)
         self._blocks = np.where(self.is_indexed, blocks, 0)
         self._keys, windows = _without_common_phrases(self._all_keys(), self._blocks * _BLOCK)
         self._min_matches = np.ceil(_MIN_MATCHED * windows / _BLOCK)
@@ -97,7 +98,7 @@ class ShortTextIndex:
 
     def _offsets(self, shorts: Indices, slots: Indices) -> Indices:
         """Where windows start in their texts. The blocks are spread evenly from one end to the other."""
-        last = self._letters.lengths[shorts] - _WINDOW - _BLOCK + 1
+        last = self.lengths[shorts] - _WINDOW - _BLOCK + 1
         offsets: Indices = slots // _BLOCK * last // (self._blocks[shorts] - 1) + slots % _BLOCK
         return offsets
 
@@ -107,7 +108,7 @@ class ShortTextIndex:
         letters = Letters.of(texts)
         shorts, places, offsets = self._matching_windows(letters)
         longs = letters.text_at(places)
-        is_kept = letters.lengths[longs] >= min_score * self._letters.lengths[shorts]
+        is_kept = letters.lengths[longs] >= min_score * self.lengths[shorts]
         if wanted is not None:
             is_kept &= wanted(shorts, longs + first)
         origins = places - offsets - letters.starts[longs]  # where the short text would begin
@@ -142,7 +143,7 @@ class ShortTextIndex:
             return np.empty((0, 4), np.int64)
         order = np.lexsort((origins, shorts, longs))
         shorts, longs, origins = shorts[order], longs[order], origins[order]
-        lengths = self._letters.lengths[shorts]
+        lengths = self.lengths[shorts]
         is_apart = (np.diff(shorts) != 0) | (np.diff(longs) != 0) | (np.diff(origins) > lengths[1:] // 2)
         firsts = np.flatnonzero(np.concatenate([[True], is_apart]))
         lasts = np.append(firsts[1:], len(shorts)) - 1

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from inspector.base.arrays import Indices, ascending
 from inspector.base.progress import Progress
 from inspector.evidence.finders.result import Method
-from inspector.evidence.finders.trigrams import STAGE, TrigramSets, mixed, runs
+from inspector.evidence.finders.texts.trigrams import STAGE, TrigramSets, mixed, runs
 
 _RECALL = 0.999  # of a pair that lies exactly at the threshold
 _MAX_HASHES = 320

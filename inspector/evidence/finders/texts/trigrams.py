@@ -1,4 +1,7 @@
-"""Texts as sets of character trigrams, and the exact Jaccard similarity of pairs of them."""
+"""Texts as sets of character trigrams, and the exact Jaccard similarity of pairs of them.
+
+Any two long texts of one language share most trigrams, so those can use runs of six characters instead.
+"""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -13,13 +16,6 @@ from inspector.base.progress import Progress
 
 STAGE = "Comparing texts"
 _AT_ONCE = 1_000_000  # characters or trigrams
-
-
-def normalised(texts: pl.Series) -> pl.Series:
-    """Case and compatibility forms folded, punctuation and symbols dropped, and spaces collapsed."""
-    folded = pl.Series([text and text.casefold() for text in texts.str.normalize("NFKC")], dtype=pl.String)
-    plain = folded.str.normalize("NFKC").str.replace_all(r"[\p{P}\p{S}]+", "")
-    return plain.str.replace_all(r"\s{2,}|[\s--[ ]]", " ").str.strip_chars(" ")
 
 
 def runs(costs: Indices, most: int = _AT_ONCE) -> list[slice]:
@@ -47,13 +43,13 @@ class TrigramSets:
     masks: NDArray[np.uint64]  # (sets, words); each trigram sets one bit
 
     @classmethod
-    def of(cls, texts: pl.Series, progress: Progress) -> "TrigramSets":
-        """Every text must have three characters or more."""
+    def of(cls, texts: pl.Series, progress: Progress, are_long: bool = False) -> "TrigramSets":
+        """Every text must have three characters or more, or six if they `are_long`."""
         lengths = texts.str.len_chars().to_numpy().astype(np.int64)
         parts = []
         for run in runs(lengths):
             progress(STAGE, 0.2 * run.start / len(texts))
-            parts.append(_trigrams(texts[run], lengths[run]))
+            parts.append(_trigrams(texts[run], lengths[run], are_long))
         codes = distinct(np.concatenate([known for known, _, _ in parts]))
         sizes = np.concatenate([each for _, _, each in parts])
         numbers = np.concatenate(
@@ -92,15 +88,21 @@ def rows_of(numbers: Indices, sizes: Indices, width: int, kind: type) -> "csr_ar
     return csr_array((np.ones(len(numbers), kind), numbers, starts), shape=(len(sizes), width))
 
 
-def _trigrams(texts: pl.Series, lengths: Indices) -> tuple[Indices, Indices, Indices]:
+def _trigrams(texts: pl.Series, lengths: Indices, are_long: bool) -> tuple[Indices, Indices, Indices]:
     """The distinct trigrams' codes, each text's trigrams as positions among them, and how many it has."""
     points = np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32).astype(np.int64)
     owner = np.repeat(np.arange(len(lengths)), lengths)
-    within = owner[:-2] == owner[2:]
-    codes = pl.Series((points[:-2] << 42 | points[1:-1] << 21 | points[2:])[within])
+    all_codes = points[:-2] << 42 | points[1:-1] << 21 | points[2:]
+    is_kept = owner[:-2] == owner[2:]
+    if are_long:
+        # One run in four is kept, chosen by its hash, and also each text's first so that no set is empty.
+        all_codes = mixed(mixed(all_codes[:-3]).view(np.int64) + all_codes[3:]).view(np.int64)
+        is_kept = (owner[:-5] == owner[5:]) & (all_codes % 4 == 0)
+        is_kept[np.cumsum(lengths) - lengths] = True
+    codes = pl.Series(all_codes[is_kept])
     known = codes.unique().sort()
     numbers = codes.replace_strict(known, np.arange(len(known))).to_numpy()
-    keys = distinct(owner[:-2][within] << 32 | numbers)
+    keys = distinct(owner[: len(is_kept)][is_kept] << 32 | numbers)
     return known.to_numpy(), keys.astype(np.int32), np.bincount(keys >> 32)
 
 
