@@ -33,7 +33,14 @@ RESNET = ModelFile(
     "model.safetensors",
     "80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612",
 )
-MODEL_FILES = [RESNET]
+_MINILM = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"
+MINILM = ModelFile(
+    *_MINILM, "onnx/model.onnx", "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e"
+)
+MINILM_TOKENIZER = ModelFile(
+    *_MINILM, "tokenizer.json", "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0"
+)
+MODEL_FILES = [RESNET, MINILM, MINILM_TOKENIZER]
 
 
 class ModelError(InputError):

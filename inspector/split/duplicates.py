@@ -1,7 +1,8 @@
 """Which links say that two cases are duplicates, and where their labels disagree.
 
 Every ordinary link says so. A group does if a finder or a link file made it, or if its cases have one id or
-one file. The pictures of one patient belong together, but are no duplicates.
+one file. The pictures of one patient belong together, but are no duplicates, and neither are the questions on
+one passage.
 """
 
 import re
@@ -71,13 +72,23 @@ def group_likeness(split: Split) -> NDArray[np.int64]:
     return np.select(
         [
             among(columns) & np.isnan(scores),
+            _share_a_field(split),
             among(_IDENTITIES),
             among(finders) & (scores >= 1),
             among([*finders, *files]) | ~np.isnan(scores),
         ],
-        [Likeness.RELATED, Likeness.IDENTICAL, Likeness.SAME_TO_A_FINDER, Likeness.NEAR],
+        [Likeness.RELATED, Likeness.NEAR, Likeness.IDENTICAL, Likeness.SAME_TO_A_FINDER, Likeness.NEAR],
         Likeness.RELATED,
     )
+
+
+def _share_a_field(split: Split) -> Flags:
+    """For each name of a group: whether a finder made it of different cases with one equal field."""
+    if split.evidence is None:
+        return np.empty(0, bool)
+    is_unscored = np.isnan(split.evidence.scores[first_links(split)])
+    shares: Flags = is_unscored & group_sources(split).is_in(finder_names(split)).to_numpy()
+    return shares
 
 
 def found_groups(split: Split) -> Flags:
@@ -90,7 +101,7 @@ def found_groups(split: Split) -> Flags:
 
 def near_groups(split: Split) -> Flags:
     """For each name of a group: whether a finder made it of a near pair and their twins."""
-    near: Flags = found_groups(split) & (group_likeness(split) == Likeness.NEAR)
+    near: Flags = found_groups(split) & (group_likeness(split) == Likeness.NEAR) & ~_share_a_field(split)
     return near
 
 
@@ -103,7 +114,8 @@ def has_duplicates(split: Split) -> bool:
 
 
 def duplicate_links(split: Split, links: Links) -> Links:
-    return links[np.append(group_likeness(split), Likeness.NEAR)[links.group] != Likeness.RELATED]
+    is_duplicate = (group_likeness(split) != Likeness.RELATED) & ~_share_a_field(split)
+    return links[np.append(is_duplicate, True)[links.group]]
 
 
 def label_conflicts(state: SplitState, *, across_partitions: bool = True) -> int:

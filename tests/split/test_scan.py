@@ -80,7 +80,10 @@ def test_the_bundled_questions_end_as_a_data_set_that_passes(tmp_path):
     assert (report["cases"], report["leaked"]) == ({"train": 26, "test": 12}, {"train": 6, "test": 4})
     assert (report["label_conflicts"], report["unreadable"], again["cases"]["train"]) == (1, [], 20)
     found = [(each["name"], each["threshold"], each["cases"], each["columns"]) for each in report["finders"]]
-    assert found == [("exact", None, 38, ["text"]), ("text", 0.8, 38, ["text"])]
+    assert found == [
+        ("exact", None, 38, ["text"]),
+        *((name, 0.8, 38, ["text"]) for name in ("text", "contained")),
+    ]
     assert report["links"] == sum(each["links"] for each in report["finders"])
 
 
@@ -93,8 +96,8 @@ def test_a_folder_of_pictures_ends_as_one_that_passes(pictures, tmp_path):
 
 def test_real_data_banking77(tmp_path):
     report, again = corrected(real_data("banking77"), tmp_path)
-    assert (report["leaked"]["test"], report["label_conflicts"]) == (318, 24)
-    assert again["cases"] == {"train": 10_003 - 350, "test": 3080}
+    assert (report["leaked"]["test"], report["label_conflicts"]) == (325, 24)  # 318 by `text` alone
+    assert again["cases"] == {"train": 10_003 - 358, "test": 3080}
 
 
 def test_real_data_pakcoy(tmp_path):
@@ -159,6 +162,7 @@ def test_a_second_scan_replaces_that_finders_links_and_keeps_the_rest(tmp_path):
     report = scan(first, "--by", "text", "--threshold", "text=0.99", "-o", second)
     assert [(each["name"], each["threshold"]) for each in report["finders"]] == [
         ("exact", None),
+        ("contained", 0.8),
         ("text", 0.99),
     ]
     links = json.loads(second.read_bytes())["links"]

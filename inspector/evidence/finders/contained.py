@@ -10,7 +10,7 @@ from inspector.base.progress import Progress
 from inspector.base.words import counted
 from inspector.evidence.finders.contents import FinderInput
 from inspector.evidence.finders.finder import TEXTS, Finder
-from inspector.evidence.finders.result import Matches, Method, check_link_count, field_matches
+from inspector.evidence.finders.result import Matches, Method, check_link_count, field_matches, floor_below
 from inspector.evidence.finders.texts.containment import MIN_LETTERS, Hit, ShortTextIndex
 from inspector.evidence.finders.texts.fields import Fields, field_digest
 from inspector.evidence.finders.texts.letters import Letters
@@ -34,7 +34,7 @@ def find_contained(inputs: FinderInput, threshold: float, progress: Progress) ->
     fields = inputs.fields
     assert fields is not None
     progress(_STAGE, 0)
-    floor = round(max(threshold - _MARGIN, threshold / 2), 6)
+    floor = floor_below(threshold, _MARGIN)
     index = ShortTextIndex(fields.wordings.fill_null("").to_list())
     hits = _hits(index, fields, floor, progress)
     pairs = np.column_stack([hits["short"], fields.wording_of[hits["long"].to_numpy()]])

@@ -29,6 +29,8 @@ def find_exact(inputs: FinderInput, threshold: float, progress: Progress) -> Mat
     for each in keys.values():
         covered |= each.is_not_null().to_numpy()
         groups |= {group.tobytes(): group for group in identical(each)[1]}
+    if inputs.fields and not inputs.fingerprints:
+        covered &= inputs.fields.covered  # a case with nothing but boilerplate was not really compared
     method = Method("equal " + ", equal ".join(keys) if keys else "nothing")
     return Matches(method, covered, [*groups.values()], shared=inputs.fields.equal if inputs.fields else [])
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from inspector.base.errors import refusal
 from inspector.base.spelling import option
 from inspector.base.words import listed, quoted
-from inspector.evidence.finders import contained, exact, pictures, text, vectors
+from inspector.evidence.finders import contained, exact, meaning, pictures, text, vectors
 from inspector.evidence.finders.finder import Finder
 from inspector.evidence.options import FindOptions
 
@@ -16,6 +16,7 @@ FINDERS = {
         pictures.FINDER,
         text.FINDER,
         contained.FINDER,
+        meaning.FINDER,
         vectors.FINDER,
     )
 }

@@ -14,6 +14,8 @@ from inspector.base.holes import Hole
 from inspector.evidence.finders.contents import FinderInput
 from inspector.evidence.finders.texts.fields import Fields
 
+MAX_BELOW_THRESHOLD = 2_000_000  # pairs of one finder
+
 
 @dataclass(frozen=True)
 class Method:
@@ -162,3 +164,36 @@ def check_link_count(count: int, finder: str) -> None:
     if count > limits.MAX_LINKS:
         cause = f"The {finder} finder gives more than the limit of {limits.MAX_LINKS:,} links."
         raise refusal("", cause, "Raise its threshold.")
+
+
+class ScoredPairs:
+    """Collects a finder's pairs down to a floor below its threshold. If too many lie between the two, it gives
+    those up and raises the floor, so that only links can exceed a limit.
+    """
+
+    def __init__(self, finder: str, threshold: float, margin: float) -> None:
+        self.floor = floor_below(threshold, margin)
+        self._finder, self.threshold = finder, threshold
+        self._pairs, self._scores, self._count = [NO_PAIRS], [np.empty(0)], 0
+
+    def add(self, pairs: Indices, scores: Floats) -> None:
+        """A pair may come many times, so repeats are dropped whenever the list has doubled."""
+        is_kept = scores >= self.floor
+        self._pairs.append(pairs[is_kept])
+        self._scores.append(scores[is_kept])
+        self._count += len(self._pairs[-1])
+        if self._count > 2 * len(self._pairs[0]):
+            self.in_order()
+
+    def in_order(self) -> tuple[Indices, Floats]:
+        pairs, scores = in_order(np.concatenate(self._pairs), np.concatenate(self._scores))
+        is_link = scores >= self.threshold
+        check_link_count(int(is_link.sum()), self._finder)
+        if len(pairs) - is_link.sum() > MAX_BELOW_THRESHOLD:
+            self.floor, pairs, scores = self.threshold, pairs[is_link], scores[is_link]
+        self._pairs, self._scores, self._count = [pairs], [scores], len(pairs)
+        return pairs, scores
+
+
+def floor_below(threshold: float, margin: float) -> float:
+    return round(max(threshold - margin, threshold / 2), 6)

@@ -11,7 +11,7 @@ from inspector.base.arrays import NO_PAIRS, Flags, Floats, Indices
 from inspector.base.progress import Progress
 from inspector.evidence.finders.contents import FinderInput
 from inspector.evidence.finders.finder import TEXTS, Finder
-from inspector.evidence.finders.result import Matches, Method, check_link_count, field_matches, in_order
+from inspector.evidence.finders.result import Matches, Method, ScoredPairs, field_matches, in_order
 from inspector.evidence.finders.texts.minhash import Bands
 from inspector.evidence.finders.texts.trigrams import STAGE, TrigramSets, rows_of, runs
 
@@ -19,7 +19,7 @@ THRESHOLD = 0.8
 MAX_EXACT_STEPS = 500_000_000  # past this, MinHash proposes the candidates
 MAX_SHORT = 2000  # characters; a pair with a longer text is compared by runs of six
 _MIN_LONG = 1200  # a text that is shorter still is no near copy of a long one
-_MARGIN = 0.15  # below the threshold, where pairs are kept if the search is quick
+_MARGIN = 0.15  # below the threshold, where pairs are kept, and also sought if that is quick
 _MAX_MARGIN_STEPS = 100_000_000
 _SHARED = 3  # trigrams that two prefixes must have in common
 _SLACK = 1e-9  # rounding must never make a filter stricter
@@ -53,41 +53,24 @@ def find_text(inputs: FinderInput, threshold: float, progress: Progress) -> Matc
 def _search(
     texts: pl.Series, is_chosen: Flags, threshold: float, progress: Progress, are_long: bool = False
 ) -> _Search:
-    chosen, floor = np.flatnonzero(is_chosen), round(max(threshold - _MARGIN, threshold / 2), 6)
+    chosen, scored = np.flatnonzero(is_chosen), ScoredPairs("text", threshold, _MARGIN)
     if len(chosen) < 2:
-        return _Search(_EXACT, floor, NO_PAIRS, np.empty(0))
+        return _Search(_EXACT, scored.floor, NO_PAIRS, np.empty(0))
     sets = TrigramSets.of(texts.gather(chosen), progress, are_long)
-    prefixes, bands = Prefixes(sets, threshold), Bands.for_threshold(threshold)
-    if (
-        prefixes.steps.sum() <= _MAX_MARGIN_STEPS
-        and (wider := Prefixes(sets, floor)).steps.sum() <= _MAX_MARGIN_STEPS
-    ):
-        prefixes = wider
-    else:
-        floor = threshold
+    sought, prefixes, bands = threshold, Prefixes(sets, threshold), Bands.for_threshold(threshold)
+    if prefixes.steps.sum() <= _MAX_MARGIN_STEPS:
+        wider = Prefixes(sets, scored.floor)
+        if wider.steps.sum() <= _MAX_MARGIN_STEPS:
+            sought, prefixes = scored.floor, wider
     if prefixes.steps.sum() <= MAX_EXACT_STEPS or bands is None:
         method, candidates = _EXACT, prefixes.candidates(progress)
     else:
         method, candidates = bands.method(threshold), bands.candidates(sets, progress)
     del prefixes
-    pairs, scores = _reaching(floor, threshold, sets, candidates)
-    return _Search(method, floor, chosen[sets.texts[pairs]], scores)
-
-
-def _reaching(
-    floor: float, threshold: float, sets: TrigramSets, candidates: Iterator[tuple[Indices, Indices]]
-) -> tuple[Indices, Floats]:
-    """MinHash proposes a pair many times, so repeats are dropped whenever the list has doubled."""
-    pairs, scores, count = [NO_PAIRS], [np.empty(0)], 0
     for first, second in candidates:
-        some_pairs, some_scores = sets.scored(first, second, floor)
-        pairs.append(some_pairs)
-        scores.append(some_scores)
-        if (count := count + len(some_pairs)) > 2 * len(pairs[0]):
-            some_pairs, some_scores = in_order(np.concatenate(pairs), np.concatenate(scores))
-            pairs, scores, count = [some_pairs], [some_scores], len(some_pairs)
-            check_link_count(int(np.count_nonzero(some_scores >= threshold)), "text")
-    return np.concatenate(pairs), np.concatenate(scores)
+        scored.add(*sets.scored(first, second, scored.floor))
+    pairs, scores = scored.in_order()
+    return _Search(method, max(sought, scored.floor), chosen[sets.texts[pairs]], scores)
 
 
 class Prefixes:

@@ -12,11 +12,12 @@ from inspector.base.progress import Progress
 from inspector.evidence.finders.contents import FinderInput
 from inspector.evidence.finders.finder import VECTORS, Finder
 from inspector.evidence.finders.neighbours import make_index
-from inspector.evidence.finders.result import Matches, Method, check_link_count, identical, in_order
+from inspector.evidence.finders.result import Matches, Method, ScoredPairs, identical
 
 Vectors = NDArray[np.float32]
 
 THRESHOLD = 0.95
+_MARGIN = 0.05  # below the threshold, where pairs are still kept
 MAX_EXACT = 100_000  # distinct vectors; more are searched through an index
 _WANTED_RECALL, _SAMPLE = 0.995, 2000
 _AT_ONCE = 512
@@ -29,29 +30,32 @@ def find_vectors(inputs: FinderInput, threshold: float, progress: Progress) -> M
     keys = pl.Series([blake3(row.tobytes()).digest(16) for row in inputs.vectors], dtype=pl.Binary)
     cases, groups = identical(keys)
     vectors = inputs.vectors[cases] if groups else inputs.vectors
+    scored = ScoredPairs("vectors", threshold, _MARGIN)
+    method = add_close_pairs(scored, vectors, inputs.reader.workers, progress)
+    pairs, scores = scored.in_order()
+    return Matches(method, np.ones(inputs.count, bool), groups, cases[pairs], scores, scored.floor)
+
+
+def add_close_pairs(scored: ScoredPairs, vectors: Vectors, workers: int, progress: Progress) -> Method:
+    """Scores the pairs of these vectors of length 1 by their cosine, and returns how it found them."""
     progress(_STAGE, 0)
     index, method = None, Method("every pair")
     if len(vectors) > MAX_EXACT:
-        index = make_index(vectors, inputs.reader.workers, probes=1)
-        recall = _tune(index, vectors, threshold, progress)
+        index = make_index(vectors, workers, probes=1)
+        recall = _tune(index, vectors, scored.threshold, progress)
         description = f"faiss index, visiting {index.nprobe} of {index.nlist} cells"
         method = Method(description, is_exact=False, measured_recall=recall)
-    pairs, scores, count = [NO_PAIRS], [np.empty(0)], 0
     for start in range(0, len(vectors), _AT_ONCE):
         progress(_STAGE, start / len(vectors))
         queries = vectors[start : start + _AT_ONCE]
         if index is None:
-            near = _within(queries, vectors[start:], threshold - _ROUNDING) + start
+            near = _within(queries, vectors[start:], scored.floor - _ROUNDING) + start
             near = near[near[:, 0] < near[:, 1]]
         else:
-            near = _indexed_within(index, queries, threshold - _ROUNDING) + np.array([start, 0])
+            near = _indexed_within(index, queries, scored.floor - _ROUNDING) + np.array([start, 0])
             near = near[near[:, 0] != near[:, 1]]
-        check_link_count(count := count + len(near), "vectors")
-        cosines = _cosines(vectors, near)
-        pairs.append(near[cosines >= threshold])
-        scores.append(cosines[cosines >= threshold])
-    linked = in_order(cases[np.concatenate(pairs)], np.concatenate(scores))
-    return Matches(method, np.ones(inputs.count, bool), groups, *linked)
+        scored.add(near, _cosines(vectors, near))
+    return method
 
 
 def _within(queries: Vectors, vectors: Vectors, least: float) -> Indices:

@@ -40,7 +40,7 @@ QUESTIONS = [f"Where is my card number {number}?" for number in range(12)]
 def test_the_text_is_every_column_that_plainly_holds_prose(cells, is_prose):
     found = scanned(columns={"question": QUESTIONS, "other": cells})
     assert found.text_columns == (("question", "other") if is_prose else ("question",))
-    assert [(each.name, each.threshold) for each in found.finders] == [("exact", None), ("text", 0.8)]
+    assert [each.name for each in found.finders] == ["exact", "text", "contained"]
 
 
 @pytest.mark.slow
@@ -136,8 +136,9 @@ def test_repair_excludes_just_what_the_rule_requires(seed):
 def test_banking77_gives_the_figures_of_brute_force():
     train, test = (pl.read_csv(real_data(f"banking77/{name}.csv")) for name in ("train", "test"))
     table, partitions = pl.concat([train, test]), ["train"] * len(train) + ["test"] * len(test)
-    found = scanned(columns=table)
+    found = scanned(columns=table, by=("exact", "text"))
     assert (found.text_columns, len(linked(found)), len(crossing(found, partitions))) == (("text",), 871, 370)
+    assert crossing(found, partitions) <= crossing(scanned(columns=table), partitions)
     state = state_with(found, partitions)
     leaked = state.components.mixed[state.components.lead]
     assert len(set(state.components.lead[leaked])) == 280
@@ -145,7 +146,8 @@ def test_banking77_gives_the_figures_of_brute_force():
     excluded = excluded_by_repair(found, partitions)
     assert (len(excluded), max(excluded) < len(train)) == (350, True)
     assert not crossing(
-        scanned(columns={"text": without(excluded, table["text"])}), without(excluded, partitions)
+        scanned(columns={"text": without(excluded, table["text"])}, by=("text",)),
+        without(excluded, partitions),
     )
 
 

@@ -9,6 +9,7 @@ import pytest
 
 from inspector.base.errors import InputError
 from inspector.evidence.finders import text
+from inspector.evidence.finders.texts import fields
 from tests.evidence.finders.scanning import linked, scanned, written
 
 SCRIPTS = {
@@ -58,7 +59,9 @@ def families(rng, letters, count, lengths=(0, 2, 4, 7, 12, 30, 90)):
 def test_the_pairs_and_scores_are_those_of_brute_force(script, threshold, monkeypatch):
     runs = text.runs
     monkeypatch.setattr(text, "runs", lambda costs, most: runs(costs, 20_000))  # several blocks
-    texts = families(random.Random(f"{script}{threshold}"), SCRIPTS[script], 150)
+    lengths = (0, 2, 4, 7, 12, 18 if script == "tiny" else 90)  # its long texts would share templates
+    texts = families(random.Random(f"{script}{threshold}"), SCRIPTS[script], 150, lengths)
+    texts = [each for each in texts if trigrams(each)]
     found = scanned(columns={"t": texts}, text=("t",), by=("text",), thresholds={"text": threshold})
     expected, matches = brute_force(texts, threshold), found.finders[0].matches
     assert linked(found) == set(expected) != set()
@@ -99,6 +102,6 @@ def test_text_files_are_compared_in_any_unicode_encoding(tmp_path):
 
 
 def test_too_much_text_is_refused(monkeypatch):
-    monkeypatch.setattr(text, "MAX_CHARACTERS", 10)
+    monkeypatch.setattr(fields, "MAX_CHARACTERS", 10)
     with pytest.raises(InputError, match="limit of 10 characters"):
         scanned(columns={"t": ["one two three"]})

@@ -43,8 +43,7 @@ class Fields:
 
 def field_digest(text: str) -> str:
     """Names a field in a split's record, whichever column or message holds it."""
-    plain = text.replace("\r\n", "\n").replace("\r", "\n")
-    return blake3(plain.encode(errors="replace")).hexdigest(8)
+    return blake3(text.encode(errors="replace")).hexdigest(8)
 
 
 def fields_of(whole_texts: pl.Series, columns: Sequence[pl.Series] = ()) -> Fields:
