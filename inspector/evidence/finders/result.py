@@ -167,8 +167,8 @@ def check_link_count(count: int, finder: str) -> None:
 
 
 class ScoredPairs:
-    """Collects a finder's pairs down to a floor below its threshold. If too many lie between the two, it gives
-    those up and raises the floor, so that only links can exceed a limit.
+    """Collects a finder's pairs down to a floor below its threshold. If too many lie between the two, it
+    drops those and raises the floor, so that only links can exceed a limit.
     """
 
     def __init__(self, finder: str, threshold: float, margin: float) -> None:
