@@ -18,6 +18,7 @@ from inspector.evidence.finders.result import FinderResult, Found
 from inspector.split.building.assemble import free_source
 from inspector.split.building.draft import ImportDraft, ScanLinks
 from inspector.split.building.existing_split import ExistingSplit, SplitListing, earlier_split
+from inspector.split.building.finder_records import FinderRecords
 from inspector.split.format.metadata import FinderRecord, ScanRecord, UnreadableCase
 from inspector.split.format.read import split_from_members
 
@@ -42,10 +43,11 @@ def with_found(draft: ImportDraft, found: Found) -> ImportDraft:
     taken = evidence.sources.names.to_list() if evidence else []
     groups = evidence.groups.names if evidence else pl.Series(dtype=pl.String)
     links, by_source, records = as_links(found), {}, []
+    recorder = FinderRecords(cases, links)
     for result in found.finders:
         source = free_source(result.name, taken, groups)
         by_source[source] = _kept(links.filter(finder=result.name), result, found, cases)
-        records.append(_record(result, source, len(by_source[source].ends)))
+        records.append(recorder.of(result, source, len(by_source[source].ends)))
     unreadable = (UnreadableCase(cases.ids[case], cause) for case, cause in found.unreadable.items())
     kept_names = {each.name for each in kept_finders}
     record = ScanRecord(
@@ -54,6 +56,7 @@ def with_found(draft: ImportDraft, found: Found) -> ImportDraft:
         tuple(unreadable),
         found.empty,
         holes=tuple(hole.to_store() for hole in found.holes),
+        set_aside=found.notes,
         not_run={name: seeks for name, seeks in found.not_run.items() if name not in kept_names},
     )
     compared = np.logical_or.reduce([result.matches.covered for result in found.finders])
@@ -87,23 +90,6 @@ def _kept(links: pl.DataFrame, result: FinderResult, found: Found, cases: Cases)
         notes.append(Note(f"{counted(found.empty, 'case')} with an empty text or file link nothing."))
     counts = LinkCounts(len(ends), count_crossing(ends, cases), groups=groups.drop_nulls().n_unique())
     return KeptLinks(ends, counts, tuple(notes), links["score"].to_numpy(), groups)
-
-
-def _record(result: FinderResult, source: str, links: int) -> FinderRecord:
-    method = result.matches.method
-    return FinderRecord(
-        name=result.name,
-        version=result.version,
-        threshold=result.threshold,
-        cases=int(result.matches.covered.sum()),
-        links=links,
-        source=source,
-        method=method.description,
-        columns=result.columns,
-        seeks=result.seeks,
-        expected_recall=method.expected_recall,
-        measured_recall=method.measured_recall,
-    )
 
 
 def _without_sources(earlier: ExistingSplit, sources: Collection[str], file: str) -> ExistingSplit:

@@ -65,6 +65,17 @@ class ImportRecord(msgspec.Struct, frozen=True):
         return list(map(str, values)) if isinstance(values, list) else []
 
 
+class SpanRecord(msgspec.Struct, frozen=True):
+    """A field of `case` matches the characters from `start` to `end` of a field of `within`."""
+
+    case: str
+    within: str
+    short: str  # the digests of the two fields, in which every line ends in a line feed
+    long: str
+    start: int
+    end: int
+
+
 class FinderRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     """How one finder of a scan found its links."""
 
@@ -80,6 +91,9 @@ class FinderRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     expected_recall: float | None = None
     measured_recall: float | None = None
     seeks: str = ""  # the kind of leak; before version 3 it was not stored
+    # A held-out case with no leak, its nearest training case, and their score, which is below the threshold.
+    near_misses: tuple[tuple[str, str, float], ...] = ()
+    spans: tuple[SpanRecord, ...] = ()
 
 
 class UnreadableCase(msgspec.Struct, frozen=True):
@@ -96,6 +110,7 @@ class ScanRecord(msgspec.Struct, frozen=True):
     empty: int = 0  # cases with an empty file or text
     holes: tuple[Hole, ...] = ()  # that the finders reported
     not_run: dict[str, str] = {}  # the finders that suit the cases and did not run, with what they seek
+    set_aside: tuple[str, ...] = ()  # sentences on the boilerplate that was not compared
 
 
 class Coverage(msgspec.Struct, frozen=True):

@@ -160,3 +160,12 @@ def test_pakcoy_passes_after_one_repair_and_has_no_giant_component():
     excluded = excluded_by_repair(found, partitions)
     assert {partitions[case] for case in excluded} == {"train", "valid"}
     assert not crossing(scanned(without(excluded, files)), without(excluded, partitions))
+
+
+@pytest.mark.parametrize("threshold", [0.7, 0.8, 0.9])
+def test_another_threshold_needs_no_new_search_down_to_the_floor(threshold):
+    columns = {"t": families(random.Random(0), "abcdefgh", 100, (20, 70))}
+    found = scanned(columns=columns, text=("t",))
+    again = scanned(columns=columns, text=("t",), thresholds={"text": threshold})
+    assert linked(found.at({"text": 0.95}).at({"text": threshold})) == linked(again)
+    assert found.at({"text": 0.5}) is None
