@@ -16,7 +16,7 @@ from inspector.split.model import Split
 
 _PROBES = 12
 MAX_CHARACTERS = 6000
-_MAX_BYTES = 8 << 20
+_MAX_BYTES = 16 << 20
 # Each piece of a text, and whether the other text lacks it.
 Marked = list[tuple[str, bool]]
 
@@ -73,8 +73,8 @@ def data_paths(split: Split, base: Path) -> list[Path]:
     return sorted(filter(None, paths), key=str)
 
 
-def read_text(path: Path) -> str | None:
-    """The start of it. None for a file that is no text, or is too large to be a case."""
+def read_text(path: Path, most: int | None = MAX_CHARACTERS) -> str | None:
+    """Its first `most` characters. None for a file that is no text, or is too large to be a case."""
     try:
         text = decode_text(read_bytes(path), path) if path.stat().st_size <= _MAX_BYTES else "\0"
     except (InputError, OSError):
@@ -82,7 +82,7 @@ def read_text(path: Path) -> str | None:
     if "\0" in text:
         return None
     text = text.replace("\r\n", "\n")
-    return text if len(text) <= MAX_CHARACTERS else f"{text[:MAX_CHARACTERS]}…"
+    return text if most is None or len(text) <= most else f"{text[:most]}…"
 
 
 def marked(first: str, second: str) -> tuple[Marked, Marked]:

@@ -12,7 +12,8 @@ from inspector.split.case_files import Marked
 from inspector.split.format.metadata import SpanRecord
 from inspector.split.model import Split
 
-_SURROUNDINGS = 300  # characters on each side
+_SURROUNDINGS = 150  # characters on each side
+_MIN_SURROUNDINGS = 20
 _MAX_SHOWN = 3000  # characters of a match
 
 
@@ -26,6 +27,11 @@ class Span:
     long: str
     start: int
     end: int
+
+    @property
+    def has_surroundings(self) -> bool:
+        """Without any, the two fields are better shown by their differences."""
+        return len(self.long) - (self.end - self.start) >= _MIN_SURROUNDINGS
 
     def excerpt(self, surroundings: int = _SURROUNDINGS) -> Marked:
         """The text before the match, the match, which is marked, and the text after it."""

@@ -17,6 +17,7 @@ from inspector.data.tables.typed_cells import bytes_in_cell, holds_binary
 from inspector.review.kind import Outcome
 from inspector.review.source import ORIGINAL_FILE
 from inspector.split.case_files import MAX_CHARACTERS, Marked, file_of, is_picture, marked, read_text
+from inspector.split.judging.spans import Span, SpanFinder, shortened
 from inspector.split.model import Split
 from inspector.split.state import SplitState
 
@@ -91,6 +92,10 @@ class CaseReader:
         """Pictures are at most `side` pixels wide and high."""
         one, other = self.content(first, side), self.content(second, side)
         if isinstance(one, str) and isinstance(other, str):
+            if (span := self.span(first, second)) and span.has_surroundings:
+                short, excerpt = [(shortened(span.short), False)], span.excerpt()
+                sides = (short, excerpt) if span.case == first else (excerpt, short)
+                return PairContents(sides, "The marked passage matches the shorter text.")
             remark = "The texts are equal." if one == other else ""
             if max(len(one), len(other)) > MAX_CHARACTERS:
                 remark = f"Only the first {MAX_CHARACTERS:,} characters of a text are compared."
@@ -103,6 +108,18 @@ class CaseReader:
                 remark = f"The second picture is shown {_TURNS[turn]}, to lie like the first."
                 return PairContents((one, other.transpose(turn)), remark)
         return PairContents((_unmarked(one), _unmarked(other)))
+
+    def span(self, first: int, second: int) -> Span | None:
+        """Where a field of one case lies within a field of the other, if the scan found that."""
+        return self._spans.between(first, second)
+
+    @cached_property
+    def _spans(self) -> SpanFinder:
+        return SpanFinder(self._split, self._whole_cells)
+
+    def _whole_cells(self, case: int) -> list[object]:
+        path = file_of(self._split, case, self.assets)
+        return [*self._cells(case).values(), path and self._file_text(path, None)]
 
     @cached_property
     def _cases(self) -> list[msgspec.Raw]:
@@ -124,10 +141,10 @@ class CaseReader:
             return self._as_text(self._cells(case)) or NoPicture.NO_PATH
         return self._file_text(path) or small_picture(path, side)
 
-    def _file_text(self, path: Path) -> str | None:
+    def _file_text(self, path: Path, most: int | None = MAX_CHARACTERS) -> str | None:
         is_allowed = self._text_suffixes is None or path.suffix.lower() in self._text_suffixes
         is_text = is_allowed and not is_picture(path) and os.path.isfile(path)  # noqa: PTH113 (never raises)
-        return read_text(path) if is_text else None
+        return read_text(path, most) if is_text else None
 
     def _as_text(self, cells: dict[str, Any]) -> str:
         """The columns that were compared come first. Each is cut by itself, so that none hides the next."""

@@ -19,7 +19,7 @@ from inspector.split.state import SplitState
 from inspector.split.summary import label_counts, summarise
 
 _MAX_PARTITIONS, _MAX_LABELS, _MAX_PAIRS, _MAX_CONFLICTS, _MAX_SOURCES = 12, 6, 4, 30, 20
-_SIDE, _MAX_LETTERS = 320, 500
+_SIDE, _MAX_LETTERS = 320, 800
 # A report is sent on, so a split from elsewhere must not get just any file of the reviewer's into it.
 _TEXT_SUFFIXES = (".txt", ".text", ".md")
 _THRESHOLDS = {"min-score": "at least", "max-score": "at most"}
@@ -181,6 +181,7 @@ def _evidence(state: SplitState) -> list[Section]:
     text = f"These are the first {len(rows)} of {len(names):,} sources." * (len(rows) < len(names))
     if stored.scan and stored.scan.empty:
         text += f" The scan passed over {counted(stored.scan.empty, 'case')} with an empty file or text."
+    text += "".join(f" {shown(note, 500)}" for note in (stored.scan.set_aside if stored.scan else ()))
     table = ReportTable(("Source", "Links", "Threshold", "Scores", "What it is"), rows)
     return [Section("What the verdict rests on", text, table)] if rows else []
 
@@ -190,8 +191,6 @@ def _finder(finder: FinderRecord) -> tuple[str, str]:
     columns = f", by {listed(finder.columns)}" if finder.columns else ""
     compared = counted(finder.cases, "case")
     text = f"Version {finder.version} of this finder compared {compared}{columns}: {finder.method}."
-    if recall := finder.measured_recall or finder.expected_recall:
-        text += f" It finds about {recall:.1%} of such pairs."
     return text, "–" if finder.threshold is None else f"at least {finder.threshold:g}"
 
 

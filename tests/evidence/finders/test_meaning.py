@@ -31,7 +31,7 @@ def test_it_links_a_rewording_and_keeps_embeddings_by_content(monkeypatch, tmp_p
 
 @pytest.mark.slow
 def test_a_template_does_not_make_texts_alike():
-    template = "You are a patient teacher of arithmetic. Read the problem below with care, and solve it step by step. "
+    template = "You are a patient teacher. Read the problem below with care, and solve it step by step. "
     texts = [
         *TEXTS,
         "Name the capital of the largest country in South America.",

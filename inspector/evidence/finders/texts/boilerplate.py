@@ -22,6 +22,8 @@ _TEMPLATE_WORDS = 10  # in a row
 _MIN_OWN = 24  # a field with fewer bytes of its own is little else than its template
 _MAX_VERSIONS = 100  # of one text; a larger family is too costly to link pair by pair
 
+Shingles = tuple[Indices, Indices]
+
 
 def _is_common(holders: pl.Expr, cases: int) -> pl.Expr:
     return (holders > MAX_HOLDERS) | ((holders > _FEW_HOLDERS) & (holders >= _MAX_SHARE * cases))
@@ -82,7 +84,9 @@ def without_templates(wordings: pl.Series, cases: int) -> Templates:
         for part, each in zip(parts, shingles, strict=True)
     )
     is_bare, members = pl.col("own").str.len_bytes() < _MIN_OWN, pl.len().over("family")
-    is_minority, are_versions = members <= cases / 2, is_bare.mean().over("family") > 0.5
+    split = split.with_columns(is_bare=is_bare)
+    split = split.join(_bare_shares(split, parts, shingles), "family", maintain_order="left")
+    is_minority, are_versions = members <= cases / 2, pl.col("bare_share") > 0.5
     split = split.with_columns(is_whole=(members <= _MAX_VERSIONS) & is_minority & (is_bare | are_versions))
     is_passage = (pl.col("template").str.len_bytes().median().over("family") >= _PASSAGE) & is_minority
     is_hidden = ((pl.col("own") == "") & ~pl.col("is_whole")).any().over("family")
@@ -102,13 +106,24 @@ def without_templates(wordings: pl.Series, cases: int) -> Templates:
     )
 
 
+def _bare_shares(split: pl.DataFrame, parts: list[slice], shingles: list[Shingles]) -> pl.DataFrame:
+    """For the run of each `family`: the share of all the wordings that have it which are bare."""
+    is_family = pl.col("family").is_in(split["family"].unique().implode())
+    held = pl.concat(
+        pl.DataFrame({"wording": owners.astype(np.int64) + part.start, "family": hashes}).filter(is_family)
+        for part, (owners, hashes) in zip(parts, shingles, strict=True)
+    )
+    held = held.join(split.select("wording", "is_bare"), "wording")
+    return held.group_by("family").agg(bare_share=pl.col("is_bare").mean())
+
+
 def _words(wordings: pl.Series) -> pl.Series:
     """In a script without spaces, each character counts as a word."""
     spaced = wordings.str.replace_all(f"({UNSPACED_SCRIPT}) ?", "$1 ").str.strip_chars_end(" ")
     return spaced.str.split(" ")
 
 
-def _shingles(wordings: pl.Series) -> tuple[Indices, Indices]:
+def _shingles(wordings: pl.Series) -> Shingles:
     """For each word: its wording, and the hash of the run that it begins, or 0 if too few words follow."""
     words = _words(wordings)
     owners = np.repeat(np.arange(len(words), dtype=np.int32), words.list.len().to_numpy())
@@ -122,7 +137,7 @@ def _shingles(wordings: pl.Series) -> tuple[Indices, Indices]:
     return owners, hashes.view(np.int64)
 
 
-def _common_shingles(shingles: list[tuple[Indices, Indices]], cases: int) -> pl.DataFrame:
+def _common_shingles(shingles: list[Shingles], cases: int) -> pl.DataFrame:
     """Each common run's `hash`, and its `holders`."""
     ordered = ascending(np.concatenate([hashes[hashes != 0] for _, hashes in shingles]))
     frequent = pl.Series(distinct(ordered[_FEW_HOLDERS:][ordered[_FEW_HOLDERS:] == ordered[:-_FEW_HOLDERS]]))

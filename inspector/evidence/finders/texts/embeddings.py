@@ -47,11 +47,10 @@ def embedded(texts: Sequence[str], workers: int, progress: Progress) -> NDArray[
 class _Model:
     def __init__(self, workers: int, progress: Progress) -> None:
         import onnxruntime  # slow to import, and few scans need it
-        from tokenizers import Tokenizer
+        from tokenizers import Tokenizer, Truncation
 
-        self._tokenizer = Tokenizer.from_file(str(model_path(MINILM_TOKENIZER, progress)))
-        self._tokenizer.enable_truncation(MAX_TOKENS)
-        self._tokenizer.enable_padding()
+        self._tokenizer = Tokenizer.from_file(str(model_path(MINILM_TOKENIZER, progress))).compile()
+        self._truncation = Truncation(max_length=MAX_TOKENS)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = workers
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
@@ -60,9 +59,11 @@ class _Model:
 
     def embed(self, texts: list[str]) -> NDArray[np.float32]:
         """The mean over each text's tokens, scaled to length 1."""
-        encodings = self._tokenizer.encode_batch(texts)
-        ids = np.array([each.ids for each in encodings], np.int64)
-        mask = np.array([each.attention_mask for each in encodings], np.int64)
+        encodings = self._tokenizer.encode_batch(list(texts), padding=None, truncation=self._truncation)
+        lengths = np.array([len(each.ids) for each in encodings])
+        mask = (np.arange(lengths.max()) < lengths[:, None]).astype(np.int64)
+        ids = np.zeros_like(mask)
+        ids[mask == 1] = np.concatenate([each.ids for each in encodings])
         given = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
         sums = np.einsum("btw,bt->bw", self._session.run(None, given)[0], mask.astype(np.float32))
         vectors: NDArray[np.float32] = sums / np.linalg.norm(sums, axis=1, keepdims=True)

@@ -150,17 +150,13 @@ def test_a_question_in_one_system_message_is_found(writer):
     assert linked(scanned(columns={"messages": chats})) == {(4, 10)}
 
 
-def test_line_endings_of_code_do_not_matter_but_operators_and_digits_do(writer, tmp_path):
-    names = writer.words(12).split()
-
-    def program(operator, number):
-        return "".join(f"{name} = x{operator}{number + at}{operator}y\n" for at, name in enumerate(names))
-
+def test_line_endings_of_code_do_not_matter_but_operators_and_digits_do(tmp_path):
+    program = "def f(a, b):\n    return a + b > 10\n"
     sources = [
-        program("+", 100),
-        program("+", 100).replace("\n", "\r\n"),
-        program("*", 100),
-        program("+", 765),
+        program,
+        program.replace("\n", "\r\n"),
+        program.replace("+ b >", "* b <"),
+        program.replace("10", "7345"),
     ]
     found = scanned(written(tmp_path, [each.encode() for each in sources], ".py"))
     assert linked(found) == {(0, 1)}
