@@ -3,7 +3,6 @@
 python -m tests.benchmarks.finders pictures PHOTOS [--count N]    against imagehash and CleanVision
 python -m tests.benchmarks.finders text                           against datasketch and rensa
 python -m tests.benchmarks.finders picture-growth PHOTOS [--count N]
-python -m tests.benchmarks.finders text-growth [--count N]
 python -m tests.benchmarks.finders vector-growth [--count N]
 
 PHOTOS is a folder of some hundred photographs. The other tools must be installed. Imports are not timed.
@@ -20,9 +19,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
-from itertools import combinations, pairwise, product
+from itertools import combinations, product
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +31,7 @@ from inspector.base.cache import SETTLING_SECONDS
 from inspector.base.processes import usable_cores
 from inspector.evidence.finders.contents import CaseContents
 from inspector.evidence.finders.find import find_links
+from inspector.evidence.options import FindOptions
 from tests.evidence.finders.changes import CHANGES
 
 BANKING = Path(__file__).parents[3] / "shared" / "data" / "banking77"
@@ -41,8 +40,12 @@ COPY_EVERY = 50  # of made-up cases, each fiftieth is a changed copy of the one 
 
 
 def our_pairs(count, **contents):
-    matches = find_links(CaseContents(pl.Series(range(count)).cast(str), **contents)).finders[-1].matches
-    twins = {group[0]: group.tolist() for group in matches.groups}
+    ids, options = (
+        pl.Series(range(count)).cast(str),
+        FindOptions(by=("text",) if "columns" in contents else ()),
+    )
+    matches = find_links(CaseContents(ids, **contents), options).finders[-1].matches
+    twins = {group[0]: group.tolist() for group in (*matches.groups, *matches.shared)}
     pairs = [pair for group in twins.values() for pair in combinations(group, 2)]
     for ends in matches.pairs.tolist():
         pairs += product(*(twins.get(end, [end]) for end in ends))
@@ -174,22 +177,6 @@ def banking():
     return pl.concat(pl.read_csv(BANKING / f"{name}.csv") for name in ("train", "test")).select("text")
 
 
-def make_texts(file, count):
-    """Texts of 8 to 16 words, each word one that follows the last somewhere in banking77."""
-    rng, following = random.Random(0), defaultdict(set)
-    words = " ".join(banking()["text"]).split()
-    for word, successor in pairwise([*words, words[0]]):
-        following[word].add(successor)
-    following, texts = {word: sorted(each) for word, each in following.items()}, []
-    for number in range(count):
-        text = [rng.choice(words)]
-        for _ in range(rng.randint(7, 15)):
-            text.append(rng.choice(following[text[-1]]))
-        texts.append(texts[-1] + " ok" if number % COPY_EVERY == 1 else " ".join(text))
-    pl.DataFrame({"text": texts}).write_parquet(file)
-    return file
-
-
 def make_vectors(file, count):
     """128 dimensions around a thousand centres."""
     rng = np.random.default_rng(0)
@@ -214,7 +201,6 @@ def main(options, work):
     else:
         most, make = {
             "picture-growth": (100_000, lambda n: make_pictures(options.source, work / f"{n}", n, (128, 96))),
-            "text-growth": (1_000_000, lambda n: make_texts(work / f"{n}.parquet", n)),
             "vector-growth": (200_000, lambda n: make_vectors(work / f"{n}.npy", n)),
         }[options.job]
         for count in ((options.count or most) // 10, options.count or most):

@@ -83,7 +83,7 @@ def without_templates(wordings: pl.Series, cases: int) -> Templates:
         _split(wordings[part], *each, common).with_columns(pl.col("wording") + part.start)
         for part, each in zip(parts, shingles, strict=True)
     )
-    is_bare, members = pl.col("own").str.len_bytes() < _MIN_OWN, pl.len().over("family")
+    is_bare, members = pl.col("new_bytes") < _MIN_OWN, pl.len().over("family")
     split = split.with_columns(is_bare=is_bare)
     split = split.join(_bare_shares(split, parts, shingles), "family", maintain_order="left")
     is_minority, are_versions = members <= cases / 2, pl.col("bare_share") > 0.5
@@ -95,7 +95,7 @@ def without_templates(wordings: pl.Series, cases: int) -> Templates:
     stripped = split.filter(is_stripped)
     had_one = np.zeros(len(wordings), bool)
     had_one[stripped["wording"].to_numpy()] = True
-    own = stripped.select(pl.when(~is_bare).then("own")).to_series()
+    own = stripped.select(pl.when(pl.col("own").str.len_bytes() >= _MIN_OWN).then("own")).to_series()
     commonest = stripped.sort(members, descending=True, maintain_order=True)["template"]
     families = suspects.group_by("family", maintain_order=True).agg("wording")["wording"]
     return Templates(
@@ -151,7 +151,9 @@ def _common_shingles(shingles: list[Shingles], cases: int) -> pl.DataFrame:
 
 
 def _split(wordings: pl.Series, owners: Indices, hashes: Indices, common: pl.DataFrame) -> pl.DataFrame:
-    """For each `wording` with a common run: its `own` words, those of the `template`, and its `family`."""
+    """For each `wording` with a common run: its `own` words, those of the `template`, its `family`, and the
+    `new_bytes` that it adds to the template.
+    """
     holders = pl.Series(hashes).replace_strict(common["hash"], common["holders"], default=0)
     is_template = np.convolve((holders > 0).to_numpy(), np.ones(_TEMPLATE_WORDS, bool))[: len(hashes)]
     words = pl.DataFrame(
@@ -164,14 +166,18 @@ def _split(wordings: pl.Series, owners: Indices, hashes: Indices, common: pl.Dat
         }
     )
     word, in_template = pl.col("word"), pl.col("is_template")
-    split = (
-        words.filter(in_template.any().over("wording"))
-        .group_by("wording", maintain_order=True)
-        .agg(
-            own=word.filter(~in_template),
-            template=word.filter(in_template),
-            family=pl.col("hash").get(pl.col("holders").arg_max()),
-        )
+    words = words.filter(in_template.any().over("wording"))
+    family = pl.col("hash").get(pl.col("holders").arg_max()).over("wording")
+    words = words.with_columns(family=family, pair=pl.struct(word, after=word.shift(-1)).hash())
+    # A changed word breaks the runs around it. Its neighbours are not new if most of the family has them.
+    members, sharing = pl.col("wording").n_unique().over("family"), pl.len().over("family", "pair")
+    words = words.with_columns(is_known=2 * sharing > members.clip(2))
+    is_new = ~(in_template | pl.col("is_known") | pl.col("is_known").shift(1, fill_value=False))
+    split = words.group_by("wording", maintain_order=True).agg(
+        own=word.filter(~in_template),
+        template=word.filter(in_template),
+        new_bytes=(word.filter(is_new).str.len_bytes() + 1).sum(),
+        family=pl.col("family").first(),
     )
     joined = pl.col("own", "template").list.join(" ")
     return split.with_columns(joined.str.replace_all(f"({UNSPACED_SCRIPT}) ", "$1"))

@@ -88,7 +88,10 @@ def test_a_template_in_a_script_without_spaces_is_set_aside(writer):
             )
         ),
         lambda writer: " ".join(writer.sample([f"long-tag-{letter}" for letter in "abcdefgh"], 6)),
-        lambda writer: writer.choices(["None of the above", "All of the above", *writer.texts(200, 3)], k=4),
+        lambda writer: [
+            *writer.texts(3, 3),
+            writer.choice([f"None of the {count} above" for count in range(99)]),
+        ],
     ],
     ids=["stock answer", "rare refusal", "tags", "spaced tags", "choices"],
 )
@@ -124,7 +127,7 @@ def test_a_shared_passage_is_a_link_or_a_suspect(writer, questions, is_one_field
     assert linked(found) | suspected == {(a, b) for a, b in pairs if a // questions == b // questions}
 
 
-@pytest.mark.parametrize("copies", [5, 30, 90])
+@pytest.mark.parametrize("copies", [5, 24, 30, 40, 90])
 def test_many_versions_of_a_text_are_no_template(writer, copies):
     text = writer.words(30)
     versions = [f"{writer.with_one_word_changed(text)} {number}" for number in range(copies)]
