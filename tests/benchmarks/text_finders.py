@@ -1,8 +1,8 @@
 """What the text finders find, and how their time grows.
 
-python -m tests.benchmarks.text_finders planted             GSM8K questions planted in chats, templates and pages
-python -m tests.benchmarks.text_finders real GSM_HARD       copies that others made; see the manual for the file
-python -m tests.benchmarks.text_finders reworded            the meaning finder on rephrased GSM8K
+python -m tests.benchmarks.text_finders planted          GSM8K questions in chats, templates and pages
+python -m tests.benchmarks.text_finders real GSM_HARD    copies that others made; see the manual
+python -m tests.benchmarks.text_finders reworded         the meaning finder on rephrased GSM8K
 python -m tests.benchmarks.text_finders growth [--count N] [--shape SHAPE]
 """
 
@@ -51,7 +51,8 @@ def search(table, by=()):
 
 def crossing(test, train, by=()):
     """The pairs of a test row and a training row that are linked."""
-    pairs = linked(search(pl.concat([pl.DataFrame(test), pl.DataFrame(train)], how="diagonal"), by))
+    test, train = pl.DataFrame(test), pl.DataFrame(train)
+    pairs = linked(search(pl.concat([test, train], how="diagonal"), by))
     return {(a, b - len(test)) for a, b in pairs if a < len(test) <= b}
 
 
@@ -118,9 +119,7 @@ def real(gsm_hard):
         texts = [row[key] for row in hard]
         results = {by: crossing({"question": questions}, {key: texts}, by) for by in (("exact", "text"), ())}
         for name, pairs in (*results.items(), ("13 words", thirteen_grams(questions, texts))):
-            print(
-                f"{key}, {name or 'default'}: {len({b for _, b in pairs})} of {len(hard)} rows, {len(pairs)} pairs"
-            )
+            print(key, name or "default", f"{len({b for _, b in pairs})} rows, {len(pairs)} pairs")
 
 
 def reworded():

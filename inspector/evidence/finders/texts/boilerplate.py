@@ -74,13 +74,13 @@ def without_templates(wordings: pl.Series, cases: int) -> Templates:
     Wordings with the same commonest run are a family. Where they hold little else, they are versions of one
     text and not otherwise different, so a small family of that kind stays whole.
     """
-    parts = runs(wordings.str.len_bytes().to_numpy(), 20_000_000)
+    parts = runs(wordings.str.len_bytes().to_numpy(), 4_000_000)
     shingles = [_shingles(wordings[part]) for part in parts]
     common = _common_shingles(shingles, cases)
     if common.is_empty():
         return Templates(wordings, np.zeros(len(wordings), bool), "", [])
     split = pl.concat(
-        _split(wordings[part], *each, common).with_columns(pl.col("wording") + part.start)
+        _split(wordings[part], each, common).with_columns(pl.col("wording") + part.start)
         for part, each in zip(parts, shingles, strict=True)
     )
     is_bare, members = pl.col("new_bytes") < _MIN_OWN, pl.len().over("family")
@@ -88,7 +88,9 @@ def without_templates(wordings: pl.Series, cases: int) -> Templates:
     split = split.join(_bare_shares(split, parts, shingles), "family", maintain_order="left")
     is_minority, are_versions = members <= cases / 2, pl.col("bare_share") > 0.5
     split = split.with_columns(is_whole=(members <= _MAX_VERSIONS) & is_minority & (is_bare | are_versions))
-    is_passage = (pl.col("template").str.len_bytes().median().over("family") >= _PASSAGE) & is_minority
+    template_bytes = wordings.str.len_bytes().gather(split["wording"]) - split["own"].str.len_bytes()
+    split = split.with_columns(template_bytes=template_bytes)
+    is_passage = (pl.col("template_bytes").median().over("family") >= _PASSAGE) & is_minority
     is_hidden = ((pl.col("own") == "") & ~pl.col("is_whole")).any().over("family")
     is_stripped = ~pl.col("is_whole")
     suspects = split.filter(is_stripped.any().over("family") & (are_versions | is_passage | is_hidden))
@@ -96,12 +98,12 @@ def without_templates(wordings: pl.Series, cases: int) -> Templates:
     had_one = np.zeros(len(wordings), bool)
     had_one[stripped["wording"].to_numpy()] = True
     own = stripped.select(pl.when(pl.col("own").str.len_bytes() >= _MIN_OWN).then("own")).to_series()
-    commonest = stripped.sort(members, descending=True, maintain_order=True)["template"]
+    commonest = stripped.sort(members, descending=True, maintain_order=True)["wording"][:1]
     families = suspects.group_by("family", maintain_order=True).agg("wording")["wording"]
     return Templates(
         wordings.clone().scatter(stripped["wording"], own),
         had_one,
-        commonest[0] if len(commonest) else "",
+        _template_of(wordings.gather(commonest), common) if len(commonest) else "",
         [each.to_numpy() for each in families],
     )
 
@@ -150,34 +152,38 @@ def _common_shingles(shingles: list[Shingles], cases: int) -> pl.DataFrame:
     return pl.concat(held).group_by("hash").len("holders").filter(_is_common(pl.col("holders"), cases))
 
 
-def _split(wordings: pl.Series, owners: Indices, hashes: Indices, common: pl.DataFrame) -> pl.DataFrame:
-    """For each `wording` with a common run: its `own` words, those of the `template`, its `family`, and the
-    `new_bytes` that it adds to the template.
-    """
+def _split(wordings: pl.Series, shingles: Shingles, common: pl.DataFrame) -> pl.DataFrame:
+    """For each `wording` with a common run: its `family`, its `own` words, and the `new_bytes` among them."""
+    words = _marked_words(wordings, shingles, common)
+    families = words.filter(pl.col("holders") > 0).group_by("wording", maintain_order=True)
+    split = families.agg(family=pl.col("hash").get(pl.col("holders").arg_max()))
+    own = words.filter(~pl.col("is_template")).join(
+        split.with_columns(members=pl.len().over("family")), "wording", maintain_order="left"
+    )
+    # A changed word breaks the runs around it. Its neighbours are not new if most of the family has them.
+    word = pl.col("word")
+    own = own.with_columns(after=word.shift(-1))
+    own = own.with_columns(is_known=2 * pl.len().over("family", "word", "after") > pl.col("members").clip(2))
+    own = own.with_columns(is_new=~(pl.col("is_known") | pl.col("is_known").shift(1, fill_value=False)))
+    own = own.group_by("wording").agg(own=word, new_bytes=(word.filter("is_new").str.len_bytes() + 1).sum())
+    return split.join(own, "wording", "left", maintain_order="left").with_columns(
+        _joined(pl.col("own")).fill_null(""), pl.col("new_bytes").fill_null(0)
+    )
+
+
+def _marked_words(wordings: pl.Series, shingles: Shingles, common: pl.DataFrame) -> pl.DataFrame:
+    """Each word, with the holders of the common run that it begins, and whether it lies in any such run."""
+    owners, hashes = shingles
     holders = pl.Series(hashes).replace_strict(common["hash"], common["holders"], default=0)
     is_template = np.convolve((holders > 0).to_numpy(), np.ones(_TEMPLATE_WORDS, bool))[: len(hashes)]
-    words = pl.DataFrame(
-        {
-            "wording": owners.astype(np.int64),
-            "word": _words(wordings).explode(),
-            "hash": hashes,
-            "holders": holders,
-            "is_template": is_template,
-        }
-    )
-    word, in_template = pl.col("word"), pl.col("is_template")
-    words = words.filter(in_template.any().over("wording"))
-    family = pl.col("hash").get(pl.col("holders").arg_max()).over("wording")
-    words = words.with_columns(family=family, pair=pl.struct(word, after=word.shift(-1)).hash())
-    # A changed word breaks the runs around it. Its neighbours are not new if most of the family has them.
-    members, sharing = pl.col("wording").n_unique().over("family"), pl.len().over("family", "pair")
-    words = words.with_columns(is_known=2 * sharing > members.clip(2))
-    is_new = ~(in_template | pl.col("is_known") | pl.col("is_known").shift(1, fill_value=False))
-    split = words.group_by("wording", maintain_order=True).agg(
-        own=word.filter(~in_template),
-        template=word.filter(in_template),
-        new_bytes=(word.filter(is_new).str.len_bytes() + 1).sum(),
-        family=pl.col("family").first(),
-    )
-    joined = pl.col("own", "template").list.join(" ")
-    return split.with_columns(joined.str.replace_all(f"({UNSPACED_SCRIPT}) ", "$1"))
+    words = {"wording": owners.astype(np.int64), "word": _words(wordings).explode(), "hash": hashes}
+    return pl.DataFrame(words).with_columns(holders=holders, is_template=is_template)
+
+
+def _template_of(wording: pl.Series, common: pl.DataFrame) -> str:
+    words = _marked_words(wording, _shingles(wording), common).filter("is_template")
+    return str(words.select(_joined(pl.col("word").implode())).item())
+
+
+def _joined(words: pl.Expr) -> pl.Expr:
+    return words.list.join(" ").str.replace_all(f"({UNSPACED_SCRIPT}) ", "$1")
