@@ -24,7 +24,8 @@ def apply_review(
     review: AnyReview, request: ApplyRequest, progress: Progress = silent, *, force: bool = False
 ) -> AppliedData:
     """Write the data set as the review stands."""
-    inputs = review.kind.apply_inputs(review.outcome, request)
+    # The data set that was reviewed stays an input even when a copy of it is the source.
+    inputs = [*review.kind.apply_inputs(review.outcome, request), *review.kind.source_files(review.outcome)]
     with staged_folder(request.output, inputs, force=force) as staging:
         return review.kind.write_dataset(review.outcome, request, staging, progress)
 
