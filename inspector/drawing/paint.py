@@ -150,7 +150,7 @@ def _labels(layer: Labels, camera: Camera, surface: Surface, taken: Flags) -> No
     room = 190.0 if layer.room is None else layer.room * camera.scale
     points = camera.to_view(layer.points)
     rows = np.flatnonzero(_in_view(points, camera, 0))
-    if room < layer.least_room or not len(rows):
+    if room < layer.min_room or not len(rows):
         return
     if layer.beside is not None and len(rows) > 2 * _MAX_LABELS:
         return  # the marks are so dense that a reader could not tell which one a name belongs to

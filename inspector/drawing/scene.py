@@ -85,7 +85,7 @@ class Labels:
     beside: Radius | None = None  # next to a mark of this size; otherwise centred on the point
     room: float | None = None  # cut to this width in scene units
     above: Flags | None = None  # for each text beside a mark: try above it first, not below
-    least_room: int = 28  # pixels; with less, the text is left out
+    min_room: int = 28  # pixels; with less, the text is left out
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +115,7 @@ class Scene:
     layers: Sequence[Layer] = ()  # painted first to last
     legend: Sequence[Key] = ()
     caption: str = ""  # says what is folded or left out
-    most_fitted_scale: float = 110.0  # pixels a unit; keeps a tiny scene from filling the view
+    max_fitted_scale: float = 110.0  # pixels a unit; keeps a tiny scene from filling the view
 
 
 def bounds_of(points: Floats, margin: float) -> Rect:
@@ -138,7 +138,7 @@ class Camera:
         left, top, right, bottom = scene.bounds
         across = max(width - 2 * margin, 1) / max(right - left, 1e-9)
         down = max(height - 2 * margin, 1) / max(bottom - top, 1e-9)
-        scale = min(across, down, scene.most_fitted_scale)
+        scale = min(across, down, scene.max_fitted_scale)
         return cls(width, height, scale, (left + right) / 2, (top + bottom) / 2)
 
     def to_view(self, coordinates: Floats) -> Floats:

@@ -95,9 +95,7 @@ class Canvas(QWidget):
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
         about = QPointF(self.camera.width / 2, self.camera.height / 2) if about is None else about
         fitted = Camera.fitting(self.scene, self.camera.width, self.camera.height).scale
-        scale = min(
-            max(self.camera.scale * factor, fitted / 2), max(fitted, self.scene.most_fitted_scale) * 6
-        )
+        scale = min(max(self.camera.scale * factor, fitted / 2), max(fitted, self.scene.max_fitted_scale) * 6)
         self._look(self.camera.zoomed(scale / self.camera.scale, about.x(), about.y()))
 
     def pan(self, right: float, down: float) -> None:

@@ -57,9 +57,7 @@ def draw_chains(forest: Forest, node: int | None = None) -> ChainDrawing:
     legend = [Key("true", Ink.GOOD, Shape.SQUARE), Key("false", Ink.MUTED, Shape.SQUARE)]
     if not forest.resolution.valid:
         legend += [Key("blocked", Ink.WARN, Shape.SQUARE), Key("cause", Ink.WRONG, Shape.SQUARE)]
-    scene = Scene(
-        layout.bounds, layers, legend, _caption(forest, trees, layout, node), most_fitted_scale=1.25
-    )
+    scene = Scene(layout.bounds, layers, legend, _caption(forest, trees, layout, node), max_fitted_scale=1.25)
     return ChainDrawing(scene, folded)
 
 

@@ -103,7 +103,7 @@ def picture_scene(picture: bytes) -> Scene:
     """For an instance whose record describes no graph."""
     bounds = 0, 0, 4, 3
     return Scene(
-        bounds, [Pictures(np.array([bounds], float), [picture])] if picture else [], most_fitted_scale=300
+        bounds, [Pictures(np.array([bounds], float), [picture])] if picture else [], max_fitted_scale=300
     )
 
 
@@ -111,7 +111,7 @@ def close_up(instance: Instance, picture: bytes | None, place: Box | None = None
     """The bare picture around a place, which by default is the queried node, or else the witness."""
     left, top, right, bottom = place or instance.place or _around_witness(instance)
     bounds = left - _CLOSE_MARGIN, top - _CLOSE_MARGIN, right + _CLOSE_MARGIN, bottom + _CLOSE_MARGIN
-    return Scene(bounds, instance_scene(instance, picture, overlays=()).layers, most_fitted_scale=4)
+    return Scene(bounds, instance_scene(instance, picture, overlays=()).layers, max_fitted_scale=4)
 
 
 def asked(prompts: dict[str, str]) -> str:

@@ -87,12 +87,12 @@ def draw_overview(
     _add_discs(sheet, placed)
     titles = np.column_stack([middles[:, 0], rects[:, 1] + _TITLE * 0.7])
     room = float((rects[:, 2] - rects[:, 0]).min()) * 0.85
-    sheet.layers.append(Labels(titles, state.split.ids_of(named), Ink.MUTED, 11, room=room, least_room=62))
+    sheet.layers.append(Labels(titles, state.split.ids_of(named), Ink.MUTED, 11, room=room, min_room=62))
     omissions = [f"The first {len(cards):,} of {counted(len(rows), noun)}"] * (len(cards) < len(rows))
     if any(card.lacks_partitions for card in cards):
         omissions.append(f"Each card's {_MAX_PARTITIONS} largest partitions")
     bounds = 0, 0, float(rects[:, 2].max()), float(rects[:, 3].max())
-    return Scene(bounds, sheet.layers, sheet.legend, " · ".join(omissions), most_fitted_scale=64)
+    return Scene(bounds, sheet.layers, sheet.legend, " · ".join(omissions), max_fitted_scale=64)
 
 
 def _drawn(state: SplitState, graph: ComponentGraph, case: int) -> _Card:
@@ -143,7 +143,7 @@ def _add_discs(sheet: SceneBuilder, placed: list[tuple[_Card, Floats]]) -> None:
             texts.append(f"{count:,}")
     for (code, size), places in by_look.items():
         sheet.partition(np.array(places), code, _DISCS[size])
-    sheet.layers.append(Labels(np.array(points).reshape(-1, 2), texts, Ink.TEXT, 11, room=6, least_room=66))
+    sheet.layers.append(Labels(np.array(points).reshape(-1, 2), texts, Ink.TEXT, 11, room=6, min_room=66))
 
 
 def _shelves(cards: list[_Card], width: float) -> Floats:
