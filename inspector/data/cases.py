@@ -128,7 +128,10 @@ def with_group_columns(table: TextTable, options: CaseOptions) -> CaseOptions:
     if table.cells.is_empty():
         raise refusal(table.file, "Lists no case.", "Check that it was saved or copied whole.")
     groups = (columns.named_column(table.file, table.cells.columns, name, "group") for name in options.groups)
-    return replace(options, groups=tuple(dict.fromkeys(groups)))
+    if options.gap is not None and options.time is None:
+        raise refusal("", f"{option('gap')} needs a column of times.", f"Add {option('time', 'COL')}.")
+    time = options.time and columns.named_column(table.file, table.cells.columns, options.time, "time")
+    return replace(options, groups=tuple(dict.fromkeys(groups)), time=time)
 
 
 def default_columns(listing: Listing) -> CaseOptions:

@@ -106,3 +106,27 @@ ID: Usual = (
 PARTITION: Usual = (tier("split partition fold kfold set subset split_name data_split"),)
 LABEL: Usual = (tier("label"), tier("class class_name category intent target diagnosis dx"))
 PATH: Usual = (tier("path"), tier("file_path image_path img_path"), tier("file_name file"))
+
+# People and sources whose cases are alike, so that a model which has seen some does better on the rest.
+SOURCE_WORDS = (
+    "patient|subject|subj|participant|person|speaker|talker|writer|donor|lesion|video|clip|recording|slide"
+)
+# These have other meanings too, as in a chat's `user` or a trial's `group`, so they count only with `id`.
+_SOURCE_WITH_ID = "user|customer|client|author|session|study|series|group|household|animal|mouse|pat|spk"
+_SOURCE_COLUMN = re.compile(
+    rf"({SOURCE_WORDS})(no|nr|num|number|name|code|key|idx|index)?|(.*({SOURCE_WORDS})|{_SOURCE_WITH_ID})"
+    r"(ids?|uu?id|instanceuid)"
+)
+_TIME_COLUMN = re.compile(
+    r"(unix|epoch|event|start|date)?(time|timestamp|date|ts)(s|sec|seconds|ms)?|t|frame|day"
+)
+
+
+def is_source_column(name: str) -> bool:
+    """Whether a column is named as a person or a source, like `patient_id`, `speaker` or `subject#`."""
+    return _SOURCE_COLUMN.fullmatch(folded(name)) is not None
+
+
+def is_time_column(name: str) -> bool:
+    """Whether a column of plain numbers is named as a point in time."""
+    return _TIME_COLUMN.fullmatch(folded(name)) is not None

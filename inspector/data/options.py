@@ -50,6 +50,11 @@ class CaseOptions:
     group_patterns: tuple[str, ...] = declared(
         "group-from", "REGEX", "Join cases whose id or path gives the same first capture.", ()
     )
+    time: str | None = declared("time", "COL", "Column of times. Cases closer than the gap are joined.")
+    gap: str | None = declared("gap", "GAP", "A length of time such as 30s, 10m, 2h or 7d, or a number.")
+    not_groups: tuple[str, ...] = declared(
+        "not-group", "NAME", "Dismiss a suspect: cases that share it may be in different partitions.", ()
+    )
     renames: tuple[tuple[str, str], ...] = declared(
         "map", "OLD=NEW", "Rename a partition.", (), splits_last=True
     )
@@ -62,12 +67,18 @@ class CaseOptions:
     @property
     def reading(self) -> "CaseOptions":
         """Without the options that only give roles to what was read."""
-        roles = replace(self, id=None, partition=None, label=None, path=None)
+        roles = replace(
+            self, id=None, partition=None, label=None, path=None, time=None, gap=None, not_groups=()
+        )
         return replace(roles, ids=None, groups=(), group_patterns=(), renames=(), missing=())
 
     @property
     def group_sources(self) -> tuple[str, ...]:
-        return *self.groups, *self.group_patterns
+        return *self.groups, *self.group_patterns, *self.time_sources
+
+    @property
+    def time_sources(self) -> tuple[str, ...]:
+        return () if self.time is None else (f"time {self.time}",)
 
     @property
     def roles(self) -> dict[str, str | None]:
@@ -76,4 +87,4 @@ class CaseOptions:
     @property
     def columns(self) -> tuple[str, ...]:
         """Every column that is asked for by name."""
-        return tuple(name for name in (*self.roles.values(), *self.groups) if name)
+        return tuple(name for name in (*self.roles.values(), *self.groups, self.time) if name)

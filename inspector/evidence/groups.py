@@ -1,9 +1,10 @@
 """Links that follow from the cases alone: a shared `--group` value, the same id, or the same file."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import reduce
 
 import msgspec
 import numpy as np
@@ -68,8 +69,6 @@ def column_groups(cases: Cases, column: str) -> KeptLinks:
 
 def captures(cases: Cases, pattern: str) -> pl.Series:
     """What the pattern's first group finds in each case's id, or else in its path. Null where nothing."""
-    found = pl.repeat(None, len(cases), dtype=pl.String, eager=True)
-    own_ids = None if cases.columns.id is None else cases.ids if cases.own_ids is None else cases.own_ids
     try:
         if not pl.Series([""]).str.extract_groups(pattern).struct.fields:
             raise refusal(
@@ -81,10 +80,20 @@ def captures(cases: Cases, pattern: str) -> pl.Series:
         reason = str(error).rpartition("error: ")[2].splitlines()[0]
         cause = f"{option('group-from')} {quoted(pattern)} cannot be used: {shown(reason, 120)}."
         raise refusal("", cause, "Write one such as ^(\\w+)_.") from error
-    for names in (own_ids, cases.paths):
-        if names is not None:
-            found = found.fill_null(names.str.extract(pattern, 1).replace("", None))
-    return found
+    return captured(names_of(cases) or [cases.ids.clear(len(cases))], pattern)
+
+
+def names_of(cases: Cases) -> list[pl.Series]:
+    """The source's own ids and the paths, as far as the cases have those."""
+    own_ids = None if cases.columns.id is None else cases.ids if cases.own_ids is None else cases.own_ids
+    if own_ids is not None and cases.paths is not None and own_ids.equals(cases.paths, check_names=False):
+        return [own_ids]
+    return [names for names in (own_ids, cases.paths) if names is not None]
+
+
+def captured(sources: Sequence[pl.Series], pattern: str) -> pl.Series:
+    """The pattern's first group in the first of the sources where it finds something."""
+    return reduce(pl.Series.fill_null, (names.str.extract(pattern, 1).replace("", None) for names in sources))
 
 
 def name_groups(cases: Cases, pattern: str) -> KeptLinks:

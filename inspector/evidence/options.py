@@ -27,6 +27,9 @@ class FindOptions:
     )
     thresholds: Mapping[str, float] = declared("threshold", "FINDER=X", "Link at this score or more.", {})
     text: tuple[str, ...] = declared("text", "COL", "Column of text. Default: those that hold prose.", ())
+    as_groups: tuple[str, ...] = declared(
+        "as-group", "NAME", "Accept a suspect by its name: cases that share it are joined.", ()
+    )
     workers: int | None = declared("workers", "N", "Processes. Default: one a core.")
     scheduler: str | None = declared("scheduler", "ADDRESS", "Read the files on this Dask cluster.")
     vectors: tuple[object, ...] = declared(

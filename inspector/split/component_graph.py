@@ -26,7 +26,7 @@ class ComponentGraph:
     groups: Indices  # the code of each one's name
     edges: Indices  # (edges, 2) nodes
     link_count: int
-    declared: Indices  # the review's declared links when it was made
+    added: Indices  # the ends of the links that the review had added when it was made
     _links: Links  # sorted by pair
     _starts: Indices  # where each link's repeats begin
 
@@ -44,9 +44,7 @@ class ComponentGraph:
         edges = np.concatenate(
             [positions(cases, key_pairs(keys[starts[:-1]])), spokes + np.array([0, len(cases)])]
         )
-        return cls(
-            cases, members.name[firsts], edges, len(starts) - 1, state.decisions.declared, links, starts
-        )
+        return cls(cases, members.name[firsts], edges, len(starts) - 1, state.added_links.ends, links, starts)
 
     @property
     def nodes(self) -> int:
@@ -54,7 +52,7 @@ class ComponentGraph:
 
     def still_holds(self, state: SplitState, case: int) -> bool:
         """Whether this graph still holds the case, with the same links, in a later state."""
-        same_links = np.array_equal(self.declared, state.decisions.declared)
+        same_links = np.array_equal(self.added, state.added_links.ends)
         return same_links and bool(holds(self.cases, np.array([case], self.cases.dtype))[0])
 
     def node_of(self, case: int) -> int:

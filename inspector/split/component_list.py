@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from inspector.base.arrays import Flags, Indices, key_pairs, stable_order
+from inspector.base.arrays import Flags, Indices, stable_order
 from inspector.base.codes import NONE
 from inspector.base.errors import MAX_FAULTS, Fault, InputError
 from inspector.base.files import decode_text, read_bytes
@@ -70,8 +70,8 @@ def fixed_leads(state: SplitState) -> Flags:
     """True at the lead of each mixed component of the original that has no case in a mixed one now."""
     components = state.components
     fixed = state.was_mixed.copy()
-    # A component reaches beyond its lead's original one only by a declared link.
-    joined = key_pairs(state.decisions.declared).ravel()
+    # A component reaches beyond its lead's original one only by a link that the review added.
+    joined = state.added_links.ends.ravel()
     fixed[state.index.lead[joined[components.mixed[components.lead[joined]]]]] = False
     fixed[state.index.lead[state.leaks]] = False
     return fixed

@@ -42,17 +42,17 @@ def group_sources(split: Split) -> pl.Series:
     if split.evidence is None:
         return pl.Series(dtype=pl.String)
     sources = split.evidence.sources
-    codes = sources.codes[first_links(split)]
+    codes = np.append(sources.codes, NONE)[first_links(split)]
     names = pl.concat([pl.Series([""]), sources.names.alias("")])
     return names.str.replace(_NUMBERED, "").gather(codes + 1)
 
 
 def first_links(split: Split) -> Indices:
-    """For each name of a group: its first link."""
+    """For each name of a group: its first link, or NONE for a group that is only suspected."""
     if split.evidence is None:
         return NO_INDICES
     groups = split.evidence.groups
-    first = np.zeros(len(groups.names) + 1, np.int64)  # the last is for links of no group
+    first = np.full(len(groups.names) + 1, NONE)  # the last is for links of no group
     first[groups.codes[::-1]] = np.arange(len(groups.codes))[::-1]
     return first[:-1]
 
@@ -61,7 +61,7 @@ def group_likeness(split: Split) -> NDArray[np.int64]:
     """A `Likeness` for each name of a group."""
     if split.evidence is None:
         return np.empty(0, np.int64)
-    sources, scores = group_sources(split), split.evidence.scores[first_links(split)]
+    sources, scores = group_sources(split), np.append(split.evidence.scores, np.nan)[first_links(split)]
     imports, finders = split.metadata.imports, finder_names(split)
     columns = [str(name) for record in imports for name in record.options.get("group") or ()]
     files = [source_name(each.name) for record in imports for each in record.sources if each.role == "links"]

@@ -86,6 +86,7 @@ class SplitKind(Kind[SplitState, SplitChange]):
         "unlock",
         "confirm",
         "relabel",
+        "answer",
         "repair",
         CARRY,
         MERGE,
@@ -145,11 +146,14 @@ class SplitKind(Kind[SplitState, SplitChange]):
             yield from ((verb, name, None, None, None) for name in names)
         for relabel in change.labels:
             yield from (("relabelled", name, None, relabel.source, relabel.to) for name in relabel.ids)
+        yield from (("suspect answered", each.name, None, each.source, each.to) for each in change.answers)
 
     def subject_of(self, row: Row) -> Subject:
         verb, name, other = map(str, row[:3])
         if verb.startswith("link"):
             return "link", *sorted([name, other])
+        if verb.startswith("suspect"):
+            return "suspect", name
         if verb.startswith("membership"):
             return "membership", name, other
         return {"locked": "lock", "unlocked": "lock", "relabelled": "label"}.get(verb, "case"), name

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
 
+import msgspec
 import numpy as np
 
 from inspector.base.arrays import (
@@ -22,7 +23,10 @@ from inspector.base.codes import NONE
 from inspector.split.audit import Audit, mixed_leads
 from inspector.split.edits.change import SplitChange
 from inspector.split.edits.decisions import EXCLUDED, Decisions, OriginalIndex, decide, holds
+from inspector.split.edits.suspected import with_suspected_names
+from inspector.split.format.suspects import ACCEPTED, OPEN, SuspectRecord
 from inspector.split.model import Categories, Links, Split, without
+from inspector.split.verdict.assessment import Assessment, assess
 
 Values = TypeVar("Values", Indices, Flags)
 
@@ -56,6 +60,7 @@ class SplitState:
 
     @classmethod
     def of(cls, split: Split) -> "SplitState":
+        split = with_suspected_names(split)
         index = OriginalIndex(split)
         components = _solve(index.lead, split.links, split.partition)
         return cls(split, index, Decisions.none(split), components, components.mixed)
@@ -72,6 +77,29 @@ class SplitState:
     @property
     def valid(self) -> bool:
         return not self.components.mixed_count
+
+    @property
+    def suspects(self) -> tuple[SuspectRecord, ...]:
+        """The original's, with the reviewers' answers."""
+        answers = self.decisions.answers
+        return tuple(each.answered(answers.get(each.name, OPEN)) for each in self.split.metadata.suspects)
+
+    @cached_property
+    def assessment(self) -> Assessment:
+        """How far the evidence goes. Of the decisions, only an answer to a suspect changes that."""
+        if not self.decisions.answers:
+            return self.index.assessment
+        metadata = msgspec.structs.replace(self.split.metadata, suspects=self.suspects)
+        return assess(replace(self.split, metadata=metadata))
+
+    @cached_property
+    def added_links(self) -> Links:
+        """The links that the review has declared, and those of the suspects that it has accepted."""
+        declared = key_pairs(self.decisions.declared)
+        nothing = np.full(len(declared), NONE, np.int32)
+        answers = self.decisions.answers
+        accepted = (links for name, links in self.index.suspected.items() if answers.get(name) == ACCEPTED)
+        return sum(accepted, Links(declared, nothing, nothing))
 
     @cached_property
     def leaks(self) -> Indices:
@@ -103,10 +131,10 @@ class SplitState:
         return Audit(self.split.ids, self.components.lead, self.components.mixed, self.partition)
 
     def ever_linked(self, cases: Indices) -> Indices:
-        """The original's components that hold these cases, with all that declared links join to them."""
+        """The original's components that hold these cases, with all that added links join to them."""
         roots = distinct(self.index.lead.take(cases))
-        if len(self.decisions.declared):
-            joins = self.index.lead[key_pairs(self.decisions.declared)]
+        if len(self.added_links):
+            joins = self.index.lead[self.added_links.ends]
             nodes = distinct(np.concatenate([roots, joins.ravel()]))
             lead = leads(len(nodes), positions(nodes, joins))
             roots = nodes[np.isin(lead, lead[positions(nodes, roots)])]
@@ -133,13 +161,12 @@ class SplitState:
         return links[wanted[links.ends[:, 0]]]
 
     def links_ever(self, linked: Indices | None) -> Links:
-        """The original's links, revoked or not, and the declared ones: all, or those among `linked`."""
-        links, declared = self.index.links, key_pairs(self.decisions.declared)
+        """The original's links, revoked or not, and the added ones: all, or those among `linked`."""
+        links, added = self.index.links, self.added_links
         if linked is not None:
             links = links[self.index.links_by_lead.take(linked[self.index.lead[linked] == linked])]
-            declared = declared[holds(linked, declared[:, 0])]
-        nothing = np.full(len(declared), NONE, np.int32)
-        return links + Links(declared, nothing, nothing)
+            added = added[holds(linked, added.ends[:, 0])]
+        return links + added
 
     def is_revoked(self, links: Links) -> Flags:
         return np.where(links.group == NONE, holds(self.decisions.revoked, pair_keys(links.ends)), False)

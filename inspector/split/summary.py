@@ -93,7 +93,7 @@ def summarise(state: SplitState) -> SplitSummary:
         declared=len(decisions.declared),
         relabelled=len(decisions.relabelled(split)),
         left_out=split.metadata.links_left_out,
-        assessment=state.index.assessment,
+        assessment=state.assessment,
         share=LeakedShare.of(split.partitions, sizes, affected, case_noun(split.paths, split.metadata)),
     )
 

@@ -64,9 +64,9 @@ class ComponentRows:
 
     def _count(self, case: int) -> Indices:
         state = self.state
-        # With a declared link, the same size could be that of other cases.
+        # With an added link, the same size could be that of other cases.
         is_same_size = state.components.size[case] == state.index.size[case]
-        if not self.query.show.lists_originals or (is_same_size and not len(state.decisions.declared)):
+        if not self.query.show.lists_originals or (is_same_size and not len(state.added_links)):
             return state.shares(case)
         return partition_sizes(state.split, state.partition[state.index.cases_by_lead.take(np.array([case]))])
 

@@ -37,6 +37,7 @@ from inspector.split.format.metadata import (
     SourceRecord,
 )
 from inspector.split.format.migrations import coverage_of
+from inspector.split.format.suspects import SuspectRecord
 from inspector.split.verdict.assessment import VERDICT_WORDS, Assessment, assess_record
 from inspector.split.verdict.headline import LeakedShare, case_noun
 from inspector.split.verdict.holes import Record
@@ -100,6 +101,7 @@ class ScanLinks:
     by_source: Mapping[str, KeptLinks]
     scanned: tuple[str, ...]  # the partitions whose cases it compared
     files: dict[str, str]  # the SHA-256 of each file that it compared, by its path
+    suspects: tuple[SuspectRecord, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -200,6 +202,7 @@ class ImportDraft:
             imports=(*before.imports, self.record),
             coverage=self.coverage,
             scan=self.scan.record if self.scan else before.scan,
+            suspects=tuple(each.under(self.cases.columns) for each in (self.scan or before).suspects),
             scanned_files=self.scan.files if self.scan else before.scanned_files,
             holes=(*before.holes, *(hole.to_store() for hole in self.cases.holes)),
         )

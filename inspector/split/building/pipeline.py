@@ -28,6 +28,7 @@ from inspector.evidence.link_files import open_links, read_links
 from inspector.evidence.link_files.fastdup import INDEX_FILE
 from inspector.evidence.link_files.parsed import LinkInput, ParsedLinks
 from inspector.evidence.options import LinkOptions, ReadOptions
+from inspector.evidence.times import time_groups
 from inspector.split.building.draft import ImportDraft, LinkSource, searched_partitions
 from inspector.split.building.existing_split import SPLIT_LAYOUT, cases_of, earlier_split
 from inspector.split.building.request import ImportRequest
@@ -83,6 +84,8 @@ class Pipeline:
             searched = searched_partitions(cases, request.searched)
             groups = [self.step(column_groups, cases, name) for name in cases.columns.groups]
             groups += [self.step(name_groups, cases, pattern) for pattern in cases.columns.group_patterns]
+            if cases.columns.time is not None:
+                groups.append(self.step(time_groups, cases, cases.columns.time, cases.columns.gap))
         if run.error:
             return run
         for link in run.links:

@@ -57,6 +57,7 @@ class ImportRequest(Generic[_Input]):
 class ScanRequest:
     reading: ImportRequest[Input]
     finding: FindOptions = field(default_factory=FindOptions)
+    keeps_partitions: bool = True  # false if the scan is for a new split
 
     @property
     def paths(self) -> list[Path]:

@@ -29,12 +29,15 @@ from inspector.split.building.found_links import with_found
 from inspector.split.building.pipeline import Pipeline
 from inspector.split.building.request import ScanRequest
 from inspector.split.building.summary import ImportSummary, summarise_import
+from inspector.split.building.suspects import with_suspects
 from inspector.split.building.write import remember_origin, split_pieces
 from inspector.split.check import text_lines
 from inspector.split.duplicates import label_conflicts
+from inspector.split.format.suspects import SuspectRecord
 from inspector.split.state import SplitState
 from inspector.split.summary import summarise
 from inspector.split.verdict.assessment import VERDICT_WORDS
+from inspector.split.verdict.suspects import description, open_suspects
 
 VERDICT_KEYS = {Status.CLEAN: "clean", Status.INCONCLUSIVE: "inconclusive", Status.FINDINGS: "leaks"}
 _MAX_UNREADABLE = 20
@@ -84,6 +87,7 @@ class Scan:
             "verdict": VERDICT_KEYS[summary.verdict.status],
             "grounds": list(map(spelling, summary.verdict.explanation)),
             "holes": [_hole_report(hole, spelling) for hole in summary.assessment.holes],
+            "suspects": [_suspect_report(each) for each in open_suspects(split.metadata.suspects)],
             "cases": dict(zip(split.partitions, summary.sizes, strict=True)),
             "leaked": dict(zip(split.partitions, summary.affected, strict=True)),
             "links": len(split.links),
@@ -91,6 +95,15 @@ class Scan:
             "finders": [{key: getattr(finder, key) for key in keys} for finder in record.finders],
             "unreadable": [case.id for case in record.unreadable],
         }
+
+
+def _suspect_report(suspect: SuspectRecord) -> dict[str, Any]:
+    accept, dismiss = (
+        [word for name, value in pairs for word in as_arguments({name: value})]
+        for pairs in (suspect.accept, suspect.dismiss)
+    )
+    facts = {"name": suspect.name, "values": suspect.values, "shared": suspect.shared}
+    return {**facts, "text": description(suspect), "accept": accept, "dismiss": dismiss}
 
 
 def _hole_report(hole: Hole, spelling: Spelling) -> dict[str, Any]:
@@ -112,8 +125,8 @@ def run_scan(request: ScanRequest, folder: Path, progress: Progress = silent) ->
     finding = replace(request.finding, text=text_columns(draft.cases, request.finding.text))
     contents = contents_of(draft.cases, finding.text, finding.vector_sources)
     found = find_links(contents, finding, part_of_job(progress, 0.1, 0.85))
-    progress("Finding components", 0.95)
-    draft = with_found(draft, found)
+    progress("Looking for groups", 0.95)
+    draft = with_suspects(with_found(draft, found), found, finding.as_groups, request.keeps_partitions)
     summary = summarise_import(draft, folder / "split.json")
     return Scan(draft, contents, found, summary, SplitState.of(split_of(draft, summary)))
 

@@ -105,7 +105,7 @@ def _finder_summaries(draft: ImportDraft) -> list[SourceSummary]:
         return []
     methods = {finder.source: finder.method for finder in draft.scan.record.finders}
     return [
-        SourceSummary(source, methods[source], kept.counts, kept.notes, is_finder=True)
+        SourceSummary(source, methods.get(source, "accepted"), kept.counts, kept.notes, is_finder=True)
         for source, kept in draft.scan.by_source.items()
     ]
 
@@ -126,6 +126,8 @@ def group_summaries(draft: ImportDraft) -> list[SourceSummary]:
                 warning(f"No case of {listed(blank)} has a value, so this column shows no leak there.")
             )
         kind = "group column" if name in draft.cases.columns.groups else "groups from names"
+        if name in draft.cases.columns.time_sources:
+            kind = f"closer than {draft.cases.columns.gap}"
         summaries.append(SourceSummary(name, kind, kept.counts, tuple(notes)))
     return summaries
 

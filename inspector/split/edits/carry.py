@@ -23,8 +23,9 @@ from inspector.split.edits.actions import (
     revoke,
     together,
 )
-from inspector.split.edits.change import SplitChange
+from inspector.split.edits.change import SplitChange, SuspectAnswer
 from inspector.split.edits.decisions import EXCLUDED, holds
+from inspector.split.format.suspects import OPEN
 from inspector.split.model import membership_keys
 from inspector.split.repair.options import RepairOptions
 from inspector.split.repair.problem import Problem, settled_options
@@ -83,6 +84,7 @@ def carry(
         carrier.confirmed(),
         carrier.confirmed_members(),
         carrier.labels(),
+        carrier.answers(),
     )
     after = state.after([change]) if change else state
     return SplitCarry(change, tuple(carrier.lapsed), _new_leaks(earlier, after, carrier.now), carrier.renamed)
@@ -193,6 +195,24 @@ class _DecisionMatcher:
         }
         applies = self._sift("new label", [earlier.split.ids.gather(cases)], faults)
         return relabel(state, self.now[cases[applies]], target[applies])
+
+    def answers(self) -> SplitChange:
+        """An answer carries to the suspect that has the same name and the same key."""
+        given = [each for each in self._earlier.suspects if each.name in self._earlier.decisions.answers]
+        here = {(each.name, each.accept): each.answer for each in self._state.suspects}
+        now = [here.get((each.name, each.accept)) for each in given]
+        faults = {
+            "this split has no such suspect": np.array([answer is None for answer in now], bool),
+            _OVERRULED: np.array([now[at] not in (OPEN, each.answer) for at, each in enumerate(given)], bool),
+        }
+        self._sift("answer", [pl.Series([each.name for each in given], dtype=pl.String)], faults)
+        return SplitChange(
+            answers=[
+                SuspectAnswer(each.name, OPEN, each.answer)
+                for at, each in enumerate(given)
+                if now[at] == OPEN
+            ]
+        )
 
     def _memberships(self, decision: str, keys: Indices, overruled: Indices) -> Indices:
         """The keys here of those that apply."""

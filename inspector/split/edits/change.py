@@ -7,6 +7,7 @@ import numpy as np
 import zstandard
 
 from inspector.base.words import counted, shown
+from inspector.split.format.suspects import OPEN
 from inspector.split.model import Split
 
 
@@ -31,6 +32,14 @@ class Relabel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     ids: list[str]
 
 
+class SuspectAnswer(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A suspect is open, accepted or dismissed. Its groups are those that the original stores."""
+
+    name: str
+    source: str = msgspec.field(name="from")
+    to: str
+
+
 class SplitChange(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """Its parts are independent of each other, and none names a case or a link twice."""
 
@@ -46,6 +55,7 @@ class SplitChange(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknow
     confirmed_members: list[Membership] = []
     unconfirmed_members: list[Membership] = []
     labels: list[Relabel] = []
+    answers: list[SuspectAnswer] = []
 
     def __bool__(self) -> bool:
         return any(msgspec.structs.astuple(self))
@@ -64,6 +74,7 @@ class SplitChange(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknow
             confirmed_members=self.unconfirmed_members,
             unconfirmed_members=self.confirmed_members,
             labels=[Relabel(each.to, each.source, each.ids) for each in self.labels],
+            answers=[SuspectAnswer(each.name, each.to, each.source) for each in self.answers],
         )
 
     def id_lists(self) -> list[Sequence[str]]:
@@ -112,6 +123,10 @@ class SplitChange(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknow
         if self.labels:
             to = f" as {shown(self.labels[0].to or 'nothing', 60)}" if len(self.labels) == 1 else ""
             parts.append(f"relabelled {_cases([each.ids for each in self.labels])}{to}")
+        parts += [
+            f"{'reopened' if each.to == OPEN else shown(each.to)} the suspect {shown(each.name, 40)}"
+            for each in self.answers
+        ]
         text = ", ".join(parts) or "changed nothing"
         return text[0].upper() + text[1:]
 

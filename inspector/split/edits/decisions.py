@@ -1,6 +1,6 @@
 """What the reviewers have decided about a split, and how a recorded change alters that."""
 
-from collections.abc import Iterator, Sequence, Sized
+from collections.abc import Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from itertools import accumulate, chain, pairwise
 
@@ -9,8 +9,10 @@ import numpy as np
 from inspector.base.arrays import NO_INDICES, Buckets, Flags, Indices, distinct, key_pairs, leads, pair_keys
 from inspector.base.codes import NONE
 from inspector.base.errors import MisfitError
-from inspector.base.words import quoted
-from inspector.split.edits.change import Membership, Relabel, SplitChange
+from inspector.base.words import quoted, shown
+from inspector.split.edits.change import Membership, Relabel, SplitChange, SuspectAnswer
+from inspector.split.edits.suspected import suspected_links
+from inspector.split.format.suspects import ACCEPTED, DISMISSED, OPEN
 from inspector.split.model import Links, Split, membership_keys, memberships
 from inspector.split.verdict.assessment import assess
 
@@ -30,7 +32,11 @@ class OriginalIndex:
         self.cases_by_lead = Buckets(self.lead, len(split))
         self.links_by_lead = Buckets(self.lead[split.links[:, 0]], len(split))
         self.pairs = distinct(pair_keys(split.links[group == NONE]))
-        members = memberships(self.links)
+        # The links that accepting each open suspect would add.
+        self.suspected = {
+            each.name: suspected_links(split, each) for each in split.metadata.suspects if each.answer == OPEN
+        }
+        members = memberships(sum(self.suspected.values(), self.links))
         self.memberships = membership_keys(members.name, members.case)
         self.assessment = assess(split)
 
@@ -46,6 +52,7 @@ class Decisions:
     # Pair keys and membership keys. Revoking leaves them here, so they count only while the link stands.
     confirmed: Indices
     confirmed_members: Indices
+    answers: Mapping[str, str]  # to the suspects that the original leaves open, by name
 
     @classmethod
     def none(cls, split: Split) -> "Decisions":
@@ -58,6 +65,7 @@ class Decisions:
             label=NO_INDICES if split.labels is None else split.labels.codes,
             confirmed=_NO_KEYS,
             confirmed_members=_NO_KEYS,
+            answers={},
         )
 
     def relabelled(self, split: Split) -> Indices:
@@ -103,7 +111,8 @@ def decide(
     for number, change in enumerate(changes):
         if cause := (None if are_known else _unknown_id(split, change)) or draft.apply(change):
             raise MisfitError(number, cause)
-    return draft.finish(), cases
+    answered = {each.name for change in changes for each in change.answers}
+    return draft.finish(), np.concatenate([cases, *(index.suspected[name].ends.ravel() for name in answered)])
 
 
 def _unknown_id(split: Split, change: SplitChange) -> str | None:
@@ -122,6 +131,7 @@ class _ChangeApplier:
         self._codes = {name: code for code, name in enumerate(split.partitions)} | {None: EXCLUDED}
         self._partition, self._locked = before.partition.copy(), before.locked.copy()
         self._label = before.label  # copied only once it changes
+        self._answers = dict(before.answers)
         self._flipped_links: set[int] = set()
         self._flipped_memberships: set[int] = set()
         self._flipped_confirmed: set[int] = set()
@@ -143,7 +153,17 @@ class _ChangeApplier:
         for wanted, groups in ((True, change.confirmed_members), (False, change.unconfirmed_members)):
             causes += [self._confirm_members(self._next(group.ids), group, wanted) for group in groups]
         causes += [self._relabel(self._next(each.ids), each) for each in change.labels]
+        causes += map(self._answer, change.answers)
         return next(filter(None, causes), None)
+
+    def _answer(self, answer: SuspectAnswer) -> str | None:
+        if answer.name not in self._index.suspected or answer.to not in (OPEN, ACCEPTED, DISMISSED):
+            return f"The split has no suspect {quoted(answer.name)} that can be {shown(answer.to)}."
+        if self._answers.pop(answer.name, OPEN) != answer.source:
+            return f"The suspect {quoted(answer.name)} is not {shown(answer.source)}."
+        if answer.to != OPEN:
+            self._answers[answer.name] = answer.to
+        return None
 
     def _next(self, named: Sized) -> Indices:
         """The cases of the change's next part."""
@@ -161,6 +181,7 @@ class _ChangeApplier:
             label=self._label,
             confirmed=_flip(self._before.confirmed, self._flipped_confirmed),
             confirmed_members=_flip(self._before.confirmed_members, self._flipped_confirmed_members),
+            answers=self._answers,
         )
 
     def _move(self, cases: Indices, source: str | None, to: str | None) -> str | None:

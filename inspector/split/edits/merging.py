@@ -11,8 +11,9 @@ from inspector.base.words import spelled_out
 from inspector.review.events import Subject
 from inspector.review.kind import Constraints, Row, SubjectState
 from inspector.split.edits import actions
-from inspector.split.edits.change import SplitChange
+from inspector.split.edits.change import SplitChange, SuspectAnswer
 from inspector.split.edits.decisions import EXCLUDED, holds
+from inspector.split.format.suspects import OPEN
 from inspector.split.model import membership_keys
 from inspector.split.state import SplitState
 
@@ -27,6 +28,8 @@ def subject_state(state: SplitState, subject: Subject) -> SubjectState:
     if sort == "membership":
         has_left = holds(state.decisions.left, _membership_keys(state, [subject]))[0]
         return SubjectState(f"{first} in {second[0]}", "no member" if has_left else "a member")
+    if sort == "suspect":
+        return SubjectState(f"the suspect {first}", state.decisions.answers.get(names[0], OPEN))
     if sort == "label" and (labels := state.labels):
         return SubjectState(f"the label of {first}", spelled_out(labels.name(state.split.cases_of(names)[0])))
     code = state.partition[state.split.cases_of(names)[0]]
@@ -88,6 +91,11 @@ def combined(first: SplitState, picks: Sequence[tuple[SplitState, Subject]]) -> 
         revoked.append(np.intersect1d(links, state.decisions.revoked))
         declared.append(np.intersect1d(links, state.decisions.declared))
         left.append(np.intersect1d(memberships, state.decisions.left))
+    answers = {
+        subject[1]: state.decisions.answers.get(subject[1], OPEN)
+        for state, subject in picks
+        if subject[0] == "suspect"
+    }
     return msgspec.structs.replace(
         actions.assign(first, np.arange(len(partition)), partition),
         revoked=actions.revoke(first, key_pairs(np.concatenate(revoked))).revoked,
@@ -97,6 +105,7 @@ def combined(first: SplitState, picks: Sequence[tuple[SplitState, Subject]]) -> 
         confirmed=actions.confirm(first, key_pairs(np.concatenate(confirmed))).confirmed,
         confirmed_members=actions.confirm_members(first, np.concatenate(members)).confirmed_members,
         labels=actions.relabel(first, np.arange(len(label)), label).labels,
+        answers=[SuspectAnswer(name, OPEN, answer) for name, answer in answers.items() if answer != OPEN],
     )
 
 

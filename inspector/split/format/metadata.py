@@ -10,6 +10,7 @@ from inspector.base.holes import Hole
 from inspector.base.jsonfile import starts_with
 from inspector.base.spelling import from_stored
 from inspector.data.tables.typed_cells import ColumnType
+from inspector.split.format.suspects import SuspectRecord
 
 METADATA_KEY = "inspector"
 METADATA_VERSION = 3
@@ -134,6 +135,7 @@ class Metadata(msgspec.Struct, frozen=True):
     scan: ScanRecord | None = None
     holes: tuple[Hole, ...] = ()  # that were found while reading the data set
     scanned_files: dict[str, str] = {}  # the SHA-256 of each file that the scan compared, by its path
+    suspects: tuple[SuspectRecord, ...] = ()  # that the latest scan found, the best first
     damaged: tuple[str, ...] = ()  # the parts above that could not be read
 
     @property

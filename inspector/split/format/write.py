@@ -8,6 +8,7 @@ import numpy as np
 from inspector.base.codes import NONE
 from inspector.base.jsonfile import starts_with, unmasked
 from inspector.split.edits.decisions import EXCLUDED
+from inspector.split.edits.suspected import suspected_evidence
 from inspector.split.format.metadata import METADATA_KEY
 from inspector.split.format.read import Members
 from inspector.split.model import Links
@@ -51,11 +52,14 @@ def corrected_json(state: SplitState, original: Members, cases: bytes, bases: di
     links = state.links()
     pairs = zip(*map(state.split.ids_of, links.ends.T), strict=True)
     members: dict[str, Json] = {**original, "cases": cases, "links": _array(map(_encode, pairs))}
-    if "link_evidence" in original:
-        members["link_evidence"] = _array(_evidence(state, links, _items(original["link_evidence"])))
+    if "link_evidence" in original or state.decisions.answers:
+        nothing_known = b"[%b]" % b",".join([b"null"] * len(state.split.links))
+        written = _items(original.get("link_evidence", nothing_known))
+        members["link_evidence"] = _array(_evidence(state, links, written))
     stored = original.get(METADATA_KEY, b"{}")
-    if bases and starts_with(stored, b"{"):
-        record = {"version": 1} | _object(stored) | bases
+    answered = {"suspects": state.suspects} if state.decisions.answers else {}
+    if (bases or answered) and starts_with(stored, b"{"):
+        record = {"version": 1} | _object(stored) | bases | answered
         members[METADATA_KEY] = _encode({key: value for key, value in record.items() if value is not None})
     members |= state.audit().members()
     lines = (b"%b: %b" % (_encode(key), value) for key, value in members.items())
@@ -63,14 +67,18 @@ def corrected_json(state: SplitState, original: Members, cases: bytes, bases: di
 
 
 def _evidence(state: SplitState, links: Links, written: list[msgspec.Raw]) -> list[Json]:
-    """A link that was added to keep a group joined gets the group's name and source, and no score."""
+    """A link that the review added to a group gets the group's name and source, and no score."""
     groups = state.index.links.group
     a_link_of = np.zeros(groups.max(initial=NONE) + 2, np.int64)
     a_link_of[groups[::-1]] = np.arange(len(groups))[::-1]
 
+    accepted = suspected_evidence(state.split)
+
     def added(group: int) -> bytes:
         if group == NONE:
             return _DECLARED
+        if group in accepted:
+            return _encode(accepted[group])
         known = _object(written[a_link_of[group]])
         return _encode({key: known[key] for key in ("source", "group") if key in known})
 

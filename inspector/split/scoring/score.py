@@ -157,7 +157,7 @@ def leak_score(state: SplitState, predictions: Predictions) -> LeakScore:
         Means.of(values, is_leaked),
         _interval(lead[cases], values, is_leaked),
         dict(sorted(by_label.items(), key=lambda item: -item[1].leaked.cases)),
-        state.index.assessment.hole_texts,
+        state.assessment.hole_texts,
     )
 
 

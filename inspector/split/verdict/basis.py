@@ -4,6 +4,7 @@ from inspector.base.words import counted, listed, quoted, shown
 from inspector.split.format.metadata import Coverage, FinderRecord, ScanRecord, SourceRecord
 from inspector.split.model import Split
 from inspector.split.verdict.holes import Record
+from inspector.split.verdict.suspects import accepted_sources, dismissal
 
 _MAX_SOURCES = 5
 _THRESHOLDS = {"min-score": "at least", "max-score": "at most"}
@@ -28,6 +29,7 @@ def recorded_basis(record: Record) -> str:
         *([_scan_text(stored.scan)] if stored.scan else []),
         *(f"the groups that {quoted(pattern)} finds in names" for pattern in dict.fromkeys(patterns)),
         *(f"the group column {quoted(column)}" for column in dict.fromkeys(columns)),
+        *accepted_sources(stored),
         *dict.fromkeys(map(_described, stored.link_files)),
     ]
     if any(each.same_id_links for each in imports):
@@ -47,7 +49,7 @@ def recorded_basis(record: Record) -> str:
         is_all = set(coverage.searched) >= set(partitions)
         searched = "every partition" if is_all else listed(coverage.searched)
         text += f", and on the statement at import that the search compared {searched} with the rest"
-    return f"{text}.{_sought(stored.scan) if stored.scan else ''}"
+    return f"{text}.{_sought(stored.scan) if stored.scan else ''}{dismissal(stored)}"
 
 
 def _sought(scan: ScanRecord) -> str:

@@ -8,6 +8,8 @@ from inspector.base.spelling import option
 from inspector.base.words import counted, listed, quoted
 from inspector.data.partitions import ONE_PARTITION, one_partition_hole
 from inspector.split.format.metadata import Coverage, Metadata, SourceRecord
+from inspector.split.format.suspects import ACCEPTED
+from inspector.split.verdict.suspects import open_suspects, suspect_hole
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,10 @@ def _found_while_reading(record: Record) -> Iterator[Hole]:
     return iter(holes if is_stored else [*holes, one_partition_hole(record.partitions[0])])
 
 
+def _suspected(record: Record) -> Iterator[Hole]:
+    return map(suspect_hole, open_suspects(record.stored.suspects))
+
+
 def _unscanned(record: Record) -> Iterator[Hole]:
     if (scan := record.stored.scan) is None:
         return
@@ -52,6 +58,7 @@ def _uncovered(record: Record) -> Iterator[Hole]:
     coverage = stored.coverage or Coverage()
     covered = {*coverage.linked, *coverage.grouped, *coverage.searched}
     covered.update(coverage.scanned if stored.scan else ())
+    covered.update(name for each in stored.suspects if each.answer == ACCEPTED for name in each.reached)
     if not (missed := [name for name in record.partitions if name not in covered]):
         return
     if stored.scan:
@@ -100,6 +107,7 @@ def _unknown_links(source: SourceRecord) -> int:
 
 _RULES: tuple[Callable[[Record], Iterable[Hole]], ...] = (
     _found_while_reading,
+    _suspected,
     _unscanned,
     _uncovered,
     _mostly_dropped,

@@ -1,0 +1,185 @@
+"""A sample of the cases, and the test of a key against it: does the most similar case share the key?"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from inspector.base.arrays import Flags, Indices, distinct
+from inspector.base.codes import NONE
+from inspector.evidence.finders.contents import FinderInput
+from inspector.evidence.suspects.keys import Key, codes_of
+from inspector.evidence.times import are_close
+
+_MIN_SIZE = 4000
+_WORD_SLOTS, _MAX_LETTERS = 512, 1000
+_MAX_NUMBERS = 300  # columns
+_CLOSE_SHARE = 0.8  # of the most similar cases, which a proposed gap is to cover
+Points = NDArray[np.float32]
+
+
+def sampled_rows(partition: Indices) -> Indices:
+    """Rows in their order, with an equal quota for each partition.
+
+    The size grows with the root of the cases, so that the sample holds pairs even if each group is a pair.
+    """
+    size = max(_MIN_SIZE, 20 * math.isqrt(len(partition)))
+    random, rows = np.random.RandomState(0), []
+    counts = np.bincount(partition)
+    for left, code in enumerate(np.argsort(counts, kind="stable"), -len(counts)):
+        members = np.flatnonzero(partition == code)
+        quota = size if left == -1 else size // (1 - left)  # the largest one takes what the others leave
+        rows.append(members[random.permutation(len(members))[:quota]])
+        size -= len(rows[-1])
+    return np.sort(np.concatenate(rows))
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """One way to tell how similar two cases are: by the distance between their points."""
+
+    points: Points
+    has_point: Flags
+    columns: pl.DataFrame | None = None  # for a table's numbers: the column of each dimension
+
+    def without(self, key: Key) -> Points:
+        """Less the key's own column and any column that says the same in other numbers."""
+        if self.columns is None or key.option == "group-from":
+            return self.points
+        values = int(key.codes.max()) + 1
+        kept = [
+            cells.name != key.argument
+            and not (abs(cells.n_unique() - values) <= 1 and np.array_equal(codes_of(cells), key.codes))
+            for cells in self.columns
+        ]
+        return self.points[:, kept]
+
+
+def views_of(inputs: FinderInput, rows: Indices, cells: pl.DataFrame) -> list[View]:
+    """The user's vectors or else the pictures, or else the words and the numbers of a table."""
+    if inputs.vectors is not None:
+        return [_unit_view(inputs.vectors[rows])]
+    if inputs.pictures:
+        sketches = (inputs.fingerprints[row].thumbnail or bytes(4096) for row in rows.tolist())
+        greys = (
+            np.frombuffer(b"".join(sketches), np.uint8)
+            .reshape(len(rows), 16, 4, 16, 4)
+            .mean(axis=(2, 4), dtype=np.float32)
+            .reshape(len(rows), -1)
+        )
+        return [_unit_view(greys - greys.mean(axis=1, keepdims=True))]
+    views = [] if inputs.texts is None else [_unit_view(_words(inputs.texts.gather(rows)))]
+    return [*views, _numbers(cells)]
+
+
+def _unit_view(points: Points) -> View:
+    lengths = np.linalg.norm(points, axis=1)
+    return View(points / np.where(lengths > 0, lengths, 1)[:, None], lengths > 0)
+
+
+def _words(texts: pl.Series) -> Points:
+    """Each text's words, weighted by their rarity and hashed into a fixed number of slots."""
+    word = pl.col("word")
+    words = (
+        texts.to_frame("word")
+        .with_row_index("row")
+        .with_columns(word.str.slice(0, _MAX_LETTERS).str.to_lowercase().str.extract_all(r"\p{Han}|\w+"))
+        .explode("word")
+        .drop_nulls()
+        .unique(maintain_order=True)
+        .select("row", code=word.rank("dense"), weight=(len(texts) / pl.len().over("word")).log())
+    )
+    code, points = words["code"].to_numpy(), np.zeros((len(texts), _WORD_SLOTS), np.float32)
+    hashed = np.random.RandomState(0).randint(2 * _WORD_SLOTS, size=int(code.max(initial=0)) + 1)[code]
+    np.add.at(
+        points, (words["row"].to_numpy(), hashed // 2), words["weight"].to_numpy() * (hashed % 2 * 2 - 1)
+    )
+    return points
+
+
+def _numbers(cells: pl.DataFrame) -> View:
+    """Standardised numbers. A column that only counts the rows says nothing about them."""
+    kept = []
+    for column in cells:
+        numbers = column.str.strip_chars().cast(pl.Float32, strict=False)
+        values = numbers.filter(numbers.is_finite()).to_numpy()
+        if (
+            2 * len(values) > len(column)
+            and (np.diff(values) != 0).mean() > 0
+            and (np.diff(values) > 0).mean() < 0.95
+        ):
+            kept.append(numbers.set(~numbers.is_finite().fill_null(True), None))
+        if len(kept) == _MAX_NUMBERS:
+            break
+    points = np.zeros((cells.height, len(kept)), np.float32)
+    for at, numbers in enumerate(kept):
+        values = numbers.cast(pl.Float64).to_numpy()
+        points[:, at] = np.nan_to_num((values - np.nanmean(values)) / np.nanstd(values))
+    return View(points, np.ones(cells.height, bool), pl.DataFrame(kept))
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """How a key fared. Only cases whose key is in another partition too are asked."""
+
+    asked: int
+    observed: float  # the share whose most similar case in another partition has their key
+    chance: float  # the same for any case with their label
+    reach: float  # the share of all cases outside the largest partition that it is about
+    pairs: Indices  # examples, as places in the sample
+    gap: str | None = None  # for a time: within which two cases count as sharing it
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    partition: Indices
+    label: Indices
+    joined: "csr_array[np.int64]"  # a row for each case, and a column for each link or group that it is in
+
+    def trial(self, key: Key, view: View, most: int, explained: Sequence[Key] = ()) -> Trial | None:
+        """None if the key cannot be tested. Cases that are linked, or share a key in `explained`, do not
+        count as each other's most similar case: the question is what would leak without those.
+        """
+        points, usable = view.without(key), view.has_point & (key.codes != NONE)
+        askable = usable & (self.partition != np.bincount(self.partition).argmax())
+        spanning = askable & (key.times is not None or self._spans(key.codes))
+        asked = np.random.RandomState(0).permutation(np.flatnonzero(spanning))[:most]
+        if not len(asked) or points.shape[1] < 2:
+            return None
+        allowed = (self.partition[asked, None] != self.partition) & view.has_point
+        allowed &= (self.joined[asked] @ self.joined.T).toarray() == 0
+        for other in explained:
+            allowed &= (other.codes[asked, None] != other.codes) | (other.codes == NONE)
+        closeness = points[asked] @ points.T - np.square(points).sum(axis=1) / 2
+        nearest = np.where(allowed, closeness, -np.inf).argmax(axis=1)
+        shares, gap = self._sharing(key, asked, nearest)
+        shares &= allowed
+        if not (counts := shares.any(axis=1)).any():
+            return None
+        peers = allowed & (self.label[asked, None] == self.label)
+        has_peers = peers.any(axis=1)
+        peers[~has_peers] = allowed[~has_peers]
+        chance = (shares & peers).sum(axis=1)[counts] / peers.sum(axis=1)[counts]
+        is_hit = shares[np.arange(len(asked)), nearest]
+        reach = counts.mean() * spanning.sum() / askable.sum()
+        pairs = np.column_stack([asked, nearest])[is_hit]
+        return Trial(int(counts.sum()), float(is_hit[counts].mean()), float(chance.mean()), reach, pairs, gap)
+
+    def _spans(self, codes: Indices) -> Flags:
+        """For each case: whether its key is in another partition too."""
+        cells = distinct((codes.astype(np.int64) + 1) << 32 | self.partition)
+        spans: Flags = np.bincount(cells >> 32)[codes + 1] > 1
+        return spans
+
+    def _sharing(self, key: Key, asked: Indices, nearest: Indices) -> tuple[Flags, str | None]:
+        """Which cases share the key with each asked one and, for a time, the gap that decides it."""
+        if key.times is None:
+            return key.codes[asked, None] == key.codes, None
+        distance = np.abs(key.times.values[asked, None] - key.times.values)
+        to_nearest = np.nan_to_num(distance[np.arange(len(asked)), nearest], nan=np.nanmax(distance))
+        gap = key.times.round_gap(float(np.quantile(to_nearest, _CLOSE_SHARE)))
+        return are_close(distance, key.times.gap(gap)), gap
