@@ -25,6 +25,8 @@ _YEAR_FIRST = (
 )
 _DAY_FIRST, _MONTH_FIRST = ([date + clock for clock in _CLOCKS] for date in ("%d-%m-%Y", "%m-%d-%Y"))
 _COMPACT_DATE = r"^(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{6})?$"
+# Patterns for the names of the groups that times give, and for those that depend on the partitions.
+TIME_GROUP, MARGIN_GROUP = r": (period|margin) of time \d+$", r": margin of time \d+$"
 _ROUNDING = 1 - 1e-9  # so that 0.3 - 0.2 is not less than 0.1
 
 
@@ -146,7 +148,8 @@ def close_in_time(cases: Cases, times: Floats, gap: float) -> KeptLinks:
     rows.append(near)
     starts.append((np.diff(pair, prepend=-1) > 0) | ~are_close(np.diff(times[near], prepend=-np.inf), gap))
     group = pl.Series(np.concatenate(starts).cumsum()).cast(pl.String)
-    members = pl.DataFrame({"group": "period " + group, "case": order[np.concatenate(rows)]})
+    kind = pl.Series(["period", "margin"]).gather(np.repeat([0, 0, 1], list(map(len, rows))))
+    members = pl.DataFrame({"group": kind + " of time " + group, "case": order[np.concatenate(rows)]})
     return replace(links_within_groups(members, cases), reached=cases.partitions.of(order))
 
 

@@ -65,7 +65,7 @@ def test_keep_test_clears_exactly_the_margin_with_few_links():
     )
     scanned = inspector.scan(frame, time="t", gap=100)
     assert inspector.repair(scanned).excluded == 2 * 99
-    assert scanned.links < 1.2 * len(frame)
+    assert scanned.report["links"] < 1.2 * len(frame)
 
 
 @pytest.mark.parametrize(

@@ -177,9 +177,10 @@ def test_answers_are_carried_and_merged_and_two_that_differ_conflict(table, tmp_
         export(review.edited(answer(review.state, "unit", accept), name), tmp_path / name, name)
     flags = "--reviewer", "R", "--strategy", "none", "--carry", tmp_path / "yes"
     run("repair", tmp_path / "s.json", "-o", tmp_path / "carried", *flags)
-    assert run("merge", tmp_path / "yes", tmp_path / "also", "-o", tmp_path / "m", "--reviewer", "R").exit_code == 0
+    flags = "--reviewer", "R", "--reason", "Both looked."
+    assert run("merge", tmp_path / "yes", tmp_path / "also", "-o", tmp_path / "m", *flags).exit_code == 0
     assert [read_review(tmp_path / name).state.valid for name in ("carried", "m")] == [False, False]
-    assert run("merge", tmp_path / "yes", tmp_path / "no", "-o", tmp_path / "x", "--reviewer", "R").exit_code == 1
+    assert run("merge", tmp_path / "yes", tmp_path / "no", "-o", tmp_path / "x", *flags).exit_code == 1
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 
 from inspector.base.arrays import Flags, Indices, distinct
 from inspector.base.codes import NONE
+from inspector.data.names import is_time_column
 from inspector.evidence.finders.contents import FinderInput
 from inspector.evidence.suspects.keys import Key, codes_of
 from inspector.evidence.times import are_close
@@ -50,6 +51,8 @@ class View:
         """Less the key's own column and any column that says the same in other numbers."""
         if self.columns is None or key.option == "group-from":
             return self.points
+        if key.times is not None:
+            return self.points[:, [not is_time_column(name) for name in self.columns.columns]]
         values = int(key.codes.max()) + 1
         kept = [
             cells.name != key.argument
