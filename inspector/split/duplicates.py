@@ -86,7 +86,7 @@ def _share_a_field(split: Split) -> Flags:
     """For each name of a group: whether a finder made it of different cases with one equal field."""
     if split.evidence is None:
         return np.empty(0, bool)
-    is_unscored = np.isnan(split.evidence.scores[first_links(split)])
+    is_unscored = np.isnan(np.append(split.evidence.scores, np.nan)[first_links(split)])
     shares: Flags = is_unscored & group_sources(split).is_in(finder_names(split)).to_numpy()
     return shares
 
