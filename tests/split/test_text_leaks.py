@@ -31,8 +31,9 @@ PLACES = {
     "template": lambda text, writer: {
         "prompt": f"{Writer(1).words(60)}\n### Input:\n{text}\n### Response: {writer.words(9)}"
     },
+    "bare template": lambda text, writer: {"prompt": f"{Writer(1).words(60)} {text} {Writer(2).words(20)}"},
     "page": lambda text, writer: {
-        "text": f"<p>{writer.words(1500)}</p>\r\n<b>{text.upper()}</b> {writer.words(200)}"
+        "text": f"<p>{writer.words(900)}</p>\r\n<b>{text.upper()}</b> {writer.words(200)}"
     },
 }
 
@@ -85,10 +86,10 @@ def test_the_span_of_a_text_file_holds_until_the_file_changes(tmp_path):
     page = f"{writer.words(2000)}\r\n\r\n{question}\r\n{writer.words(9)}"
     for name, text in (("train", page), ("test", question)):
         (folder / name).mkdir(parents=True)
-        (folder / name / "a.txt").write_bytes(text.encode())
+        (folder / name / "a.md").write_bytes(text.encode())
     outcome = outcome_of(folder)
     assert CaseReader(outcome).span(0, 1).excerpt()[1] == (question, True)
-    (folder / "train" / "a.txt").write_text(f"Moved along. {page}")
+    (folder / "train" / "a.md").write_text(f"Moved along. {page}")
     assert CaseReader(outcome).span(0, 1) is None
 
 

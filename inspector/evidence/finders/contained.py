@@ -39,7 +39,7 @@ def find_contained(inputs: FinderInput, threshold: float, progress: Progress) ->
     hits = _hits(index, fields, floor, progress)
     pairs = np.column_stack([hits["short"], fields.wording_of[hits["long"].to_numpy()]])
     spans = hits.select("start", "end").with_columns(
-        short=_digests(fields.texts.gather(fields.first_texts()[pairs[:, 0]])),
+        short=_digests(fields.texts.gather(fields.plainest_texts()[pairs[:, 0]])),
         long=_digests(fields.texts.gather(hits["long"])),
     )
     notes = []
@@ -54,10 +54,15 @@ def _hits(index: ShortTextIndex, fields: Fields, floor: float, progress: Progres
     is_alone = (fields.holders.list.len() == 1).to_numpy()
     # Two wordings have the same owner if they are one wording, or if one case alone holds both.
     owners = np.where(is_alone, fields.holders.list.first().to_numpy(), -1 - np.arange(len(is_alone)))
+    # A text that puts a template around another has its wording, and is searched so that the span is known.
+    wraps_another = fields.had_template & ~fields.had_template[fields.plainest_texts()][fields.wording_of]
+    text_owners = np.where(
+        wraps_another & ~is_alone[fields.wording_of], len(fields.covered), owners[fields.wording_of]
+    )
     tables, count = [pl.DataFrame(schema=_HITS)], 0
     for run in runs(fields.texts.str.len_chars().to_numpy()):
         progress(_STAGE, run.start / len(fields.texts))
-        texts, long_owners = fields.texts[run].to_list(), owners[fields.wording_of[run]]
+        texts, long_owners = fields.texts[run].to_list(), text_owners[run]
 
         def is_another(shorts: Indices, longs: Indices, long_owners: Indices = long_owners) -> Flags:
             differs: Flags = owners[shorts] != long_owners[longs]
@@ -79,7 +84,7 @@ def _is_contained(hits: pl.DataFrame, index: ShortTextIndex, fields: Fields) -> 
     is_surrounded = np.minimum(excess, outside) >= _MIN_SURROUNDINGS
     is_copy = (letters >= _MIN_UNSURROUNDED_LETTERS) | (hits["score"].to_numpy() >= _MIN_UNSURROUNDED_SCORE)
     # This finder is blind to operators, which may be all that tells two programs apart.
-    is_copy &= ~is_code(fields.texts).to_numpy()[fields.first_texts()[shorts]]
+    is_copy &= ~is_code(fields.texts).to_numpy()[fields.plainest_texts()[shorts]]
     is_kept: Flags = is_surrounded | (is_copy & (excess >= 0))
     return is_kept
 

@@ -21,7 +21,7 @@ _MARGIN = 0.1  # below the threshold, where pairs are still kept
 def find_meaning(inputs: FinderInput, threshold: float, progress: Progress) -> Matches:
     fields, workers = inputs.fields, inputs.reader.workers
     assert fields is not None
-    firsts = fields.first_texts()
+    firsts = fields.plainest_texts()
     chosen = np.flatnonzero(fields.wordings.is_not_null().to_numpy())
     # The model reads a text as it was written, unless a template would make it look like all the others.
     versions = fields.texts.gather(firsts[chosen]), fields.wordings.gather(chosen)

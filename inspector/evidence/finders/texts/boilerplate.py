@@ -157,13 +157,16 @@ def _split(wordings: pl.Series, shingles: Shingles, common: pl.DataFrame) -> pl.
     words = _marked_words(wordings, shingles, common)
     families = words.filter(pl.col("holders") > 0).group_by("wording", maintain_order=True)
     split = families.agg(family=pl.col("hash").get(pl.col("holders").arg_max()))
-    own = words.filter(~pl.col("is_template")).join(
+    # A changed word breaks the runs around it. Its neighbours are not new if a template has the same pairs
+    # of words, or most of the family does.
+    word, in_template = pl.col("word"), pl.col("is_template")
+    words = words.with_columns(pair=word.hash() ^ word.hash(1).shift(-1))
+    template_pairs = words.filter(in_template & in_template.shift(-1))["pair"].unique()
+    own = words.filter(~in_template).join(
         split.with_columns(members=pl.len().over("family")), "wording", maintain_order="left"
     )
-    # A changed word breaks the runs around it. Its neighbours are not new if most of the family has them.
-    word = pl.col("word")
-    own = own.with_columns(after=word.shift(-1))
-    own = own.with_columns(is_known=2 * pl.len().over("family", "word", "after") > pl.col("members").clip(2))
+    is_usual = 2 * pl.len().over("family", "pair") > pl.col("members").clip(2)
+    own = own.with_columns(is_known=is_usual | pl.col("pair").is_in(template_pairs.implode()))
     own = own.with_columns(is_new=~(pl.col("is_known") | pl.col("is_known").shift(1, fill_value=False)))
     own = own.group_by("wording").agg(own=word, new_bytes=(word.filter("is_new").str.len_bytes() + 1).sum())
     return split.join(own, "wording", "left", maintain_order="left").with_columns(

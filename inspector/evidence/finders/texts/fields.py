@@ -35,10 +35,11 @@ class Fields:
     suspects: list[Indices]  # groups of cases that share a text which may be a passage
     notes: tuple[str, ...]  # on what was set aside
 
-    def first_texts(self) -> Indices:
-        """For each wording, the first text that has it."""
-        firsts: Indices = np.unique(self.wording_of, return_index=True)[1]
-        return firsts
+    def plainest_texts(self) -> Indices:
+        """For each wording, the first text that has it, and one with no template if there is any."""
+        order = np.argsort(self.had_template, kind="stable")
+        texts: Indices = order[np.unique(self.wording_of[order], return_index=True)[1]]
+        return texts
 
 
 def field_digest(text: str) -> str:
