@@ -12,6 +12,7 @@ import msgspec
 from inspector.base.errors import refusal
 from inspector.base.processes import map_in_order, workers_for
 from inspector.base.progress import Progress, silent
+from inspector.base.spelling import command, option
 from inspector.base.verdict import CheckResult, Status
 from inspector.base.words import counted
 from inspector.picture_tasks.checks.run import check_stored
@@ -106,7 +107,7 @@ class DatasetAudit:
         if serious:
             lines += ["", *serious[:MAX_LISTED]]
         if len(serious) > MAX_LISTED:
-            lines.append(f"and {len(serious) - MAX_LISTED:,} more; --json lists every finding.")
+            lines.append(f"and {len(serious) - MAX_LISTED:,} more; {option('json')} lists every finding.")
         return lines
 
 
@@ -185,7 +186,7 @@ def _check_numbered(pictures: Path, records: Records) -> tuple[int, list[Finding
 def refuse_huge_picture(dataset: Dataset, index: int, findings: Sequence[Finding]) -> None:
     for finding in findings:
         if finding.code == "picture-too-large":
-            hint = "Reject the instance in the window, or with `inspector repair`."
+            hint = f"Reject the instance in a review, such as one that {command('repair')} makes."
             raise refusal(dataset.rows, finding.message, hint, f"index {index}")
 
 

@@ -3,11 +3,12 @@
 from typing import Literal, TypeAlias
 
 import numpy as np
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from inspector.base.words import quoted, shown
 from inspector.picture_tasks.geometry import Points
-from inspector.picture_tasks.graph import Box, Graph
+from inspector.picture_tasks.graph import Box, Edge, Graph
+from inspector.picture_tasks.misreadings import Misreading
 
 Severity: TypeAlias = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
@@ -41,7 +42,8 @@ TITLES = {
     "arrowhead-hidden": "Arrowhead is hidden",
     "arrowheads-overlap": "Arrowheads overlap",
     "arrowhead-shared": "Arrowhead is shared",
-    "edge-through-node": "Edge passes through a node",
+    "edge-through-node": "Edge runs into a node",
+    "text-ambiguous": "Text lies beside another edge",
     "node-clipped": "Node is clipped",
     "nodes-overlap": "Nodes overlap",
     "label-unreadable": "Label is unreadable",
@@ -56,21 +58,20 @@ _LABEL_LENGTH = 24
 
 
 class Finding(Struct, frozen=True, gc=False):
-    """`place` is a box in the picture, or None for what concerns the instance as a whole."""
+    """`place` is a box in the picture, or None for what concerns the instance as a whole.
+
+    Only a flaw in the drawing has a `misreading`: the one that its message speaks of.
+    """
 
     code: str
     severity: Severity
     message: str
     place: Box | None = None
+    misreading: Misreading | UnsetType = UNSET
 
 
 def error(code: str, message: str, place: Box | None = None) -> Finding:
     return Finding(code, "error", message, place)
-
-
-def hard_to_read(code: str, affects_answer: bool, message: str, place: Box) -> Finding:
-    """Something hard to read: a warning where it can change the answer, and a note elsewhere."""
-    return Finding(code, "warning" if affects_answer else "note", message, place)
 
 
 class UnusableError(Exception):
@@ -86,8 +87,13 @@ def node_name(graph: Graph, node: int) -> str:
 
 
 def edge_name(graph: Graph, edge: int) -> str:
-    ends = graph.edges[edge].source, graph.edges[edge].target
-    return ("→" if graph.directed else "–").join(shown(graph.nodes[n].label, _LABEL_LENGTH) for n in ends)
+    return ends_name(graph, graph.edges[edge])
+
+
+def ends_name(graph: Graph, edge: Edge) -> str:
+    """The name of an edge that need not be in the graph."""
+    labels = (shown(graph.nodes[node].label, _LABEL_LENGTH) for node in (edge.source, edge.target))
+    return ("→" if graph.directed else "–").join(labels)
 
 
 def box_around(points: Points, margin: float = 8) -> Box:

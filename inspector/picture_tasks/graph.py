@@ -67,8 +67,6 @@ class Graph(Struct, frozen=True):
     panel: Box
     # The nodes that the question or the answer names. A reader must be able to read their labels.
     named: frozenset[int] = frozenset()
-    # The nodes at which a misread edge can change the answer: all of them for a path or a cycle.
-    decisive: frozenset[int] = frozenset()
 
     def edges_at(self, node: int, mode: str = "degree") -> tuple[int, ...]:
         """The edges that add to a node's "in_degree" or "out_degree". Any other mode counts both."""
@@ -77,6 +75,22 @@ class Graph(Struct, frozen=True):
             for number, edge in enumerate(self.edges)
             if (edge.source == node and mode != "in_degree") or (edge.target == node and mode != "out_degree")
         )
+
+    def counted_at(self, node: int, mode: str) -> tuple[int, ...]:
+        """The edges that a reader counts for a node's degree. Only a misread graph leaves one out."""
+        return self.edges_at(node, mode)
+
+    def text_of(self, edge: int) -> EdgeText | None:
+        """The text that a reader finds for an edge. Only a misread graph gives another edge's."""
+        return self.edges[edge].text
+
+    def far_end(self, edge: int, node: int) -> int:
+        return self.edges[edge].source + self.edges[edge].target - node
+
+    def ends(self, edge: Edge) -> tuple[int, int]:
+        """The source and the target. In an undirected graph, the lower position comes first."""
+        ends = edge.source, edge.target
+        return ends if self.directed else (min(ends), max(ends))
 
     def segment(self, edge: int) -> Segment:
         return self.nodes[self.edges[edge].source].center, self.nodes[self.edges[edge].target].center

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal
 
 from inspector.picture_tasks import contract, solvers
 from inspector.picture_tasks.solvers import Witnesses
@@ -28,8 +27,6 @@ class Question:
     query_id: str = "single"
     directed: bool | None = False  # None if it can be asked of either kind of graph
     mode: str = ""  # the kind of degree, or of neighbour, that it is about
-    # Whose edges decide the answer.
-    scope: Literal["all", "terms", "none"] = "all"
     # If false, the question says that there is just one witness.
     allows_ties: bool = False
 
@@ -45,7 +42,7 @@ class Question:
 def _about_degrees() -> Iterator[Question]:
     for query in contract.QUERIES.values():
         solve = partial(solvers.degree, mode=query.mode)
-        ask = partial(Question, query_id=query.id, directed=query.directed, mode=query.mode, scope="terms")
+        ask = partial(Question, query_id=query.id, directed=query.directed, mode=query.mode)
         yield ask("named_node_degree_value", query.title, solve, "segment_set", _NODE)
     for mode, kind in _MODES.items():
         ask = partial(Question, directed=kind == "directed", mode=mode)
@@ -71,11 +68,9 @@ def _about_degrees() -> Iterator[Question]:
             yield ask("degree_extremum_value", f"{word} {title}", solve, "point", query_id=query_id)
         noun = relation.replace("neighbor", "neighbour")
         solve, query_id = partial(solvers.only_related, mode=mode), f"unique_{relation}_label"
-        yield ask("unique_related_node_label", f"only {noun}", solve, "point", _NODE, query_id, scope="terms")
+        yield ask("unique_related_node_label", f"only {noun}", solve, "point", _NODE, query_id)
         solve, query_id = partial(solvers.common_related, mode=mode), f"{kind}_common_{relation}_count"
-        yield ask(
-            "common_related_node_count", f"common {noun}s", solve, "point_set", _PAIR, query_id, scope="terms"
-        )
+        yield ask("common_related_node_count", f"common {noun}s", solve, "point_set", _PAIR, query_id)
 
 
 def _in_pairs() -> Iterator[Question]:
@@ -101,7 +96,7 @@ def _in_pairs() -> Iterator[Question]:
         task, title = "cross_color_edge_count", f"{way}s between two colours"
         yield ask(task, title, solvers.edges_between_colours, "segment_set", _COLOURS, prefix + task)
         task, title = "edge_between_nodes_label", f"text on an {way}"
-        yield ask(task, title, solvers.text_between, "bbox", _ENDS, prefix + task, scope="terms")
+        yield ask(task, title, solvers.text_between, "bbox", _ENDS, prefix + task)
 
 
 _of_any_graph = partial(Question, directed=None)
@@ -124,17 +119,10 @@ _SINGLE = (
     _of_any_graph(
         "isolated_after_removal_count", "nodes left isolated", solvers.isolated_without, "point_set", _NODE
     ),
-    _of_any_graph(
-        "node_color_count", "nodes of a colour", solvers.nodes_of_colour, "point_set", _COLOUR, scope="none"
-    ),
+    _of_any_graph("node_color_count", "nodes of a colour", solvers.nodes_of_colour, "point_set", _COLOUR),
     _of_any_graph("edge_color_count", "edges of a colour", solvers.edges_of_colour, "segment_set", _COLOUR),
     _of_any_graph(
-        "edge_text_count",
-        "edges with a text",
-        solvers.edges_with_text,
-        "bbox_set",
-        ("target_edge_label",),
-        scope="none",
+        "edge_text_count", "edges with a text", solvers.edges_with_text, "bbox_set", ("target_edge_label",)
     ),
 )
 QUESTIONS = {question.name: question for question in (*_about_degrees(), *_in_pairs(), *_SINGLE)}

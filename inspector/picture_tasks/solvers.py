@@ -1,7 +1,8 @@
 """Answers each kind of question from a graph's edges.
 
 A solver takes the graph and the question's terms, and yields every witness that would do. Nodes are
-positions in the graph's list.
+positions in the graph's list. A solver asks the graph what a reader would ask the picture, such as which
+edges leave a node, so it also answers for a graph that is misread in one place.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -31,8 +32,9 @@ Witnesses: TypeAlias = Iterator[Witness]
 def network(graph: Graph) -> "nx.Graph[int]":
     net: nx.Graph[int] = nx.DiGraph() if graph.directed else nx.Graph()
     net.add_nodes_from(range(len(graph.nodes)))
-    for number, edge in enumerate(graph.edges):
-        net.add_edge(edge.source, edge.target, number=number, weight=edge.weight)
+    for node in range(len(graph.nodes)):
+        for edge in graph.edges_at(node, "out_degree" if graph.directed else "degree"):
+            net.add_edge(node, graph.far_end(edge, node), number=edge, weight=graph.edges[edge].weight)
     return net
 
 
@@ -64,12 +66,12 @@ def _largest(net: "nx.Graph[int]", groups: Iterable[Iterable[int]]) -> Witnesses
 
 
 def _degrees(graph: Graph, mode: str) -> list[int]:
-    return [len(graph.edges_at(node, mode)) for node in range(len(graph.nodes))]
+    return [len(graph.counted_at(node, mode)) for node in range(len(graph.nodes))]
 
 
 def _related(graph: Graph, node: int, mode: str) -> dict[int, int]:
     """The node's neighbours, successors or predecessors, each with the edge that leads there."""
-    return {graph.edges[e].source + graph.edges[e].target - node: e for e in graph.edges_at(node, mode)}
+    return {graph.far_end(edge, node): edge for edge in graph.edges_at(node, mode)}
 
 
 def _name(paint: Paint | None) -> str | None:
@@ -77,7 +79,7 @@ def _name(paint: Paint | None) -> str | None:
 
 
 def degree(graph: Graph, node: int, *, mode: str) -> Witnesses:
-    yield _edges(graph.edges_at(node, mode))
+    yield _edges(graph.counted_at(node, mode))
 
 
 def nodes_of_degree(graph: Graph, wanted: str, *, mode: str) -> Witnesses:
@@ -92,7 +94,7 @@ def extreme_degree(graph: Graph, *, mode: str, pick: Callable[[list[int]], int])
     degrees = _degrees(graph, mode)
     for node, found in enumerate(degrees):
         if found == pick(degrees):
-            yield Witness(found, (node,), graph.edges_at(node, mode))
+            yield Witness(found, (node,), graph.counted_at(node, mode))
 
 
 def only_related(graph: Graph, node: int, *, mode: str) -> Witnesses:
@@ -166,10 +168,13 @@ def longest_path(graph: Graph) -> Witnesses:
 
 
 def topological_end(graph: Graph, *, end: int) -> Witnesses:
-    net = nx.DiGraph(network(graph))
-    for order in nx.all_topological_sorts(net) if nx.is_directed_acyclic_graph(net) else ():
-        steps = (pair for pair in pairwise(order) if net.has_edge(*pair))
-        yield Witness(graph.nodes[order[end]].label, (order[end],), _numbers(net, steps))
+    """The first node (`end` is 0) is one that no arrow enters, and the last (-1) one that none leaves."""
+    net, mode = nx.DiGraph(network(graph)), "out_degree" if end else "in_degree"
+    ends = [node for node in net if not graph.edges_at(node, mode)]
+    # Two orders are enough to show that the order is not unique.
+    for order in islice(nx.all_topological_sorts(net), 2) if nx.is_directed_acyclic_graph(net) else ():
+        steps = _numbers(net, (pair for pair in pairwise(order) if net.has_edge(*pair)))
+        yield from (Witness(graph.nodes[node].label, (node,), steps) for node in ends)
 
 
 def only_cycle(graph: Graph) -> Witnesses:
@@ -216,11 +221,10 @@ def edges_of_colour(graph: Graph, colour: str) -> Witnesses:
 
 
 def edges_between_colours(graph: Graph, source: str, target: str) -> Witnesses:
-    wanted = {(source, target)} if graph.directed else {(source, target), (target, source)}
-    names = [_name(node.paint) for node in graph.nodes]
-    yield _edges(
-        n for n, edge in enumerate(graph.edges) if (names[edge.source], names[edge.target]) in wanted
-    )
+    names, mode = [_name(node.paint) for node in graph.nodes], "in_degree" if graph.directed else "degree"
+    ends = (node for node, name in enumerate(names) if name == target)
+    arrivals = ((edge, node) for node in ends for edge in graph.counted_at(node, mode))
+    yield _edges({edge for edge, node in arrivals if names[graph.far_end(edge, node)] == source})
 
 
 def edges_with_text(graph: Graph, text: str) -> Witnesses:
@@ -229,5 +233,5 @@ def edges_with_text(graph: Graph, text: str) -> Witnesses:
 
 def text_between(graph: Graph, source: int, target: int) -> Witnesses:
     edge = _related(graph, source, "out_degree" if graph.directed else "degree").get(target)
-    if edge is not None and (text := graph.edges[edge].text):
+    if edge is not None and (text := graph.text_of(edge)):
         yield Witness(text.text, edges=(edge,))

@@ -224,7 +224,7 @@ def mixed_tasks():
     wrong, fallen = make_task(mode="in_degree", seed=2, fill="#903050"), make_task(seed=4, shape="hexagon")
     wrong.row["answer_gt"]["value"] = 3
     fallen.run["layout_variant_requested"] = "spring"
-    merged = make_task([("A", "D"), ("A", "C", 200 + 240j), ("E", "F")], seed=3)
+    merged = make_task([("A", "D"), ("A", "C", 100 + 240j), ("E", "F")], seed=3)
     return [make_task(), wrong, merged, fallen, make_task(mode="degree", seed=5)]
 
 

@@ -13,8 +13,9 @@ def test_trace_has_no_error_and_its_misleading_pictures_are_warned_of():
     audit = check_dataset(open_dataset(real_data("trace")), workers=1)
     warned = {instance.index for instance in audit.instances if instance.flagged}
     assert audit.valid
-    assert {27, 73} <= warned
-    assert len(warned) <= 120 / 5
+    assert {13, 20, 27, 48, 60, 73} <= warned
+    assert 11 not in warned
+    assert len(warned) <= 120 / 10
     assert ("note", "layout-fallback", 82) in audit.tally()
     assert ("note", "arrowhead-hidden") in {(f.severity, f.code) for f in audit.instances[2].findings}
 

@@ -13,7 +13,7 @@ from inspector.picture_tasks.questions import QUESTIONS, TASKS
 from inspector.picture_tasks.records.instance import read_instance
 from inspector.picture_tasks.records.schema import Row, Trace
 from inspector.picture_tasks.review.scenes import Overlay, close_up, instance_scene
-from tests.picture_tasks.checks.test_records import paths, put
+from tests.picture_tasks.checks.test_run import paths, put
 from tests.picture_tasks.questions import (
     Puzzle,
     is_well_posed,

@@ -82,6 +82,8 @@ class InstanceDetails(QFrame):
         self.findings = QListWidget()
         self.findings.setAccessibleName("Findings")
         self.findings.setWordWrap(True)
+        self.findings.setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.findings.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.findings.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.findings.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.prompts, self.trace = _reader("Prompts"), _reader("Trace record")
@@ -121,7 +123,7 @@ class InstanceDetails(QFrame):
             for finding in viewed.summary.findings[:_MAX_FINDINGS]:
                 sign = icon(_SIGNS[finding.severity], SEVERITY_INKS[finding.severity])
                 item = QListWidgetItem(sign, finding.message, self.findings)
-                item.setToolTip(tooltip(f"{finding.severity}: {finding.code}"))
+                item.setToolTip(tooltip(f"{finding.message}\n{finding.severity}: {finding.code}"))
         if viewed and not self.findings.count():
             text = _HIDDEN if viewed.hidden else "The checks found nothing."
             QListWidgetItem(text, self.findings).setFlags(Qt.ItemFlag.NoItemFlags)

@@ -9,7 +9,8 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QStackedWidget
 
 from inspector.base.pictures import NoPicture
-from inspector.base.words import counted, shown
+from inspector.base.verdict import Status
+from inspector.base.words import counted, sentence, shown
 from inspector.drawing.palette import Ink
 from inspector.drawing.scene import Camera
 from inspector.gui import settings
@@ -27,20 +28,23 @@ from inspector.gui.session import EditCallbacks, Session
 from inspector.gui.surface import scene_image
 from inspector.gui.theme import theme
 from inspector.gui.thumbnails import thumbnails
-from inspector.gui.widgets import GOOD, WARN, WRONG, Line, Segments, card, panel, row, splitter
+from inspector.gui.widgets import GOOD, WARN, WRONG, Line, Segments, card, label, panel, row, splitter
 from inspector.picture_tasks.findings import TITLES, UnusableError
 from inspector.picture_tasks.kind import STRATEGY_REASONS, decision_edit, judgement_reason, strategy_edit
 from inspector.picture_tasks.questions import QUESTIONS
 from inspector.picture_tasks.records.instance import answer_text
 from inspector.picture_tasks.records.pictures import path_inside
+from inspector.picture_tasks.records.summary import rejection_reason
+from inspector.picture_tasks.review.balance import skew_warnings
 from inspector.picture_tasks.review.blind import BlindAnswer, agreement, blind_answers, blind_subject
 from inspector.picture_tasks.review.catalogue import Catalogue
-from inspector.picture_tasks.review.scenes import SEVERITY_INKS, Overlay, instance_scene
+from inspector.picture_tasks.review.scenes import SEVERITY_INKS, instance_scene
 from inspector.picture_tasks.review.state import DegreeChange, DegreeState, Judgement
 from inspector.picture_tasks.score import Scores, score_file
 from inspector.review.events import REDO, UNDO
 
 _PICTURE, _SPREAD, _SCORES = range(3)
+_TONES = {Status.CLEAN: GOOD, Status.INCONCLUSIVE: WARN, Status.FINDINGS: WRONG}
 
 
 class DegreePage(Page[DegreeState, DegreeChange]):
@@ -58,6 +62,7 @@ class DegreePage(Page[DegreeState, DegreeChange]):
         self.viewer = Viewer(self.session, self.commands, self)
         self.views, self._stack = Segments("View", ["Picture", "Spread", "Scores"]), QStackedWidget()
         self.spread, self.sheet = Spread(), ScoreSheet(self.commands.button("predictions"))
+        self.skew = label(role="small", tone=WARN, wrap=True)
         self._build()
         self.views.chosen.connect(self._show_view)
         self.filters.changed.connect(self._filter_anew)
@@ -76,8 +81,7 @@ class DegreePage(Page[DegreeState, DegreeChange]):
         review, before = self.session.review, self._shown
         self._shown = review.outcome
         self._answers = blind_answers(review.state, review.trail.events, review.attachments)
-        headline, detail, tone = _verdict(review.state)
-        self.show_verdict(headline, " ".join([detail, *agreement(self._answers)[:1]]), tone)
+        self._show_verdict()
         if self._answers:
             differing = [index for (_, index), answer in self._answers.items() if not answer.agrees]
             members = np.isin([each.index for each in review.state.instances], differing)
@@ -111,15 +115,27 @@ class DegreePage(Page[DegreeState, DegreeChange]):
     def is_long_job(self) -> bool:
         return len(self.session.state.instances) > 20
 
+    def _show_verdict(self) -> None:
+        state, verdict = self.session.state, self.session.review.verdict
+        needs_work = state.warnings_open.any() or state.keeps_nothing
+        tone = WARN if verdict.passes and needs_work else _TONES[verdict.status]
+        counts = ", ".join(f"{state.count(each):,} {each}" for each in ("accepted", "rejected", "unreviewed"))
+        detail = [f"{counts}.", *agreement(self._answers)[:1], *verdict.explanation]
+        if state.keeps_nothing:
+            detail.append("There is nothing left to export.")
+        self.show_verdict(sentence(verdict.text).removesuffix("."), " ".join(detail), tone)
+
     def _build(self) -> None:
         commands = self.commands
+        self.skew.hide()
         count = row((self.listed, 1), commands.icon_button("gallery"))
-        left = card(self.filters, (self.gallery, 1), count, margin=8, spacing=4)
+        left = card(self.filters, (self.gallery, 1), self.skew, count, margin=8, spacing=4)
         for view in self.viewer.canvas, self.spread, self.sheet:
             self._stack.addWidget(view)
-        toggles = map(commands.icon_button, ("bare", *(each.name.lower() for each in Overlay)))
-        self._tools = panel(row(*toggles, self.viewer.canvas.tools(), spacing=2))
-        self._middle = card(row(self.views, None, self._tools), (self._stack, 1), margin=8)
+        self._tools = panel(row(self.viewer.canvas.tools()))
+        self._middle = card(
+            row(self.views, None, self._tools), (self._stack, 1), self.viewer.switches, margin=8, spacing=4
+        )
         self.viewer.details.setMinimumWidth(300)
         self.viewer.details.setMaximumWidth(480)
         body = splitter("degree", [(left, 372), (self._middle, 560), (self.viewer.details, 316)])
@@ -149,7 +165,11 @@ class DegreePage(Page[DegreeState, DegreeChange]):
         if not np.array_equal(positions, self.gallery.positions):
             self.gallery.show_positions(positions, [self._names[at] for at in positions.tolist()])
         self.gallery.redraw()
-        self.spread.show_counts(self._catalogue, ~state.having("rejected"))
+        kept = ~state.having("rejected")
+        skews = skew_warnings(self._catalogue, kept)
+        self.spread.show_counts(self._catalogue, kept, skews)
+        self.skew.setText(f"{skews[0]} The Spread view has the rest." if skews[1:] else "".join(skews))
+        self.skew.setVisible(bool(skews))
 
     def _show_current(self, reload: bool = False) -> None:
         review, position, selected = self.session.review, self.gallery.current, len(self.gallery.selected)
@@ -226,7 +246,10 @@ class DegreePage(Page[DegreeState, DegreeChange]):
         if judgement == "rejected":
             count = len(positions)
             what = self._names[positions[0]].lower() if count == 1 else counted(count, "instance")
-            self.session.ask_reason(f"Reject {what}", "Reject", decide)
+            # A hidden finding would give the answer away.
+            instances = [self.session.state.instances[at] for at in positions]
+            found = "" if any(map(self._is_hidden, positions)) else rejection_reason(instances)
+            self.session.ask_reason(f"Reject {what}", "Reject", decide, found)
         else:
             decide()
 
@@ -268,6 +291,7 @@ class DegreePage(Page[DegreeState, DegreeChange]):
         self.views.current = view
         self._stack.setCurrentIndex(view)
         self._tools.setVisible(view == _PICTURE)
+        self.viewer.switches.setVisible(view == _PICTURE)
         self._middle.show()
         self.commands.refresh()
 
@@ -341,34 +365,10 @@ class DegreePage(Page[DegreeState, DegreeChange]):
             Action("next", "Next instance", GO, self._step, ["J"], "arrow-right"),
             Action("previous", "Previous instance", GO, partial(self._step, False), ["K"], "arrow-left"),
             Action("search", "Find an instance", GO, find, ["Ctrl+F", "/"], "magnify"),
+            Action("leave", "Back to the gallery", GO, self.take_focus, ["Esc"]),
             *(viewing(*view) for view in enumerate(("Picture", "Spread", "Scores"))),
             Action("gallery", "Wide gallery", VIEW, widen, ["G"], "view-grid-outline", checked=is_wide),
         ]
-
-
-def _verdict(state: DegreeState) -> tuple[str, str, str]:
-    """The headline, the detail and the tone."""
-    total = len(state.instances)
-    errors, warnings = int(state.errors_kept.sum()), int(state.warnings_open.sum())
-    parts = [
-        f"{state.count(judgement):,} {judgement}" for judgement in ("accepted", "rejected", "unreviewed")
-    ]
-    detail = ", ".join(parts) + "."
-    if unlisted := state.snapshot.audit.unlisted:
-        detail += f" Skipped {counted(unlisted, 'record')} of other tasks."
-    of_all = f"of {counted(total, 'instance')}"
-    if errors:
-        more = f", and {warnings:,} more may mislead" if warnings else ""
-        return f"{errors:,} {of_all} {'has an error' if errors == 1 else 'have errors'}{more}", detail, WRONG
-    if skipped := int(state.skipped_kept.sum()):
-        more = f", and {warnings:,} may mislead" if warnings else ""
-        return f"Inconclusive: {skipped:,} {of_all} could not be checked{more}", detail, WARN
-    if warnings:
-        return f"No errors, but {warnings:,} {of_all} may mislead", detail, WARN
-    if state.keeps_nothing:
-        return "Every instance is rejected, so there is nothing to export", detail, WARN
-    kept = counted(total - state.count("rejected"), "instance")
-    return f"{kept} with no error and no open warning", detail, GOOD
 
 
 PAGE = DegreePage

@@ -11,7 +11,7 @@ from inspector.base.arrays import Flags
 from inspector.drawing.palette import Colour, Ink
 from inspector.gui.table import Cell, Column, Table
 from inspector.gui.theme import colour, font
-from inspector.gui.widgets import Part, column, label, panel, row
+from inspector.gui.widgets import WARN, Part, column, label, panel, row, tooltip
 from inspector.picture_tasks.records.summary import facet_title
 from inspector.picture_tasks.review.catalogue import Catalogue, value_title
 from inspector.picture_tasks.score import Scores
@@ -37,6 +37,7 @@ class Bars(QWidget):
             for name, values in rows.items()
         )
         self.setAccessibleDescription(". ".join(spoken))
+        self.setToolTip(tooltip("\n".join(rows)))  # a long name is cut in the middle
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -52,7 +53,7 @@ class Bars(QWidget):
                 top = _HEAD + number * (height + _BETWEEN)
                 painter.setFont(font(12))
                 painter.setPen(colour(Ink.TEXT))
-                name = metrics.elidedText(name, Qt.TextElideMode.ElideRight, left - 6)
+                name = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, left - 6)
                 painter.drawText(QRectF(0, top, left, height), middle, name)
                 painter.setFont(font(11))
                 for place, (value, (_, ink)) in enumerate(zip(values, self._series, strict=True)):
@@ -88,16 +89,21 @@ class Spread(QScrollArea):
     def __init__(self) -> None:
         super().__init__()
         series = ("all", Ink.LINK), ("kept", Ink.PRIMARY)
-        self.queries, self.degrees = Bars("Query", series), Bars("Answer", series)
+        self.tasks, self.queries, self.degrees = (
+            Bars(title, series) for title in ("Task", "Query", "Answer")
+        )
+        self.skews = label(tone=WARN, wrap=True)
         self.layouts = Bars("Layout", [("requested", 1), ("used", Ink.PRIMARY)])
         self.setAccessibleName("Spread of the instances")
         self.setWidgetResizable(True)
-        self.setWidget(
-            panel(column(row(self.degrees, self.layouts), self.queries, None, margin=8, spacing=10))
-        )
+        parts = self.skews, row(self.degrees, self.layouts), self.tasks, self.queries
+        self.setWidget(panel(column(*parts, None, margin=8, spacing=10)))
 
-    def show_counts(self, catalogue: Catalogue, kept: Flags) -> None:
-        for facet, bars in ("query", self.queries), ("degree", self.degrees):
+    def show_counts(self, catalogue: Catalogue, kept: Flags, skews: Sequence[str]) -> None:
+        self.skews.setText("\n".join(skews))
+        self.skews.setVisible(bool(skews))
+        self.tasks.setVisible(len(catalogue.groups["task"]) > 1)
+        for facet, bars in ("task", self.tasks), ("query", self.queries), ("degree", self.degrees):
             groups = catalogue.groups[facet].items()
             bars.show_rows({value_title(facet, v): (int(m.sum()), int((m & kept).sum())) for v, m in groups})
         sides = catalogue.groups["requested"], catalogue.groups["layout"]

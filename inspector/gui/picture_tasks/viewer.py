@@ -3,13 +3,16 @@
 from contextlib import suppress
 from functools import partial
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QToolButton
 
 from inspector.drawing.scene import Scene
 from inspector.gui.actions import VIEW, Action, Actions, canvas_actions
 from inspector.gui.canvas import Canvas
 from inspector.gui.picture_tasks.details import InstanceDetails, ViewedInstance
 from inspector.gui.session import Session
+from inspector.gui.theme import font
+from inspector.gui.widgets import panel, row
 from inspector.gui.worker import Job, Worker
 from inspector.picture_tasks.findings import Finding, UnusableError
 from inspector.picture_tasks.records.annotations import scaled
@@ -25,13 +28,15 @@ from inspector.picture_tasks.review.state import DegreeChange, DegreeState
 
 _LONGEST_SIDE = 2000  # a larger picture would be slow to decode in the window's thread
 _MAX_MARKS = 200  # a model that repeats itself can give thousands
-_KEYS_AND_ICONS = {
-    Overlay.QUERIED: ("Q", "circle-double"),
-    Overlay.COUNTED: ("E", "vector-line"),
-    Overlay.CENTRES: ("C", "crosshairs"),
-    Overlay.BOXES: ("X", "vector-square"),
-    Overlay.FINDINGS: ("W", "alert-box-outline"),
-    Overlay.PREDICTED: ("S", "robot-outline"),
+# Each overlay's key, icon, and the short name on its button.
+_SWITCHES = {
+    Overlay.QUERIED: ("Q", "circle-double", "Queried"),
+    Overlay.COUNTED: ("E", "vector-line", "Witness"),
+    Overlay.FINDINGS: ("W", "alert-box-outline", "Findings"),
+    Overlay.MISREADING: ("M", "eye-remove-outline", "Misreading"),
+    Overlay.CENTRES: ("C", "crosshairs", "Centres"),
+    Overlay.BOXES: ("X", "vector-square", "Boxes"),
+    Overlay.PREDICTED: ("S", "robot-outline", "Model"),
 }
 _SHOWN_WHEN_BLIND = {Overlay.CENTRES, Overlay.BOXES}
 _NOTHING = Scene((0, 0, 1, 1))
@@ -50,6 +55,10 @@ class Viewer(QObject):
         self.traces = Worker(self)
         self._session, self._picture, self._is_loaded = session, b"", False
         commands.add([*canvas_actions(self.canvas), *self._actions()])
+        names = {overlay.name.lower(): name for overlay, (_, _, name) in _SWITCHES.items()} | {"bare": "None"}
+        self.switches = panel(
+            row(None, *(_switch(commands, *each) for each in names.items()), None, spacing=2)
+        )
         self.details = InstanceDetails(commands, self.magnifier)
         self.details.tabs.currentChanged.connect(self._load_trace)
         self.details.findings.currentRowChanged.connect(self._show_finding)
@@ -147,8 +156,16 @@ class Viewer(QObject):
     def _actions(self) -> list[Action]:
         switch = partial(Action, checked=lambda: self.is_bare, starts_group=True)
         actions = [switch("bare", "No overlays", VIEW, self._toggle_bare, ["O"], "layers-off-outline")]
-        for overlay, (key, icon) in _KEYS_AND_ICONS.items():
+        for overlay, (key, icon, _) in _SWITCHES.items():
             run, is_on = partial(self._toggle, overlay), partial(self._is_on, overlay)
             can = partial(self._is_offered, overlay)
             actions.append(Action(overlay.name.lower(), overlay.value, VIEW, run, [key], icon, can, is_on))
         return actions
+
+
+def _switch(commands: Actions, action: str, name: str) -> QToolButton:
+    button = commands.icon_button(action)
+    button.setText(name)
+    button.setFont(font(11))
+    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+    return button

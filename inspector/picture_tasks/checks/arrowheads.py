@@ -7,10 +7,12 @@ import numpy as np
 from inspector.base.arrays import Flags
 from inspector.picture_tasks.checks.ink import INKED, PictureInk
 from inspector.picture_tasks.findings import Finding, box_around, edge_name, error, node_name
-from inspector.picture_tasks.geometry import GraphGeometry, Points
+from inspector.picture_tasks.geometry import GraphGeometry, Points, unit
 
 # A head may lie this far along and across its edge from its exact place, by rounding to whole pixels.
 _SLIDES = (np.array([[1.5], [0], [-1.5], [-3]]) + np.array([-0.75j, 0, 0.75j])).ravel()
+# A head that is not at its node is also looked for this far back along its edge.
+_SHORT_BY = np.arange(4.5, 14, 1.5)
 # A head where none is declared needs this much of both barbs, and this much ink that nothing explains.
 _STRAY_BARB, _STRAY_LOOSE = 0.7, 0.1
 # Ink this close to a declared stroke or head is part of it, rounded to whole pixels.
@@ -40,6 +42,18 @@ def _is_declared(figure: GraphGeometry, points: Points) -> Flags:
     return np.asarray(near.any(axis=0))
 
 
+def _stops_short(ink: PictureInk, edge: int, barbs: Points) -> bool:
+    """Whether the edge has its head a few pixels before its target. Lines that cross there do not count."""
+    figure, numbers = ink.figure, np.array(edge)
+    t = figure.drawn_end_t[edge] - _SHORT_BY / np.abs(figure.velocity(numbers, figure.drawn_end_t[edge]))
+    tips, ways = figure.point(numbers, t), unit(figure.velocity(numbers, t))
+    points = tips[:, None, None] + ways[:, None, None] * barbs
+    others = np.delete(figure.edges, edge)[:, None, None, None]
+    apart = figure.distance_to_edge(others, points).min(axis=0, initial=np.inf)
+    is_own = (apart > figure.style.edge_width_px / 2 + _BESIDE_STROKE) & ~ink.is_covered(points)
+    return bool(((ink.strength(points) * is_own).mean(axis=2).min(axis=1) >= INKED).any())
+
+
 def wrong_arrowheads(ink: PictureInk, missing: set[int]) -> Iterator[Finding]:
     figure = ink.figure
     graph, barbs = figure.graph, _barb_points(figure)
@@ -63,7 +77,7 @@ def wrong_arrowheads(ink: PictureInk, missing: set[int]) -> Iterator[Finding]:
             end, fault = edge if stray[edge] else source_end, "has an arrowhead, but the graph is undirected"
         elif graph.directed and stray[source_end]:
             end, fault = source_end, f"has an arrowhead at its source, {node_name(graph, ends.source)}"
-        elif graph.directed and absent[edge]:
+        elif graph.directed and absent[edge] and not _stops_short(ink, edge, barbs):
             end, fault = edge, f"has no arrowhead at its target, {node_name(graph, ends.target)}"
         else:
             continue

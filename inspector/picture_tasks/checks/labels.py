@@ -13,7 +13,7 @@ from inspector.base.words import quoted
 from inspector.picture_tasks.checks.ink import FAINTEST
 from inspector.picture_tasks.checks.lettering import Lettering
 from inspector.picture_tasks.checks.recognition import Reading, can_read
-from inspector.picture_tasks.findings import Finding, Severity, edge_name, error, hard_to_read, node_name
+from inspector.picture_tasks.findings import Finding, Severity, edge_name, error, node_name
 from inspector.picture_tasks.geometry import GraphGeometry
 from inspector.picture_tasks.graph import Box, Graph
 
@@ -117,7 +117,8 @@ def _judge(label: _Label) -> Finding | None:
         if _chance(readings, label.text) < least:
             return _unreadable(label, f"is too {wear} to read" if wear else "cannot be read")
     message = f"{label.title} is {wear}."
-    return hard_to_read("label-unreadable", label.is_named, message, label.box) if wear else None
+    severity: Severity = "warning" if label.is_named else "note"
+    return Finding("label-unreadable", severity, message, label.box) if wear else None
 
 
 def _unreadable(label: _Label, fault: str) -> Finding:

@@ -1,61 +1,106 @@
-"""Finds what is hard to read from the record's geometry alone, without the picture."""
+"""Finds what is hard to read from the record's geometry alone, and how each flaw could be misread."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from inspector.picture_tasks.findings import Finding, box_around, edge_name, hard_to_read, node_name
+from inspector.base.arrays import Floats
+from inspector.base.words import quoted
+from inspector.picture_tasks.findings import box_around, edge_name, node_name
 from inspector.picture_tasks.geometry import GraphGeometry, Points
-from inspector.picture_tasks.graph import Graph
+from inspector.picture_tasks.graph import Box, Edge, Graph
+from inspector.picture_tasks.misreadings import Misreading, rerouted, text_taken, texts_swapped, turned
 
 # Two strokes read as one when less than a pixel of background is left between them.
 _MIN_GAP = 1.0
+# Two lines that part again within this many node widths are still seen as two.
+_LONG_MERGE = 1.25
+# An edge that runs within another for this share of its length can be missed altogether.
+_SWALLOWED_SHARE = 0.5
 # With half of its length under a glyph (a quarter of its area), a head no longer has a point.
 _HIDDEN_SHARE = 0.25
+# With this much of its area under a glyph, it no longer has clear barbs either.
+_LOST_SHARE = 0.6
 # Two heads that merely touch can still be counted. When they share this much area, each loses a barb.
 _SHARED_SHARE = 0.05
+# Two heads melt into one when their middles are closer than this many half widths.
+_BLOB = 1.25
+# A line that covers the first share of another edge's head seems to have a head too. With the second
+# share, the head may seem to be that line's alone.
+_CROSSED_SHARE, _TAKEN_SHARE = 0.1, 0.3
+# The eye does not tell two distances apart that differ by less than this many pixels.
+_SAME_DISTANCE = 4.0
+# A reader looks for an edge's text along its middle, and not in this share of its length at either end.
+_END_SHARE = 0.15
 
 
-def legibility_findings(figure: GraphGeometry) -> list[Finding]:
-    findings = [*_clipped_nodes(figure), *_overlapping_nodes(figure)]
+@dataclass(frozen=True)
+class Flaw:
+    """Something that is hard to read. A flaw that is ugly but leaves no doubt has no misreadings."""
+
+    code: str
+    message: str
+    place: Box
+    misreadings: Sequence[Misreading]
+
+
+def find_flaws(figure: GraphGeometry) -> list[Flaw]:
+    flaws = [*_clipped_nodes(figure), *_overlapping_nodes(figure)]
     if figure.graph.edges:
-        findings += [*_merged_edges(figure), *_edges_through_nodes(figure)]
+        flaws += [*_merged_edges(figure), *_edges_through_nodes(figure), *_stray_texts(figure)]
         if figure.graph.directed:
             heads = _spread_over_heads(figure)
             overlapping = dict(_overlapping_arrowheads(figure, heads))
-            findings += [*_hidden_arrowheads(figure, heads), *overlapping.values()]
-            findings += _shared_arrowheads(figure, heads, overlapping.keys())
-    return findings
+            flaws += [*_hidden_arrowheads(figure, heads), *overlapping.values()]
+            flaws += _shared_arrowheads(figure, heads, overlapping.keys())
+    return flaws
 
 
-def _touches_question(graph: Graph, edge: int) -> bool:
-    return not graph.decisive.isdisjoint((graph.edges[edge].source, graph.edges[edge].target))
-
-
-def _clipped_nodes(figure: GraphGeometry) -> Iterator[Finding]:
+def _clipped_nodes(figure: GraphGeometry) -> Iterator[Flaw]:
     graph = figure.graph
     left, top = max(graph.panel[0], 0), max(graph.panel[1], 0)
     right, bottom = min(graph.panel[2], graph.size[0]), min(graph.panel[3], graph.size[1])
     for number, node in enumerate(graph.nodes):
         if node.box[0] < left or node.box[1] < top or node.box[2] > right or node.box[3] > bottom:
             message = f"Node {node_name(graph, number)} reaches past the edge of the panel."
-            yield hard_to_read("node-clipped", number in graph.named | graph.decisive, message, node.box)
+            # The label of a node that reaches past the picture itself is not read, and may be cut off.
+            is_cut = min(node.box[:2]) < 0 or node.box[2] > graph.size[0] or node.box[3] > graph.size[1]
+            yield Flaw("node-clipped", message, node.box, [Misreading(missed_node=number)] if is_cut else [])
 
 
-def _overlapping_nodes(figure: GraphGeometry) -> Iterator[Finding]:
+def _overlapping_nodes(figure: GraphGeometry) -> Iterator[Flaw]:
     graph, centers = figure.graph, figure.centers
     # The glyphs are convex and alike, so two that overlap do so on the line between their centres.
     offsets = centers[None, :] - centers[:, None]
     reach = figure.reach(figure.nodes[:, None], offsets)
     for one, other in np.argwhere(np.triu(np.abs(offsets) < reach + reach.T, 1)).tolist():
+        # Whether an edge joins the two cannot be seen.
+        joining = sorted({*graph.edges_at(one)} & {*graph.edges_at(other)})
+        misreadings = [Misreading((edge,)) for edge in joining]
+        for node, cover in (one, other), (other, one):
+            if not joining:
+                misreadings.append(Misreading(added=(Edge(node, cover),)))
+            if abs(offsets[node, cover]) < reach[cover, node]:
+                misreadings.append(Misreading(missed_node=node))
+            misreadings += _ends_under(figure, node, cover)
         message = f"Nodes {node_name(graph, one)} and {node_name(graph, other)} overlap."
-        place = box_around(figure.outline(np.array([one, other])), 2)
-        yield hard_to_read(
-            "nodes-overlap", bool({one, other} & (graph.named | graph.decisive)), message, place
+        yield Flaw(
+            "nodes-overlap", message, box_around(figure.outline(np.array([one, other])), 2), misreadings
         )
 
 
-def _merged_edges(figure: GraphGeometry) -> Iterator[Finding]:
+def _ends_under(figure: GraphGeometry, node: int, cover: int) -> Iterator[Misreading]:
+    """An edge that meets `node` under the glyph of `cover` seems to end at `cover`."""
+    tips, _ = figure.tips(figure.end_t)
+    is_under = figure.gap_to_glyph(np.array(cover), tips) < figure.style.edge_width_px
+    for edge in figure.end_edges[is_under & (figure.end_nodes == node)].tolist():
+        ends = figure.graph.edges[edge].source, figure.graph.edges[edge].target
+        source, target = (cover if end == node else end for end in ends)
+        yield rerouted(figure.graph, (edge, source, target))
+
+
+def _merged_edges(figure: GraphGeometry) -> Iterator[Flaw]:
     graph, samples = figure.graph, figure.samples
     gap = samples.glyph_gaps.min(axis=0)
     joined = (samples.edge_distances < figure.style.edge_width_px + _MIN_GAP) & (gap > 0)
@@ -70,33 +115,96 @@ def _merged_edges(figure: GraphGeometry) -> Iterator[Finding]:
     )
     merged &= merged.T
     for one, other in np.argwhere(np.triu(merged, 1)).tolist():
-        stretch = joined[one] & (samples.edges == other)
-        gaps = samples.glyph_gaps[:, stretch].min(axis=1)
-        node = int(gaps.argmin())
-        near_node = gaps[node] < zone
-        where = f" at node {node_name(graph, node)}" if near_node else ""
-        message = (
-            f"Edges {edge_name(graph, one)} and {edge_name(graph, other)} run as one line "
-            f"for {lengths[one, other]:.0f} px{where}."
-        )
-        affects_answer = any(gaps[each] < zone for each in graph.decisive) and (
-            _touches_question(graph, one) or _touches_question(graph, other)
-        )
-        yield hard_to_read("edges-merge", affects_answer, message, box_around(samples.points[stretch]))
+        stretch, length = joined[one] & (samples.edges == other), lengths[one, other]
+        gaps = samples.glyph_gaps[:, stretch]
+        node = int(gaps.min(axis=1).argmin())
+        shared = [end for end in graph.ends(graph.edges[one]) if end in graph.ends(graph.edges[other])]
+        misreadings = [
+            Misreading((edge,)) for edge in (one, other) if length > _SWALLOWED_SHARE * visible[edge]
+        ]
+        is_long = length > _LONG_MERGE * zone
+        for end in shared:
+            if is_long and samples.steps[stretch][gaps[end] < zone].sum() > zone / 2:
+                misreadings += [Misreading((edge,), extent="lines", at=end) for edge in (one, other)]
+        if is_long and not shared:
+            misreadings.append(_ends_exchanged(figure, one, other))
+        if _are_opposite(graph, one, other):
+            misreadings = []
+        where = f" at node {node_name(graph, node)}" if gaps[node].min() < zone else ""
+        names = f"{edge_name(graph, one)} and {edge_name(graph, other)}"
+        message = f"Edges {names} run as one line for {length:.0f} px{where}."
+        yield Flaw("edges-merge", message, box_around(samples.points[stretch]), misreadings)
 
 
-def _edges_through_nodes(figure: GraphGeometry) -> Iterator[Finding]:
+def _are_opposite(graph: Graph, one: int, other: int) -> bool:
+    """Two such arrows on one line look like one arrow with two heads, which means the same."""
+    return graph.ends(graph.edges[one]) == graph.ends(graph.edges[other])[::-1]
+
+
+def _ends_exchanged(figure: GraphGeometry, one: int, other: int) -> Misreading:
+    """The eye enters the joined stretch on one edge, and leaves it on the other."""
+    first, second = figure.graph.edges[one], figure.graph.edges[other]
+    ways = figure.centers[figure.targets[[one, other]]] - figure.centers[figure.sources[[one, other]]]
+    if (ways[0] * ways[1].conjugate()).real > 0:
+        return rerouted(
+            figure.graph, (one, first.source, second.target), (other, second.source, first.target)
+        )
+    return rerouted(figure.graph, (one, first.source, second.source), (other, second.target, first.target))
+
+
+def _edges_through_nodes(figure: GraphGeometry) -> Iterator[Flaw]:
     graph, samples = figure.graph, figure.samples
-    touching = (
-        np.minimum.reduceat(samples.glyph_gaps, samples.starts, axis=1) < figure.style.edge_width_px / 2
-    )
-    touching[figure.end_nodes, figure.end_edges] = False
-    for node, edge in np.argwhere(touching).tolist():
-        message = f"Edge {edge_name(graph, edge)} passes through node {node_name(graph, node)}."
-        affects_answer = node in graph.decisive or _touches_question(graph, edge)
-        yield hard_to_read(
-            "edge-through-node", affects_answer, message, box_around(figure.outline(np.array(node)))
-        )
+    gaps = np.minimum.reduceat(samples.glyph_gaps, samples.starts, axis=1)
+    gaps[figure.end_nodes, figure.end_edges] = np.inf
+    half_width = figure.style.edge_width_px / 2
+    for node, edge in np.argwhere(gaps < half_width).tolist():
+        source, target = graph.edges[edge].source, graph.edges[edge].target
+        misreadings, verb = [], "touches"
+        # A stroke that only grazes a glyph is still seen to go on.
+        if gaps[node, edge] < -half_width:
+            halves = (edge, source, node), (edge, node, target)
+            misreadings, verb = [rerouted(graph, *halves)], "passes through"
+        message = f"Edge {edge_name(graph, edge)} {verb} node {node_name(graph, node)}."
+        yield Flaw("edge-through-node", message, box_around(figure.outline(np.array(node))), misreadings)
+
+
+def _stray_texts(figure: GraphGeometry) -> Iterator[Flaw]:
+    """A text that lies as near another edge as its own, or as near that edge as that edge's own text."""
+    graph, samples = figure.graph, figure.samples
+    texts = {number: edge.text for number, edge in enumerate(graph.edges) if edge.text}
+    in_middle = np.abs(samples.t - 0.5) < 0.5 - _END_SHARE
+    # For each text, the distance to every edge, and to the middle part of every edge.
+    anywhere, middle = {}, {}
+    for owner, text in texts.items():
+        distances = _distances_to_box(text.box, samples.points)
+        anywhere[owner] = np.minimum.reduceat(distances, samples.starts)
+        middle[owner] = np.minimum.reduceat(np.where(in_middle, distances, np.inf), samples.starts)
+    for owner, text in texts.items():
+        own = anywhere[owner][owner]
+        for edge in range(len(graph.edges)):
+            is_stray = anywhere[owner][edge] < own + _SAME_DISTANCE
+            rival = anywhere[edge][edge] if edge in texts else -np.inf
+            if edge == owner or not (is_stray or middle[owner][edge] < rival - _SAME_DISTANCE):
+                continue
+            misreadings = []
+            if edge not in texts or middle[owner][edge] < rival + _SAME_DISTANCE:
+                misreadings.append(text_taken(graph, edge, owner))
+            # A text that plainly stands on another edge sends the reader to the next nearest one.
+            if anywhere[owner][edge] < own - _SAME_DISTANCE and len(texts) > 1:
+                _, nearest = min((middle[each][owner], each) for each in texts if each != owner)
+                misreadings.append(text_taken(graph, owner, nearest))
+            # A reader who matches every text with an edge errs only if both texts fit both edges.
+            if edge in texts and is_stray and anywhere[edge][owner] < max(own, rival) + 3 * _SAME_DISTANCE:
+                misreadings.append(texts_swapped(graph, owner, edge))
+            names = edge_name(graph, owner), edge_name(graph, edge)
+            message = f"The text {quoted(text.text, 24)} of {names[0]} also lies beside {names[1]}."
+            yield Flaw("text-ambiguous", message, text.box, misreadings)
+
+
+def _distances_to_box(box: Box, points: Points) -> Floats:
+    across = np.maximum(box[0] - points.real, points.real - box[2]).clip(0)
+    down = np.maximum(box[1] - points.imag, points.imag - box[3]).clip(0)
+    return np.asarray(np.hypot(across, down))
 
 
 def _spread_over_heads(figure: GraphGeometry) -> Points:
@@ -107,19 +215,27 @@ def _spread_over_heads(figure: GraphGeometry) -> Points:
     return np.asarray(tip + ((left + right) / 2 - tip) * back[inside] + (left - right) / 2 * side[inside])
 
 
-def _hidden_arrowheads(figure: GraphGeometry, spread: Points) -> Iterator[Finding]:
+def _hidden_arrowheads(figure: GraphGeometry, spread: Points) -> Iterator[Flaw]:
     graph = figure.graph
     covered = figure.gap_to_glyph(figure.nodes[:, None, None], spread) < 0
-    for edge in np.flatnonzero(covered.any(axis=0).mean(axis=1) >= _HIDDEN_SHARE).tolist():
-        node = int(covered[:, edge].sum(axis=1).argmax())
+    shares = covered.any(axis=0).mean(axis=1)
+    visible = figure.samples.length_by_edge(figure.samples.glyph_gaps.min(axis=0) > 0)
+    for edge in np.flatnonzero(shares >= _HIDDEN_SHARE).tolist():
+        node, target = int(covered[:, edge].sum(axis=1).argmax()), graph.edges[edge].target
+        others = np.delete(figure.edges, edge)[:, None]
+        nearest = figure.distance_to_edge(others, figure.arrowheads[edge, 1:]).min(initial=np.inf)
+        misreadings = []
+        if visible[edge] < figure.style.arrow_length_px * _LOST_SHARE:  # a sliver between two close nodes
+            misreadings += [Misreading((edge,)), turned(graph, [edge])]
+        elif shares[edge] >= _LOST_SHARE:
+            misreadings.append(turned(graph, [edge]))
+        elif nearest < figure.style.arrow_half_width_px:  # only the barbs are left, and a line crowds one
+            misreadings.append(turned(graph, [edge], target))
         message = f"The arrowhead of {edge_name(graph, edge)} is partly under node {node_name(graph, node)}."
-        affects_answer = graph.edges[edge].target in graph.decisive
-        yield hard_to_read("arrowhead-hidden", affects_answer, message, box_around(figure.arrowheads[edge]))
+        yield Flaw("arrowhead-hidden", message, box_around(figure.arrowheads[edge]), misreadings)
 
 
-def _overlapping_arrowheads(
-    figure: GraphGeometry, spread: Points
-) -> Iterator[tuple[frozenset[int], Finding]]:
+def _overlapping_arrowheads(figure: GraphGeometry, spread: Points) -> Iterator[tuple[frozenset[int], Flaw]]:
     graph, heads = figure.graph, figure.arrowheads
     tips, axes = heads[:, 0], (heads[:, 1] + heads[:, 2]) / 2 - heads[:, 0]
     # In each head's own frame, its tip is 0 and its base runs across 1.
@@ -128,26 +244,37 @@ def _overlapping_arrowheads(
     shared = ((local.real <= 1) & (np.abs(local.imag) <= slope * local.real)).mean(axis=2)
     for one, other in np.argwhere(np.triu((shared + shared.T) / 2 >= _SHARED_SHARE, 1)).tolist():
         message = f"The arrowheads of {edge_name(graph, one)} and {edge_name(graph, other)} overlap."
-        affects_answer = not graph.decisive.isdisjoint((graph.edges[one].target, graph.edges[other].target))
+        is_one_blob = abs(heads[one].mean() - heads[other].mean()) < _BLOB * figure.style.arrow_half_width_px
+        misreadings = [_head_not_counted(graph, edge) for edge in (one, other) if is_one_blob]
         place = box_around(heads[[one, other]])
-        yield frozenset((one, other)), hard_to_read("arrowheads-overlap", affects_answer, message, place)
+        yield frozenset((one, other)), Flaw("arrowheads-overlap", message, place, misreadings)
+
+
+def _head_not_counted(graph: Graph, edge: int) -> Misreading:
+    return Misreading((edge,), extent="heads", at=graph.edges[edge].target)
 
 
 def _shared_arrowheads(
     figure: GraphGeometry, spread: Points, reported: Container[frozenset[int]]
-) -> Iterator[Finding]:
+) -> Iterator[Flaw]:
     """An arrowhead that lies on another edge of the same node can be mistaken for that edge's."""
     graph = figure.graph
     meet = (figure.targets[:, None] == figure.targets) | (figure.targets[:, None] == figure.sources)
     np.fill_diagonal(meet, False)
     pairs = np.argwhere(meet)
-    distances = figure.distance_to_edge(pairs[:, 1:], spread[pairs[:, 0]]).min(axis=1)
-    for edge, other in pairs[distances < _MIN_GAP].tolist():
-        if frozenset((edge, other)) not in reported:
-            message = (
-                f"The arrowhead of {edge_name(graph, edge)} also lies on edge {edge_name(graph, other)}."
-            )
-            affects_answer = graph.edges[edge].target in graph.decisive
-            yield hard_to_read(
-                "arrowhead-shared", affects_answer, message, box_around(figure.arrowheads[edge])
-            )
+    distances = figure.distance_to_edge(pairs[:, 1:], spread[pairs[:, 0]])
+    for row in np.flatnonzero(distances.min(axis=1) < _MIN_GAP).tolist():
+        edge, other = pairs[row].tolist()
+        if frozenset((edge, other)) in reported:
+            continue
+        node = graph.edges[edge].target
+        crossed = (distances[row] < figure.style.edge_width_px / 2).mean()
+        misreadings = []
+        if crossed >= _CROSSED_SHARE and graph.edges[other].target == node:
+            misreadings.append(_head_not_counted(graph, edge))
+        elif crossed >= _CROSSED_SHARE and not _are_opposite(graph, edge, other):
+            misreadings.append(turned(graph, [other], node))
+            if crossed >= _TAKEN_SHARE:
+                misreadings.append(turned(graph, [other, edge], node))
+        message = f"The arrowhead of {edge_name(graph, edge)} also lies on edge {edge_name(graph, other)}."
+        yield Flaw("arrowhead-shared", message, box_around(figure.arrowheads[edge]), misreadings)

@@ -19,6 +19,8 @@ _TOUCHING = np.ones((3, 3), bool)
 _STRIP_HEIGHT = 48
 # Keeps a grey fill, which has no tint to tell it by, from being found everywhere.
 _MIN_TINT = 10
+# What is left of a halo is no darker than this many levels.
+_HALO_RIM = 70
 
 
 class Lettering:
@@ -48,12 +50,13 @@ class Lettering:
         return bool(ndimage.minimum_filter(plain, max(round(_BLOT_SHARE * self.height), _MIN_BLOT)).any())
 
     def views(self) -> Iterator[Image.Image]:
-        """The text as it is, and then as it is easier to read if it is condensed or has a halo."""
+        """The text as it is, and then as it is easier to read if it is condensed, thin or has a halo."""
         yield self._strip(0.15, 1)
         yield _thinned(_without_halo(self._strip(0.2, 1.3)))
         yield _thinned(_without_halo(self._strip(0.05, 2)))
         yield _without_halo(self._strip(0.1, 2))
         yield self._strip(0.1, 2.4)
+        yield _letters_alone(_without_halo(self._strip(0.1, 1.3)))
 
     def _strip(self, margin: float, stretch: float) -> Image.Image:
         """The margin is a share of the text's height."""
@@ -85,6 +88,14 @@ def _without_halo(strip: Image.Image) -> Image.Image:
     has_halo = np.ptp(np.percentile(levels, (2, 98))) > _FAINTEST
     dark = np.abs(levels - halo) if has_halo else apart
     return ImageOps.autocontrast(Image.fromarray(255 - dark.astype(np.uint8))).convert("RGB")
+
+
+def _letters_alone(strip: Image.Image) -> Image.Image:
+    """Darkens thin letters and crops to them. Else the halo's pale rim joins them into one shape."""
+    dark = strip.convert("L").point(lambda level: 2 * (255 - level - _HALO_RIM))
+    dark = dark.crop(dark.point(lambda level: 255 * (level > _HALO_RIM)).getbbox())
+    margins = round(0.4 * dark.height), round(0.15 * dark.height)
+    return ImageOps.invert(ImageOps.expand(dark, margins)).convert("RGB")
 
 
 def _thinned(strip: Image.Image) -> Image.Image:

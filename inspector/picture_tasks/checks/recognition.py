@@ -18,7 +18,7 @@ _NARROWEST, _WIDEST = 32, 800
 # Many fonts draw the characters of each group alike, so a picture cannot tell them apart.
 _LOOKALIKES = ("Il1|", "Oo0")
 # In small type, each of these pairs closes up into one letter.
-_RUN_TOGETHER = {"rn": "m", "cl": "d", "ol": "d"}
+_RUN_TOGETHER = {"rn": "m", "cl": "d", "ol": "d", "vv": "w", "VV": "W"}
 # What a speck of noise after a text is read as.
 _SPECKS = ".,'`·"
 

@@ -7,7 +7,8 @@ from PIL import Image
 
 from inspector.base import limits
 from inspector.picture_tasks.checks.colours import colour_findings
-from inspector.picture_tasks.checks.legibility import legibility_findings
+from inspector.picture_tasks.checks.consequences import judged_flaws
+from inspector.picture_tasks.checks.legibility import find_flaws
 from inspector.picture_tasks.checks.prompts import prompt_findings
 from inspector.picture_tasks.checks.stored_values import stored_value_findings
 from inspector.picture_tasks.checks.structure import hash_findings, structure_findings
@@ -91,7 +92,7 @@ def _check_drawing(instance: Instance, picture: Image.Image | None) -> list[Find
     seen = pixel_findings(picture, figure, instance.decorations) if picture else []
     if picture and not any(finding.code == "picture-mismatch" for finding in seen):
         seen += colour_findings(picture, figure)
-    return [*seen, *legibility_findings(figure)]
+    return [*seen, *judged_flaws(instance, find_flaws(figure))]
 
 
 def _worst_first(findings: list[Finding]) -> list[Finding]:

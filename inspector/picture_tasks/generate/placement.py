@@ -182,7 +182,6 @@ def graph_for_answer(rng: Random, task: Task, look: Look, placement: Placement) 
         edges=tuple(edges),
         directed=task.query.directed,
         named=frozenset({placement.queried}),
-        decisive=frozenset({placement.queried}),
         queried=placement.queried,
         mode=task.query.mode,
         style=look.style,

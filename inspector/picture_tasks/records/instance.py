@@ -76,13 +76,12 @@ def read_instance(row: Row, trace: Trace) -> Instance:
     witness = _witness(graph, question, terms, annotation)
     queried = frozenset(term for term in terms if isinstance(term, int))
     named = queried.union(witness.nodes if isinstance(witness.answer, str) else ())
-    scopes = {"all": frozenset(range(len(graph.nodes))), "terms": queried, "none": frozenset[int]()}
     layout = run.layout_variant_used or run.scene_variant or ""
     panel = trace.render_spec.panel_geometry
     boxes = [panel.title_band_xyxy, *(item.bbox_xyxy for item in panel.context_text_elements)]
     return Instance(
         id=row.instance_id,
-        graph=msgspec.structs.replace(graph, named=named, decisive=scopes[question.scope]),
+        graph=msgspec.structs.replace(graph, named=named),
         query=question.name,
         terms=terms,
         witness=witness,

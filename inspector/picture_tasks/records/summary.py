@@ -1,12 +1,12 @@
 """What is kept of an instance once it is checked: enough to list, filter, plot and score it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
 from inspector.base.words import shown
 from inspector.picture_tasks.contract import TASK_PREFIX
-from inspector.picture_tasks.findings import SEVERITIES, SKIPPED, Finding, Severity
+from inspector.picture_tasks.findings import SEVERITIES, SKIPPED, TITLES, Finding, Severity
 from inspector.picture_tasks.questions import TASKS, question_of
 from inspector.picture_tasks.records.annotations import Marks, read_marks
 from inspector.picture_tasks.records.dataset import Records
@@ -53,6 +53,16 @@ class InstanceSummary(Struct, frozen=True, gc=False, array_like=True):
         """Sorts the worst first."""
         counts = (sum(finding.severity == severity for finding in self.findings) for severity in SEVERITIES)
         return (*(-count for count in counts), self.index)
+
+
+def rejection_reason(instances: Sequence[InstanceSummary]) -> str:
+    """A reason to offer for rejecting these: what the checks found, or nothing if one of them passed."""
+    if not all(instance.flagged for instance in instances):
+        return ""
+    if len(instances) == 1:
+        return instances[0].findings[0].message
+    codes = dict.fromkeys(instance.findings[0].code for instance in instances)
+    return " ".join(f"{TITLES.get(code, code)}." for code in codes)
 
 
 def _answer_group(summary: InstanceSummary) -> str:

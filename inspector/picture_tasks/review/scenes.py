@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from enum import Enum
+from typing import TypeAlias
 
 import numpy as np
+from msgspec import structs
 
 from inspector.base.arrays import Floats
 from inspector.base.words import shown
@@ -12,6 +14,7 @@ from inspector.drawing.scene import Boxes, Key, Labels, Layer, Lines, Marks, Pic
 from inspector.picture_tasks.findings import Finding, Severity
 from inspector.picture_tasks.geometry import GraphGeometry, Points, unit
 from inspector.picture_tasks.graph import Box
+from inspector.picture_tasks.misreadings import Misreading
 from inspector.picture_tasks.records.annotations import MARK_NOUNS, mark_kind, witness_marks
 from inspector.picture_tasks.records.annotations import Marks as Annotation
 from inspector.picture_tasks.records.instance import Instance, answer_text
@@ -21,9 +24,12 @@ SEVERITY_INKS: dict[Severity, Ink] = {"error": Ink.WRONG, "warning": Ink.WARN, "
 _CLOSE_MARGIN = 22
 _LONGEST_QUESTION = 4000
 _PREDICTED_COLOUR = 3  # a series whose colour means nothing else here
+_MISREAD_COLOUR, _MISSED_COLOUR = Ink.WARN, Ink.WRONG
 _WITNESS_COLOUR = Ink.GOOD
 _POINT_RADIUS = 9
 _PICTURE_DISAGREES = {"edge-not-drawn", "arrowhead-wrong", "picture-mismatch"}
+# The layers that draw one thing, and its entry in the legend.
+_Part: TypeAlias = tuple[list[Layer], Key]
 
 
 class Overlay(Enum):
@@ -32,10 +38,11 @@ class Overlay(Enum):
     CENTRES = "Centres"
     BOXES = "Boxes"
     FINDINGS = "Places of findings"
+    MISREADING = "How it could be misread"
     PREDICTED = "The model's annotation"
 
 
-USUAL_OVERLAYS = frozenset({Overlay.QUERIED, Overlay.COUNTED, Overlay.FINDINGS})
+USUAL_OVERLAYS = frozenset({Overlay.QUERIED, Overlay.COUNTED, Overlay.FINDINGS, Overlay.MISREADING})
 
 
 def instance_scene(
@@ -45,29 +52,25 @@ def instance_scene(
     overlays: Collection[Overlay] = USUAL_OVERLAYS,
     predicted: Annotation | None = None,
 ) -> Scene:
-    """With `predicted`, a model's annotation is drawn beside the stored one."""
+    """With `predicted`, a model's annotation is drawn beside the stored one.
+
+    The misreading that is drawn is that of the first warning, or of the only finding that is given.
+    """
     graph, figure = instance.graph, GraphGeometry(instance.graph)
     # A coordinate is the middle of a pixel.
     bounds = -0.5, -0.5, graph.size[0] - 0.5, graph.size[1] - 0.5
     layers: list[Layer] = [Pictures(np.array([bounds]), [picture])] if picture else [*_redrawn(figure)]
-    legend = []
+    parts: list[_Part] = []
     if Overlay.COUNTED in overlays:
         is_disputed = any(finding.code in _PICTURE_DISAGREES for finding in findings)
-        witness, form = instance.witness, instance.question.annotation
-        if witness.edges or instance.question.is_degree:
-            layers += _counted(figure, witness.edges, is_disputed)
-            name = "counted edge" if form == "segment_set" else "witness edge"
-            legend.append(Key(name, Ink.PRIMARY, hollow=is_disputed))
-        if witness.nodes:
-            outlines = figure.outline(np.array(witness.nodes))[:, [*range(48), 0]]
-            outward = unit(outlines - figure.centers[witness.nodes, None])
-            layers += _with_halo(_pieces(outlines + 3 * outward), _WITNESS_COLOUR, 2.8)
-            legend.append(Key("witness node", _WITNESS_COLOUR, Shape.CIRCLE, hollow=True))
-        if mark_kind(form) == "bbox":
-            layers += _with_halo(
-                _outlines("bbox", witness_marks(graph, witness, form), 2), _WITNESS_COLOUR, 2.8
-            )
-            legend.append(Key("witness text", _WITNESS_COLOUR, Shape.SQUARE, hollow=True))
+        parts += _witness_parts(instance, figure, is_disputed)
+    drawn = (found for found in findings if found.severity == "warning" or len(findings) == 1)
+    misreading = next((found.misreading for found in drawn if found.misreading), None)
+    if Overlay.MISREADING in overlays and misreading:
+        name, colour, pieces = _misread_lines(figure, misreading)
+        parts.append((_with_halo(pieces, colour, 2.4), Key(name, colour)))
+    layers += [layer for part, _ in parts for layer in part]
+    legend = [key for _, key in parts]
     if Overlay.PREDICTED in overlays and predicted is not None:
         kind = mark_kind(instance.question.annotation)
         layers += _with_halo(_outlines(kind, instance.annotation), Ink.TEXT, 2)
@@ -139,6 +142,22 @@ def _around_witness(instance: Instance) -> Box:
     return left, top, right, bottom
 
 
+def _witness_parts(instance: Instance, figure: GraphGeometry, is_disputed: bool) -> Iterator[_Part]:
+    witness, form = instance.witness, instance.question.annotation
+    if witness.edges or instance.question.is_degree:
+        name = "counted edge" if form == "segment_set" else "witness edge"
+        yield _counted(figure, witness.edges, is_disputed), Key(name, Ink.PRIMARY, hollow=is_disputed)
+    if witness.nodes:
+        outlines = figure.outline(np.array(witness.nodes))[:, [*range(48), 0]]
+        rings = _pieces(outlines + 3 * unit(outlines - figure.centers[witness.nodes, None]))
+        key = Key("witness node", _WITNESS_COLOUR, Shape.CIRCLE, hollow=True)
+        yield _with_halo(rings, _WITNESS_COLOUR, 2.8), key
+    if mark_kind(form) == "bbox":
+        frames = _outlines("bbox", witness_marks(instance.graph, witness, form), 2)
+        key = Key("witness text", _WITNESS_COLOUR, Shape.SQUARE, hollow=True)
+        yield _with_halo(frames, _WITNESS_COLOUR, 2.8), key
+
+
 def _counted(figure: GraphGeometry, counted: Sequence[int], is_disputed: bool) -> list[Layer]:
     """If the picture disagrees with the record, use dashes and no head, so that the fault stays visible."""
     graph = figure.graph
@@ -149,6 +168,37 @@ def _counted(figure: GraphGeometry, counted: Sequence[int], is_disputed: bool) -
         )
     strokes += [figure.arrowheads[number, [1, 0, 2]] for number in counted if graph.directed]
     return _with_halo(_pieces(strokes), Ink.PRIMARY, 2.4)
+
+
+def _misread_lines(figure: GraphGeometry, misreading: Misreading) -> tuple[str, Colour, Floats]:
+    """What the reader sees in place of the truth, or else misses: a name, a colour and the line pieces."""
+    graph, added = figure.graph, misreading.added
+    strokes = [figure.stroke(edge) for edge in misreading.dropped]
+    middles = np.array([stroke[len(stroke) // 2] for stroke in strokes])
+    if misreading.missed_node is not None:
+        return "missed", _MISSED_COLOUR, _crosses(figure.centers[[misreading.missed_node]], 18)
+    if not added:
+        return "missed", _MISSED_COLOUR, np.vstack([_pieces(strokes), _crosses(middles, 9)])
+    if misreading.moves_texts(graph):
+        # Each text is framed, and tied to the middle of the edge that it is given to.
+        boxes = tuple(edge.text.box for edge in added if edge.text)
+        ties = [
+            np.array([complex(np.clip(at.real, box[0], box[2]), np.clip(at.imag, box[1], box[3])), at])
+            for box, at in zip(boxes, middles, strict=False)
+        ]
+        return (
+            "misread as",
+            _MISREAD_COLOUR,
+            np.vstack([_outlines("bbox", boxes, 2), _pieces(ties + strokes)]),
+        )
+    seen = GraphGeometry(structs.replace(graph, edges=added))
+    # The heads are twice the usual size, to stand out from those in the picture.
+    heads = 2 * seen.arrowheads[:, [1, 0, 2]] - seen.arrowheads[:, :1] if graph.directed else ()
+    return "misread as", _MISREAD_COLOUR, _pieces([*map(seen.stroke, range(len(added))), *heads])
+
+
+def _crosses(centers: Points, size: float) -> Floats:
+    return _pieces(center + size * np.array([arm, -arm]) for center in centers for arm in (1 + 1j, 1 - 1j))
 
 
 def _outlines(kind: str, marks: Annotation, margin: float = 0) -> Floats:

@@ -8,7 +8,7 @@ import hashlib
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeAlias
 
 import msgspec
 import numpy as np
@@ -28,10 +28,12 @@ from inspector.picture_tasks.records.survey import Survey, SurveyEntry, survey
 from inspector.picture_tasks.records.trace_exports import bytes_table, parquet_errors, table_lines
 
 _MANIFEST, _TABLE = "manifest.json", "table.parquet"
+# In version 1, only the lines of the degree task were under review. Version 3 adds the findings' misreadings.
+_Version: TypeAlias = Literal[1, 2, 3]
 
 
 class _Manifest(msgspec.Struct, frozen=True, omit_defaults=True):
-    version: Literal[1, 2]  # in version 1, only the lines of the degree task were under review
+    version: _Version
     files: list[tuple[str, str]]  # sorted paths, with their SHA-256
     findings: dict[int, tuple[Finding, ...]]  # by index
     form: Annotated[str, msgspec.Meta(pattern=r"^[^/\\\x00]*$")] = ""
@@ -43,7 +45,7 @@ class Snapshot:
     digests: dict[str, str]
     audit: DatasetAudit
     _entries: dict[int, SurveyEntry]
-    version: Literal[1, 2] = 2
+    version: _Version = 3
 
     @property
     def sha256(self) -> str:

@@ -6,6 +6,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QLineEdit
 
+from inspector.base.words import sentence
 from inspector.drawing.scene import Pictures
 from inspector.picture_tasks.check import check_dataset
 from inspector.picture_tasks.contract import ROWS_FILE
@@ -55,7 +56,8 @@ def choose(user, facet, text):
 
 def test_the_worst_instance_is_shown_first_with_both_answers(page):
     details = page.viewer.details
-    assert page.headline.text() == "1 of 5 instances has an error, and 1 more may mislead"
+    assert page.headline.text() == sentence(page.session.review.verdict.text)[:-1]
+    assert page.headline.text().startswith("Not valid")
     assert page.gallery.positions.tolist() == [1, 2, 3, 0, 4]
     assert details.question.text() == "How many arrows point into node A?"
     assert (details.stored.text(), details.recomputed.text()) == ("Stored 3", "Recomputed 1")
@@ -73,15 +75,57 @@ def test_a_review_by_keyboard_survives_a_restart_and_exports_a_clean_set(user, p
     page = opened(user, folder)
     assert judgements(page) == "urrau"
     assert page.viewer.details.reason.text() == "first reviewer: The answer is wrong."
-    assert page.headline.text() == "3 instances with no error and no open warning"
+    assert page.headline.text() == "Valid after 2 rejections, 1 acceptance; 3 instances kept"
     out = user.export(tmp_path / "out")
     assert read_export(out).state.rejected_indices == {1, 2}
     assert not check_dataset(open_dataset(out / "dataset")).has_findings
 
 
 def test_a_rejection_without_a_reason_is_not_made(user, page):
-    user.press("R", "Return", "Escape")
+    user.press("R", "Ctrl+A", "Backspace", "Return", "Escape")
     assert (judgements(page), page.gallery.current) == ("uuuuu", 1)
+
+
+def test_the_reason_for_a_rejection_is_filled_in_from_the_findings(user, page):
+    user.press("R")
+    assert user.dialog.text.text() == page.session.state.instances[1].findings[0].message
+    user.press("Escape", "Shift+Right", "R")
+    assert user.dialog.text.text() == "Answer is wrong. Edges merge."
+    user.press("Escape", "B", "R")  # in blind mode, the finding would tell the answer
+    assert user.dialog.text.text() == ""
+
+
+def test_escape_leaves_the_search_box(user, page):
+    user.press("Ctrl+F", "Escape", "A")
+    assert (page.filters.search.text(), judgements(page)) == ("", "uauuu")
+
+
+def test_the_misreading_of_a_warning_is_drawn_and_can_be_switched_off(user, page):
+    user.press("J")
+    assert "missed" in legend(page)
+    user.click("Misreading")
+    assert "missed" not in legend(page)
+    user.press("M", "B")
+    assert legend(page) == []
+
+
+def test_a_long_finding_is_shown_whole(user, page):
+    user.press("J")
+    findings = page.viewer.details.findings
+    room = findings.visualItemRect(findings.item(0)).adjusted(findings.iconSize().width() + 24, 0, 0, 0)
+    needed = findings.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, findings.item(0).text())
+    assert findings.fontMetrics().lineSpacing() < needed.height() <= room.height()
+
+
+def test_rejections_that_skew_the_set_are_warned_of(user, tmp_path):
+    tasks = [make_task(seed=n, mode="in_degree" if n < 3 else "out_degree") for n in range(5)]
+    for task in tasks[:3]:
+        task.run["target_degree"] = 4
+    page = opened(user, write_dataset(tmp_path / "set", tasks))
+    assert not page.skew.isVisible()
+    user.press("Ctrl+R", "Return")
+    assert page.skew.isVisible()
+    assert "answer 1 keeps 0 of 3" in page.skew.text()
 
 
 def test_a_selection_is_decided_as_one_event(user, page):
@@ -110,7 +154,7 @@ def test_one_button_rejects_all_that_is_flagged(user, page):
 def test_rejecting_everything_is_not_shown_as_a_clean_set(user, page):
     user.press("Ctrl+A", "R")
     user.answer("wrong generator")
-    assert page.headline.text() == "Every instance is rejected, so there is nothing to export"
+    assert "nothing left to export" in page.detail.text()
 
 
 def test_filters_narrow_the_gallery_together(user, page):
@@ -226,11 +270,11 @@ def test_an_unknown_task_is_shown_and_keeps_the_verdict_open(user, tmp_path):
     tasks = [make_task(), make_task(seed=2, fill="#903050")]
     tasks[1].row["task"] = "task_charts__bar"
     page = opened(user, write_dataset(tmp_path / "set", tasks))
-    assert page.headline.text() == "Inconclusive: 1 of 2 instances could not be checked"
+    assert page.headline.text().startswith("Inconclusive")
     assert "is not a node-link task" in page.viewer.details.findings.item(0).text()
     assert isinstance(page.viewer.canvas.scene.layers[0], Pictures)
     user.press("Ctrl+R", "Return")
-    assert page.headline.text() == "1 instance with no error and no open warning"
+    assert page.headline.text().startswith("Valid")
 
 
 def test_an_export_of_trace_is_reviewed_and_written_back(user, folder, tmp_path):

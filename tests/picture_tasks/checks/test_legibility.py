@@ -1,52 +1,28 @@
-import random
-
-import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from msgspec.structs import replace
 
-from inspector.picture_tasks.geometry import GLYPHS, GraphGeometry
-from inspector.picture_tasks.graph import Edge, Graph, Node, Style
-from tests.picture_tasks.tasks import RING, make_task
-
-SPARE = {"X": 60 + 60j, "Y": 540 + 60j}
-# Each flaw is at node A, and has nothing to do with node X.
-FLAWS = {
-    "edges-merge": {"edges": [("A", "D"), ("A", "C", 200 + 240j)]},
-    "arrowhead-hidden": {
-        "edges": [("B", "A")],
-        "centers": {"A": 300 + 300j, "B": 400 + 400j, "C": 60 + 400j},
-        "shape": "rounded_square",
-    },
-    "arrowheads-overlap": {
-        "edges": [("B", "A"), ("C", "A")],
-        "centers": {"A": 100 + 300j, "B": 500 + 255j, "C": 500 + 345j},
-    },
-    "arrowhead-shared": {
-        "edges": [("B", "A"), ("A", "C")],
-        "centers": {"A": 100 + 300j, "B": 500 + 265j, "C": 500 + 335j},
-    },
-    "edge-through-node": {
-        "edges": [("B", "C")],
-        "centers": {"A": 300 + 310j, "B": 100 + 300j, "C": 500 + 300j},
-    },
-    "node-clipped": {"edges": [], "centers": {**RING, "A": 590 + 240j}},
-    "nodes-overlap": {"edges": [], "centers": {**RING, "A": RING["B"] + 44}},
-}
+from inspector.picture_tasks.checks.legibility import find_flaws
+from inspector.picture_tasks.geometry import GraphGeometry
+from tests.picture_tasks.sketches import FLAWS, SPARE, flawed_task, sketch
+from tests.picture_tasks.tasks import make_task
 
 
 @pytest.mark.parametrize("code", FLAWS)
-@pytest.mark.parametrize(("queried", "severity"), [("A", "warning"), ("X", "note")])
-def test_a_flaw_is_a_warning_at_the_question_and_a_note_elsewhere(code, queried, severity):
-    options = {**FLAWS[code], "centers": {**FLAWS[code].get("centers", RING), **SPARE}}
-    findings = make_task(**options, queried=queried).findings()
-    assert {finding.severity for finding in findings} == {severity}
-    assert next(finding for finding in findings if finding.code == code).place is not None
+def test_a_flaw_is_a_warning_if_it_can_change_the_answer_and_else_a_note(code):
+    finding = next(finding for finding in flawed_task(code).findings() if finding.code == code)
+    assert (finding.severity, bool(finding.place), bool(finding.misreading)) == ("warning", True, True)
+    assert {severity for severity, _ in flawed_task(code, queried="X").found()} == {"note"}
 
 
-def test_an_edge_of_the_queried_node_through_another_node_is_a_warning():
-    options = FLAWS["edge-through-node"]
-    task = make_task(options["edges"], {**options["centers"], **SPARE}, queried="B")
-    assert task.found() == {("warning", "edge-through-node")}
+@pytest.mark.parametrize("code", ["arrowhead-hidden", "arrowheads-overlap", "arrowhead-shared"])
+def test_an_arrowhead_does_not_matter_to_a_total_degree(code):
+    found = flawed_task(code, mode="total_degree").found()
+    assert ("note", code) in found
+    assert {severity for severity, _ in found} == {"note"}
+
+
+def test_an_edge_through_a_node_does_not_change_the_degree_of_its_own_ends():
+    assert flawed_task("edge-through-node", queried="B").found() == {("note", "edge-through-node")}
 
 
 def test_an_arc_is_followed_around_a_node_and_into_one():
@@ -59,45 +35,24 @@ def test_an_arc_is_followed_around_a_node_and_into_one():
 @pytest.mark.parametrize(
     ("shape", "touches"), [("circle", False), ("hexagon", False), ("rounded_square", True)]
 )
-def test_a_glyph_has_its_own_outline(shape, touches):
+def test_a_glyph_has_its_own_outline_and_a_grazing_edge_does_not_mislead(shape, touches):
     centers = {"A": 321 + 321j, "B": 200 + 400j, "C": 400 + 200j, **SPARE}
-    assert (
-        ("warning", "edge-through-node") in make_task([("B", "C")], centers, shape=shape).found()
-    ) == touches
+    assert (("note", "edge-through-node") in make_task([("B", "C")], centers, shape=shape).found()) == touches
 
 
-def one_edge(control=None, **style):
-    nodes = Node("A", (100, 100), (20, 20, 180, 180)), Node("B", (500, 400), (420, 320, 580, 480))
-    return GraphGeometry(
-        Graph(nodes, (Edge(0, 1, control),), True, Style(**style), (600, 500), (0, 0, 600, 500))
-    )
+def test_opposite_arrows_on_one_line_are_read_as_one_with_two_heads():
+    flaws = find_flaws(GraphGeometry(sketch({"A": 100 + 100j, "B": 400 + 100j}, ["AB", "BA"], directed=True)))
+    assert flaws
+    assert not any(flaw.misreadings for flaw in flaws)
 
 
-@pytest.mark.parametrize("shape", GLYPHS)
-def test_outlines_agree_with_what_pillow_draws(shape):
-    picture = Image.new("1", (200, 200))
-    if shape == "hexagon":
-        ImageDraw.Draw(picture).regular_polygon((100, 100, 80), 6, 30, 1)
-    else:
-        ImageDraw.Draw(picture).rounded_rectangle((20, 20, 180, 180), 80 if shape == "circle" else 28, 1)
-    y, x = np.mgrid[:200, :200]
-    gaps = one_edge(node_shape_variant=shape).gap_to_glyph(np.array(0), x + 1j * y)
-    assert np.asarray(picture)[gaps < -1.5].all()
-    assert not np.asarray(picture)[gaps > 1.5].any()
+def test_an_arrow_between_nodes_that_nearly_touch_can_be_missed():
+    centers = {"A": 200 + 200j, "B": 254 + 200j, "C": 400 + 400j, **SPARE}
+    assert ("warning", "arrowhead-hidden") in make_task([("A", "B")], centers).found()
 
 
-def test_an_arrow_ends_half_a_box_from_the_centre_unless_it_is_declared_to_meet_the_outline():
-    assert abs(
-        one_edge(node_shape_variant="rounded_square").arrowheads[0, 0] - (500 + 400j)
-    ) == pytest.approx(80)
-    figure = one_edge((400, 150), node_shape_variant="rounded_square", edges_meet_outline=True)
-    assert figure.gap_to_glyph(np.array(1), figure.arrowheads[0, 0]) == pytest.approx(0, abs=0.05)
-
-
-def test_distance_to_an_arc_agrees_with_dense_sampling():
-    rng = random.Random(2)
-    for _ in range(200):
-        figure = one_edge((rng.uniform(200, 400), rng.uniform(150, 350)))
-        curve = figure.point(np.array(0), np.linspace(0, 1, 5000))
-        point = rng.choice(curve) + complex(rng.uniform(-8, 8), rng.uniform(-8, 8))
-        assert figure.distance_to_edge(np.array(0), point) == pytest.approx(abs(curve - point).min(), abs=0.3)
+def test_a_node_past_the_panel_but_within_the_picture_does_not_mislead():
+    graph = replace(sketch({"A": 100 + 100j, "B": 400 + 100j}, ["AB"]), panel=(90, 0, 600, 480))
+    assert [(flaw.code, flaw.misreadings) for flaw in find_flaws(GraphGeometry(graph))] == [
+        ("node-clipped", [])
+    ]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFilter
 
-from tests.picture_tasks.tasks import EDGES, RING, make_task, restate
+from tests.picture_tasks.tasks import EDGES, RADIUS, RING, draw_edge, make_task, restate
 
 DARK = {"paper": "#14181f", "ink": "#9aa8bc", "fill": "#e0b030", "text": "black"}
 
@@ -102,6 +102,24 @@ def test_arrowheads_must_match_the_directionality():
     directed, undirected = make_task(EDGES[:2]), make_task(EDGES[:2], mode="degree")
     directed.picture, undirected.picture = undirected.picture, directed.picture
     assert directed.found() == undirected.found() == {("error", "arrowhead-wrong")}
+
+
+@pytest.mark.parametrize("short_by", [5, 8, 12])
+@pytest.mark.parametrize(("has_head", "found"), [(True, set()), (False, {("error", "arrowhead-wrong")})])
+def test_an_arrow_may_stop_short_of_its_node_but_needs_its_head(short_by, has_head, found):
+    task = make_task(width=6)
+    task.picture = make_task(EDGES[1:], width=6).picture
+    ends = task.centers["A"], task.centers["B"]
+    draw_edge(ImageDraw.Draw(task.picture), *ends, None, RADIUS + short_by, "#556070", has_head, 6)
+    assert task.found() == found
+
+
+def test_a_line_that_crosses_near_the_target_is_not_taken_for_a_head():
+    centers = {"A": 100 + 240j, "B": 400 + 240j, "C": 358 + 60j, "D": 358 + 420j, "E": 540 + 60j}
+    task = make_task([("A", "B"), ("C", "D")], centers, width=6)
+    task.picture = make_task([("C", "D")], centers, width=6).picture
+    draw_edge(ImageDraw.Draw(task.picture), centers["A"], centers["B"], None, RADIUS, "#556070", False, 6)
+    assert ("error", "arrowhead-wrong") in task.found()
 
 
 def test_an_arrowhead_at_both_ends_is_found():

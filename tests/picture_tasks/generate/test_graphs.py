@@ -7,7 +7,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from inspector.picture_tasks.checks.legibility import legibility_findings
+from inspector.picture_tasks.checks.legibility import find_flaws
 from inspector.picture_tasks.contract import DEGREES, LAYOUTS, NODE_COUNTS, QUERIES
 from inspector.picture_tasks.generate.degree_graph import DegreeGraph
 from inspector.picture_tasks.generate.layouts import TRANSFORMS, arrange
@@ -47,7 +47,7 @@ def test_graphs_are_simple_and_readable_before_they_are_checked(sample):
         assert len(pairs) == len(graph.edges)
         assert all(len(pair) == 2 for pair in pairs)
         assert any(edge.control for edge in graph.edges) == (look.routing == "mixed_arc")
-        assert legibility_findings(GraphGeometry(graph)) == []
+        assert find_flaws(GraphGeometry(graph)) == []
 
 
 @pytest.mark.slow
