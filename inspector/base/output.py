@@ -84,7 +84,7 @@ def check_free_file(target: Path, inputs: Iterable[Path] = (), *, force: bool = 
             cause = "This file may be part of a data set, so it is never replaced."
             raise refusal(target, cause, _KEPT_HINT)
         if not force:
-            raise refusal(target, "Exists already.", _FORCE_HINT)
+            raise refusal(target, "The file exists already.", _FORCE_HINT)
 
 
 def check_free_folder(target: Path, inputs: Iterable[Path] = (), *, force: bool = False) -> None:

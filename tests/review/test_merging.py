@@ -254,3 +254,18 @@ def test_the_window_settles_each_conflict_by_key(two, user, tmp_path):  # noqa: 
         "Joined after 2 reviews.",
     )
     assert run("verify", user.export(tmp_path / "out")).exit_code == 0
+
+
+@pytest.mark.slow
+def test_the_window_asks_before_a_merge_moves_a_frozen_case(fresh, user, tmp_path):  # noqa: F811
+    options = "--strategy", "none", "--freeze", "test", "--reviewer", "ada"
+    assert run("repair", fresh.path, "-o", tmp_path / "frozen", *options).exit_code == 0
+    export(pets.assigned(fresh, "dog-5", "train", "ben"), tmp_path / "moved", "ben")
+    settings.remember("reviewer", "merger")
+    user.drop(tmp_path / "frozen")
+    user.menu("Review", "Merge with an export…")
+    user.choose_path(tmp_path / "moved")
+    assert not user.dialog.confirm.isEnabled()
+    user.press("1")
+    user.answer("The test set is published.")
+    assert pets.partitions(user.page.session.review)["dog-5"] == "test"

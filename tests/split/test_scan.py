@@ -241,7 +241,7 @@ def test_it_writes_the_reports_of_a_gate(tmp_path):
         (["--text", "txet"], 'Did you mean "text"'),
         (["--vectors", "missing.npy"], "missing.npy"),
         (["-o", "set/split.json"], "lies in it"),
-        (["-o", "taken.json"], "Exists already"),
+        (["-o", "taken.json"], "--force"),
         (["--junit", "set/train.csv"], "lies in it"),
     ],
 )

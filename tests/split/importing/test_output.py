@@ -9,7 +9,7 @@ def test_existing_output_is_refused_before_reading_and_replaced_only_by_force(de
     output = desk.folder / desk.save("out.json", "mine")
     outcome = run("import", "absent.csv", "-o", output)
     assert (outcome.exit_code, "--force" in outcome.stderr) == (2, True)
-    with pytest.raises(InputError, match="Exists already"):
+    with pytest.raises(InputError, match="force"):
         import_split("cases.csv", output)
     assert output.read_text() == "mine"
     assert import_split("cases.csv", output, force=True, searched="all").verdict == "No leak found"
