@@ -139,3 +139,10 @@ def test_real_data_gsm8k_questions_are_found_in_each_place(place, tmp_path):
         inspector.scan(data_set(tmp_path / "set", train=rows, test=test[:400])).report["leaked"]["test"]
         == 200
     )
+
+
+def test_a_passage_that_many_rows_share_is_a_suspect_and_no_pass(tmp_path):
+    writer = Writer(0)
+    rows = [{"context": each, "question": writer.words(9)} for each in writer.texts(4, 100) * 30]
+    scan = inspector.scan(data_set(tmp_path / "set", train=rows[:100], test=rows[100:]))
+    assert (scan.verdict, {hole["kind"] for hole in scan.report["holes"]}) == ("Inconclusive", {"suspect"})

@@ -1,4 +1,8 @@
-"""`text`: near-identical wording, by the Jaccard similarity of character trigrams."""
+"""`text`: near-identical wording, by the Jaccard similarity of character trigrams.
+
+Any two long texts share most trigrams, and so do any two in a small alphabet, such as digits or DNA. A pair
+with such a text is compared by runs of 6 characters instead or, if those recur as much, of 24.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,18 +11,30 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from inspector.base.arrays import NO_PAIRS, Flags, Floats, Indices
+from inspector.base.arrays import NO_PAIRS, Floats, Indices
 from inspector.base.progress import Progress
 from inspector.evidence.finders.contents import FinderInput
 from inspector.evidence.finders.finder import TEXTS, Finder
-from inspector.evidence.finders.result import Matches, Method, ScoredPairs, field_matches, in_order
+from inspector.evidence.finders.result import (
+    Matches,
+    Method,
+    ScoredPairs,
+    field_matches,
+    floor_below,
+    in_order,
+)
+from inspector.evidence.finders.texts.fields import Fields
 from inspector.evidence.finders.texts.minhash import Bands
-from inspector.evidence.finders.texts.trigrams import STAGE, TrigramSets, rows_of, runs
+from inspector.evidence.finders.texts.trigrams import SAMPLING, STAGE, TrigramSets, rows_of, runs
 
 THRESHOLD = 0.8
 MAX_EXACT_STEPS = 500_000_000  # past this, MinHash proposes the candidates
-MAX_SHORT = 2000  # characters; a pair with a longer text is compared by runs of six
-_MIN_LONG = 1200  # a text that is shorter still is no near copy of a long one
+_WIDTHS = 3, 6, 24
+# A text needs wider runs past the first limit of each pair. Past the second it is compared by those too,
+# since it may be a near copy of a text that needs them.
+_MAX_LENGTHS = 2000, 1200  # characters, for trigrams
+_MIN_DISTINCT = 0.5, 0.6  # the share of its runs that are distinct
+_MIN_WIDENED = 60  # characters
 _MARGIN = 0.15  # below the threshold, where pairs are kept, and also sought if that is quick
 _MAX_MARGIN_STEPS = 100_000_000
 _SHARED = 3  # trigrams that two prefixes must have in common
@@ -38,25 +54,44 @@ def find_text(inputs: FinderInput, threshold: float, progress: Progress) -> Matc
     progress(STAGE, 0)
     wordings = inputs.fields.wordings
     lengths = wordings.str.len_chars().fill_null(0).to_numpy()
-    short = _search(wordings, (lengths >= 3) & (lengths <= MAX_SHORT), threshold, progress)
-    is_long = (lengths >= _MIN_LONG) & (lengths.max(initial=0) > MAX_SHORT)
-    long = _search(wordings, is_long, threshold, progress, are_long=True)
-    has_long = (lengths[long.pairs] > MAX_SHORT).any(axis=1)
+    takes_part = needs_width = lengths >= 3
+    searches = []
+    for width in _WIDTHS:
+        is_past = [takes_part & (lengths > limit) & (width == 3) for limit in _MAX_LENGTHS]
+        chosen = np.flatnonzero(takes_part & ~is_past[0])
+        sets = _sets(wordings, chosen, width, progress)
+        if sets is not None and width != _WIDTHS[-1]:
+            texts = chosen[sets.texts]
+            distinct = sets.sizes * (1 if width == 3 else SAMPLING) / lengths[texts]
+            for flags, limit in zip(is_past, _MIN_DISTINCT, strict=True):
+                flags[texts] |= (distinct < limit) & (lengths[texts] >= _MIN_WIDENED)
+            if is_past[0][chosen].any():
+                chosen = chosen[~is_past[0][chosen]]
+                sets = _sets(wordings, chosen, width, progress)
+        if sets is not None:
+            search = _search(sets, threshold, progress)
+            is_own = needs_width[chosen[search.pairs]].any(axis=1)
+            searches.append(search._replace(pairs=chosen[search.pairs][is_own], scores=search.scores[is_own]))
+        needs_width, takes_part = is_past[0], is_past[1] & is_past[0].any()
+    return _merged(inputs.fields, searches, threshold)
+
+
+def _merged(fields: Fields, searches: list[_Search], threshold: float) -> Matches:
     pairs, scores = in_order(
-        np.concatenate([short.pairs, long.pairs[has_long]]),
-        np.concatenate([short.scores, long.scores[has_long]]),
+        np.concatenate([NO_PAIRS, *(each.pairs for each in searches)]),
+        np.concatenate([np.empty(0), *(each.scores for each in searches)]),
     )
-    method = long.method if short.method.is_exact else short.method
-    return replace(field_matches(inputs.fields, method, pairs, scores), floor=max(short.floor, long.floor))
+    method = next((each.method for each in searches if not each.method.is_exact), _EXACT)
+    floor = max((each.floor for each in searches), default=floor_below(threshold, _MARGIN))
+    return replace(field_matches(fields, method, pairs, scores), floor=floor)
 
 
-def _search(
-    texts: pl.Series, is_chosen: Flags, threshold: float, progress: Progress, are_long: bool = False
-) -> _Search:
-    chosen, scored = np.flatnonzero(is_chosen), ScoredPairs("text", threshold, _MARGIN)
-    if len(chosen) < 2:
-        return _Search(_EXACT, scored.floor, NO_PAIRS, np.empty(0))
-    sets = TrigramSets.of(texts.gather(chosen), progress, are_long)
+def _sets(texts: pl.Series, chosen: Indices, width: int, progress: Progress) -> TrigramSets | None:
+    return TrigramSets.of(texts.gather(chosen), progress, width) if len(chosen) else None
+
+
+def _search(sets: TrigramSets, threshold: float, progress: Progress) -> _Search:
+    scored = ScoredPairs("text", threshold, _MARGIN)
     sought, prefixes, bands = threshold, Prefixes(sets, threshold), Bands.for_threshold(threshold)
     if prefixes.steps.sum() <= _MAX_MARGIN_STEPS:
         wider = Prefixes(sets, scored.floor)
@@ -70,7 +105,7 @@ def _search(
     for first, second in candidates:
         scored.add(*sets.scored(first, second, scored.floor))
     pairs, scores = scored.in_order()
-    return _Search(method, max(sought, scored.floor), chosen[sets.texts[pairs]], scores)
+    return _Search(method, max(sought, scored.floor), sets.texts[pairs], scores)
 
 
 class Prefixes:

@@ -32,6 +32,7 @@ _NUMBER = np.uint64(2**32 - 1)
 _MAX_HOLDERS = 8  # a window that more short texts hold is a common phrase
 _MIN_MATCHED = 0.15  # the share of a short text's blocks that a region must match to be scored
 _MAX_ALIGNED = 5000  # letters; the common subsequence of longer texts is slow to find, and is not asked for
+_MIN_ALPHABET, _MIN_DISTINCT = 4, 0.25  # letters, and the share of grams, for less than a whole match
 _AT_ONCE = 1_000_000  # characters or windows
 
 Keys = NDArray[np.uint64]
@@ -195,6 +196,8 @@ def _scored(short: bytes, region: bytes, min_score: float) -> tuple[float, int, 
     if in_order < needed:
         return 0.0, 0, 0
     ours, theirs = grams(short), grams(region)
+    if len(set(short)) < _MIN_ALPHABET or len(np.unique(ours)) < _MIN_DISTINCT * len(ours):
+        return 0.0, 0, 0  # a text as repetitive as a table of zeros would partly match any other of its kind
     if (found := min(in_order, int(_covered(ours, theirs).sum()))) < needed:
         return 0.0, 0, 0
     # The span is the stretch in which matched letters most outweigh the others, which leaves out strays.

@@ -1,6 +1,6 @@
 """Texts as sets of character trigrams, and the exact Jaccard similarity of pairs of them.
 
-Any two long texts of one language share most trigrams, so those can use runs of six characters instead.
+A set can hold longer runs of characters instead, of which it keeps one in four, chosen by their hashes.
 """
 
 from dataclasses import dataclass
@@ -15,6 +15,7 @@ from inspector.base.arrays import Floats, Indices, distinct
 from inspector.base.progress import Progress
 
 STAGE = "Comparing texts"
+SAMPLING = 4  # of runs longer than trigrams, one in so many is kept
 _AT_ONCE = 1_000_000  # characters or trigrams
 
 
@@ -43,13 +44,13 @@ class TrigramSets:
     masks: NDArray[np.uint64]  # (sets, words); each trigram sets one bit
 
     @classmethod
-    def of(cls, texts: pl.Series, progress: Progress, are_long: bool = False) -> "TrigramSets":
-        """Every text must have three characters or more, or six if they `are_long`."""
+    def of(cls, texts: pl.Series, progress: Progress, width: int = 3) -> "TrigramSets":
+        """Every text must have `width` characters or more, which is 3 times a power of 2."""
         lengths = texts.str.len_chars().to_numpy().astype(np.int64)
         parts = []
         for run in runs(lengths):
             progress(STAGE, 0.2 * run.start / len(texts))
-            parts.append(_trigrams(texts[run], lengths[run], are_long))
+            parts.append(_trigrams(texts[run], lengths[run], width))
         codes = distinct(np.concatenate([known for known, _, _ in parts]))
         sizes = np.concatenate([each for _, _, each in parts])
         numbers = np.concatenate(
@@ -88,17 +89,17 @@ def rows_of(numbers: Indices, sizes: Indices, width: int, kind: type) -> "csr_ar
     return csr_array((np.ones(len(numbers), kind), numbers, starts), shape=(len(sizes), width))
 
 
-def _trigrams(texts: pl.Series, lengths: Indices, are_long: bool) -> tuple[Indices, Indices, Indices]:
+def _trigrams(texts: pl.Series, lengths: Indices, width: int) -> tuple[Indices, Indices, Indices]:
     """The distinct trigrams' codes, each text's trigrams as positions among them, and how many it has."""
     points = np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32).astype(np.int64)
     owner = np.repeat(np.arange(len(lengths)), lengths)
     all_codes = points[:-2] << 42 | points[1:-1] << 21 | points[2:]
-    is_kept = owner[:-2] == owner[2:]
-    if are_long:
-        # One run in four is kept, chosen by its hash, and also each text's first so that no set is empty.
-        all_codes = mixed(mixed(all_codes[:-3]).view(np.int64) + all_codes[3:]).view(np.int64)
-        is_kept = (owner[:-5] == owner[5:]) & (all_codes % 4 == 0)
-        is_kept[np.cumsum(lengths) - lengths] = True
+    for half in (3 << doubling for doubling in range((width // 3).bit_length() - 1)):
+        all_codes = mixed(mixed(all_codes[:-half]).view(np.int64) + all_codes[half:]).view(np.int64)
+    is_kept = owner[: len(all_codes)] == owner[width - 1 :]
+    if width > 3:
+        is_kept &= all_codes % SAMPLING == 0
+        is_kept[np.cumsum(lengths) - lengths] = True  # each text's first, so that no set is empty
     codes = pl.Series(all_codes[is_kept])
     known = codes.unique().sort()
     numbers = codes.replace_strict(known, np.arange(len(known))).to_numpy()

@@ -170,3 +170,13 @@ def test_long_texts_are_not_alike_for_their_length_alone(writer):
     books = writer.texts(4, 5000)
     found = scanned(columns={"text": [*books, books[2].replace("ba ", "be ")]}, by=("text",))
     assert linked(found) == {(2, 4)}
+
+
+@pytest.mark.parametrize("length", [200, 1500, 30_000])
+@pytest.mark.parametrize(
+    "pieces", ["ACGT", [f"{digit}," for digit in range(10)], ["0,"] * 3 + ["1,"]], ids=str
+)
+def test_files_in_a_small_alphabet_link_only_when_they_are_copies(writer, tmp_path, pieces, length):
+    texts = ["".join(writer.choices(pieces, k=length)) for _ in range(8)]
+    texts.append(texts[3][2:])
+    assert linked(scanned(written(tmp_path, [each.encode() for each in texts], ".txt"))) == {(3, 8)}
