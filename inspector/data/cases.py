@@ -7,12 +7,14 @@ import polars as pl
 from inspector.base.errors import refusal
 from inspector.base.holes import Hole
 from inspector.base.spelling import option
-from inspector.base.words import quoted
+from inspector.base.words import listed
+from inspector.data.column_roles import column_or_unsplit, with_one_spelling, with_roles
 from inspector.data.files import relative_name
 from inspector.data.ids import distinct_ids, numbered_ids
 from inspector.data.inventory import Inventory, take_inventory
 from inspector.data.layouts.listing import Listing
-from inspector.data.names import ID, LABEL, PARTITION, PATH, UNSPLIT
+from inspector.data.layouts.named_files import with_named_files
+from inspector.data.names import UNSPLIT
 from inspector.data.options import CaseOptions
 from inspector.data.partitions import (
     Partitions,
@@ -21,12 +23,10 @@ from inspector.data.partitions import (
     partition_column_answers,
     partitions_in,
 )
-from inspector.data.paths import any_file_in, files_named
+from inspector.data.paths import files_named
 from inspector.data.tables import columns
 from inspector.data.tables.columns import SOURCE, lookalike_warning, loose_key
 from inspector.data.tables.text_table import Note, TextTable
-
-_NO_CLASS = r"^\s*[\[{]|\.\d|(\s.*){4}"  # a list, a measurement or a sentence
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ class Cases:
     @property
     def stated_partitions(self) -> pl.Series:
         """Each case's partition as the source spells it, before any is renamed or joined."""
-        return _column_or_unsplit(self.table, self.columns.partition)
+        return column_or_unsplit(self.table, self.columns.partition)
 
     @property
     def sources(self) -> pl.Series:
@@ -74,17 +74,19 @@ class Cases:
 
 def cases_in(listing: Listing, options: CaseOptions) -> Cases:
     """Give each column its role, and check the ids and the partitions."""
-    table, options = listing.table, with_group_columns(listing.table, options)
-    chosen = _with_roles(listing, options)
+    options = with_group_columns(listing.table, options)
+    if listing.editable is None:  # the columns are the user's own, and were not made by the layout
+        listing = with_named_files(listing)
+    chosen = with_roles(listing, options)
+    listing, label_notes = _with_labels_joined(listing, chosen.label)
+    table = listing.table
     partitions = partitions_in(table, chosen.partition, options.renames)
-    sources = _column_or_unsplit(table, SOURCE if SOURCE in table.cells.columns else chosen.partition)
+    sources = column_or_unsplit(table, SOURCE if SOURCE in table.cells.columns else chosen.partition)
     sources = sources.fill_null("").str.strip_chars()
     named = (
         numbered_ids(sources) if chosen.id is None else distinct_ids(table, chosen.id, sources, options.ids)
     )
-    notes = [*table.notes, *partitions.notes, *named.notes]
-    if chosen.label:
-        notes += lookalike_warning(table.column(chosen.label), loose_key(pl.first()), "labels")
+    notes = [*table.notes, *partitions.notes, *named.notes, *label_notes]
     inventory = _inventory(listing, chosen)
     holes = (*listing.holes, *inventory.holes, *_partition_holes(listing, options, chosen, partitions))
     return Cases(
@@ -92,8 +94,20 @@ def cases_in(listing: Listing, options: CaseOptions) -> Cases:
     )
 
 
-def _column_or_unsplit(table: TextTable, name: str | None) -> pl.Series:
-    return pl.repeat(UNSPLIT, table.cells.height, eager=True) if name is None else table.column(name)
+def _with_labels_joined(listing: Listing, column: str | None) -> tuple[Listing, list[Note]]:
+    """The listing with one spelling of each label, and notes on the spellings."""
+    if column is None:
+        return listing, []
+    table, labels = listing.table, with_one_spelling(listing.table.column(column))
+    notes = lookalike_warning(labels, loose_key(pl.first()), "labels")
+    if len(changed := (labels != table.column(column)).arg_true()):
+        old, new = table.column(column)[changed[0]], labels[changed[0]]
+        notes.append(
+            Note(f"Labels that differ only in letter case or spaces are one, such as {listed([new, old])}.")
+        )
+        cells = table.cells.clone().replace_column(table.cells.get_column_index(column), labels.alias(column))
+        listing = replace(listing, table=replace(table, cells=cells))
+    return listing, notes
 
 
 def _inventory(listing: Listing, chosen: CaseOptions) -> Inventory:
@@ -132,77 +146,3 @@ def with_group_columns(table: TextTable, options: CaseOptions) -> CaseOptions:
         raise refusal("", f"{option('gap')} needs a column of times.", f"Add {option('time', 'COL')}.")
     time = options.time and columns.named_column(table.file, table.cells.columns, options.time, "time")
     return replace(options, groups=tuple(dict.fromkeys(groups)), time=time)
-
-
-def default_columns(listing: Listing) -> CaseOptions:
-    """The columns that take each role unless an option names another."""
-    table = listing.table
-    partition = listing.partition or columns.only_usual_column(table.cells.columns, PARTITION)
-    names = [name for name in table.cells.columns if name != partition and name not in table.binary]
-    id_column = listing.id or columns.only_usual_column(names, ID)
-    if id_column is None and not table.has_header and names:
-        is_id = columns.looks_like_ids(
-            table.column(names[0]), _column_or_unsplit(table, partition), len(names) == 1
-        )
-        id_column = names[0] if is_id else None
-    path = listing.path or _path_column(listing, names, id_column)
-    return CaseOptions(id=id_column, partition=partition, label=_label_column(table, names), path=path)
-
-
-def _path_column(listing: Listing, names: list[str], id_column: str | None) -> str | None:
-    """One named `path`, or else a likely one whose files are there."""
-    if "path" in names:
-        return "path"
-    for name in filter(None, (columns.only_usual_column(names, PATH), id_column)):
-        first = listing.table.column(name).drop_nulls()[:5]
-        if any_file_in(
-            listing.base, first if name != id_column else first.filter(first.str.contains(columns.FILE_NAME))
-        ):
-            return name
-    return None
-
-
-def _label_column(table: TextTable, names: list[str]) -> str | None:
-    """A `target` that differs in nearly every row is a translation or a measurement, and no class."""
-    name = columns.only_usual_column(names, LABEL) if table.has_header or len(names) != 2 else names[1]
-    if name in (None, "label"):
-        return name
-    cells = table.column(str(name))
-    unlike_a_class = _NO_CLASS if table.has_header else rf"{_NO_CLASS}|\S\s+\S|{columns.FILE_NAME}"
-    return None if cells.str.contains(unlike_a_class).any() and len(cells) < 2 * cells.n_unique() else name
-
-
-def _with_roles(listing: Listing, options: CaseOptions) -> CaseOptions:
-    """The options with each role's column as the table spells it. Where rows have no id, that is None."""
-    table, usual = listing.table, default_columns(listing)
-    names = table.cells.columns
-    given = {
-        role: columns.named_column(table.file, names, name, role)
-        for role, name in options.roles.items()
-        if name is not None
-    }
-    # A column that is asked for in one role is not guessed for another, but ids can be paths.
-    guessed = {
-        role: name
-        for role, name in usual.roles.items()
-        if name
-        and (name not in given.values() or (role in ("id", "path") and name != given.get("partition")))
-    }
-    roles = guessed | given
-    if (
-        "id" not in roles
-        and len(rivals := columns.usual_columns([name for name in names if name not in table.binary], ID)) > 1
-    ):
-        raise columns.unclear_column_error(table.file, names, rivals, "id")
-    if "partition" not in roles and len(rivals := columns.usual_columns(names, PARTITION)) > 1:
-        raise columns.unclear_column_error(table.file, names, rivals, "partition")
-    if "id" in roles and roles["id"] == roles.get("partition"):
-        cause = f"{quoted(roles['id'])} cannot be both the id and the partition."
-        raise refusal(table.file, cause, f"Check {option('id')} and {option('partition')}.")
-    return replace(
-        options,
-        id=roles.get("id"),
-        partition=roles.get("partition"),
-        label=roles.get("label"),
-        path=roles.get("path"),
-    )

@@ -23,12 +23,12 @@ PROSE = re.compile(
 # Programs, their settings and logs, and documents.
 SCRIPT = re.compile(
     r"(?i)(\.(py|pyi|ipynb|r|rmd|jl|m|lua|pl|sh|bat|ps1|js|ts|css|c|cc|cpp|h|java|go|rs|ya?ml|toml|ini|cfg|lock|log"
-    r"|md|rst|tex|bib|cff|pdf|docx?|pptx?|svg|dvc)|(^|/)(makefile|dockerfile))$"
+    r"|md|rst|tex|bib|cff|pdf|docx?|pptx?|odt|html|svg|dvc|config|pbtxt)|(^|/)(makefile|dockerfile))$"
 )
 _DESCRIPTION = re.compile(
-    r"(?i)((notice|authors|contribut(ors|ing)|changelog|changes|citation|version|requirements[\w-]*|labels|tags)"
-    r"(\.txt)?|(classes|class[_-]?(names|list|map)|categories|label[_-]?(names|list|map)|label2id|id2label|vocab\w*)"
-    r"(\.\w+)?|(\w*config|state|package|croissant|dataset_(info|infos|dict))\.json|.*\.(names|labels)"
+    r"(?i)((notice|authors|contribut(ors|ing)|changelog|changes|citation|version|[\w-]*requirements[\w-]*|labels|tags)"
+    r"(\.txt)?|(classes|class[_-]?(names|list|map)|categories|label[_-]?(names|list|map)|(label|entity|relation|tag|word)2id|id2label|vocab\w*)"
+    r"(\.\w+)?|(\w*config|state|package|croissant|dataset_(info|infos|dict))\.json|stats\.xml|.*\.(names|labels)"
     r"|(sample|gender)[_-]?submission.*|licen[cs]e[_-]\D*)$"
 )
 _WEIGHTS = re.compile(r"(?i)\.(pt|pth|ckpt|onnx|safetensors|bin|weights|pb|tflite|keras|model)$")

@@ -26,7 +26,7 @@ _PARTITION_WORDS = {
     "reserved": Rank.TEST,
 }
 # A word starts and ends at a character that is no letter, or where camelCase has a hump.
-_HUMP = r"(?<=[a-z])(?=[A-Z])"
+_HUMP = r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])"
 _ANY_WORD = "|".join(f"({word})" for word in _PARTITION_WORDS)
 _WORD = re.compile(rf"(?:(?<![^\W\d_])|{_HUMP})(?i:{_ANY_WORD})(?:(?![^\W\d_])|{_HUMP})")
 # Words are also run together, as in `trainval`, `testset` and `fold3`.

@@ -9,7 +9,7 @@ import polars as pl
 
 from inspector.base.words import free_name
 from inspector.data.layouts.listing import Listing
-from inspector.data.names import ID, name_key, partition_order
+from inspector.data.names import ID, folded, name_key, partition_order
 from inspector.data.options import CaseOptions
 from inspector.data.tables import columns
 from inspector.data.tables.text_table import TextTable, numbered
@@ -110,6 +110,8 @@ def id_column_of(table: TextTable, options: CaseOptions) -> str | None:
     names = [name for name in table.cells.columns if name not in table.binary]
     if len(names) == 1 and (not table.has_header or (options.header and options.id is None)):
         return names[0]
-    if options.id is not None:
+    # A split records the id that was detected, which the other tables may call otherwise or lack.
+    is_usual = options.id is not None and columns.usual_columns([options.id], ID)
+    if options.id is not None and (not is_usual or folded(options.id) in map(folded, names)):
         return columns.named_column(table.file, names, options.id, "id") if names else None
     return columns.only_usual_column(names, ID) if table.has_header else next(iter(names), None)

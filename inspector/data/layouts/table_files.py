@@ -1,6 +1,7 @@
 """Which files of a data set each hold many cases, and which partition each of them belongs to."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -179,6 +180,8 @@ def _shards(source: DatasetSource, home: str, names: Sequence[str]) -> list[Path
             or _SHARD_NAME.match(unpacked_name(path).stem)
         )
     ]
+    suffixes = Counter(path.suffix for path in tables)
+    tables = [path for path in tables if suffixes[path.suffix] == max(suffixes.values())]
     return tables if 2 * len(tables) >= len(paths) else namesakes
 
 
@@ -201,7 +204,7 @@ def _of_one_partition(source: DatasetSource, named: list[TableFile]) -> list[Tab
     if sum(is_partition_name(path.name) for path in source.subfolders) > 1:
         return []
     if named := [file for file in named if source.is_table(file.path)]:
-        return named if len({file.partition for file in named}) == 1 else []
+        return named if len({(file.partition, file.path.parent) for file in named}) == 1 else []
     paths = [source.path / name for name in source.files if not is_inert(name)]
     can_be_read = _may_hold_cases if source.options.records else _has_rows
     tables = [path for path in paths if can_be_read(source, path)]

@@ -3,10 +3,12 @@
 import codecs
 import json
 import re
+from pathlib import Path
 from typing import IO
 
-from inspector.base.errors import InputError
-from inspector.base.files import decode_text
+from inspector.base.errors import InputError, refusal
+from inspector.base.files import decode_text, read_bytes
+from inspector.base.words import quoted
 from inspector.data.media.medium import Medium, UndecodableError
 
 MAX_BYTES = 16 * 1024**2
@@ -31,6 +33,19 @@ def _decode(stream: IO[bytes], side: int | None) -> str:
         return decode_text(data, "")
     except InputError as error:
         raise UndecodableError(error.message) from error
+
+
+def text_in(path: Path, encoding: str) -> str | None:
+    """The file's text in this encoding. None if it is too large or is no such text."""
+    try:
+        content = read_bytes(path).decode(encoding) if path.stat().st_size <= MAX_BYTES else "\0"
+    except UnicodeError:
+        return None
+    except LookupError as error:
+        raise refusal(
+            "", f"There is no encoding {quoted(encoding)}.", "Give a name such as cp1252."
+        ) from error
+    return None if _CONTROL_CHARACTER.search(content) else content
 
 
 MEDIUM = Medium("text", (".txt", ".text", ".md", ".rst"), _recognises, _decode, gives_picture=False)

@@ -72,10 +72,21 @@ def arrow_table(source: InputFile) -> Any:
     return table
 
 
-def bytes_in(values: pl.Series) -> Iterator[bytes | None]:
+def _bytes_in(values: pl.Series) -> Iterator[bytes | None]:
     """The bytes of each cell of a binary column, or of a picture as Hugging Face stores it."""
     for value in values:
         yield b"".join(_binary_parts(value)) or None
+
+
+def files_in(value: object) -> list[bytes | str]:
+    """Each file that a cell holds: its bytes, or else its path. Hugging Face stores a file as both."""
+    if isinstance(value, dict) and value.keys() == {"bytes", "path"}:
+        return [file] if (file := value["bytes"] or value["path"]) else []
+    if isinstance(value, dict | list | pl.Series):
+        return [
+            file for part in (value.values() if isinstance(value, dict) else value) for file in files_in(part)
+        ]
+    return [value] if isinstance(value, bytes) and value else []
 
 
 def _binary_parts(value: object) -> Iterator[bytes]:
@@ -87,7 +98,7 @@ def _binary_parts(value: object) -> Iterator[bytes]:
 
 
 def _digests(values: pl.Series) -> pl.Series:
-    digests = [data and f"sha256:{hashlib.sha256(data).hexdigest()}" for data in bytes_in(values)]
+    digests = [data and f"sha256:{hashlib.sha256(data).hexdigest()}" for data in _bytes_in(values)]
     return pl.Series(digests, dtype=pl.String)
 
 

@@ -54,6 +54,8 @@ class TextTable:
     hides_merges: bool = False  # a blank cell could be part of a merged one
     types: Mapping[str, pl.DataType] = field(default_factory=dict)  # of the columns that were not text
     binary: tuple[str, ...] = ()  # the columns that hold bytes, such as pictures
+    # For a column of names of files, the column that was added with the paths of those files.
+    resolved: Mapping[str, str] = field(default_factory=dict)
     # What it takes to write a row of a text table: how, and each column's place in the row.
     dialect: Dialect | None = None
     positions: Mapping[str, int] = field(default_factory=dict)

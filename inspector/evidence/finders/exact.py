@@ -11,6 +11,7 @@ from inspector.evidence.finders.contents import FinderInput
 from inspector.evidence.finders.finder import ANYTHING, Finder
 from inspector.evidence.finders.fingerprint import SIDE, Fingerprint
 from inspector.evidence.finders.result import Matches, Method, identical
+from inspector.evidence.finders.rows import equal_rows
 
 # A JPEG's thumbnail comes from a quicker decoding, so its greys differ a little from those of its pixels.
 _DRAFT_TOLERANCE = 8
@@ -22,8 +23,6 @@ def find_exact(inputs: FinderInput, threshold: float, progress: Progress) -> Mat
         keys["bytes or pixels"] = _file_keys(inputs, progress)
     if inputs.texts is not None:
         keys["text"] = inputs.texts
-    if inputs.rows is not None:
-        keys["rows"] = _row_keys(inputs.rows)
     covered = np.zeros(inputs.count, bool)
     groups: dict[bytes, Indices] = {}
     for each in keys.values():
@@ -31,17 +30,15 @@ def find_exact(inputs: FinderInput, threshold: float, progress: Progress) -> Mat
         groups |= {group.tobytes(): group for group in identical(each)[1]}
     if inputs.fields and not inputs.fingerprints:
         covered &= inputs.fields.covered  # a case with nothing but boilerplate was not really compared
-    method = Method("equal " + ", equal ".join(keys) if keys else "nothing")
-    return Matches(method, covered, [*groups.values()], shared=inputs.fields.equal if inputs.fields else [])
-
-
-def _row_keys(rows: pl.DataFrame) -> pl.Series:
-    """The number of the first row that is equal to each, or null for a blank row."""
-    cells = pl.DataFrame({str(at): column for at, column in enumerate(rows)})
-    cells = cells.with_columns(pl.col(pl.String).replace("", None))
-    is_filled = pl.any_horizontal(pl.col(cells.columns).is_not_null())
-    first = pl.col("row").first().over(cells.columns)
-    return cells.with_row_index("row").select(pl.when(is_filled).then(first)).to_series()
+    shared, kinds = list(inputs.fields.equal if inputs.fields else ()), list(keys)
+    if inputs.rows is not None:
+        rows = equal_rows(inputs.rows, inputs.partitions)
+        covered |= rows.covered
+        groups |= {group.tobytes(): group for group in rows.groups}
+        shared += rows.shared
+        kinds.append("rows")
+    method = Method("equal " + ", equal ".join(kinds) if kinds else "nothing")
+    return Matches(method, covered, [*groups.values()], shared=shared)
 
 
 def _file_keys(inputs: FinderInput, progress: Progress) -> pl.Series:

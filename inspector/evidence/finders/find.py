@@ -1,12 +1,15 @@
 """The entry point: from what the cases hold to what each finder found."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from inspector.base import limits
+from inspector.base.arrays import Flags
 from inspector.base.errors import refusal
 from inspector.base.holes import Answer, Hole
 from inspector.base.models import ModelError
@@ -14,12 +17,15 @@ from inspector.base.processes import usable_cores
 from inspector.base.progress import Progress, part_of_job, silent
 from inspector.base.spelling import option
 from inspector.base.words import listed
+from inspector.data.media import is_picture_name
+from inspector.data.media.text import text_in
 from inspector.evidence.finders.contents import CaseContents, FinderInput
 from inspector.evidence.finders.finder import TEXTS, Finder
 from inspector.evidence.finders.fingerprint import Fingerprint, Source
 from inspector.evidence.finders.reading import FileReader
 from inspector.evidence.finders.registry import FINDERS, check_finders, chosen_finders, named_finders
 from inspector.evidence.finders.result import FinderResult, Found
+from inspector.evidence.finders.several_files import matches_of
 from inspector.evidence.finders.texts.columns import ProseColumns, joined_text, plain_texts, prose_columns
 from inspector.evidence.finders.texts.fields import fields_of
 from inspector.evidence.finders.vector_files import unit_vectors
@@ -60,7 +66,9 @@ def find_links(
     for number, finder in enumerate(chosen):
         threshold = options.thresholds.get(finder.name, finder.threshold)
         try:
-            scored = finder.find(inputs, threshold or 1, part_of_job(progress, share + number * step, step))
+            scored = matches_of(
+                finder, inputs, threshold or 1, part_of_job(progress, share + number * step, step)
+            )
         except ModelError as error:
             if finder.name in named:
                 raise
@@ -71,13 +79,14 @@ def find_links(
                 FinderResult(finder.name, finder.version, finder.seeks, threshold, scored, columns)
             )
     ran = [result.name for result in results]
-    faults = {case: each.fault for case, each in enumerate(inputs.fingerprints) if each.fault}
+    files, owners = inputs.every_file or (inputs, np.arange(inputs.count))
+    faults = {int(owners[at]): each.fault for at, each in enumerate(files.fingerprints) if each.fault}
     return Found(
         tuple(results),
         unreadable=dict(sorted((faults | inputs.late_faults).items())),
         empty=_count_empty(inputs),
         text_columns=text_columns,
-        has_only_rows=inputs.rows is not None and all(result.threshold is None for result in results),
+        equality_only=_equality_only(results, inputs, named),
         holes=(
             *(hole for result in results for hole in result.scored.holes),
             *(_missing_model(FINDERS[name], error, ran) for name, error in failures.items()),
@@ -86,6 +95,19 @@ def find_links(
         inputs=inputs,
         notes=_notes(prose, inputs),
     )
+
+
+def _equality_only(results: Sequence[FinderResult], inputs: FinderInput, named: Sequence[str]) -> Flags:
+    is_tested = np.zeros(inputs.count, bool)
+    for result in results:
+        if result.threshold is None and result.name not in named:
+            is_tested |= result.scored.covered
+    for result in results:
+        if result.threshold is not None:
+            is_tested &= ~result.scored.covered
+    # A text may be too short for the other finders, and a picture too plain.
+    is_tested[inputs.pictures] = False
+    return is_tested if inputs.texts is None else is_tested & inputs.texts.is_null().to_numpy()
 
 
 def _notes(prose: ProseColumns, inputs: FinderInput) -> tuple[str, ...]:
@@ -114,12 +136,14 @@ def _from_tables(contents: CaseContents, options: FindOptions) -> tuple[FinderIn
         raise ValueError("The files and the columns must have one entry for each id.")
     wants_text = files is None or any(FINDERS[name].compares is TEXTS for name in named_finders(options.by))
     prose = prose_columns(columns) if wants_text and not options.text else ProseColumns(options.text, ())
-    names = prose.names
+    texts = joined_text(columns, prose.names) if prose.names else None
+    lacks_prose = texts is None or (not options.text and 2 * texts.null_count() > count)
     inputs = FinderInput(
         count,
         FileReader(options.workers or usable_cores(), options.scheduler),
-        texts=joined_text(columns, names) if names else None,
-        rows=columns if columns.width and files is None and not names else None,
+        texts=texts,
+        rows=columns if columns.width and files is None and lacks_prose else None,
+        partitions=contents.partitions,
         vectors=None if contents.vectors is None else unit_vectors(contents.vectors, contents.ids),
     )
     return inputs, prose
@@ -127,18 +151,37 @@ def _from_tables(contents: CaseContents, options: FindOptions) -> tuple[FinderIn
 
 def _with_files(inputs: FinderInput, contents: CaseContents, progress: Progress) -> FinderInput:
     assert contents.files is not None
-    sources = [
-        each if each is None or isinstance(each, bytes) else _absolute(each) for each in contents.files
-    ]
+    files = [*contents.files, *(file for _, file in contents.more_files)]
+    sources = [each if each is None or isinstance(each, bytes) else _absolute(each) for each in files]
     wanted: list[Source] = [each for each in dict.fromkeys(sources) if each is not None]
     read: dict[Source | None, Fingerprint] = dict(
         zip(wanted, inputs.reader.read(wanted, progress), strict=True)
     )
-    read[None] = Fingerprint(fault="Has no file.")
-    fingerprints, texts = [read[source] for source in sources], inputs.texts
+    if contents.encoding:
+        read |= {each: _in_encoding(each, read[each], contents.encoding) for each in wanted}
+    read[None] = Fingerprint(fault="The case has no file.")
+    fingerprints, texts, count = [read[source] for source in sources], inputs.texts, inputs.count
+    owners = np.array([*range(count), *(case for case, _ in contents.more_files)], np.int32)
     if texts is None and any(each.text is not None for each in fingerprints):
-        texts = plain_texts(pl.Series([each.text for each in fingerprints], dtype=pl.String))
-    return replace(inputs, sources=sources, fingerprints=fingerprints, texts=texts)
+        parts = pl.DataFrame(
+            {"case": owners, "text": pl.Series([each.text for each in fingerprints], dtype=pl.String)}
+        )
+        if contents.more_files:
+            parts = parts.group_by("case", maintain_order=True).agg(pl.col("text").str.join("\n"))
+        texts = plain_texts(parts["text"].alias(""))
+    if contents.more_files:
+        inputs = replace(
+            inputs, every_file=(FinderInput(len(sources), inputs.reader, sources, fingerprints), owners)
+        )
+    return replace(inputs, sources=sources[:count], fingerprints=fingerprints[:count], texts=texts)
+
+
+def _in_encoding(source: Source, seen: Fingerprint, encoding: str) -> Fingerprint:
+    """A file that is neither a picture nor Unicode may be text in the encoding that the user names."""
+    if isinstance(source, bytes) or not seen.digest or seen.thumbnail or seen.text is not None:
+        return seen
+    content = None if is_picture_name(source) else text_in(Path(source), encoding)
+    return seen if content is None else Fingerprint(seen.digest, text=content)
 
 
 def _absolute(path: Path | str) -> str:

@@ -63,7 +63,7 @@ def _of_stream(stream: IO[bytes], name: str | None, decode_fully: bool) -> Finge
     while piece := stream.read(min(size, _PIECE)):
         hasher.update(piece)
     digest = hasher.digest()
-    medium = medium_of(".png" if name is None else name, stream)
+    medium = medium_of(name or "", stream)
     if medium is None:
         return Fingerprint(digest)
     try:

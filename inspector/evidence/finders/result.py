@@ -95,7 +95,9 @@ class Found:
     unreadable: dict[int, str]  # the cause for each such case
     empty: int  # cases with an empty file or text, which link nothing
     text_columns: tuple[str, ...]
-    has_only_rows: bool  # equal rows of measurements are leaks, but their absence shows too little
+    # The cases that were only tested for equality, such as sound or rows of numbers, unless the user asked
+    # for no more. Equal ones are leaks, but their absence shows too little.
+    equality_only: Flags
     holes: tuple[Hole, ...] = ()  # of all the finders, and for each default one that could not run
     # The finders that suit these cases and did not run, each with the kind of leak that it seeks.
     not_run: Mapping[str, str] = field(default_factory=dict)

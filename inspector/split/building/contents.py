@@ -9,9 +9,11 @@ import polars as pl
 from inspector.base.errors import refusal
 from inspector.base.words import quoted
 from inspector.data.cases import Cases
+from inspector.data.column_roles import counts_rows
+from inspector.data.layouts.named_files import names_companion
 from inspector.data.paths import path_under
 from inspector.data.tables import columns
-from inspector.data.tables.frame import bytes_in
+from inspector.data.tables.frame import files_in
 from inspector.data.tables.typed_cells import bytes_in_cell, holds_binary
 from inspector.evidence.finders.contents import CaseContents
 from inspector.evidence.vector_sources import VectorSources, vectors_of
@@ -31,13 +33,35 @@ def text_columns(cases: Cases, names: Sequence[str]) -> tuple[str, ...]:
 def contents_of(cases: Cases, text: Sequence[str], vectors: VectorSources) -> CaseContents:
     """`text` are the columns that were asked for. With none, all are offered that have no other role."""
     binary = _binary_columns(cases)
-    roles = {*cases.columns.roles.values(), *binary}
-    if earlier_split(cases.listing):
-        roles |= {"label", "path", "original_id"}
-    offered = cases.listing.compared or cases.table.cells.columns
-    names = text or [name for name in offered if name not in roles]
-    cells = pl.DataFrame({name: cases.table.column(name) for name in names})
-    return CaseContents(cases.ids, _files(cases, binary), cells, vectors_of(cases, vectors))
+    cells = pl.DataFrame({name: cases.table.column(name) for name in text or _offered(cases, binary)})
+    files = _files(cases, binary)
+    return CaseContents(
+        cases.ids,
+        None if files is None else [each[0] if each else None for each in files],
+        cells,
+        vectors_of(cases, vectors),
+        [(case, file) for case, each in enumerate(files or ()) for file in each[1:]],
+        cases.partitions.codes,
+        cases.columns.encoding,
+    )
+
+
+def file_columns(cases: Cases) -> list[str]:
+    """The columns whose files are compared. Of several columns of bytes, masks and the like are not."""
+    if binary := _binary_columns(cases):
+        return [name for name in binary if not names_companion(name)] or [binary[0]]
+    has_paths = cases.paths is not None and (cases.paths != "").any()
+    return [str(cases.columns.path), *cases.listing.more_paths] if has_paths else []
+
+
+def _offered(cases: Cases, binary: Sequence[str]) -> list[str]:
+    listing, table = cases.listing, cases.table
+    taken = {*cases.columns.roles.values(), *binary, *listing.more_paths, *table.resolved}
+    if earlier_split(listing):
+        taken |= {"label", "path", "original_id"}
+    names = (name for name in listing.compared or table.cells.columns if name not in taken)
+    partitions = pl.Series(cases.partitions.codes)
+    return [name for name in names if not counts_rows(table, name, partitions)]
 
 
 def _binary_columns(cases: Cases) -> Sequence[str]:
@@ -47,22 +71,29 @@ def _binary_columns(cases: Cases) -> Sequence[str]:
     return [each.key for each in imported if each.type and holds_binary(each.type)]
 
 
-def _files(cases: Cases, binary: Sequence[str]) -> list[Path | bytes | None] | None:
-    """Of several columns of bytes, such as a picture and its mask, the first is the case."""
-    if binary and earlier_split(cases.listing):
-        return list(map(bytes_in_cell, cases.table.cells.get_column(binary[0], default=cases.ids.clear())))
-    if binary:
-        return list(_binary_cells(cases, binary[0]))
-    if cases.paths is not None and (cases.paths != "").any():
-        return [path_under(cases.listing.base, name) if name else None for name in cases.paths]
-    if earlier_split(cases.listing):
-        for name in cases.table.cells.columns:
-            if cases.table.column(name).drop_nulls()[:1].str.contains(_DIGEST).any():
-                cause = f"Holds only digests of the bytes of {quoted(name)}, so they cannot be compared."
-                raise refusal(cases.table.file, cause, "Scan the data set itself.")
+def _files(cases: Cases, binary: Sequence[str]) -> list[list[Path | bytes]] | None:
+    """Each case's files. None where the cases have none."""
+    if names := file_columns(cases):
+        rows = zip(*(_column_files(cases, name, name in binary) for name in names), strict=True)
+        return [[file for files in row for file in files if file is not None] for row in rows]
+    for name in cases.table.cells.columns if earlier_split(cases.listing) else ():
+        if cases.table.column(name).drop_nulls()[:1].str.contains(_DIGEST).any():
+            cause = (
+                f"The split holds only digests of the bytes of {quoted(name)}, so they cannot be compared."
+            )
+            raise refusal(cases.table.file, cause, "Scan the data set itself.")
     return None
 
 
-def _binary_cells(cases: Cases, column: str) -> Iterator[bytes | None]:
-    for frame in cases.listing.frames():
-        yield from bytes_in(frame[column]) if column in frame.columns else repeat(None, frame.height)
+def _column_files(cases: Cases, name: str, is_binary: bool) -> Iterator[Sequence[Path | bytes | None]]:
+    base = cases.listing.base
+    if is_binary and not earlier_split(cases.listing):
+        for frame in cases.listing.frames():
+            own = next(iter(columns.respelled([name], frame.columns).values()), name)
+            for value in frame[own] if own in frame.columns else repeat(None, frame.height):
+                yield [
+                    each if isinstance(each, bytes) else path_under(base, each) for each in files_in(value)
+                ]
+    else:
+        for cell in cases.table.cells.get_column(name, default=cases.ids.clear(len(cases))):
+            yield [bytes_in_cell(cell) if is_binary else path_under(base, cell)] if cell else []

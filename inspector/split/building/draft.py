@@ -26,6 +26,7 @@ from inspector.evidence.link_files.parsed import ParsedLinks
 from inspector.evidence.options import LinkOptions
 from inspector.split.audit import mixed_leads
 from inspector.split.building.existing_split import earlier_split
+from inspector.split.building.inventory_record import inventory_record
 from inspector.split.building.request import ALL
 from inspector.split.format.metadata import (
     METADATA_VERSION,
@@ -101,6 +102,7 @@ class ScanLinks:
     by_source: Mapping[str, KeptLinks]
     scanned: tuple[str, ...]  # the partitions whose cases it compared
     files: dict[str, str]  # the SHA-256 of each file that it compared, by its path
+    columns: tuple[str, ...]  # those whose files, texts or values it compared
     suspects: tuple[SuspectRecord, ...] = ()
 
 
@@ -204,6 +206,7 @@ class ImportDraft:
             scan=self.scan.record if self.scan else before.scan,
             suspects=tuple(each.under(self.cases.columns) for each in (self.scan or before).suspects),
             scanned_files=self.scan.files if self.scan else before.scanned_files,
+            inventory=inventory_record(self.cases, self.scan.columns if self.scan else ()),
             holes=(*before.holes, *(hole.to_store() for hole in self.cases.holes)),
         )
 

@@ -17,7 +17,7 @@ from inspector.data.partitions import renamed
 from inspector.data.tables.records import decode, records_table
 from inspector.data.tables.text_table import numbered
 from inspector.split.case_files import base_folder
-from inspector.split.format.metadata import METADATA_VERSION
+from inspector.split.format.metadata import METADATA_VERSION, InventoryRecord
 from inspector.split.format.read import split_from_members
 from inspector.split.model import Split
 
@@ -76,6 +76,7 @@ def _read(source: DatasetSource) -> Listing:
     table = records_table(file, cases, numbered("cases[", pl.int_range(len(cases), eager=True), "]"))
     table = replace(table, is_in_order=_is_in_order(split, members))
     base = base_folder(split, split.metadata, source.path.parent)
+    inventory = split.metadata.inventory or InventoryRecord()
     return SplitListing(
         table,
         (source.file.origin,),
@@ -83,6 +84,8 @@ def _read(source: DatasetSource) -> Listing:
         "id",
         "partition",
         has_row_order=False,
+        more_paths=inventory.more_paths,
+        compared=tuple(name for name in inventory.content if name in table.cells.columns) or None,
         earlier=ExistingSplit(members, split),
     )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -11,11 +12,13 @@ import polars as pl
 from inspector.base.files import file_digest
 from inspector.base.words import counted
 from inspector.data.cases import Cases
+from inspector.data.files import relative_name
 from inspector.data.tables.text_table import Note
 from inspector.evidence.endpoints.filtering import KeptLinks, LinkCounts, count_crossing
 from inspector.evidence.finders.links import as_links
 from inspector.evidence.finders.result import FinderResult, Found
 from inspector.split.building.assemble import free_source
+from inspector.split.building.contents import file_columns
 from inspector.split.building.draft import ImportDraft, ScanLinks
 from inspector.split.building.existing_split import ExistingSplit, SplitListing, earlier_split
 from inspector.split.building.finder_records import FinderRecords
@@ -55,28 +58,47 @@ def with_found(draft: ImportDraft, found: Found) -> ImportDraft:
         (*kept_finders, *records),
         tuple(unreadable),
         found.empty,
+        equality_only=int(found.equality_only.sum()),
         holes=tuple(hole.to_store() for hole in found.holes),
         set_aside=found.notes,
         not_run={name: seeks for name, seeks in found.not_run.items() if name not in kept_names},
     )
-    compared = np.logical_or.reduce([result.matches.covered for result in found.finders])
-    scanned = () if found.has_only_rows else cases.partitions.of(np.flatnonzero(compared))
     # The links of a finder that did not run again are about the files as they were then.
     files = _digests(cases, found) | (
         earlier.split.metadata.scanned_files if earlier and kept_finders else {}
     )
-    return replace(draft, cases=cases, scan=ScanLinks(record, by_source, scanned, files))
+    rows = found.inputs.rows if found.inputs else None
+    columns = (*file_columns(cases), *found.text_columns, *(() if rows is None else rows.columns))
+    return replace(
+        draft, cases=cases, scan=ScanLinks(record, by_source, _scanned(cases, found), files, columns)
+    )
+
+
+def _scanned(cases: Cases, found: Found) -> tuple[str, ...]:
+    """The partitions in which most cases were compared, and none was only tested for equality."""
+    compared = np.logical_or.reduce([result.matches.covered for result in found.finders])
+    compared[list(found.unreadable)] = True  # these are a hole of their own
+    partitions = cases.partitions
+    counts = np.bincount(partitions.codes[compared], minlength=len(partitions.names))
+    shallow = partitions.of(np.flatnonzero(found.equality_only))
+    rows = zip(partitions.names, partitions.sizes, counts.tolist(), strict=True)
+    return tuple(name for name, size, count in rows if count and 2 * count >= size and name not in shallow)
 
 
 def _digests(cases: Cases, found: Found) -> dict[str, str]:
     """The SHA-256 of each file as the finders saw it. They keep none for a blank file, which is read here."""
     if cases.paths is None or found.inputs is None:
         return {}
-    files = zip(cases.paths, found.inputs.sources, found.inputs.fingerprints, strict=False)
+    inputs, _ = found.inputs.every_file or (found.inputs, None)
+    base = cases.listing.base.absolute()
+    more = (
+        isinstance(each, str) and relative_name(Path(each), base) for each in inputs.sources[len(cases) :]
+    )
+    files = zip(chain(cases.paths, more), inputs.sources, inputs.fingerprints, strict=False)
     return {
         name: seen.digest.hex() or file_digest(Path(source))
         for name, source, seen in files
-        if isinstance(source, str) and (seen.digest or not seen.fault)
+        if name and isinstance(source, str) and (seen.digest or not seen.fault)
     }
 
 

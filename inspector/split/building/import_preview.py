@@ -9,7 +9,8 @@ import polars as pl
 
 from inspector.base.errors import InputError, refusal
 from inspector.base.progress import Progress, silent
-from inspector.data.cases import Cases, default_columns
+from inspector.data.cases import Cases
+from inspector.data.column_roles import default_columns
 from inspector.data.layouts import list_folds
 from inspector.data.options import CaseOptions
 from inspector.data.tables.input_file import storable

@@ -1,15 +1,19 @@
 """What an import did, for a person to check."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from inspector.base.words import counted, listed, quoted, shown
-from inspector.data.inventory import RoleRecord, files_line
+from inspector.data.inventory import files_line
 from inspector.data.options import CaseOptions
 from inspector.data.tables.text_table import Note, warning
 from inspector.evidence.endpoints.filtering import LinkCounts, reasons_left_out
 from inspector.evidence.groups import IDENTITY_MEANINGS
 from inspector.split.building.draft import ImportDraft, ImportResult, LinkSource
+from inspector.split.building.existing_split import earlier_split
+from inspector.split.building.inventory_record import columns_line
+from inspector.split.format.metadata import InventoryRecord
 from inspector.split.model import LIMITS_OF_THE_CHECK
 
 
@@ -44,9 +48,9 @@ class ImportSummary:
     path: Path
     layout: str
     columns: CaseOptions
-    has_own_columns: bool  # a table's; the others are made from the files' names and places
+    has_own_columns: bool  # a table has; the others are made from the files' names and places
     partitions: dict[str, int]
-    files: dict[str, RoleRecord]
+    inventory: InventoryRecord | None  # none where the cases came from a split
     notes: tuple[Note, ...]
     sources: tuple[SourceSummary, ...]
     outcome: ImportResult
@@ -59,18 +63,23 @@ class ImportSummary:
 
     def reading_lines(self) -> list[str]:
         """What was read, and the links that each source gave."""
-        roles = (f"{role} is {quoted(name)}" for role, name in self.columns.roles.items() if name is not None)
         sizes = ", ".join(f"{shown(name)} ({size:,})" for name, size in self.partitions.items())
         lines = [
             f"{counted(sum(self.partitions.values()), 'case')}: {sizes}",
-            f"  Layout: {self.layout}." + (f" Columns: {', '.join(roles)}." if self.has_own_columns else ""),
-            *([f"  {files_line(self.files)}"] if sum(each.count for each in self.files.values()) > 1 else []),
+            f"  Layout: {self.layout}.",
+            *(f"  {line}" for line in self._inventory_lines()),
             *(f"  {note.text}" for note in self.notes if not note.is_warning),
         ]
         for source in self.sources:
             lines += [f"{shown(source.name)} ({source.read_as})", f"  {source}"]
             lines += [f"  {note.text}" for note in source.notes if not note.is_warning]
         return lines
+
+    def _inventory_lines(self) -> Iterator[str]:
+        if self.inventory and sum(each.count for each in self.inventory.files.values()) > 1:
+            yield files_line(self.inventory.files)
+        if self.inventory and self.has_own_columns:
+            yield columns_line(self.inventory.columns)
 
     def __str__(self) -> str:
         """Everything but the warnings."""
@@ -91,9 +100,9 @@ def summarise_import(draft: ImportDraft, path: Path) -> ImportSummary:
         path=path,
         layout=cases.listing.layout,
         columns=cases.columns,
-        has_own_columns=cases.listing.id is None or cases.listing.partition is None,
+        has_own_columns=cases.listing.editable is None or cases.listing.layout == "records",
         partitions=dict(zip(cases.partitions.names, cases.partitions.sizes, strict=True)),
-        files=cases.inventory.record(),
+        inventory=None if earlier_split(cases.listing) else draft.metadata.inventory,
         notes=cases.notes,
         sources=(*_finder_summaries(draft), *group_summaries(draft), *map(file_summary, draft.files)),
         outcome=outcome,

@@ -9,6 +9,7 @@ import msgspec
 from inspector.base.holes import Hole
 from inspector.base.jsonfile import starts_with
 from inspector.base.spelling import from_stored
+from inspector.data.inventory import RoleRecord
 from inspector.data.tables.typed_cells import ColumnType
 from inspector.split.format.suspects import SuspectRecord
 
@@ -109,9 +110,20 @@ class ScanRecord(msgspec.Struct, frozen=True):
     finders: tuple[FinderRecord, ...]
     unreadable: tuple[UnreadableCase, ...] = ()
     empty: int = 0  # cases with an empty file or text
+    equality_only: int = 0  # cases that were only tested for equality, where the user did not ask for that
     holes: tuple[Hole, ...] = ()  # that the finders reported
     not_run: dict[str, str] = {}  # the finders that suit the cases and did not run, with what they seek
     set_aside: tuple[str, ...] = ()  # sentences on the boilerplate that was not compared
+
+
+class InventoryRecord(msgspec.Struct, frozen=True, omit_defaults=True):
+    """The role of the data set's files and columns."""
+
+    files: dict[str, RoleRecord] = {}  # by role
+    columns: dict[str, str] = {}  # the role of each
+    # What the layout said of its columns, for a later scan of the split.
+    more_paths: tuple[str, ...] = ()
+    content: tuple[str, ...] = ()
 
 
 class Coverage(msgspec.Struct, frozen=True):
@@ -120,7 +132,7 @@ class Coverage(msgspec.Struct, frozen=True):
     linked: tuple[str, ...] = ()  # a link of a link file, or of the user's own split, touches it
     grouped: tuple[str, ...] = ()  # a group column has a value for one of its cases
     searched: tuple[str, ...] = ()  # the user states that their finder compared it with the rest
-    scanned: tuple[str, ...] = ()  # a scan compared the files, texts or vectors of its cases
+    scanned: tuple[str, ...] = ()  # a scan looked for near copies of most of its cases
 
 
 class Metadata(msgspec.Struct, frozen=True):
@@ -133,6 +145,7 @@ class Metadata(msgspec.Struct, frozen=True):
     imports: tuple[ImportRecord, ...] = ()
     coverage: Coverage | None = None  # version 1 has none
     scan: ScanRecord | None = None
+    inventory: InventoryRecord | None = None
     holes: tuple[Hole, ...] = ()  # that were found while reading the data set
     scanned_files: dict[str, str] = {}  # the SHA-256 of each file that the scan compared, by its path
     suspects: tuple[SuspectRecord, ...] = ()  # that the latest scan found, the best first

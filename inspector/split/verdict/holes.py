@@ -61,10 +61,21 @@ def _uncovered(record: Record) -> Iterator[Hole]:
     covered.update(name for each in stored.suspects if each.answer == ACCEPTED for name in each.reached)
     if not (missed := [name for name in record.partitions if name not in covered]):
         return
-    if stored.scan:
-        whose = f"The cases of {listed(missed)}" if covered else "The cases"
-        hint = f"Give {option('text')}, {option('vectors')} or {option('group')}."
-        yield Hole("nothing-to-compare", f"{whose} hold no file, prose or vector to compare. {hint}")
+    if stored.scan and stored.scan.equality_only:
+        by_name = tuple(("by", finder.name) for finder in stored.scan.finders)
+        yield Hole(
+            "equality-only",
+            f"{counted(stored.scan.equality_only, 'case was', 'cases were')} only tested for equality, "
+            f"so a near copy in {listed(missed)} would not show. "
+            f"Cover them with {option('group')}, {option('links')} or {option('vectors')} or, if equality is "
+            f"enough, give {' '.join(option(*each) for each in by_name)}.",
+            (Answer("Equality is enough", by_name),),
+        )
+    elif stored.scan:
+        ways = f"{option('text')}, {option('path')}, {option('vectors')} or {option('group')}"
+        yield Hole(
+            "nothing-to-compare", f"Most cases of {listed(missed)} had nothing to compare. Give {ways}."
+        )
     elif not covered:
         yield Hole(
             "no-evidence",

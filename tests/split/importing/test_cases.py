@@ -14,7 +14,7 @@ LINKS = "from,to\na,c\n"
 
 def test_chosen_columns_are_printed(desk):
     desk.save("t.csv", "Image ID,lesion_id,Fold\na,x,1\nb,y,2\n")
-    assert 'id is "Image ID", partition is "Fold"' in desk.imports("t.csv").stdout
+    assert desk.imports("t.csv").document["inspector"]["inventory"]["columns"]["Fold"] == "partition"
 
 
 def test_other_columns_are_renamed_only_where_they_collide(desk):
