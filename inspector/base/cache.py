@@ -29,7 +29,8 @@ def file_stamp(path: str) -> str | None:
     """
     try:
         status = os.stat(path)  # noqa: PTH116 (a Path costs more than the call)
-        if time.time() - status.st_ctime < SETTLING_SECONDS or not 0 < status.st_size <= limits.MAX_BYTES:
+        is_too_large = sys.platform == "win32" and status.st_size > limits.MAX_BYTES  # to be hashed below
+        if time.time() - status.st_ctime < SETTLING_SECONDS or not status.st_size or is_too_large:
             return None
         # Programs can set a file's modification time back, but not its change time, which Windows lacks.
         change = blake3().update_mmap(path).hexdigest() if sys.platform == "win32" else status.st_ctime_ns

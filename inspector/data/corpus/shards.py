@@ -71,7 +71,9 @@ class ShardReader:
         with self.path.open("rb") as file:
             self.compression = _COMPRESSIONS.get(file.peek(2)[:2])
             self._raw = _HashingFile(file)
-            unpacked = pa.CompressedInputStream(self._raw, self.compression) if self.compression else self._raw
+            unpacked = (
+                pa.CompressedInputStream(self._raw, self.compression) if self.compression else self._raw
+            )
             stream, row = io.BufferedReader(unpacked, _BUFFER), 0
             while line := stream.readline(MAX_DOCUMENT_BYTES + 1):
                 yield row, line, len(line) <= MAX_DOCUMENT_BYTES
@@ -115,7 +117,10 @@ def _rows_of(batch: pa.RecordBatch) -> list[object]:
     rows: list[object] = texts.to_pylist() if texts.num_columns else [{}] * len(batch)
     if texts.nbytes > MAX_DOCUMENT_BYTES:
         sizes = (texts.slice(at, 1).nbytes for at in range(len(texts)))
-        return [BrokenDocument(TOO_LONG) if size > MAX_DOCUMENT_BYTES else row for row, size in zip(rows, sizes, strict=True)]
+        return [
+            BrokenDocument(TOO_LONG) if size > MAX_DOCUMENT_BYTES else row
+            for row, size in zip(rows, sizes, strict=True)
+        ]
     return rows
 
 

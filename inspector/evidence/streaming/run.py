@@ -52,7 +52,9 @@ def _searched(
     if options.scheduler and shards:
         yield from map_on_cluster(benchmarks.search_shard, shards, options.scheduler, meter.show)
     elif workers > 1:
-        with closing(map_batches(benchmarks.search_shard, ([path] for path in shards), workers, _FATAL)) as done:
+        with closing(
+            map_batches(benchmarks.search_shard, ([path] for path in shards), workers, _FATAL)
+        ) as done:
             yield from (result for (result,) in done)
     else:
         yield from (benchmarks.search_shard(path, meter.show) for path in shards)

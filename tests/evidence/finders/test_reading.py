@@ -190,7 +190,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_links(files, monkeypatch):
 
 def test_a_cluster_without_workers_is_refused(files, monkeypatch):
     distributed = pytest.importorskip("distributed")
-    monkeypatch.setattr(workers, "CLUSTER_PATIENCE", 2)
+    monkeypatch.setattr("inspector.base.cluster.CLUSTER_PATIENCE", 2)
     with (
         distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster,
         pytest.raises(InputError, match="no workers"),
@@ -200,7 +200,7 @@ def test_a_cluster_without_workers_is_refused(files, monkeypatch):
 
 def test_a_scheduler_that_is_absent_is_refused(files, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr(workers, "CLUSTER_PATIENCE", 0.3)
+    monkeypatch.setattr("inspector.base.cluster.CLUSTER_PATIENCE", 0.3)
     with socket.socket() as unanswered:
         unanswered.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unanswered.getsockname()[1]}"
@@ -213,7 +213,7 @@ def test_a_scheduler_that_is_absent_is_refused(files, monkeypatch):
 
 def test_a_cluster_that_ends_midway_is_refused(files, monkeypatch):
     distributed = pytest.importorskip("distributed")
-    monkeypatch.setattr(workers, "CLUSTER_PATIENCE", 2)
+    monkeypatch.setattr("inspector.base.cluster.CLUSTER_PATIENCE", 2)
     layout = {"n_workers": 0, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with distributed.LocalCluster(**layout) as cluster:
         reports = []
