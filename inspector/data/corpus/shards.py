@@ -85,7 +85,7 @@ class ShardReader:
             self.sha256 = self._raw.hasher.hexdigest()
 
     def batches(self) -> Iterator[pa.RecordBatch]:
-        """The rows of a table, a few at a time. These formats are not read in order, so the digest is apart."""
+        """The rows of a table, a few at a time. A table is not read in order, so it is hashed apart."""
         digest = file_digest(self.path)
         with open_table(self.path) as table:
             if isinstance(table, pq.ParquetFile):

@@ -1,4 +1,4 @@
-"""All the shards of a corpus: on this machine's cores or on a cluster, going on where an earlier run stopped."""
+"""All the shards of a corpus: on this machine or on a cluster, going on where an earlier run stopped."""
 
 import os
 from collections.abc import Generator, Sequence
@@ -21,7 +21,7 @@ _FATAL = ShardResult(fault="It ended the process that read it, perhaps for lack 
 def search_corpus(
     shards: Sequence[Path], benchmarks: BenchmarkTexts, options: FindOptions, progress: Progress
 ) -> list[ShardResult]:
-    """Each shard's result. That of an unchanged shard is kept, so that the same search does not read it again."""
+    """Each shard's result. Results are kept, so the same search does not read an unchanged shard again."""
     with closing(Cache("shards", _MAX_KEPT_BYTES)) as cache:
         keys = {path: _key(path, benchmarks) for path in shards}
         results = {

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
 from pathlib import Path
 
 import msgspec
@@ -69,8 +68,10 @@ class BenchmarkTexts:
         for rows, texts in self._batches(reader, result):
             hits = self._index.search(texts, self._threshold) if self._threshold else []
             hits = sorted([*hits, *self._whole_fields(texts)], key=lambda hit: (hit.long, hit.start))
-            for row, own in groupby(hits, lambda hit: rows[hit.long]):
-                result.hits.append(_document(row, list(own), texts))
+            by_row: dict[int, list[Hit]] = {}
+            for hit in hits:
+                by_row.setdefault(rows[hit.long], []).append(hit)
+            result.hits += (_document(row, own, texts) for row, own in by_row.items())
             report(reader.position)
         return result
 
@@ -124,7 +125,7 @@ def _digest_if_readable(path: Path) -> str:
 
 
 def _document(row: int, hits: list[Hit], texts: list[str]) -> Document:
-    """The hits are in the order of the fields, and of their places. Those close together share surroundings."""
+    """The hits are in the order of their fields and places. Those close together share surroundings."""
     excerpt, matches, field, stop = "", [], -1, 0
     for hit in hits:
         text, start = texts[hit.long], max(0, hit.start - _SURROUNDINGS)
