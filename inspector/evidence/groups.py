@@ -98,11 +98,10 @@ def captured(sources: Sequence[pl.Series], pattern: str) -> pl.Series:
 
 def name_groups(cases: Cases, pattern: str) -> KeptLinks:
     groups = captures(cases, pattern)
-    members = pl.DataFrame({"group": groups, "case": np.arange(len(cases), dtype=np.int32)}).drop_nulls()
-    if members.is_empty():
+    if groups.null_count() == len(groups):
         cause = f"{option('group-from')} {quoted(pattern)} fits no id and no path."
         raise refusal(cases.table.file, cause, f"The ids are like {listed(cases.ids[:3].to_list())}.")
-    kept, names = links_within_groups(members, cases), members["group"].unique(maintain_order=True)
+    kept, names = groups_of_values(cases, groups), groups.drop_nulls().unique(maintain_order=True)
     notes = [
         Note(f"It finds {counted(len(names), 'name')}: {listed(names[:3].to_list(), total=len(names))}.")
     ]
@@ -110,7 +109,15 @@ def name_groups(cases: Cases, pattern: str) -> KeptLinks:
         notes.append(warning(f"It does not fit {counted(len(missed), 'case')}, such as {quoted(missed[0])}."))
     if not len(kept.ends):
         notes.append(warning("No two cases share a name, so this pattern gives no link."))
-    return replace(kept, notes=tuple(notes), reached=cases.partitions.of(members["case"].to_numpy()))
+    return replace(kept, notes=tuple(notes))
+
+
+def groups_of_values(cases: Cases, values: pl.Series) -> KeptLinks:
+    """Join the cases that have the same value, unless it is null."""
+    members = pl.DataFrame({"group": values, "case": np.arange(len(cases), dtype=np.int32)}).drop_nulls()
+    return replace(
+        links_within_groups(members, cases), reached=cases.partitions.of(members["case"].to_numpy())
+    )
 
 
 def _members(table: TextTable, column: str) -> pl.DataFrame:
@@ -174,7 +181,7 @@ def _list_like_warning(values: pl.Series) -> list[Note]:
 def identity_links(cases: Cases) -> dict[str, KeptLinks]:
     """Link cases with the same id or file."""
     keys = {SAME_ID: _id_keys(cases), SAME_FILE: _file_keys(cases)}
-    twins = {name: _joined(key, cases) for name, key in keys.items() if key is not None}
+    twins = {name: groups_of_values(cases, key) for name, key in keys.items() if key is not None}
     return {name: kept for name, kept in twins.items() if len(kept.ends)}
 
 
@@ -191,8 +198,3 @@ def _file_keys(cases: Cases) -> pl.Series | None:
     if cases.sameness is not None and cases.columns.path == cases.columns.id:  # one link says it
         keys = keys.set(~cases.sameness.is_first_distinct(), None)
     return keys
-
-
-def _joined(keys: pl.Series, cases: Cases) -> KeptLinks:
-    members = pl.DataFrame({"group": keys, "case": np.arange(len(cases), dtype=np.int32)})
-    return links_within_groups(members.drop_nulls(), cases)

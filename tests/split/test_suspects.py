@@ -90,6 +90,16 @@ def test_a_dull_column_is_suspected_and_what_follows_from_it_is_not():
     assert suspected(patients(), group="unit") == suspected(patients(), not_group="unit") == []
 
 
+def test_a_key_within_a_column_that_could_be_the_ids_is_accepted_with_that_column(tmp_path):
+    named = (
+        patients().with_columns(tag=pl.format("m{}_{}", "unit", pl.int_range(pl.len()))).drop("unit", "age")
+    )
+    named.write_csv(tmp_path / "table.csv")
+    (suspect,) = scan(tmp_path / "table.csv")["suspects"]
+    accepted = scan(tmp_path / "table.csv", *suspect["accept"])
+    assert (suspect["values"], accepted["leaked"], accepted["suspects"]) == (30, suspect["shared"], [])
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_independent_rows_have_no_suspect(seed):
     shuffled = patients(seed=seed).with_columns(pl.col("unit", "age").shuffle(seed))

@@ -17,8 +17,8 @@ from inspector.base.words import counted, listed
 from inspector.data.cases import Cases
 from inspector.evidence.endpoints.filtering import KeptLinks, links_within_groups
 from inspector.evidence.finders.result import Found, SuspectedGroups
-from inspector.evidence.groups import captured, column_groups, name_groups, names_of
-from inspector.evidence.suspects.keys import Key, codes_of, column_keys, name_keys, time_keys
+from inspector.evidence.groups import captured, column_groups, groups_of_values, names_of
+from inspector.evidence.suspects.keys import Key, codes_of, column_keys, id_keys, name_keys, time_keys
 from inspector.evidence.suspects.sample import Sample, Trial, View, sampled_rows, views_of
 from inspector.evidence.times import close_in_time, times_in
 
@@ -75,8 +75,12 @@ class _Search:
         self.cells = table.cells[self.rows].select(
             pl.nth(at) for at, name in enumerate(table.cells.columns) if name not in roles
         )
-        self.sources = [each.gather(self.rows) for each in names_of(cases)]
-        self.keys = [*column_keys(self.cells), *name_keys(self.sources, cases.paths is not None)]
+        sources, are_files = [each.gather(self.rows) for each in names_of(cases)], cases.paths is not None
+        self.keys = [
+            *column_keys(self.cells, bool(self._views)),
+            *name_keys(sources, "file names" if are_files else "ids", are_files),
+            *(() if sources else id_keys(self.cells)),
+        ]
         self.listed: list[Key] = []
 
     def named(self) -> Iterator[Suspect]:
@@ -94,7 +98,8 @@ class _Search:
 
     def borne_out(self) -> Iterator[Suspect]:
         """Finer keys go first, so that one that follows from another, as age from patient, is dropped."""
-        times = [] if self.cases.columns.time else list(filter(self._alternates, time_keys(self.cells)))
+        is_timed = self.cases.columns.time is not None
+        times = [] if is_timed or not self._views else list(filter(self._alternates, time_keys(self.cells)))
         usual = [key for key in self.keys if not key.is_named and not key.is_last_resort]
         accepted: list[tuple[Key, Trial]] = []
         for keys in ([*usual, *times], [key for key in self.keys if key.is_last_resort]):
@@ -167,7 +172,8 @@ class _Search:
         is_file_name = key.option == "group-from" and self.cases.paths is not None
         most_chance = _MAX_CHANCE_IN_FILE_NAMES if is_file_name else _MAX_CHANCE
         sizes = np.bincount(key.codes + 1)[1:]
-        if key.times is None and np.square(sizes / len(key.codes)).sum() > 1.2 * most_chance:
+        is_category = np.square(sizes / len(key.codes)).sum() > 1.2 * most_chance
+        if key.times is None and (is_category or sizes.max(initial=0) < 2):
             return None
         for view in self._views:
             first = self._sample.trial(key, view, _FIRST_ASKED, explained)
@@ -205,30 +211,34 @@ class _Search:
         """Those that the option gives, or as near as can be if the option would be refused."""
         cases = self.cases
         if key.option == "group-from":
-            return name_groups(cases, key.argument)
+            return groups_of_values(cases, self._values(key))
         cells = cases.table.column(key.argument).fill_null("")
         if gap is not None:
             times = times_in(cells)
             return close_in_time(cases, times.values, times.gap(gap))
         with suppress(InputError):
             return column_groups(cases, key.argument)
-        members = pl.DataFrame({"group": cells, "case": np.arange(len(cells), dtype=np.int32)})
-        return links_within_groups(members.filter(cells != ""), cases)
+        return groups_of_values(cases, self._values(key))
+
+    def _values(self, key: Key) -> pl.Series:
+        """The key of every case, or null."""
+        if key.option != "group-from":
+            return self.cases.table.column(key.argument).replace("", None)
+        ids = [self.cases.table.column(key.id_column)] if key.id_column else names_of(self.cases)
+        return captured(ids, key.argument)
 
     def _suspect(
         self, key: Key, links: KeptLinks, examples: Indices, evidence: str, gap: str | None = None
     ) -> Suspect:
-        if key.option == "group-from":
-            values = captured(names_of(self.cases), key.argument)
-        else:
-            values = self.cases.table.column(key.argument).replace("", None)
+        values = self._values(key)
         count = values.drop_nulls().n_unique()
         some = values.gather(examples[:, 0]).drop_nulls().unique(maintain_order=True)[:2].to_list()
         where = f"{key.where[0].upper()}{key.where[1:]}"
         what = f"{where} has {counted(count, 'value')}, such as {listed(some)}."
         if gap is not None:
             what = f"Cases that are close in time by {key.where} are alike."
-        accept = ((key.option, key.argument), *([("gap", gap)] if gap else []))
+        options = {key.option: key.argument, "gap": gap, "id": key.id_column}
+        accept = tuple((name, value) for name, value in options.items() if value is not None)
         firsts = values.gather(examples[:, 0]).is_first_distinct().to_numpy()
         examples = examples[np.argsort(~firsts, kind="stable")[:_MAX_EXAMPLES]]
         return Suspect(key.name, f"{what} {evidence}", accept, links, count, examples)

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from inspector.base.arrays import Indices
+from inspector.base.codes import NONE
 from inspector.base.words import free_name, quoted
 from inspector.data import names
-from inspector.data.tables.columns import apply_to, group_name, is_placeholder, usual_columns
+from inspector.data.tables.columns import PLACEHOLDERS, usual_columns
 from inspector.evidence.groups import captured
 from inspector.evidence.times import Times, times_in
 
@@ -19,8 +20,9 @@ _MAX_PARTS = 8  # of a name
 _MAX_COLUMNS = 40  # that are tested against the data, besides those that are named as a source
 _MAX_VALUE_LENGTH = 200
 _SOURCE_IN_NAME = rf"(?i)(?:^|[^a-z])({names.SOURCE_WORDS}|sub)[-_ ]?\d+[^\d.]"
-_FRACTION = r"^[-+]?\d*\.\d*[1-9]"
-_DATE = r"^\s*(\d{1,4}[-/.:]\d\d?|(19|20)\d{6})"
+_FRACTION = re.compile(r"\s*[-+]?\d*\.\d*[1-9]")
+_DATE = re.compile(r"\s*(\d{1,4}[-/.]\d\d?[-/.]\d|\d{4}-\d\d$|\d\d?:\d\d|\d{4}:\d\d:|(19|20)\d{6})")
+_COMPOUND_ID = re.compile(r"(?=.*\d)(?![-+]?[\d.]+([eE][-+]?\d+)?$)\S{3,200}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,54 +37,66 @@ class Key:
     is_named: bool = False  # its name says that it is a person or a source
     is_last_resort: bool = False  # it counts only if nothing else is suspected
     times: Times | None = None
+    id_column: str | None = None  # which must be named as the ids, for the pattern to apply to it
 
 
 def codes_of(values: pl.Series) -> Indices:
     """Number the values in the order in which they first occur, so that equal keys have equal codes."""
-    first = (
-        pl.DataFrame({"value": values})
-        .with_row_index()
-        .select(pl.when(pl.col("value").is_not_null()).then(pl.col("index").first().over("value")))
-    )
-    return (first.to_series().rank("dense").cast(pl.Int32).fill_null(0) - 1).to_numpy()
+    ranks = values.rank("dense").fill_null(0).to_numpy()
+    first = np.full(int(ranks.max(initial=0)) + 1, len(ranks))
+    np.minimum.at(first, ranks, np.arange(len(ranks)))
+    return np.append(NONE, first[1:].argsort().argsort()).astype(np.int32)[ranks]
 
 
-def column_keys(cells: pl.DataFrame) -> Iterator[Key]:
-    """Columns of names or whole numbers that repeat. Measurements, prose and labels are no keys."""
-    labels, tested = set(usual_columns(cells.columns, names.LABEL)), 0
-    for name in (name for name in cells.columns if name not in labels):
-        is_named = names.is_source_column(name)
-        if not is_named and tested >= _MAX_COLUMNS:
+def column_keys(cells: pl.DataFrame, are_comparable: bool) -> Iterator[Key]:
+    """Columns of names or whole numbers. Measurements, prose and labels are no keys.
+
+    Where cases cannot be compared with each other, only a column's name can make it a suspect.
+    """
+    labels, untested = set(usual_columns(cells.columns, names.LABEL)), _MAX_COLUMNS * are_comparable
+    for column in (column for column in cells if column.name not in labels):
+        name, is_named, first = column.name, names.is_source_column(column.name), _first_cells(column)
+        if not first or 2 * sum(len(cell) > _MAX_VALUE_LENGTH for cell in first) > len(first):
             continue
-        column = cells.get_column(name).alias("").fill_null("")
-        if _mostly(column[:200].str.len_bytes() > _MAX_VALUE_LENGTH):
+        if not is_named and (not untested or any(map(_FRACTION.match, first))):
             continue
-        if not is_named and (column[:200].str.contains(_FRACTION).any() or column.n_unique() == len(column)):
-            continue
-        tested += 1
-        values = apply_to(group_name(pl.first()), column)
-        values = values.set(apply_to(is_placeholder(pl.first()), values), None)
+        untested -= not is_named
+        values = column.alias("").str.strip_chars()
+        values = values.set(values.str.to_lowercase().is_in(["", *PLACEHOLDERS]).fill_null(True), None)
         yield Key(name, f"the column {quoted(name)}", "group", name, codes_of(values), is_named)
 
 
 def time_keys(cells: pl.DataFrame) -> Iterator[Key]:
     """Columns of dates, and columns of numbers that are named as times."""
-    for name in cells.columns:
-        column, is_named = cells.get_column(name).alias("").fill_null(""), names.is_time_column(name)
-        if is_named or _mostly(
-            column[:50].str.contains(_DATE) & ~column[:50].str.contains(r"^\d*\.?\d{0,7}$")
-        ):
-            times = times_in(column)
+    for column in cells:
+        name, is_named, first = column.name, names.is_time_column(column.name), _first_cells(column)
+        if is_named or 2 * sum(_DATE.match(cell) is not None for cell in first) > len(first):
+            times = times_in(column.alias("").fill_null(""))
             if np.isnan(times.values).mean() < 0.1 and (is_named or not times.are_numbers):
                 codes = codes_of(pl.Series(times.values, nan_to_null=True))
                 yield Key(name, f"the column {quoted(name)}", "time", name, codes, times=times)
 
 
-def name_keys(sources: list[pl.Series], are_files: bool) -> Iterator[Key]:
+def id_keys(cells: pl.DataFrame) -> Iterator[Key]:
+    """For a table that has no ids: the parts of a column such as `MouseID`, which could be its ids."""
+    for column in cells:
+        first = _first_cells(column)
+        if first and all(map(_COMPOUND_ID.fullmatch, first)) and not all(map(_DATE.match, first)):
+            values = column.alias("")
+            if not values.null_count() and values.is_unique().all():
+                keys = name_keys([values], f"names in {quoted(column.name)}", are_files=False)
+                yield from (replace(key, id_column=column.name) for key in keys)
+                return
+
+
+def _first_cells(column: pl.Series) -> list[str]:
+    return [cell for cell in column[:50].to_list() if cell]
+
+
+def name_keys(sources: list[pl.Series], whose: str, are_files: bool) -> Iterator[Key]:
     """`sources` are the ids and the paths, as `--group-from` reads them."""
     seen: set[bytes] = set()
     taken: set[str] = set()
-    whose = "file names" if are_files else "ids"
     for name, where, pattern in (each for source in sources for each in _patterns(source, whose, are_files)):
         values = captured(sources, pattern)
         codes = codes_of(values)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -13,7 +14,7 @@ from inspector.base.arrays import Flags, Indices, distinct
 from inspector.base.codes import NONE
 from inspector.data.names import is_time_column
 from inspector.evidence.finders.contents import FinderInput
-from inspector.evidence.suspects.keys import Key, codes_of
+from inspector.evidence.suspects.keys import Key
 from inspector.evidence.times import are_close
 
 _MIN_SIZE = 4000
@@ -45,21 +46,24 @@ class View:
 
     points: Points
     has_point: Flags
-    columns: pl.DataFrame | None = None  # for a table's numbers: the column of each dimension
+    columns: Sequence[str] = ()  # for a table's numbers: the column of each dimension
+
+    @cached_property
+    def _value_counts(self) -> Indices:
+        counts: Indices = (np.diff(np.sort(self.points, axis=0), axis=0) != 0).sum(axis=0) + 1
+        return counts
 
     def without(self, key: Key) -> Points:
         """Less the key's own column and any column that says the same in other numbers."""
-        if self.columns is None or key.option == "group-from":
+        if not self.columns:
             return self.points
         if key.times is not None:
-            return self.points[:, [not is_time_column(name) for name in self.columns.columns]]
-        values = int(key.codes.max()) + 1
-        kept = [
-            cells.name != key.argument
-            and not (abs(cells.n_unique() - values) <= 1 and np.array_equal(codes_of(cells), key.codes))
-            for cells in self.columns
-        ]
-        return self.points[:, kept]
+            return self.points[:, [not is_time_column(name) for name in self.columns]]
+        _, firsts, value = np.unique(key.codes, return_index=True, return_inverse=True)
+        is_kept = np.array([name != key.argument for name in self.columns])
+        for at in np.flatnonzero(self._value_counts == len(firsts)):
+            is_kept[at] &= (self.points[:, at] != self.points[firsts[value], at]).any()
+        return self.points[:, is_kept]
 
 
 def views_of(inputs: FinderInput, rows: Indices, cells: pl.DataFrame) -> list[View]:
@@ -76,7 +80,7 @@ def views_of(inputs: FinderInput, rows: Indices, cells: pl.DataFrame) -> list[Vi
         )
         return [_unit_view(greys - greys.mean(axis=1, keepdims=True))]
     views = [] if inputs.texts is None else [_unit_view(_words(inputs.texts.gather(rows)))]
-    return [*views, _numbers(cells)]
+    return [view for view in (*views, _numbers(cells)) if view.points.shape[1] > 1]
 
 
 def _unit_view(points: Points) -> View:
@@ -106,23 +110,16 @@ def _words(texts: pl.Series) -> Points:
 
 def _numbers(cells: pl.DataFrame) -> View:
     """Standardised numbers. A column that only counts the rows says nothing about them."""
-    kept = []
-    for column in cells:
-        numbers = column.str.strip_chars().cast(pl.Float32, strict=False)
-        values = numbers.filter(numbers.is_finite()).to_numpy()
-        if (
-            2 * len(values) > len(column)
-            and (np.diff(values) != 0).mean() > 0
-            and (np.diff(values) > 0).mean() < 0.95
-        ):
-            kept.append(numbers.set(~numbers.is_finite().fill_null(True), None))
-        if len(kept) == _MAX_NUMBERS:
-            break
-    points = np.zeros((cells.height, len(kept)), np.float32)
-    for at, numbers in enumerate(kept):
-        values = numbers.cast(pl.Float64).to_numpy()
-        points[:, at] = np.nan_to_num((values - np.nanmean(values)) / np.nanstd(values))
-    return View(points, np.ones(cells.height, bool), pl.DataFrame(kept))
+    cells = cells[:, :_MAX_NUMBERS]
+    if not cells.width:
+        return View(np.zeros((0, 0), np.float32), np.zeros(0, bool))
+    numbers = cells.select(pl.all().str.strip_chars().cast(pl.Float32, strict=False)).to_numpy()
+    table = np.ma.masked_invalid(numbers.astype(np.float64))
+    is_counter = (np.diff(table.filled(np.nan), axis=0) > 0).sum(axis=0) > 0.95 * len(table)
+    spread = table.std(axis=0).filled(0)
+    kept = np.flatnonzero((2 * table.count(axis=0) > len(table)) & (spread > 0) & ~is_counter)
+    points = ((table[:, kept] - table[:, kept].mean(axis=0)) / spread[kept]).filled(0).astype(np.float32)
+    return View(points, np.ones(len(points), bool), [cells.columns[at] for at in kept])
 
 
 @dataclass(frozen=True, eq=False)

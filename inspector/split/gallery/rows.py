@@ -194,6 +194,8 @@ def describe_tie(ties: Ties, tie: int) -> tuple[str, str]:
     """Why two cases match: in a word or two, and in a sentence."""
     if tie == NONE:
         return "indirect", "It matches another case of this partition, which is linked to this row's."
+    if ties.origin[tie] == NONE and ties.group[tie] != NONE:
+        return "same group", f"They share {shared_value(ties, tie)}, which a reviewer accepted as a group."
     if ties.origin[tie] == NONE:
         return "declared", "A reviewer declared this link."
     evidence, score = ties.state.split.evidence, ties.score[tie]
@@ -222,10 +224,8 @@ def shared_value(ties: Ties, tie: int) -> str:
     """What the members of a group have in common, such as `lesion_id HAM_0000118`."""
     evidence = ties.state.split.evidence
     assert evidence is not None
-    name, source = (
-        str(evidence.groups.names[int(ties.group[tie])]),
-        evidence.sources.name(int(ties.origin[tie])),
-    )
+    name = str(evidence.groups.names[int(ties.group[tie])])
+    source = "" if ties.origin[tie] == NONE else evidence.sources.name(int(ties.origin[tie]))
     if source and name.startswith(f"{source}: "):
         return f"{shown(source_name(source), 40)} {shown(name.removeprefix(f'{source}: '), 60)}"
     return f"the group {shown(name, 60)}"

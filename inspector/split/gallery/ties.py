@@ -65,7 +65,7 @@ class Ties:
         evidence = self.state.split.evidence
         if evidence is None:
             return np.full(len(self), NONE)
-        return np.where(self.origin == NONE, NONE, evidence.sources.codes[self.origin])
+        return np.append(evidence.sources.codes, NONE)[self.origin]
 
     @cached_property
     def score(self) -> Floats:
@@ -73,7 +73,7 @@ class Ties:
         evidence = self.state.split.evidence
         if evidence is None:
             return np.full(len(self), np.nan)
-        return np.where(self.origin == NONE, np.nan, evidence.scores[self.origin])
+        return np.append(evidence.scores, np.nan)[self.origin]
 
     @cached_property
     def strength(self) -> Floats:
