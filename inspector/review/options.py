@@ -16,6 +16,9 @@ class ApplyOptions:
         "source", "PATH", "Where the data set is now. Default: where it was imported from."
     )
     link: bool = declared("link", "", "Make hard links in place of copies.", False)
+    ignore: tuple[str, ...] = declared(
+        "ignore", "GLOB", "Copy these files as they are, even if the correction makes them out of date.", ()
+    )
 
 
 @dataclass(frozen=True)

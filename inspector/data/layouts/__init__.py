@@ -12,6 +12,8 @@ from inspector.base.spelling import option
 from inspector.base.words import listed, quoted
 from inspector.data.inventory import SourceFiles
 from inspector.data.layouts import (
+    aligned,
+    classes,
     coco,
     folders,
     folds,
@@ -19,6 +21,7 @@ from inspector.data.layouts import (
     json_lists,
     kaldi,
     lists,
+    nnunet,
     partition_tables,
     record_files,
     single_table,
@@ -36,11 +39,14 @@ _OF_FILES = [record_files.LAYOUT, lists.LAYOUT, partition_tables.LAYOUT]
 _OF_PARTITIONS = [*_OF_FILES, folders.LAYOUT]  # those that can read files which the user picked
 # Unless a marked layout fits a source, the first that recognises it reads it.
 LAYOUTS = [
-    *(yolo.LAYOUT, coco.LAYOUT, voc.LAYOUT, kaldi.LAYOUT, folds.LAYOUT),
+    *(yolo.LAYOUT, coco.LAYOUT, voc.LAYOUT, kaldi.LAYOUT, nnunet.LAYOUT),
+    aligned.LAYOUT,
+    folds.LAYOUT,
     *_OF_FILES,
     partition_tables.SHARDS,
     folders.LAYOUT,
     *(json_lists.LAYOUT, id_columns.LAYOUT, single_table.LAYOUT),
+    classes.LAYOUT,
 ]
 _FEW_FILES, _MANY_LINES = 5, 20
 _READ_HINT = "Check the path and its permissions."
@@ -144,7 +150,9 @@ def _layout_of(source: DatasetSource, own_format: DatasetLayout | None) -> Datas
     if not marked and not source.picked and sum(names_partition(path.name) for path in source.entries) < 2:
         _refuse_inner_data_set(source)
     plain = (layout for layout in by_name.values() if not layout.is_marked and layout.recognises(source))
-    fitting = marked or list(islice(plain, 1))
+    fitting = marked or (
+        [folders.LAYOUT] if folders.has_lists_of_its_files(source) else list(islice(plain, 1))
+    )
     if len(fitting) > 1:
         names = [layout.name for layout in fitting]
         raise refusal(

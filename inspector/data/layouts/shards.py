@@ -1,27 +1,21 @@
 """A table, or several shards, for each partition: how rows move among the files."""
 
-import json
-import re
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from inspector.base.errors import refusal
 from inspector.base.words import listed
-from inspector.data.layouts.listing import short_digest
-from inspector.data.layouts.output import Correction, DatasetOutput
+from inspector.data.layouts.output import Correction, DatasetOutput, folder_name
 from inspector.data.layouts.table_files import TableFile
 from inspector.data.names import union_parts
+from inspector.data.tables.class_labels import renumbered
 from inspector.data.tables.columns import respelled
-from inspector.data.tables.input_file import InputFile
+from inspector.data.tables.input_file import InputFile, unpacked_name
 from inspector.data.tables.rewrite import TakenRows, rewritten
 from inspector.data.tables.text_table import TextTable
 
 TableOpener = Callable[[Path], tuple[InputFile, TextTable]]
-_BOOKKEEPING = ("state.json", "dataset_info.json")
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +27,9 @@ class PartitionTables:
     open: TableOpener
 
     def write(self, correction: Correction, output: DatasetOutput) -> None:
+        if correction.is_new_split:
+            self._write_new_split(correction, output)
+            return
         last = {file.partition: file for file in self.files}
         for file in self.files:
             arriving = correction.arriving(file.partition) if file is last[file.partition] else []
@@ -46,8 +43,32 @@ class PartitionTables:
             rows = [row for row, after in enumerate(correction.after) if after in parts]
             kept = self._taken(union, [], correction, union)
             output.write(union.path, rewritten(kept, self._added(rows, correction, union, kept, output)))
-        if correction.leaving or correction.edits:
-            _write_bookkeeping(self.files, correction, output)
+
+    def _write_new_split(self, correction: Correction, output: DatasetOutput) -> None:
+        """Each partition gets one file or, if the source has shards, one for each of those."""
+        model = max(self.files, key=lambda file: len(file.columns))
+        if output.copies(model.path.with_name("state.json")):
+            cause = "The folder was written by save_to_disk, whose files cannot get new partitions."
+            raise refusal(output.root, cause, "Save it with to_parquet, and divide that.")
+        output.drop(file.path for file in (*self.files, *self.unions))
+        is_sharded = len({file.partition for file in self.files}) < len(self.files)
+        for partition in correction.partitions(()):
+            members = [row for row, after in enumerate(correction.after) if after == partition]
+            shards = (
+                [[row for row in members if row in file.rows] for file in self.files]
+                if is_sharded
+                else [members]
+            )
+            shards = list(filter(None, shards))
+            folder_name(partition, "partition", output.root)
+            for number, rows in enumerate(shards):
+                name = _new_name(output.name_of(model.path), model.partition, partition, number, len(shards))
+                target = replace(model, path=output.root / name, partition=partition)
+                empty = self._taken(model, [], correction, model)
+                output.write(
+                    target.path, rewritten(empty, self._added(rows, correction, target, empty, output))
+                )
+                output.split_files.setdefault(partition, []).append(name)
 
     def _added(
         self,
@@ -66,6 +87,11 @@ class PartitionTables:
                 ]:
                     text = f"Rows moved to {output.name_of(target.path)} lose {listed(lost)}, which it lacks."
                     output.notes.append(text)
+                assert kept.file is not None
+                taken, columns = (
+                    renumbered(taken, kept.file) if taken.file and not taken.file.is_text else (taken, [])
+                )
+                output.renumbered.update(columns)
                 yield taken
 
     def _taken(
@@ -80,7 +106,9 @@ class PartitionTables:
             table.cells.columns
         ):
             raise refusal(
-                file.path, f"Has no column {listed([name])} for a new label.", "Add it, and import again."
+                file.path,
+                f"The table has no column {listed([name])} for a new label.",
+                "Add it, and import again.",
             )
         mirrors = [
             name
@@ -102,43 +130,10 @@ class PartitionTables:
         return replace(taken, aliases=aliases)
 
 
-def _write_bookkeeping(files: Sequence[TableFile], correction: Correction, output: DatasetOutput) -> None:
-    """Hugging Face refuses a repository that states wrong sizes, and keys its caches by a fingerprint."""
-    sizes = {name: (size, correction.after.count(name)) for name, size in Counter(correction.before).items()}
-    folders = {folder for file in files for folder in file.path.parents if folder.is_relative_to(output.root)}
-    for path in (
-        folder / name for folder in folders for name in ("README.md", *_BOOKKEEPING, "dataset_infos.json")
-    ):
-        if output.copies(path):
-            with suppress(ValueError):  # then it is not the file that its name suggests
-                text = path.read_bytes().decode()
-                if (
-                    new := _resized_card(text, sizes)
-                    if path.suffix == ".md"
-                    else _resized_json(text, sizes, correction)
-                ) != text:
-                    output.write(path, new.encode())
-
-
-def _resized_card(text: str, sizes: Mapping[str, tuple[int, int]]) -> str:
-    for name, (old, new) in sizes.items():
-        entry = (
-            rf"(?m)(^ *- name: ['\"]?{re.escape(name)}['\"]?\s+(?:num_bytes: \S+\s+)?num_examples: ){old}\b"
-        )
-        text = re.sub(entry, rf"\g<1>{new}", text)
-    return text
-
-
-def _resized_json(text: str, sizes: Mapping[str, tuple[int, int]], correction: Correction) -> str:
-    def corrected(members: dict[str, Any]) -> dict[str, Any]:
-        old, new = sizes.get(str(members.get("name")), (-1, -1))
-        if members.get("num_examples") == old:
-            members["num_examples"] = new
-        if "_fingerprint" in members:
-            members["_fingerprint"] = short_digest(
-                repr((members["_fingerprint"], correction.after, correction.edits)).encode()
-            )
-        return members
-
-    values = json.loads(text, object_hook=corrected)
-    return text if values == json.loads(text) else json.dumps(values, indent=2)
+def _new_name(model: str, old: str, new: str, shard: int, count: int) -> str:
+    """A path like `model`, which is that of a file of the partition `old`."""
+    *folders, name = model.split("/")
+    plain = unpacked_name(Path(name))
+    suffix = plain.suffix + name.removeprefix(plain.name) if plain.suffix[1:] != old else ".txt"
+    number = f"-{shard:05}-of-{count:05}" if count > 1 or "-of-" in name else ""
+    return "/".join([*(new if step == old else step for step in folders), new + number + suffix])

@@ -4,68 +4,53 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 import yaml
 
 from inspector.base.errors import refusal
 from inspector.base.files import decode_text
-from inspector.base.words import listed, quoted
-from inspector.data.files import refuse_missing, some_of, stem_of, within
+from inspector.base.words import listed
+from inspector.data.files import may_be_case, refuse_missing, relative_name, some_of, stem_of, walk, within
 from inspector.data.inventory import FileRoles, MissingPath
-from inspector.data.layouts.coco import annotation_files
 from inspector.data.layouts.listing import (
     DatasetLayout,
     DatasetSource,
     Listing,
     file_listing,
-    left_out_note,
     names_origin,
     short_digest,
 )
-from inspector.data.layouts.output import Correction, DatasetOutput
+from inspector.data.layouts.yolo_writing import (
+    PARTITION_KEYS,
+    YoloDataset,
+    YoloPicture,
+    YoloSettings,
+    label_stems,
+    write_yolo,
+)
 from inspector.data.media import is_picture_name
-from inspector.data.names import names_partition
+from inspector.data.names import UNSPLIT, names_partition
+from inspector.data.paths import path_under
 from inspector.data.tables.input_file import InputFile, open_source
 from inspector.data.tables.text_table import Note, TextTable, warning
 
 _SUFFIXES = (".yaml", ".yml")
-_KEYS = ("train", "val", "valid", "validation", "test")
-_LABEL_FOLDERS = ("labels", "masks", "annotations", "labelTxt")
 _BOX = r"^\d+(\.0*)?([ \t]+[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?){4,}$"
-
-
-@dataclass(frozen=True)
-class _YoloPicture:
-    path: str
-    partition: str
-    holder: str  # the folder or the list file that puts it in its partition
-    line: int | None = None  # in that list file
-
-
-@dataclass(frozen=True, eq=False)
-class _Settings:
-    """A data.yaml. `holders` has what each of its keys names, by the path from the root."""
-
-    file: InputFile
-    values: dict[str, Any]
-    holders: dict[str, list[str]]
-    missing: list[MissingPath]
+_CLASS_LISTS = ("classes.txt", "labels/classes.txt", "obj.names")
 
 
 def _recognises(source: DatasetSource) -> bool:
-    """Without labels, a folder `images/train` may as well be that of a COCO data set."""
+    """With no data.yaml and no boxes, `images/train` is a plain folder of pictures."""
     if _settings_files(source):
         return True
     folders = _picture_folders(source)
-    has_labels = any(
-        (source.path / _label_stems(f"{folder}/x")[0]).parent.is_dir() for folder in folders.values()
-    )
-    return len(folders) > 1 and (has_labels or not annotation_files(source))
+    places = (source.path / label_stems(f"{folder}/x")[0] for folder in folders.values())
+    has_boxes = any(next(place.parent.rglob("*.txt"), None) for place in places)
+    return bool(folders) and (has_boxes or source.options.layout is not None)
 
 
 def _settings_files(source: DatasetSource) -> list[Path]:
@@ -83,55 +68,60 @@ def _settings_files(source: DatasetSource) -> list[Path]:
 def _picture_folders(source: DatasetSource) -> dict[str, str]:
     found = {path.name: f"{path.name}/images" for path in source.subfolders if (path / "images").is_dir()}
     inner = {path.name: f"images/{path.name}" for path in source.at(source.path / "images").subfolders}
-    return next((each for each in (found, inner) if any(map(names_partition, each))), {})
-
-
-def _label_stems(picture: str) -> list[str]:
-    """Where a picture's label files can be, without their extension. Ultralytics looks in the first place."""
-    stem = stem_of(picture)
-    before, found, after = f"/{stem}".rpartition("/images/")
-    return [f"{before}/{folder}/{after}"[1:] for folder in _LABEL_FOLDERS] if found else [stem]
+    unsplit = {UNSPLIT: "images"} if source.is_folder and (source.path / "images").is_dir() else {}
+    return next((each for each in (found, inner) if any(map(names_partition, each))), unsplit)
 
 
 def _read(given: DatasetSource) -> Listing:
     source = given if given.is_folder else given.at(given.path.parent)
-    root, notes = source.path, list[Note]()
-    settings = _settings(given, root)
+    root, settings = source.path, _settings(given, source.path)
     holders = _named_by_folder(settings.holders) if settings else {}
+    paths = [path for each in holders.values() for path in each]
+    lists = {
+        path: open_source(root / path, source.options.encoding) for path in paths if (root / path).is_file()
+    }
     pictures = [
-        each for name, paths in holders.items() for path in paths for each in _pictures(source, name, path)
+        picture
+        for name, each in holders.items()
+        for path in each
+        for picture in (
+            _listed(source, name, path, lists[path]) if path in lists else _in_folder(source, name, path)
+        )
     ]
     named = {picture.path for picture in pictures}
+    # A partition's folder that data.yaml forgets is read too. A namesake of one that it names is not.
     for name, folder in _picture_folders(source).items():
-        found = [] if name in holders else _pictures(source, name, folder)
-        if name not in holders and named.isdisjoint(each.path for each in found):
+        if name in holders or (holders and name == UNSPLIT):
+            continue
+        found = _in_folder(source, name, folder)
+        if named.isdisjoint(each.path for each in found):
             holders[name] = [folder]
             pictures += found
     paths = [picture.path for picture in pictures]
     origins = [names_origin(root, paths), *([settings.file.origin] if settings else [])]
-    origins += [
-        open_source(root / path).origin
-        for each in holders.values()
-        for path in each
-        if (root / path).is_file()
-    ]
-    label_files = _label_files(source.files, paths)
-    notes += _label_notes(source.files, label_files, {origin.name for origin in origins})
+    origins += [lists[path].origin for each in holders.values() for path in each if path in lists]
+    label_files = _label_files([*source.files, *_files_near(root, paths)], paths)
     cells = pl.DataFrame(
         {"id": paths, "partition": [picture.partition for picture in pictures], "path": paths},
         dict.fromkeys(("id", "partition", "path"), pl.String),
     )
-    cells = cells.hstack(_annotations(source, [label_files[path] for path in paths], settings))
-    write = partial(_write, _Folder(root, settings, holders, pictures, label_files))
+    annotations, count = _annotations(source, [label_files[path] for path in paths], settings)
+    dataset = YoloDataset(root, settings, holders, lists, pictures, label_files, _class_names(source, count))
+    orphans = _labels_without_picture(source.files, label_files)
     roles = FileRoles(
-        companions=[name for names in label_files.values() for name in names],
+        companions=[*(name for names in label_files.values() for name in names), *orphans],
         index=[settings.file.path.name] if settings else (),
         missing=settings.missing if settings else (),
     )
-    return replace(file_listing(root, cells, origins, notes), write=write, roles=roles)
+    return replace(
+        file_listing(root, cells.hstack(annotations), origins, _label_notes(label_files, orphans)),
+        write=partial(write_yolo, dataset),
+        roles=roles,
+        companions={row: label_files[path] for row, path in enumerate(paths)},
+    )
 
 
-def _settings(source: DatasetSource, root: Path) -> _Settings | None:
+def _settings(source: DatasetSource, root: Path) -> YoloSettings | None:
     paths = _settings_files(source)
     if len(paths) > 1:
         cause = f"{listed([path.name for path in paths])} each describe a data set."
@@ -143,21 +133,39 @@ def _settings(source: DatasetSource, root: Path) -> _Settings | None:
         values = yaml.safe_load(file.text)
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         place = f"line {mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else ""
-        raise refusal(file.path, "Is not valid YAML.", "Correct it there.", place) from error
+        raise refusal(file.path, "The file is not valid YAML.", "Correct it there.", place) from error
     if not isinstance(values, dict) or not values.get("train"):
-        raise refusal(file.path, "Has no key train.", "Give the data.yaml of a YOLO data set, or its folder.")
+        raise refusal(
+            file.path, "The file has no key train.", "Give the data.yaml of a YOLO data set, or its folder."
+        )
     holders: dict[str, list[str]] = {}
     missing = []
-    for key in (key for key in _KEYS if values.get(key)):
+    for key in (key for key in PARTITION_KEYS if values.get(key)):
         for entry in map(str, values[key] if isinstance(values[key], list) else [values[key]]):
-            tails = _tails(posixpath.join(str(values.get("path") or ""), entry))
-            if found := next(
-                (tail for tail in tails if (root / tail).exists() and _may_hold(tail, entry)), None
-            ):
+            if found := _declared(root, str(values.get("path") or ""), entry):
                 holders.setdefault(key, []).append(found)
             else:
                 missing.append(MissingPath(file.origin.name, entry))
-    return _Settings(file, values, holders, missing)
+    return YoloSettings(file, values, holders, missing)
+
+
+def _declared(root: Path, start: str, entry: str) -> str | None:
+    """A path that exists is read where it is. Any other may have been written on another machine."""
+    written = posixpath.join(start, entry) if not re.match(r"[A-Za-z]:|\\", entry) else entry
+    if (name := _existing(root, written)) is not None:
+        return name
+    return next((tail for tail in _tails(written) if (root / tail).exists() and _may_hold(tail, entry)), None)
+
+
+def _existing(root: Path, written: str) -> str | None:
+    """The path from `root`, unless nothing is there or it is a folder above the data set."""
+    path = path_under(Path(os.path.realpath(root)), written)
+    if path is None or not os.path.exists(path):  # noqa: PTH110 (it never raises)
+        return None
+    name = relative_name(path, Path(os.path.realpath(root)))
+    if within(name) is None and within(own := relative_name(path, root)) is not None:
+        return own  # It leads into the data set through a link.
+    return None if name.endswith("..") else name
 
 
 def _tails(path: str) -> Iterator[str]:
@@ -180,28 +188,45 @@ def _named_by_folder(holders: dict[str, list[str]]) -> dict[str, list[str]]:
     return dict(zip(names, holders.values(), strict=True)) if len(set(names)) == len(names) else dict(holders)
 
 
-def _pictures(source: DatasetSource, partition: str, holder: str) -> list[_YoloPicture]:
-    if (source.path / holder).is_dir():
-        start = "" if holder == "." else f"{holder}/"
-        names = [name for name in source.files if name.startswith(start) and is_picture_name(name)]
-        inner = [name for name in names if name.startswith(f"{start}images/")]  # the others are masks
-        return [_YoloPicture(name, partition, holder) for name in inner or names]
+def _in_folder(source: DatasetSource, partition: str, holder: str) -> list[YoloPicture]:
+    start = "" if holder == "." else f"{holder}/"
+    files = (
+        source.files
+        if within(holder)
+        else [start + name for name in walk(source.path / holder) if may_be_case(name)]
+    )
+    names = [name for name in files if name.startswith(start) and is_picture_name(name)]
+    inner = [name for name in names if name.startswith(f"{start}images/")]  # The others are masks.
+    return [YoloPicture(name, partition, holder) for name in inner or names]
+
+
+def _listed(source: DatasetSource, partition: str, holder: str, file: InputFile) -> list[YoloPicture]:
     present, pictures, missing = set(source.files), [], []
-    for number, line in enumerate(
-        open_source(source.path / holder, source.options.encoding).text.splitlines()
-    ):
+    for number, line in enumerate(file.text.removesuffix("\x1a").splitlines()):
         if name := line.strip():
-            beside = within(posixpath.dirname(holder), name)
-            if (
-                path := beside
-                if beside in present
-                else next(filter(present.__contains__, _tails(name)), None)
-            ):
-                pictures.append(_YoloPicture(path, partition, holder, number))
+            written = posixpath.join(posixpath.dirname(holder), name)
+            path = within(written) if within(written) in present else _existing(source.path, written)
+            if path := path or next(filter(present.__contains__, _tails(name)), None):
+                pictures.append(YoloPicture(path, partition, holder, number))
             else:
                 missing.append((f"line {number + 1}", name))
-    refuse_missing(source.path / holder, missing)
+    refuse_missing(file.path, missing)
     return pictures
+
+
+def _files_near(root: Path, pictures: Sequence[str]) -> list[str]:
+    """The files in the label folders of pictures that lie outside the data set's folder."""
+    outside = {
+        posixpath.dirname(path) for path in pictures if path.startswith(("../", "/")) or path[1:2] == ":"
+    }
+    folders = {posixpath.dirname(stem) for folder in outside for stem in label_stems(f"{folder}/x")}
+    found = (folder for folder in sorted(folders) if (root / folder).is_dir())
+    return [
+        f"{folder}/{path.name}"
+        for folder in found
+        for path in sorted((root / folder).iterdir())
+        if path.is_file()
+    ]
 
 
 def _label_files(files: Sequence[str], pictures: Sequence[str]) -> dict[str, list[str]]:
@@ -210,33 +235,45 @@ def _label_files(files: Sequence[str], pictures: Sequence[str]) -> dict[str, lis
     for name in files:
         if name not in cases:
             by_stem.setdefault(stem_of(name), []).append(name)
-    return {
-        path: [name for stem in _label_stems(path) for name in by_stem.get(stem, ())] for path in pictures
-    }
+    return {path: [name for stem in label_stems(path) for name in by_stem.get(stem, ())] for path in pictures}
 
 
-def _label_notes(files: Sequence[str], label_files: Mapping[str, list[str]], read: set[str]) -> list[Note]:
-    used = {*label_files, *(name for names in label_files.values() for name in names), *read}
+def _labels_without_picture(files: Sequence[str], label_files: Mapping[str, list[str]]) -> list[str]:
+    used = {name for names in label_files.values() for name in names}
+    others = (name for name in files if name not in used and not name.endswith("classes.txt"))
+    return [name for name in others if re.search(r"(^|/)labels/.*\.txt$", name)]
+
+
+def _label_notes(label_files: Mapping[str, list[str]], orphans: Sequence[str]) -> list[Note]:
     notes = []
     if bare := [path for path, names in label_files.items() if not names]:
         notes.append(
-            warning(f"No label file for {some_of(bare, 'picture')}: add it, unless it shows no object.")
+            warning(
+                f"There is no label file for {some_of(bare, 'picture')}. Add it, unless it shows no object."
+            )
         )
-    if lone := [
-        name
-        for name in files
-        if name not in used and re.search(r"(^|/)labels/.*\.txt$", name) and not name.endswith("classes.txt")
-    ]:
+    if orphans:
         notes.append(
-            warning(f"No picture for {some_of(lone, 'label file')}: put it back, or remove the label file.")
+            warning(
+                f"There is no picture for {some_of(orphans, 'label file')}. "
+                "Put it back, or remove the label file."
+            )
         )
-    return notes + left_out_note(files, used.union(lone))
+    return notes
+
+
+def _class_names(source: DatasetSource, count: int) -> list[str]:
+    """From a list of classes if there is one, and otherwise their numbers."""
+    lists = [source.path / name for name in _CLASS_LISTS if name in source.files]
+    text = lists[0].read_bytes().decode("utf-8-sig", "replace") if lists else ""
+    names = [line.strip() for line in text.splitlines() if line.strip()]
+    return names + [str(number) for number in range(len(names), min(count, 100_000))]
 
 
 def _annotations(
-    source: DatasetSource, label_files: Sequence[list[str]], settings: _Settings | None
-) -> pl.DataFrame:
-    """For each picture, the classes of its boxes, and a digest by which a later change shows."""
+    source: DatasetSource, label_files: Sequence[list[str]], settings: YoloSettings | None
+) -> tuple[pl.DataFrame, int]:
+    """For each picture, the classes of its boxes and a digest of its labels; and the number of classes."""
     digests, boxes, folder = [], [], str(source.path)
     for row, names in enumerate(label_files):
         if row % 2000 == 0:
@@ -256,7 +293,7 @@ def _annotations(
     lines = lines.explode("line", "number").with_columns(line.str.strip_chars()).filter(line != "")
     TextTable(folder, lines, lines["file"] + ", line " + lines["number"].cast(pl.String)).refuse_rows(
         ~lines["line"].str.contains(_BOX),
-        "Is not a class and its coordinates.",
+        "The line is not a class and its coordinates.",
         "Correct the line, or remove it.",
     )
     stated = (settings.values.get("names") if settings else None) or {}
@@ -274,101 +311,11 @@ def _annotations(
     rows = pl.DataFrame({"annotation_digest": digests}, {"annotation_digest": pl.String}).with_columns(
         row=pl.int_range(pl.len())
     )
-    return rows.join(classes, on="row", how="left", maintain_order="left").select(
+    columns = rows.join(classes, on="row", how="left", maintain_order="left").select(
         "classes", "annotation_digest"
     )
-
-
-@dataclass(frozen=True, eq=False)
-class _Folder:
-    root: Path
-    settings: _Settings | None
-    holders: Mapping[str, list[str]]  # by partition
-    pictures: Sequence[_YoloPicture]
-    label_files: Mapping[str, list[str]]
-
-
-def _write(folder: _Folder, correction: Correction, output: DatasetOutput) -> None:
-    root, pictures = folder.root, folder.pictures
-    targets = {
-        row: folder.holders[after][0] for row in correction.leaving if (after := correction.after[row])
-    }
-    # From one list to another only the line moves.
-    relisted = {
-        row for row, holder in targets.items() if pictures[row].line is not None and (root / holder).is_file()
-    }
-    used = {pictures[row].path for row in (*correction.staying(range(len(pictures))), *relisted)}
-    for picture in (pictures[row] for row in correction.leaving):
-        if picture.line is None and picture.path in used:
-            cause = f"{quoted(picture.path)} is to leave its folder, which another partition uses too."
-            raise refusal(root, cause, "Give each partition a folder or a list of its own, and import again.")
-    used |= {name for path in used for name in folder.label_files[path]}
-    gone = {pictures[row].path for row in correction.leaving}
-    output.drop(
-        root / name for path in gone for name in (path, *folder.label_files[path]) if name not in used
-    )
-    added: dict[str, list[str]] = {}
-    for row, holder in targets.items():
-        path = root / pictures[row].path if row in relisted else _move(folder, pictures[row], holder, output)
-        added.setdefault(holder, []).append(
-            "./" + Path(os.path.relpath(path, (root / holder).parent)).as_posix()
-        )
-    for holder in {holder for holders in folder.holders.values() for holder in holders}:
-        left = {pictures[row].line for row in correction.leaving if pictures[row].holder == holder}
-        if (root / holder).is_dir():
-            output.keep_folder(root / holder)
-        elif left or holder in added:
-            _refuse_shared_list(folder, holder)
-            file = open_source(root / holder)
-            lines = [line for number, line in enumerate(file.text.splitlines()) if number not in left]
-            output.write(
-                file.path, file.stored("".join(f"{line}\n" for line in (*lines, *added.get(holder, ()))))
-            )
-    if folder.settings:
-        _write_settings(folder.settings, output)
-
-
-def _refuse_shared_list(folder: _Folder, holder: str) -> None:
-    if len(names := [name for name, holders in folder.holders.items() if holder in holders]) > 1:
-        cause = f"Is the list of {listed(names)} alike, so it cannot change for one of them."
-        raise refusal(folder.root / holder, cause, "Give each partition a list of its own, and import again.")
-
-
-def _move(folder: _Folder, picture: _YoloPicture, holder: str, output: DatasetOutput) -> Path:
-    root, first = (
-        folder.root,
-        next((each.path for each in folder.pictures if each.holder == holder), f"{holder}/x"),
-    )
-    home = posixpath.dirname(first)
-    if (root / holder).is_dir():
-        home = f"{holder}/images" if first.startswith(f"{holder}/images/") else holder
-    inside = posixpath.basename(picture.path)
-    if picture.line is None:
-        inside = posixpath.relpath(picture.path, picture.holder).removeprefix("images/")
-    new = posixpath.join(home, inside)
-    stems = dict(zip(_label_stems(picture.path), _label_stems(new), strict=False))
-    files = {root / picture.path: root / new}
-    for name in folder.label_files[picture.path]:
-        files[root / name] = root / (
-            stems.get(stem_of(name), stem_of(new)) + name.removeprefix(stem_of(name))
-        )
-    return output.place(files, [root / f"{_label_stems(new)[0]}.txt"])
-
-
-def _write_settings(settings: _Settings, output: DatasetOutput) -> None:
-    """A path that leads to the old folder would have training go on with the leaks."""
-    values = settings.values
-    is_local = str(values.get("path") or ".") in (".", "./")
-    for key, holders in settings.holders.items():
-        entries = values[key] if isinstance(values[key], list) else [values[key]]
-        is_local &= set(holders) <= {within(str(entry).removeprefix("../")) for entry in entries}
-    if not is_local:
-        values = {key: value for key, value in values.items() if key not in ("path", "download")}
-        values |= {
-            key: holders if len(holders) > 1 else holders[0] for key, holders in settings.holders.items()
-        }
-        output.write(settings.file.path, yaml.safe_dump(values, sort_keys=False, allow_unicode=True).encode())
-        output.notes.append(f"{settings.file.origin.name} now names the folders beside it.")
+    numbers = lines["line"].str.extract(r"^(\d{1,9})").cast(pl.Int64).to_numpy()
+    return columns, int(numbers.max(initial=-1)) + 1
 
 
 LAYOUT = DatasetLayout("yolo", _recognises, _read, _SUFFIXES, is_marked=True)

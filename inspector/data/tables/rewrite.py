@@ -60,6 +60,41 @@ def rewritten(kept: TakenRows, added: Iterable[TakenRows] = ()) -> bytes:
     return file.stored((_text_file if kept.table.dialect else _json_file)(file, kept, added))
 
 
+def can_add_column(table: TextTable, file: InputFile) -> bool:
+    """Whether the table names its columns in a way that `with_new_column` can add to."""
+    is_spaced = table.dialect is not None and table.dialect.separator == " "
+    is_list_of_rows = table.dialect is None and bool(table.positions)
+    return table.has_header and not (is_spaced or is_list_of_rows or file.is_workbook)
+
+
+def with_new_column(table: TextTable, file: InputFile, name: str, values: Sequence[str | None]) -> bytes:
+    """The file with a last column of these values, and without the rows whose value is None."""
+    edits = {row: {name: value} for row, value in enumerate(values) if value is not None}
+    kept = TakenRows(table, file, list(edits), edits)
+    if table.dialect is None:
+        return rewritten(kept)
+    records, separator = _text_records(file, table.dialect), table.dialect.separator
+    numbers = kept.record_numbers
+    header = max(at for at in range(numbers[0]) if records[at].strip(f"{separator} \r\n"))
+    width = len(_fields(records[header].rstrip("\r\n"), table.dialect))
+
+    def extended(record: str, text: str) -> str:
+        line = record.rstrip("\r\n")
+        assert table.dialect is not None
+        gaps = 1 + max(0, width - len(_fields(line, table.dialect)))
+        return line + separator * gaps + _field(text, table) + record[len(line) :]
+
+    records[header] = extended(records[header], name)
+    own = [extended(records[numbers[row]], cells[name]) for row, cells in edits.items()]
+    return file.stored(_joined_lines(_in_place(records, kept, own, []), file.text))
+
+
+def _fields(line: str, dialect: Dialect) -> list[str]:
+    """With their quotes and spaces."""
+    in_quotes, separator = r' *"(?:[^"]|"")*"|' if dialect.is_quoted else "", re.escape(dialect.separator)
+    return re.findall(f"({in_quotes}[^{separator}]*){separator}", line + dialect.separator)
+
+
 def _in_place(records: list[str], kept: TakenRows, own: list[str], added: list[str]) -> list[str]:
     numbers = kept.record_numbers
     slots: list[str | None] = list(records)
@@ -124,8 +159,7 @@ def _edited_line(record: str, row: int, taken: TakenRows) -> str:
         for name, text in taken.edits[row].items():
             fields[2 * table.cells.columns.index(name) + 1] = text
         return "".join(fields) + rest + record[len(line) :]
-    in_quotes = r' *"(?:[^"]|"")*"|' if table.dialect.is_quoted else ""
-    fields = re.findall(f"({in_quotes}[^{re.escape(separator)}]*){re.escape(separator)}", line + separator)
+    fields = _fields(line, table.dialect)
     for name, text in taken.edits[row].items():
         old = fields[table.positions[name]]
         space = " " * (table.dialect.is_spaced and old.startswith(" "))
@@ -270,6 +304,14 @@ def with_cells(table: Any, edits: CellEdits) -> Any:
     import pyarrow as pa
 
     for name in {name for cells in edits.values() for name in cells}:
+        if name not in table.column_names:
+            texts = pl.Series(
+                [edits.get(row, {}).get(name) for row in range(table.num_rows)], dtype=pl.String
+            )
+            is_whole = texts.drop_nulls().str.contains(r"^\d{1,9}$").all()
+            table = table.append_column(
+                name, pa.nulls(table.num_rows, pa.int64() if is_whole else pa.string())
+            )
         column, values = table.schema.field(name), table[name].to_pylist()
         kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
         for row, cells in edits.items():

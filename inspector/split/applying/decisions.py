@@ -6,7 +6,7 @@ import polars as pl
 
 from inspector.base.codes import NONE, codes_in
 from inspector.base.errors import refusal
-from inspector.base.words import counted, quoted, shown
+from inspector.base.words import counted, free_name, quoted, shown
 from inspector.data.cases import Cases
 from inspector.data.layouts.output import Correction
 from inspector.data.partitions import renamed
@@ -21,11 +21,21 @@ class RowDecisions:
     """`rows` has a row for each case of the source, with the columns `before`, `after` and `label`.
 
     Partitions are spelled as in the source. `after` is null for an excluded case, and `label` for one
-    that keeps its label.
+    that keeps its label. A new split may have partitions that the source lacks.
     """
 
     cases: Cases
     rows: pl.DataFrame
+    is_new_split: bool = False
+    new_column: str | None = None  # the column of partitions that a table gets
+
+    @classmethod
+    def of_new_split(cls, cases: Cases, after: pl.Series, column: str = "split") -> "RowDecisions":
+        """`after` has each case's partition, or null. A table with no partitions gets `column`."""
+        rows = pl.DataFrame({"before": cases.stated_partitions, "after": after.cast(pl.String)})
+        needs_column = cases.columns.partition is None and cases.listing.can_add_column
+        new_column = free_name(column, cases.table.cells.columns) if needs_column else None
+        return cls(cases, rows.with_columns(label=pl.lit(None, pl.String)), True, new_column)
 
     @property
     def is_moved(self) -> pl.Series:
@@ -34,18 +44,19 @@ class RowDecisions:
     @property
     def sizes(self) -> dict[str, int]:
         counts = dict(self.rows["after"].drop_nulls().value_counts().rows())
-        return {name: counts.get(name, 0) for name in self.rows["before"].unique(maintain_order=True)}
+        names = self.rows["after" if self.is_new_split else "before"].drop_nulls().unique(maintain_order=True)
+        return {name: counts.get(name, 0) for name in names}
 
     def correction(self) -> Correction:
         """Where the partition is a cell of the row, and not its file, a move edits that cell."""
         cases, rows = self.cases, self.rows
-        listing, column = cases.listing, str(cases.columns.partition)
+        listing, column = cases.listing, cases.columns.partition
         edits = {
             row: {str(cases.columns.label): rows["label"][row]}
             for row in rows["label"].is_not_null().arg_true()
         }
         before, after = rows["before"], rows["after"]
-        if column != listing.partition:
+        if column and column != listing.partition:
             for row in self.is_moved.arg_true():
                 edits.setdefault(row, {})[column] = after[row]
             before = (
@@ -64,7 +75,7 @@ class RowDecisions:
                         cause,
                         "Boxes and masks are never edited: undo that decision, or exclude the case.",
                     )
-        return Correction(before.to_list(), after.to_list(), edits)
+        return Correction(before.to_list(), after.to_list(), edits, self.is_new_split, self.new_column)
 
     def notes(self) -> list[str]:
         """A moved case keeps its id, which its new partition may have already."""
@@ -101,7 +112,7 @@ def row_decisions(cases: Cases, state: SplitState) -> RowDecisions:
     sizes = rows.group_by("then", "before", maintain_order=True).len().sort("len", maintain_order=True)
     spelling = dict(sizes.select("then", "before").rows())
     if unknown := set(rows["now"].drop_nulls().unique()).difference(spelling):
-        cause = f"Has no partition {quoted(min(unknown))}, which the corrected split uses."
+        cause = f"The data set has no partition {quoted(min(unknown))}, which the corrected split uses."
         raise refusal(cases.table.file, cause, "Add the partition to the data set, and import it again.")
     after = pl.when(pl.col("now") == pl.col("then")).then("before").otherwise(pl.col("now").replace(spelling))
     return RowDecisions(cases, rows.select("before", after=after, label=_new_labels(cases, state.labels, at)))

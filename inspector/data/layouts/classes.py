@@ -1,0 +1,33 @@
+"""A folder of files that has no partitions yet. Its subfolders, if it has any, are the classes."""
+
+from dataclasses import replace
+
+from inspector.base.holes import Answer
+from inspector.data.files import is_inert
+from inspector.data.layouts.file_tree import checked_names, read_tree
+from inspector.data.layouts.folders import has_inner_partitions
+from inspector.data.layouts.homes import Home, files_in, may_be_partition
+from inspector.data.layouts.listing import DatasetLayout, DatasetSource, Listing
+from inspector.data.names import UNSPLIT
+
+
+def _recognises(source: DatasetSource) -> bool:
+    if not source.is_folder or source.options.layout:
+        return source.is_folder
+    return not has_inner_partitions(source) and sum(not is_inert(name) for name in source.files) > 1
+
+
+def _read(source: DatasetSource) -> Listing:
+    names = checked_names(source)
+    # A script beside the classes is no case, unless the cases are scripts.
+    data = [name for name in names if not is_inert(name)]
+    homes = [Home(UNSPLIT, "")]
+    _, listing = read_tree(source, homes, files_in(homes, data if 2 * len(data) > len(names) else names))
+    if sum(may_be_partition(path.name) for path in source.subfolders) < 2:
+        return listing
+    return replace(
+        listing, ways_to_divide=(Answer("The subfolders are partitions", (("layout", "folders"),)),)
+    )
+
+
+LAYOUT = DatasetLayout("classes", _recognises, _read)
