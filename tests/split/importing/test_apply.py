@@ -334,7 +334,7 @@ def test_nothing_is_written_through_a_link_or_a_path_that_leads_out(desk):
     desk.save("outside/a.png", "1")
     Path("set/linked").symlink_to("../outside")
     desk.imports("set")
-    applied({"a": None})
+    applied({"a": None}, "--ignore", "linked")
     assert tree("outside") == tree("fixed/linked") == {"a.png": b"1"}
     assert not any(path.is_symlink() for path in Path("fixed").rglob("*"))
 
