@@ -43,4 +43,5 @@ class CheckResult:
 
     status: Status
     json: Callable[[], bytes | Iterator[bytes]]
-    lines: Callable[[], list[str]]  # for people; the verdict is among them
+    lines: Callable[[], list[str]]  # for people
+    ends_in_verdict: bool = False  # otherwise the lines start with it

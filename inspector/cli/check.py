@@ -5,8 +5,9 @@ from pathlib import Path
 import click
 
 from inspector.base.errors import InputError
-from inspector.cli.terminal import PATH, gate_options, print_json, progress_bar, say
-from inspector.kinds import KINDS, part_of
+from inspector.base.verdict import Status
+from inspector.cli.terminal import PATH, gate_options, print_json, progress_bar, say, say_next_steps
+from inspector.kinds import KINDS, SPLIT, part_of
 from inspector.review.gate import GateReports
 
 
@@ -37,9 +38,12 @@ def command(path: Path, as_json: bool, kind: str | None, summary: Path | None, j
         if as_json and kind and KINDS[kind].error_result:
             print_json(KINDS[kind].error_result)
         raise
-    reports.write(path.name, result.status, lines)
+    # A CI service shows a report's first line.
+    reports.write(path.name, result.status, [*lines[-1:], *lines[:-1]] if result.ends_in_verdict else lines)
     if as_json:
         print_json(result.json())
     else:
         say("\n".join(lines))
+        if kind == SPLIT.name and result.status is Status.FINDINGS:
+            say_next_steps(path)
     raise click.exceptions.Exit(int(result.status))

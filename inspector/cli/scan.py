@@ -8,7 +8,7 @@ import msgspec
 
 from inspector.base.verdict import Status
 from inspector.cli.options import with_options
-from inspector.cli.terminal import FORCE, PATH, gate_options, print_json, progress_bar, say
+from inspector.cli.terminal import FORCE, PATH, gate_options, print_json, progress_bar, say, say_next_steps
 from inspector.split.building.request import SCAN_OPTIONS, scan_request
 
 
@@ -37,13 +37,16 @@ def command(cases: Path | None, output: Path | None, as_json: bool, **options: A
     with progress_bar() as progress:
         outcome = scan_each_fold(request, output, progress, force=options["force"])
     name = cases.absolute().name if cases else "files"
-    reports.write(name, outcome.status, [outcome.headline, *outcome.lines])
+    reports.write(name, outcome.status, [outcome.headline, *outcome.lines[:-1]])
+    if output is not None:
+        say(f"Wrote {output}.", err=True)
     if as_json:
         print_json(msgspec.json.encode(outcome.report))
     else:
         say("\n".join(outcome.lines))
-    if output is not None:
-        say(f"Wrote {output}.", err=True)
-    elif outcome.status is Status.FINDINGS and not as_json:
-        say("To review or repair the leaks, save the split with -o SPLIT.json.", err=True)
+    if outcome.status is Status.FINDINGS and not as_json:
+        if output is None:
+            say("To review or repair the leaks, save the split with -o SPLIT.json.", err=True)
+        else:
+            say_next_steps(output)
     raise click.exceptions.Exit(int(outcome.status))

@@ -10,6 +10,7 @@ import click
 
 from inspector.base.errors import refusal
 from inspector.base.progress import Progress, silent
+from inspector.base.quoting import command_line
 from inspector.base.spelling import AS_FLAGS
 
 Command = TypeVar("Command", bound=Callable[..., object])
@@ -53,6 +54,13 @@ def export_options(command: Command) -> Command:
 def say(message: str, *, err: bool = False) -> None:
     """Print a message, with the options that it mentions as flags."""
     click.echo(AS_FLAGS(message), err=err)
+
+
+def say_next_steps(split: Path) -> None:
+    """The commands that go on from a split that leaks."""
+    name = command_line([str(split)])
+    click.echo(f"To see the leaks:   inspector {name}", err=True)
+    click.echo(f"To plan a repair:   inspector repair {name} --dry-run", err=True)
 
 
 def print_export(folder: Path, head: str, notes: Sequence[str]) -> None:

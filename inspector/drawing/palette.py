@@ -94,8 +94,10 @@ class Shape(Enum):
     STAR = _polygon(10, 1.35, dent=0.55)
     WEDGE = _polygon(3, 1.3, turn=0.5)
     HEXAGON = _polygon(6, 1.1, turn=0.5)
+    CROSS = _polygon(8, 1.35, turn=1, dent=0.3)  # for what is excluded; no series has it
 
 
 def series_shape(series: int) -> Shape:
     """Seven shapes and ten colours give seventy different marks."""
-    return list(Shape)[series % len(Shape)]
+    shapes = [shape for shape in Shape if shape is not Shape.CROSS]
+    return shapes[series % len(shapes)]

@@ -33,7 +33,7 @@ class Cell(NamedTuple):
     text: str
     colour: Colour | None = None
     icon: QIcon | None = None
-    tip: str = ""  # the text itself when empty
+    tip: str = ""  # more for the tooltip
     plot: Callable[[QPainter, QRectF], None] | None = None  # painted under the text
 
 
@@ -82,9 +82,9 @@ class _RowPainter:
         if cell.icon is not None:
             cell.icon.paint(painter, place.left(), place.center().y() - 7, 16, 16)
             place.adjust(22, 0, 0, 0)
-        text = painter.fontMetrics().elidedText(
-            shown(cell.text, 300), self._table.textElideMode(), place.width()
-        )
+        # A name that has been shortened already has its telling part at the start.
+        mode = Qt.TextElideMode.ElideRight if "…" in cell.text else self._table.textElideMode()
+        text = painter.fontMetrics().elidedText(shown(cell.text, 300), mode, place.width())
         painter.setPen(colour(Ink.TEXT if cell.colour is None else cell.colour))
         painter.drawText(place, RIGHT if is_numeric else LEFT, text)
 
@@ -136,7 +136,11 @@ class _Model(QAbstractTableModel):
         if role not in (_DISPLAY, _TOOLTIP):
             return None
         cell = self.cells_of(index.row())[index.column()]
-        return shown(cell.text, 300) if role == _DISPLAY else tooltip(cell.tip or cell.text)
+        if role == _DISPLAY:
+            return shown(cell.text, 300)
+        # The text may be cut, so the tooltip has it, unless it is a number or the tip is its longer form.
+        is_told = self.columns[index.column()].numeric or cell.text in cell.tip or "…" in cell.text
+        return tooltip(cell.tip if cell.tip and is_told else f"{cell.text}\n{cell.tip}".strip())
 
     def cells_of(self, row: int) -> list[Cell]:
         if row not in self.seen:

@@ -6,7 +6,7 @@ import pytest
 
 from inspector.drawing.layout import MAX_NODES, lay_out
 from inspector.drawing.palette import Ink
-from inspector.drawing.scene import Labels, Lines, Marks
+from inspector.drawing.scene import Boxes, Labels, Lines, Marks
 from inspector.drawing.svg import scene_svg
 from inspector.split.component_list import ListQuery, Show, listing
 from inspector.split.edits import actions
@@ -58,7 +58,9 @@ def test_nodes_stay_put_through_every_kind_of_edit():
         assert places(draw_case(state, 2)) == first
     scene = draw_case(state, 2)
     assert lines(scene, dashed=True) == 3
-    assert {"outline: where it was", "hollow: excluded"} <= {key.text for key in scene.legend}
+    looks = [(key.shape, key.hollow) for key in scene.legend if key.shape]
+    assert {"moved from here", "excluded"} <= {key.text for key in scene.legend}
+    assert len(set(looks)) == len(looks)
 
 
 def test_a_group_has_no_centre_among_its_members():
@@ -110,3 +112,18 @@ def test_a_component_shows_a_crossing_exactly_when_it_is_mixed(seed):
         assert sorted(places(scene)) == graph.tolist()
         assert bool(lines(scene, colour=Ink.WRONG)) == state.components.mixed[graph].any()
     assert "nan" not in scene_svg(draw_overview(state, listing(state, ListQuery(Show.ALL))), 600, 400)
+
+
+def test_a_dense_component_of_pictures_is_drawn_as_its_distinct_ones():
+    names = [f"c{number}" for number in range(9)]
+    links = [f"{one} {other}" for one in names for other in names if one < other]
+    evidence = [{}] * len(links) + [{"source": "exact", "score": 1, "group": "exact: 1"}] * 2
+    made = document_of({"train": " ".join(names[1:]), "test": "c0"}, [*links, "c0 c1", "c0 c2"])
+    made["link_evidence"] = evidence
+    assert any(isinstance(layer, Lines) for layer in draw_case(state_of(made), 0).layers)
+    for case in made["cases"]:
+        case["path"] = f"{case['id']}.png"
+    layers = draw_case(state_of(made), 0).layers
+    assert not any(isinstance(layer, Lines) for layer in layers)
+    assert [len(layer.rects) for layer in layers if isinstance(layer, Boxes)] == [6, 1]
+    assert sum(len(layer.points) for layer in layers if isinstance(layer, Marks)) == 9

@@ -14,7 +14,7 @@ from inspector.gui.split.focus import whereabouts
 from inspector.gui.surface import draw_picture, series_icon
 from inspector.gui.theme import colour, theme
 from inspector.gui.thumbnails import as_qimage
-from inspector.gui.widgets import Line, column, label, row
+from inspector.gui.widgets import Line, column, label, row, tooltip
 from inspector.gui.worker import Worker
 from inspector.review.kind import Outcome
 from inspector.split.case_files import Marked
@@ -69,6 +69,8 @@ class CaseSide(QWidget):
 
     def name_case(self, state: SplitState, case: int) -> None:
         self.show_name(state.split.id(case), whereabouts(state, case), int(state.partition[case]))
+        self._name.setText(state.split.short_id(case))
+        self._name.setToolTip(tooltip(state.split.id(case)))
         self.label.setText(breakable(state.labels.name(case)) if state.labels else "")
         self.label.setVisible(state.labels is not None)
 

@@ -12,7 +12,7 @@ from inspector.base.arrays import NO_INDICES, Indices
 from inspector.base.words import counted, shown
 from inspector.drawing.palette import Ink
 from inspector.gui.table import Cell, Column, Table
-from inspector.gui.theme import colour
+from inspector.gui.theme import colour, icon
 from inspector.gui.widgets import Segments, button, column, field
 from inspector.gui.worker import Job, Worker
 from inspector.split.component_list import ListQuery, Order, Show, fixed_leads, listing, search
@@ -53,9 +53,16 @@ class ComponentRows:
         shares = [
             f"{counts[code]:,} {shown(state.split.partitions[code])}" for code in np.flatnonzero(counts)[:20]
         ]
-        crossing = int(state.components.crossing[case])
+        crossing, name = int(state.components.crossing[case]), state.split.id(case)
+        if self.query.show is Show.FIXED:  # it has no bar, whose colours would read as a mix
+            sign = icon("check-circle-outline", Ink.GOOD)
+            return [
+                Cell(state.split.short_id(case), icon=sign, tip=name),
+                Cell(f"{size:,}", Ink.MUTED, tip="\n".join(shares)),
+                Cell("fixed", Ink.GOOD),
+            ]
         return [
-            Cell(state.split.short_id(case), None if size else Ink.MUTED, tip=state.split.id(case)),
+            Cell(state.split.short_id(case), None if size else Ink.MUTED, tip=name),
             Cell(f"{size:,}", tip="\n".join(shares), plot=partial(_plot_shares, counts)),
             Cell(
                 f"{crossing:,}", Ink.WRONG if crossing else Ink.MUTED, tip=counted(crossing, "crossing link")

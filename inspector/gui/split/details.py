@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QTabWidget, QWidget
 
 from inspector.base.arrays import Indices
 from inspector.base.words import counted, shown
-from inspector.drawing.palette import Ink, series_shape
+from inspector.drawing.palette import Ink, Shape
 from inspector.gui.actions import Actions
 from inspector.gui.split.focus import Focus, Picked, whereabouts
 from inspector.gui.split.tiles import difference
@@ -50,7 +50,7 @@ class ComponentDetails(QFrame):
         self._focus: Focus | None = None
         self._scope = Line(role="strong")
         self._status = label(role="chip")
-        self.about = label("", "small", wrap=True)
+        self.about = Line(role="small")
         self.reason = field("Reason for moves and exclusions", "Reason for your next moves (optional)")
         self._choices = [
             commands.button(f"assign-{code + 1}", "choice")
@@ -64,7 +64,7 @@ class ComponentDetails(QFrame):
         self.conflicts.hide()
         self._whole = self._whole_panel(commands)
 
-        others = [Column("Partition", 76), Column("Label", 150)] if split.labels else [Column("Partition")]
+        others = [Column("Partition", 78), *[Column("Label")] * bool(split.labels)]
         self.cases = Table("Cases", [Column("Case"), *others], many=True)
         self.links = Table("Links", [Column("Link"), Column("Evidence", 112)], "No link.", many=True)
         self.tabs = QTabWidget()
@@ -72,8 +72,6 @@ class ComponentDetails(QFrame):
         for tab, title in ((self.cases, "Cases"), (self.links, "Links"), (why, "Why")):
             self.tabs.addTab(tab, title)
         self._tab = CASES
-        self.about.setMaximumHeight(48)
-        self.about.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.tabs.setMinimumHeight(130)
         content = panel(column(self._whole, self._deciding, (self.tabs, 1), self.about, margin=5, spacing=4))
         self.setLayout(column(scrolling(content), margin=3))
@@ -140,12 +138,14 @@ class ComponentDetails(QFrame):
         locks = focus.state.decisions.locked[picked.cases if len(picked.cases) else focus.case]
         self._lock.setText("Unlock" if locks.all() else "Lock")
         if len(picked.cases) + len(picked.edges) == 1:
-            self.about.setText(
+            text = (
                 focus.about_case(picked.cases[0]) if len(picked.cases) else focus.about_edge(picked.edges[0])
             )
+            self.about.setText("\n".join(reversed(text.splitlines())))  # the id is in the table already
         self.about.setVisible(len(picked.cases) + len(picked.edges) == 1)
 
     def go_to(self, tab: int) -> None:
+        self.keep_tab(tab)  # the component may still be on its way
         self.tabs.setCurrentIndex(tab)
         widget = self.tabs.currentWidget()
         widget.setFocus()
@@ -202,7 +202,7 @@ class ComponentDetails(QFrame):
         self.partitions.setSelectionMode(Table.SelectionMode.NoSelection)
         self.partitions.setFixedHeight(26 * min(len(self._split.partitions), 5) + 32)
         steps = [("judge", "Judge the pairs side by side…")] * has_duplicates(self._split)
-        steps += [("next", "Review the components"), ("default-repair", "Preview the recommended repair")]
+        steps += [("next", "Review the components"), ("default-repair", "Preview the default repair")]
         steps += [("threshold", "Try a threshold on the scores…")] * has_scores(self._split)
         buttons = [commands.button(name, "choice", text, show_key=True) for name, text in steps]
         links = row(commands.button("score", "quiet", "Score…"), None, self.conflicts, spacing=0)
@@ -228,11 +228,12 @@ def _case_cells(focus: Focus, row: int) -> list[Cell]:
     state, case = focus.state, int(focus.graph.cases[row])
     now, first = int(state.partition[case]), int(state.split.partition[case])
     ink = None if state.components.lead[case] == state.components.lead[focus.case] else Ink.MUTED
-    mark = mark_icon(first, series_shape(first), hollow=True) if now == EXCLUDED else series_icon(now)
+    mark = mark_icon(first, Shape.CROSS) if now == EXCLUDED else series_icon(now)
     lock = icon("lock-outline") if state.decisions.locked[case] else None
+    place = "excluded" if now == EXCLUDED else state.split.partitions[now]
     cells = [
         Cell(state.split.short_id(case), ink, mark, state.split.id(case)),
-        Cell(whereabouts(state, case), Ink.MUTED if now == first else Ink.PRIMARY, lock),
+        Cell(place, Ink.MUTED if now == first else Ink.PRIMARY, lock, whereabouts(state, case)),
     ]
     return cells + ([Cell(state.labels.name(case), ink)] if state.labels else [])
 
@@ -247,4 +248,4 @@ def _edge_cells(focus: Focus, row: int) -> list[Cell]:
     stands, tip = focus.standing.stands[edge], focus.about_edge(edge)
     ink = Ink.WRONG if focus.standing.crossing[edge] else None if stands else Ink.MUTED
     text = " · ".join(facts) or focus.edge_status(edge) if stands else focus.edge_status(edge)
-    return [Cell(focus.edge_name(edge), ink, tip=tip), Cell(text, Ink.MUTED, tip=tip)]
+    return [Cell(focus.edge_name(edge, short=True), ink, tip=tip), Cell(text, Ink.MUTED, tip=tip)]

@@ -4,17 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 
-from inspector.base.arrays import NO_INDICES, Indices
+from inspector.base.arrays import NO_INDICES, Flags, Indices
 from inspector.base.words import shown
 from inspector.drawing.scene import Scene
 from inspector.split.component_graph import ComponentGraph, EdgeStatus
+from inspector.split.duplicates import found_groups
 from inspector.split.edits.decisions import EXCLUDED
 from inspector.split.explain.paths import LinkEvidence, evidence_of
-from inspector.split.scenes.component import Excerpt, draw_component, first_leak
+from inspector.split.judging.viewing import CaseReader
+from inspector.split.scenes.component import Excerpt, draw_component, first_leak, part_to_draw
+from inspector.split.scenes.contact_sheet import ContactSheet
 from inspector.split.state import SplitState
 
 
@@ -34,12 +36,12 @@ class Focus:
     counts: Indices  # that component's cases in each partition
     graph: ComponentGraph
     standing: EdgeStatus
-    excerpt: Excerpt
+    excerpt: Excerpt | ContactSheet
     scene: Scene
 
     @classmethod
     def of(
-        cls, state: SplitState, case: int, around: Sequence[int], base: Path, last: "Focus | None"
+        cls, state: SplitState, case: int, around: Sequence[int], reader: CaseReader, last: "Focus | None"
     ) -> "Focus":
         """After an edit, the same part of a large component stays in view as in `last`."""
         if last is None or not last.graph.still_holds(state, case):
@@ -50,8 +52,8 @@ class Focus:
                 case = _still_mixed(state, case, graph)
         case, standing = remaining_case(state, case), EdgeStatus.of(state, graph)
         if excerpt is None or (len(around) and not excerpt.is_whole):
-            excerpt = Excerpt.of(state, graph, around or first_leak(graph, standing, case))
-        scene = draw_component(state, excerpt, standing, base)
+            excerpt = part_to_draw(state, graph, around or first_leak(graph, standing, case))
+        scene = draw_component(state, excerpt, standing, reader)
         return cls(state, case, state.shares(case), graph, standing, excerpt, scene)
 
     @cached_property
@@ -60,10 +62,15 @@ class Focus:
         crossing = self.standing.crossing
         return np.concatenate([np.flatnonzero(crossing), np.flatnonzero(~crossing)])
 
+    @cached_property
+    def _is_found(self) -> Flags:
+        """For each name of a group: whether it is only a finder's number, which tells a reader nothing."""
+        return found_groups(self.state.split)
+
     @property
     def title(self) -> str:
         lead, others = self.state.components.lead[self.case], int(self.counts.sum()) - 1
-        return shown(self.state.split.id(lead), 60) + (f" and {others:,} more" if others > 0 else "")
+        return self.state.split.short_id(lead) + (f" and {others:,} more" if others > 0 else "")
 
     def ends(self, edge: int) -> list[int]:
         """A link's two cases, or a membership's one."""
@@ -107,8 +114,9 @@ class Focus:
         evidence = self.state.split.evidence
         return "" if evidence is None else str(evidence.groups.names[int(self.graph.groups[group])])
 
-    def edge_name(self, edge: int) -> str:
-        names = [shown(self.state.split.id(case), 60) for case in self.ends(edge)]
+    def edge_name(self, edge: int, *, short: bool = False) -> str:
+        split = self.state.split
+        names = [split.short_id(case) if short else shown(split.id(case), 60) for case in self.ends(edge)]
         if edge < self.graph.link_count:
             return " – ".join(names)
         group = self.group_name(self.graph.edges[edge, 1] - len(self.graph.cases))
@@ -126,7 +134,8 @@ class Focus:
     def about_case(self, case: int) -> str:
         split, graph = self.state.split, self.graph
         edges = graph.edges_at(graph.node_of(case))
-        groups = graph.edges[edges[edges >= graph.link_count][:3], 1] - len(graph.cases)
+        groups = graph.edges[edges[edges >= graph.link_count], 1] - len(graph.cases)
+        groups = groups[~self._is_found[graph.groups[groups]]][:3]
         facts = [
             whereabouts(self.state, case),
             "locked" * bool(self.state.decisions.locked[case]),

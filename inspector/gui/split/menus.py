@@ -43,7 +43,7 @@ def repair_actions(page: "SplitPage") -> list[Action]:
     return [
         # With no leak left, there may still be duplicates to exclude.
         at_rest("repair", "Compare repairs…", REVIEW, compare, ["Ctrl+R"], "auto-fix", starts_group=True),
-        planning("default-repair", "Preview the recommended repair", REVIEW, plan, ["A"], "swap-horizontal"),
+        planning("default-repair", "Preview the default repair", REVIEW, plan, ["A"], "swap-horizontal"),
         previewing(
             "apply", "Apply the plan", REVIEW, lambda: bar.apply(page.reason), ["Ctrl+Return", "A"], "check"
         ),

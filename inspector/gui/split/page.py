@@ -29,7 +29,7 @@ from inspector.split.case_files import files_are_in
 from inspector.split.component_list import Show
 from inspector.split.duplicates import label_conflicts
 from inspector.split.edits.change import SplitChange
-from inspector.split.judging.viewing import has_contents
+from inspector.split.judging.viewing import CaseReader, has_contents
 from inspector.split.scenes.overview import draw_overview
 from inspector.split.state import SplitState
 from inspector.split.summary import SplitSummary, partition_sizes, summarise
@@ -51,7 +51,7 @@ class SplitPage(Page[SplitState, SplitChange]):
         self._state: SplitState | None = None  # the one on show
         self._was_previewing = False  # an applied plan's state is on show already, under another headline
         self._is_paused = False
-        self._base: Path | None = None
+        self._reader: CaseReader | None = None
         self._trail = session.review.trail
         self._original_sizes = tuple(partition_sizes(split, split.partition).tolist())
 
@@ -122,7 +122,8 @@ class SplitPage(Page[SplitState, SplitChange]):
             self.bar.discard()
         state = self.session.state if self.bar.preview is None else self.bar.preview.after
         base, viewer = self.session.review.outcome.assets, self.session.viewer
-        if base != self._base:
+        if self._reader is None or base != self._reader.assets:
+            self._reader = CaseReader(self.session.review.outcome)
             lost = self._show_lost
             viewer.run(lambda job: None if files_are_in(state.split, base) else base, lost, topic="files")
         elif state is self._state and self._was_previewing == self.is_previewing:
@@ -135,7 +136,7 @@ class SplitPage(Page[SplitState, SplitChange]):
             and self.session.review.trail is not self._trail
         ):
             self._revisit(self._case_of_edit(last.target))
-        self._state, self._base, self._trail = state, base, self.session.review.trail
+        self._state, self._trail = state, self.session.review.trail
         self._was_previewing = self.is_previewing
         viewer.run(lambda job: summarise(state), self._show_summary, topic="summary")
         self._show_in_view()
@@ -144,13 +145,13 @@ class SplitPage(Page[SplitState, SplitChange]):
         (self.components.table if self.shows_graph else self.gallery.view).setFocus()
 
     def show_view(self, view: int) -> None:
-        """The graph opens on the component of the gallery's current row."""
+        """The graph points at the gallery's current row. It selects nothing, since X would exclude that."""
         if view != self.views.currentIndex():
             self._choose_view(view)
             self.focus = None
             self._show_in_view()
-            case = self.gallery.case if view == GRAPH else None
-            self.go_to(case, None if case is None else Picked(np.array([case])))
+            pair = self.gallery.pair if view == GRAPH else []
+            self.go_to(pair[0] if pair else None, pointed=pair)
             self.take_focus()
 
     def show_graph(self) -> None:
@@ -286,10 +287,10 @@ class SplitPage(Page[SplitState, SplitChange]):
         )
 
     def _draw_focus(self, around: Sequence[int] = ()) -> None:
-        state, case, base, last = self._state, self.case, self._base, self.focus
-        if state is not None and case is not None and base is not None:
+        state, case, reader, last = self._state, self.case, self._reader, self.focus
+        if state is not None and case is not None and reader is not None:
             self.session.viewer.run(
-                lambda job: Focus.of(state, case, around, base, last), self._show_focus, topic="drawing"
+                lambda job: Focus.of(state, case, around, reader, last), self._show_focus, topic="drawing"
             )
 
     def _show_focus(self, focus: Focus) -> None:

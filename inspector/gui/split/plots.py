@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QFrame
 
 from inspector.base.arrays import Indices
+from inspector.base.short_names import told_apart
 from inspector.base.words import counted, shown
 from inspector.drawing.palette import Ink
 from inspector.gui.split.tiles import difference
@@ -22,18 +23,18 @@ from inspector.split.model import Split
 from inspector.split.state import SplitState
 from inspector.split.summary import label_counts, leak_matrix
 
-_MAX_PARTITIONS = 50
+_MAX_PARTITIONS, _LABEL_LETTERS = 50, 26
 
 
 class Plot(QFrame):
     """A table with a column for each partition. It is worked out only while it is seen."""
 
-    def __init__(self, split: Split, viewer: Worker, corner: str, text: str, least_width: int) -> None:
+    def __init__(self, split: Split, viewer: Worker, corner: str, text: str, min_width: int) -> None:
         super().__init__()
         self._viewer, self._names = viewer, [shown(name, 30) for name in split.partitions[:_MAX_PARTITIONS]]
-        fit = len(self._names) * least_width <= 480
-        columns = [Column(name, 0 if fit else least_width, True) for name in self._names]
-        self.table = Table(text, [Column(corner, 104 if fit else 80), *columns])
+        fit = len(self._names) * min_width <= (380 if corner else 480)
+        columns = [Column(name, 0 if fit else min_width, True) for name in self._names]
+        self.table = Table(text, [Column(corner, 200 if corner else 104 if fit else 80), *columns])
         self.table.setSelectionMode(Table.SelectionMode.NoSelection)
         self.table.verticalHeader().setDefaultSectionSize(36)
         self.table.horizontalHeader().setProperty("role", "" if fit else "narrow")
@@ -95,9 +96,11 @@ class LabelBars(Plot):
                 )
 
             if (labels := split.labels) is not None:
-                codes = range(len(self._names))
+                codes, names = range(len(self._names)), labels.names.to_list()
+                short = told_apart(names, _LABEL_LETTERS)
                 self.table.set_rows(
-                    len(labels.names), lambda row: [labels.names[row], *(cell(row, c) for c in codes)]
+                    len(labels.names),
+                    lambda row: [Cell(short[row], tip=names[row]), *(cell(row, c) for c in codes)],
                 )
 
         states = replace(state, decisions=Decisions.none(split)), state

@@ -10,7 +10,7 @@ from inspector.base.arrays import Indices
 from inspector.base.words import counted, shown
 from inspector.gui.actions import Actions
 from inspector.gui.session import Session
-from inspector.gui.widgets import WARN, Line, column, row, set_look
+from inspector.gui.widgets import WARN, Line, column, label, row, set_look, tooltip
 from inspector.gui.worker import Job
 from inspector.split.edits.change import SplitChange
 from inspector.split.kind import plan_edit
@@ -20,6 +20,7 @@ from inspector.split.repair.planner import STRATEGIES, plan_repair
 from inspector.split.state import SplitState
 
 _QUICK_CASES = 100_000
+_MAX_LETTERS = 600
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +42,7 @@ class PreviewBar(QFrame):
         super().__init__()
         self.setProperty("role", "notice")
         self.preview: PlanPreview | None = None
-        self.headline, self.detail = Line(role="strong"), Line()
+        self.headline, self.detail = Line(role="strong"), label(wrap=True)
         self._session = session
 
     def lay_out(self, commands: Actions) -> None:
@@ -92,7 +93,8 @@ class PreviewBar(QFrame):
             headline = f"{title}: the plan {plan.headline}. This is a preview; nothing is changed yet."
             details = [*plan.warnings, *plan.frozen_lines, *_largest_loss(plan), plan.proof]
             self.headline.setText(headline)
-            self.detail.setText(" ".join(details))
+            self.detail.setText(shown(" ".join(details), _MAX_LETTERS))
+            self.detail.setToolTip(tooltip("\n".join(details)))
             set_look(self, tone=WARN if plan.warnings else "")
             self._session.notice.hide()
             self.show()

@@ -65,8 +65,8 @@ class Scan:
         return summarise(self.state).verdict.status
 
     def lines(self) -> list[str]:
-        """What was read and found, and then what `check` says of the split."""
-        return [*self.reading_lines(), *text_lines(self.state)]
+        """What was read and found, and then in brief what `check` says of the split."""
+        return [*self.reading_lines(), *text_lines(self.state, brief=True)]
 
     def reading_lines(self) -> list[str]:
         ids, faults = self.contents.ids, list(self.found.unreadable.items())

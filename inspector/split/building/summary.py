@@ -71,8 +71,14 @@ class ImportSummary:
             *(f"  {note.text}" for note in self.notes if not note.is_warning),
         ]
         for source in self.sources:
-            lines += [f"{shown(source.name)} ({source.read_as})", f"  {source}"]
-            lines += [f"  {note.text}" for note in source.notes if not note.is_warning]
+            notes = [note.text for note in source.notes if not note.is_warning]
+            if source.is_finder:  # its method is in the split and in the report
+                lines.append(" ".join([f"{shown(source.name)}: {source}", *notes]))
+            else:
+                lines += [
+                    f"{shown(source.name)} ({source.read_as})",
+                    *(f"  {each}" for each in (source, *notes)),
+                ]
         return lines
 
     def _inventory_lines(self) -> Iterator[str]:
@@ -87,9 +93,10 @@ class ImportSummary:
             *self.reading_lines(),
             f"Wrote {shown(str(self.path), 500)}, with {counted(self.outcome.links, 'link')}; "
             f"the largest component has {counted(self.outcome.largest, 'case')}.",
-            f"{self.outcome.headline}. {self.outcome.assessment.basis}",
-            *(f"  {hole}" for hole in self.outcome.assessment.holes),
             LIMITS_OF_THE_CHECK,
+            self.outcome.assessment.basis,
+            *self.outcome.assessment.hole_texts,
+            f"{self.outcome.headline}.",
         ]
         return "\n".join(lines)
 

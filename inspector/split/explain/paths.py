@@ -48,12 +48,15 @@ class LinkEvidence:
     revocable: bool = False  # an ordinary link is among them
 
     def __str__(self) -> str:
+        groups = [quoted(group) for group in self.groups]
+        # A finder's group has only a number for a name, so its score and source come first.
         parts = [
             f"{words} {_few(values)}"
             for words, values in (
-                ("both in group", [quoted(group) for group in self.groups]),
+                ("both in group", [] if self.scores else groups),
                 ("score", [f"{score:.12g}" for score in self.scores]),
                 ("from", [shown(source) for source in self.sources]),
+                ("both in group", groups if self.scores else []),
             )
             if values
         ]

@@ -55,7 +55,15 @@ class Contents:
             return BoxedPicture(content, self._boxes.boxes(path) if path else [])
         if isinstance(content, NoPicture):
             return content
-        return excerpt(content, "" if other is None else self.reader.text(other))
+        if other is None or other == case:
+            return excerpt(content, "")
+        if (span := self.reader.span(case, other)) and span.has_surroundings:
+            pieces = [(span.short, False)] if span.case == case else span.excerpt(EXCERPT_LETTERS)
+            return Excerpt(
+                _from_first_mark([(re.sub(r"\s+", " ", text), mark) for text, mark in pieces]),
+                marks_shared=True,
+            )
+        return excerpt(content, self.reader.text(other))
 
     def usual_length(self, cases: Indices) -> int:
         """A length that four in five of these cases' texts stay within, judged from a few."""
@@ -122,7 +130,7 @@ def _shared_passages(text: str, other: str) -> Marked:
 
 def _from_first_mark(pieces: Marked) -> Marked:
     pieces = [(piece, is_marked) for piece, is_marked in pieces if piece]
-    if len(pieces) > 1 and not pieces[0][1] and len(pieces[0][0]) > 3 * _LEAD_IN:
+    if len(pieces) > 1 and not pieces[0][1] and len(pieces[0][0]) > 2 * _LEAD_IN:
         lead_in = pieces[0][0][-_LEAD_IN:]
         pieces[0] = f"…{lead_in.partition(' ')[2] or lead_in}", False
     kept, room = [], EXCERPT_LETTERS

@@ -12,7 +12,7 @@ from inspector.split.duplicates import found_groups
 from inspector.split.edits import actions
 from inspector.split.edits.change import SplitChange
 from inspector.split.edits.decisions import EXCLUDED
-from inspector.split.gallery.near_misses import NearMisses
+from inspector.split.gallery.near_misses import NearMissRows
 from inspector.split.gallery.ties import Ties
 from inspector.split.state import SplitState
 from inspector.split.summary import partition_sizes
@@ -74,7 +74,7 @@ def reject_tile(state: SplitState, case: int, matches: Indices, reason: str) -> 
 
 def link_near_misses(state: SplitState, cases: Indices, reason: str) -> Edit[SplitChange]:
     """Declare a link from each of these cases to the one that it nearly matches."""
-    return Edit("declare", actions.declare(state, NearMisses(state).pairs(cases)), reason)
+    return Edit("declare", actions.declare(state, NearMissRows(state).pairs(cases)), reason)
 
 
 def _parted(ties: Ties, leaving: Flags, unjudged: Flags) -> SplitChange:

@@ -1,5 +1,6 @@
 """Which rows the gallery lists, and what each of them holds."""
 
+import math
 from dataclasses import dataclass
 from enum import Enum, IntEnum
 
@@ -7,8 +8,7 @@ import numpy as np
 
 from inspector.base.arrays import Flags, Floats, Indices, distinct
 from inspector.base.codes import NONE
-from inspector.base.words import shown
-from inspector.split.duplicates import Likeness, source_name
+from inspector.split.duplicates import Likeness, finder_names
 from inspector.split.edits.decisions import EXCLUDED
 from inspector.split.gallery.ties import Ties
 from inspector.split.state import SplitState
@@ -59,7 +59,7 @@ class Tile:
 @dataclass(frozen=True, eq=False)
 class Row:
     case: int
-    is_open: bool  # it leaks or, for a near miss, is not linked yet
+    is_open: bool  # it leaks, or is a near miss
     tiles: list[Tile]
     tile_count: int
     copies: int  # the cases that make it leak now
@@ -73,17 +73,15 @@ class Listing:
     open_count: int
     done_count: int
 
-    @classmethod
-    def of(cls, cases: Indices, is_open: Flags, progress: Progress) -> "Listing":
-        wanted = cases if progress is Progress.ALL else cases[is_open == (progress is Progress.OPEN)]
-        return cls(wanted, int(is_open.sum()), int((~is_open).sum()))
-
 
 class Leaks:
-    """A row for each case that leaks, or did in the original. The closest matches come first."""
+    """A row for each case that leaks, or did before a decision. The closest matches come first."""
 
     def __init__(self, state: SplitState) -> None:
         self.state, self.ties = state, Ties.of(state)
+        self._once_crossed = self.ties.crosses(np.ones(len(self.ties.case), bool), state.split.partition)
+        island = self.ties.at_first.lead
+        self._once_leaked = np.isin(island, island[self._members(self._once_crossed)], kind="table")
 
     def cases(self) -> Indices:
         """Every case that a row or a tile can show."""
@@ -93,7 +91,7 @@ class Leaks:
         """Those to list unless the reviewer chooses one. With no leak left, they are the original's."""
         if share.leaked:
             return share.partitions
-        split, leaked = self.state.split, self.state.was_mixed[self.state.index.lead]
+        split, leaked = self.state.split, self._once_leaked
         sizes = [partition_sizes(split, each).tolist() for each in (split.partition, split.partition[leaked])]
         return LeakedShare.of(split.partitions, sizes[0], sizes[1], share.noun).partitions
 
@@ -105,10 +103,9 @@ class Leaks:
         state, ties = self.state, self.ties
         leaks = state.components.mixed[state.components.lead]
         partition = np.where(leaks, state.partition, state.split.partition)
-        fits = (leaks | state.was_mixed[state.index.lead]) & np.isin(partition, wanted.partitions)
+        fits = (leaks | self._once_leaked) & np.isin(partition, wanted.partitions)
         fits &= has_label(state, wanted.label)
-        crosses = ties.crosses(np.ones(len(ties.case), bool), state.split.partition)
-        crosses |= ties.crosses(ties.stands, state.partition)
+        crosses = self._once_crossed | ties.crosses(ties.stands, state.partition)
         if (wanted.source, wanted.min_score, wanted.max_score) != (None, None, None):
             fits &= self._members(crosses & self._fitting_ties(wanted))
         if found is not None:
@@ -118,7 +115,9 @@ class Leaks:
         np.maximum.at(best, ties.case[rows], ties.strength[ties.tie[rows]])
         cases = np.flatnonzero(fits)
         cases = cases[np.lexsort([state.index.lead[cases], ~self._members(crosses)[cases], -best[cases]])]
-        return Listing.of(cases, leaks[cases], wanted.progress)
+        is_open, progress = leaks[cases], wanted.progress
+        listed = cases if progress is Progress.ALL else cases[is_open == (progress is Progress.OPEN)]
+        return Listing(listed, int(is_open.sum()), int((~is_open).sum()))
 
     def row(self, case: int) -> Row:
         """Its matches are those that it is tied to, and then those that others of its island are tied to."""
@@ -193,39 +192,22 @@ def in_range(scores: Floats, wanted: GalleryFilter) -> Flags:
 def describe_tie(ties: Ties, tie: int) -> tuple[str, str]:
     """Why two cases match: in a word or two, and in a sentence."""
     if tie == NONE:
-        return "indirect", "It matches another case of this partition, which is linked to this row's."
-    if ties.origin[tie] == NONE and ties.group[tie] != NONE:
-        return "same group", f"They share {shared_value(ties, tie)}, which a reviewer accepted as a group."
+        return "indirect", "It matches another case of the row's partition, which is linked to the row's own."
+    source, score = ties.source_of(tie), ties.score[tie]
+    if ties.likeness[tie] == Likeness.RELATED:
+        return f"same {source or 'group'}", f"They share {ties.shared_value(tie)}."
     if ties.origin[tie] == NONE:
         return "declared", "A reviewer declared this link."
-    evidence, score = ties.state.split.evidence, ties.score[tie]
-    source = "" if evidence is None else shown(source_name(evidence.sources.name(int(ties.origin[tie]))), 40)
     if ties.likeness[tie] == Likeness.IDENTICAL:
-        return (
-            ("identical", "They are identical.")
-            if source == "exact"
-            else (source, f"They have the {source}.")
-        )
-    if ties.likeness[tie] == Likeness.RELATED:
-        return f"same {source or 'group'}", f"They share {shared_value(ties, tie)}."
+        is_exact = source == "exact"
+        return ("identical", "They are identical.") if is_exact else (source, f"They have the {source}.")
+    if np.isnan(score) and source in finder_names(ties.state.split):
+        return "equal field", "One of their fields is equal."
     if np.isnan(score):
         return source or "linked", f"{source or 'The split'} links them."
     return short_score(score), f"Their score is {score:.4g}" + (f", by {source}." if source else ".")
 
 
 def short_score(score: float) -> str:
-    """A score under 1 is never rounded up to it."""
-    if 0.995 <= score < 1:
-        return "score 0.99"
-    return f"score {score:.2f}" if 0.1 <= score <= 1 else f"score {score:.3g}"
-
-
-def shared_value(ties: Ties, tie: int) -> str:
-    """What the members of a group have in common, such as `lesion_id HAM_0000118`."""
-    evidence = ties.state.split.evidence
-    assert evidence is not None
-    name = str(evidence.groups.names[int(ties.group[tie])])
-    source = "" if ties.origin[tie] == NONE else evidence.sources.name(int(ties.origin[tie]))
-    if source and name.startswith(f"{source}: "):
-        return f"{shown(source_name(source), 40)} {shown(name.removeprefix(f'{source}: '), 60)}"
-    return f"the group {shown(name, 60)}"
+    """It is rounded down, so that it never seems to reach 1 or a threshold."""
+    return f"score {math.floor(score * 100 + 1e-6) / 100:.2f}" if 0.1 <= score <= 1 else f"score {score:.3g}"

@@ -11,7 +11,9 @@ import numpy as np
 
 from inspector.base.arrays import Buckets, Flags, Floats, Indices, distinct, leads
 from inspector.base.codes import NONE
-from inspector.split.duplicates import Likeness, first_links, group_likeness
+from inspector.base.words import quoted, shown
+from inspector.split.duplicates import Likeness, first_links, group_likeness, source_name
+from inspector.split.edits import suspected
 from inspector.split.edits.decisions import EXCLUDED, holds
 from inspector.split.judging.directions import score_direction
 from inspector.split.model import membership_keys, memberships
@@ -35,6 +37,7 @@ class Ties:
         """The ties of the components that hold these cases. By default, of all that leak or once did."""
         if cases is None:
             cases = np.flatnonzero(state.was_mixed | state.components.mixed)
+            cases = np.concatenate([cases, state.added_links.ends[:, 0]])
         links = state.links_ever(state.ever_linked(cases))
         plain, members = links[links.group == NONE], memberships(links)
         firsts, number = np.unique(members.group, return_inverse=True)
@@ -65,7 +68,7 @@ class Ties:
         evidence = self.state.split.evidence
         if evidence is None:
             return np.full(len(self), NONE)
-        return np.append(evidence.sources.codes, NONE)[self.origin]
+        return np.append(evidence.sources.codes, NONE).take(self.origin)
 
     @cached_property
     def score(self) -> Floats:
@@ -73,7 +76,7 @@ class Ties:
         evidence = self.state.split.evidence
         if evidence is None:
             return np.full(len(self), np.nan)
-        return np.append(evidence.scores, np.nan)[self.origin]
+        return np.append(evidence.scores, np.nan).take(self.origin)
 
     @cached_property
     def strength(self) -> Floats:
@@ -101,6 +104,28 @@ class Ties:
     def at_first(self) -> "Islands":
         """With no tie cut, and every case in its original partition."""
         return self._islands(np.ones(len(self.case), bool), self.state.split.partition)
+
+    def source_of(self, tie: int) -> str:
+        """The finder, file or column that gave the tie, for showing. It is empty if that is not known."""
+        return shown(source_name(self._source(tie)).removeprefix(suspected.source_of("")), 40)
+
+    def shared_value(self, tie: int) -> str:
+        """What the members of a group have in common, such as `lesion_id HAM_0000118`."""
+        name, prefix = self._group_name(tie), f"{self._source(tie)}: "
+        if name.startswith(prefix):
+            return f"{self.source_of(tie)} {shown(name.removeprefix(prefix), 60)}"
+        return f"the group {quoted(name, 60)}"
+
+    def _source(self, tie: int) -> str:
+        evidence = self.state.split.evidence
+        if evidence is not None and self.origin[tie] != NONE:
+            return evidence.sources.name(int(self.origin[tie]))
+        # The groups of a suspect that the review has accepted have no link in the original.
+        return "" if self.group[tie] == NONE else self._group_name(tie).partition(": ")[0]
+
+    def _group_name(self, tie: int) -> str:
+        evidence = self.state.split.evidence
+        return "" if evidence is None else str(evidence.groups.names[int(self.group[tie])])
 
     def rows_of_cases(self, cases: Indices) -> Indices:
         return self._by_case.take(cases)

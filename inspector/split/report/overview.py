@@ -4,7 +4,6 @@ import numpy as np
 from PIL import Image
 
 from inspector.base.arrays import Indices
-from inspector.base.codes import NONE
 from inspector.base.pictures import NoPicture, encoded
 from inspector.base.words import counted, listed, quoted, shown
 from inspector.drawing.palette import Ink
@@ -13,10 +12,9 @@ from inspector.split.duplicates import conflict_counts, source_name
 from inspector.split.format.metadata import FinderRecord, SourceRecord
 from inspector.split.judging.queue import Judgement, PairFilter, PairQueue, conflicting_pairs, pair_queue
 from inspector.split.judging.viewing import CaseReader, Shown
-from inspector.split.repair.problem import evaluation_partitions
 from inspector.split.scoring.score import CAVEAT, SCORE_INKS, LeakScore, Mean
 from inspector.split.state import SplitState
-from inspector.split.summary import label_counts, summarise
+from inspector.split.summary import LabelLeaks, summarise
 
 _MAX_PARTITIONS, _MAX_LABELS, _MAX_PAIRS, _MAX_CONFLICTS, _MAX_SOURCES = 12, 6, 4, 30, 20
 _SIDE, _MAX_LETTERS = 320, 800
@@ -71,26 +69,22 @@ def _by_partition(first: SplitState, state: SplitState) -> Section:
         (name, *(_leaked(each.affected[code], each.sizes[code]) for each in summaries))
         for code, name in enumerate(names[:_MAX_PARTITIONS])
     ]
-    text = "A case is leaked when links join it, however indirectly, to a case of another partition."
+    text = f"In the original, {summaries[0].share}. " * (not first.valid and state is not first)
+    text += "A case is leaked when links join it, however indirectly, to a case of another partition."
     text += f" These are the first {len(rows)} partitions." * (len(rows) < len(names))
     return Section("Leaks by partition", text, ReportTable(("Partition", "In the original", "Now"), rows))
 
 
 def _by_label(first: SplitState) -> list[Section]:
-    split, components = first.split, first.components
+    split, share = first.split, summarise(first).share
     assert split.labels is not None
-    names = evaluation_partitions(split) or split.partitions
-    codes = [split.partitions.index(name) for name in names]
-    in_leaks = np.where(components.mixed[components.lead], first.partition, NONE)
-    sizes, leaked = (
-        label_counts(first, column)[:, codes].sum(axis=1) for column in (first.partition, in_leaks)
-    )
-    worst = np.argsort(-leaked, kind="stable")[: min(_MAX_LABELS, np.count_nonzero(leaked))].tolist()
+    leaks = LabelLeaks.of(first, share.partitions)
+    sizes, leaked = leaks.sizes, leaks.leaked
+    worst = leaks.worst_first()[: min(_MAX_LABELS, np.count_nonzero(leaked))].tolist()
     rows = [(split.labels.names[label], _leaked(int(leaked[label]), int(sizes[label]))) for label in worst]
-    where = quoted(names[0]) if len(names) == 1 else counted(len(names), "partition")
     labels = counted(int(np.count_nonzero(sizes)), "label")
-    text = f"In {where} of the original, {np.count_nonzero(leaked):,} of {labels} had a leaked case."
-    text += " These had most." * (len(rows) < int(np.count_nonzero(leaked)))
+    text = f"In the original, {np.count_nonzero(leaked):,} of {labels} had a leaked {share.subject}."
+    text += " These had the most." * (len(rows) < int(np.count_nonzero(leaked)))
     return [Section("Leaks by label", text, ReportTable(("Label", "Leaked"), rows))] if rows else []
 
 

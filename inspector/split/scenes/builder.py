@@ -63,11 +63,11 @@ class SceneBuilder:
             self._partitions.add(code)
             if moved.any():
                 self.layers.append(Marks(points[moved], code, outline, series_shape(code), True, 0.8))
-                self._keys.setdefault("moved", Key("outline: where it was", code, series_shape(code), True))
+                self._keys.setdefault("moved", Key("moved from here", code, series_shape(code), True))
             if out.any():
                 targets = self._targets(CASE, cases[out])
-                self.layers.append(Marks(points[out], code, size, series_shape(code), True, 0.6, targets))
-                self._keys.setdefault("excluded", Key("hollow: excluded", code, series_shape(code), True))
+                self.layers.append(Marks(points[out], code, size, Shape.CROSS, targets=targets))
+                self._keys.setdefault("excluded", Key("excluded", code, Shape.CROSS))
         for code in distinct(now[now != EXCLUDED]).tolist():
             self.partition(points[now == code], code, size, self._targets(CASE, cases[now == code]))
         if (locked := self._state.decisions.locked[cases]).any():

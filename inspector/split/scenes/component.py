@@ -15,9 +15,12 @@ from inspector.drawing.palette import Ink
 from inspector.drawing.scene import Boxes, Labels, Pictures, Radius, Scene, Targets, bounds_of
 from inspector.split.case_files import file_of, is_picture
 from inspector.split.component_graph import ComponentGraph, EdgeStatus
+from inspector.split.duplicates import found_groups
 from inspector.split.edits.decisions import EXCLUDED
+from inspector.split.judging.viewing import CaseReader
 from inspector.split.model import Split
 from inspector.split.scenes.builder import CASE, CASE_SIZE, GROUP_SIZE, SceneBuilder
+from inspector.split.scenes.contact_sheet import ContactSheet, draw_sheet, is_dense
 from inspector.split.state import SplitState
 
 _NODES_AROUND = 70
@@ -89,7 +92,12 @@ def _around(state: SplitState, graph: ComponentGraph, starts: list[int]) -> Indi
 def draw_case(state: SplitState, case: int) -> Scene:
     graph = ComponentGraph.of(state, case)
     standing = EdgeStatus.of(state, graph)
-    return draw_component(state, Excerpt.of(state, graph, first_leak(graph, standing, case)), standing)
+    return draw_component(state, part_to_draw(state, graph, first_leak(graph, standing, case)), standing)
+
+
+def part_to_draw(state: SplitState, graph: ComponentGraph, around: Sequence[int]) -> Excerpt | ContactSheet:
+    """All of a component if there is room, and else a part that holds the cases in `around`."""
+    return (ContactSheet if is_dense(state, graph) else Excerpt).of(state, graph, around)
 
 
 def first_leak(graph: ComponentGraph, standing: EdgeStatus, case: int) -> list[int]:
@@ -101,9 +109,12 @@ def first_leak(graph: ComponentGraph, standing: EdgeStatus, case: int) -> list[i
 
 
 def draw_component(
-    state: SplitState, excerpt: Excerpt, standing: EdgeStatus, base: Path | None = None
+    state: SplitState, excerpt: Excerpt | ContactSheet, standing: EdgeStatus, reader: CaseReader | None = None
 ) -> Scene:
-    """With `base`, the folder that paths start from, cases show their pictures."""
+    """With a `reader`, cases show their contents."""
+    if isinstance(excerpt, ContactSheet):
+        return draw_sheet(state, excerpt, reader)
+    base = None if reader is None else reader.assets
     graph, cases, edges, ends = excerpt.graph, excerpt.cases, excerpt.edges, excerpt.ends
     paths = [None if base is None else file_of(state.split, case, base) for case in cases]
     pictured = np.zeros(len(excerpt.nodes), bool)
@@ -127,7 +138,9 @@ def draw_component(
     names = [
         f"{name}  +{more:,}" if more else name
         for name, more in zip(
-            state.split.ids_of(cases) + _group_names(state.split, graph.groups[groups]), folded, strict=True
+            [*map(state.split.short_id, cases), *_group_names(state.split, graph.groups[groups])],
+            folded,
+            strict=True,
         )
     ]
     leaking = np.bincount(ends[standing.crossing[edges]].ravel(), minlength=len(points))
@@ -139,6 +152,7 @@ def draw_component(
         (~is_case, Ink.MUTED, GROUP_SIZE),
     ):
         order = np.flatnonzero(rows)[np.argsort(-leaking[rows], kind="stable")]
+        order = order[[bool(names[row]) for row in order]]
         texts = [names[row] for row in order]
         sheet.layers.append(Labels(points[order], texts, ink, beside=beside, above=above[order]))
     sheet.layers.append(_scores(state.split, graph, edges, points[ends].mean(axis=1)))
@@ -175,7 +189,10 @@ def _thumbnails(
 
 
 def _group_names(split: Split, codes: Indices) -> list[str]:
-    return [] if split.evidence is None else split.evidence.groups.names.gather(codes).to_list()
+    """A finder only numbers its groups, which tells a reader nothing, so those get no name."""
+    names = [] if split.evidence is None else split.evidence.groups.names.gather(codes).to_list()
+    is_found = found_groups(split)[codes] if names else ()
+    return ["" if found else name for name, found in zip(names, is_found, strict=True)]
 
 
 def _scores(split: Split, graph: ComponentGraph, edges: Indices, middles: Floats) -> Labels:

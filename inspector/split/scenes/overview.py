@@ -63,9 +63,10 @@ def draw_overview(
         check()
         small = state.index.size[state.index.lead[case]] <= _MAX_DRAWN
         graph = ComponentGraph.of(state, case) if small else None
-        cards.append(
-            _drawn(state, graph, case) if graph and len(graph.edges) <= _MAX_EDGES else _summary(state, case)
-        )
+        if graph and len(graph.edges) <= min(_MAX_EDGES, 2 * len(graph.cases)):
+            cards.append(_drawn(state, graph, case))
+        else:
+            cards.append(_summary(state, case))
         area += cards[-1].width * cards[-1].height
     if not cards:
         return Scene((0, 0, 1, 1))
@@ -87,7 +88,8 @@ def draw_overview(
     _add_discs(sheet, placed)
     titles = np.column_stack([middles[:, 0], rects[:, 1] + _TITLE * 0.7])
     room = float((rects[:, 2] - rects[:, 0]).min()) * 0.85
-    sheet.layers.append(Labels(titles, state.split.ids_of(named), Ink.MUTED, 11, room=room, min_room=62))
+    names = list(map(state.split.short_id, named))
+    sheet.layers.append(Labels(titles, names, Ink.MUTED, 11, room=room, min_room=62))
     omissions = [f"The first {len(cards):,} of {counted(len(rows), noun)}"] * (len(cards) < len(rows))
     if any(card.lacks_partitions for card in cards):
         omissions.append(f"Each card's {_MAX_PARTITIONS} largest partitions")

@@ -164,4 +164,4 @@ def test_the_repair_dialog_excludes_duplicates_within_a_partition(user, tmp_path
     made["links"], made["link_evidence"] = made["links"][:1], made["link_evidence"][:1]
     dialog = open_queue(user, tmp_path, made, "Ctrl+R")
     user.click(dialog.form.dedupe, QPoint(8, 8))
-    assert (dialog.selected.plan.duplicates, dialog.flags.text()) == (1, "--strategy keep-test --dedupe")
+    assert (dialog.selected.plan.duplicates, dialog.selected.options.strategy) == (1, "keep-test")

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QApplication, QToolButton
+from PySide6.QtWidgets import QApplication
 
 from inspector.gui.split.repair.form import FREEZE, PROTECT
 from inspector.review.kind import Edit
@@ -63,7 +63,7 @@ def test_plans_fill_in_and_the_chosen_one_is_previewed_applied_and_undone_as_one
         "Fewest drops",
         "Into train",
     ]
-    assert dialog.flags.text() == "--strategy keep-test"
+    assert dialog.selected.options.flags() == ["--strategy", "keep-test"]
     assert (cells(dialog, MOVED)[1:4], cells(dialog, EXCLUDED)[1:4]) == (["2", "2", "0"], ["0", "0", "2"])
     assert cells(dialog, SIZES)[1:4] == ["unchanged", "unchanged", "4 / 3"]
     assert cells(dialog, PROOF)[:4] == ["optimal"] * 4
@@ -73,7 +73,7 @@ def test_plans_fill_in_and_the_chosen_one_is_previewed_applied_and_undone_as_one
     user.click_row(dialog.table, 4)
     assert ('would leave "test" empty' in dialog.text.text(), dialog.confirm.isEnabled()) == (True, False)
     user.click(dialog.chart, dialog.chart.row_rect(3).center().toPoint())
-    assert dialog.flags.text() == "--strategy fewest-drops"
+    assert dialog.selected.options.flags() == ["--strategy", "fewest-drops"]
     user.press("Return")
     assert [plan.headline for plan in plans] == ["excludes 2 cases"]
     assert user.dialog is None
@@ -94,8 +94,7 @@ def test_the_flags_give_the_same_plan_on_the_command_line(user, opened, tmp_path
     dialog.form.time_limit.setFocus()
     user.type(5)
     user.click_row(dialog.table, 2)
-    (copy,) = [each for each in dialog.findChildren(QToolButton) if each.accessibleName() == "Copy the flags"]
-    user.click(copy)
+    user.click("Copy as command-line options")
     flags = QApplication.clipboard().text()
     assert flags == "--strategy keep-sizes --tolerance 2 --protect 'a & b' --time-limit 5"
     printed = run("repair", tmp_path / "split.json", "--dry-run", *shlex.split(flags)).stdout
@@ -123,7 +122,7 @@ def test_a_nearest_plan_that_is_another_strategys_is_listed_once(user, opened):
     assert cells(dialog, LOSS).count("No plan exists. Nearest: fewest drops.") == dialog.table.count - 2 == 3
     user.click_row(dialog.table, 1)
     user.click("Select the nearest plan")
-    assert dialog.flags.text() == "--strategy fewest-drops --freeze test"
+    assert dialog.selected.options.flags() == ["--strategy", "fewest-drops", "--freeze", "test"]
 
 
 def test_an_option_replaces_the_plans_that_it_concerns_at_once(user, opened):

@@ -32,7 +32,7 @@ class InSight(Generic[K, V]):
         """With `keep_showing`, each value stays until its successor is there, so that nothing flickers."""
         self._worker.cancel_all()
         self._outdated = dict(self._known or self._outdated) if keep_showing else {}
-        self._load, self._known = load, OrderedDict()
+        self._load, self._known, self._missing = load, OrderedDict(), []
 
     def get(self, key: K) -> V | None:
         if key in self._known:

@@ -7,6 +7,7 @@ from PySide6.QtCore import QMargins, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QImage, QPainter, QPen, QTextCharFormat, QTextLayout, QTextOption
 from PySide6.QtWidgets import QStyle
 
+from inspector.base.arrays import Indices
 from inspector.base.pictures import NoPicture
 from inspector.base.words import counted, shown
 from inspector.data.layouts.boxes import Box
@@ -83,10 +84,9 @@ class RowPainter:
         painter.drawPixmap(tick_place(strip), icon(*tick).pixmap(40, 40))
 
     def status(self, strip: QRect, row: Row, is_near_miss: bool) -> None:
+        word, ink = ("Leaks", Ink.WRONG) if row.is_open else ("Fixed", Ink.GOOD)
         if is_near_miss:
-            word, ink = ("Near miss", Ink.WARN) if row.is_open else ("Linked", Ink.WRONG)
-        else:
-            word, ink = ("Leaks", Ink.WRONG) if row.is_open else ("Fixed", Ink.GOOD)
+            word, ink = "Near miss", Ink.WARN
         place = QRect(14, strip.top() + _PAD + 26, GUTTER - 18, _LINE)
         self._write(place, word, ink, bold=True, size=13)
         if row.copies:
@@ -150,7 +150,7 @@ class RowPainter:
             caption.adjusted(0, 0, -taken - 4, 0), cases, "" if self._shape.has_pictures else name
         )
 
-    def _partitions(self, place: QRect, cases: np.ndarray, name: str) -> None:
+    def _partitions(self, place: QRect, cases: Indices, name: str) -> None:
         """The partition's mark and name or, for twins in several partitions, each mark with its count."""
         split, now = self._state.split, self._state.partition[cases]
         counts = partition_sizes(split, np.where(now == EXCLUDED, split.partition[cases], now))

@@ -23,14 +23,13 @@ from inspector.split.duplicates import has_duplicates
 from inspector.split.edits.change import SplitChange
 from inspector.split.gallery import decisions
 from inspector.split.gallery.contents import Contents
-from inspector.split.gallery.near_misses import NearMisses
+from inspector.split.gallery.near_misses import NearMissRows
 from inspector.split.gallery.rows import GalleryFilter, Leaks, Listing, Progress, Standing
 from inspector.split.state import SplitState
 from inspector.split.summary import LabelLeaks, summarise
 from inspector.split.verdict.headline import LeakedShare
 
 LEAKS, NEAR_MISSES = range(2)
-_WORDS = {LEAKS: ("Leaking", "Fixed"), NEAR_MISSES: ("Open", "Linked")}
 _DIFFERENT, _ALIKE = "Seen in the gallery: not duplicates.", "Seen among the near misses: duplicates."
 _LINES_BY_LENGTH = ((75, 2), (150, 3), (300, 4))  # a tile's lines, for texts up to this usual length
 _MAX_LINES = 6
@@ -40,7 +39,7 @@ _MAX_LINES = 6
 class _Listed:
     """What one job in the background has worked out."""
 
-    lists: tuple[Leaks, NearMisses]
+    lists: tuple[Leaks, NearMissRows]
     which: int
     wanted: GalleryFilter
     listing: Listing
@@ -49,7 +48,7 @@ class _Listed:
     shape: RowShape
 
     @property
-    def rows(self) -> Leaks | NearMisses:
+    def rows(self) -> Leaks | NearMissRows:
         return self.lists[self.which]
 
 
@@ -132,6 +131,16 @@ class Gallery(QWidget):
     def selected(self) -> Indices:
         return self.view.cases[self.view.selected_rows()]
 
+    @property
+    def pair(self) -> list[int]:
+        """The current row's case and its picked or first match, if links have ever joined the two."""
+        if self.case is None:
+            return []
+        shown = self.view.current
+        if shown is None or not shown.tiles or self.view.is_near_misses:
+            return [self.case]
+        return [self.case, int((self.view.picked_tile or shown.tiles[0]).cases[0])]
+
     def show_state(self, state: SplitState, is_previewing: bool) -> None:
         """A plan's preview lists every row, so that it shows what the plan would exclude."""
         outcome = self._session.review.outcome
@@ -183,7 +192,7 @@ class Gallery(QWidget):
 
         def work(job: Job) -> _Listed:
             is_known = last is not None and last.rows.state is state
-            lists = last.lists if last and is_known else (Leaks(state), NearMisses(state))
+            lists = last.lists if last and is_known else (Leaks(state), NearMissRows(state))
             share, rows = summarise(state).share, lists[which]
             wanted = asked if asked.partitions else replace(asked, partitions=rows.usual_partitions(share))
             found = contents.holding(wanted.text, rows.cases(), job.check) if wanted.text else None
@@ -208,9 +217,10 @@ class Gallery(QWidget):
         if not is_same_list:
             view.scrollToTop()
         listing, near_misses = made.listing, made.lists[NEAR_MISSES]
-        self.sidebar.show_counts(_WORDS[made.which], listing, made.rows.usual_partitions(made.share))
+        self.sidebar.show_counts(listing, made.rows.usual_partitions(made.share))
         self.sidebar.show_labels(made.labels)
-        self.lists.setVisible(len(near_misses) > 0)
+        self.sidebar.progress.setVisible(made.which == LEAKS)
+        self.lists.setVisible(len(near_misses) > 0 or made.which == NEAR_MISSES)
         self.lists.buttons[NEAR_MISSES].setText(f"Near misses {len(near_misses):,}")
         self._show_buttons()
         self._show_selection()
@@ -225,13 +235,13 @@ class Gallery(QWidget):
         return [int(np.flatnonzero(cases == left[0])[0]) if len(left) else len(cases) - 1]
 
     def _why_empty(self, made: _Listed) -> str:
-        listing, is_open = made.listing, made.wanted.progress is Progress.OPEN
+        listing = made.listing
         if self.sidebar.is_narrowed and not listing.open_count + listing.done_count:
             return "No row fits the search and the filters. Esc clears them."
         if made.which == NEAR_MISSES:
             if not len(made.rows):
-                return "There is no near miss: a scan keeps those that score just under a finder's threshold."
-            return "No near miss is left in this list." if is_open else "No near miss is linked yet."
+                return "There is no near miss. A scan keeps the pairs that score just under its threshold."
+            return "These cases have no near miss."
         if made.wanted.progress is Progress.DONE:
             return "Nothing is fixed yet."
         if not made.rows.state.valid:

@@ -99,10 +99,10 @@ class Sidebar(QFrame):
         self.source.setCurrentIndex(0)
         self.changed.emit()
 
-    def show_counts(self, words: tuple[str, str], listing: Listing, usual: tuple[int, ...]) -> None:
+    def show_counts(self, listing: Listing, usual: tuple[int, ...]) -> None:
         """`usual` are the partitions that are listed while none is chosen."""
         counts = listing.open_count, listing.done_count
-        for choice, word, count in zip(self.progress.buttons, words, counts, strict=False):
+        for choice, word, count in zip(self.progress.buttons, ("Leaking", "Fixed"), counts, strict=False):
             choice.setText(f"{word} {count:,}")
         if not self._chosen:
             is_some = 1 < len(usual) < len(self._split.partitions)

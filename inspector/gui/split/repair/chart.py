@@ -12,6 +12,7 @@ from inspector.gui.split.repair.comparison import Entry
 from inspector.gui.split.repair.wording import concession, is_notable, title
 from inspector.gui.surface import series_icon
 from inspector.gui.theme import colour, font
+from inspector.gui.widgets import tooltip
 from inspector.split.repair.plan import Plan
 
 _NAMES, _LEGEND, _HEAD, _GAP = 150, 24, 22, 12
@@ -35,7 +36,7 @@ class Chart(QWidget):
 
     def show_entries(self, entries: Sequence[Entry], selected: Entry) -> None:
         self._rows, self._selected = [(entry, entry.plan) for entry in entries if entry.plan], selected
-        spoken = (
+        spoken = [
             f"{title(entry)}: "
             + ", ".join(
                 f"{shown(plan.partitions[at])} loses {plan.lost(at):,} of {plan.sizes_before[at]:,} "
@@ -43,8 +44,9 @@ class Chart(QWidget):
                 for at in self._columns()
             )
             for entry, plan in self._rows
-        )
+        ]
         self.setAccessibleDescription(". ".join(spoken))
+        self.setToolTip(tooltip("\n".join(spoken)))
         self.update()
 
     def row_rect(self, number: int) -> QRectF:

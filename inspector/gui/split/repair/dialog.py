@@ -12,7 +12,6 @@ from inspector.gui.split.repair.chart import Chart
 from inspector.gui.split.repair.comparison import Comparison, Entry
 from inspector.gui.split.repair.form import OptionsForm
 from inspector.gui.table import Table
-from inspector.gui.theme import command_font
 from inspector.gui.widgets import (
     WARN,
     WRONG,
@@ -20,8 +19,6 @@ from inspector.gui.widgets import (
     button,
     card,
     column,
-    field,
-    icon_button,
     label,
     panel,
     row,
@@ -30,8 +27,9 @@ from inspector.gui.widgets import (
 from inspector.review.kind import Edit
 from inspector.split.edits import actions
 from inspector.split.edits.change import SplitChange
-from inspector.split.repair.options import RepairOptions
-from inspector.split.repair.plan import NoPlan
+from inspector.split.repair.advice import recommend
+from inspector.split.repair.options import KEEP_TEST, RepairOptions
+from inspector.split.repair.plan import NoPlan, Plan
 from inspector.split.repair.problem import has_labels, settled_options, unlocked_moves
 from inspector.split.state import SplitState
 
@@ -51,7 +49,8 @@ class RepairDialog(Dialog):
         self.warnings = label(tone=WARN, wrap=True)
         self.nearest = button("Select the nearest plan", self._select_nearest, "quiet")
         self.form = OptionsForm(session.state.split)
-        self.flags = field("The same plan on the command line")
+        self.advice, self._is_chosen = label("Comparing the plans…", "strong", wrap=True), False
+        self.recommended: Entry | None = None
         self._lay_out()
 
         self._comparison.changed.connect(self._show_entries)
@@ -78,23 +77,21 @@ class RepairDialog(Dialog):
 
     def _lay_out(self) -> None:
         self.table.setColumnHidden(wording.LABELS_COLUMN, not has_labels(self._session.state.split))
-        self.flags.setReadOnly(True)
-        self.flags.setFont(command_font())
         account = QScrollArea()
         account.setAccessibleName("About the selected plan")
         account.setWidgetResizable(True)
         account.setWidget(panel(column(self.text, self.warnings, None, spacing=3)))
         account.setMinimumHeight(40)
+        advice = panel(row(self.advice), "notice")
+        advice.setContentsMargins(12, 7, 12, 7)
         plans = column(
+            advice,
             card(self.table, margin=6),
             (card(self.chart, margin=8), 2),
             (card(row((self.heading, 1), self.nearest), account, spacing=3), 1),
         )
-        copy = icon_button(
-            "content-copy", "Copy the flags", lambda: QApplication.clipboard().setText(self.flags.text())
-        )
-        footer = row(label("Flags for inspector repair", "muted"), (self.flags, 1), copy)
-        footer.setContentsMargins(0, 0, 24, 0)
+        copy = button("Copy as command-line options", self._copy_options, "quiet", "content-copy")
+        footer = row(copy, None)
         self.set_body((row(self.form, (plans, 1)), 1), footer=(footer, 1))
         self.setMinimumWidth(_MIN_WIDTH)
         self.resize(_SIZE)
@@ -113,7 +110,11 @@ class RepairDialog(Dialog):
 
     def _show_entries(self) -> None:
         entries = self.entries = self._comparison.entries
-        self.table.set_rows(len(entries), lambda number: wording.cells(entries[number]))
+        self._recommend()
+        best = self.recommended
+        self.table.set_rows(
+            len(entries), lambda number: wording.cells(entries[number], entries[number] is best)
+        )
         self.table.clearSpans()
         for number in (number for number, entry in enumerate(entries) if entry.plan is None):
             self.table.setSpan(number, wording.STATUS_COLUMN, 1, len(wording.COLUMNS) - wording.STATUS_COLUMN)
@@ -121,12 +122,31 @@ class RepairDialog(Dialog):
         self.table.setFixedHeight(header + self.table.verticalHeader().length() + 2)
         self._show_selected()
 
+    def _recommend(self) -> None:
+        """The recommended plan is selected until the reviewer chooses another."""
+        outcomes = [each.outcome for each in self.entries if not each.is_nearest]
+        found = recommend(each for each in outcomes if isinstance(each, Plan | NoPlan))
+        matching = (
+            each for each in self.entries if found and each.plan and each.options == found.plan.options
+        )
+        self.recommended = next(matching, None)
+        if found is None or self.recommended is None:
+            self.advice.setText("Comparing the plans…" if None in outcomes else "No plan fits these options.")
+            return
+        so_far = " so far" * (None in outcomes and found.plan.options.strategy != KEEP_TEST)
+        self.advice.setText(f"Recommended{so_far}: {wording.title(self.recommended)}. {found.reason}")
+        if not self._is_chosen:
+            self._key = self.recommended.key
+
+    def _copy_options(self) -> None:
+        QApplication.clipboard().setText(command_line(self.selected.options.flags()))
+
     def _row_picked(self) -> None:
         rows = self.table.selected_rows()
         self._select(self.entries[rows[0]] if len(rows) else self.selected)
 
     def _select(self, entry: Entry) -> None:
-        self._key = entry.key
+        self._key, self._is_chosen = entry.key, True
         self._show_selected()
 
     def _nearest_entry(self) -> Entry | None:
@@ -155,6 +175,4 @@ class RepairDialog(Dialog):
         self.warnings.setText(" ".join(entry.plan.warnings) if entry.plan else "")
         self.warnings.setVisible(bool(self.warnings.text()))
         self.nearest.setVisible(nearest is not None)
-        self.flags.setText(command_line(entry.options.flags()))
-        self.flags.setCursorPosition(0)
         self.confirm.setEnabled(entry.plan is not None and bool(entry.plan.change))

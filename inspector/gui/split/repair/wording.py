@@ -42,10 +42,12 @@ def concession(asked: RepairOptions, eased: RepairOptions) -> str:
     return ", ".join(filter(None, parts)) or "the best found"
 
 
-def cells(entry: Entry) -> list[Cell | str]:
+def cells(entry: Entry, is_recommended: bool) -> list[Cell | str]:
     """Without a plan, the cell of the largest loss is meant to span the rest."""
     outcome = entry.outcome
     name = Cell(title(entry), icon=icon("arrow-right-bottom") if entry.is_nearest else None)
+    if is_recommended:
+        name = Cell(name.text, icon=icon("star", Ink.PRIMARY), tip=f"{name.text} is recommended.")
     if isinstance(outcome, Plan):
         counts = [Cell(f"{n:,}", None if n else Ink.MUTED) for n in (outcome.moved, outcome.excluded)]
         return [name, *counts, *(cell(outcome) for cell in (_loss, _sizes, _labels, _proof, _warnings))]

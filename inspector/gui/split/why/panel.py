@@ -1,4 +1,4 @@
-"""Why is this mixed? A path between the chosen cases or, with none chosen, the bridges and hubs."""
+"""Why is this mixed? The answer in words, and a path between chosen cases or else the weak points."""
 
 from collections.abc import Callable
 from functools import partial
@@ -17,13 +17,14 @@ from inspector.base.words import shown
 from inspector.gui.session import Session
 from inspector.gui.split.why.path_view import PathView
 from inspector.gui.split.why.weak_points import WeakPointsView
-from inspector.gui.widgets import column, field, row
+from inspector.gui.widgets import column, field, label, row
 from inspector.gui.worker import Worker
 from inspector.review.kind import Edit
 from inspector.split.component_list import named_cases
 from inspector.split.edits import actions
 from inspector.split.edits.change import SplitChange
 from inspector.split.explain.paths import LinkPath, nearest_elsewhere, shortest_path
+from inspector.split.explain.reasons import why_mixed
 from inspector.split.explain.weak_points import WeakPoints, weak_points
 from inspector.split.state import SplitState
 
@@ -47,10 +48,12 @@ class WhyPanel(QWidget):
         self._names: tuple[str, ...] = ()  # the ends of the path that is asked for
         self._is_typed = False
         self._question: object = None  # the question on show, or being answered
+        self._explained: object = None  # the state and the component that `answer` is about
         # In the viewer, a search of seconds would hold up the drawing.
         worker = self._long_worker = Worker(self)
         self.destroyed.connect(lambda: worker.close())
         self.start, self.end = field("From case", "From id"), field("To case", "To id (optional)")
+        self.answer = label(role="strong", wrap=True)
         self.path, self.weak, self.stack = PathView(), WeakPointsView(), QStackedWidget()
         for view in self.weak, self.path:
             self.stack.addWidget(view)
@@ -69,7 +72,7 @@ class WhyPanel(QWidget):
         self._soon.timeout.connect(self._answer)
         self._show_view(self.weak)
         self.setAccessibleName("Why is this mixed?")
-        self.setLayout(column(row(self.start, self.end, spacing=6), (self.stack, 1), spacing=6))
+        self.setLayout(column(self.answer, row(self.start, self.end, spacing=6), (self.stack, 1), spacing=6))
         self.setContentsMargins(0, 6, 0, 0)
 
     def show_for(self, state: SplitState, cases: Indices, case: int | None) -> None:
@@ -110,6 +113,10 @@ class WhyPanel(QWidget):
             self._ask()
 
     def _ask(self) -> None:
+        state, lead = self._state, _lead(self._state, self._case)
+        if self.isVisible() and (state, lead) != self._explained:
+            self._explained = state, lead
+            self._long_worker.run(lambda job: why_mixed(state, lead), self.answer.setText, topic="answer")
         question = self._state, self._names or self._scope
         if self.isVisible() and question != self._question:
             self._drop_question()
@@ -137,7 +144,7 @@ class WhyPanel(QWidget):
         scope, size, mixed = self._scope, state.components.size, state.components.mixed
         cases = size.sum(where=mixed) if scope is None else size[scope] * mixed[scope]
         where = "the whole split" if scope is None else "this component"
-        empty = f"No single link or case holds a leak of {where} together." if cases else "Nothing is mixed."
+        empty = "Removing a single link or case would not help." if cases else "Nothing is mixed."
         show = partial(self.weak.show_points, state.split, heading=f"Weak points of {where}", empty=empty)
         show(None)
         self._point([])

@@ -55,8 +55,9 @@ class PathView(QWidget):
                 ink = Ink.WRONG if crosses[at] else Ink.MUTED
                 sign = icon("swap-vertical-bold" if crosses[at] else "dots-vertical", ink)
                 return [Cell(str(path.steps[at]), ink, sign), Cell("crossing" * bool(crosses[at]), ink)]
-            name, code = state.split.id(path.cases[at]), int(partition[at])
-            return [Cell(name, icon=series_icon(code)), Cell(state.split.partitions[code])]
+            case, code = path.cases[at], int(partition[at])
+            name = Cell(state.split.short_id(case), icon=series_icon(code), tip=state.split.id(case))
+            return [name, Cell(state.split.partitions[code])]
 
         self.table.set_rows(2 * len(path.steps) + 1, cells)
         self._show_link()

@@ -53,9 +53,9 @@ class WeakPointsView(QWidget):
 
         def cells(number: int) -> list[Cell | str]:
             point = points[number]
-            names = " – ".join(split.id(case) for case in point.cases)
+            short, names = (" – ".join(map(name, point.cases)) for name in (split.short_id, split.id))
             sign = icon("vector-line" if isinstance(point, Bridge) else "hub-outline")
-            return [Cell(names, icon=sign, tip=f"{names}\n{_described(point)}"), f"{point.saved:,}"]
+            return [Cell(short, icon=sign, tip=f"{names}\n{_described(point)}"), f"{point.saved:,}"]
 
         self.table.set_rows(len(points), cells)
         self._show_point()

@@ -1,0 +1,158 @@
+"""The gallery, through real clicks and keys."""
+
+import shutil
+
+import pytest
+from PySide6.QtCore import QPoint
+
+from inspector.base.folders import RESOURCES
+from inspector.base.pictures import NoPicture
+from inspector.gui.split.gallery.painting import Thumbnail, more_place, tick_place
+from inspector.gui.split.gallery.rows_view import OWN
+from tests.split.judging.questions import document
+from tests.split.oracle import document_of
+from tests.support import run, write_json
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def gallery(user, tmp_path):
+    made = document()
+    made["inspector"]["columns"] = [{"name": "text", "key": "text"}]
+    made["inspector"]["scan"]["finders"][1]["near_misses"] = [["z", "p1", 0.75]]
+    return user.drop(write_json(tmp_path / "questions.json", made)).gallery
+
+
+def listed(user):
+    return user.page.session.state.split.ids_of(user.page.gallery.view.cases)
+
+
+def events(user):
+    return [event.action for event in user.page.session.review.trail.events[1:]]
+
+
+def excluded(user):
+    state = user.page.session.state
+    return state.split.ids_of((state.partition < 0).nonzero()[0])
+
+
+def strip(view, number):
+    return view.visualRect(view.model().index(number, 0))
+
+
+def test_texts_open_on_the_gallery_with_their_differences_marked(user, gallery):
+    assert (user.page.shows_graph, listed(user)) == (False, ["c2", "a3", "b2", "p2"])
+    pieces = gallery.view.content(gallery.view.row(2), OWN).pieces
+    assert "".join(piece for piece, differs in pieces if differs).strip() == "<b>old</b>"
+
+
+def test_bare_ids_open_on_the_graph(user, tmp_path):
+    page = user.drop(write_json(tmp_path / "ids.json", document_of({"train": "a", "test": "b"}, ["a b"])))
+    assert page.shows_graph
+    user.press("V")
+    assert listed(user) == ["b"]
+
+
+def test_a_review_by_keyboard_is_a_trail_that_verifies(user, gallery, tmp_path):
+    assert not user.page.commands["undo"].isEnabled()
+    user.press("X", "X", "R", wait=False)
+    user.settle()
+    assert (events(user), excluded(user)) == (["exclude", "exclude", "revoke"], ["a1", "a2", "c1"])
+    user.press("Ctrl+Z")
+    assert (listed(user), gallery.case) == (["b2", "p2"], gallery.view.cases[0])
+    user.press("Ctrl+A", "X")
+    assert (user.page.session.state.valid, listed(user)) == (True, [])
+    assert not user.page.commands["redo"].isEnabled()
+    assert run("verify", user.export(tmp_path / "export")).exit_code == 0
+
+
+def test_rows_are_ticked_and_decided_by_mouse_as_one_event(user, gallery):
+    view = gallery.view
+    user.click(view.viewport(), tick_place(strip(view, 2)).center())
+    user.click("not-duplicate")
+    user.answer("Other questions")
+    assert (events(user), listed(user)) == (["revoke"], ["a3", "p2"])
+    user.click("select-all")
+    user.click("exclude-copies")
+    assert excluded(user) == ["a1", "a2", "p1"]
+    user.click(gallery.sidebar.progress.buttons[1])
+    assert len(listed(user)) == 4
+    assert not user.page.commands["exclude-copies"].isEnabled()
+
+
+def test_one_match_of_many_is_reached_picked_and_decided(user, tmp_path):
+    names = [f"m{number}" for number in range(9)]
+    made = document_of({"train": " ".join(names), "test": "t"}, [f"{name} t" for name in names])
+    view = user.drop(write_json(tmp_path / "many.json", made)).gallery.view
+    user.press("V")
+    assert view.tile_place(0, 2).isEmpty()
+    user.click(view.viewport(), more_place(strip(view, 0)).center())
+    user.click(view.viewport(), view.tile_place(0, 2).center())
+    user.click("exclude-copies")
+    user.press(*["Right"] * 8)
+    assert not view.tile_place(0, 7).isEmpty()
+    user.press("Return", "Left")
+    assert user.dialog.stage.headings[1].name.text() == "m7"
+    user.press("Esc", "R")
+    assert (excluded(user), view.row(0).copies) == (["m2"], 7)
+
+
+def test_the_search_and_the_filters_narrow_the_rows_and_esc_clears_them(user, gallery):
+    user.press("/")
+    user.type("new CARD")
+    assert listed(user) == ["b2"]
+    user.press("Esc", "Esc")
+    user.click(gallery.sidebar.min_score)
+    user.type("0,85")
+    assert listed(user) == ["c2", "a3"]
+    user.click_row(gallery.sidebar.labels, 1)
+    assert (gallery.sidebar.labels.text(1, 1), listed(user)) == ("2/2", ["a3"])
+    user.press("Esc", "Esc")
+    gallery.sidebar.source.setFocus()
+    user.press("Down")
+    assert listed(user) == ["p2"]
+    gallery.sidebar.partition.setFocus()
+    user.press("Up")
+    assert listed(user) == ["p1"]
+
+
+def test_one_key_turns_a_near_miss_into_a_leak(user, gallery):
+    user.press("I")
+    assert listed(user) == ["z"]
+    user.press("D")
+    assert (events(user), listed(user)) == (["declare"], [])
+    user.press("I")
+    assert "z" in listed(user)
+
+
+def test_the_graph_shows_the_row_and_says_why_it_is_mixed(user, gallery):
+    page = user.page
+    user.press("End", "W")
+    assert page.why.answer.isVisible()
+    assert "share customer 7" in page.why.answer.text()
+    user.press("X")
+    assert (page.focus.title, events(user)) == ("p1 and 1 more", [])
+    user.press("V", "1")
+    assert (events(user), listed(user)) == (["assign"], ["c2", "a3", "b2"])
+
+
+def test_a_previewed_plan_shows_what_it_would_exclude_and_takes_no_decision(user, gallery):
+    user.press("A", "X")
+    assert (len(listed(user)), events(user)) == (4, [])
+    assert gallery.view.row(0).tiles[0].standing.value == "excluded"
+
+
+def test_a_picture_that_cannot_be_read_says_why_in_its_tile(user, tmp_path):
+    data = shutil.copytree(RESOURCES / "examples" / "split", tmp_path / "data")
+    view = user.drop(data / "split.json").gallery.view
+    first, second = view.row(0), view.row(1)
+    assert isinstance(view.content(first, OWN), Thumbnail)
+    paths = user.page.session.state.split.paths
+    (data / paths[first.case]).write_bytes(b"no picture")
+    (data / paths[second.case]).unlink()
+    user.restart()
+    view = user.drop(data / "split.json").gallery.view
+    assert [view.content(view.row(at), OWN) for at in (0, 1)] == [NoPicture.BROKEN, NoPicture.MISSING]
+    user.click(view.viewport(), view.tile_place(0, 0).center() + QPoint(1, 1))
+    assert view.picked == 0
