@@ -40,7 +40,6 @@ def main(scratch: Path) -> None:
     clock = Clock()
     user = Driver(clock)
     user.drop(ROOT / "resources" / "examples" / "split" / "split.json")
-    user.press("J", "1", "3", "J", "E")
     clock.wait(1)  # for the thumbnails
     user.window.grab().save(str(MANUAL / "window.png"))
 

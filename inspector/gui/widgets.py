@@ -8,6 +8,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
+    QComboBox,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -124,6 +125,15 @@ def field(name: str, placeholder: str = "", icon_name: str = "") -> QLineEdit:
     widget.setPlaceholderText(placeholder)
     if icon_name:
         widget.addAction(icon(icon_name), QLineEdit.ActionPosition.LeadingPosition).setText(name)
+    return widget
+
+
+def combo(name: str, texts: Sequence[str] = ()) -> QComboBox:
+    """A list to choose from. Its tooltip has the chosen text, which a narrow one cuts."""
+    widget = QComboBox()
+    widget.setAccessibleName(name)
+    widget.currentTextChanged.connect(lambda text: widget.setToolTip(tooltip(text)))
+    widget.addItems(texts)
     return widget
 
 

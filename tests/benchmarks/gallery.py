@@ -23,7 +23,7 @@ from tests.benchmarks.window import Clock
 from tests.gui.driver import Driver
 
 ROWS, FILES, MATCHES = 100_000, 200, 2
-WORDS = [
+WORDS = ["card", "transfer", "refund", "account", "pending", "why", "how", "my", "is", "not", "fee"]
     "card",
     "transfer",
     "refund",

@@ -15,6 +15,7 @@ def with_long_names():
     made, start = document(), "a_rather_long_name_that_only_differs_at_its_end"
     made["partitions"] = [f"{name}_{start}" for name in made["partitions"]]
     made["links"] = [[f"{start}/{end}" for end in link] for link in made["links"]]
+    made["cases"].append({"id": "clean", "partition": "train", "label": 1})
     made["inspector"]["columns"] = [{"name": "text", "key": "text"}]
     for case in made["cases"]:
         case["partition"] += f"_{start}"
@@ -23,13 +24,12 @@ def with_long_names():
 
 
 def cut_on_the_way(user, *steps):
-    """Each step is some keys. Gives what is cut after each."""
-    found = {}
+    """Each step is some keys. Gives all that is cut after any."""
+    found = set()
     for keys in ("", *steps):
         user.press(*keys.split())
-        if cut := cut_without_tooltip(user.dialog or user.window):
-            found[keys] = cut
-    return found
+        found.update(cut_without_tooltip(user.dialog or user.window))
+    return sorted(found)
 
 
 def test_a_label_that_is_too_narrow_is_noticed(user):
@@ -44,10 +44,10 @@ def test_the_screens_of_a_split(user, tmp_path):
     gallery = "Right", "Return", "Esc X H", "H A", "Esc Esc"
     graph = "V", "C", "E", "W", "G", "B", "O"
     dialogs = "Q", "Esc T", "Esc S", "Esc D", "Esc Ctrl+R", "Esc Ctrl+E"
-    assert cut_on_the_way(user, *gallery, *graph, *dialogs) == {}
+    assert cut_on_the_way(user, *gallery, *graph, *dialogs) == []
 
 
 @pytest.mark.parametrize("example", ["split/split.json", "chains.json", "degree-tasks"])
 def test_the_screens_of_the_examples(user, example):
     user.drop(RESOURCES / "examples" / example)
-    assert cut_on_the_way(user, "J", "H", "?") == {}
+    assert cut_on_the_way(user, "J", "H", "?") == []

@@ -6,7 +6,7 @@ from typing import Protocol
 
 import msgspec
 import numpy as np
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from inspector.base.arrays import NO_INDICES, Indices
 from inspector.base.codes import NONE
@@ -16,7 +16,7 @@ from inspector.gui.dialogs import Dialog
 from inspector.gui.session import EditCallbacks, Session
 from inspector.gui.split.details import KEYED_PARTITIONS
 from inspector.gui.split.focus import Focus, Picked, remaining_case
-from inspector.gui.widgets import WRONG, field, label, row
+from inspector.gui.widgets import WRONG, combo, field, label, row
 from inspector.review.kind import Edit
 from inspector.split.edits import actions
 from inspector.split.edits.actions import declare
@@ -146,8 +146,7 @@ class EditActions:
         )
 
     def _ask_partition(self) -> None:
-        dialog, choice = Dialog(self._session.page, "Assign to a partition", "Assign"), QComboBox()
-        choice.setAccessibleName("Partition")
+        dialog, choice = Dialog(self._session.page, "Assign to a partition", "Assign"), combo("Partition")
         choice.addItems([shown(name, 60) for name in self._session.state.split.partitions])
         dialog.set_body(choice)
         dialog.accepted.connect(lambda: self._assign(choice.currentIndex()))

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QComboBox
 
 from inspector.base.errors import InputError
 from inspector.base.words import counted, shown
@@ -14,7 +13,7 @@ from inspector.gui.dialogs import Dialog, ask_files
 from inspector.gui.session import Session
 from inspector.gui.table import Cell, Column, Table
 from inspector.gui.theme import colour
-from inspector.gui.widgets import WARN, WRONG, Line, button, card, label, row, set_look
+from inspector.gui.widgets import WARN, WRONG, Line, button, card, combo, label, row, set_look
 from inspector.gui.worker import Job, Worker
 from inspector.review.options import ScoreOptions
 from inspector.split.edits.change import SplitChange
@@ -36,7 +35,7 @@ class ScoreDialog(Dialog):
         self._path: Path | None = None
         self._columns: list[str] = []
         self.score: LeakScore | None = None
-        self.id, self.column, self.measure, self.partition = (QComboBox() for _ in range(4))
+        self.id, self.column, self.measure, self.partition = (combo("") for _ in range(4))
         self.measure.addItems(["A predicted label", "A number to average"])
         self.partition.addItems([shown(name, 30) for name in split.partitions])
         self.partition.setCurrentIndex(

@@ -43,8 +43,8 @@ class PairScope(IntEnum):
 class PairFilter:
     scope: PairScope = PairScope.CROSSING
     source: str | None = None
-    least: float | None = None
-    most: float | None = None
+    min_score: float | None = None
+    max_score: float | None = None
     partitions: tuple[int | None, int | None] = (None, None)  # of the two cases, in either order
     high_is_alike: bool | None = None  # for scores from link files; None for what the import recorded
 
@@ -157,10 +157,10 @@ def _fits(state: SplitState, ends: Indices, score: Floats, wanted: PairFilter) -
     elif wanted.scope is PairScope.CONFLICTS:
         # A conflict that a new label has settled stays listed, as done.
         fits &= has_conflict(state.labels, ends) | has_conflict(state.split.labels, ends)
-    if wanted.least is not None:
-        fits &= score >= wanted.least
-    if wanted.most is not None:
-        fits &= score <= wanted.most
+    if wanted.min_score is not None:
+        fits &= score >= wanted.min_score
+    if wanted.max_score is not None:
+        fits &= score <= wanted.max_score
     one, other = (
         np.ones(partition.shape, bool) if code is None else partition == code for code in wanted.partitions
     )

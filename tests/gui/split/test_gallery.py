@@ -19,6 +19,7 @@ pytestmark = pytest.mark.slow
 @pytest.fixture
 def gallery(user, tmp_path):
     made = document()
+    made["cases"].append({"id": "clean", "partition": "train"})
     made["inspector"]["columns"] = [{"name": "text", "key": "text"}]
     made["inspector"]["scan"]["finders"][1]["near_misses"] = [["z", "p1", 0.75]]
     return user.drop(write_json(tmp_path / "questions.json", made)).gallery

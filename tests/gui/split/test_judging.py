@@ -63,7 +63,7 @@ def test_the_filters_narrow_the_queue(user, tmp_path):
     queue = open_queue(user, tmp_path)
     user.click("All")
     assert queue.position.text() == "Pair 1 of 4"
-    user.click(queue.filters.least)
+    user.click(queue.filters.min_score)
     user.answer("0,86")
     user.press("Y")
     assert (queue.position.text(), on_show(queue)) == ("Pair 2 of 2", ["a1", "a2"])

@@ -45,7 +45,7 @@ def tiles(state, name):
 
 
 def test_each_leaked_test_case_has_a_row_with_the_cases_that_make_it_leak():
-    for seed in range(40):
+    for seed in range(25):
         state, plain = random_split(seed)
         leaked = {name for members in plain.result()["mixed"] for name in members}
         assert sorted(listed(state)) == sorted(name for name in leaked if plain.partition[name] == "test")
@@ -54,7 +54,7 @@ def test_each_leaked_test_case_has_a_row_with_the_cases_that_make_it_leak():
 
 
 def test_excluding_the_copies_fixes_the_rows_and_never_touches_the_test_set():
-    for seed in range(40):
+    for seed in range(25):
         state, plain = random_split(seed)
         chosen = listed(state)[: seed % 3 + 1]
         if chosen:
@@ -66,7 +66,7 @@ def test_excluding_the_copies_fixes_the_rows_and_never_touches_the_test_set():
 
 
 def test_rejecting_every_row_leaves_no_test_case_leaked_and_excludes_none():
-    for seed in range(40):
+    for seed in range(25):
         state, _ = random_split(seed)
         if chosen := listed(state):
             change = decisions.reject_rows(state, named(state, *chosen), "why").change

@@ -31,7 +31,7 @@ def placed(state, plan):
         (PairFilter(PairScope.ALL), [("b1", "b2"), ("a1", "a3"), ("c1", "c2"), ("a1", "a2")]),
         (PairFilter(PairScope.ALL, source="exact"), [("a1", "a2")]),
         (PairFilter(PairScope.ALL, partitions=(0, 0)), [("a1", "a2")]),
-        (PairFilter(least=0.85, most=0.89), [("a1", "a3")]),
+        (PairFilter(min_score=0.85, max_score=0.89), [("a1", "a3")]),
     ],
 )
 def test_the_least_certain_pair_comes_first_and_a_customer_is_no_pair(tmp_path, wanted, pairs):

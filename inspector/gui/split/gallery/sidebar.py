@@ -1,19 +1,18 @@
 """The left of the gallery: the search, the filters, and the chart of leaks by label, which filters too."""
 
-from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QComboBox, QFrame, QLineEdit, QWidget
+from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from inspector.base.short_names import told_apart
 from inspector.base.words import shown
 from inspector.drawing.palette import Ink
 from inspector.gui.table import Cell, Column, Table
 from inspector.gui.theme import colour
-from inspector.gui.widgets import WRONG, Segments, column, field, label, row, set_look
+from inspector.gui.widgets import WRONG, Segments, column, combo, field, label, row, set_look
 from inspector.split.explain.threshold import has_scores
 from inspector.split.gallery.rows import GalleryFilter, Listing, Progress
 from inspector.split.model import Split
@@ -40,10 +39,10 @@ class Sidebar(QFrame):
         self.search = field("Search", "Search texts, ids, labels", "magnify")
         self.search.setClearButtonEnabled(True)
         self.progress = Segments("Rows to list", ["Leaking", "Fixed", "All"])
-        self.partition = _choice(
+        self.partition = combo(
             "Partition", [_EVERY_PARTITION, *(f"Cases of {shown(name, 30)}" for name in split.partitions)]
         )
-        self.source = _choice(
+        self.source = combo(
             "Finder", ["Found by any finder", *(f"Found by {shown(name, 30)}" for name in sources)]
         )
         self.min_score, self.max_score = field("Lowest score", "lowest"), field("Highest score", "highest")
@@ -139,13 +138,6 @@ class Sidebar(QFrame):
         rows = self.labels.selected_rows()
         self._label = self._listed_labels[rows[0]] if len(rows) else None
         self.changed.emit()
-
-
-def _choice(name: str, texts: Sequence[str]) -> QComboBox:
-    choice = QComboBox()
-    choice.setAccessibleName(name)
-    choice.addItems(texts)
-    return choice
 
 
 def _score(box: QLineEdit) -> float | None:

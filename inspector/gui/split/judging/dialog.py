@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QProgressBar, QStackedWidget, QWidget
+from PySide6.QtWidgets import QDialog, QProgressBar, QStackedWidget, QWidget
 
 from inspector.base.codes import NONE
 from inspector.base.words import counted, shown
@@ -17,7 +17,19 @@ from inspector.gui.split.judging.filters import PairFilters
 from inspector.gui.split.judging.loader import Pair, PairLoader
 from inspector.gui.split.judging.stage import DIFFERENCE, FLICKER, SIDE_BY_SIDE, PairStage
 from inspector.gui.split.judging.walk import QueueWalk
-from inspector.gui.widgets import GOOD, WRONG, Line, Segments, button, card, column, label, row, set_look
+from inspector.gui.widgets import (
+    GOOD,
+    WRONG,
+    Line,
+    Segments,
+    button,
+    card,
+    column,
+    combo,
+    label,
+    row,
+    set_look,
+)
 from inspector.split.edits.change import SplitChange
 from inspector.split.judging import verdicts
 from inspector.split.judging.queue import Judgement, PairQueue, PairScope, has_conflict
@@ -270,8 +282,7 @@ class QueueDialog(QDialog):
     def _ask_label(self, side: int) -> None:
         case, state = self._pair()[side], self._session.state
         assert state.labels is not None
-        dialog, choice = Dialog(self, f"Relabel {shown(state.split.id(case), 60)}", "Relabel"), QComboBox()
-        choice.setAccessibleName("Label")
+        dialog, choice = Dialog(self, f"Relabel {shown(state.split.id(case), 60)}", "Relabel"), combo("Label")
         choice.addItems([shown(name, 80) for name in state.labels.names])
         choice.setCurrentIndex(max(int(state.labels.codes[case]), 0))
         dialog.set_body(choice)

@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from inspector.base.words import shown
-from inspector.gui.widgets import Segments, field, label, row
+from inspector.gui.widgets import Segments, combo, field, label, row
 from inspector.split.judging.directions import has_foreign_scores
 from inspector.split.judging.queue import PairFilter, PairScope
 from inspector.split.model import Split
@@ -30,19 +30,19 @@ class PairFilters(QWidget):
             _choice(name, ["Any partition", *split.partitions])
             for name in ("One partition", "The other partition")
         ]
-        self.least, self.most = field("Least score", "from"), field("Most score", "to")
+        self.min_score, self.max_score = field("Lowest score", "from"), field("Highest score", "to")
         self.direction = _choice(
             "Which scores are more alike", ["As imported", "High is alike", "Low is alike"]
         )
         first, second = self.partitions
         between = label("Between", "muted"), first, label("and", "muted"), second
-        score = label("Score", "muted"), self.least, self.most, self.direction
+        score = label("Score", "muted"), self.min_score, self.max_score, self.direction
         self.setLayout(row(self.scope, None, self.source, *between, *score, spacing=6))
         self.direction.setHidden(not has_foreign_scores(split))
         self.scope.chosen.connect(self.changed)
         for choice in (self.source, self.direction, *self.partitions):
             choice.currentIndexChanged.connect(self.changed)
-        for bound in (self.least, self.most):
+        for bound in (self.min_score, self.max_score):
             bound.setFixedWidth(64)
             bound.editingFinished.connect(self.changed)
 
@@ -52,16 +52,15 @@ class PairFilters(QWidget):
         return PairFilter(
             PairScope(self.scope.current),
             [None, *self._sources][self.source.currentIndex()],
-            _number(self.least),
-            _number(self.most),
+            _number(self.min_score),
+            _number(self.max_score),
             (first, second),
             (None, True, False)[self.direction.currentIndex()],
         )
 
 
 def _choice(name: str, texts: list[str]) -> QComboBox:
-    choice = QComboBox()
-    choice.setAccessibleName(name)
+    choice = combo(name)
     choice.addItems([shown(text, 24) for text in texts])
     return choice
 

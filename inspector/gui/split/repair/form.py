@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from inspector.base.words import counted, shown
 from inspector.gui.surface import series_icon
-from inspector.gui.widgets import button, column, label, tooltip
+from inspector.gui.widgets import button, column, combo, label, tooltip
 from inspector.review.options import DEFAULT_TIME_LIMIT
 from inspector.split.model import Split
 from inspector.split.repair.options import RepairOptions
@@ -40,7 +40,7 @@ class OptionsForm(QFrame):
         self.partitions = _partition_table(split.partitions)
         self.tolerance = _number(len(split), 0, "")
         self.time_limit = _number(_DAY, int(DEFAULT_TIME_LIMIT), " s")
-        self.balance, self.into = QCheckBox("Keep each label's count too"), QComboBox()
+        self.balance, self.into = QCheckBox("Keep each label's count too"), combo("Into")
         self.dedupe = QCheckBox("Exclude duplicates within each")
         self.dedupe.setToolTip(tooltip("Also excludes duplicates within each partition that is not frozen."))
         self.balance.setEnabled(has_labels(split))
