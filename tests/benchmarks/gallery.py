@@ -24,25 +24,6 @@ from tests.gui.driver import Driver
 
 ROWS, FILES, MATCHES = 100_000, 200, 2
 WORDS = ["card", "transfer", "refund", "account", "pending", "why", "how", "my", "is", "not", "fee"]
-    "card",
-    "transfer",
-    "refund",
-    "account",
-    "pending",
-    "why",
-    "how",
-    "my",
-    "is",
-    "the",
-    "not",
-    "was",
-    "can",
-    "I",
-    "top",
-    "up",
-    "fee",
-    "today",
-]
 
 
 def texts(folder):
