@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+pytest.register_assert_rewrite("tests.desk")
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 
@@ -11,6 +12,14 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("INSPECTOR_HOME", str(folder))
     return folder
+
+
+@pytest.fixture
+def desk(tmp_path, monkeypatch):
+    from tests.desk import Desk  # it loads the whole program, which most tests do without
+
+    monkeypatch.chdir(tmp_path)
+    return Desk(tmp_path)
 
 
 def pytest_addoption(parser):

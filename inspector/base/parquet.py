@@ -5,18 +5,18 @@ import polars as pl
 from inspector.base.processes import WorkerEndedError, WorkerProcess
 
 
-def is_readable(data: bytes, most_rows: int) -> bool:
+def is_readable(data: bytes, max_rows: int) -> bool:
     """The rows of a file that is over the limit are only counted, since the caller refuses it anyway."""
     with WorkerProcess() as process:
         try:
-            return process.call(_reads, data, most_rows)
+            return process.call(_reads, data, max_rows)
         except WorkerEndedError:
             return False
 
 
-def _reads(data: bytes, most_rows: int, report: object) -> bool:
+def _reads(data: bytes, max_rows: int, report: object) -> bool:
     try:
-        if pl.scan_parquet(data).select(pl.len()).collect().item() <= most_rows:
+        if pl.scan_parquet(data).select(pl.len()).collect().item() <= max_rows:
             pl.read_parquet(data)
     except BaseException:  # a panic in polars is no Exception
         return False

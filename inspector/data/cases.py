@@ -140,7 +140,7 @@ def _partition_holes(
 def with_group_columns(table: TextTable, options: CaseOptions) -> CaseOptions:
     """The options with the group columns as the table spells them. An empty table is refused."""
     if table.cells.is_empty():
-        raise refusal(table.file, "Lists no case.", "Check that it was saved or copied whole.")
+        raise refusal(table.file, "The data set lists no case.", "Check that it was saved or copied whole.")
     groups = (columns.named_column(table.file, table.cells.columns, name, "group") for name in options.groups)
     if options.gap is not None and options.time is None:
         raise refusal("", f"{option('gap')} needs a column of times.", f"Add {option('time', 'COL')}.")

@@ -186,7 +186,7 @@ def _targets(file: str, names: Sequence[str], renames: Sequence[tuple[str, str]]
         if key not in keys:
             raise refusal(
                 file,
-                f"Has no partition {quoted(old)}, which {option('map')} names.",
+                f"The data set has no partition {quoted(old)}, which {option('map')} names.",
                 f"The partitions are {listed(names, 20)}.",
             )
         if pl.Series([new]).str.contains(BLANK)[0]:

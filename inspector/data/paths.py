@@ -71,7 +71,9 @@ def refuse_case_file(paths: pl.Series | None, base: Path, output: Path) -> None:
     folder = base.absolute().as_posix()
     target = _identity(folder, output.absolute().as_posix())
     if target is not None and any(_identity(folder, name) == target for name in names.unique().to_list()):
-        raise refusal(output, "Is the file of one of the cases.", "Inputs are never changed: choose another.")
+        raise refusal(
+            output, "This is the file of one of the cases.", "Inputs are never changed: choose another."
+        )
 
 
 def without_folders(names: pl.Series) -> pl.Series:

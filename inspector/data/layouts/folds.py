@@ -105,12 +105,12 @@ def _folds(source: DatasetSource) -> list[str]:
 def _read(source: DatasetSource) -> Listing:
     folds, fold = _folds(source), source.options.fold
     if not folds:
-        raise refusal(source.path, "Holds no folds.", f"Leave {option('layout')} out.")
+        raise refusal(source.path, "The data set has no folds.", f"Leave {option('layout')} out.")
     if fold is None and len(folds) == 1:
         fold = 0
     if fold is None or not 0 <= fold < len(folds):
         lines = "; ".join(f"{number}: {text}" for number, text in enumerate(folds[:_MAX_LISTED]))
-        cause = f"Holds {counted(len(folds), 'fold')}, each a split of its own. {lines}."
+        cause = f"The data set has {counted(len(folds), 'fold')}, each a split of its own. {lines}."
         raise refusal(source.path, cause, f"Choose one with {option('fold')}, from 0 to {len(folds) - 1}.")
     if source.is_folder:
         part, layout = _parts(source)[fold]

@@ -35,7 +35,9 @@ def _read(source: DatasetSource) -> Listing:
     if not source.json_members:
         raise refusal(
             source.path,
-            "Holds no object of partitions." if source.json_members is None else "The object is empty.",
+            "The file holds no object of partitions."
+            if source.json_members is None
+            else "The object is empty.",
             _SHAPE,
         )
     listing, lists = read_lists(source, source.json_members)
@@ -126,7 +128,7 @@ def read_lists(source: DatasetSource, members: Members) -> tuple[Listing, JsonLi
     limits.check_count(file, sum(len(items) for _, items in lists), limits.MAX_CASES, "cases")
     notes = [warning(f"The list {quoted(name)} is empty.") for name, items in lists if not items]
     if others := [name for name, _ in members if name not in partitions]:
-        notes.append(Note(f"These keys are no partitions: {listed(others, 10)}."))
+        notes.append(Note(f"These keys are not partitions: {listed(others, 10)}."))
     places = pl.concat(numbered_places(f"{quoted(name)}, item", len(items)) for name, items in lists)
     table, id_column = _item_table(file, [item for _, items in lists for item in items], places)
     partition = free_name("partition", table.cells.columns)
@@ -182,7 +184,7 @@ def _item_table(file: str, items: list[object], places: pl.Series) -> tuple[Text
     table = TextTable(file, as_text(items).to_frame("id"), places)
     table.refuse_rows(
         pl.Series([isinstance(item, list) for item in items], dtype=pl.Boolean),
-        "Is a list, not an id.",
+        "The item is a list, not an id.",
         _SHAPE,
     )
     return table, "id"
@@ -192,7 +194,9 @@ def _values(raw: Json, file: str, name: str) -> list[object]:
     check_length(raw, limits.MAX_CASES, "cases", file)
     values = decode(raw, file)
     if not isinstance(values, list):
-        raise refusal(file, f"Is {kind_of(values)}, not a list of ids.", _SHAPE, name and quoted(name))
+        raise refusal(
+            file, f"The value is {kind_of(values)}, not a list of ids.", _SHAPE, name and quoted(name)
+        )
     return values
 
 

@@ -118,7 +118,10 @@ def _declared(source: DatasetSource, names: Mapping[str, Sequence[str]]) -> list
 def _may_hold_cases(source: DatasetSource, path: Path) -> bool:
     """Also a file of an unknown type, which is then read by its content or refused."""
     return source.is_table(path) or not (
-        SCRIPT.search(path.name) or is_picture_name(path.name) or source.is_input(path)
+        SCRIPT.search(path.name)
+        or is_picture_name(path.name)
+        or source.is_input(path)
+        or not path.stat().st_size
     )
 
 

@@ -14,6 +14,7 @@ TABLE_SUFFIXES = frozenset(
 
 
 def read_table(source: InputFile, hints: TableHints) -> TextTable:
+    """Read Parquet, Arrow, a workbook, JSON or delimited text, whichever the file holds."""
     if source.is_parquet:
         return read_parquet(source, hints)
     if source.is_arrow:

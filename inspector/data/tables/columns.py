@@ -58,7 +58,9 @@ def named_column(file: str, columns: Sequence[str], name: str, role: str) -> str
     near = alike or difflib.get_close_matches(name[:100], [column[:100] for column in columns], 1)
     hint = f"Did you mean {quoted(near[0])}? " if near else ""
     raise refusal(
-        file, f"Has no column {quoted(name)}, which {option(role)} names.", hint + _all_columns(columns)
+        file,
+        f"The table has no column {quoted(name)}, which {option(role)} names.",
+        hint + _all_columns(columns),
     )
 
 

@@ -27,6 +27,7 @@ from inspector.data.tables.text_table import (
 )
 
 _SEPARATORS = "\t;,"
+_SELDOM_QUOTED = ("\t", "|")
 _SAMPLE = 1 << 18
 _BATCH = 50_000
 # The first row, up to our own last column. A line may break within a quoted name.
@@ -37,9 +38,9 @@ _NOTE = "It is read as an export's table, so the apostrophe that guards a formul
 def read_delimited(source: InputFile, hints: TableHints) -> TextTable:
     csv.field_size_limit(limits.MAX_BYTES - 1)
     file, text = str(source.path), source.text.removesuffix("\x1a")
-    if max(text.count("\n"), text.count("\r")) > hints.most_rows:
+    if max(text.count("\n"), text.count("\r")) > hints.max_rows:
         rows = count_unquoted(text.encode(), b"\r\n")
-        limits.check_count(file, rows - HEAD_ROWS, hints.most_rows, "rows")
+        limits.check_count(file, rows - HEAD_ROWS, hints.max_rows, "rows")
     if (
         hints.are_cases
         and starts_like_an_export(text)
@@ -58,19 +59,19 @@ def read_delimited(source: InputFile, hints: TableHints) -> TextTable:
 
 
 def _grid(source: InputFile, text: str, separator: str, is_spaced: bool, hints: TableHints) -> Grid:
-    """Most tools that write tabs never quote, so there a quote is text wherever it would swallow a row."""
+    """Most tools that write tabs or bars never quote, so there a quote that would swallow a row is text."""
     file = str(source.path)
     if '"' not in text:
         return _parse_unquoted(file, text, separator, is_spaced, hints)
     try:
         grid = _parse_quoted(file, text, separator, is_spaced, hints)
     except csv.Error as error:
-        if separator == "\t":
+        if separator in _SELDOM_QUOTED:
             return _parse_unquoted(file, text, separator, is_spaced, hints)
         hint = 'Close the quote, and write a quote inside a cell as "".'
         place = f"row {_first_broken_row(text, separator, is_spaced)}"
         raise refusal(file, "A quoted cell does not end where the cell does.", hint, place) from error
-    if separator != "\t":
+    if separator not in _SELDOM_QUOTED:
         return grid
     lines = _parse_unquoted(file, text, separator, is_spaced, hints)
     width = next((len(row) for row in lines.head if len(row) > 1), 1)
@@ -88,7 +89,7 @@ def _parse_quoted(file: str, text: str, separator: str, is_spaced: bool, hints: 
     batches = [pl.Series(dtype=pl.String)]
     while batch := [row or [""] for row in islice(lines, _BATCH)]:
         widths.extend(map(len, batch))
-        limits.check_count(file, len(widths) - HEAD_ROWS, 2 * hints.most_rows, "lines")
+        limits.check_count(file, len(widths) - HEAD_ROWS, 2 * hints.max_rows, "lines")
         batches.append(pl.Series(list(chain.from_iterable(batch)), dtype=pl.String))
     return Grid(
         file, pl.concat(batches).rechunk(), np.array(widths, np.int64), Dialect(separator, True, is_spaced)
@@ -98,12 +99,12 @@ def _parse_quoted(file: str, text: str, separator: str, is_spaced: bool, hints: 
 def _parse_unquoted(file: str, text: str, separator: str, is_spaced: bool, hints: TableHints) -> Grid:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    limits.check_count(file, text.count("\n") - HEAD_ROWS, 2 * hints.most_rows, "lines")
+    limits.check_count(file, text.count("\n") - HEAD_ROWS, 2 * hints.max_rows, "lines")
     lines = pl.Series([text]).str.split("\n").explode()
     widths = lines.str.count_matches(separator, literal=True).cast(pl.Int64).to_numpy() + 1
     limits.check_count(file, int(widths.max()), MAX_COLUMNS, "columns")
     cells = lines.str.split(separator).explode()
-    dialect = Dialect(separator, separator != "\t" and '"' not in text, is_spaced)
+    dialect = Dialect(separator, separator not in _SELDOM_QUOTED and '"' not in text, is_spaced)
     return Grid(file, cells.str.strip_chars_start(" ") if is_spaced else cells, widths, dialect)
 
 
@@ -125,7 +126,7 @@ def _sample(text: str, separator: str, skip_spaces: bool = True) -> list[list[st
         io.StringIO(text[:_SAMPLE], newline=""),
         delimiter=separator,
         skipinitialspace=skip_spaces,
-        quoting=csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL,
+        quoting=csv.QUOTE_NONE if separator in _SELDOM_QUOTED else csv.QUOTE_MINIMAL,
     )
     return list(
         islice((row for row in rows if "".join(row).strip() and not row[0].startswith("# ")), HEAD_ROWS)
@@ -133,7 +134,7 @@ def _sample(text: str, separator: str, skip_spaces: bool = True) -> list[list[st
 
 
 def _separator(text: str, hints: TableHints) -> str:
-    """The one that brings out the most column names, and then the most rows of one width."""
+    """Choose the separator that gives the most known column names, and then the most rows of one width."""
 
     def merit(separator: str) -> tuple[int, int]:
         rows = _sample(text, separator)
@@ -143,6 +144,10 @@ def _separator(text: str, hints: TableHints) -> str:
         return known, agreeing if 2 * agreeing > len(rows) or known else 0
 
     best = max(_SEPARATORS, key=merit)
+    # In `path|speaker|text` the commas belong to the text, and only the bars part every row alike.
+    bars = [len(row) for row in _sample(text, "|")]
+    if hints.are_cases and len(set(bars)) == 1 < bars[0] and merit(best) < (0, len(bars)):
+        return "|"
     if merit(best) > (0, 0):
         return best
     # Bars and spaces are common inside ids, so they need stronger evidence.

@@ -28,13 +28,13 @@ MAX_CARRIED_BYTES = 32 << 20
 def read_parquet(source: InputFile, hints: TableHints) -> TextTable:
     file = str(source.path)
     unreadable = refusal(
-        file, "Is not a Parquet file that can be read.", "Check that it was saved or copied whole."
+        file, "The file is not a Parquet file that can be read.", "Check that it was saved or copied whole."
     )
-    if not parquet.is_readable(source.data, hints.most_rows):
+    if not parquet.is_readable(source.data, hints.max_rows):
         raise unreadable
     try:
         scan = pl.scan_parquet(io.BytesIO(source.data))
-        limits.check_count(file, scan.select(pl.len()).collect().item(), hints.most_rows, "rows")
+        limits.check_count(file, scan.select(pl.len()).collect().item(), hints.max_rows, "rows")
         return _as_text(file, scan.collect(), hints)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise unreadable from error
@@ -42,12 +42,12 @@ def read_parquet(source: InputFile, hints: TableHints) -> TextTable:
 
 def read_arrow(source: InputFile, hints: TableHints) -> TextTable:
     table = arrow_table(source)
-    limits.check_count(source.path, table.num_rows, hints.most_rows, "rows")
+    limits.check_count(source.path, table.num_rows, hints.max_rows, "rows")
     try:
         return _as_text(str(source.path), pl.DataFrame(table), hints)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise refusal(
-            source.path, "Holds a column of a type that is not read.", "Save it as Parquet."
+            source.path, "The file has a column of a type that is not supported.", "Save it as Parquet."
         ) from error
 
 
@@ -67,7 +67,7 @@ def arrow_table(source: InputFile) -> Any:
         table = reader(source.data).read_all()
         table.validate(full=True)
     except (pa.ArrowException, OSError) as error:
-        cause = "Is not an Arrow or Parquet file that can be read."
+        cause = "The file is not an Arrow or Parquet file that can be read."
         raise refusal(source.path, cause, "Check that it was saved or copied whole.") from error
     return table
 
@@ -104,11 +104,13 @@ def _digests(values: pl.Series) -> pl.Series:
 
 def frame_table(frame: pl.DataFrame, hints: TableHints) -> tuple[TextTable, Provenance]:
     """The digest is that of the cells written as CSV."""
-    limits.check_count(FRAME_NAME, frame.height, hints.most_rows, "rows")
+    limits.check_count(FRAME_NAME, frame.height, hints.max_rows, "rows")
     try:
         table = _as_text(FRAME_NAME, frame, hints)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-        cause = "Holds a value that cannot be written as text, such as a date past the calendar's end."
+        cause = (
+            "The frame holds a value that cannot be written as text, such as a date past the calendar's end."
+        )
         raise refusal(FRAME_NAME, cause, "Correct it, or leave its column out.") from error
     return table, Provenance(FRAME_NAME, hashlib.sha256(table.cells.write_csv().encode()).hexdigest())
 
@@ -117,7 +119,7 @@ def _as_text(file: str, frame: pl.DataFrame, hints: TableHints) -> TextTable:
     records = {name: type_record(dtype) for name, dtype in frame.schema.items()}
     binary = [name for name, record in records.items() if record and holds_binary(record)]
     objects = [name for name, record in records.items() if record is None]
-    # A link file's pictures are of no use.
+    # Binary columns are kept for cases, and dropped from a link file.
     kept = {
         name: record for name, record in records.items() if record and (hints.are_cases or name not in binary)
     }

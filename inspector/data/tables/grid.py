@@ -27,7 +27,7 @@ _FRACTION = re.compile(r"\s*-?\d*[.,]\d+\s*")
 
 @dataclass(frozen=True)
 class Grid:
-    """Every cell in reading order, and how many of them each row has (one at least)."""
+    """Every cell in reading order, and how many of them each row has (at least one)."""
 
     file: str
     cells: pl.Series
@@ -75,7 +75,7 @@ def table_in(grid: Grid, hints: TableHints) -> TextTable:
     # Trailing separators in the header do not make more cells required.
     least = width if header is None else int(grid.reach[grid.filled_rows[header]])
     row_count, rows = len(rows), _whole_rows(grid, rows, least, width)
-    limits.check_count(grid.file, len(rows), hints.most_rows, "rows")
+    limits.check_count(grid.file, len(rows), hints.max_rows, "rows")
 
     titles = [""] * width if header is None else [cell.strip() for cell in grid.head[header]]
     columns = [(title, _column(grid, rows, index)) for index, title in enumerate(titles)]
@@ -85,11 +85,13 @@ def table_in(grid: Grid, hints: TableHints) -> TextTable:
     if header is None and start:
         notes.append(Note(f"The rows above row {grid.filled_rows[start] + 1} are left out as a title."))
     if len(rows) < row_count:
-        notes.append(Note(f"Left out {counted(row_count - len(rows), 'comment line')}."))
+        notes.append(
+            Note(f"{counted(row_count - len(rows), 'comment line was', 'comment lines were')} left out.")
+        )
     if header is not None and cells.width > 1:
         again = _repeats_header(columns)
         if again.any():
-            notes.append(Note(f"Left out {counted(int(again.sum()), 'repeat')} of the column names."))
+            notes.append(Note(f"Repeats of the header are left out: {counted(int(again.sum()), 'row')}."))
             cells, places = cells.filter(~again), places.filter(~again)
     has_gaps = len(rows) > 0 and rows[-1] - rows[0] >= cells.height
     return TextTable(
@@ -135,7 +137,7 @@ def _whole_rows(grid: Grid, rows: Indices, least: int, most: int) -> Indices:
             Fault(
                 f"row {row + 1}",
                 (
-                    f"Has {counted(int(grid.widths[row]), 'cell')} where the table has "
+                    f"The row has {counted(int(grid.widths[row]), 'cell')} where the table has "
                     f"{counted(least, 'column')}."
                 ),
                 "Add the missing cells, or remove the row."

@@ -29,6 +29,7 @@ _COMPRESSED = re.compile(rb"\xfd7zXZ|BZh\d1AY")
 _GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 _PACKED_SUFFIX = re.compile(r"(?i)\.(gz|zstd?)$")
 ARROW_FILE, _ARROW_STREAM = b"ARROW1\0", b"\xff" * 4
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 _OTHER_BINARY = re.compile(rb"\x93NUMPY|\x89HDF|\x89PNG|\xff\xd8\xff|%PDF-|SQLite format 3\0")
 
 
@@ -82,7 +83,7 @@ class InputFile:
             if self.encoding:
                 text.encode()  # some codecs give lone surrogates
         except (LookupError, ValueError) as error:
-            cause = f"Cannot be read in the encoding {quoted(self.encoding or '')}."
+            cause = f"The file cannot be read in the encoding {quoted(self.encoding or '')}."
             raise refusal(self.path, cause, "Give a name such as utf-8, cp1252 or shift_jis.") from error
         return text.removeprefix("\ufeff")
 
@@ -130,19 +131,25 @@ def open_source(path: Path, encoding: str | None = None) -> InputFile:
     if packed := data if data.startswith((_GZIP, _ZSTD)) else b"":
         data = _unpacked(packed, path)
     if path.suffix.lower() in PICKLE_SUFFIXES or re.match(rb"\x80[\x02-\x05]", data):
-        raise refusal(path, "Is a pickle, which can run code and so is never opened.", _SAVE_AS_TABLE)
+        raise refusal(
+            path, "The file is a pickle, which can run code and so is never opened.", _SAVE_AS_TABLE
+        )
     if _COMPRESSED.match(data):
-        raise refusal(path, "Is compressed, but not with gzip or zstd.", "Unpack it first.")
+        raise refusal(path, "The file is compressed, but not with gzip or zstd.", "Unpack it first.")
     if _OTHER_BINARY.match(data):
-        raise refusal(path, "Is in a binary format that import does not read.", _SAVE_AS_TABLE)
-    # One --encoding holds for all files of a call, and some of them may be Unicode. JSON always is.
+        raise refusal(path, "The file is in a binary format that is not read as a table.", _SAVE_AS_TABLE)
+    if data.startswith(_LFS_POINTER):
+        raise refusal(
+            path, "The file is only a Git LFS pointer to its content.", "Fetch that with git lfs pull."
+        )
+    # One encoding option holds for all files of a call, and some of them may be Unicode. JSON always is.
     is_json = unpacked_name(path).suffix.lower() in JSON_SUFFIXES
     is_unicode = encoding is None or is_json or _is_plainly_unicode(data)
     return InputFile(path, data, None if is_unicode else encoding, packed)
 
 
 def _unpacked(data: bytes, path: Path) -> bytes:
-    """In pieces, since a small file can unpack to any size."""
+    """Unpack in pieces, since a small file can unpack to any size."""
     pieces, size = [], 0
     try:
         for piece in _gzip_pieces(data) if data.startswith(_GZIP) else _zstd_pieces(data):
@@ -151,7 +158,7 @@ def _unpacked(data: bytes, path: Path) -> bytes:
             limits.check_size(path, size)
     except (OSError, EOFError, zlib.error, zstandard.ZstdError) as error:
         raise refusal(
-            path, "Is compressed, and cannot be unpacked.", "Check that it was copied whole."
+            path, "The file is compressed, and cannot be unpacked.", "Check that it was copied whole."
         ) from error
     return b"".join(pieces)
 

@@ -62,7 +62,7 @@ def holds_records(source: InputFile) -> bool:
 def read_records(source: InputFile, hints: TableHints) -> TextTable:
     file, text = str(source.path), source.json
     if not is_json_lines(source) and starts_with(text, b"["):
-        check_length(text, hints.most_rows, "rows", file)
+        check_length(text, hints.max_rows, "rows", file)
         items = decode(text, file)
         assert isinstance(items, list)
         rows = [item or [None] for item in items if isinstance(item, list)]
@@ -73,11 +73,13 @@ def read_records(source: InputFile, hints: TableHints) -> TextTable:
     if not is_json_lines(source):
         decode(text, file)
         raise refusal(
-            file, "Is JSON, but not a table.", "Write one object for each row, in an array or one a line."
+            file,
+            "The file is JSON, but not a table.",
+            "Write one object for each row, in an array or one a line.",
         )
-    if len(text) > hints.most_rows:
+    if len(text) > hints.max_rows:
         lines = count_unquoted(text.rstrip(), b"\r\n", quote=b"") + 1
-        limits.check_count(file, lines, hints.most_rows, "rows")
+        limits.check_count(file, lines, hints.max_rows, "rows")
     records: list[object] = []
     numbers = []
     for number, line in enumerate(text.splitlines(), start=1):
@@ -94,7 +96,7 @@ def records_table(file: str, items: Sequence[object], places: pl.Series) -> Text
     records = [item for item in items if isinstance(item, dict)]
     if len(records) < len(items):
         index = next(index for index, item in enumerate(items) if not isinstance(item, dict))
-        cause = f"Is {kind_of(items[index])}, not an object."
+        cause = f"The row is {kind_of(items[index])}, not an object."
         raise refusal(file, cause, "Write each row as an object of column name to value.", places[index])
     keys = dict.fromkeys(chain.from_iterable(records))
     limits.check_count(file, len(keys), MAX_COLUMNS, "columns")

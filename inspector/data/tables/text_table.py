@@ -62,11 +62,11 @@ class TextTable:
     rewrite: Callable[..., str] | None = None  # the writer of a format of records, which has no dialect
 
     def column(self, name: str) -> pl.Series:
-        """Without its name, since polars would take one such as `^x$` for a pattern."""
+        """The column without its name, since polars would take one such as `^x$` for a pattern."""
         return self.cells.get_column(name).alias("")
 
     def refuse_hidden_merges(self, name: str) -> None:
-        """For a column where a blank cell would quietly join nothing."""
+        """Refuse blank cells that may be merged ones, in a column where they would quietly join nothing."""
         if self.hides_merges:
             cause = f"The cell of {quoted(name)} is blank or merged, and only XLSX tells which."
             self.refuse_rows(self.column(name) == "", cause, "Save the sheet as XLSX.")
@@ -84,7 +84,7 @@ class TableHints:
     """`names` are folded column names, by which the header is told from a title or from data."""
 
     names: frozenset[str]
-    most_rows: int
+    max_rows: int
     # The table has two or more columns, so spaces may separate them if no other separator is found.
     is_wide: bool = True
     header: bool | None = None  # what the user said of the first row

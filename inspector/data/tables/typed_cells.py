@@ -50,7 +50,7 @@ class ColumnType(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 def type_record(dtype: object) -> ColumnType | None:
-    """None for a type that a file cannot hold, such as Python objects."""
+    """Describe a polars type. Returns None for one that a file cannot hold, such as Python objects."""
     match dtype:
         case pl.Datetime():
             return ColumnType("datetime", unit=dtype.time_unit, zone=dtype.time_zone)
@@ -119,12 +119,13 @@ def bytes_in_cell(cell: object) -> bytes | None:
 
 
 def as_cells(values: pl.Series) -> pl.Series:
+    """Write typed values as the text that `as_values` reads."""
     values = _stored(values)
     return _json(values) if values.dtype.is_nested() else _text(values)
 
 
 def as_values(cells: pl.Series, record: ColumnType) -> pl.Series | None:
-    """None if some cell is no value of that type."""
+    """Parse the cells. Returns None if one of them is not a value of that type."""
     try:
         dtype = polars_type(record)
         if dtype.is_nested():

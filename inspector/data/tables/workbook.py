@@ -32,7 +32,7 @@ _ROUNDED_FROM = 1e15
 
 @dataclass(frozen=True)
 class MergedRange:
-    """Counted from 0. The value is in the first row and column."""
+    """A merged cell. Rows and columns count from 0, and the first cell holds the value."""
 
     rows: range
     columns: range
@@ -41,7 +41,7 @@ class MergedRange:
 @dataclass(frozen=True)
 class Markup:
     merges: tuple[MergedRange, ...] = ()
-    uncomputed: tuple[str, ...] = ()  # cells such as C2
+    uncomputed: tuple[str, ...] = ()  # the formulas with no stored value, such as C2
 
 
 def read_markup(archive: ZipFile, sheet: str) -> Markup:
@@ -119,7 +119,7 @@ def read_workbook(source: InputFile, hints: TableHints) -> TextTable:
     if markup and markup.uncomputed:
         hint = "Open the workbook in a spreadsheet, have it recalculate, and save it."
         faults = [
-            Fault(f"cell {cell}", "Is a formula with no stored value.", hint)
+            Fault(f"cell {cell}", "The cell is a formula with no stored value.", hint)
             for cell in markup.uncomputed[:MAX_FAULTS]
         ]
         raise InputError(file, faults, len(markup.uncomputed))
@@ -153,7 +153,7 @@ def _refusing_damage(file: str) -> Iterator[None]:
         pl.exceptions.PanicException,
     ) as error:
         cause = (
-            "Is not a workbook that can be read: it is damaged, has a password, "
+            "The file is not a workbook that can be read: it is damaged, has a password, "
             "or is another kind of archive."
         )
         raise refusal(file, cause, "Save the sheet again as XLSX or CSV.") from error

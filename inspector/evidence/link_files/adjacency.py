@@ -1,4 +1,4 @@
-"""`{"a": ["b"]}` or `{"a": [["b", 4]]}`: imagededup, GEMS."""
+"""Each case with its neighbours, as imagededup and GEMS write them: `{"a": ["b"]}` or `{"a": [["b", 4]]}`."""
 
 from dataclasses import replace
 
@@ -25,7 +25,7 @@ def read_adjacency(link: LinkInput) -> ParsedLinks:
     """A repeated key adds to its list."""
     if not isinstance(link.content, InputFile):
         raise refusal(
-            link.file, "Is a table, not a JSON object.", f"Choose another {option('links-format')}."
+            link.file, "The file is a table, not a JSON object.", f"Choose another {option('links-format')}."
         )
     members = object_members(link.content.json, link.file)
     entries: list[object] = []
@@ -34,7 +34,9 @@ def read_adjacency(link: LinkInput) -> ParsedLinks:
         check_length(raw, limits.MAX_LINKS, "links", link.file)
         neighbours = decode(raw, link.file)
         if not isinstance(neighbours, list):
-            raise refusal(link.file, f"Is {kind_of(neighbours)}, not a list.", _SHAPE, f"key {quoted(key)}")
+            raise refusal(
+                link.file, f"The value is {kind_of(neighbours)}, not a list.", _SHAPE, f"key {quoted(key)}"
+            )
         entries += neighbours
         sizes.append(len(neighbours))
         limits.check_count(link.file, len(entries), limits.MAX_LINKS, "links")

@@ -1,4 +1,4 @@
-"""`>Cluster 0` and then its members, one a line: CD-HIT."""
+"""CD-HIT's clusters: a heading such as `>Cluster 0`, and then a member on each line."""
 
 import polars as pl
 
@@ -24,7 +24,7 @@ def fits_clstr(link: LinkInput) -> bool:
 def read_clstr(link: LinkInput) -> ParsedLinks:
     if not isinstance(link.content, InputFile):
         raise refusal(
-            link.file, "Is a table, not a CD-HIT file.", f"Choose another {option('links-format')}."
+            link.file, "The file is a table, not a CD-HIT file.", f"Choose another {option('links-format')}."
         )
     text = link.content.unix_text
     limits.check_count(link.file, text.count("\n"), limits.MAX_LINKS, "lines")
@@ -41,7 +41,7 @@ def read_clstr(link: LinkInput) -> ParsedLinks:
     wrong = rows["group"].is_null() | (rows["heading"].is_null() & rows["member"].is_null())
     hint = 'CD-HIT writes ">Cluster 0" and then lines like "0 120aa, >name... *".'
     TextTable(link.file, rows, rows["place"]).refuse_rows(
-        wrong, "Is neither a cluster's heading nor a member of one.", hint
+        wrong, "The line is neither a cluster's heading nor a member of one.", hint
     )
     members = rows.filter(pl.col("member").is_not_null()).select("place", "group", "member")
     is_cut = members["member"].str.len_bytes().max() == _NAME_WIDTH

@@ -18,7 +18,7 @@ from inspector.evidence.link_files.parsed import Groups, LinkInput, ParsedLinks
 INDEX_FILE = "atrain_features.dat.csv"
 _PAIR_COLUMNS = ["from", "to", "distance"]
 _NAME_COLUMNS = {"from": "filename_from", "to": "filename_to"}
-_MIN_SIMILARITY = 0.5  # it lists only near neighbours
+_MIN_SIMILARITY = 0.5  # fastdup lists only near neighbours
 
 
 def apply_fastdup_conventions(link: LinkInput, parsed: ParsedLinks) -> ParsedLinks:
@@ -58,7 +58,7 @@ def _index_path(link: LinkInput) -> Path | None:
 
 
 def _with_file_names(link: LinkInput, parsed: ParsedLinks, ends: list[str]) -> ParsedLinks:
-    """With each number replaced by the file that the index gives it."""
+    """Replace each number by the file that the index gives it."""
     rows = parsed.links.rows
     if rows.is_empty() or not all(rows[end].str.contains(r"^[0-9]+$").all() for end in ends):
         return parsed
@@ -67,7 +67,8 @@ def _with_file_names(link: LinkInput, parsed: ParsedLinks, ends: list[str]) -> P
             return parsed
         raise refusal(
             link.file,
-            f"Looks like fastdup's, whose numbers are no ids or rows, and {INDEX_FILE} is not beside it.",
+            f"The file looks like fastdup's, whose numbers are not ids or rows, "
+            f"and {INDEX_FILE} is not beside it.",
             "Copy that from fastdup's work folder. "
             f"If the numbers are your own, give {option('links-format', parsed.reading.format)}.",
         )

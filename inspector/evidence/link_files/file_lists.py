@@ -13,7 +13,7 @@ from inspector.evidence.link_files.parsed import Groups, LinkFormat, LinkInput, 
 
 _LINE = pl.col("line")
 _DIGEST = "[0-9a-fA-F]{32,128}"
-# As GNU writes a line, and as BSD or --tag does. A backslash before it says that the name has escapes.
+# A line as GNU writes it, and as BSD or --tag does. A backslash before it says that the name has escapes.
 _PLAIN = rf"^\\?(?<digest>{_DIGEST}) [ *](?<file>.+)$"
 _TAGGED = rf"^\\?[\w-]+ ?\((?<file>.+)\) ?= (?<digest>{_DIGEST})$"
 _SIZE = r"\d+ bytes? +each:"  # what --size puts above a block
@@ -44,7 +44,7 @@ def _read_blocks(link: LinkInput) -> ParsedLinks:
     groups = Groups.without_singletons(members)
     hint = "Run fdupes or jdupes without --omitfirst, --sameline and --summarize."
     TextTable(link.file, members, members["place"]).refuse_rows(
-        members["group"].is_unique(), "Is alone in its block, so its twin is not named.", hint
+        members["group"].is_unique(), "The file is alone in its block, so its duplicate is not named.", hint
     )
     return ParsedLinks(Groups(groups), link.reading)
 
@@ -73,7 +73,7 @@ def _read_checksums(link: LinkInput) -> ParsedLinks:
     )
     TextTable(link.file, members, members["place"]).refuse_rows(
         members["group"].is_null(),
-        "Is not a digest and a file.",
+        "The line is not a digest and a file name.",
         "Give the output of md5sum or sha256sum as it is.",
     )
     return ParsedLinks(Groups(Groups.without_singletons(members)), link.reading)
@@ -82,7 +82,9 @@ def _read_checksums(link: LinkInput) -> ParsedLinks:
 def _lines(link: LinkInput) -> pl.DataFrame:
     if not isinstance(link.content, InputFile) or not link.content.is_text:
         raise refusal(
-            link.file, "Is a table, not a list of files.", f"Choose another {option('links-format')}."
+            link.file,
+            "The file is a table, not a list of files.",
+            f"Choose another {option('links-format')}.",
         )
     limits.check_count(link.file, link.content.text.count("\n"), limits.MAX_LINKS, "lines")
     lines = pl.Series([link.content.unix_text]).str.split("\n").explode().str.strip_chars_end(" \t")

@@ -49,9 +49,11 @@ def _from_json(source: InputFile) -> Groups:
     assert isinstance(items, list)
     for index, item in enumerate(items):
         if not isinstance(item, list):
-            raise refusal(file, f"Is {kind_of(item)}, not a list of ids.", _SHAPE, f"set {index + 1}")
+            raise refusal(file, f"The set is {kind_of(item)}, not a list of ids.", _SHAPE, f"set {index + 1}")
         if not {list, dict}.isdisjoint(map(type, item)):
-            raise refusal(file, "Holds a list or an object where an id belongs.", _SHAPE, f"set {index + 1}")
+            raise refusal(
+                file, "The set holds a list or an object where an id belongs.", _SHAPE, f"set {index + 1}"
+            )
     sizes = [len(item) for item in items]
     names = numbered("set ", pl.Series(np.repeat(np.arange(1, len(sizes) + 1), sizes)))
     members = as_text(list(chain.from_iterable(items))).fill_null("")
@@ -85,7 +87,9 @@ def _from_column(link: LinkInput) -> ParsedLinks:
         raise refusal(link.file, "It is not plain which column holds lists such as [4 9].", hint)
     cells = table.column(lists).fill_null("").str.strip_chars()
     inside = cells.str.extract(_LIST)
-    table.refuse_rows(inside.is_null() & ~missing(cells), "Is not a list such as [4 9].", "Correct the cell.")
+    table.refuse_rows(
+        inside.is_null() & ~missing(cells), "The cell is not a list such as [4 9].", "Correct the cell."
+    )
     cut_hint = "Turn the arrays into lists before saving, or save as Parquet."
     table.refuse_rows(inside.str.contains(r"\s\.\.\.[\s,]").fill_null(False), LIST_CUT_SHORT, cut_hint)
     items = inside.fill_null("").str.replace_all(r"np\.\w+\(([^)]*)\)", "${1}").str.extract_all(_ITEM)

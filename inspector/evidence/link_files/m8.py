@@ -46,7 +46,7 @@ def read_m8(link: LinkInput) -> ParsedLinks:
         raise refusal(link.file, f"Column {blank[0]} is blank.", hint)
     fields = _stated_fields(link)
     if not fields and len(names) < _WIDTH:
-        cause = f"Has {counted(len(names), 'column')} with values, where the m8 format has {_WIDTH}."
+        cause = f"The file has {counted(len(names), 'column')} with values, where the m8 format has {_WIDTH}."
         raise refusal(link.file, cause, hint)
     fields = fields or dict(zip(names, _USUAL_FIELDS, strict=False))
 

@@ -74,7 +74,7 @@ def _usual_ends(names: list[str]) -> list[tuple[str, str]]:
 
 
 def _ends(link: LinkInput, first: str | None, second: str | None) -> tuple[str, str]:
-    """By their usual names, or because no other columns are left."""
+    """Find the two endpoint columns by their usual names, or because no other columns are left."""
     candidates = _usual_ends(link.columns)
     rest = [name for name in link.columns if not columns.usual_columns([name], SCORE)]
     if link.reading.score_column is not None:
@@ -87,12 +87,12 @@ def _ends(link: LinkInput, first: str | None, second: str | None) -> tuple[str, 
             f"Name them with {option('from')} and {option('to')}, or give {option('links-format')}. "
             f"The columns are {listed(link.columns, 20)}."
         )
-        raise refusal(link.file, "It is not plain which two columns hold the ends of a link.", hint)
+        raise refusal(link.file, "It is not clear which two columns hold the ends of a link.", hint)
     return candidates[0]
 
 
 def _is_bare_with_scores(link: LinkInput) -> bool:
-    """Three columns without names, unless the third could be an endpoint as well as the first."""
+    """Of three unnamed columns the third is the score, unless it could be an endpoint like the first."""
     if link.table.has_header or link.table.cells.width != 3:
         return False
     first, _, third = link.table.cells

@@ -115,7 +115,7 @@ def _has_decimal_commas(text: pl.Series) -> bool:
 
 
 def meaning_of(column: str) -> ScoreMeaning | None:
-    """None for a name such as `score`, which tools give to both kinds."""
+    """Whether the name means a similarity or a distance. None for `score`, which tools use for both."""
     words = " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+", column)).lower()
     return next((meaning for meaning, pattern in _WORDS if re.search(rf"\b({pattern})\b", words)), None)
 
@@ -248,7 +248,7 @@ class LinkFormat:
     description: str
     recognises: Callable[[LinkInput], bool]
     read: Callable[[LinkInput], ParsedLinks]
-    # Detection asks the formats from the lowest rank up, so a format with a sure sign needs none.
+    # Detection asks the formats from the lowest rank up, so a format that is unmistakable needs no rank.
     rank: int = 0
-    suffixes: tuple[str, ...] = ()  # that only this format uses
+    suffixes: tuple[str, ...] = ()  # those that only this format uses
     has_scores: bool = True

@@ -1,7 +1,7 @@
+"""A folder to run commands in, and what an import or a scan gave."""
+
 import json
 from dataclasses import dataclass
-
-import pytest
 
 from inspector.base.spelling import AS_FLAGS
 from inspector.split.audit import audit
@@ -69,8 +69,14 @@ class Desk:
         assert not (self.folder / "refused.json").exists()
         return outcome.stderr
 
+    def data_set(self, files):
+        """Save files by their path within the folder `set`."""
+        for name, content in files.items():
+            self.save(f"set/{name}", content)
+        return "set"
 
-@pytest.fixture
-def desk(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return Desk(tmp_path)
+    def scans(self, *arguments):
+        """The report of a scan that saves out.json."""
+        outcome = run("scan", *arguments, "-o", "out.json", "--force", "--json", "--workers", 1)
+        assert outcome.exit_code != 2, outcome.stderr
+        return json.loads(outcome.stdout)
