@@ -22,7 +22,7 @@ from inspector.base.arrays import NO_INDICES, Indices, distinct
 from inspector.base.words import shown
 from inspector.drawing.palette import Colour, Ink
 from inspector.gui.theme import colour, theme
-from inspector.gui.widgets import tooltip
+from inspector.gui.widgets import elided, tooltip
 
 LEFT, RIGHT = (
     side | Qt.AlignmentFlag.AlignVCenter for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
@@ -82,9 +82,9 @@ class _RowPainter:
         if cell.icon is not None:
             cell.icon.paint(painter, place.left(), place.center().y() - 7, 16, 16)
             place.adjust(22, 0, 0, 0)
-        # A name that has been shortened already has its telling part at the start.
-        mode = Qt.TextElideMode.ElideRight if "…" in cell.text else self._table.textElideMode()
-        text = painter.fontMetrics().elidedText(shown(cell.text, 300), mode, place.width())
+        text = elided(
+            painter.fontMetrics(), shown(cell.text, 300), place.width(), self._table.textElideMode()
+        )
         painter.setPen(colour(Ink.TEXT if cell.colour is None else cell.colour))
         painter.drawText(place, RIGHT if is_numeric else LEFT, text)
 

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
@@ -64,6 +64,13 @@ class Line(QLabel):
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
         with QPainter(self) as painter:
             painter.drawText(self.rect(), int(self.alignment()), text)
+
+
+def elided(
+    metrics: QFontMetrics, text: str, width: int, mode: Qt.TextElideMode = Qt.TextElideMode.ElideMiddle
+) -> str:
+    """Cuts a text to the width. A name that was shortened before starts with the part that tells it apart."""
+    return metrics.elidedText(text, Qt.TextElideMode.ElideRight if "…" in text else mode, width)
 
 
 def set_look(widget: QWidget, **properties: str) -> None:

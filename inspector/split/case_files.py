@@ -86,7 +86,7 @@ def read_text(path: Path, most: int | None = MAX_CHARACTERS) -> str | None:
 
 
 def marked(first: str, second: str) -> tuple[Marked, Marked]:
-    """By words; a long run without spaces, such as a sequence or Chinese, goes by letters."""
+    """Marks the words that differ. A long run without spaces, such as Chinese, is compared by letters."""
     ours, theirs = (
         [piece for word in re.findall(r"\w+\s?|\W", text) for piece in ([word] if len(word) < 24 else word)]
         for text in (first, second)

@@ -33,7 +33,7 @@ def source_name(source: str) -> str:
 
 
 def finder_names(split: Split) -> list[str]:
-    """Of the finders that have scanned it."""
+    """The names of the finders that have scanned the split."""
     return [each.name for each in split.metadata.scan.finders] if split.metadata.scan else []
 
 
@@ -145,7 +145,7 @@ def label_conflicts(state: SplitState, *, across_partitions: bool = True) -> int
 
 
 def conflict_counts(state: SplitState) -> str:
-    """In words. Empty where there is no conflict."""
+    """The numbers of label conflicts, in words. It is empty if there is no conflict."""
     if not (total := label_conflicts(state, across_partitions=False)):
         return ""
     across = label_conflicts(state)

@@ -10,7 +10,7 @@ import polars as pl
 from inspector.base.arrays import Flags, Floats, Indices, distinct, leads
 from inspector.base.codes import NONE, codes_in
 from inspector.base.order import sort_keys
-from inspector.base.short_names import shared_folder, short_id
+from inspector.base.short_names import ShortIds
 from inspector.split.format.metadata import Metadata
 
 DEFAULT_PARTITIONS = ("development", "reserved")
@@ -75,16 +75,15 @@ class Split:
         return str(self.ids[int(case)])
 
     def short_id(self, case: int) -> str:
-        """The id for a place with little room. It lacks the folder that its whole partition shares."""
-        return short_id(self.id(case), self._folders[int(self.partition[case])])
+        """The id for a place with little room, without the parts that do not tell it from the others."""
+        return self._short_ids(self.id(case), int(self.partition[case]))
 
     @cached_property
-    def _folders(self) -> dict[int, str]:
+    def _short_ids(self) -> ShortIds:
         codes, first = np.unique(self.partition, return_index=True)
         last = len(self) - 1 - np.unique(self.partition[::-1], return_index=True)[1]
-        return dict(
-            zip(codes.tolist(), map(shared_folder, self.ids_of(first), self.ids_of(last)), strict=True)
-        )
+        bounds = zip(self.ids_of(first), self.ids_of(last), strict=True)
+        return ShortIds(dict(zip(codes.tolist(), bounds, strict=True)))
 
     def ids_of(self, cases: Indices) -> list[str]:
         return self.ids.gather(cases).to_list()

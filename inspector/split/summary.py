@@ -134,12 +134,12 @@ class LabelLeaks:
         return np.compress(self.sizes[order] > 0, order)
 
 
-def leak_matrix(state: SplitState, most: int) -> Indices:
+def leak_matrix(state: SplitState, max_partitions: int) -> Indices:
     """At [a, b], how many cases of partition a share a component with some case of partition b.
 
-    For the first `most` partitions.
+    For the first `max_partitions` partitions.
     """
-    width, lead = min(len(state.split.partitions), most), state.components.lead
+    width, lead = min(len(state.split.partitions), max_partitions), state.components.lead
     cases = np.flatnonzero(state.components.mixed[lead] & (state.partition < width))
     lead, partition = lead[cases], state.partition[cases]
     matrix = np.zeros((width, width), np.int64)

@@ -9,7 +9,7 @@ from inspector.gui.welcome import MARK_SIZE, between
 
 
 def illustration() -> tuple[Floats, list[Layer]]:
-    """For the welcome page."""
+    """The drawing that stands for splits on the welcome page."""
     points = np.array([[0, 0.3], [0.5, 1.6], [1.3, 0.6], [2.3, 1.4], [3.6, 0.5], [4.8, 0], [4.7, 1.5]])
     return points, [
         Lines(between(points, (0, 2), (1, 2), (0, 1), (2, 3), (4, 5), (4, 6)), Ink.LINK),

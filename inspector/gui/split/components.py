@@ -71,7 +71,7 @@ class ComponentRows:
 
     def _count(self, case: int) -> Indices:
         state = self.state
-        # With an added link, the same size could be that of other cases.
+        # If the review added a link, an equal size does not mean the same cases.
         is_same_size = state.components.size[case] == state.index.size[case]
         if not self.query.show.lists_originals or (is_same_size and not len(state.added_links)):
             return state.shares(case)
@@ -99,9 +99,9 @@ class ComponentList(QFrame):
         self._listed_query: ListQuery | None = None
         self._state: SplitState | None = None
         self._case: int | None = None
-        self._place = 0  # of the case's row, or of the one that followed it
+        self._place = 0  # the case's row or, once that is gone, the row that followed it
         self._following: Indices | None = None  # the rows after it when the reviewer came to it
-        self._found: tuple[str, Indices | None] = "", None  # belongs to the viewer's thread
+        self._found: tuple[str, Indices | None] = "", None  # only the viewer's thread uses it
         self._wants_first = self._was_valid = False
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # ids differ at their ends
         self.table.make_sortable(Order.CROSSING.value, True)
@@ -131,13 +131,16 @@ class ComponentList(QFrame):
         self.search.selectAll()
 
     def arrive_at(self, case: int | None) -> None:
-        """An edit can move the component down the list, and going on must not skip those that it passes."""
+        """Mark the case, and remember the rows after it.
+
+        An edit can move its component down the list, and Next must not skip the rows that it passes.
+        """
         self.mark(case)
         is_listed = len(self.table.selected_rows()) > 0
         self._following = self.listing.rows[self._place + 1 :] if self.listing and is_listed else None
 
     def return_to(self, case: int) -> None:
-        """After an undo, the component's place among the others shows only in the next listing."""
+        """Go back to a component after an undo. Its row is known only once the list is made again."""
         self.arrive_at(case)
         self._listed_query = None
 
@@ -231,9 +234,9 @@ def _plot_shares(counts: Indices, painter: QPainter, cell: QRectF) -> None:
     codes = np.flatnonzero(counts)[:12].tolist()
     if room < 8:
         return
-    least, gap = (2, 1) if room >= 3 * len(codes) else (0, 0)
+    min_width, gap = (2, 1) if room >= 3 * len(codes) else (0, 0)
     for code in codes:
-        width = least + (room - (least + gap) * len(codes)) * counts[code] / total
+        width = min_width + (room - (min_width + gap) * len(codes)) * counts[code] / total
         painter.setBrush(colour(code))
         painter.drawRoundedRect(QRectF(left, cell.center().y() - 3, width, 6), 1.5 * gap, 1.5 * gap)
         left += width + gap

@@ -21,7 +21,7 @@ from inspector.split.scenes.builder import CASE, COMPONENT, EDGE, GROUP
 from inspector.split.state import SplitState
 
 DRAWING, LEAKS, LABELS = range(3)
-_CROWDED = 120  # with more links than this, a picked case's are highlighted
+_CROWDED = 120  # with more links than this, those of the selected case are highlighted
 
 
 class DrawingPane(QFrame):

@@ -1,4 +1,4 @@
-"""From what is picked on the page to edits of the review."""
+"""The actions that edit the review, based on what is selected on the page."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -168,7 +168,7 @@ class EditActions:
         self._session.edit(make)
 
     def _revocable(self) -> Indices:
-        """The picked edges; else the link between two picked cases, or the only one that there is."""
+        """The selected edges. With none, the link between two selected cases, or a pair's only link."""
         focus, picked = self._selection.focus, self._selection.picked
         if focus is None or focus.case != self._selection.current_case:
             return NO_INDICES

@@ -1,4 +1,4 @@
-"""The component on show, worked out in the viewer's thread, and what is picked in it."""
+"""The component that the graph shows, and what is selected in it. It is computed in the background."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -32,7 +32,7 @@ class Picked:
 @dataclass(frozen=True, eq=False)
 class Focus:
     state: SplitState
-    case: int  # any case of the component, which after an edit can be only a part of the graph
+    case: int  # any case of the component; after an edit, that may be only a part of the graph
     counts: Indices  # that component's cases in each partition
     graph: ComponentGraph
     standing: EdgeStatus
@@ -58,7 +58,7 @@ class Focus:
 
     @cached_property
     def edge_order(self) -> Indices:
-        """The crossing ones first."""
+        """The edges in the order of the Links tab, where the crossing ones come first."""
         crossing = self.standing.crossing
         return np.concatenate([np.flatnonzero(crossing), np.flatnonzero(~crossing)])
 
@@ -73,7 +73,7 @@ class Focus:
         return self.state.split.short_id(lead) + (f" and {others:,} more" if others > 0 else "")
 
     def ends(self, edge: int) -> list[int]:
-        """A link's two cases, or a membership's one."""
+        """The two cases of a link, or the one case of a group membership."""
         cases = self.graph.cases
         return [int(cases[node]) for node in self.graph.edges[edge] if node < len(cases)]
 
@@ -153,7 +153,7 @@ def whereabouts(state: SplitState, case: int) -> str:
 
 
 def remaining_case(state: SplitState, case: int) -> int:
-    """The case or, where it is excluded, one of its graph that is not."""
+    """The case itself or, if it is excluded, a case of its former component that remains."""
     if state.partition[case] != EXCLUDED:
         return case
     graph = state.ever_linked(np.array([case]))

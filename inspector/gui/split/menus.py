@@ -1,4 +1,4 @@
-"""The page's actions for repairing and for getting about. Those that edit are in edit_actions.py."""
+"""The page's actions for repairing, judging and navigating. The edits are in edit_actions.py."""
 
 from collections.abc import Callable
 from functools import partial

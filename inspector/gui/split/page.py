@@ -47,9 +47,9 @@ class SplitPage(Page[SplitState, SplitChange]):
         self.focus: Focus | None = None
         self.picked = Picked()
         self._pointed: Sequence[int] = ()
-        self._last_link: int | None = None  # the next focus picks the crossing link after this one
-        self._state: SplitState | None = None  # the one on show
-        self._was_previewing = False  # an applied plan's state is on show already, under another headline
+        self._last_link: int | None = None  # after the next drawing, pick the crossing link after this one
+        self._state: SplitState | None = None  # the state that is shown
+        self._was_previewing = False  # applying a plan changes the headline, but not the state
         self._is_paused = False
         self._reader: CaseReader | None = None
         self._trail = session.review.trail
@@ -97,7 +97,7 @@ class SplitPage(Page[SplitState, SplitChange]):
 
     @property
     def current_case(self) -> int | None:
-        """A case of the component on show, or that of the gallery's row if just one is selected."""
+        """A case of the component that is shown, or that of the gallery's row if just one is selected."""
         if self.shows_graph:
             return self.case
         return self.gallery.case if len(self.gallery.selected) == 1 else None
@@ -212,7 +212,7 @@ class SplitPage(Page[SplitState, SplitChange]):
         (self.go_to if self.shows_graph else self.gallery.return_to)(case)
 
     def go_to_next_link(self, after: int) -> None:
-        """The next crossing link of this component or, where none is left, the first of the next."""
+        """Pick this component's next crossing link. If it has none left, go to the next component."""
         self._last_link = after
         self._draw_focus()
 
@@ -346,7 +346,7 @@ class SplitPage(Page[SplitState, SplitChange]):
         self.commands.refresh()
 
     def _case_of_edit(self, seq: int | None) -> int | None:
-        """A case of that event's edit, if the edit is small and lies in one component."""
+        """One of the cases that the event changed. None if its edit is large or spans components."""
         review = self.session.review
         if seq is None or len(review.trail.events[seq].line) > _LONG_EVENT:
             return None

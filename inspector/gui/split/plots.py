@@ -27,7 +27,7 @@ _MAX_PARTITIONS, _LABEL_LETTERS = 50, 26
 
 
 class Plot(QFrame):
-    """A table with a column for each partition. It is worked out only while it is seen."""
+    """A table with a column for each partition. It is computed only while it is visible."""
 
     def __init__(self, split: Split, viewer: Worker, corner: str, text: str, min_width: int) -> None:
         super().__init__()
@@ -56,14 +56,14 @@ class LeakMatrix(Plot):
         self._viewer.run(lambda job: leak_matrix(state, _MAX_PARTITIONS), self._show, topic="plot")
 
     def _show(self, matrix: Indices) -> None:
-        names, most = self._names, max(int(matrix.max()), 1)
+        names, largest = self._names, max(int(matrix.max()), 1)
 
         def cell(row: int, other: int) -> Cell:
             count = int(matrix[row, other])
             tip = f"{counted(count, 'case')} of {names[row]} in a component with {names[other]}"
             if row == other or not count:
                 return Cell("" if row == other else "0", Ink.MUTED, tip=tip * (row != other))
-            return Cell(f"{count:,}", tip=tip, plot=partial(_shade, count / most))
+            return Cell(f"{count:,}", tip=tip, plot=partial(_shade, count / largest))
 
         self.table.set_rows(
             len(names),
@@ -84,7 +84,7 @@ class LabelBars(Plot):
         split = state.split
 
         def show(counts: Indices) -> None:
-            most = np.maximum(counts.max(axis=(0, 1), initial=0), 1)
+            largest = np.maximum(counts.max(axis=(0, 1), initial=0), 1)
 
             def cell(row: int, code: int) -> Cell:
                 before, after = counts[:, row, code].tolist()
@@ -92,7 +92,7 @@ class LabelBars(Plot):
                     f"{difference(before, after)}   {after:,}".strip(),
                     Ink.WRONG if before and not after else None,
                     tip=f"{self._names[code]}: {before:,} before, {after:,} now",
-                    plot=partial(_bars, before / most[code], after / most[code], code),
+                    plot=partial(_bars, before / largest[code], after / largest[code], code),
                 )
 
             if (labels := split.labels) is not None:
@@ -115,7 +115,7 @@ def _shade(share: float, painter: QPainter, cell: QRectF) -> None:
 
 
 def _bars(before: float, after: float, code: int, painter: QPainter, cell: QRectF) -> None:
-    """They grow leftwards from under the number."""
+    """Paints the two bars under a cell's number, aligned at the right."""
     for ink, share, rise, height in ((Ink.LINK, before, 12, 3), (code, after, 8, 7)):
         if share:
             length = max(share * (cell.width() - 16), 1.5)

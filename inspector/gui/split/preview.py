@@ -1,4 +1,4 @@
-"""A plan on show before it is applied."""
+"""The preview of a plan, before it is applied."""
 
 from dataclasses import dataclass
 

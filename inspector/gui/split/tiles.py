@@ -76,10 +76,10 @@ class Tiles(QWidget):
 
 
 def _write(painter: QPainter, place: QRect, text: str, size: int, ink: Ink) -> int:
-    """Returns the width that it took."""
+    """Draws the text, and returns its width."""
     is_number = ink is not Ink.MUTED
     while is_number and size > 8 and QFontMetrics(font(size, True)).horizontalAdvance(text) > place.width():
-        size -= 1  # rather than lose a digit, or run into the next tile
+        size -= 1  # a smaller number is better than one that is cut, or runs into the next tile
     painter.setFont(font(size, bold=is_number))
     painter.setPen(colour(ink))
     metrics = painter.fontMetrics()

@@ -31,18 +31,18 @@ def why_mixed(state: SplitState, case: int | None) -> str:
     sorts = ties.source * len(Likeness) + np.where(
         ties.likeness == Likeness.SAME_TO_A_FINDER, Likeness.NEAR, ties.likeness
     )
-    found, sizes = np.unique(sorts[crosses], return_counts=True)
+    members = rows & crosses[ties.tie]
+    keys = distinct(sorts[ties.tie[members]].astype(np.int64) << 32 | ties.case[members])
+    found, counts = np.unique(keys >> 32, return_counts=True)
     reasons = []
-    for sort in found[np.argsort(-sizes, kind="stable")][:_MAX_REASONS]:
-        chosen = crosses & (sorts == sort)
-        count = len(distinct(ties.case[rows & chosen[ties.tie]]))
-        who = f"These {counted(total, noun)}" if count == total and case is not None else ""
-        who = who or (counted(count, noun) if case is None else f"{count:,} of these {counted(total, noun)}")
-        reasons.append(f"{who} {_reason(ties, chosen)}.")
-    if len(found) > _MAX_REASONS:
+    for at in np.argsort(-counts, kind="stable")[:_MAX_REASONS]:
+        count, these = int(counts[at]), counted(total, noun)
+        who = f"These {these}" if count == total else f"{count:,} of these {these}"
         reasons.append(
-            f"{counted(len(found) - _MAX_REASONS, 'more source links', 'more sources link')} others."
+            f"{counted(count, noun) if case is None else who} {_reason(ties, crosses & (sorts == found[at]))}."
         )
+    if (rest := len(found) - _MAX_REASONS) > 0:
+        reasons.append(f"Others are linked by {counted(rest, 'more source')}.")
     return " ".join(reasons)
 
 

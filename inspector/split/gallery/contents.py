@@ -20,6 +20,7 @@ from inspector.split.state import SplitState
 
 EXCERPT_LETTERS = 700  # more than a tile can show
 _LEAD_IN = 40  # letters that are kept before the first marked word of a long text
+_SHORT_TEXT = 120  # letters; a tile shows all of it, so its differences are easy to read
 _PROBES = 20
 _MIN_SHARED_WORDS = 3
 
@@ -91,13 +92,14 @@ class Contents:
 
 
 def excerpt(text: str, other: str) -> Excerpt:
-    """Texts that mostly agree get their differences marked, and others the passages that they share."""
+    """Marks the differences of texts that are short or mostly agree, and else the passages they share."""
     text, other = _one_line(text), _one_line(other)
     if not other:
         return Excerpt([(text[:EXCERPT_LETTERS], False)])
     pieces = marked(text, other)[0]
     same = sum(len(piece) for piece, differs in pieces if not differs)
-    if 2 * same >= max(len(text), len(other)):
+    longer = max(len(text), len(other))
+    if 2 * same >= longer or longer <= _SHORT_TEXT:
         return Excerpt(_from_first_mark(pieces))
     shared = _shared_passages(text, other)
     if any(is_marked for _, is_marked in shared):

@@ -6,6 +6,7 @@ import polars as pl
 from inspector.base.arrays import Flags, Indices, distinct
 from inspector.base.codes import NONE
 from inspector.base.errors import refusal
+from inspector.base.words import quoted
 from inspector.data.names import Rank, rank_of
 from inspector.review.kind import Edit
 from inspector.split.duplicates import found_groups
@@ -22,7 +23,8 @@ def exclude_copies(state: SplitState, cases: Indices, only: Indices | None = Non
     """Exclude the cases that make these leak or, with `only`, those of them that are given.
 
     It never excludes a case of the test set, nor one from a partition that ranks above the leaked case's.
-    Where leaked cases of two folds are copies of each other, the earlier fold keeps its own.
+    Where leaked cases of two folds are copies of each other, the earlier fold keeps its own. It refuses to
+    empty a partition.
     """
     ties, partition = Ties.of(state, cases), state.partition
     ranks = np.array([rank_of(name) for name in state.split.partitions])
@@ -37,8 +39,13 @@ def exclude_copies(state: SplitState, cases: Indices, only: Indices | None = Non
             has_copies |= len(copies) > 0
             gone[copies[(may_go & (ranks <= ranks[code]))[partition[copies]]]] = True
     if has_copies and not gone.any():
-        cause = "These copies are in an evaluation partition, which the gallery never changes from here."
-        raise refusal("", cause, "Decide from that partition's rows, or use Repair.")
+        cause = "These matches are in the test set, or in a partition that ranks above this row's."
+        raise refusal("", cause, "Decide on that partition's rows instead, or use Repair.")
+    left = partition_sizes(state.split, partition[~gone])
+    for code in distinct(partition[gone]).tolist():
+        if not left[code]:
+            cause = f"That would exclude every case of {quoted(state.split.partitions[code])}."
+            raise refusal("", cause, "Repair can move cases instead.")
     return Edit("exclude", actions.exclude(state, np.flatnonzero(gone)), "Copies of leaked cases.")
 
 

@@ -106,15 +106,23 @@ class Ties:
         return self._islands(np.ones(len(self.case), bool), self.state.split.partition)
 
     def source_of(self, tie: int) -> str:
-        """The finder, file or column that gave the tie, for showing. It is empty if that is not known."""
-        return shown(source_name(self._source(tie)).removeprefix(suspected.source_of("")), 40)
+        """The finder, file or column that gave the tie, for showing.
+
+        It is empty if that is not known, or is a pattern in file names, which would tell a reader little.
+        """
+        metadata, source = self.state.split.metadata, source_name(self._source(tie))
+        name = source.removeprefix(suspected.source_of(""))
+        is_pattern = any(source in each.values_of("group-from") for each in metadata.imports)
+        is_pattern |= name != source and all(column.name != name for column in metadata.columns)
+        return "" if is_pattern else shown(name, 40)
 
     def shared_value(self, tie: int) -> str:
         """What the members of a group have in common, such as `lesion_id HAM_0000118`."""
-        name, prefix = self._group_name(tie), f"{self._source(tie)}: "
-        if name.startswith(prefix):
-            return f"{self.source_of(tie)} {shown(name.removeprefix(prefix), 60)}"
-        return f"the group {quoted(name, 60)}"
+        name, source = self._group_name(tie), self.source_of(tie)
+        value = name.removeprefix(f"{self._source(tie)}: ")
+        return (
+            f"{source} {shown(value, 60)}" if source and value != name else f"the group {quoted(value, 60)}"
+        )
 
     def _source(self, tie: int) -> str:
         evidence = self.state.split.evidence

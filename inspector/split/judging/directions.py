@@ -32,7 +32,7 @@ def score_direction(split: Split, source: str, high_is_alike: bool | None = None
 
 
 def _holds_distances(file: SourceRecord) -> bool:
-    """By what its import was told, by its threshold, or else by the name of its column."""
+    """The import's option decides, then the side of its threshold, and then the name of its column."""
     from inspector.evidence.link_files.parsed import meaning_of  # a check needs no reader of link files
 
     options = file.options

@@ -95,7 +95,7 @@ class PairQueue:
 
 
 def pair_queue(state: SplitState, wanted: PairFilter) -> PairQueue:
-    """Of label conflicts, those across partitions come first."""
+    """The pairs that fit the filter. Among label conflicts, those across partitions come first."""
     split = state.split
     pairs = pl.concat([_link_pairs(state), _group_pairs(state)])
     link, group = pairs["link"].to_numpy(), pairs["group"].to_numpy()
@@ -178,7 +178,9 @@ def _link_pairs(state: SplitState) -> pl.DataFrame:
 
 
 def _group_pairs(state: SplitState) -> pl.DataFrame:
-    """Of two sets of twins it shows two cases that cross partitions and differ in label, if any do."""
+    """A pair for each set of twins in a group but the first. It prefers cases in different partitions,
+    and then cases with different labels.
+    """
     split, keys, likeness = state.split, state.index.memberships, group_likeness(state.split)
     keys = keys[(likeness[keys >> 32] != Likeness.RELATED) & (state.partition[keys & 0xFFFFFFFF] != EXCLUDED)]
     if not len(keys):
@@ -197,19 +199,19 @@ def _group_pairs(state: SplitState) -> pl.DataFrame:
             "partition": state.partition[case],
             "label": np.zeros(len(case), np.int32) if split.labels is None else split.labels.codes[case],
         }
-    ).sort("group", "has_left", "is_confirmed", "case")  # a verdict is kept with the second set
+    ).sort("group", "has_left", "is_confirmed", "case")  # a verdict is stored on the pair's second set
     of_set = ["group", "set", "has_left"]
     twins = members.group_by(of_set).agg(twins="case")
     is_first = (
         (pl.col("set") == pl.col("set").first()) & (pl.col("has_left") == pl.col("has_left").first())
     ).over("group")
-    sorts = members.with_columns(is_first=is_first).unique(
+    variants = members.with_columns(is_first=is_first).unique(
         [*of_set, "partition", "label"], keep="first", maintain_order=True
     )
-    # Two sorts from each partition are enough to find another label, and they keep the join small.
-    firsts = sorts.filter("is_first").group_by("group", "partition").head(2)
+    # Two labels from each partition are enough to find one that differs, and they keep the join small.
+    firsts = variants.filter("is_first").group_by("group", "partition").head(2)
     pairs = (
-        sorts.filter(~pl.col("is_first"))
+        variants.filter(~pl.col("is_first"))
         .join(firsts, on="group", suffix="_first")
         .sort(
             pl.col("partition") == pl.col("partition_first"),

@@ -36,15 +36,15 @@ def unjudged_from(state: SplitState, queue: PairQueue, row: int) -> Indices:
 
 
 def reject_pair(state: SplitState, queue: PairQueue, row: int) -> Edit[SplitChange]:
-    """In a group, the second case leaves it with its twins. Nothing is given up that was not judged."""
+    """Revoke the pair's link. In a group, the second case and its twins leave, and keep their other links."""
     change = actions.revoke(state, queue.ends[row : row + 1])
     if (group := int(queue.group[row])) == NONE:
         return Edit("revoke", change, _DIFFERENT)
     (first, second), twins = queue.ends[row], queue.twins[row].to_numpy()
     keys, is_found = state.index.memberships, found_groups(state.split)
     groups, cases, has_left = keys >> 32, keys & 0xFFFFFFFF, holds(state.decisions.left, keys)
-    # A scan puts twins together into the group of each case that is near them. They part in those too,
-    # and a link of their own takes the place of each such membership.
+    # A scan puts twins together into the group of each case that is near them. Twins that are judged
+    # different leave those groups too, and get an ordinary link to each of those cases.
     shared = np.intersect1d(*(groups[(cases == end) & ~has_left] for end in (first, second)))
     shared = np.union1d(shared[is_found[shared]], [group]) if is_found[group] else np.array([group])
     others = np.setdiff1d(cases[np.isin(groups, shared) & ~has_left], cases[groups == group])

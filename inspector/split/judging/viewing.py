@@ -1,4 +1,4 @@
-"""What the two cases of a pair hold, ready to be shown: pictures that lie alike, or texts that are marked."""
+"""What the two cases of a pair hold, ready to be shown: aligned pictures, or marked texts."""
 
 import json
 import os
@@ -38,7 +38,7 @@ _TURNS = {
 @dataclass(frozen=True, eq=False)
 class PairContents:
     sides: tuple[Shown, Shown]
-    remark: str = ""  # on what was done to show them
+    remark: str = ""  # says how they were aligned or cut
 
     def difference(self) -> Image.Image | None:
         """Black where the pictures agree, once the second has the size of the first."""
@@ -105,7 +105,7 @@ class CaseReader:
 
             turn = aligning_turn(encoded(one, _ALIGNING_SIDE), encoded(other, _ALIGNING_SIDE))
             if turn is not None:
-                remark = f"The second picture is shown {_TURNS[turn]}, to lie like the first."
+                remark = f"The second picture is shown {_TURNS[turn]}, to match the first."
                 return PairContents((one, other.transpose(turn)), remark)
         return PairContents((_unmarked(one), _unmarked(other)))
 

@@ -18,7 +18,7 @@ from inspector.split.summary import LabelLeaks, summarise
 
 _MAX_PARTITIONS, _MAX_LABELS, _MAX_PAIRS, _MAX_CONFLICTS, _MAX_SOURCES = 12, 6, 4, 30, 20
 _SIDE, _MAX_LETTERS = 320, 800
-# A report is sent on, so a split from elsewhere must not get just any file of the reviewer's into it.
+# Reports get shared, so a split from elsewhere must not be able to pull any of the reviewer's files into one.
 _TEXT_SUFFIXES = (".txt", ".text", ".md")
 _THRESHOLDS = {"min-score": "at least", "max-score": "at most"}
 
@@ -181,7 +181,7 @@ def _evidence(state: SplitState) -> list[Section]:
 
 
 def _finder(finder: FinderRecord) -> tuple[str, str]:
-    """What it is, and its threshold."""
+    """A description of the finder, and its threshold."""
     columns = f", by {listed(finder.columns)}" if finder.columns else ""
     compared = counted(finder.cases, "case")
     text = f"Version {finder.version} of this finder compared {compared}{columns}: {finder.method}."

@@ -58,10 +58,10 @@ def _totals(before: SplitSummary, after: SplitSummary) -> Section:
 
 
 def _sizes(first: SplitState, before: SplitSummary, after: SplitSummary) -> Section:
-    most = max(*before.sizes, *after.sizes, 1)
+    largest = max(*before.sizes, *after.sizes, 1)
     sizes = list(zip(first.split.partitions, before.sizes, after.sizes, strict=True))
     rows: list[ReportRow] = [
-        (name, Bar(old, old / most, code), Bar(new, new / most, code), _difference(old, new))
+        (name, Bar(old, old / largest, code), Bar(new, new / largest, code), _difference(old, new))
         for code, (name, old, new) in enumerate(sizes[:_MAX_PARTITIONS])
     ]
     header = "Partition", "Before", "After", "Change"
@@ -84,7 +84,7 @@ def _labels(first: SplitState, state: SplitState) -> Section:
     split = first.split
     assert split.labels is not None
     before, after = label_counts(first, first.partition), label_counts(state, state.partition)
-    most = np.maximum(np.maximum(before, after).max(axis=0), 1)
+    largest = np.maximum(np.maximum(before, after).max(axis=0), 1)
     width = min(len(split.partitions), _MAX_COLUMNS)
     changed_most = np.argsort(-np.abs(after - before).sum(axis=1), kind="stable")[: _MAX_LABEL_ROWS // width]
     rows: list[ReportRow] = [
@@ -92,7 +92,7 @@ def _labels(first: SplitState, state: SplitState) -> Section:
             split.labels.names[label] if code == 0 else "",
             split.partitions[code],
             *(
-                Bar(int(counts[label, code]), counts[label, code] / most[code], code)
+                Bar(int(counts[label, code]), counts[label, code] / largest[code], code)
                 for counts in (before, after)
             ),
             _difference(int(before[label, code]), int(after[label, code])),

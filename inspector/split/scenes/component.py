@@ -25,10 +25,10 @@ from inspector.split.state import SplitState
 
 _NODES_AROUND = 70
 _NEIGHBOURS = 12
-_THUMBNAIL = 0.3  # half its side
+_THUMBNAIL = 0.3  # half of a thumbnail's side
 _MAX_SCORES = 40
-_DENSE = 6  # links at both ends of a link
-_MAX_SURELY_DRAWN = 1000  # links; painting thins out more than a view can hold
+_DENSE = 6  # a link is drawn faint if both its ends have this many links
+_MAX_SURELY_DRAWN = 1000  # with more links than this, painting may leave some out
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +73,7 @@ class Excerpt:
 
 
 def _around(state: SplitState, graph: ComponentGraph, starts: list[int]) -> Indices:
-    """Breadth first, with a few neighbours of each node: those in other partitions of the original first."""
+    """Searches breadth first, and takes a few neighbours of each node, those in other partitions first."""
     chosen, waiting = set(starts), deque(starts)
     partition = state.split.partition
     while waiting and len(chosen) < _NODES_AROUND:
@@ -81,8 +81,8 @@ def _around(state: SplitState, graph: ComponentGraph, starts: list[int]) -> Indi
         others = graph.edges[graph.edges_at(node)].sum(axis=1) - node
         here = partition[graph.cases[node if node < len(graph.cases) else starts[0]]]
         same = partition[graph.cases.take(others, mode="clip")] == here
-        most = _NEIGHBOURS if waiting else _NEIGHBOURS * 2
-        for other in np.concatenate([others[~same][: most * 2 // 3], others[same]])[:most].tolist():
+        limit = _NEIGHBOURS if waiting else _NEIGHBOURS * 2
+        for other in np.concatenate([others[~same][: limit * 2 // 3], others[same]])[:limit].tolist():
             if other not in chosen:
                 chosen.add(other)
                 waiting.append(other)

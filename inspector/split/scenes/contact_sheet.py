@@ -124,9 +124,9 @@ def draw_sheet(state: SplitState, sheet: ContactSheet, reader: CaseReader | None
     return Scene((0, 0, float(rects[:, 2].max()), float(rects[:, 3].max())), scene.layers, keys, caption, 150)
 
 
-def _first(values: Indices, wanted: Indices, most: int) -> Indices:
+def _first(values: Indices, wanted: Indices, limit: int) -> Indices:
     """At most this many, in their order. The wanted ones take the place of the last others."""
-    chosen = np.argsort(~np.isin(values, wanted), kind="stable")[:most]
+    chosen = np.argsort(~np.isin(values, wanted), kind="stable")[:limit]
     return values[np.sort(chosen)]
 
 

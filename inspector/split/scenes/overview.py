@@ -19,11 +19,11 @@ from inspector.split.summary import partition_sizes
 
 _MAX_DRAWN, _MAX_EDGES = 24, 36  # cases and links of one component
 _MAX_AREA = 820.0
-_MAX_SPAN = 3.4  # of one drawing; a larger one is shrunk
+_MAX_SPAN = 3.4  # the height of one drawing; a taller one is shrunk
 _MAX_PARTITIONS = 6
 _MARGIN, _TITLE, _GUTTER = 0.5, 0.42, 0.14
 _ASPECT = 1.3
-_DIGIT = 0.55  # its width, at the smallest scale that shows a summary's counts
+_DIGIT = 0.55  # the width of a digit, at the smallest scale that shows a summary's counts
 _DISCS = [Radius(units, 3, 60) for units in (0.26, 0.38, 0.5)]
 
 
@@ -51,13 +51,13 @@ def draw_overview(
     state: SplitState,
     rows: Indices,
     noun: str = "component",
-    most: int = 1000,
+    max_cards: int = 1000,
     check: Callable[[], object] = lambda: None,
 ) -> Scene:
     """As many of the listed components as can be told apart, in their order. `check` may cancel."""
     cards: list[_Card] = []
     area = 0.0
-    for case in rows[:most].tolist():
+    for case in rows[:max_cards].tolist():
         if area > _MAX_AREA:
             break
         check()
@@ -149,7 +149,7 @@ def _add_discs(sheet: SceneBuilder, placed: list[tuple[_Card, Floats]]) -> None:
 
 
 def _shelves(cards: list[_Card], width: float) -> Floats:
-    """Left to right in rows. The cards of a row share its height, and a full row's spare width."""
+    """Places the cards in rows. Those of a row get the same height, and are stretched to fill it."""
     width = max(width, *(card.width for card in cards))
     shelves: list[list[_Card]] = [[]]
     for card in cards:

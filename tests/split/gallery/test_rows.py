@@ -21,6 +21,7 @@ def random_split(seed):
     made["partitions"] = [NAMES[name] for name in made["partitions"]]
     for case in made["cases"]:
         case["partition"] = NAMES[case["partition"]]
+    made["cases"] += [{"id": f"clean {name}", "partition": name} for name in made["partitions"]]
     return state_of(made), PlainReview(made)
 
 
@@ -76,15 +77,21 @@ def test_rejecting_every_row_leaves_no_test_case_leaked_and_excludes_none():
 
 
 def test_a_row_of_a_lower_partition_cannot_exclude_a_test_case():
-    state = state_of(document_of({"train": "a", "valid": "v w", "test": "t"}, ["a v", "v t", "w t"]))
+    state = state_of(document_of({"train": "a b", "valid": "v w", "test": "t"}, ["a v", "v t", "w t"]))
     assert decisions.exclude_copies(state, named(state, "v")).change.moves[0].ids == ["a"]
     for name in "w", "a":
         with pytest.raises(InputError):
             decisions.exclude_copies(state, named(state, name))
 
 
+def test_no_partition_is_emptied():
+    state = state_of(document_of({"train": "a", "test": "t"}, ["a t"]))
+    with pytest.raises(InputError):
+        decisions.exclude_copies(state, named(state, "t"))
+
+
 def test_of_two_folds_that_copy_each_other_one_keeps_its_case():
-    state = state_of(document_of({"fold 1": "a", "fold 2": "b"}, ["a b"]))
+    state = state_of(document_of({"fold 1": "a", "fold 2": "b c"}, ["a b"]))
     assert decisions.exclude_copies(state, named(state, "a", "b")).change.moves[0].ids == ["b"]
 
 

@@ -14,6 +14,7 @@ from inspector.data.layouts.boxes import Box
 from inspector.drawing.palette import Colour, Ink
 from inspector.gui.surface import draw_picture, series_icon
 from inspector.gui.theme import colour, font, icon
+from inspector.gui.widgets import elided
 from inspector.split.edits.decisions import EXCLUDED
 from inspector.split.gallery.contents import Excerpt
 from inspector.split.gallery.rows import Row, Standing, Tile
@@ -45,6 +46,7 @@ class RowShape:
     has_pictures: bool = False
     has_labels: bool = False
     text_lines: int = 2
+    is_pair: bool = False  # no row has a second match, so two texts can share the width
 
     @property
     def height(self) -> int:
@@ -54,8 +56,8 @@ class RowShape:
     def places(self, strip: QRect) -> list[QRect]:
         """As many tiles as fit, and at least two."""
         room = strip.width() - GUTTER - _DIVIDER - MORE_WIDTH + _GAP
-        least = _PICTURE_WIDTH if self.has_pictures else 255 if self.text_lines <= 3 else 400
-        count = max(room // (least + _GAP), 2)
+        min_width = _PICTURE_WIDTH if self.has_pictures else 255 if self.text_lines <= 3 else 400
+        count = 2 if self.is_pair and not self.has_pictures else max(room // (min_width + _GAP), 2)
         step = room // count
         lefts = [GUTTER + at * step + (_DIVIDER - _GAP) * (at > 0) for at in range(count)]
         return [QRect(left, strip.top() + _PAD, step - _GAP, strip.height() - 2 * _PAD) for left in lefts]
@@ -243,7 +245,7 @@ class RowPainter:
         self._painter.setFont(font(size, bold))
         self._painter.setPen(colour(ink))
         metrics = self._painter.fontMetrics()
-        text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, place.width())
+        text = elided(metrics, text, place.width())
         self._painter.drawText(place, at, text)
         return metrics.horizontalAdvance(text)
 

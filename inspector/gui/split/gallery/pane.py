@@ -207,7 +207,7 @@ class Gallery(QWidget):
         is_same_list = last is not None and (last.which, last.wanted) == (made.which, made.wanted)
         kept = self._rows_to_select(cases) if is_same_list else [0]
         view.is_near_misses, view.empty_text = made.which == NEAR_MISSES, self._why_empty(made)
-        view.set_shape(made.shape)
+        view.set_shape(replace(made.shape, is_pair=made.which == NEAR_MISSES))
         view.show_rows(
             made.rows.state, cases, made.rows.row, is_edit=last is not None and last.which == made.which
         )
@@ -335,5 +335,5 @@ class Gallery(QWidget):
 def _shape(state: SplitState, contents: Contents, cases: Indices) -> RowShape:
     cases = cases if len(cases) else np.arange(len(state.split))
     length = contents.usual_length(cases)
-    lines = next((lines for most, lines in _LINES_BY_LENGTH if length <= most), _MAX_LINES)
+    lines = next((lines for limit, lines in _LINES_BY_LENGTH if length <= limit), _MAX_LINES)
     return RowShape(contents.has_pictures(cases), state.labels is not None, lines)

@@ -196,7 +196,7 @@ class QueueDialog(QDialog):
         self._pages.setFocus()
 
     def _pair(self, row: int | None = None) -> Pair:
-        """The one on show, unless a row is given."""
+        """The cases of this row, or by default of the pair that is shown."""
         assert self.walk.queue is not None
         first, second = self.walk.queue.ends[self.walk.row if row is None else row].tolist()
         return first, second
@@ -252,7 +252,7 @@ class QueueDialog(QDialog):
         self._show_mode(SIDE_BY_SIDE if self.stage.mode == mode else mode)
 
     def _show_refusal(self) -> None:
-        """The window's own notice is behind this dialog."""
+        """Repeat the window's notice here, since this dialog covers it."""
         self.notice.say(self._session.notice.message.text(), WRONG)
 
     def _confirm_from(self) -> None:

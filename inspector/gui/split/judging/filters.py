@@ -66,7 +66,7 @@ def _choice(name: str, texts: list[str]) -> QComboBox:
 
 
 def _number(bound: QLineEdit) -> float | None:
-    """What is no number is taken out of the field, so that it never seems to filter."""
+    """The field's number. Any other text is cleared, so that it does not look like a filter."""
     try:
         if math.isfinite(number := float(bound.text().replace(",", "."))):
             return number

@@ -1,4 +1,4 @@
-"""The contents of the pair on show and of the next ones, read in the background."""
+"""The contents of the current pair and of the next ones, read in the background."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -44,7 +44,7 @@ class PairLoader(QObject):
         return self._known.get(pair, LOADING)
 
     def want(self, pairs: list[Pair]) -> None:
-        """The most urgent first. Any other pair is forgotten."""
+        """Load these pairs, in this order, and forget all others."""
         self._wanted = pairs
         self._known = {
             pair: known for pair, known in self._known.items() if pair in pairs or known is LOADING

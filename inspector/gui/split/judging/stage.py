@@ -20,7 +20,7 @@ _MIDDLE = QPointF(0.5, 0.5)
 
 
 class Zoom(QObject):
-    """In shares of a picture's sides, so that a resized copy shows the same part."""
+    """The centre is a fraction of the width and height, so a resized copy shows the same part."""
 
     changed = Signal()
 
@@ -58,7 +58,7 @@ class ZoomedPicture(QWidget):
 
     @property
     def place(self) -> QRectF:
-        """Of the whole picture, which may reach beyond the widget."""
+        """The rectangle of the whole picture, which may reach beyond the widget."""
         size = (
             self._shape.scaled(self.size().toSizeF(), Qt.AspectRatioMode.KeepAspectRatio) * self._zoom.factor
         )

@@ -1,4 +1,4 @@
-"""The way through the queue: which pair is on show, which come next, and the edits that the keys make."""
+"""The position in the queue: which pair is shown, which come next, and the edits that the keys make."""
 
 from collections.abc import Callable
 from functools import partial
@@ -52,7 +52,7 @@ class QueueWalk(QObject):
             self._list(wanted)
 
     def following(self) -> list[int]:
-        """The next few pairs that are still open, going round at the end."""
+        """The next few pairs that are still open, wrapping around at the end."""
         rows = np.flatnonzero(self.is_open)
         start = 0 if self.row is None else int(np.searchsorted(rows, self.row, "right"))
         nearest = np.roll(rows, -start)[: len(self._on_their_way) + 3].tolist()
@@ -62,7 +62,7 @@ class QueueWalk(QObject):
         self.go_to(next(iter(self.following()), None))
 
     def step(self, by: int) -> None:
-        """To the neighbour, judged or not."""
+        """Go to the pair before or after, whether it is judged or not."""
         if self.queue:
             self.go_to(
                 min(by, 0) % len(self.queue) if self.row is None else (self.row + by) % len(self.queue)

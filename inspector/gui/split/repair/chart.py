@@ -152,7 +152,7 @@ def _write(
     size: int = 12,
     bold: bool = False,
 ) -> int:
-    """Returns the width that it took."""
+    """Draws the text, and returns its width."""
     painter.setFont(font(size, bold))
     painter.setPen(colour(ink))
     text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(rect.width()))

@@ -18,7 +18,7 @@ Outcome = Plan | NoPlan | InputError | None  # None while it is being planned
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """What was asked of one strategy or, when that has no plan, the nearest that exists."""
+    """One row of the comparison: a strategy's outcome, or the nearest plan if it has none."""
 
     asked: RepairOptions
     outcome: Outcome
@@ -59,7 +59,7 @@ class Comparison(QObject):
         return entries
 
     def ask(self, state: SplitState, options: RepairOptions) -> None:
-        """Plans again for the strategies that the difference concerns, ahead of any slower search."""
+        """Plan again for each strategy whose options have changed. The quick strategies run first."""
         if state is not self._state:
             self._state, self._entries = state, {}
         has_started = False

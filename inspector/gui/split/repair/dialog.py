@@ -66,7 +66,7 @@ class RepairDialog(Dialog):
 
     @property
     def selected(self) -> Entry:
-        """A nearest plan that is gone leaves its strategy selected."""
+        """The selected entry. If that was a nearest plan and is gone, it is the entry of its strategy."""
         same = [entry for entry in self.entries if entry.asked.strategy == self._key[0]]
         return next((entry for entry in same if entry.key == self._key), same[0])
 

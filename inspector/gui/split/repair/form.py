@@ -67,7 +67,7 @@ class OptionsForm(QFrame):
 
     @property
     def options(self) -> RepairOptions:
-        """Of all the strategies at once: see `RepairOptions.for_strategy`."""
+        """The options of all strategies together. `RepairOptions.for_strategy` picks those of one."""
         return RepairOptions(
             tolerance=self.tolerance.value(),
             balance=self.balance.isChecked(),
@@ -128,9 +128,9 @@ def _small(text: str) -> QLabel:
     return label(text, "small", wrap=True)
 
 
-def _number(most: int, start: int, suffix: str) -> QSpinBox:
+def _number(maximum: int, start: int, suffix: str) -> QSpinBox:
     box = QSpinBox()
-    box.setRange(0, most)
+    box.setRange(0, maximum)
     box.setValue(start)
     box.setSuffix(suffix)
     box.setCorrectionMode(QSpinBox.CorrectionMode.CorrectToNearestValue)

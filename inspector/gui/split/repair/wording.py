@@ -1,4 +1,4 @@
-"""A compared plan in words: its name, its row of the table, and its account."""
+"""A compared plan in words: its name, its row of the table, and its description."""
 
 from inspector.base.errors import InputError
 from inspector.base.spelling import AS_FLAGS
@@ -43,7 +43,7 @@ def concession(asked: RepairOptions, eased: RepairOptions) -> str:
 
 
 def cells(entry: Entry, is_recommended: bool) -> list[Cell | str]:
-    """Without a plan, the cell of the largest loss is meant to span the rest."""
+    """The entry's row. Without a plan, its status goes in one cell that spans the later columns."""
     outcome = entry.outcome
     name = Cell(title(entry), icon=icon("arrow-right-bottom") if entry.is_nearest else None)
     if is_recommended:

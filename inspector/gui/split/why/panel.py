@@ -47,7 +47,7 @@ class WhyPanel(QWidget):
         self._visited: int | None = None  # the last case that the page was sent to, while it stays there
         self._names: tuple[str, ...] = ()  # the ends of the path that is asked for
         self._is_typed = False
-        self._question: object = None  # the question on show, or being answered
+        self._question: object = None  # the question that is shown, or is being answered
         self._explained: object = None  # the state and the component that `answer` is about
         # In the viewer, a search of seconds would hold up the drawing.
         worker = self._long_worker = Worker(self)
@@ -67,7 +67,7 @@ class WhyPanel(QWidget):
             box.setClearButtonEnabled(True)
             box.textEdited.connect(lambda: self._read_fields(is_finished=False))
             box.editingFinished.connect(lambda: self._read_fields(is_finished=True))
-        # After the page's own jobs for the same change, since the viewer works in order.
+        # The timer queues the search behind the page's own jobs for the same change.
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._answer)
         self._show_view(self.weak)
@@ -76,7 +76,7 @@ class WhyPanel(QWidget):
         self.setContentsMargins(0, 6, 0, 0)
 
     def show_for(self, state: SplitState, cases: Indices, case: int | None) -> None:
-        """`cases` are selected, and `case` is in the component on show; None in the overview."""
+        """`cases` are selected, and `case` is in the component that is shown, or None in the overview."""
         selection, lead = cases.tolist() if len(cases) <= 2 else [], _lead(state, case)
         # If the page moved only because this panel pointed there, keep showing the same answer.
         followed = _are_or_were_joined(state, case, self._visited)
@@ -135,7 +135,7 @@ class WhyPanel(QWidget):
 
     def _find_path(self, state: SplitState) -> None:
         ends, components = state.split.cases_of(self._names), state.components
-        # The search for a near miss reads every id.
+        # For an unknown id, the search for a similar one reads every id.
         cases = len(state.split) if NONE in ends else components.size[components.lead[ends[0]]]
         self.path.show_message("Looking…", "")
         self._run(partial(_path, state, self._names), partial(self._show_path, state), cases)

@@ -44,7 +44,7 @@ class ThresholdPlot(QWidget):
 
     def show_sweep(self, sweep: Sweep) -> None:
         scores = self._scores = sweep.scores if sweep.keep_high else sweep.scores[::-1]
-        span, tenth = scores[-1] / 2 - scores[0] / 2, len(scores) // 10  # halves cannot overflow
+        span, tenth = scores[-1] / 2 - scores[0] / 2, len(scores) // 10  # halving first prevents an overflow
         places = (scores / 2 - scores[0] / 2) / span if span else np.full(len(scores), 0.5)
         # E-values, or one outlier, would crowd nearly all scores into a few pixels.
         self._is_ranked = bool(tenth and places[-1 - 2 * tenth] - places[2 * tenth] < 0.03)
@@ -103,13 +103,13 @@ class ThresholdPlot(QWidget):
     def _span(self) -> int:
         return self.width() - _LEFT - _RIGHT
 
-    def _paint_frame(self, painter: QPainter, sweep: Sweep, room: QRectF, most: int) -> None:
+    def _paint_frame(self, painter: QPainter, sweep: Sweep, room: QRectF, largest: int) -> None:
         revoked = QRectF(room)
         (revoked.setRight if sweep.keep_high else revoked.setLeft)(self.x_of(self._score))
         painter.fillRect(revoked, colour(Ink.WARN_SOFT))
         painter.setFont(font(11))
-        for value in sorted({0, most // 2, most}):
-            y = room.bottom() - room.height() * value / most
+        for value in sorted({0, largest // 2, largest}):
+            y = room.bottom() - room.height() * value / largest
             painter.setPen(colour(Ink.BORDER))
             painter.drawLine(QLineF(room.left(), y, room.right(), y))
             painter.setPen(colour(Ink.MUTED))

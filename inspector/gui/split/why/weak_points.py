@@ -46,7 +46,7 @@ class WeakPointsView(QWidget):
         return self.points[rows[0]] if len(rows) else None
 
     def show_points(self, split: Split, found: WeakPoints | None, heading: str, empty: str) -> None:
-        """None while they are being looked for."""
+        """`found` is None while the search runs."""
         points = self.points = found.ranked() if found else []
         self.heading.setText(heading)
         self.table.empty_text = empty if found else "Looking…"
