@@ -1,6 +1,10 @@
 import pytest
 
+from inspector.base.folders import RESOURCES
+from inspector.review.opening import read_review
+from inspector.split.summary import summarise
 from inspector.split.verdict.headline import LeakedShare
+from tests.support import run
 
 
 @pytest.mark.parametrize(
@@ -18,3 +22,13 @@ from inspector.split.verdict.headline import LeakedShare
 def test_the_headline_is_about_the_highest_partitions_that_leak(partitions, headline):
     sizes, leaked = zip(*partitions.values(), strict=True)
     assert str(LeakedShare.of(list(partitions), sizes, leaked, "picture")) == headline
+
+
+def test_the_terminal_ends_on_the_headline_and_a_scan_fits_on_a_screen(tmp_path):
+    path = tmp_path / "split.json"
+    scan, check = run("scan", RESOURCES / "examples" / "questions", "-o", path), run("check", path)
+    headline = str(summarise(read_review(path).state).share)
+    for result in scan, check:
+        assert headline in result.stdout.splitlines()[-1]
+        assert f"repair {path}" in result.stderr.splitlines()[-1]
+    assert len(scan.output.splitlines()) <= 24

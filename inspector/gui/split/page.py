@@ -100,7 +100,7 @@ class SplitPage(Page[SplitState, SplitChange]):
         """A case of the component that is shown, or that of the gallery's row if just one is selected."""
         if self.shows_graph:
             return self.case
-        return self.gallery.case if len(self.gallery.selected) == 1 else None
+        return self.gallery.view.case if len(self.gallery.view.selected) == 1 else None
 
     @property
     def reason(self) -> str:
@@ -161,7 +161,7 @@ class SplitPage(Page[SplitState, SplitChange]):
         self.show_view(GALLERY if self.shows_graph else GRAPH)
 
     def step(self, by: int) -> None:
-        (self.components if self.shows_graph else self.gallery).step(by)
+        (self.components if self.shows_graph else self.gallery.view).step(by)
 
     def start_search(self) -> None:
         (self.components if self.shows_graph else self.gallery).start_search()
@@ -206,10 +206,10 @@ class SplitPage(Page[SplitState, SplitChange]):
         if self.shows_graph:
             self.go_to(self.components.case_at(1))
         else:
-            self.gallery.step(1)
+            self.gallery.view.step(1)
 
     def return_to(self, case: int | None) -> None:
-        (self.go_to if self.shows_graph else self.gallery.return_to)(case)
+        (self.go_to if self.shows_graph else self.gallery.view.return_to)(case)
 
     def go_to_next_link(self, after: int) -> None:
         """Pick this component's next crossing link. If it has none left, go to the next component."""

@@ -38,9 +38,8 @@ def why_mixed(state: SplitState, case: int | None) -> str:
     for at in np.argsort(-counts, kind="stable")[:_MAX_REASONS]:
         count, these = int(counts[at]), counted(total, noun)
         who = f"These {these}" if count == total else f"{count:,} of these {these}"
-        reasons.append(
-            f"{counted(count, noun) if case is None else who} {_reason(ties, crosses & (sorts == found[at]))}."
-        )
+        who = counted(count, noun) if case is None else who
+        reasons.append(f"{who} {_reason(ties, crosses & (sorts == found[at]))}.")
     if (rest := len(found) - _MAX_REASONS) > 0:
         reasons.append(f"Others are linked by {counted(rest, 'more source')}.")
     return " ".join(reasons)

@@ -4,11 +4,14 @@ import shutil
 
 import pytest
 from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QPushButton
 
 from inspector.base.folders import RESOURCES
 from inspector.base.pictures import NoPicture
+from inspector.drawing.palette import Ink
 from inspector.gui.split.gallery.painting import Thumbnail, more_place, tick_place
 from inspector.gui.split.gallery.rows_view import OWN
+from inspector.gui.theme import colour
 from tests.split.judging.questions import document
 from tests.split.oracle import document_of
 from tests.support import run, write_json
@@ -61,7 +64,7 @@ def test_a_review_by_keyboard_is_a_trail_that_verifies(user, gallery, tmp_path):
     user.settle()
     assert (events(user), excluded(user)) == (["exclude", "exclude", "revoke"], ["a1", "a2", "c1"])
     user.press("Ctrl+Z")
-    assert (listed(user), gallery.case) == (["b2", "p2"], gallery.view.cases[0])
+    assert (listed(user), gallery.view.case) == (["b2", "p2"], gallery.view.cases[0])
     user.press("Ctrl+A", "X")
     assert (user.page.session.state.valid, listed(user)) == (True, [])
     assert not user.page.commands["redo"].isEnabled()
@@ -91,7 +94,8 @@ def test_one_match_of_many_is_reached_picked_and_decided(user, tmp_path):
     user.click(view.viewport(), more_place(strip(view, 0)).center())
     user.click(view.viewport(), view.tile_place(0, 2).center())
     user.click("exclude-copies")
-    user.press(*["Right"] * 8)
+    assert view.picked == 2
+    user.press(*["Right"] * 5)
     assert not view.tile_place(0, 7).isEmpty()
     user.press("Return", "Left")
     assert user.dialog.stage.headings[1].name.text() == "m7"
@@ -157,3 +161,35 @@ def test_a_picture_that_cannot_be_read_says_why_in_its_tile(user, tmp_path):
     assert [view.content(view.row(at), OWN) for at in (0, 1)] == [NoPicture.BROKEN, NoPicture.MISSING]
     user.click(view.viewport(), view.tile_place(0, 0).center() + QPoint(1, 1))
     assert view.picked == 0
+
+
+def test_a_threshold_on_the_finders_own_scores_asks_no_question(user, gallery):
+    user.press("T")
+    assert (user.dialog.high.isVisible(), user.dialog.threshold.keep_high) == (False, True)
+
+
+def test_pairs_are_not_offered_where_all_links_are_groups(user, tmp_path):
+    made = document_of({"train": "a c", "test": "b"}, ["a b"], link_evidence=[{"group": "patient 7"}])
+    page = user.drop(write_json(tmp_path / "groups.json", made))
+    assert not page.commands["judge"].isEnabled()
+    assert not page.details.findChild(QPushButton, "judge")
+
+
+def test_the_header_paints_the_leaked_share_of_each_partition(user, tmp_path):
+    many = " ".join(f"m{number}" for number in range(99))
+    tiles = user.drop(
+        write_json(tmp_path / "a.json", document_of({"train": f"a {many}", "test": "b"}, ["a b"]))
+    ).tiles
+    image, half = tiles.grab().toImage(), tiles.width() // 2
+    is_red = [image.pixelColor(x, 43) == colour(Ink.WRONG) for x in range(2 * half)]
+    assert sum(is_red[:half]) < 0.05 * half < 0.8 * half < sum(is_red[half:])
+
+
+def test_repair_selects_the_recommended_plan(user, tmp_path):
+    made = document_of({"train": "a b c d", "test": "s t u v"}, ["a t", "b t", "c t"])
+    user.drop(write_json(tmp_path / "costly.json", made))
+    user.press("Ctrl+R")
+    assert user.dialog.selected is user.dialog.recommended
+    assert user.dialog.selected.plan.excluded == 0
+    user.click_row(user.dialog.table, 0)
+    assert user.dialog.selected.plan.excluded == 3

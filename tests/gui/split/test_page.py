@@ -260,7 +260,7 @@ def test_a_refused_edit_keeps_its_component_and_its_error_goes_with_the_next_act
 
 def test_the_default_repair_is_previewed_then_applied_and_undone_as_one(user, page):
     user.press("A")
-    assert "Keep the test set: the plan excludes 5 cases" in page.bar.headline.text()
+    assert (page.bar.preview.plan.options.strategy, page.bar.preview.plan.excluded) == ("keep-test", 5)
     assert page.headline.text().startswith("After the plan")
     user.press("J", "1")
     assert not history(page)
@@ -270,6 +270,7 @@ def test_the_default_repair_is_previewed_then_applied_and_undone_as_one(user, pa
     user.click("apply")
     assert (len(history(page)), page.headline.text()) == (1, "No leak found")
     assert (page.components.filter.buttons[1].isChecked(), listed(page)) == (True, ["a1", "b1", "c1"])
+    assert all(cell.plot is None for cell in page.components.listing.cells(0))  # a bar would look mixed
     user.press("Ctrl+Z")
     assert listed(page) == ["a1", "b1", "c1"]
 

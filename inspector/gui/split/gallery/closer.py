@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from inspector.gui.actions import VIEW, Action, Actions
 from inspector.gui.split.judging.loader import PairLoader
-from inspector.gui.split.judging.stage import DIFFERENCE, FLICKER, SIDE_BY_SIDE, PairStage
-from inspector.gui.widgets import Line, Segments, button, card, column, label, row
+from inspector.gui.split.judging.stage import PairStage
+from inspector.gui.widgets import Line, button, card, column, label, row
 from inspector.review.kind import Outcome
 from inspector.split.gallery.rows import Row
 from inspector.split.state import SplitState
@@ -26,30 +26,34 @@ class CloserLook(QDialog):
         self._state, self._row, self.tile = state, shown, tile
         self._loader, self.stage = PairLoader(self, outcome), PairStage([QWidget(), QWidget()])
         self.position, self.evidence = label(role="heading"), Line(role="muted")
-        self.modes = Segments(
-            "How to compare pictures", ["Side by side (S)", "Flicker (F)", "Difference (D)"]
-        )
-        self.commands, zoom, last = Actions(self), self.stage.zoom, len(shown.tiles) - 1
-        before, after = partial(self._step, -1), partial(self._step, 1)
+        self.commands, last = Actions(self), len(shown.tiles) - 1
         self.commands.add(
             [
                 Action(
-                    "previous", "Previous match", VIEW, before, ["Left"], "arrow-left", lambda: self.tile > 0
+                    "previous",
+                    "Previous match",
+                    VIEW,
+                    partial(self._step, -1),
+                    ["Left"],
+                    "arrow-left",
+                    lambda: self.tile > 0,
                 ),
-                Action("next", "Next match", VIEW, after, ["Right"], "arrow-right", lambda: self.tile < last),
-                Action("sides", "Side by side", VIEW, partial(self._show_mode, SIDE_BY_SIDE), ["S"]),
-                Action("flicker", "Flicker", VIEW, partial(self._show_mode, FLICKER), ["F"]),
-                Action("difference", "Difference", VIEW, partial(self._show_mode, DIFFERENCE), ["D"]),
-                Action("zoom-in", "Zoom in", VIEW, lambda: zoom.by(1.5), ["+", "="]),
-                Action("zoom-out", "Zoom out", VIEW, lambda: zoom.by(1 / 1.5), ["-"]),
-                Action("fit", "Fit", VIEW, zoom.fit, ["0"]),
+                Action(
+                    "next",
+                    "Next match",
+                    VIEW,
+                    partial(self._step, 1),
+                    ["Right"],
+                    "arrow-right",
+                    lambda: self.tile < last,
+                ),
+                *self.stage.view_actions(),
             ]
         )
         close = button("Close", self.reject)
-        top = row(self.position, (self.evidence, 1), self.modes, spacing=10)
+        top = row(self.position, (self.evidence, 1), self.stage.modes, spacing=10)
         steps = map(self.commands.button, ("previous", "next"))
         self.setLayout(column((card(top, (self.stage, 1)), 1), row(*steps, None, close), margin=10))
-        self.modes.chosen.connect(self._show_mode)
         self._loader.loaded.connect(self._show_contents)
         self.finished.connect(self._loader.close)
         self.setGeometry(parent.window().geometry().adjusted(40, 40, -40, -30))
@@ -75,9 +79,4 @@ class CloserLook(QDialog):
     def _show_contents(self) -> None:
         loaded = self._loader.get(self._pair)
         self.stage.show_loaded(loaded)
-        self.modes.setVisible(loaded.difference is not None)
         self.evidence.setText(f"{self._row.tiles[self.tile].explanation} {loaded.remark}")
-
-    def _show_mode(self, mode: int) -> None:
-        self.modes.current = mode
-        self.stage.show_mode(mode)

@@ -1,4 +1,4 @@
-"""The gallery as a whole: what it lists, and the decisions on the selected rows."""
+"""The gallery as a whole: which rows it lists, and its buttons and keys."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -9,19 +9,17 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from inspector.base.arrays import Indices
-from inspector.base.words import counted
 from inspector.gui.actions import EDIT, GO, Action, Actions
-from inspector.gui.session import EditCallbacks, Session
+from inspector.gui.session import Session
 from inspector.gui.split.gallery.closer import CloserLook
+from inspector.gui.split.gallery.edits import RowEdits
 from inspector.gui.split.gallery.painting import RowShape
 from inspector.gui.split.gallery.rows_view import OWN, RowsView
 from inspector.gui.split.gallery.sidebar import Sidebar
 from inspector.gui.widgets import Line, Segments, card, row
 from inspector.gui.worker import Job, Worker
-from inspector.review.kind import Edit
 from inspector.split.duplicates import has_duplicates
 from inspector.split.edits.change import SplitChange
-from inspector.split.gallery import decisions
 from inspector.split.gallery.contents import Contents
 from inspector.split.gallery.near_misses import NearMissRows
 from inspector.split.gallery.rows import GalleryFilter, Leaks, Listing, Progress, Standing
@@ -30,7 +28,6 @@ from inspector.split.summary import LabelLeaks, summarise
 from inspector.split.verdict.headline import LeakedShare
 
 LEAKS, NEAR_MISSES = range(2)
-_DIFFERENT, _ALIKE = "Seen in the gallery: not duplicates.", "Seen among the near misses: duplicates."
 _LINES_BY_LENGTH = ((75, 2), (150, 3), (300, 4))  # a tile's lines, for texts up to this usual length
 _MAX_LINES = 6
 
@@ -104,42 +101,40 @@ class Gallery(QWidget):
         def deciding(which: int) -> Callable[..., Action]:
             return when(lambda: self._may_decide(which))
 
-        leak, near, row_of = deciding(LEAKS), deciding(NEAR_MISSES), when(lambda: self.case is not None)
-        exclude, other_list = self._exclude, lambda: self.show_list(1 - self.lists.current)
+        leak, near, row_of = deciding(LEAKS), deciding(NEAR_MISSES), when(lambda: self.view.case is not None)
+        edits = RowEdits(self._session, self.view)
         return [
-            leak("exclude-copies", "Exclude the copies", EDIT, exclude, ["X", "Del"], "minus-circle-outline"),
-            leak("not-duplicate", "Not a duplicate", EDIT, self._reject, ["R"], "link-variant-off"),
-            near("link-near-miss", "Link the near miss", EDIT, self._declare, ["D"], "link-variant-plus"),
+            leak(
+                "exclude-copies",
+                "Exclude the copies",
+                EDIT,
+                edits.exclude,
+                ["X", "Del"],
+                "minus-circle-outline",
+            ),
+            leak("not-duplicate", "Not a duplicate", EDIT, edits.reject, ["R"], "link-variant-off"),
+            near("link-near-miss", "Link the near miss", EDIT, edits.declare, ["D"], "link-variant-plus"),
             when(lambda: self.view.count)("select-all", "Select all rows", EDIT, self._toggle_all),
             row_of("look-closer", "Look closer", GO, self._look_closer, icon="magnify-plus-outline"),
             Action(
-                "near-misses", "Near misses, or back to the leaks", GO, other_list, ["I"], enabled=is_shown
+                "near-misses",
+                "Near misses, or back to the leaks",
+                GO,
+                self._switch_list,
+                ["I"],
+                enabled=is_shown,
             ),
         ]
 
     @property
-    def case(self) -> int | None:
-        """That of the current row, if any row is selected."""
-        number = self.view.currentIndex().row()
-        return (
-            int(self.view.cases[number])
-            if number >= 0 and self.view.selectionModel().hasSelection()
-            else None
-        )
-
-    @property
-    def selected(self) -> Indices:
-        return self.view.cases[self.view.selected_rows()]
-
-    @property
     def pair(self) -> list[int]:
         """The current row's case and its picked or first match, if links have ever joined the two."""
-        if self.case is None:
+        if self.view.case is None:
             return []
         shown = self.view.current
         if shown is None or not shown.tiles or self.view.is_near_misses:
-            return [self.case]
-        return [self.case, int((self.view.picked_tile or shown.tiles[0]).cases[0])]
+            return [self.view.case]
+        return [self.view.case, int((self.view.picked_tile or shown.tiles[0]).cases[0])]
 
     def show_state(self, state: SplitState, is_previewing: bool) -> None:
         """A plan's preview lists every row, so that it shows what the plan would exclude."""
@@ -159,13 +154,6 @@ class Gallery(QWidget):
         self.view.setFocus()
         self._ask()
 
-    def step(self, by: int) -> None:
-        number = self.view.currentIndex().row() + by if self.case is not None else 0
-        if 0 <= number < self.view.count:
-            self.view.select([number])
-            self._show_selection()
-        self.view.setFocus()
-
     def start_search(self) -> None:
         self.sidebar.search.setFocus()
         self.sidebar.search.selectAll()
@@ -177,7 +165,7 @@ class Gallery(QWidget):
         elif self.view.picked != OWN:
             self.view.pick(OWN)
         elif len(self.view.selected_rows()) > 1:
-            self.step(0)
+            self.view.step(0)
         elif self.sidebar.is_narrowed:
             self.sidebar.widen()
         else:
@@ -205,6 +193,7 @@ class Gallery(QWidget):
     def _show(self, made: _Listed) -> None:
         last, self._listed, view, cases = self._listed, made, self.view, made.listing.cases
         is_same_list = last is not None and (last.which, last.wanted) == (made.which, made.wanted)
+        case, picked = view.case, view.picked
         kept = self._rows_to_select(cases) if is_same_list else [0]
         view.is_near_misses, view.empty_text = made.which == NEAR_MISSES, self._why_empty(made)
         view.set_shape(replace(made.shape, is_pair=made.which == NEAR_MISSES))
@@ -216,6 +205,8 @@ class Gallery(QWidget):
             view.select(kept)
         if not is_same_list:
             view.scrollToTop()
+        elif view.case == case:  # a decided match goes to the end of its row, so this picks the next one
+            view.pick(picked)
         listing, near_misses = made.listing, made.lists[NEAR_MISSES]
         self.sidebar.show_counts(listing, made.rows.usual_partitions(made.share))
         self.sidebar.show_labels(made.labels)
@@ -264,6 +255,9 @@ class Gallery(QWidget):
         self._select_all.setText("Select none" if count == self.view.count > 1 else "Select all")
         self.selection_changed.emit()
 
+    def _switch_list(self) -> None:
+        self.show_list(NEAR_MISSES if self.lists.current == LEAKS else LEAKS)
+
     def _toggle_all(self) -> None:
         is_all = len(self.view.selected_rows()) == self.view.count > 1
         (self.view.clearSelection if is_all else self.view.selectAll)()
@@ -271,58 +265,11 @@ class Gallery(QWidget):
 
     def _may_decide(self, which: int) -> bool:
         listed, tile = self._listed, self.view.picked_tile
-        if listed is None or listed.which != which or self._is_previewing or self.case is None:
+        if listed is None or listed.which != which or self._is_previewing or self.view.case is None:
             return False
         if tile is not None:
             return tile.standing in (Standing.LINKED, Standing.NEAR_MISS)
-        return bool(listed.rows.are_open(self.selected).any())
-
-    def _decide(self, make: Callable[[SplitState], Edit[SplitChange]]) -> None:
-        """After a decision on one whole row the next is selected at once, so that quick keys work."""
-        is_one_row = len(self.selected) == 1 and self.view.picked_tile is None
-        case, then = self.case, EditCallbacks()
-        if is_one_row:
-            then = EditCallbacks(queued=partial(self.step, 1), refused=lambda: self.return_to(case))
-        self._session.edit(make, then)
-        self.view.setFocus()
-
-    def return_to(self, case: int | None) -> None:
-        self.view.select(np.flatnonzero(self.view.cases == case).tolist())
-        self._show_selection()
-
-    def _exclude(self) -> None:
-        cases, tile = self.selected, self.view.picked_tile
-        self._decide(
-            partial(decisions.exclude_copies, cases=cases, only=None if tile is None else tile.cases)
-        )
-
-    def _reject(self) -> None:
-        cases, tile = self.selected, self.view.picked_tile
-        if tile is not None:
-            self._decide(partial(decisions.reject_tile, case=cases[0], matches=tile.cases, reason=_DIFFERENT))
-        else:
-            self._with_reason(decisions.reject_rows, "have no duplicate", "Revoke their links", _DIFFERENT)
-
-    def _declare(self) -> None:
-        self._with_reason(decisions.link_near_misses, "are duplicates", "Declare the links", _ALIKE)
-
-    def _with_reason(
-        self,
-        decide: Callable[[SplitState, Indices, str], Edit[SplitChange]],
-        claim: str,
-        confirm: str,
-        usual: str,
-    ) -> None:
-        """One row has been seen, which is reason enough. For several, the reviewer says why."""
-        cases = self.selected
-
-        def given(reason: str) -> None:
-            self._decide(lambda state: decide(state, cases, reason))
-
-        if len(cases) == 1:
-            given(usual)
-        else:
-            self._session.ask_reason(f"{counted(len(cases), 'row')} {claim}", confirm, given)
+        return bool(listed.rows.are_open(self.view.selected).any())
 
     def _look_closer(self) -> None:
         if (shown := self.view.current) is not None and shown.tiles and self._state is not None:

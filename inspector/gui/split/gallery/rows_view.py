@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QEvent, QItemSelectionModel, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip
@@ -47,10 +48,22 @@ class RowsView(Table):
         self.selectionModel().currentRowChanged.connect(lambda: self.pick(OWN))
 
     @property
+    def selected(self) -> Indices:
+        """The cases of the selected rows."""
+        return self.cases[self.selected_rows()]
+
+    @property
+    def case(self) -> int | None:
+        """The case of the current row or, if its tick was just taken off, of the first selected one."""
+        index, selection = self.currentIndex(), self.selectionModel()
+        if index.isValid() and selection.isSelected(index):
+            return int(self.cases[index.row()])
+        return int(self.selected[0]) if selection.hasSelection() else None
+
+    @property
     def current(self) -> Row | None:
-        """None also while it is being loaded."""
-        index = self.currentIndex()
-        return self.row(index.row()) if index.isValid() else None
+        """The row of `case`. It is None while it is being loaded."""
+        return None if (case := self.case) is None else self._rows.get(case)
 
     @property
     def picked_tile(self) -> Tile | None:
@@ -86,6 +99,18 @@ class RowsView(Table):
         self._state, self.cases, self._scrolled = state, cases, {}
         self._rows.load_with(row_of, keep_showing=is_edit)
         self.set_rows(len(cases), lambda number: [self._read_aloud(number)])
+        self.pick(OWN)
+
+    def step(self, by: int) -> None:
+        """Select the row after or before the current one. With none selected, select the first."""
+        number = 0 if self.case is None else self.currentIndex().row() + by
+        if 0 <= number < self.count:
+            self.select([number])
+            self.pick(OWN)
+        self.setFocus()
+
+    def return_to(self, case: int | None) -> None:
+        self.select(np.flatnonzero(self.cases == case).tolist())
         self.pick(OWN)
 
     def pick(self, tile: int) -> None:

@@ -15,13 +15,12 @@ from inspector.gui.dialogs import Dialog
 from inspector.gui.session import Session
 from inspector.gui.split.judging.filters import PairFilters
 from inspector.gui.split.judging.loader import Pair, PairLoader
-from inspector.gui.split.judging.stage import DIFFERENCE, FLICKER, SIDE_BY_SIDE, PairStage
+from inspector.gui.split.judging.stage import PairStage
 from inspector.gui.split.judging.walk import QueueWalk
 from inspector.gui.widgets import (
     GOOD,
     WRONG,
     Line,
-    Segments,
     button,
     card,
     column,
@@ -57,9 +56,7 @@ class QueueDialog(QDialog):
         self.commands = Actions(self, self.notice.hide)
         self._add_actions()
         self.stage = PairStage([self._relabel_buttons(side) for side in range(2)])
-        self.modes = Segments(
-            "How to compare pictures", ["Side by side (S)", "Flicker (F)", "Difference (D)"]
-        )
+        self.commands.add(self.stage.view_actions())
         self.position, self.status, self.evidence = (
             label(role="heading"),
             label(role="chip"),
@@ -72,7 +69,6 @@ class QueueDialog(QDialog):
         )
         self._lay_out()
 
-        self.modes.chosen.connect(self._show_mode)
         self.filters.changed.connect(self._ask)
         self.walk.changed.connect(self._show)
         session.writer.idle_changed.connect(self._refresh_commands)
@@ -84,15 +80,15 @@ class QueueDialog(QDialog):
         self._ask()
 
     def _lay_out(self) -> None:
-        make = self.commands.button
+        make, modes = self.commands.button, self.stage.modes
         self._bar.setAccessibleName("Pairs done")
         self._bar.setFixedWidth(160)
-        self.modes.setFixedHeight(self.modes.sizeHint().height())
-        policy = self.modes.sizePolicy()
+        modes.setFixedHeight(modes.sizeHint().height())
+        policy = modes.sizePolicy()
         policy.setRetainSizeWhenHidden(True)  # or the pictures would jump while the next ones load
-        self.modes.setSizePolicy(policy)
+        modes.setSizePolicy(policy)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        top = row(self.position, self.status, (self.evidence, 1), self.modes, spacing=10)
+        top = row(self.position, self.status, (self.evidence, 1), modes, spacing=10)
         self._pages = QStackedWidget()
         self._pages.addWidget(card(top, (self.stage, 1), spacing=6))
         self._pages.addWidget(card(self.message))
@@ -177,12 +173,6 @@ class QueueDialog(QDialog):
                 Action(
                     "redo", "Redo", EDIT, session.redo, ["Ctrl+Shift+Z", "Ctrl+Y"], "redo", session.can_redo
                 ),
-                action("sides", "Side by side", partial(self._show_mode, SIDE_BY_SIDE), ["S"]),
-                action("flicker", "Flicker", partial(self._toggle_mode, FLICKER), ["F"]),
-                action("difference", "Difference", partial(self._toggle_mode, DIFFERENCE), ["D"]),
-                action("zoom-in", "Zoom in", lambda: self.stage.zoom.by(1.5), ["+", "="]),
-                action("zoom-out", "Zoom out", lambda: self.stage.zoom.by(1 / 1.5), ["-"]),
-                action("fit", "Fit", lambda: self.stage.zoom.fit(), ["0"]),
             ]
         )
         for each in deciding:  # a key that is held down must not judge pairs that nobody saw
@@ -239,17 +229,9 @@ class QueueDialog(QDialog):
         if (queue := self.walk.queue) is not None and (row := self.walk.row) is not None:
             loaded = self._loader.get(self._pair())
             self.stage.show_loaded(loaded)
-            self.modes.setVisible(loaded.difference is not None)
             self.evidence.setText(
                 "  ·  ".join(filter(None, [queue.evidence(row), _about_group(queue, row), loaded.remark]))
             )
-
-    def _show_mode(self, mode: int) -> None:
-        self.modes.current = mode
-        self.stage.show_mode(mode)
-
-    def _toggle_mode(self, mode: int) -> None:
-        self._show_mode(SIDE_BY_SIDE if self.stage.mode == mode else mode)
 
     def _show_refusal(self) -> None:
         """Repeat the window's notice here, since this dialog covers it."""

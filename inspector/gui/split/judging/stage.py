@@ -1,16 +1,19 @@
 """Two cases that fill the view: pictures with one zoom, or texts with their differences marked."""
 
+from functools import partial
+
 from PySide6.QtCore import QObject, QPointF, QRectF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QFrame, QLabel, QStackedWidget, QWidget
 
 from inspector.base.pictures import NoPicture
+from inspector.gui.actions import VIEW, Action
 from inspector.gui.split.compare import Content, MarkedText, breakable
 from inspector.gui.split.focus import whereabouts
 from inspector.gui.split.judging.loader import LOADING, LoadedPair
 from inspector.gui.surface import draw_picture, series_icon
 from inspector.gui.theme import font
-from inspector.gui.widgets import WARN, Line, column, label, row, set_look, tooltip
+from inspector.gui.widgets import WARN, Line, Segments, column, label, row, set_look, tooltip
 from inspector.split.state import SplitState
 
 SIDE_BY_SIDE, FLICKER, DIFFERENCE = range(3)
@@ -123,6 +126,10 @@ class PairStage(QFrame):
             text.setFont(font(18))
             stack.addWidget(picture)
             stack.addWidget(text)
+        self.modes = Segments(
+            "How to compare pictures", ["Side by side (S)", "Flicker (F)", "Difference (D)"]
+        )
+        self.modes.chosen.connect(self.show_mode)
         self._flicker = QTimer(self, interval=_FLICKER_MILLISECONDS)
         self._flicker.timeout.connect(self._flip)
         headings, bodies = (
@@ -130,7 +137,19 @@ class PairStage(QFrame):
         )
         self.setLayout(column(headings, (bodies, 1), spacing=4))
 
+    def view_actions(self) -> list[Action]:
+        """The keys of the modes and of the zoom. The dialog gives `modes` a place."""
+        return [
+            Action("sides", "Side by side", VIEW, partial(self.show_mode, SIDE_BY_SIDE), ["S"]),
+            Action("flicker", "Flicker", VIEW, partial(self._toggle_mode, FLICKER), ["F"]),
+            Action("difference", "Difference", VIEW, partial(self._toggle_mode, DIFFERENCE), ["D"]),
+            Action("zoom-in", "Zoom in", VIEW, partial(self.zoom.by, 1.5), ["+", "="]),
+            Action("zoom-out", "Zoom out", VIEW, partial(self.zoom.by, 1 / 1.5), ["-"]),
+            Action("fit", "Fit", VIEW, self.zoom.fit, ["0"]),
+        ]
+
     def show_loaded(self, loaded: LoadedPair) -> None:
+        self.modes.setVisible(loaded.difference is not None)
         if loaded is not self.loaded:
             self.loaded = loaded
             self.zoom.fit()
@@ -138,7 +157,7 @@ class PairStage(QFrame):
 
     def show_mode(self, mode: int) -> None:
         """Anything but two pictures stays side by side."""
-        self.mode, loaded = mode, self.loaded
+        self.mode, self.modes.current, loaded = mode, mode, self.loaded
         is_single = mode != SIDE_BY_SIDE and loaded.difference is not None
         for side, content in enumerate(loaded.sides):
             self._show_side(side, content)
@@ -151,6 +170,9 @@ class PairStage(QFrame):
             self._flicker.start()
         else:
             self._flicker.stop()
+
+    def _toggle_mode(self, mode: int) -> None:
+        self.show_mode(SIDE_BY_SIDE if self.mode == mode else mode)
 
     def _show_side(self, side: int, content: Content) -> None:
         if isinstance(content, list):

@@ -1,0 +1,57 @@
+"""The edits that the gallery's keys and buttons make of the selected rows."""
+
+from collections.abc import Callable
+from functools import partial
+
+from inspector.base.arrays import Indices
+from inspector.base.words import counted
+from inspector.gui.session import EditCallbacks, Session
+from inspector.gui.split.gallery.rows_view import RowsView
+from inspector.review.kind import Edit
+from inspector.split.edits.change import SplitChange
+from inspector.split.gallery import decisions
+from inspector.split.state import SplitState
+
+_DIFFERENT, _ALIKE = "Seen in the gallery: not duplicates.", "Seen among the near misses: duplicates."
+_Decision = Callable[[SplitState, Indices, str], Edit[SplitChange]]
+
+
+class RowEdits:
+    """If one match of a row is picked, an edit is about that match alone."""
+
+    def __init__(self, session: Session[SplitState, SplitChange], view: RowsView) -> None:
+        self._session, self._view = session, view
+
+    def exclude(self) -> None:
+        cases, tile = self._view.selected, self._view.picked_tile
+        self._edit(partial(decisions.exclude_copies, cases=cases, only=None if tile is None else tile.cases))
+
+    def reject(self) -> None:
+        case, tile = self._view.case, self._view.picked_tile
+        if case is not None and tile is not None:
+            self._edit(partial(decisions.reject_tile, case=case, matches=tile.cases, reason=_DIFFERENT))
+        else:
+            self._with_reason(decisions.reject_rows, "have no duplicate", "Revoke their links", _DIFFERENT)
+
+    def declare(self) -> None:
+        self._with_reason(decisions.link_near_misses, "are duplicates", "Declare the links", _ALIKE)
+
+    def _with_reason(self, decide: _Decision, claim: str, confirm: str, usual: str) -> None:
+        """One row has been seen, which is reason enough. For several, the reviewer says why."""
+        cases = self._view.selected
+
+        def given(reason: str) -> None:
+            self._edit(lambda state: decide(state, cases, reason))
+
+        if len(cases) == 1:
+            given(usual)
+        else:
+            self._session.ask_reason(f"{counted(len(cases), 'row')} {claim}", confirm, given)
+
+    def _edit(self, make: Callable[[SplitState], Edit[SplitChange]]) -> None:
+        """After an edit of one whole row, the next row is selected at once, so that quick keys work."""
+        view, then = self._view, EditCallbacks()
+        if len(view.selected) == 1 and view.picked_tile is None:
+            then = EditCallbacks(queued=partial(view.step, 1), refused=partial(view.return_to, view.case))
+        self._session.edit(make, then)
+        view.setFocus()
