@@ -9,7 +9,7 @@ from enum import IntEnum
 class Rank(IntEnum):
     """What a partition is for. A repair gives up cases of a lower rank first."""
 
-    TRAINING, VALIDATION, TEST = range(3)
+    TRAINING, VALIDATION, TEST, BENCHMARK = range(4)
 
 
 UNSPLIT = "all"  # the one partition of a data set that has none
@@ -35,8 +35,10 @@ _RUN_TOGETHER = re.compile(rf"(?i)({_ANY_WORD}|fold)+(set|data|split|[a-d])?(?![
 _UNION = re.compile(r"(?i)(train)[-_+]?(val|dev)[a-z]*")
 
 
-def rank_of(name: str) -> Rank:
+def rank_of(name: str, benchmarks: Collection[str] = ()) -> Rank:
     """`test_2019`, `Testing`, `testA` and `held-out` are test sets; `latest` and `contest` are not."""
+    if name in benchmarks:
+        return Rank.BENCHMARK
     ranks = list(_PARTITION_WORDS.values())
     words = _WORD.finditer(re.sub(r"(?i)(set|data|split)s?\b", "", name))
     return max((ranks[(word.lastindex or 1) - 1] for word in words), default=Rank.TRAINING)

@@ -35,6 +35,9 @@ class FindOptions:
     vectors: tuple[object, ...] = declared(
         "vectors", "[PARTITION=]FILE", "A .npy with a row a case, or a table of ids and vectors.", ()
     )
+    against: tuple[object, ...] = declared(
+        "against", "SOURCE", "A benchmark or other data set to look for in this one. It stays as it is.", ()
+    )
 
     @property
     def vector_sources(self) -> list[tuple[str | None, object]]:
@@ -52,7 +55,9 @@ class FindOptions:
 
     @property
     def paths(self) -> list[Path]:
-        return [given for _, given in self.vector_sources if isinstance(given, Path)]
+        named = (each for given in self.against if isinstance(given, Mapping) for each in given.values())
+        inputs = *(given for _, given in self.vector_sources), *self.against, *map(as_path, named)
+        return [each for each in inputs if isinstance(each, Path)]
 
 
 @dataclass(frozen=True)

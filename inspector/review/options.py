@@ -19,6 +19,8 @@ class ApplyOptions:
     ignore: tuple[str, ...] = declared(
         "ignore", "GLOB", "Copy these files as they are, even if the correction makes them out of date.", ()
     )
+    workers: int | None = declared("workers", "N", "Processes that write a corpus. Default: one a core.")
+    scheduler: str | None = declared("scheduler", "ADDRESS", "Write a corpus's shards on this Dask cluster.")
 
 
 @dataclass(frozen=True)

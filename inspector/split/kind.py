@@ -189,9 +189,13 @@ class SplitKind(Kind[SplitState, SplitChange]):
         return replace(outcomes[lists.index(fullest)], assets=assets)
 
     def data_differences(self, outcome: Outcome[SplitState], folder: Path, progress: Progress) -> list[str]:
-        from inspector.split.applying.source import source_differences  # the layouts are slow to load
+        # The layouts are slow to load.
+        from inspector.split.applying.corpus import corpus_differences
+        from inspector.split.applying.source import source_differences
 
         split = outcome.first.split
+        if split.metadata.is_corpus:
+            return corpus_differences(split.metadata, folder, progress)
         changed = changed_files(split, FileList.parsed(outcome.file_list), folder, progress)
         return changed or (
             source_differences(outcome, folder, progress) if split.metadata.version > 2 else []

@@ -13,7 +13,7 @@ from inspector.split.edits.decisions import EXCLUDED
 from inspector.split.model import Split
 from inspector.split.state import SplitState
 from inspector.split.verdict.assessment import Assessment
-from inspector.split.verdict.headline import LeakedShare, case_noun
+from inspector.split.verdict.headline import LeakedShare, leaked_share
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,9 @@ def summarise(state: SplitState) -> SplitSummary:
         relabelled=len(decisions.relabelled(split)),
         left_out=split.metadata.links_left_out,
         assessment=state.assessment,
-        share=LeakedShare.of(split.partitions, sizes, affected, case_noun(split.paths, split.metadata)),
+        share=leaked_share(
+            split.partitions, state.partition, components.lead, is_leaked, split.paths, split.metadata
+        ),
     )
 
 

@@ -27,6 +27,14 @@ def write_stated_sizes(read: Iterable[Path], correction: Correction, output: Dat
         return
     after = Counter(correction.after)
     sizes = {name: (size, after[name]) for name, size in Counter(correction.before).items()}
+    change = correction.after, correction.edits
+    restate_sizes(read, sizes, change, output, correction.is_new_split)
+
+
+def restate_sizes(
+    read: Iterable[Path], sizes: _Sizes, change: object, output: DatasetOutput, is_new_split: bool = False
+) -> None:
+    """The same, from the sizes alone. `change` is any value that differs between two corrections."""
     folders = {
         output.root,
         *(each for path in read for each in path.parents if each.is_relative_to(output.root)),
@@ -38,8 +46,8 @@ def write_stated_sizes(read: Iterable[Path], correction: Correction, output: Dat
                 file = InputFile(path, path.read_bytes())
                 text = file.data.decode(json.detect_encoding(file.data))
                 if path.name != CARD:
-                    new = _resized_json(text, sizes, correction)
-                elif correction.is_new_split:
+                    new = _resized_json(text, sizes, change)
+                elif is_new_split:
                     new = _card_of_new_split(text, output.split_files)
                 else:
                     new = _resized_card(text, sizes)
@@ -115,13 +123,12 @@ def _card_of_new_split(text: str, files: Mapping[str, Sequence[str]]) -> str:
     )
 
 
-def _resized_json(text: str, sizes: _Sizes, correction: Correction) -> str:
+def _resized_json(text: str, sizes: _Sizes, change: object) -> str:
     def corrected(members: dict[str, Any]) -> dict[str, Any]:
         if (size := _new_size(str(members.get("name")), members.get("num_examples"), sizes)) is not None:
             members["num_examples"] = size
         if "_fingerprint" in members:  # The library keys its caches by this.
-            change = members["_fingerprint"], correction.after, correction.edits
-            members["_fingerprint"] = short_digest(repr(change).encode())
+            members["_fingerprint"] = short_digest(repr((members["_fingerprint"], change)).encode())
         return members
 
     values = json.loads(text, object_hook=corrected)

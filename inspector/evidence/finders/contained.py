@@ -23,7 +23,7 @@ _MIN_SURROUNDINGS = 20  # letters by which the longer text is longer, and charac
 # Two short texts of much the same length are left to `text`, unless little but their spacing differs.
 _MIN_UNSURROUNDED_LETTERS, _MIN_UNSURROUNDED_SCORE = 200, 0.95
 _STAGE = "Searching texts for each other"
-_METHOD = Method("windows of 16 letters, then the share found around them", is_exact=False)
+METHOD = Method("windows of 16 letters, then the share found around them", is_exact=False)
 _HITS = pl.Schema(dict.fromkeys(Hit._fields, pl.Int64()) | {"score": pl.Float64()})
 
 
@@ -45,7 +45,7 @@ def find_contained(inputs: FinderInput, threshold: float, progress: Progress) ->
     notes = []
     if count := int((~index.is_indexed & fields.wordings.is_not_null().to_numpy()).sum()):
         notes.append(f"It skipped {counted(count, 'field')} of fewer than {MIN_LETTERS} letters and digits.")
-    matches = field_matches(fields, _METHOD, pairs, hits["score"].to_numpy())
+    matches = field_matches(fields, METHOD, pairs, hits["score"].to_numpy())
     return replace(matches, floor=floor, spans=spans, notes=tuple(notes))
 
 

@@ -46,16 +46,8 @@ def find_links(
     """
     options = options or FindOptions()
     check_finders(options)
-    inputs, prose = _from_tables(contents, options)
-    text_columns = prose.names
-    share = 0.0
-    if contents.files is not None:
-        share = 0.7
-        inputs = _with_files(inputs, contents, part_of_job(progress, 0, share))
-    if inputs.texts is not None:
-        progress("Reading texts", share)
-        cells = [contents.columns[name] for name in text_columns] if contents.columns is not None else []
-        inputs = replace(inputs, fields=fields_of(inputs.texts, cells))
+    inputs, prose = read_inputs(contents, options, progress)
+    text_columns, share = prose.names, _share_of_reading(contents)
     named = named_finders(options.by)
     for name in (*named, *options.thresholds):
         if not FINDERS[name].compares.is_in(inputs):
@@ -108,6 +100,25 @@ def _equality_only(results: Sequence[FinderResult], inputs: FinderInput, named: 
     # A text may be too short for the other finders, and a picture too plain.
     is_tested[inputs.pictures] = False
     return is_tested if inputs.texts is None else is_tested & inputs.texts.is_null().to_numpy()
+
+
+def read_inputs(
+    contents: CaseContents, options: FindOptions, progress: Progress
+) -> tuple[FinderInput, ProseColumns]:
+    """What the finders compare, and the columns that its texts came from."""
+    inputs, prose = _from_tables(contents, options)
+    share = _share_of_reading(contents)
+    if contents.files is not None:
+        inputs = _with_files(inputs, contents, part_of_job(progress, 0, share))
+    if inputs.texts is not None:
+        progress("Reading texts", share)
+        cells = [contents.columns[name] for name in prose.names] if contents.columns is not None else []
+        inputs = replace(inputs, fields=fields_of(inputs.texts, cells))
+    return inputs, prose
+
+
+def _share_of_reading(contents: CaseContents) -> float:
+    return 0.0 if contents.files is None else 0.7
 
 
 def _notes(prose: ProseColumns, inputs: FinderInput) -> tuple[str, ...]:

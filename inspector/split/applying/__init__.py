@@ -13,6 +13,7 @@ from inspector.base.spelling import option
 from inspector.base.words import counted, quoted, sentence, shown
 from inspector.base.written import TRAIL_FILE as TRAIL_FILE
 from inspector.data.cases import Cases as Cases
+from inspector.data.corpus.listing import LAYOUT as CORPUS
 from inspector.data.files import walk as walk
 from inspector.data.layouts.in_memory import corrected_frames
 from inspector.data.layouts.listing import DatasetSource as DatasetSource
@@ -20,6 +21,7 @@ from inspector.data.layouts.output import DatasetOutput as DatasetOutput
 from inspector.data.options import InMemory
 from inspector.review.kind import ApplyRequest, Outcome
 from inspector.review.source import ORIGINAL_FILE as ORIGINAL_FILE
+from inspector.split.applying.corpus import write_corpus
 from inspector.split.applying.decisions import RowDecisions, row_decisions
 from inspector.split.applying.source import find_source, has_source, is_from_files, read_again, refuse_changes
 from inspector.split.applying.writing import WriteRequest, copied_folder, write_dataset
@@ -84,6 +86,10 @@ def apply_inputs(reviewed: Outcome[SplitState], request: ApplyRequest) -> list[P
 def apply_in_memory(reviewed: Outcome[SplitState], export: Path, source: InMemory) -> Any:
     """A corrected copy of the frames that were reviewed."""
     _refuse_without_source(reviewed, export)
+    if reviewed.first.split.metadata.is_corpus:
+        raise refusal(
+            export, "A corpus is written from its shards.", "Give its folder, and an output folder."
+        )
     return corrected_frames(source, _decisions(reviewed, source, silent).correction())
 
 
@@ -121,7 +127,23 @@ def write_corrected(
 ) -> Applied:
     """Fill `staging` with the source, corrected."""
     split, source = reviewed.first.split, _source(reviewed, request)
-    decisions, verdict = _decisions(reviewed, source, progress), summarise(reviewed.state).verdict
+    verdict = summarise(reviewed.state).verdict
+    if split.metadata.is_corpus:
+        sizes, excluded, notes = write_corpus(reviewed.state, source, request.options, staging, progress)
+        return Applied(
+            request.output,
+            source,
+            CORPUS,
+            sizes,
+            0,
+            excluded,
+            0,
+            (),
+            tuple(notes),
+            verdict.text,
+            verdict.passes,
+        )
+    decisions = _decisions(reviewed, source, progress)
     cases, rows, options = decisions.cases, decisions.rows, request.options
     if request.output.exists():  # It is to be replaced, so it must hold no input.
         check_free_folder(request.output, [request.export, *data_paths(split, reviewed.assets)], force=True)

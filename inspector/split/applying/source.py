@@ -83,6 +83,7 @@ def read_again(source: Path | InMemory, metadata: Metadata, progress: Progress) 
     if record.dataset and record.dataset.layout not in _IN_MEMORY:
         options = replace(options, layout=record.dataset.layout)
     names = [each.name for each in record.sources if each.role != "cases"]
+    names += [each.within for each in metadata.against.benchmarks if each.within] if metadata.against else []
     link_files = [source / name for name in names] if isinstance(source, Path) else []
     return cases_in(read_listing(source, options, link_files, progress), options)
 
@@ -134,13 +135,17 @@ def _changed_rows(
     items = decode(original["cases"], "")
     assert isinstance(items, list)
     then = records_table("", items, numbered_places("case", len(items))).cells
+    columns = metadata.columns
+    if metadata.against:  # only the first source is written
+        then = then.filter(~pl.col("partition").is_in(metadata.benchmarks))
+        columns = tuple(each for each in columns if each.name in metadata.against.columns)
     rows = codes_in(then["id"], cases.ids)
     yield from (Fault(quoted(name, 200), "The case is missing.") for name in then["id"].filter(rows == NONE))
     if not is_same:
         is_new = codes_in(cases.ids, then["id"]) == NONE
         yield from (Fault(quoted(name, 200), "The case was added.") for name in cases.ids.filter(is_new))
     then, rows = then.filter(rows != NONE), rows[rows != NONE]
-    for column in metadata.columns:
+    for column in columns:
         if column.name not in cases.table.cells.columns:
             yield Fault("", f"The column {quoted(column.name)} is missing.")
         elif not (is_same and column.key in ("partition", "label")):

@@ -25,9 +25,12 @@ from inspector.evidence.groups import SAME_FILE, SAME_ID
 from inspector.evidence.link_files.parsed import ParsedLinks
 from inspector.evidence.options import LinkOptions
 from inspector.split.audit import mixed_leads
+from inspector.split.building.against.joining import JoinedListing
+from inspector.split.building.against.links import across
 from inspector.split.building.existing_split import earlier_split
 from inspector.split.building.inventory_record import inventory_record
 from inspector.split.building.request import ALL
+from inspector.split.format.against import AgainstRecord
 from inspector.split.format.metadata import (
     METADATA_VERSION,
     Coverage,
@@ -40,7 +43,7 @@ from inspector.split.format.metadata import (
 from inspector.split.format.migrations import coverage_of
 from inspector.split.format.suspects import SuspectRecord
 from inspector.split.verdict.assessment import VERDICT_WORDS, Assessment, assess_record
-from inspector.split.verdict.headline import LeakedShare, case_noun
+from inspector.split.verdict.headline import LeakedShare, leaked_share
 from inspector.split.verdict.holes import Record
 
 
@@ -140,9 +143,23 @@ class ImportDraft:
     scan: ScanLinks | None = None
 
     @property
+    def against(self) -> AgainstRecord | None:
+        listing, earlier = self.cases.listing, earlier_split(self.cases.listing)
+        return (
+            listing.against
+            if isinstance(listing, JoinedListing)
+            else earlier and earlier.split.metadata.against
+        )
+
+    def counted(self, kept: KeptLinks) -> KeptLinks:
+        """Those of the links that count. Against benchmarks, each has one end in the data set itself."""
+        return kept if self.against is None else across(kept, self.cases, self.against.partitions)
+
+    @cached_property
     def new_links(self) -> list[KeptLinks]:
         found = self.scan.by_source.values() if self.scan else ()
-        return [*found, *self.identities.values(), *self.groups, *(source.kept for source in self.files)]
+        others = *self.identities.values(), *self.groups, *(source.kept for source in self.files)
+        return [*found, *map(self.counted, others)]
 
     @property
     def source_names(self) -> list[str]:
@@ -180,7 +197,8 @@ class ImportDraft:
         is_first = earlier is not None and not earlier.split.metadata.imports
         return ImportRecord(
             sources=tuple(source.record for source in self.files),
-            options=shared | recorded(self.cases.columns),
+            options=shared
+            | recorded((listing.parts[0] if isinstance(listing, JoinedListing) else self.cases).columns),
             links_left_out=sum(source.kept.counts.unknown for source in self.files),
             declared_links=len(self.earlier_links) if is_first else 0,
             same_id_links=identities.get(SAME_ID, 0),
@@ -203,6 +221,7 @@ class ImportDraft:
             version=METADATA_VERSION,
             imports=(*before.imports, self.record),
             coverage=self.coverage,
+            against=self.against,
             scan=self.scan.record if self.scan else before.scan,
             suspects=tuple(each.under(self.cases.columns) for each in (self.scan or before).suspects),
             scanned_files=self.scan.files if self.scan else before.scanned_files,
@@ -218,9 +237,10 @@ class ImportDraft:
         sizes = np.bincount(lead)
         mixed = mixed_leads(lead, cases.partitions.codes)
         assessment = assess_record(Record(self.metadata, cases.partitions.filled, len(cases), len(ends)))
-        names, codes = cases.partitions.names, cases.partitions.codes
-        leaked = np.bincount(codes[mixed[lead]], minlength=len(names)).tolist()
-        share = LeakedShare.of(names, cases.partitions.sizes, leaked, case_noun(cases.paths, self.metadata))
+        partitions = cases.partitions
+        share = leaked_share(
+            partitions.names, partitions.codes, lead, mixed[lead], cases.paths, self.metadata
+        )
         return ImportResult(
             len(ends), int(np.count_nonzero(sizes)), int(mixed.sum()), int(sizes.max()), assessment, share
         )

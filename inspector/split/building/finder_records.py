@@ -11,6 +11,7 @@ from inspector.data.names import Rank, rank_of
 from inspector.evidence.finders.near_misses import nearest_unlinked
 from inspector.evidence.finders.result import FinderResult
 from inspector.split.audit import mixed_leads
+from inspector.split.format.against import AgainstRecord
 from inspector.split.format.metadata import FinderRecord, SpanRecord
 
 MAX_SPANS = 200_000  # those between partitions come first
@@ -19,14 +20,22 @@ MAX_SPANS = 200_000  # those between partitions come first
 class FinderRecords:
     """Makes the records of one scan, whose finders gave these `links` together."""
 
-    def __init__(self, cases: Cases, links: pl.DataFrame) -> None:
+    def __init__(self, cases: Cases, links: pl.DataFrame, against: AgainstRecord | None) -> None:
         self._ids, self._codes = cases.ids, cases.partitions.codes
         is_training = np.array([rank_of(name) == Rank.TRAINING for name in cases.partitions.names])
-        if is_training.all() or not is_training.any():  # the names do not tell, so the largest is taken
+        # The documents of a corpus that have no hit were compared too, though they are no cases.
+        self._unlisted = 0
+        if against:
+            is_training = ~np.isin(cases.partitions.names, against.partitions)
+            self._unlisted = sum(map(against.unlisted, cases.partitions.names))
+        elif is_training.all() or not is_training.any():  # the names do not tell, so the largest is taken
             is_training = np.arange(len(is_training)) == np.argmax(cases.partitions.sizes)
         self._is_training: Flags = is_training[self._codes]
         lead = leads(len(cases), links.select("first", "second").to_numpy())
         self._is_asked = ~self._is_training & ~mixed_leads(lead, self._codes)[lead]
+
+    def compared(self, result: FinderResult) -> int:
+        return int(result.matches.covered.sum()) + self._unlisted
 
     def of(self, result: FinderResult, source: str, links: int) -> FinderRecord:
         method = result.matches.method
@@ -34,7 +43,7 @@ class FinderRecords:
             name=result.name,
             version=result.version,
             threshold=result.threshold,
-            cases=int(result.matches.covered.sum()),
+            cases=self.compared(result),
             links=links,
             source=source,
             method=method.description,

@@ -13,10 +13,12 @@ from inspector.base.files import file_digest
 from inspector.base.words import counted
 from inspector.data.cases import Cases
 from inspector.data.files import relative_name
+from inspector.data.paths import path_under
 from inspector.data.tables.text_table import Note
 from inspector.evidence.endpoints.filtering import KeptLinks, LinkCounts, count_crossing
 from inspector.evidence.finders.links import as_links
 from inspector.evidence.finders.result import FinderResult, Found
+from inspector.split.building.against.contents import FILE_TEXT
 from inspector.split.building.assemble import free_source
 from inspector.split.building.contents import file_columns
 from inspector.split.building.draft import ImportDraft, ScanLinks
@@ -46,10 +48,12 @@ def with_found(draft: ImportDraft, found: Found) -> ImportDraft:
     taken = evidence.sources.names.to_list() if evidence else []
     groups = evidence.groups.names if evidence else pl.Series(dtype=pl.String)
     links, by_source, records = as_links(found), {}, []
-    recorder = FinderRecords(cases, links)
+    recorder = FinderRecords(cases, links, draft.against)
     for result in found.finders:
         source = free_source(result.name, taken, groups)
-        by_source[source] = _kept(links.filter(finder=result.name), result, found, cases)
+        by_source[source] = draft.counted(
+            _kept(links.filter(finder=result.name), result, found, cases, recorder.compared(result))
+        )
         records.append(recorder.of(result, source, len(by_source[source].ends)))
     unreadable = (UnreadableCase(cases.ids[case], cause) for case, cause in found.unreadable.items())
     kept_names = {each.name for each in kept_finders}
@@ -87,8 +91,11 @@ def _scanned(cases: Cases, found: Found) -> tuple[str, ...]:
 
 def _digests(cases: Cases, found: Found) -> dict[str, str]:
     """The SHA-256 of each file as the finders saw it. They keep none for a blank file, which is read here."""
-    if cases.paths is None or found.inputs is None:
+    if cases.paths is None:
         return {}
+    if found.inputs is None or FILE_TEXT in found.text_columns:  # the files were read as a column
+        paths = {name: path_under(cases.listing.base, name) for name in cases.paths.drop_nulls()}
+        return {name: file_digest(path) for name, path in paths.items() if path}
     inputs, _ = found.inputs.every_file or (found.inputs, None)
     base = cases.listing.base.absolute()
     more = (
@@ -102,10 +109,10 @@ def _digests(cases: Cases, found: Found) -> dict[str, str]:
     }
 
 
-def _kept(links: pl.DataFrame, result: FinderResult, found: Found, cases: Cases) -> KeptLinks:
+def _kept(links: pl.DataFrame, result: FinderResult, found: Found, cases: Cases, compared: int) -> KeptLinks:
     ends = links.select("first", "second").to_numpy()
     groups = links["group"].str.strip_prefix(f"{result.name}-")
-    notes = [Note(f"Compared {counted(int(result.matches.covered.sum()), 'case')}.")]
+    notes = [Note(f"Compared {counted(compared, 'case')}.")]
     notes += map(Note, result.matches.notes)
     notes += map(Note, found.notes if result is found.finders[0] else ())
     if found.empty and result is found.finders[0]:

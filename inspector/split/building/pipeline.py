@@ -79,7 +79,7 @@ class Pipeline:
         if run.listing is None:
             return run
         with self._attempt(run):
-            cases = run.cases = self.step(cases_of, run.listing, request.options)
+            cases = run.cases = self.cases(run.listing, request.options)
             refuse_two_spellings(cases.table.file, cases.partitions)
             searched = searched_partitions(cases, request.searched)
             groups = [self.step(column_groups, cases, name) for name in cases.columns.groups]
@@ -98,6 +98,9 @@ class Pipeline:
 
     def listing(self, request: ImportRequest[Input]) -> Listing:
         return self.step(self._read_listing, request.cases, request.options, request.paths)
+
+    def cases(self, listing: Listing, options: CaseOptions) -> Cases:
+        return self.step(cases_of, listing, options)
 
     def _read_listing(self, cases: Input, options: CaseOptions, inputs: tuple[Path, ...]) -> Listing:
         return read_listing(cases, options, inputs, self._progress, SPLIT_LAYOUT)

@@ -21,6 +21,7 @@ from inspector.evidence.finders.contents import CaseContents
 from inspector.evidence.finders.find import find_links
 from inspector.evidence.finders.registry import check_finders
 from inspector.evidence.finders.result import Found
+from inspector.split.building.against.scan import find_against
 from inspector.split.building.assemble import split_of
 from inspector.split.building.contents import contents_of, text_columns
 from inspector.split.building.draft import ImportDraft
@@ -120,15 +121,24 @@ def _hole_report(hole: Hole, spelling: Spelling) -> dict[str, Any]:
 def run_scan(request: ScanRequest, folder: Path, progress: Progress = silent) -> Scan:
     """Writes nothing. The split that it returns is one to be saved in `folder`."""
     check_finders(request.finding)
-    draft = Pipeline().run(request.reading, part_of_job(progress, 0, 0.1)).draft
-    assert draft is not None
-    finding = replace(request.finding, text=text_columns(draft.cases, request.finding.text))
-    contents = contents_of(draft.cases, finding.text, finding.vector_sources)
-    found = find_links(contents, finding, part_of_job(progress, 0.1, 0.85))
-    progress("Looking for groups", 0.95)
-    draft = with_suspects(with_found(draft, found), found, finding.as_groups, request.keeps_partitions)
+    draft, contents, found = (find_against if request.finding.against else _find)(request, progress)
+    draft = with_found(draft, found)
+    if found.inputs is not None:  # a corpus has passed by, and cannot be looked at again
+        progress("Looking for groups", 0.95)
+        draft = with_suspects(draft, found, request.finding.as_groups, request.keeps_partitions)
     summary = summarise_import(draft, folder / "split.json")
     return Scan(draft, contents, found, summary, SplitState.of(split_of(draft, summary)))
+
+
+def _find(request: ScanRequest, progress: Progress) -> tuple[ImportDraft, CaseContents, Found]:
+    draft = Pipeline().run(request.reading, part_of_job(progress, 0, 0.1)).draft
+    assert draft is not None
+    if draft.against and draft.against.shards:
+        cause = "This split holds only those documents of a corpus that have a hit."
+        raise refusal(draft.cases.table.file, cause, "Scan the corpus itself.")
+    finding = replace(request.finding, text=text_columns(draft.cases, request.finding.text))
+    contents = contents_of(draft.cases, finding.text, finding.vector_sources)
+    return draft, contents, find_links(contents, finding, part_of_job(progress, 0.1, 0.85))
 
 
 def scan_to(request: ScanRequest, output: Path | None, progress: Progress, *, force: bool) -> Scan:
@@ -148,7 +158,7 @@ def scan_to(request: ScanRequest, output: Path | None, progress: Progress, *, fo
 def fold_requests(request: ScanRequest, output: Path | None) -> list[ScanRequest]:
     """A request for each fold, where the data set has several and none is chosen. Otherwise none."""
     reading = request.reading
-    if reading.options.fold is not None or not isinstance(reading.cases, Path):
+    if request.finding.against or reading.options.fold is not None or not isinstance(reading.cases, Path):
         return []
     count = len(list_folds(reading.cases, reading.options, reading.paths, SPLIT_LAYOUT))
     if count > 1 and output is not None:

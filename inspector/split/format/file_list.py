@@ -73,8 +73,10 @@ def changed_files(split: Split, recorded: FileList, data: Path, progress: Progre
     sentences = [f"{quoted(path, 300)} {fate}." for path, fate in _since_the_scan(split, now, base)]
     if not recorded.cases:
         return sentences
+    elsewhere = _benchmark_paths(split)
     for name, path in zip(split.ids, split.paths, strict=True):
-        if (before := recorded.cases.get(name)) != (after := now.cases.get(name)):
+        before, after = recorded.cases.get(name), now.cases.get(name)
+        if before != after and (after or path not in elsewhere):
             fate = "is missing" if after is None else "was added" if before is None else "has changed"
             sentences.append(f"{quoted(path, 300)} {fate}.")
     added = set(now.others) - set(recorded.others)
@@ -98,11 +100,18 @@ def _since_the_scan(split: Split, files: FileList, base: Path) -> Iterator[tuple
         return
     now = {path: files.cases.get(name) for name, path in zip(split.ids, split.paths, strict=True) if path}
     now |= {path: _case_file(path_under(base, path)) for path in scanned.keys() - now.keys()}
+    elsewhere = _benchmark_paths(split)
     for path, file in now.items():
-        if file is None and path in scanned:
+        if file is None and path in scanned and path not in elsewhere:
             yield path, _MISSING
         elif file is not None and file.sha256 != scanned.get(path):
             yield path, "has changed" if path in scanned else "was added"
+
+
+def _benchmark_paths(split: Split) -> set[str]:
+    """A benchmark's files need not come along with a copy of the data set."""
+    is_benchmark = np.isin(split.partitions, split.metadata.benchmarks)[split.partition]
+    return set() if split.paths is None else set(split.paths.filter(is_benchmark))
 
 
 def _changed_sources(split: Split, data: Path) -> list[str]:

@@ -11,6 +11,7 @@ from inspector.base.jsonfile import starts_with
 from inspector.base.spelling import from_stored
 from inspector.data.inventory import RoleRecord
 from inspector.data.tables.typed_cells import ColumnType
+from inspector.split.format.against import AgainstRecord
 from inspector.split.format.suspects import SuspectRecord
 
 METADATA_KEY = "inspector"
@@ -149,7 +150,18 @@ class Metadata(msgspec.Struct, frozen=True):
     holes: tuple[Hole, ...] = ()  # that were found while reading the data set
     scanned_files: dict[str, str] = {}  # the SHA-256 of each file that the scan compared, by its path
     suspects: tuple[SuspectRecord, ...] = ()  # that the latest scan found, the best first
+    against: AgainstRecord | None = None
     damaged: tuple[str, ...] = ()  # the parts above that could not be read
+
+    @property
+    def benchmarks(self) -> list[str]:
+        """The partitions that the data set was scanned against. They outrank its own, and never change."""
+        return self.against.partitions if self.against else []
+
+    @property
+    def is_corpus(self) -> bool:
+        """Whether only the documents with a hit are cases."""
+        return bool(self.against and self.against.shards)
 
     @property
     def link_files(self) -> list[SourceRecord]:

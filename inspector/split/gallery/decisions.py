@@ -27,7 +27,7 @@ def exclude_copies(state: SplitState, cases: Indices, only: Indices | None = Non
     empty a partition.
     """
     ties, partition = Ties.of(state, cases), state.partition
-    ranks = np.array([rank_of(name) for name in state.split.partitions])
+    ranks = np.array([rank_of(name, state.split.metadata.benchmarks) for name in state.split.partitions])
     top = ranks[partition_sizes(state.split, partition) > 0].max(initial=Rank.TRAINING)
     may_go = (ranks < top) | (ranks == Rank.TRAINING)
     gone, has_copies = np.zeros(len(partition), bool), False

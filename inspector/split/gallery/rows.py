@@ -93,7 +93,9 @@ class Leaks:
             return share.partitions
         split, leaked = self.state.split, self._once_leaked
         sizes = [partition_sizes(split, each).tolist() for each in (split.partition, split.partition[leaked])]
-        return LeakedShare.of(split.partitions, sizes[0], sizes[1], share.noun).partitions
+        return LeakedShare.of(
+            split.partitions, sizes[0], sizes[1], share.noun, split.metadata.benchmarks
+        ).partitions
 
     def are_open(self, cases: Indices) -> Flags:
         return self.state.components.mixed[self.state.components.lead[cases]]

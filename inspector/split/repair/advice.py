@@ -46,6 +46,8 @@ def advice(state: SplitState, outcome: Plan | NoPlan, progress: Progress = silen
     options = outcome.options
     if options.strategy != KEEP_TEST or (isinstance(outcome, Plan) and not _takes_most_of_training(outcome)):
         return []
+    if state.split.metadata.benchmarks:
+        return []  # nothing may move into a benchmark, so no other plan keeps more
     deadline, tried = time.monotonic() + min(options.time_limit, _MAX_SECONDS), [outcome]
     for strategy in _ALTERNATIVES:
         asked = replace(options.for_strategy(strategy), time_limit=max(deadline - time.monotonic(), 0))

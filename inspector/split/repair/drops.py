@@ -158,7 +158,10 @@ def keep_test(problem: Problem) -> Solution | Obstacle:
     forced = rivals_of_pinned(problem, conflicts)
     if isinstance(forced, Obstacle):
         return forced
-    after, ranks = problem.state.partition.copy(), np.array([rank_of(name) for name in names])
+    after, ranks = (
+        problem.state.partition.copy(),
+        np.array([rank_of(name, problem.state.split.metadata.benchmarks) for name in names]),
+    )
     after[conflicts.cases[forced]] = EXCLUDED
     gap, settled = 0, True
     for rank in reversed(Rank):

@@ -60,6 +60,7 @@ class Plan:
     warnings: tuple[str, ...]
     frozen: tuple[str, ...]
     evaluation: tuple[str, ...]  # the test sets by their names or, where there is none, the validation sets
+    benchmarks: tuple[str, ...]
 
     @property
     def gap(self) -> int | None:
@@ -116,6 +117,8 @@ class Plan:
             return []
         if self.options.freeze:
             return [f"It froze {listed(self.frozen)}, as asked."]
+        if self.frozen[0] in self.benchmarks:
+            return [f"It froze {listed(self.frozen)}, which the data set was scanned against."]
         named = f"named as a {rank_of(self.frozen[0]).name.lower()} set"
         return [
             f"It froze {listed(self.frozen)}, which {'is' if len(self.frozen) == 1 else 'are each'} {named}."
@@ -184,7 +187,7 @@ def plan_of(problem: Problem, solution: Solution) -> Plan:
     changed = np.flatnonzero(after != state.partition)
     out = after[changed] == EXCLUDED
     moved_out, dropped = (partition_sizes(state.split, state.partition[changed[how]]) for how in (~out, out))
-    before, sizes = (partition_sizes(state.split, column) for column in (state.partition, after))
+    before, sizes = (_whole_sizes(state, column) for column in (state.partition, after))
     labels_before, labels = (label_counts(state, column) for column in (state.partition, after))
     warnings = [*_size_warnings(state, before, sizes), *_label_warnings(state, labels_before, labels, sizes)]
     if deduped.held:
@@ -204,6 +207,7 @@ def plan_of(problem: Problem, solution: Solution) -> Plan:
         label_shift=_label_shift(state, labels_before, labels),
         duplicates=deduped.excluded,
         for_leaks=for_leaks,
+        benchmarks=tuple(state.split.metadata.benchmarks),
         optimal=solution.settled and solution.bound == for_leaks,
         bound=solution.bound,
         warnings=tuple(_cut(warnings)),
@@ -222,10 +226,17 @@ def _label_shift(state: SplitState, before: Indices, after: Indices) -> LabelShi
     return LabelShift(state.split.labels.names[label], state.split.partitions[partition], *shares)
 
 
+def _whole_sizes(state: SplitState, partition: Indices) -> Indices:
+    """With those documents of a corpus that have no hit, and so are no cases."""
+    against = state.split.metadata.against
+    unlisted = [against.unlisted(name) if against else 0 for name in state.split.partitions]
+    return partition_sizes(state.split, partition) + np.array(unlisted, np.int64)
+
+
 def _size_warnings(state: SplitState, before: Indices, after: Indices) -> list[str]:
     """Sizes are compared with the original's, so that several small steps cannot hide a large one."""
     warnings = []
-    original = partition_sizes(state.split, state.split.partition)
+    original = _whole_sizes(state, state.split.partition)
     for name, first, now, size in zip(state.split.partitions, original, before, after, strict=True):
         if size == now:
             continue

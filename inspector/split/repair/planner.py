@@ -102,6 +102,8 @@ def _solve(problem: Problem) -> Solution | Obstacle:
 
 
 def _emptied(problem: Problem, solution: Solution) -> list[int]:
+    if problem.state.split.metadata.is_corpus:
+        return []  # its documents without a hit stay
     before, after = (
         partition_sizes(problem.state.split, each.partition) for each in (problem.state, solution)
     )

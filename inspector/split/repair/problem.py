@@ -87,14 +87,21 @@ class Problem:
 def evaluation_partitions(split: Split) -> tuple[str, ...]:
     """The test sets or, if there are none, the validation sets. Folds have neither."""
     sizes = partition_sizes(split, split.partition)
-    ranks = {name: rank_of(name) for name, size in zip(split.partitions, sizes, strict=True) if size}
+    ranks = {
+        name: rank_of(name, split.metadata.benchmarks)
+        for name, size in zip(split.partitions, sizes, strict=True)
+        if size
+    }
     highest = max(ranks.values(), default=Rank.TRAINING)
     return tuple(name for name, rank in ranks.items() if rank == highest != Rank.TRAINING)
 
 
 def frozen_partitions(split: Split, options: RepairOptions) -> tuple[str, ...]:
     """The partitions that no case may leave or enter."""
-    return options.freeze or (evaluation_partitions(split) if options.strategy == KEEP_TEST else ())
+    asked = options.freeze or (evaluation_partitions(split) if options.strategy == KEEP_TEST else ())
+    return tuple(
+        dict.fromkeys([*asked, *(name for name in split.metadata.benchmarks if name in split.partitions)])
+    )
 
 
 def settled_options(split: Split, options: RepairOptions) -> RepairOptions:

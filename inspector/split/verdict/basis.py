@@ -49,6 +49,14 @@ def recorded_basis(record: Record) -> str:
         is_all = set(coverage.searched) >= set(partitions)
         searched = "every partition" if is_all else listed(coverage.searched)
         text += f", and on the statement at import that the search compared {searched} with the rest"
+    if stored.against and stored.is_corpus:
+        shards = counted(len(stored.against.shards), "shard")
+        text += (
+            f". The scan searched {counted(stored.against.documents, 'document')} in {shards}, "
+            "and those with a hit are the cases"
+        )
+    elif stored.against:
+        text += f". Only pairs with {listed(stored.benchmarks)} count, and none within one source"
     return f"{text}.{_sought(stored.scan) if stored.scan else ''}{dismissal(stored)}"
 
 

@@ -31,7 +31,7 @@ def _found_while_reading(record: Record) -> Iterator[Hole]:
     stored = record.stored
     holes = [hole.from_store() for hole in (*stored.holes, *(stored.scan.holes if stored.scan else ()))]
     # A review can divide the cases later, or empty a partition.
-    if len(record.partitions) != 1:
+    if len(record.partitions) != 1 or stored.is_corpus:
         return (hole for hole in holes if hole.kind != ONE_PARTITION)
     is_stored = any(hole.kind == ONE_PARTITION for hole in holes)
     return iter(holes if is_stored else [*holes, one_partition_hole(record.partitions[0])])
