@@ -1,7 +1,5 @@
 """From a verified export to the instances that it keeps, in the form that was opened."""
 
-import os
-import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +8,7 @@ from inspector.base.errors import explained_os_errors, refusal
 from inspector.base.progress import Progress
 from inspector.base.verdict import Verdict
 from inspector.base.words import counted, sentence, shown
+from inspector.data.layouts.output import DatasetOutput
 from inspector.picture_tasks.contract import TRACES_FOLDER
 from inspector.picture_tasks.kind import DATASET_FOLDER, ORIGINAL_FOLDER
 from inspector.picture_tasks.records.dataset import Dataset
@@ -33,15 +32,12 @@ class AppliedTasks:
     rejected: int
     verdict: str
     valid: bool
+    remarks: tuple[str, ...]
 
     @property
     def headline(self) -> str:
         counts = f"{counted(self.kept, 'instance')} kept, {self.rejected:,} rejected"
         return f"Wrote {shown(str(self.path), 500)}: {counts}."
-
-    @property
-    def remarks(self) -> tuple[str, ...]:
-        return ()
 
     def __str__(self) -> str:
         return f"{self.headline}\nThe export's verdict: {sentence(self.verdict)}"
@@ -57,18 +53,26 @@ def fill_tasks(
     if not is_export(export):
         raise refusal(export, "Picture tasks are written from their export.", "Export the review first.")
     dataset, stored, rejected = state.snapshot.dataset, export / DATASET_FOLDER, state.rejected_indices
-    progress("Writing the data set", 0.7)
+    remarks: list[str] = []
+
+    def copy(root: Path, names: Iterable[str]) -> None:
+        copies = DatasetOutput(root, names, staging)
+        copies.finish(link, progress)
+        remarks.extend(copies.notes)
+
     with explained_os_errors(output, "written"):
         if dataset.form:
             # The shards go whole, so that each row's trace_ref stays as it was.
             shards = (name for name in dataset.record_files() if name.startswith(f"{TRACES_FOLDER}/"))
-            _copy(export / ORIGINAL_FOLDER, shards, staging, link)
+            copy(export / ORIGINAL_FOLDER, shards)
             if not _write_rows(dataset, rejected, stored, staging / dataset.form):
-                _copy(stored, kept_pictures(state.snapshot, rejected), staging, link)
+                copy(stored, kept_pictures(state.snapshot, rejected))
         else:
-            _copy(stored, files_in(stored), staging, link)
+            copy(stored, files_in(stored))
     count = len(state.instances) + state.snapshot.audit.unlisted - len(rejected)
-    return AppliedTasks(output, output / dataset.form, count, len(rejected), verdict.text, verdict.passes)
+    return AppliedTasks(
+        output, output / dataset.form, count, len(rejected), verdict.text, verdict.passes, tuple(remarks)
+    )
 
 
 def _write_rows(dataset: Dataset, rejected: set[int], pictures: Path, target: Path) -> bool:
@@ -78,12 +82,6 @@ def _write_rows(dataset: Dataset, rejected: set[int], pictures: Path, target: Pa
         return _write_table(dataset.table, [line.index for line in kept], pictures, target)
     target.write_bytes(b"".join(line.text + b"\n" for line in kept))
     return False
-
-
-def _copy(source: Path, names: Iterable[str], target: Path, link: bool) -> None:
-    for name in names:
-        (target / name).parent.mkdir(parents=True, exist_ok=True)
-        (os.link if link else shutil.copyfile)(source / name, target / name)
 
 
 def _write_table(data: bytes, rows: list[int], pictures: Path, target: Path) -> bool:

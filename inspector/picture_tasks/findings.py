@@ -43,7 +43,7 @@ TITLES = {
     "arrowheads-overlap": "Arrowheads overlap",
     "arrowhead-shared": "Arrowhead is shared",
     "edge-through-node": "Edge runs into a node",
-    "text-ambiguous": "Text lies beside another edge",
+    "text-ambiguous": "Text is ambiguous",
     "node-clipped": "Node is clipped",
     "nodes-overlap": "Nodes overlap",
     "label-unreadable": "Label is unreadable",

@@ -26,7 +26,9 @@ from inspector.picture_tasks.records.instance import Instance
 from inspector.picture_tasks.records.pictures import viewable
 from inspector.picture_tasks.records.summary import FACETS, InstanceSummary, facet_title
 from inspector.picture_tasks.records.survey import survey_entry
+from inspector.picture_tasks.review.balance import kept_lines, skew_warnings
 from inspector.picture_tasks.review.blind import agreement, blind_answers
+from inspector.picture_tasks.review.catalogue import Catalogue
 from inspector.picture_tasks.review.scenes import answer_caption, instance_scene
 from inspector.picture_tasks.review.snapshot import Snapshot, read_snapshot, take_snapshot
 from inspector.picture_tasks.review.state import DegreeChange, DegreeState, Judgement, carry_judgements
@@ -208,7 +210,7 @@ class DegreeKind(Kind[DegreeState, DegreeChange]):
         state = outcome.state
         rejected = state.rejected_indices
         kept = [each for each in state.instances if each.index not in rejected]
-        sections = [_findings_section(state, kept), _spread_section(state.instances, kept)]
+        sections = [_findings_section(state, kept), _spread_section(state, kept)]
         flagged = sorted((each for each in state.instances if each.flagged), key=lambda each: each.rank)
         figures = [
             Figure(
@@ -243,7 +245,9 @@ class DegreeKind(Kind[DegreeState, DegreeChange]):
         if (strategy := request.plan.strategy or "reject-warnings") == NO_REPAIR:
             return Planned()
         edit = strategy_edit(state, strategy)
-        return Planned(edit, _plan_lines(state, edit.change))
+        catalogue, kept = Catalogue.of(state.instances), ~state.after([edit.change]).having("rejected")
+        balance = kept_lines(catalogue, kept) if kept.any() and not kept.all() else []
+        return Planned(edit, [*_plan_lines(state, edit.change), *balance], skew_warnings(catalogue, kept))
 
     def render(
         self, source: Source, case: str | None, index: int | None, progress: Progress
@@ -295,7 +299,9 @@ def _data_set_folder(pictures: Path) -> list[Path]:
 def rendered_scene(dataset: Dataset, case: str | None, index: int | None) -> Scene:
     """One instance with its overlay. Only that instance is checked, so it is quick at any size."""
     if case is not None:
-        raise refusal(dataset.rows, "Picture tasks have no cases.", "Choose an instance with --index.")
+        raise refusal(
+            dataset.rows, "Picture tasks have no cases.", f"Choose an instance with {option('index')}."
+        )
     if index is None:
         index = next((line.index for line in dataset.lines() if line.task in TASKS), 0)
     records = next(dataset.records({index}), None)
@@ -334,16 +340,17 @@ def _findings_section(state: DegreeState, kept: Sequence[InstanceSummary]) -> Se
     return Section("Findings", text, table)
 
 
-def _spread_section(instances: Sequence[InstanceSummary], kept: Sequence[InstanceSummary]) -> Section:
+def _spread_section(state: DegreeState, kept: Sequence[InstanceSummary]) -> Section:
     rows: list[Sequence[str | int | Bar]] = []
     for facet, value_of in FACETS.items():
-        before, after = Counter(map(value_of, instances)), Counter(map(value_of, kept))
+        before, after = Counter(map(value_of, state.instances)), Counter(map(value_of, kept))
         most = max(before.values(), default=1)
         for value, count in sorted(before.most_common(_MAX_ROWS)):
             bars = Bar(count, count / most), Bar(after[value], after[value] / most, 2)
             rows.append((facet_title(facet), value, *bars))
     table = ReportTable(("By", "Value", "Before", "Kept"), rows)
-    return Section("Spread", "Rejections can tilt a data set.", table)
+    skews = skew_warnings(Catalogue.of(state.instances), ~state.having("rejected"))
+    return Section("Spread", " ".join(skews) or "The rejections skew no task and no answer.", table)
 
 
 KIND = DegreeKind()

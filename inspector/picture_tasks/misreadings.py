@@ -9,11 +9,12 @@ from inspector.picture_tasks.graph import Edge, EdgeText, Graph
 
 # Many flaws deceive only a reader who looks at one place, because the rest of the edge gives them away.
 #   "whole"      The reader has the wrong graph.
-#   "direction"  At the node `at`, an edge seems to point the other way.
-#   "lines"      Counting the lines at the node `at` misses an edge. Following them does not.
+#   "route"      A reader who sets out from the node `at` takes an edge to point the other way.
+#   "direction"  Counting the arrows into or out of the node `at` takes an edge to point the other way.
+#   "lines"      Counting the lines at the node `at` misses an edge.
 #   "heads"      Counting the arrowheads at the node `at` misses an edge.
 #   "text"       Looking up one edge's text finds another's.
-Extent: TypeAlias = Literal["whole", "direction", "lines", "heads", "text"]
+Extent: TypeAlias = Literal["whole", "route", "direction", "lines", "heads", "text"]
 
 
 class Misreading(Struct, frozen=True, omit_defaults=True):
@@ -56,18 +57,17 @@ class _MisreadInOnePlace(Graph, frozen=True, kw_only=True):
     misreading: Misreading
 
     def edges_at(self, node: int, mode: str = "degree") -> tuple[int, ...]:
-        found, misread = Graph.edges_at(self, node, mode), self.misreading
-        if misread.extent == "direction" and node == misread.at and mode in ("in_degree", "out_degree"):
-            return tuple(sorted(set(found) ^ set(misread.dropped)))
-        return found
+        is_misled = self.misreading.extent == "route"
+        return self.counted_at(node, mode) if is_misled else Graph.edges_at(self, node, mode)
 
     def counted_at(self, node: int, mode: str) -> tuple[int, ...]:
-        found, misread = self.edges_at(node, mode), self.misreading
-        if node == misread.at and (
-            misread.extent == "lines" or (misread.extent, mode) == ("heads", "in_degree")
-        ):
-            return tuple(edge for edge in found if edge not in misread.dropped)
-        return found
+        found, misread = set(Graph.edges_at(self, node, mode)), self.misreading
+        if node == misread.at:
+            if misread.extent in ("route", "direction") and mode in ("in_degree", "out_degree"):
+                found ^= set(misread.dropped)
+            elif misread.extent == "lines" or (misread.extent == "heads" and mode == "in_degree"):
+                found -= set(misread.dropped)
+        return tuple(sorted(found))
 
     def text_of(self, edge: int) -> EdgeText | None:
         if self.misreading.extent == "text" and edge in self.misreading.dropped:
@@ -75,11 +75,11 @@ class _MisreadInOnePlace(Graph, frozen=True, kw_only=True):
         return self.edges[edge].text
 
 
-def turned(graph: Graph, edges: Iterable[int], at: int | None = None) -> Misreading:
-    """The edges seem to point the other way: at one node, or from wherever they are seen."""
+def turned(graph: Graph, edges: Iterable[int], extent: Extent = "whole", at: int | None = None) -> Misreading:
+    """The edges seem to point the other way."""
     numbers = tuple(edges)
     added = (structs.replace(edge, source=edge.target, target=edge.source) for edge in _edges(graph, numbers))
-    return Misreading(numbers, tuple(added), "whole" if at is None else "direction", at)
+    return Misreading(numbers, tuple(added), extent, at)
 
 
 def rerouted(graph: Graph, *routes: tuple[int, int, int]) -> Misreading:

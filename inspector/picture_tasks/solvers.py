@@ -221,10 +221,9 @@ def edges_of_colour(graph: Graph, colour: str) -> Witnesses:
 
 
 def edges_between_colours(graph: Graph, source: str, target: str) -> Witnesses:
-    names, mode = [_name(node.paint) for node in graph.nodes], "in_degree" if graph.directed else "degree"
-    ends = (node for node, name in enumerate(names) if name == target)
-    arrivals = ((edge, node) for node in ends for edge in graph.counted_at(node, mode))
-    yield _edges({edge for edge, node in arrivals if names[graph.far_end(edge, node)] == source})
+    names, mode = [_name(node.paint) for node in graph.nodes], "out_degree" if graph.directed else "degree"
+    starts = (_related(graph, node, mode) for node, name in enumerate(names) if name == source)
+    yield _edges({edge for each in starts for end, edge in each.items() if names[end] == target})
 
 
 def edges_with_text(graph: Graph, text: str) -> Witnesses:

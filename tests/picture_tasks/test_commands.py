@@ -66,6 +66,17 @@ def test_a_repair_exports_a_set_that_verifies(folder, tmp_path, strategy, kept, 
     assert run("check", out / "dataset").exit_code == status
 
 
+def test_a_repair_shows_what_it_keeps_and_warns_of_a_skew(tmp_path):
+    tasks = [make_task(seed=n, mode="in_degree" if n < 3 else "out_degree") for n in range(5)]
+    for task in tasks[:3]:
+        task.run["target_degree"] = 4
+    repair = run("repair", write_dataset(tmp_path / "set", tasks), "-o", tmp_path / "out", *WHO)
+    rows = [" ".join(line.split()) for line in repair.stdout.splitlines()]
+    assert {"named_node_degree_value 2 of 5 (40%)", "1 0 of 3 (0%)"} <= set(rows)
+    assert "answer 1 keeps 0 of 3" in repair.output
+    assert "answer 1 keeps 0 of 3" in (tmp_path / "out/report.html").read_text("utf-8")
+
+
 @pytest.mark.slow
 def test_a_change_to_any_file_of_an_export_fails_verify(folder, tmp_path):
     run("repair", folder, "-o", tmp_path / "out", *WHO)

@@ -2,14 +2,25 @@
 
 from dataclasses import dataclass
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont, QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QPlainTextEdit, QTabWidget
+from PySide6.QtCore import QMargins, QRect, QSize, Qt
+from PySide6.QtGui import QFont, QPainter, QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import (
+    QFrame,
+    QListWidget,
+    QListWidgetItem,
+    QPlainTextEdit,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTabWidget,
+)
 
 from inspector.base.words import shown
+from inspector.drawing.palette import Ink
 from inspector.gui.actions import Actions
 from inspector.gui.canvas import Canvas
-from inspector.gui.theme import font, icon
+from inspector.gui.table import Index
+from inspector.gui.theme import colour, font, icon
 from inspector.gui.widgets import (
     GOOD,
     WARN,
@@ -33,6 +44,7 @@ from inspector.picture_tasks.review.state import Judgement
 from inspector.picture_tasks.score import InstanceScore
 
 GUESSES = range(7)  # more than the contract allows, since a faulty picture can show more than 4 edges
+TEXT_MARGINS = QMargins(38, 6, 4, 6)  # around a finding's text, with room for its sign
 _SIGNS = {"error": "alert-circle", "warning": "alert", "note": "information-outline"}
 _JUDGEMENT_TONES = {"accepted": GOOD, "rejected": WRONG, "unreviewed": ""}
 _MAX_LINES, _LONGEST_LINE = 6000, 1000
@@ -81,8 +93,10 @@ class InstanceDetails(QFrame):
         )
         self.findings = QListWidget()
         self.findings.setAccessibleName("Findings")
-        self.findings.setWordWrap(True)
-        self.findings.setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.findings.setItemDelegate(_WholeSentences(self.findings))
+        self.findings.setVerticalScrollBarPolicy(
+            Qt.ScrollBarPolicy.ScrollBarAlwaysOn
+        )  # keeps the width fixed
         self.findings.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.findings.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.findings.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -161,6 +175,28 @@ class InstanceDetails(QFrame):
             self.model.setText(f"Model {_short(mark.answer)}")
             self.model.setToolTip(tooltip(f"Its annotation scores {mark.annotation_score:.1%}."))
             set_look(self.model, tone=GOOD if mark.correct else WRONG)
+
+
+class _WholeSentences(QStyledItemDelegate):
+    """Wraps each row's text. Qt's own delegate measures it without the padding, and then cuts its end."""
+
+    def __init__(self, view: QListWidget) -> None:
+        super().__init__(view)
+        self._view = view
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        width = self._view.viewport().width()
+        room = QRect(0, 0, width, 0).marginsRemoved(TEXT_MARGINS)
+        text = option.fontMetrics.boundingRect(room, Qt.TextFlag.TextWordWrap, index.data())
+        return QSize(width, text.marginsAdded(TEXT_MARGINS).height())
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        bare = QStyleOptionViewItem(option)
+        self.initStyleOption(bare, index)
+        bare.text = ""
+        self._view.style().drawControl(QStyle.ControlElement.CE_ItemViewItem, bare, painter, self._view)
+        painter.setPen(colour(Ink.TEXT if index.flags() & Qt.ItemFlag.ItemIsEnabled else Ink.MUTED))
+        painter.drawText(option.rect.marginsRemoved(TEXT_MARGINS), Qt.TextFlag.TextWordWrap, index.data())
 
 
 def _short(answer: float | str | None) -> str:

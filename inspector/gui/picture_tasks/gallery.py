@@ -16,8 +16,15 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QImage, QPainter, QPaintEvent, QPen, QResizeEvent
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtGui import QHelpEvent, QImage, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QListView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QToolTip,
+)
 
 from inspector.base.arrays import NO_INDICES, Indices
 from inspector.base.pictures import NoPicture
@@ -26,6 +33,7 @@ from inspector.gui.surface import draw_picture
 from inspector.gui.table import Index
 from inspector.gui.theme import colour, font, icon
 from inspector.gui.thumbnails import thumbnails
+from inspector.gui.widgets import tooltip
 from inspector.picture_tasks.review.state import Judgement
 
 _NARROWEST, _CAPTION = 150, 42
@@ -161,6 +169,15 @@ class _Tiles(QStyledItemDelegate):
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return self._gallery.gridSize()
+
+    def helpEvent(
+        self, event: QHelpEvent, view: QAbstractItemView, option: QStyleOptionViewItem, index: Index
+    ) -> bool:
+        """A narrow tile cuts its two lines, so the tooltip has them whole."""
+        if index.isValid():
+            tile = self._gallery.tile_of(int(self._gallery.positions[index.row()]))
+            QToolTip.showText(event.globalPos(), tooltip(f"{tile.question}\n{tile.remark}"), view)
+        return index.isValid()
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         tile = self._gallery.tile_of(int(self._gallery.positions[index.row()]))

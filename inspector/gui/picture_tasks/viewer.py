@@ -123,9 +123,9 @@ class Viewer(QObject):
         if viewed is None or viewed.instance is None or viewed.hidden:  # finding the node is part of the task
             self.magnifier.show_scene(_NOTHING)
         elif self._is_loaded:
-            self.magnifier.show_scene(
-                close_up(viewed.instance, self._picture, chosen.place if chosen else None)
-            )
+            worst = viewed.summary.findings[0].place if viewed.summary.flagged else None
+            place = chosen.place if chosen else viewed.instance.place or worst
+            self.magnifier.show_scene(close_up(viewed.instance, self._picture, place))
 
     def _load_trace(self) -> None:
         self.traces.cancel_all()

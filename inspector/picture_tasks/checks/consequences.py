@@ -39,7 +39,7 @@ def judged_flaws(instance: Instance, flaws: Iterable[Flaw]) -> Iterator[Finding]
     tried: dict[Misreading, _Consequence] = {}
     for flaw in flaws:
         if not flaw.misreadings:
-            message = f"{flaw.message} That changes neither the answer nor the annotation."
+            message = f"{flaw.message} The answer and the annotation are not in doubt."
             yield Finding(flaw.code, "note", message, flaw.place)
         elif len(tried) >= _MAX_MISREADINGS:
             message = f"{flaw.message} The picture has too many flaws to tell whether this one matters."

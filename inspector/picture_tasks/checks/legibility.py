@@ -10,7 +10,14 @@ from inspector.base.words import quoted
 from inspector.picture_tasks.findings import box_around, edge_name, node_name
 from inspector.picture_tasks.geometry import GraphGeometry, Points
 from inspector.picture_tasks.graph import Box, Edge, Graph
-from inspector.picture_tasks.misreadings import Misreading, rerouted, text_taken, texts_swapped, turned
+from inspector.picture_tasks.misreadings import (
+    Extent,
+    Misreading,
+    rerouted,
+    text_taken,
+    texts_swapped,
+    turned,
+)
 
 # Two strokes read as one when less than a pixel of background is left between them.
 _MIN_GAP = 1.0
@@ -48,12 +55,13 @@ class Flaw:
 def find_flaws(figure: GraphGeometry) -> list[Flaw]:
     flaws = [*_clipped_nodes(figure), *_overlapping_nodes(figure)]
     if figure.graph.edges:
-        flaws += [*_merged_edges(figure), *_edges_through_nodes(figure), *_stray_texts(figure)]
+        merged = dict(_merged_edges(figure))
+        flaws += [*merged.values(), *_edges_through_nodes(figure), *_stray_texts(figure)]
         if figure.graph.directed:
             heads = _spread_over_heads(figure)
             overlapping = dict(_overlapping_arrowheads(figure, heads))
             flaws += [*_hidden_arrowheads(figure, heads), *overlapping.values()]
-            flaws += _shared_arrowheads(figure, heads, overlapping.keys())
+            flaws += _shared_arrowheads(figure, heads, overlapping, merged)
     return flaws
 
 
@@ -100,7 +108,7 @@ def _ends_under(figure: GraphGeometry, node: int, cover: int) -> Iterator[Misrea
         yield rerouted(figure.graph, (edge, source, target))
 
 
-def _merged_edges(figure: GraphGeometry) -> Iterator[Flaw]:
+def _merged_edges(figure: GraphGeometry) -> Iterator[tuple[frozenset[int], Flaw]]:
     graph, samples = figure.graph, figure.samples
     gap = samples.glyph_gaps.min(axis=0)
     joined = (samples.edge_distances < figure.style.edge_width_px + _MIN_GAP) & (gap > 0)
@@ -133,7 +141,8 @@ def _merged_edges(figure: GraphGeometry) -> Iterator[Flaw]:
         where = f" at node {node_name(graph, node)}" if gaps[node].min() < zone else ""
         names = f"{edge_name(graph, one)} and {edge_name(graph, other)}"
         message = f"Edges {names} run as one line for {length:.0f} px{where}."
-        yield Flaw("edges-merge", message, box_around(samples.points[stretch]), misreadings)
+        place = box_around(samples.points[stretch])
+        yield frozenset((one, other)), Flaw("edges-merge", message, place, misreadings)
 
 
 def _are_opposite(graph: Graph, one: int, other: int) -> bool:
@@ -186,16 +195,18 @@ def _stray_texts(figure: GraphGeometry) -> Iterator[Flaw]:
             rival = anywhere[edge][edge] if edge in texts else -np.inf
             if edge == owner or not (is_stray or middle[owner][edge] < rival - _SAME_DISTANCE):
                 continue
-            misreadings = []
-            if edge not in texts or middle[owner][edge] < rival + _SAME_DISTANCE:
-                misreadings.append(text_taken(graph, edge, owner))
+            competes = edge not in texts or middle[owner][edge] < rival + _SAME_DISTANCE
+            misreadings = [text_taken(graph, edge, owner)] if competes else []
             # A text that plainly stands on another edge sends the reader to the next nearest one.
-            if anywhere[owner][edge] < own - _SAME_DISTANCE and len(texts) > 1:
+            is_misplaced = anywhere[owner][edge] < own - _SAME_DISTANCE
+            if is_misplaced and len(texts) > 1:
                 _, nearest = min((middle[each][owner], each) for each in texts if each != owner)
                 misreadings.append(text_taken(graph, owner, nearest))
-            # A reader who matches every text with an edge errs only if both texts fit both edges.
-            if edge in texts and is_stray and anywhere[edge][owner] < max(own, rival) + 3 * _SAME_DISTANCE:
-                misreadings.append(texts_swapped(graph, owner, edge))
+            # A reader who matches every text with an edge errs only if a swap fits about as well.
+            if edge in texts and is_stray:
+                swapped = anywhere[owner][edge] - rival, anywhere[edge][owner] - own
+                if max(swapped) < 3 * _SAME_DISTANCE or (is_misplaced and competes):
+                    misreadings.append(texts_swapped(graph, owner, edge))
             names = edge_name(graph, owner), edge_name(graph, edge)
             message = f"The text {quoted(text.text, 24)} of {names[0]} also lies beside {names[1]}."
             yield Flaw("text-ambiguous", message, text.box, misreadings)
@@ -230,7 +241,7 @@ def _hidden_arrowheads(figure: GraphGeometry, spread: Points) -> Iterator[Flaw]:
         elif shares[edge] >= _LOST_SHARE:
             misreadings.append(turned(graph, [edge]))
         elif nearest < figure.style.arrow_half_width_px:  # only the barbs are left, and a line crowds one
-            misreadings.append(turned(graph, [edge], target))
+            misreadings.append(turned(graph, [edge], "direction", target))
         message = f"The arrowhead of {edge_name(graph, edge)} is partly under node {node_name(graph, node)}."
         yield Flaw("arrowhead-hidden", message, box_around(figure.arrowheads[edge]), misreadings)
 
@@ -255,7 +266,10 @@ def _head_not_counted(graph: Graph, edge: int) -> Misreading:
 
 
 def _shared_arrowheads(
-    figure: GraphGeometry, spread: Points, reported: Container[frozenset[int]]
+    figure: GraphGeometry,
+    spread: Points,
+    reported: Container[frozenset[int]],
+    merged: Container[frozenset[int]],
 ) -> Iterator[Flaw]:
     """An arrowhead that lies on another edge of the same node can be mistaken for that edge's."""
     graph = figure.graph
@@ -273,8 +287,10 @@ def _shared_arrowheads(
         if crossed >= _CROSSED_SHARE and graph.edges[other].target == node:
             misreadings.append(_head_not_counted(graph, edge))
         elif crossed >= _CROSSED_SHARE and not _are_opposite(graph, edge, other):
-            misreadings.append(turned(graph, [other], node))
+            # A line that is easy to follow shows its direction at the far end, so only a count goes wrong.
+            extent: Extent = "route" if frozenset((edge, other)) in merged else "direction"
+            misreadings.append(turned(graph, [other], extent, node))
             if crossed >= _TAKEN_SHARE:
-                misreadings.append(turned(graph, [other, edge], node))
+                misreadings.append(turned(graph, [other, edge], extent, node))
         message = f"The arrowhead of {edge_name(graph, edge)} also lies on edge {edge_name(graph, other)}."
         yield Flaw("arrowhead-shared", message, box_around(figure.arrowheads[edge]), misreadings)

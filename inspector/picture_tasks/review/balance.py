@@ -30,12 +30,17 @@ class Kept:
         return f"{self.kept:,} of {self.total:,} ({self.share:.0%})"
 
 
+def _named(value: str) -> str:
+    """All answers that are a text form one group."""
+    return "(a label)" if value == "label" else value
+
+
 def kept_lines(catalogue: Catalogue, kept: Flags) -> list[str]:
     """A table by task and a table by answer. The tasks or answers that lose nothing share one row."""
     lines = []
     for facet, noun in ("task", "task"), ("degree", "answer"):
         counts = {value: Kept.of(members, kept) for value, members in catalogue.groups[facet].items()}
-        rows = [(value, count) for value, count in counts.items() if count.kept < count.total]
+        rows = [(_named(value), count) for value, count in counts.items() if count.kept < count.total]
         if facet == "task":
             rows.sort(key=lambda row: row[1].share)
         if whole := sum(count.total for count in counts.values() if count.kept == count.total):
@@ -49,9 +54,16 @@ def skew_warnings(catalogue: Catalogue, kept: Flags) -> list[str]:
     """A sentence for each task, answer, or answer within a task, that loses far more than the others."""
     tasks, answers = catalogue.groups["task"], catalogue.groups["degree"]
     groups = [(f"the task {task}", members, ~members, "tasks") for task, members in tasks.items()]
-    groups += [(f"the answer {answer}", members, ~members, "answers") for answer, members in answers.items()]
     groups += [
-        (f"the answer {answer} in {task}", of_task & members, of_task & ~members, "answers of that task")
+        (f"the answer {_named(answer)}", members, ~members, "answers") for answer, members in answers.items()
+    ]
+    groups += [
+        (
+            f"the answer {_named(answer)} in {task}",
+            of_task & members,
+            of_task & ~members,
+            "answers of that task",
+        )
         for task, of_task in tasks.items()
         if len(tasks) > 1 and (of_task & ~kept).any()
         for answer, members in answers.items()

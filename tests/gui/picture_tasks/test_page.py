@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QLi
 
 from inspector.base.words import sentence
 from inspector.drawing.scene import Pictures
+from inspector.gui.picture_tasks.details import TEXT_MARGINS
 from inspector.picture_tasks.check import check_dataset
 from inspector.picture_tasks.contract import ROWS_FILE
 from inspector.picture_tasks.records.dataset import open_dataset
@@ -109,12 +110,16 @@ def test_the_misreading_of_a_warning_is_drawn_and_can_be_switched_off(user, page
     assert legend(page) == []
 
 
-def test_a_long_finding_is_shown_whole(user, page):
+def test_a_long_finding_is_shown_whole_at_any_width(user, page):
     user.press("J")
     findings = page.viewer.details.findings
-    room = findings.visualItemRect(findings.item(0)).adjusted(findings.iconSize().width() + 24, 0, 0, 0)
-    needed = findings.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, findings.item(0).text())
-    assert findings.fontMetrics().lineSpacing() < needed.height() <= room.height()
+    for width in range(300, 480, 30):
+        page.viewer.details.setFixedWidth(width)
+        user.qtbot.wait(150)  # a list lays its rows out again only after a delay
+        room, item = findings.visualItemRect(findings.item(0)).marginsRemoved(TEXT_MARGINS), findings.item(0)
+        needed = findings.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, item.text())
+        assert findings.fontMetrics().lineSpacing() < needed.height() <= room.height()
+        assert room.right() < findings.viewport().width()
 
 
 def test_rejections_that_skew_the_set_are_warned_of(user, tmp_path):

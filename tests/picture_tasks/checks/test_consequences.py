@@ -86,6 +86,14 @@ def test_lines_that_merge_at_a_node_mislead_a_count_but_not_a_path():
     assert [finding.severity for finding in judged_flaws(following, merges)] == ["note"]
 
 
+def test_a_shared_arrowhead_misleads_a_count_but_not_a_reader_who_follows_the_line():
+    graph = sketch({"A": 100 + 300j, "B": 500 + 270j, "C": 500 + 330j}, ["BA", "AC"], directed=True)
+    assert severities(graph, "directed_named_node_out_degree_value", "A") == {"warning"}
+    assert severities(graph, "reachable_count", "B") == {"note"}
+    merged = sketch({"A": 100 + 300j, "B": 500 + 288j, "C": 560 + 312j}, ["BA", "AC"], directed=True)
+    assert "warning" in severities(merged, "reachable_count", "B")
+
+
 CROSSING = {"A": 100 + 240j, "B": 500 + 240j, "C": 300 + 60j, "D": 300 + 420j}
 
 
