@@ -19,7 +19,8 @@ from inspector.evidence.finders.texts.wording import is_code
 
 THRESHOLD = 0.8
 _MARGIN = 0.15  # below the threshold, where pairs are still kept
-_MIN_SURROUNDINGS = 20  # letters by which the longer text is longer, and characters outside the span
+# A text surrounds another if it has so many characters outside the span, and so many more letters.
+_MIN_OUTSIDE, _MIN_EXCESS = 20, 8
 # Two short texts of much the same length are left to `text`, unless little but their spacing differs.
 _MIN_UNSURROUNDED_LETTERS, _MIN_UNSURROUNDED_SCORE = 200, 0.95
 _STAGE = "Searching texts for each other"
@@ -81,7 +82,7 @@ def _is_contained(hits: pl.DataFrame, index: ShortTextIndex, fields: Fields) -> 
     letters = index.lengths[shorts]
     excess = Letters.of(fields.texts.gather(texts).to_list()).lengths[numbers] - letters
     outside = (fields.texts.str.len_chars().gather(longs) - hits["end"] + hits["start"]).to_numpy()
-    is_surrounded = np.minimum(excess, outside) >= _MIN_SURROUNDINGS
+    is_surrounded = (outside >= _MIN_OUTSIDE) & (excess >= _MIN_EXCESS)
     is_copy = (letters >= _MIN_UNSURROUNDED_LETTERS) | (hits["score"].to_numpy() >= _MIN_UNSURROUNDED_SCORE)
     # This finder is blind to operators, which may be all that tells two programs apart.
     is_copy &= ~is_code(fields.texts).to_numpy()[fields.plainest_texts()[shorts]]

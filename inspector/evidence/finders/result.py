@@ -132,7 +132,7 @@ def field_matches(fields: Fields, method: Method, pairs: Indices, scores: Floats
     holders = fields.holders
     firsts, is_shared = holders.list.first().to_numpy(), (holders.list.len() > 1).to_numpy()
     stands_for = np.where(is_shared, np.cumsum(is_shared) - 1, -1)
-    shared = [np.array(each, np.int32) for each in holders.filter(is_shared).to_list()]
+    shared: list[Indices] = [np.array(each, np.int32) for each in holders.filter(is_shared).to_list()]
     return Matches(
         method,
         fields.covered,

@@ -91,6 +91,7 @@ def without_templates(wordings: pl.Series, cases: int) -> Templates:
     template_bytes = wordings.str.len_bytes().gather(split["wording"]) - split["own"].str.len_bytes()
     split = split.with_columns(template_bytes=template_bytes)
     is_passage = (pl.col("template_bytes").median().over("family") >= _PASSAGE) & is_minority
+    is_passage &= members > _FEW_HOLDERS
     is_hidden = ((pl.col("own") == "") & ~pl.col("is_whole")).any().over("family")
     is_stripped = ~pl.col("is_whole")
     suspects = split.filter(is_stripped.any().over("family") & (are_versions | is_passage | is_hidden))

@@ -20,7 +20,7 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import LCSseq
 
-from inspector.base.arrays import Flags, Indices
+from inspector.base.arrays import NO_INDICES, Flags, Indices, distinct
 from inspector.evidence.finders.texts.letters import GRAM, Letters, character_places, grams
 
 MIN_LETTERS = 50  # fewer match by chance
@@ -30,7 +30,8 @@ _SLOT_BITS = 7  # number a window within its text
 _HASH_SHIFT = np.uint64(32)  # a key is a window's hash, and below it the window's text and slot
 _NUMBER = np.uint64(2**32 - 1)
 _MAX_HOLDERS = 8  # a window that more short texts hold is a common phrase
-_MIN_MATCHED = 0.15  # the share of a short text's blocks that a region must match to be scored
+_MIN_MATCHED = 0.2  # the share of a short text's blocks that a region must match to be scored
+_MAX_BY_GRAMS = 1000  # letters; a longer text needs runs of 16, since its region has many of 8 by chance
 _MAX_ALIGNED = 5000  # letters; the common subsequence of longer texts is slow to find, and is not asked for
 _MIN_ALPHABET, _MIN_DISTINCT = 4, 0.25  # letters, and the share of grams, for less than a whole match
 _AT_ONCE = 1_000_000  # characters or windows
@@ -113,8 +114,8 @@ class ShortTextIndex:
         if wanted is not None:
             is_kept &= wanted(shorts, longs + first)
         origins = places - offsets - letters.starts[longs]  # where the short text would begin
-        regions = self._regions(letters, shorts[is_kept], longs[is_kept], origins[is_kept])
-        characters_of, characters = -1, np.empty(0, np.int64)
+        regions = self._regions(letters, shorts[is_kept], longs[is_kept], origins[is_kept], offsets[is_kept])
+        characters_of, characters = -1, NO_INDICES
         for short, long, start, stop in regions.tolist():
             score, begin, end = _scored(self._letters[short], letters.data[start:stop], min_score)
             if score >= min_score:
@@ -138,7 +139,9 @@ class ShortTextIndex:
         is_true = grams(self._letters.data)[self._letters.starts[shorts] + offsets] == words[probes]
         return shorts[is_true], probes[is_true] * GRAM, offsets[is_true]
 
-    def _regions(self, letters: Letters, shorts: Indices, longs: Indices, origins: Indices) -> Indices:
+    def _regions(
+        self, letters: Letters, shorts: Indices, longs: Indices, origins: Indices, offsets: Indices
+    ) -> Indices:
         """A row for each cluster of matches: the two texts, and its start and stop in `letters`."""
         if not len(shorts):
             return np.empty((0, 4), np.int64)
@@ -148,7 +151,9 @@ class ShortTextIndex:
         is_apart = (np.diff(shorts) != 0) | (np.diff(longs) != 0) | (np.diff(origins) > lengths[1:] // 2)
         firsts = np.flatnonzero(np.concatenate([[True], is_apart]))
         lasts = np.append(firsts[1:], len(shorts)) - 1
-        is_enough = lasts - firsts + 1 >= self._min_matches[shorts[firsts]]
+        # A window counts once, however often a repetitive text matches it.
+        windows = distinct(np.cumsum(np.concatenate([[0], is_apart])) << 32 | offsets[order])
+        is_enough = np.bincount(windows >> 32) >= self._min_matches[shorts[firsts]]
         firsts, lasts = firsts[is_enough], lasts[is_enough]
         shorts, longs, lengths = shorts[firsts], longs[firsts], lengths[firsts]
         slack = lengths // 4 + _WINDOW  # for words that were put in before the first match or after the last
@@ -196,18 +201,25 @@ def _scored(short: bytes, region: bytes, min_score: float) -> tuple[float, int, 
     if in_order < needed:
         return 0.0, 0, 0
     ours, theirs = grams(short), grams(region)
-    if len(set(short)) < _MIN_ALPHABET or len(np.unique(ours)) < _MIN_DISTINCT * len(ours):
-        return 0.0, 0, 0  # a text as repetitive as a table of zeros would partly match any other of its kind
-    if (found := min(in_order, int(_covered(ours, theirs).sum()))) < needed:
+    width = GRAM
+    if len(short) > _MAX_BY_GRAMS:
+        ours, theirs, width = (
+            _hashes(ours[:-GRAM], ours[GRAM:]),
+            _hashes(theirs[:-GRAM], theirs[GRAM:]),
+            _WINDOW,
+        )
+    if (found := min(in_order, int(_covered(ours, theirs, width).sum()))) < needed:
         return 0.0, 0, 0
+    if len(set(short)) < _MIN_ALPHABET or len(np.unique(grams(short))) < _MIN_DISTINCT * len(short):
+        return 0.0, 0, 0  # a text as repetitive as a table of zeros would partly match any other of its kind
     # The span is the stretch in which matched letters most outweigh the others, which leaves out strays.
-    balance = np.concatenate([[0], np.cumsum(np.where(_covered(theirs, ours), 3, -1))])
+    balance = np.concatenate([[0], np.cumsum(np.where(_covered(theirs, ours, width), 3, -1))])
     end = int(np.argmax(balance - np.minimum.accumulate(balance)))
     return round(found / len(short), 4), int(np.argmin(balance[:end])), end
 
 
-def _covered(ours: Keys, theirs: Keys) -> Flags:
-    """For each of our letters, whether it lies in a gram that they have too."""
+def _covered(ours: Keys, theirs: Keys, width: int) -> Flags:
+    """For each of our letters, whether it lies in a run of `width` letters that they have too."""
     ordered = np.sort(theirs)
     is_shared = ordered.take(np.searchsorted(ordered, ours), mode="clip") == ours
-    return np.convolve(is_shared, np.ones(GRAM, bool))
+    return np.convolve(is_shared, np.ones(width, bool))

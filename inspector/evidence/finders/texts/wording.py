@@ -21,5 +21,7 @@ def wording(texts: pl.Series) -> pl.Series:
     plain = folded.str.replace_all(r"[\p{P}\p{S}]+", "")
     if len(code := is_code(texts).arg_true()):
         spaced = folded.gather(code).str.replace_all(rf"[[\p{{P}}\p{{S}}]--{_OPERATOR}]+", " ")
-        plain = plain.scatter(code, spaced.str.replace_all(f"{_OPERATOR}+", " $0 "))
+        # An operator ends the word before it, however it was spaced.
+        joined = spaced.str.replace_all(rf"\s+({_OPERATOR})", "$1")
+        plain = plain.scatter(code, joined.str.replace_all(f"{_OPERATOR}+", "$0 "))
     return plain.str.replace_all(r"\s{2,}|[\s--[ ]]", " ").str.strip_chars(" ")
