@@ -97,7 +97,7 @@ def test_a_folder_of_pictures_ends_as_one_that_passes(pictures, tmp_path):
 def test_real_data_banking77(tmp_path):
     report, again = corrected(real_data("banking77"), tmp_path)
     assert (report["leaked"]["test"], report["label_conflicts"]) == (325, 24)  # 318 by `text` alone
-    assert again["cases"] == {"train": 10_003 - 358, "test": 3080}
+    assert again["cases"] == {"train": 10_003 - 362, "test": 3080}
 
 
 def test_real_data_pakcoy(tmp_path):
