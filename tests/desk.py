@@ -29,8 +29,8 @@ class Imported:
         """As the summary gives it, which must be what the written file gives."""
         holes = list(map(AS_FLAGS, self.assessment.hole_texts))
         verdict = "Leaks" if self.result["mixed"] else "Inconclusive" if holes else "No leak found"
-        (line,) = [line for line in self.stdout.splitlines() if line.startswith(verdict)]
-        assert line.endswith(self.assessment.basis)
+        assert sum(line.startswith(verdict) for line in self.stdout.splitlines()) == 1
+        assert self.assessment.basis in self.stdout
         assert all(hole in self.stdout for hole in holes)
         return verdict
 

@@ -13,7 +13,6 @@ from inspector.data.files import relative_name
 from inspector.data.ids import distinct_ids, numbered_ids
 from inspector.data.inventory import Inventory, take_inventory
 from inspector.data.layouts.listing import Listing
-from inspector.data.layouts.named_files import with_named_files
 from inspector.data.names import UNSPLIT
 from inspector.data.options import CaseOptions
 from inspector.data.partitions import (
@@ -75,8 +74,6 @@ class Cases:
 def cases_in(listing: Listing, options: CaseOptions) -> Cases:
     """Give each column its role, and check the ids and the partitions."""
     options = with_group_columns(listing.table, options)
-    if listing.editable is None:  # the columns are the user's own, and were not made by the layout
-        listing = with_named_files(listing)
     chosen = with_roles(listing, options)
     listing, label_notes = _with_labels_joined(listing, chosen.label)
     table = listing.table

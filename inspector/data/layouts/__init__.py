@@ -30,6 +30,7 @@ from inspector.data.layouts import (
 )
 from inspector.data.layouts.in_memory import read_frames
 from inspector.data.layouts.listing import DatasetLayout, DatasetSource, Listing
+from inspector.data.layouts.named_files import with_named_files
 from inspector.data.layouts.table_files import table_files
 from inspector.data.media import is_picture_name, medium_of, text
 from inspector.data.names import names_partition
@@ -61,7 +62,7 @@ def read_listing(
 ) -> Listing:
     """List the cases of a data set. `own_format` is the caller's, and is tried before the layouts."""
     if isinstance(cases, InMemory):
-        return read_frames(cases, options)
+        return with_named_files(read_frames(cases, options))
     source = DatasetSource(cases, options, link_files, progress)
     with explained_os_errors(cases, "read", _READ_HINT):
         cases.stat()
@@ -78,7 +79,9 @@ def read_listing(
         if layout is folders.LAYOUT and not options.layout:
             _refuse_files_of_many_cases(listing)
         files = listing.files if listing.files.names else _source_files(source, listing)
-        return replace(listing, layout=layout.name, location=location, files=files)
+        listing = replace(listing, layout=layout.name, location=location, files=files)
+        # Only a table of the user's own can have columns of files that the layout does not know.
+        return listing if listing.editable is not None or layout is own_format else with_named_files(listing)
 
 
 def _refuse_files_of_many_cases(listing: Listing) -> None:
@@ -172,7 +175,7 @@ def _layout_of(source: DatasetSource, own_format: DatasetLayout | None) -> Datas
 
 
 def _refuse_inner_data_set(source: DatasetSource) -> None:
-    """Read from the folder above, its lists would be taken for the whole of it."""
+    """If it were read from the folder above, its lists would be taken for the whole data set."""
     for path in source.subfolders:
         for layout in (
             layout for layout in LAYOUTS if layout.is_marked and layout.recognises(source.at(path))

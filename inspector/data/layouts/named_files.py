@@ -130,6 +130,7 @@ def with_named_files(listing: Listing) -> Listing:
     )
     if paths[0] not in resolved.values() or listing.write is None:
         return listing
+    listing = replace(listing, companions=companions)
     return replace(listing, write=partial(_write, listing, partitions.to_list(), listing.write))
 
 

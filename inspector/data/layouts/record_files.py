@@ -10,7 +10,7 @@ from inspector.base.errors import refusal
 from inspector.data.layouts.listing import DatasetLayout, DatasetSource, Listing
 from inspector.data.layouts.partition_tables import read_partition_files
 from inspector.data.layouts.table_files import LIST_SUFFIXES, table_files
-from inspector.data.records import RECORD_SUFFIXES, format_of
+from inspector.data.records import RECORD_SUFFIXES, conll, format_of
 from inspector.data.records.record_format import RecordFormat
 from inspector.data.tables import TABLE_SUFFIXES
 from inspector.data.tables.input_file import InputFile, open_source
@@ -26,6 +26,8 @@ def _format(source: DatasetSource) -> RecordFormat | None:
         return None
     opened = [open_source(file.path, options.encoding) for file in files[:_MAX_SNIFFED] if source.is_folder]
     found = format_of(opened or [source.file], options.records)
+    if found is None and options.layout == "records":  # a few short sentences do not show that they are CoNLL
+        return conll.FORMAT
     is_mixed = found and any(file.suffix in RECORD_SUFFIXES.difference(found.suffixes) for file in files)
     return None if is_mixed else found
 

@@ -55,7 +55,7 @@ def _sentences(lines: Sequence[str]) -> Iterator[_Sentence]:
                 rows.append(_fields(line))
         # Where tokens are numbered, any other line above them is a comment.
         unmarked = [row for row in rows if not row[0].startswith("#")]
-        if rows := unmarked if _is_numbered(unmarked) else rows:
+        if rows := unmarked if _is_numbered(unmarked) and len(unmarked[0]) > 3 else rows:
             yield _Sentence(range(start, span.stop), comments, rows)
             comments = []
 

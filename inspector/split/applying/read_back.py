@@ -77,7 +77,11 @@ def _cells(listing: Listing, names: Sequence[str], source_of: Callable[[str], st
     cells = {}
     for at, name in enumerate(names):
         column = table.column(name) if name in table.cells.columns else blank
-        if listing.companions is not None and name in (listing.id, "path", *listing.more_paths):
+        if listing.companions is not None and name in (
+            listing.id,
+            listing.path or "path",
+            *listing.more_paths,
+        ):
             column = pl.Series([path and source_of(path) for path in column], dtype=pl.String)
         cells[str(at)] = column
     if listing.companions is not None:
@@ -115,7 +119,9 @@ def _keyed(rows: pl.DataFrame, partitions: Sequence[str], decisions: RowDecision
     """Equal rows get equal keys, and are told apart by `repeat`."""
     cells = pl.exclude("partition", "case")
     # A cell such as that of a column `split` follows its row, and another format may write 6 as 6.0.
-    texts = cells.fill_null("").replace(dict.fromkeys(partitions, ""))
+    texts = cells.fill_null("").str.strip_chars().replace(dict.fromkeys(partitions, ""))
+    # The rows of a table without ids are named by their number, which changes when another row leaves.
+    texts = texts.str.replace(rf"^({'|'.join(map(pl.escape_regex, partitions))})/\d+$", "#")
     values = rows.select("case", texts).with_columns(
         as_parsed_number(pl.col(name)).str.to_lowercase().alias(name)
         for name in rows.columns

@@ -121,9 +121,9 @@ def test_repository_reads_and_writes_as_load_dataset_reads_it(desk, load, names,
     imported = desk.imports(tables(desk, names, card))
     assert sorted(imported.cases) == loaded("set")
     other = next(split for _, split in imported.cases if split != "train")
-    applied({"r0a": other, "r0b": None})
+    applied({"r0a": other, "r1a": None})
     assert loaded("fixed") == sorted(
-        [("r0a", other), *(case for case in imported.cases if case[0][:2] != "r0")]
+        [("r0a", other), *(case for case in imported.cases if case[0] not in ("r0a", "r1a"))]
     )
 
 

@@ -43,7 +43,7 @@ FORMATS = {
     ),
     "conll": (
         "txt",
-        "-DOCSTART- -X- O\n\n#monday NN O\nis VB O\n\n# SYM O\n1 CD O\n\n\nwe PR O\ngo VB O",
+        "-DOCSTART- -X- O\n\n#monday NN O\nis VB O\n\n# NN O\n1 NN O\n\n\nwe NN O\ngo VB O",
         "é NN O\n",
         "text",
         ["é", "#monday is", "# 1", "we go"],
@@ -110,7 +110,7 @@ def test_fasta_loads_with_its_own_letters(desk):
     assert records == [("c é", "GG"), ("a one", "ACgtAC*")]
 
 
-def test_arff_loads_and_takes_no_instance_of_other_attributes(desk):
+def test_arff_loads(desk):
     header = "@relation t\n@attribute x numeric\n@attribute class {no,yes}\n@data\n"
     desk.imports(desk.data_set({"train.arff": header + "1,yes\n2,no\n", "test.arff": header + "3,no"}))
     applied({"train/0": "test"})
