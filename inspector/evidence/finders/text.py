@@ -57,22 +57,23 @@ def find_text(inputs: FinderInput, threshold: float, progress: Progress) -> Matc
     takes_part = needs_width = lengths >= 3
     searches = []
     for width in _WIDTHS:
-        is_past = [takes_part & (lengths > limit) & (width == 3) for limit in _MAX_LENGTHS]
-        chosen = np.flatnonzero(takes_part & ~is_past[0])
+        # These say which texts need the next width, and which are to take part in it.
+        need_wider, join_wider = (takes_part & (lengths > limit) & (width == 3) for limit in _MAX_LENGTHS)
+        chosen = np.flatnonzero(takes_part & ~need_wider)
         sets = _sets(wordings, chosen, width, progress)
         if sets is not None and width != _WIDTHS[-1]:
             texts = chosen[sets.texts]
             distinct = sets.sizes * (1 if width == 3 else SAMPLING) / lengths[texts]
-            for flags, limit in zip(is_past, _MIN_DISTINCT, strict=True):
+            for flags, limit in zip((need_wider, join_wider), _MIN_DISTINCT, strict=True):
                 flags[texts] |= (distinct < limit) & (lengths[texts] >= _MIN_WIDENED)
-            if is_past[0][chosen].any():
-                chosen = chosen[~is_past[0][chosen]]
+            if need_wider[chosen].any():
+                chosen = chosen[~need_wider[chosen]]
                 sets = _sets(wordings, chosen, width, progress)
         if sets is not None:
             search = _search(sets, threshold, progress)
             is_own = needs_width[chosen[search.pairs]].any(axis=1)
             searches.append(search._replace(pairs=chosen[search.pairs][is_own], scores=search.scores[is_own]))
-        needs_width, takes_part = is_past[0], is_past[1] & is_past[0].any()
+        needs_width, takes_part = need_wider, join_wider & need_wider.any()
     return _merged(inputs.fields, searches, threshold)
 
 

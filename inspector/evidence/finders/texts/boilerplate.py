@@ -37,10 +37,8 @@ def judged_fields(fields: pl.DataFrame, cases: int) -> pl.DataFrame:
     """
     size, holders, is_system = pl.col("size"), pl.col("holders"), pl.col("is_system")
     fields = fields.with_row_index("row").with_columns(size=pl.col("text").str.len_bytes())
-    is_alone, is_first = (
-        pl.len().over("case") == 1,
-        pl.col("row") == pl.col("row").filter(~is_system).min().over("case"),
-    )
+    is_alone = pl.len().over("case") == 1
+    is_first = pl.col("row") == pl.col("row").filter(~is_system).min().over("case")
     is_question = ~pl.col("is_nested") & pl.col("text").str.contains(r"[?？]\s*$")
     fields = fields.with_columns(is_alone=is_alone, is_prompt=is_first.fill_null(False) | is_question)
     # A stock answer stands out in a column whose texts are mostly repeated less.

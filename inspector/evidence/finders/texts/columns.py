@@ -16,7 +16,7 @@ UNSPACED_SCRIPT = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{M
 PROSE = f"{_THREE_WORDS}|{UNSPACED_SCRIPT}{{5}}"
 _PATH_OR_DATE = r"[/\\].*\.[[:alnum:]]{2,4}$|^.{0,20}\d:\d\d:\d\d.{0,15}$"
 _MAX_CATEGORY_LENGTH = 48  # characters, on average
-_FEW_VALUES = 12
+_FEW_VALUES, _MAX_RATERS = 12, 20
 _MAX_TAGS = 100  # where only spaces separate them, a larger vocabulary is prose
 _ROLE_KEYS = ("role", "from", "speaker")
 _SYSTEM_ROLES = ("system", "developer")
@@ -42,7 +42,7 @@ def prose_columns(columns: pl.DataFrame) -> ProseColumns:
     names = [name for name, cells in wordy.items() if not _holds_categories(cells)]
     longest = max(names, key=lambda name: _mean_length(wordy[name]), default="")
     names = [name for name in names if name == longest or not _holds_tags(wordy[name][:_SAMPLE])]
-    if all(_has_few_values(wordy[name]) for name in names):
+    if all(_recurs_often(wordy[name]) for name in names):  # nothing but fixed instructions
         names = []
     return ProseColumns(tuple(names), tuple(name for name in wordy if name not in names))
 
@@ -51,14 +51,13 @@ def _mean_length(cells: pl.Series) -> float:
     return float(cells.str.len_bytes().to_numpy().mean())
 
 
-def _has_few_values(cells: pl.Series) -> bool:
-    return cells.n_unique() <= min(_FEW_VALUES, len(cells) / 4)
+def _recurs_often(cells: pl.Series) -> bool:
+    """Whether it has very few values, or repeats each more often than raters would."""
+    return cells.n_unique() <= max(min(_FEW_VALUES, len(cells) / 4), (len(cells) - 1) / _MAX_RATERS)
 
 
 def _holds_categories(cells: pl.Series) -> bool:
-    """Short texts that each recur more often than raters would repeat them."""
-    is_short = _mean_length(cells) < _MAX_CATEGORY_LENGTH
-    return is_short and (_has_few_values(cells) or len(cells) > 20 * cells.n_unique())
+    return _mean_length(cells) < _MAX_CATEGORY_LENGTH and _recurs_often(cells)
 
 
 def _holds_tags(cells: pl.Series) -> bool:

@@ -180,3 +180,10 @@ def test_files_in_a_small_alphabet_link_only_when_they_are_copies(writer, tmp_pa
     texts = ["".join(writer.choices(pieces, k=length)) for _ in range(8)]
     texts.append(texts[3][2:])
     assert linked(scanned(written(tmp_path, [each.encode() for each in texts], ".txt"))) == {(3, 8)}
+
+
+@pytest.mark.parametrize("instructions", [1, 15])
+def test_fixed_instructions_beside_single_words_link_nothing(writer, instructions):
+    texts = writer.texts(instructions, 30) * 25
+    found = scanned(columns={"instruction": texts, "input": [f"word{at}" for at in range(len(texts))]})
+    assert (linked(found), found.text_columns) == (set(), ())
