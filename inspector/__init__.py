@@ -7,6 +7,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from inspector.api.dealing import NewSplit, component_ids, make_split
     from inspector.api.documents import evaluate_chains, evaluate_split
     from inspector.api.picture_tasks import generate
     from inspector.api.reviews import Export, Repair, Score, apply, export, repair, score, verify
@@ -19,23 +20,27 @@ __all__ = [
     "Export",
     "Imported",
     "InputError",
+    "NewSplit",
     "NoPlanError",
     "Repair",
     "Scanned",
     "Score",
     "VerificationError",
     "apply",
+    "component_ids",
     "evaluate_chains",
     "evaluate_split",
     "export",
     "generate",
     "import_split",
+    "make_split",
     "repair",
     "scan",
     "score",
     "verify",
 ]
 _HOMES = {
+    "api.dealing": ("NewSplit", "component_ids", "make_split"),
     "api.documents": ("evaluate_chains", "evaluate_split"),
     "api.picture_tasks": ("generate",),
     "api.reviews": ("Export", "Repair", "Score", "apply", "export", "repair", "score", "verify"),

@@ -84,7 +84,7 @@ class Option:
             check_choice(self.name, given, self.choices)
         if self.type is object:
             return as_path(given)
-        if self.type is str and not isinstance(given, str | int | os.PathLike):
+        if self.type is str and not isinstance(given, str | int | float | os.PathLike):
             raise TypeError(f"{self.keyword} takes text, not {type(given).__name__}.")
         return self.type(given)  # a partition or a missing value may be given as the table's own number
 

@@ -21,7 +21,7 @@ _MENTION = re.compile(
 # Users' text stands in quotes, and is passed over. Release 0.2.0 stored flags without backticks.
 _STORED = re.compile(r'"[^"]*"|`(inspector [a-z]+|--[a-z-]+(?: [^`]*)?)`|(?<![\w-])(--[a-z][a-z-]+)')
 _KEYWORDS = {"from": "from_column", "to": "to_column"}  # `from` is reserved in Python
-_FUNCTIONS = {"import": "import_split", "check": "evaluate_split"}
+_FUNCTIONS = {"import": "import_split", "split": "make_split", "check": "evaluate_split"}
 
 
 def option(name: str, value: object = None) -> str:

@@ -17,6 +17,7 @@ _COMMANDS = {
     "check": "check",
     "import": "import_",
     "scan": "scan",
+    "split": "split",
     "explain": "explain",
     "repair": "repair",
     "verify": "verify",

@@ -87,6 +87,7 @@ class SplitKind(Kind[SplitState, SplitChange]):
         "confirm",
         "relabel",
         "answer",
+        "draw",
         "repair",
         CARRY,
         MERGE,

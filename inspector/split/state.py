@@ -86,11 +86,14 @@ class SplitState:
 
     @cached_property
     def assessment(self) -> Assessment:
-        """How far the evidence goes. Of the decisions, only an answer to a suspect changes that."""
-        if not self.decisions.answers:
+        """How far the evidence goes. Of the decisions, only answers to suspects and a draw change that."""
+        split = self.split
+        if not self.decisions.answers and split.metadata.draw is None:
             return self.index.assessment
-        metadata = msgspec.structs.replace(self.split.metadata, suspects=self.suspects)
-        return assess(replace(self.split, metadata=metadata))
+        metadata = msgspec.structs.replace(split.metadata, suspects=self.suspects)
+        partition = np.where(self.partition == EXCLUDED, self.partition.max(), self.partition)
+        is_drawn = metadata.draw is not None and partition.max() != EXCLUDED
+        return assess(replace(split, metadata=metadata, partition=partition if is_drawn else split.partition))
 
     @cached_property
     def added_links(self) -> Links:

@@ -30,6 +30,7 @@ _MIN_ASKED, _MIN_SURPRISE = 5, 9.0  # luck gives such a result with a probabilit
 _FIRST_ASKED, _ALL_ASKED = 40, 250
 _MIN_ALTERNATIONS = 10  # of the partitions over time
 _MAX_EXAMPLES = 12
+_ANNOTATIONS = ("classes", "annotation_digest")  # the columns in which layouts describe a case's boxes
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +72,7 @@ class _Search:
     def __post_init__(self) -> None:
         cases, self.rows = self.cases, sampled_rows(self.partition)
         columns, table = cases.columns, cases.table
-        roles = {*columns.roles.values(), *columns.groups, *table.binary, columns.time}
+        roles = {*columns.roles.values(), *columns.groups, *table.binary, columns.time, *_ANNOTATIONS}
         self.cells = table.cells[self.rows].select(
             pl.nth(at) for at, name in enumerate(table.cells.columns) if name not in roles
         )

@@ -12,7 +12,7 @@ from inspector.base.progress import Progress, silent
 from inspector.base.spelling import option
 from inspector.base.words import counted, quoted, sentence, shown
 from inspector.base.written import TRAIL_FILE as TRAIL_FILE
-from inspector.data.cases import Cases as Cases
+from inspector.data.cases import Cases
 from inspector.data.corpus.listing import LAYOUT as CORPUS
 from inspector.data.files import walk as walk
 from inspector.data.layouts.in_memory import corrected_frames
@@ -116,10 +116,19 @@ def _source(reviewed: Outcome[SplitState], request: ApplyRequest) -> Path:
     return source
 
 
-def _decisions(reviewed: Outcome[SplitState], source: Path | InMemory, progress: Progress) -> RowDecisions:
+def reviewed_cases(reviewed: Outcome[SplitState], request: ApplyRequest, progress: Progress) -> Cases:
+    """Find the data set and read it again. Raises InputError if it is not the one that was reviewed."""
+    return _read_unchanged(reviewed, _source(reviewed, request), progress)
+
+
+def _read_unchanged(reviewed: Outcome[SplitState], source: Path | InMemory, progress: Progress) -> Cases:
     cases = read_again(source, reviewed.first.split.metadata, progress)
     refuse_changes(cases, reviewed, progress)
-    return row_decisions(cases, reviewed.state)
+    return cases
+
+
+def _decisions(reviewed: Outcome[SplitState], source: Path | InMemory, progress: Progress) -> RowDecisions:
+    return row_decisions(_read_unchanged(reviewed, source, progress), reviewed.state)
 
 
 def write_corrected(

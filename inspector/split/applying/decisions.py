@@ -1,6 +1,6 @@
 """From a corrected split to what changes in each row of its source."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -31,9 +31,13 @@ class RowDecisions:
 
     @classmethod
     def of_new_split(cls, cases: Cases, after: pl.Series, column: str = "split") -> "RowDecisions":
-        """`after` has each case's partition, or null. A table with no partitions gets `column`."""
+        """`after` has each case's partition, or null. A table gets `column`, which is split or fold, unless
+        it has a column of partitions of that sort already.
+        """
         rows = pl.DataFrame({"before": cases.stated_partitions, "after": after.cast(pl.String)})
-        needs_column = cases.columns.partition is None and cases.listing.can_add_column
+        own = cases.columns.partition
+        is_other_sort = own is None or ("fold" in own.lower()) != (column == "fold")
+        needs_column = is_other_sort and cases.listing.can_add_column
         new_column = free_name(column, cases.table.cells.columns) if needs_column else None
         return cls(cases, rows.with_columns(label=pl.lit(None, pl.String)), True, new_column)
 
@@ -56,7 +60,7 @@ class RowDecisions:
             for row in rows["label"].is_not_null().arg_true()
         }
         before, after = rows["before"], rows["after"]
-        if column and column != listing.partition:
+        if column and column != listing.partition and not self.new_column:
             for row in self.is_moved.arg_true():
                 edits.setdefault(row, {})[column] = after[row]
             before = (
@@ -108,6 +112,10 @@ def row_decisions(cases: Cases, state: SplitState) -> RowDecisions:
             "now": pl.Series(corrected.partitions).gather(state.partition).gather(at),
         }
     )
+    labels = _new_labels(cases, state.labels, at)
+    if (draw := corrected.metadata.draw) and rows["now"].drop_nulls().is_in(draw.partitions).all():
+        drawn = RowDecisions.of_new_split(cases, rows["now"], draw.column)
+        return replace(drawn, rows=drawn.rows.with_columns(label=labels))
     # Where --map merged partitions, a moved case goes to the largest of them.
     sizes = rows.group_by("then", "before", maintain_order=True).len().sort("len", maintain_order=True)
     spelling = dict(sizes.select("then", "before").rows())
@@ -115,7 +123,7 @@ def row_decisions(cases: Cases, state: SplitState) -> RowDecisions:
         cause = f"The data set has no partition {quoted(min(unknown))}, which the corrected split uses."
         raise refusal(cases.table.file, cause, "Add the partition to the data set, and import it again.")
     after = pl.when(pl.col("now") == pl.col("then")).then("before").otherwise(pl.col("now").replace(spelling))
-    return RowDecisions(cases, rows.select("before", after=after, label=_new_labels(cases, state.labels, at)))
+    return RowDecisions(cases, rows.select("before", after=after, label=labels))
 
 
 def _new_labels(cases: Cases, labels: Categories | None, at: pl.Series) -> pl.Series:

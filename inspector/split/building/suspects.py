@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from inspector.data.names import UNSPLIT
 from inspector.base.arrays import NO_INDICES, NO_PAIRS, Indices
 from inspector.base.codes import NONE
 from inspector.data.cases import Cases
@@ -67,10 +68,11 @@ def _record(suspect: Suspect, cases: Cases, is_split: bool) -> SuspectRecord:
     members = members.with_columns(
         id=cases.ids.gather(members["case"]), partition=cases.partitions.codes[members["case"].to_numpy()]
     )
-    sharing = members.filter(pl.col("partition").n_unique().over("group") > 1) if is_split else members
-    counts = np.bincount(
-        sharing.unique("case")["partition"].to_numpy(), minlength=len(cases.partitions.names)
-    )
+    shared = {UNSPLIT: members["case"].n_unique()}
+    if is_split:
+        sharing = members.filter(pl.col("partition").n_unique().over("group") > 1).unique("case")
+        counts = np.bincount(sharing["partition"].to_numpy(), minlength=len(cases.partitions.names))
+        shared = dict(zip(cases.partitions.names, counts.tolist(), strict=True))
     groups = members.group_by("group", maintain_order=True).agg("id")
     first, second = (cases.ids.gather(end).to_list() for end in suspect.examples.T)
     return SuspectRecord(
@@ -78,7 +80,7 @@ def _record(suspect: Suspect, cases: Cases, is_split: bool) -> SuspectRecord:
         what=suspect.what,
         accept=suspect.accept,
         values=suspect.values,
-        shared=dict(zip(cases.partitions.names, counts.tolist(), strict=True)),
+        shared=shared,
         examples=tuple(zip(first, second, strict=True)),
         reached=links.reached,
         groups=dict(zip(groups["group"].to_list(), groups["id"].to_list(), strict=True)),

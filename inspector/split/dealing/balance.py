@@ -23,6 +23,7 @@ from inspector.split.repair.units import equal_rows, ranks, tally
 
 _MAX_STARTS, _MAX_EXCHANGED, _MAX_EXCHANGES = 20, 600, 300
 _MAX_CHOICES, _MAX_NODES = 40, 200  # of the integer program
+_ROUNDING_WEIGHT = 20  # keeps the sizes within about half a percent, however rare the labels are
 _NOISE = 1e-6
 
 
@@ -34,7 +35,8 @@ def deal(component: Indices, label: Indices, shares: Floats, seed: int) -> Indic
     """
     random = np.random.RandomState(seed)  # unlike the newer generators, its stream is fixed for good
     unit = random.permutation(int(component.max()) + 1)[component]  # from here on, order decides ties
-    count, labelled = int(unit.max()) + 1, label != NONE
+    count = int(unit.max()) + 1
+    labelled = (label != NONE) & (np.bincount(label + 1)[label + 1] > 1)  # a single case cannot be shared out
     sizes = csr_array(np.bincount(unit)[:, None].astype(np.int64))
     labels = tally(unit[labelled], label[labelled], (count, int(label.max()) + 1))
     turn = random.permutation(len(shares))
@@ -62,7 +64,8 @@ class _Dealer:
         self.wanted: Floats = np.outer(totals, self.shares)
         # Errors count relative to the total, so a case too few matters more in a rare label.
         self.importance: Floats = 1 / np.maximum(totals, 1) ** 2.0
-        self.importance[0] *= math.sqrt(len(totals))  # or many labels would drown the size out
+        # Many labels must not outweigh the size, and rare ones would all round in the same direction.
+        self.importance[0] *= math.sqrt(len(totals)) + _ROUNDING_WEIGHT * (1 / totals[totals > 0]).sum()
 
     def loads(self, target: Indices) -> Indices:
         """A row for each measure and a column for each partition. Units with no target add nothing."""

@@ -127,6 +127,14 @@ class InventoryRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     content: tuple[str, ...] = ()
 
 
+class DrawRecord(msgspec.Struct, frozen=True):
+    """The partitions of a new split. The original lists them with no case, and an event fills them."""
+
+    partitions: tuple[str, ...]
+    replaces: tuple[str, ...]  # the partitions that the cases were in when they were scanned
+    column: str  # that a table gets
+
+
 class Coverage(msgspec.Struct, frozen=True):
     """The partitions that the imports had evidence on. A repair removes links, and leaves this as it is."""
 
@@ -151,6 +159,7 @@ class Metadata(msgspec.Struct, frozen=True):
     scanned_files: dict[str, str] = {}  # the SHA-256 of each file that the scan compared, by its path
     suspects: tuple[SuspectRecord, ...] = ()  # that the latest scan found, the best first
     against: AgainstRecord | None = None
+    draw: DrawRecord | None = None
     damaged: tuple[str, ...] = ()  # the parts above that could not be read
 
     @property

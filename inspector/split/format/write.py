@@ -56,6 +56,12 @@ def corrected_json(state: SplitState, original: Members, cases: bytes, bases: di
         nothing_known = b"[%b]" % b",".join([b"null"] * len(state.split.links))
         written = _items(original.get("link_evidence", nothing_known))
         members["link_evidence"] = _array(_evidence(state, links, written))
+    if draw := state.split.metadata.draw:  # the partitions that it emptied are gone
+        filled = np.isin(np.arange(len(state.split.partitions)), state.partition)
+        names = zip(state.split.partitions, filled, strict=True)
+        members["partitions"] = _encode(
+            [name for name, has_cases in names if has_cases or name in draw.partitions]
+        )
     stored = original.get(METADATA_KEY, b"{}")
     answered = {"suspects": state.suspects} if state.decisions.answers else {}
     if (bases or answered) and starts_with(stored, b"{"):

@@ -59,6 +59,8 @@ def _uncovered(record: Record) -> Iterator[Hole]:
     covered = {*coverage.linked, *coverage.grouped, *coverage.searched}
     covered.update(coverage.scanned if stored.scan else ())
     covered.update(name for each in stored.suspects if each.answer == ACCEPTED for name in each.reached)
+    if stored.draw and covered.issuperset(stored.draw.replaces):
+        covered.update(stored.draw.partitions)
     if not (missed := [name for name in record.partitions if name not in covered]):
         return
     if stored.scan and stored.scan.equality_only:

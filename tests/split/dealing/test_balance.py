@@ -30,6 +30,12 @@ def test_a_few_components_come_as_close_as_any_deal_does(seed):
     assert abs(part.sum() - wanted) == pytest.approx(min(abs(sum(each) - wanted) for each in subsets))
 
 
+@pytest.mark.parametrize("each", [1, 2, 3, 7])
+def test_rare_labels_do_not_bend_the_sizes(each):
+    cases = np.arange(2100)
+    assert deal(cases, cases // each, np.array([0.8, 0.2]), 0).sum() == pytest.approx(420, abs=10)
+
+
 def test_the_seed_alone_decides_the_draw():
     group, label = made_up(200, 3, 3, 0.8)
     first, again, other = (deal(group, label, np.array([0.8, 0.2]), seed) for seed in (0, 0, 1))
