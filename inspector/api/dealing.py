@@ -16,9 +16,9 @@ from inspector.api.edge import Data, PathLike, public
 from inspector.base.options import all_options, filled
 from inspector.base.spelling import AS_KEYWORDS
 from inspector.review.export import ExportRequest
-from inspector.split.building.request import SCAN_OPTIONS, scan_request
+from inspector.split.building.request import scan_request
 from inspector.split.dealing.draw import doubts, plan_draw
-from inspector.split.dealing.options import DrawOptions
+from inspector.split.dealing.options import FINDING_OPTIONS, DrawOptions
 from inspector.split.dealing.source import review_of, scan_for_draw
 from inspector.split.dealing.writing import DrawOutput, write_draw
 
@@ -46,7 +46,7 @@ class NewSplit:
         )
 
 
-@public([*all_options(DrawOptions), *SCAN_OPTIONS])
+@public([*all_options(DrawOptions), *FINDING_OPTIONS])
 def make_split(
     source: Data,
     output: PathLike | None = None,
@@ -90,7 +90,7 @@ def make_split(
     )
 
 
-@public(SCAN_OPTIONS)
+@public(FINDING_OPTIONS)
 def component_ids(data: Data, **options: Any) -> NDArray[np.int64]:
     """An integer for each row, in order, to pass as `groups=` to scikit-learn's splitters.
 

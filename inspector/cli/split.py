@@ -10,8 +10,8 @@ from inspector.base.options import all_options, filled
 from inspector.base.verdict import Status
 from inspector.cli.options import with_options
 from inspector.cli.terminal import FORCE, PATH, SIGN, print_export, progress_bar, say
-from inspector.split.building.request import SCAN_OPTIONS, scan_request
-from inspector.split.dealing.options import DrawOptions
+from inspector.split.building.request import scan_request
+from inspector.split.dealing.options import FINDING_OPTIONS, DrawOptions
 
 
 @click.command("split")
@@ -24,7 +24,7 @@ from inspector.split.dealing.options import DrawOptions
 @click.option("--export", type=PATH, metavar="DIR", help="Also write an export, with the draw in its trail.")
 @click.option("--reviewer", metavar="NAME", help="Who answers for the export. Default: your user name.")
 @SIGN
-@with_options(SCAN_OPTIONS)
+@with_options(FINDING_OPTIONS)
 def command(
     cases: Path | None, output: Path | None, export: Path | None, dry_run: bool, **options: Any
 ) -> None:

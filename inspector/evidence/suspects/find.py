@@ -78,7 +78,12 @@ class _Search:
         )
         sources, are_files = [each.gather(self.rows) for each in names_of(cases)], cases.paths is not None
         self.keys = [
-            *column_keys(self.cells, bool(self._views)),
+            # Equal texts are the finders' business.
+            *(
+                key
+                for key in column_keys(self.cells, bool(self._views))
+                if key.is_named or key.name not in self.found.text_columns
+            ),
             *name_keys(sources, "file names" if are_files else "ids", are_files),
             *(() if sources else id_keys(self.cells)),
         ]

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from inspector.data.names import UNSPLIT
 from inspector.base.arrays import NO_INDICES, NO_PAIRS, Indices
 from inspector.base.codes import NONE
 from inspector.data.cases import Cases
+from inspector.data.names import UNSPLIT
 from inspector.evidence.endpoints.filtering import KeptLinks
 from inspector.evidence.finders.result import Found
 from inspector.evidence.suspects.find import KnownLinks, Suspect, find_suspects

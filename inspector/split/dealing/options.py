@@ -8,7 +8,10 @@ from inspector.base.errors import InputError, refusal
 from inspector.base.options import declared
 from inspector.base.spelling import option
 from inspector.base.words import quoted
+from inspector.split.building.request import SCAN_OPTIONS
 
+# A benchmark or a corpus that a scan compares with has no place in a new split.
+FINDING_OPTIONS = [each for each in SCAN_OPTIONS if each.name != "against"]
 DEFAULT_SIZES = "train=80,test=20"
 _MAX_PARTITIONS, _MAX_SEED = 100, 2**32 - 1
 _NAME = re.compile(r"\w([\w .-]{0,58}\w)?")  # it may become the name of a folder

@@ -10,7 +10,7 @@ from inspector.base.words import counted
 from inspector.data.names import Rank, rank_of
 from inspector.split.repair.options import FEWEST_DROPS, FEWEST_MOVES, KEEP_SIZES, KEEP_TEST
 from inspector.split.repair.plan import NoPlan, Plan
-from inspector.split.repair.planner import STRATEGIES, plan_repair
+from inspector.split.repair.planner import plan_repair
 from inspector.split.state import SplitState
 
 _ALTERNATIVES = (FEWEST_MOVES, KEEP_SIZES, FEWEST_DROPS)
@@ -64,8 +64,8 @@ def advice(state: SplitState, outcome: Plan | NoPlan, progress: Progress = silen
     sizes = " / ".join(f"{size:,}" for size in best.sizes)
     return [
         problem,
-        f"The plan that keeps most is {best.options.strategy}. {STRATEGIES[best.options.strategy].purpose}",
-        f"It {best.headline}, which leaves the sizes {sizes}. To get it, use {command('repair')} with "
+        f"The plan that keeps most is {best.options.strategy}: it {best.headline}, for the sizes {sizes}.",
+        f"To get it, use {command('repair')} with "
         f"{replace(best.options, time_limit=options.time_limit).mentions()}",
         "",
     ]
