@@ -10,11 +10,12 @@ import polars as pl
 
 from inspector.base import limits
 from inspector.base.errors import refusal
-from inspector.base.jsonfile import check_length, starts_with, unmasked
+from inspector.base.jsonfile import check_length, starts_with
 from inspector.base.words import free_name, listed, quoted
 from inspector.data.layouts.listing import MAX_PARTITIONS, DatasetLayout, DatasetSource, Listing
 from inspector.data.layouts.output import Correction, DatasetOutput
 from inspector.data.names import ID, PARTITION, names_partition, union_parts
+from inspector.data.records.record_format import as_json_of
 from inspector.data.tables import columns
 from inspector.data.tables.records import as_text, decode, kind_of, records_table
 from inspector.data.tables.rewrite import Json, edited_item, json_value
@@ -50,10 +51,7 @@ def _write(source: DatasetSource, lists: "JsonLists", correction: Correction, ou
 
 
 def write_json(source: DatasetSource, text: bytes, output: DatasetOutput) -> None:
-    """On one line or indented, as the source is."""
-    indent = re.search(r"\n( +)\S", source.file.text)
-    text = msgspec.json.format(text, indent=len(indent[1]) if indent else 0)
-    output.write(source.path, source.file.stored(unmasked(text).decode() + "\n"))
+    output.write(source.path, source.file.stored(as_json_of(source.file, msgspec.Raw(text))))
 
 
 def object_text(members: Members) -> bytes:

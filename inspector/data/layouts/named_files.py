@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -121,6 +121,7 @@ def with_named_files(listing: Listing) -> Listing:
             table = replace(table, cells=table.cells.hstack([pl.Series(paths[-1], own, pl.String)]))
     if not paths:
         return given
+    _add(companions, _namesakes(folder, table.column(paths[0]), partitions, companions))
     following = [name for names in companions.values() for name in names]
     listing = replace(
         listing, table=replace(table, resolved=resolved), path=paths[0], more_paths=tuple(paths[1:])
@@ -190,6 +191,20 @@ def _looked_up(
         if not is_first or (is_number and not is_id) or name in columns.usual_columns(names, LABEL):
             return None
     return [folder.files_of(*each) for each in zip(cells, partitions, strict=True)]
+
+
+def _namesakes(
+    folder: _Folder, paths: pl.Series, partitions: pl.Series, known: Mapping[int, Sequence[str]]
+) -> list[list[str]]:
+    """For each row, the masks and label files that are named as its file is, and that no column names."""
+    if not any(map(_is_companion, set(folder.names).difference(paths, *known.values()))):
+        return []
+    rows = ((path or "", partition) for path, partition in zip(paths, partitions, strict=True))
+    found = (folder.files_of(stem_of(path.rpartition("/")[2]), partition) for path, partition in rows)
+    return [
+        [name for name in files[1:] if name not in known.get(row, ())] if files[:1] == [path] else []
+        for row, (files, path) in enumerate(zip(found, paths, strict=True))
+    ]
 
 
 def _add(companions: dict[int, list[str]], files: Sequence[Sequence[str]]) -> None:

@@ -39,7 +39,9 @@ def _read(source: DatasetSource) -> Listing:
     table = replace(
         listing.table, notes=(Note(f"The records are read as {found.name}."), *listing.table.notes)
     )
-    listing = replace(listing, table=table, editable=(), compared=found.compared)
+    listing = replace(
+        listing, table=table, editable=None if found.has_own_columns else (), compared=found.compared
+    )
     if found.compared and "id" in table.cells and not _names_records(table.cells, found.compared[0], listing):
         return replace(listing, table=replace(table, cells=table.cells.rename({"id": "record"})), id=None)
     return listing

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from inspector.data.records import arff, blocks, conll, fasta, squad
+from inspector.data.records import arff, blocks, conll, fasta, squad, wrapped
 from inspector.data.records.record_format import RecordFormat
 from inspector.data.tables.input_file import InputFile
 
-FORMATS = [arff.FORMAT, fasta.FORMAT, squad.FORMAT, conll.FORMAT]
+FORMATS = [arff.FORMAT, fasta.FORMAT, squad.FORMAT, wrapped.FORMAT, conll.FORMAT]
 RECORD_SUFFIXES = frozenset(suffix for each in FORMATS for suffix in each.suffixes)
 
 

@@ -5,9 +5,11 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+import msgspec
 import polars as pl
 
 from inspector.base import limits
+from inspector.base.jsonfile import unmasked
 from inspector.data.tables.input_file import InputFile
 from inspector.data.tables.rewrite import TakenRows
 from inspector.data.tables.text_table import TextTable, numbered
@@ -25,6 +27,7 @@ class RecordFormat:
     read: Callable[[InputFile], TextTable]
     write: Callable[[TakenRows, Iterable[TakenRows]], str]
     compared: tuple[str, ...] | None = None  # the columns that hold a record's content; None for all
+    has_own_columns: bool = False  # they are the user's, as in a table, and `write` can edit their cells
 
 
 def lines_of(text: str) -> list[str]:
@@ -49,6 +52,13 @@ def span_table(
     limits.check_count(file.path, len(spans), limits.MAX_CASES, "records")
     places = numbered("line ", pl.Series([span.start + 1 for span in spans], dtype=pl.Int64))
     return TextTable(str(file.path), pl.DataFrame(cells, dict.fromkeys(cells, pl.String)), places)
+
+
+def as_json_of(file: InputFile, value: object) -> str:
+    """A value as JSON, on one line or indented as the file is."""
+    indent = re.search(r"\n( +)\S", file.text[:HEAD_SIZE])
+    text = msgspec.json.format(msgspec.json.encode(value), indent=len(indent[1]) if indent else 0)
+    return unmasked(text).decode() + "\n"
 
 
 def with_spans(

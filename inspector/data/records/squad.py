@@ -9,8 +9,8 @@ import polars as pl
 
 from inspector.base import limits
 from inspector.base.errors import refusal
-from inspector.base.jsonfile import syntax_error, unmasked
-from inspector.data.records.record_format import HEAD_SIZE, RecordFormat
+from inspector.base.jsonfile import syntax_error
+from inspector.data.records.record_format import HEAD_SIZE, RecordFormat, as_json_of
 from inspector.data.tables.input_file import InputFile
 from inspector.data.tables.records import as_text, decode, is_json_object
 from inspector.data.tables.rewrite import TakenRows
@@ -105,9 +105,7 @@ def _write(kept: TakenRows, added: Iterable[TakenRows]) -> str:
             ) is None:
                 passages.append(home := passage | {"qas": []})
             home["qas"].append(question)
-    indent = re.search(r"\n( +)\S", kept.file.text[:HEAD_SIZE])
-    text = msgspec.json.format(msgspec.json.encode(document), indent=len(indent[1]) if indent else 0)
-    return unmasked(text).decode() + "\n"
+    return as_json_of(kept.file, document)
 
 
 def _remove(holder: _Object, key: str, gone: set[int]) -> None:

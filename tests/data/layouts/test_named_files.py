@@ -61,6 +61,14 @@ def test_file_moves_with_its_row_to_the_partitions_folder(desk):
     assert not Path("fixed/train_images/a1.png").exists()
 
 
+def test_label_files_that_are_named_as_the_picture_follow_it(desk):
+    data_set(desk, "img/NAME.png", "img/{name}.png")
+    desk.data_set({f"annotations/{name}.xml": "<a/>" for name in SEEDS})
+    assert leaked(desk) == 1
+    applied({"train/0": None})
+    assert set(tree("set")) - set(tree("fixed")) == {"img/a1.png", "annotations/a1.xml"}
+
+
 def test_name_that_each_partition_has_means_its_own_file(desk):
     files = {f"{part}/{at}.png": picture(at + 5 * len(part)) for part in PARTS for at in range(3)}
     desk.data_set(files | {f"{part}.csv": "id,label\n0,1\n1,0\n2,0\n" for part in PARTS})

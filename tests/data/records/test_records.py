@@ -57,6 +57,13 @@ FORMATS = {
         "label",
         ["no", "yes, sir", "no"],
     ),
+    "wrapped": (
+        "json",
+        json.dumps({"tags": ["t"], "data": [{"id": "a", "x": "é"}, {"id": "b", "x": 2}]}, indent=2),
+        json.dumps({"data": [{"id": "c", "x": "q"}]}),
+        "x",
+        ["q", "é", "2"],
+    ),
     "squad": ("json", squad(("é", "ab")), squad(("q", "c")), "context", ["q", "é", "é"]),
 }
 SAVED = {
