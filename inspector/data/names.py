@@ -50,6 +50,12 @@ def partition_word(name: str) -> str | None:
     return found[0] if found else None
 
 
+def partition_in(name: str) -> str | None:
+    """The partition's word, or else a fold with its number, as `fold_0` in `X_fold_0`."""
+    fold = re.search(r"(?i)(?<![a-z])fold[-_]?\d+", name)
+    return partition_word(name) or (fold[0] if fold else None)
+
+
 def is_usual_partition(name: str) -> bool:
     """Whether the name starts as those of partitions do."""
     return _START.match(name) is not None

@@ -21,7 +21,7 @@ from inspector.data.layouts.aligned_parts import Part, Taken, read_part
 from inspector.data.layouts.listing import DatasetLayout, DatasetSource, Listing
 from inspector.data.layouts.output import UNLABELLED_HINT, Correction, DatasetOutput, folder_name
 from inspector.data.layouts.samples import is_recording_or_picture
-from inspector.data.names import UNSPLIT, is_partition_name, partition_word, union_parts
+from inspector.data.names import UNSPLIT, is_partition_name, partition_in, union_parts
 from inspector.data.records import RECORD_SUFFIXES
 from inspector.data.tables import TABLE_SUFFIXES
 from inspector.data.tables.input_file import storable, unpacked_name
@@ -58,7 +58,7 @@ def _by_word(name: str) -> tuple[str, str] | None:
     if folder := next(filter(is_partition_name, folders), None):
         return folder, "/".join(_SLOT if step == folder else step for step in (*folders, file))
     found = re.search(r"(?i)train[-_]?val", file) or (
-        (word := partition_word(file)) and re.search(rf"{word}\d*", file)
+        (word := partition_in(file)) and re.search(rf"{word}\d*", file)
     )
     return (found[0], "/".join([*folders, file.replace(found[0], _SLOT, 1)])) if found else None
 

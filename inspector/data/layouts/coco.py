@@ -20,7 +20,7 @@ from inspector.data.inventory import FileRoles
 from inspector.data.layouts.coco_writing import AnnotationFile, CocoDataset, Id, write_coco
 from inspector.data.layouts.listing import DatasetLayout, DatasetSource, Listing, file_listing
 from inspector.data.layouts.samples import names_companions
-from inspector.data.names import UNSPLIT, names_partition, partition_word
+from inspector.data.names import UNSPLIT, names_partition, partition_in
 from inspector.data.tables.input_file import InputFile, open_source
 from inspector.data.tables.text_table import warning
 
@@ -110,7 +110,7 @@ def _partition_of(name: str) -> str:
         return folder
     if joined := re.search(r"(?i)train[-_]?val\d*", file):
         return joined[0]
-    word = partition_word(file)
+    word = partition_in(file)
     return word + re.sub(r"(?s)^(?:-dev)?(\d*).*", r"\1", file.partition(word)[2]) if word else ""
 
 

@@ -77,7 +77,8 @@ def write_coco(dataset: CocoDataset, correction: Correction, output: DatasetOutp
             own = {old: changes[row] for old, row in source.rows.items() if row in arriving}
             _add(documents[target.name], document(source.name), own)
             # A test set's list of pictures names all of them.
-            for name in [name for name, file in targets.items() if not file.has_annotations][:1]:
+            if lists := [file for file in targets.values() if not file.has_annotations]:
+                name = max(lists, key=lambda file: len(file.rows)).name
                 _add(documents[name], {"images": document(source.name)["images"]}, own)
         for name, corrected in documents.items():
             output.write(root / name, unmasked(msgspec.json.encode(corrected)))
@@ -92,7 +93,7 @@ def _counterpart(dataset: CocoDataset, source: AnnotationFile, partition: str) -
     name = _renamed(source.name, source.partition, partition) or _name_in_first_split(source, ours, partition)
     existing = [file for file in theirs if file.name == name or not source.has_annotations]
     if existing or len(ours) == len(theirs) == 1:
-        return (existing or theirs)[0]
+        return max(existing or theirs, key=lambda file: len(file.rows))
     mask_folder = source.mask_folder and stem_of(name)
     return replace(source, name=name, partition=partition, rows={}, mask_folder=mask_folder)
 

@@ -20,7 +20,7 @@ from inspector.data.layouts.listing import DatasetSource
 from inspector.data.layouts.output import Correction, DatasetOutput
 from inspector.data.layouts.samples import Samples
 from inspector.data.layouts.table_files import LIST_SUFFIXES
-from inspector.data.names import PARTITION, names_partition, partition_word
+from inspector.data.names import PARTITION, names_partition, partition_in
 from inspector.data.tables import columns, read_table
 from inspector.data.tables.input_file import InputFile, open_source
 from inspector.data.tables.rewrite import TakenRows, rewritten
@@ -104,10 +104,15 @@ def find_indexes(
 
 
 def _partition_of(name: str, homes: Sequence[Home]) -> str | None:
-    word = partition_word(name)
+    word = partition_in(name)
     inside = (home for home in homes if home.folder and name.startswith(f"{home.folder}/"))
-    named = (home for home in homes if word and word.lower()[:3] == home.partition.lower()[:3])
+    named = (home for home in homes if word and _short(word) == _short(home.partition))
     return next((home.partition for home in (*inside, *named)), None)
+
+
+def _short(partition: str) -> str:
+    """The same for `val` and `validation`."""
+    return re.sub(r"(?<=[a-z]{3})[a-z]+", "", partition.lower())
 
 
 def _as_index(name: str, file: InputFile, names: _Names, partition: str | None) -> FileIndex | None:
@@ -217,8 +222,8 @@ def _from(index: str, path: str) -> str:
 
 
 def _with_word(name: str, partition: str) -> str:
-    word = partition_word(name)
-    return name.replace(word, partition_word(partition) or partition, 1) if word else name
+    word = partition_in(name)
+    return name.replace(word, partition_in(partition) or partition, 1) if word else name
 
 
 def _edited(

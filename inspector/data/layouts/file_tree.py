@@ -51,8 +51,7 @@ class FileTree:
             wanted = {
                 self.root / name: self.root / self._moved(name, row, correction, homes) for name in files[row]
             }
-            _, _, stem, folder = self.samples.cases.row(row)
-            placed = output.place(wanted, stem=stem or posixpath.basename(folder))
+            placed = output.place(wanted, stem=self.samples.names[row])
             moves[row] = dict(zip(files[row], map(output.name_of, placed), strict=True))
         self._keep_folders(correction, homes, output)
         if rows:
@@ -181,6 +180,8 @@ def read_tree(
         roles=roles,
         more_paths=tuple(each.name for each in more),
         companions=samples.companions,
+        sample_names=samples.names,
+        compared=("text",) if "text" in cells else None,
     )
 
 

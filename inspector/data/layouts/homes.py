@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from inspector.data.layouts.samples import names_companions, names_inputs, top_parts
-from inspector.data.names import names_partition, partition_word
+from inspector.data.names import names_partition, partition_in
 
 _NO_PARTITION = re.compile(
     r"(?i)(images?|imgs?|jpegimages|labels?|masks?|annotations?|audio|wavs?|data|meta(data)?|scripts?|src|docs?"
@@ -64,7 +64,7 @@ def homes_side_by_side(folders: Sequence[str], names: Sequence[str]) -> list[Hom
 
 def _named_after_partition(folder: str) -> Home | None:
     run_together = re.match(r"(?i)train(ing)?|val(id(ation)?)?|test(ing)?", folder)
-    if (word := partition_word(folder) or (run_together and run_together[0])) is None:
+    if (word := partition_in(folder) or (run_together and run_together[0])) is None:
         return None
     before, _, after = folder.partition(word)
     return Home(word, folder, before + after or "images", (before, after))

@@ -6,10 +6,11 @@ from itertools import zip_longest
 
 import polars as pl
 
+from inspector.base.errors import refusal
 from inspector.base.words import quoted
 from inspector.data.layouts.listing import DatasetLayout, DatasetSource, Listing
 from inspector.data.layouts.output import Correction, DatasetOutput
-from inspector.data.names import partition_word
+from inspector.data.names import partition_in
 from inspector.data.tables.columns import missing
 from inspector.data.tables.rewrite import TakenRows, rewritten
 from inspector.data.tables.text_table import TextTable
@@ -27,7 +28,7 @@ def _recognises(source: DatasetSource) -> bool:
         return False
     names = _partition_columns(source.table)
     return len(names) > 1 and all(
-        partition_word(name) and not source.table.column(name).str.contains("(?i)^(true|false)$").any()
+        partition_in(name) and not source.table.column(name).str.contains("(?i)^(true|false)$").any()
         for name in names
     )
 
@@ -55,12 +56,18 @@ def _write(source: DatasetSource, ids: list[str], correction: Correction, output
     if correction.is_empty:
         return
     table, kept = source.table, correction.staying(range(len(ids)))
-    names = _partition_columns(table)
+    names = correction.partitions(_partition_columns(table))
     lists = [
         [ids[row] for row in (*kept, *correction.arriving(name)) if correction.after[row] == name]
         for name in names
     ]
     cells = pl.DataFrame(list(zip_longest(*lists)), dict.fromkeys(names, pl.String), orient="row")
+    if correction.is_new_split:  # The header changes, so the file is written anew.
+        if table.dialect is None:
+            cause = "Only a CSV or TSV file with a column for each partition can get new partitions."
+            raise refusal(source.path, cause, "Save it as CSV.")
+        output.write(source.path, source.file.stored(cells.write_csv(separator=table.dialect.separator)))
+        return
     numbers = pl.int_range(cells.height, eager=True).cast(pl.String)
     cells = cells.hstack([numbers.alias(name) for name in table.cells.columns if name not in names])
     rows = TakenRows(TextTable(table.file, cells, numbers), None, range(cells.height))

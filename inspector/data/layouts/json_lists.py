@@ -95,7 +95,14 @@ class JsonLists:
                 cause = f"A case cannot move to {quoted(name)}, whose items have another shape."
                 raise refusal(self.file, cause, "Repair by excluding cases.")
             members.append((name, b"[%b]" % b",".join(chosen) if parts else raw))
+        if correction.is_new_split:
+            members = [each for each in members if not self._lists_cases(each[0], arrays)]
+            for name in correction.partitions(()):
+                members.append((name, b"[%b]" % b",".join(items[row] for row in correction.members(name))))
         return object_text(members)
+
+    def _lists_cases(self, name: str, arrays: Mapping[str, Json]) -> bool:
+        return name in self.partitions or (name in arrays and _is_union(name, arrays))
 
     def _column(self, name: str, raw: Json, correction: Correction) -> bytes:
         items = _items(raw)

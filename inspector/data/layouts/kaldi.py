@@ -164,6 +164,7 @@ def _read(source: DatasetSource) -> Listing:
         path="audio" if is_whole and base else None,
         write=partial(_write, folders, cells["id"].to_list(), recordings),
         has_row_order=True,
+        compared=("text",) if base and is_whole else None,
         roles=roles,
     )
 

@@ -66,6 +66,7 @@ class Listing:
     # By row, the files that follow a case and are not compared. It is None unless the layout moves files.
     companions: Mapping[int, Sequence[str]] | None = None
     compared: tuple[str, ...] | None = None  # the columns that hold a case's content, if the format says so
+    sample_names: pl.Series | None = None  # what the files of each sample have in common in their paths
     can_add_column: bool = False  # whether `write` can put new partitions in a new column
     ways_to_divide: tuple[Answer, ...] = ()  # for an unsplit listing, other readings that give partitions
     roles: FileRoles = field(default_factory=FileRoles)

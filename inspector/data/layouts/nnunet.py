@@ -91,4 +91,8 @@ def _entries(old: list[Any], cases: Sequence[list[str]], has_labels: bool) -> li
     return [*entries, *(entry if has_labels else entry["image"] for entry in new)]
 
 
-LAYOUT = DatasetLayout("nnunet", lambda source: (source.path / "imagesTr").is_dir(), _read, is_marked=True)
+def _recognises(source: DatasetSource) -> bool:
+    return any(path.name in ("imagesTr", "imagesFold_0") for path in source.subfolders)
+
+
+LAYOUT = DatasetLayout("nnunet", _recognises, _read, is_marked=True)

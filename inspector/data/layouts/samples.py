@@ -80,6 +80,12 @@ class Samples:
     companions: Mapping[int, Sequence[str]] = field(default_factory=dict)
     strays: Sequence[str] = ()  # These files are no case, and belong to none.
 
+    @cached_property
+    def names(self) -> pl.Series:
+        """The stem or, where the files have only role words for names, their folder."""
+        folders = self.cases["folder"].str.replace(r"(?s).*/", "")
+        return self.cases["stem"].zip_with(self.cases["stem"] != "", folders)
+
     def files(self, row: int) -> list[str]:
         return [self.cases["path"][row], *self.inputs.get(row, ()), *self.companions.get(row, ())]
 
@@ -176,7 +182,11 @@ def _named(files: pl.DataFrame, channel: str) -> pl.DataFrame:
     # In a folder such as `labels`, a last word that all files have is a role word too, as in `x_L.png`.
     with_roles = [name for name in folders if names_companions(name) or names_inputs(name)]
     last = stem.str.extract(r"\d[-_.]([A-Za-z]\w*)$")
-    is_habit = folder.is_in(with_roles) & (last.n_unique().over(folder) == 1) & (pl.len().over(folder) > 1)
+    is_habit = (
+        folder.is_in(with_roles)
+        & (last.n_unique().over(folder, "partition") == 1)
+        & (pl.len().over(folder) > 1)
+    )
     bare = stem.str.replace(r"(\d)[-_.][A-Za-z]\w*$", "${1}")
     return files.with_columns(pl.when(is_habit).then(bare).otherwise(stem)) if with_roles else files
 

@@ -1,7 +1,9 @@
 """A table, or several shards, for each partition: how rows move among the files."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from inspector.base.errors import refusal
@@ -30,19 +32,33 @@ class PartitionTables:
         if correction.is_new_split:
             self._write_new_split(correction, output)
             return
-        last = {file.partition: file for file in self.files}
         for file in self.files:
-            arriving = correction.arriving(file.partition) if file is last[file.partition] else []
+            origins = [each.rows for each in self.files if self._target(each, file.partition) is file]
+            arriving = [
+                row for row in correction.arriving(file.partition) if any(row in each for each in origins)
+            ]
             if arriving or correction.touches(file.rows):
                 kept = self._taken(file, correction.staying(file.rows), correction, file)
                 output.write(
                     file.path, rewritten(kept, self._added(arriving, correction, file, kept, output))
                 )
         for union in self.unions if not correction.is_empty else ():
-            parts = union_parts(union.partition, last)
+            parts = union_parts(union.partition, self._last)
             rows = [row for row, after in enumerate(correction.after) if after in parts]
             kept = self._taken(union, [], correction, union)
             output.write(union.path, rewritten(kept, self._added(rows, correction, union, kept, output)))
+
+    def _target(self, origin: TableFile, partition: str) -> TableFile:
+        """The shard of the same name, which may stand for a class as `pos.fasta` does, or else the last."""
+        return self._by_name.get((partition, _shard_name(origin)), self._last[partition])
+
+    @cached_property
+    def _last(self) -> dict[str, TableFile]:
+        return {file.partition: file for file in self.files}
+
+    @cached_property
+    def _by_name(self) -> dict[tuple[str, str], TableFile]:
+        return {(file.partition, _shard_name(file)): file for file in self.files}
 
     def _write_new_split(self, correction: Correction, output: DatasetOutput) -> None:
         """Each partition gets one file or, if the source has shards, one for each of those."""
@@ -128,6 +144,13 @@ class PartitionTables:
         if file.id and target.id and file.id != target.id:
             aliases[file.id] = target.id
         return replace(taken, aliases=aliases)
+
+
+def _shard_name(file: TableFile) -> str:
+    """Without the partition, and without the number of a shard that is only one of a series."""
+    folder = file.path.parent.name
+    name = f"{'' if folder == file.partition else folder}/{file.path.name.replace(file.partition, '')}"
+    return re.sub(r"\d+-of-\d+(-\w+)?|(?i:part|shard|chunk)[-_]?\d+|\d{4,}", "", name)
 
 
 def _new_name(model: str, old: str, new: str, shard: int, count: int) -> str:

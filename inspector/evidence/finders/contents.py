@@ -27,6 +27,7 @@ class CaseContents:
     more_files: Sequence[tuple[int, Path | bytes]] = ()  # further files to compare, each with its case
     partitions: Indices | None = None  # rows are compared in the columns that both their partitions have
     encoding: str | None = None  # of text files that are not Unicode
+    has_transcripts: bool = False  # the columns are content too, although the cases have files
 
 
 @dataclass(frozen=True, eq=False)

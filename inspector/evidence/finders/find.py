@@ -39,7 +39,8 @@ def find_links(
 ) -> Found:
     """Runs the chosen finders, or all that apply. `links.as_links` spells the result out for a split.
 
-    Cases with files are compared by those, and by columns only if `options.text` names some. Other cases
+    Cases with files are compared by those, and by columns only if those are transcripts or
+    `options.text` names them. Other cases
     are compared by their prose or, where they have none, by their whole rows.
 
     Raises InputError for a request that cannot be met. To cancel, raise from `progress`.
@@ -146,6 +147,7 @@ def _from_tables(contents: CaseContents, options: FindOptions) -> tuple[FinderIn
     if (files is not None and len(files) != count) or (columns.width and columns.height != count):
         raise ValueError("The files and the columns must have one entry for each id.")
     wants_text = files is None or any(FINDERS[name].compares is TEXTS for name in named_finders(options.by))
+    wants_text |= contents.has_transcripts
     prose = prose_columns(columns) if wants_text and not options.text else ProseColumns(options.text, ())
     texts = joined_text(columns, prose.names) if prose.names else None
     lacks_prose = texts is None or (not options.text and 2 * texts.null_count() > count)

@@ -65,6 +65,8 @@ def _read(decisions: RowDecisions, output: DatasetOutput, source: Path, progress
 def _compared_columns(decisions: RowDecisions) -> list[str]:
     cases = decisions.cases
     others = {cases.columns.partition, cases.listing.partition, *cases.table.binary}
+    if "annotation_digest" in cases.table.cells.columns:  # It covers the classes, whatever they are called.
+        others.add("classes")
     return [name for name in cases.table.cells.columns if name not in others]
 
 

@@ -51,9 +51,13 @@ class Changes:
                 name.str.replace(r"(?s).*/", ""), folder=name.str.replace(r"[^/]*$", "")
             )
             frames += [steps, steps.with_columns(name.str.replace(r"(\.nii)?\.[A-Za-z]\w{0,4}$", ""))]
+        if (shared := cases.listing.sample_names) is not None:
+            frames.append(frames[0].with_columns(name=shared))
         if (texts := self._texts()) is not None:
             frames.append(self.cases.with_columns(name=texts, folder=pl.lit("")))
-        return CaseNames(pl.concat(frames).drop_nulls("name").unique(["case", "name"], maintain_order=True))
+        names = pl.concat(frames).drop_nulls("name").unique(["case", "name"], maintain_order=True)
+        # A name that every sample's folder has, such as image.png, names none of them.
+        return CaseNames(names.filter(pl.len().over("name") < max(len(cases), 3)))
 
     def _texts(self) -> pl.Series | None:
         """A row is also known by its longest column, where that holds a sentence or a sequence."""

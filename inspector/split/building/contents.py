@@ -43,6 +43,7 @@ def contents_of(cases: Cases, text: Sequence[str], vectors: VectorSources) -> Ca
         [(case, file) for case, each in enumerate(files or ()) for file in each[1:]],
         cases.partitions.codes,
         cases.columns.encoding,
+        has_transcripts=bool(cases.listing.compared),
     )
 
 
