@@ -28,7 +28,7 @@ def test_both_give_the_verdict_and_only_a_pass_passes(tmp_path, links, more, cod
     for _ in range(2):
         result = run("check", path, "--summary", summary, "--junit", junit, *flags)
     assert (result.exit_code, result.stdout) == (code, run("check", path, *flags).stdout)
-    verdict = run("check", path).stdout.splitlines()[0]
+    verdict = run("check", path).stdout.splitlines()[-1]
     assert summary.read_text().startswith(f"An earlier step.\n\n### Graph Inspector: {outcome}\n")
     assert verdict in summary.read_text()
     failures = ElementTree.parse(junit).findall("testsuite/testcase/failure")

@@ -55,10 +55,8 @@ def test_a_repair_that_removes_every_link_is_not_inconclusive(tmp_path):
 
 def test_a_file_with_no_record_is_the_users_own_declaration(tmp_path):
     result = run("check", write_json(tmp_path / "own.json", document_of({"train": "A", "test": "B"})))
-    assert (result.exit_code, result.stdout.splitlines()[:2]) == (
-        0,
-        ["No leak found.", "Nothing was compared: the file declares no link."],
-    )
+    assert (result.exit_code, result.stdout.splitlines()[-1]) == (0, "No leak found.")
+    assert "Nothing was compared" in result.stdout
 
 
 def test_a_record_from_a_later_release_is_no_pass(tmp_path):

@@ -12,6 +12,7 @@ import msgspec
 # Left, top, right and bottom, each as a share of the picture's width or height.
 Box = tuple[float, float, float, float]
 _MAX_BOXES = 200  # of one picture
+_MAX_COCO_BYTES = 50 << 20  # decoding a larger file would make the window stand still
 
 
 class _Image(msgspec.Struct):
@@ -23,7 +24,7 @@ class _Image(msgspec.Struct):
 
 class _Annotation(msgspec.Struct):
     image_id: int | str
-    bbox: list[float] | None = None
+    bbox: list[float] = []
 
 
 class _Coco(msgspec.Struct):
@@ -84,17 +85,18 @@ class BoxReader:
         found: dict[str, dict[str, list[Box]]] = defaultdict(dict)
         for partition, path in files.items():
             with suppress(OSError, ValueError, KeyError, ZeroDivisionError, msgspec.DecodeError):
+                if path.stat().st_size > _MAX_COCO_BYTES:
+                    continue
                 coco = msgspec.json.decode(path.read_bytes(), type=_Coco)
                 images = {image.id: image for image in coco.images}
                 for image in coco.images:
                     found[posixpath.basename(image.file_name)][partition] = []
                 for each in (each for each in coco.annotations if each.bbox):
-                    image, (x, y, width, height) = images[each.image_id], each.bbox or ()
-                    box = (
-                        x / image.width,
-                        y / image.height,
-                        (x + width) / image.width,
-                        (y + height) / image.height,
-                    )
-                    found[posixpath.basename(image.file_name)][partition].append(box)
+                    image = images[each.image_id]
+                    found[posixpath.basename(image.file_name)][partition].append(_in_shares(each.bbox, image))
         return found
+
+
+def _in_shares(bbox: list[float], image: _Image) -> Box:
+    x, y, width, height = bbox
+    return x / image.width, y / image.height, (x + width) / image.width, (y + height) / image.height

@@ -36,7 +36,8 @@ _MAX_LINES = 6
 class _Listed:
     """What one job in the background has worked out."""
 
-    lists: tuple[Leaks, NearMissRows]
+    leaks: Leaks
+    near_misses: NearMissRows
     which: int
     wanted: GalleryFilter
     listing: Listing
@@ -46,7 +47,7 @@ class _Listed:
 
     @property
     def rows(self) -> Leaks | NearMissRows:
-        return self.lists[self.which]
+        return self.leaks if self.which == LEAKS else self.near_misses
 
 
 class Gallery(QWidget):
@@ -180,13 +181,16 @@ class Gallery(QWidget):
 
         def work(job: Job) -> _Listed:
             is_known = last is not None and last.rows.state is state
-            lists = last.lists if last and is_known else (Leaks(state), NearMissRows(state))
-            share, rows = summarise(state).share, lists[which]
+            leaks = last.leaks if last and is_known else Leaks(state)
+            near_misses = last.near_misses if last and is_known else NearMissRows(state)
+            share, rows = summarise(state).share, leaks if which == LEAKS else near_misses
             wanted = asked if asked.partitions else replace(asked, partitions=rows.usual_partitions(share))
             found = contents.holding(wanted.text, rows.cases(), job.check) if wanted.text else None
             shape = last.shape if last else _shape(state, contents, rows.cases())
             labels = LabelLeaks.of(state, wanted.partitions)
-            return _Listed(lists, which, wanted, rows.listing(wanted, found), share, labels, shape)
+            return _Listed(
+                leaks, near_misses, which, wanted, rows.listing(wanted, found), share, labels, shape
+            )
 
         self._worker.run(work, self._show, topic="listing")
 
@@ -207,7 +211,7 @@ class Gallery(QWidget):
             view.scrollToTop()
         elif view.case == case:  # a decided match goes to the end of its row, so this picks the next one
             view.pick(picked)
-        listing, near_misses = made.listing, made.lists[NEAR_MISSES]
+        listing, near_misses = made.listing, made.near_misses
         self.sidebar.show_counts(listing, made.rows.usual_partitions(made.share))
         self.sidebar.show_labels(made.labels)
         self.sidebar.progress.setVisible(made.which == LEAKS)
@@ -230,16 +234,14 @@ class Gallery(QWidget):
         if self.sidebar.is_narrowed and not listing.open_count + listing.done_count:
             return "No row fits the search and the filters. Esc clears them."
         if made.which == NEAR_MISSES:
-            if not len(made.rows):
+            if not len(made.near_misses):
                 return "There is no near miss. A scan keeps the pairs that score just under its threshold."
             return "These cases have no near miss."
         if made.wanted.progress is Progress.DONE:
             return "Nothing is fixed yet."
         if not made.rows.state.valid:
             return "Nothing leaks in this list, but other cases still do."
-        advice = "The near misses are the closest pairs that are not linked." * bool(
-            len(made.lists[NEAR_MISSES])
-        )
+        advice = "The near misses are the closest pairs that are not linked." * bool(len(made.near_misses))
         return f"Nothing leaks{' any more' * bool(listing.done_count)}. {advice}".strip()
 
     def _show_buttons(self) -> None:
