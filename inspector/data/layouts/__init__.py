@@ -168,8 +168,14 @@ def _layout_of(source: DatasetSource, own_format: DatasetLayout | None) -> Datas
             "Give it a subfolder or a table for each partition, "
             f"or pick files with {option('file', 'PARTITION=GLOB')}."
         )
-        if len(source.subfolders) == 1:
-            hint = f"If the data set is its subfolder {quoted(source.subfolders[0].name)}, give that. {hint}"
+        inner = [
+            folder
+            for folder in source.subfolders
+            if len(source.subfolders) == 1
+            or any(names_partition(each.name) for each in source.at(folder).subfolders)
+        ]
+        if inner:
+            hint = f"If the data set is its subfolder {quoted(inner[0].name)}, give that. {hint}"
         raise refusal(source.path, "The folder holds no data set in a known layout.", hint)
     return fitting[0]
 

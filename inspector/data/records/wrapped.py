@@ -20,13 +20,16 @@ from inspector.data.tables.text_table import TextTable, numbered_places
 def _key(file: InputFile) -> str | None:
     """The one key that holds a list of objects. An object of partitions has none."""
     members = object_members(file.json, file.path) if is_json_object(file) else []
-    lists = [name for name, raw in members if re.match(rb"\s*\[", memoryview(raw))]
-    rows = [name for name, raw in members if re.match(rb"\s*\[\s*\{", memoryview(raw))] or lists
+    lists, of_objects, empty = (
+        [name for name, raw in members if re.match(start, memoryview(raw))]
+        for start in (rb"\s*\[", rb"\s*\[\s*\{", rb"\s*\[\s*\]")
+    )
+    rows = of_objects or empty
     return rows[0] if len(rows) == 1 and not any(map(is_partition_name, lists)) else None
 
 
 def _fits(file: InputFile) -> bool:
-    return bool(re.search(r":\s*\[\s*\{", file.text)) and _key(file) is not None
+    return _key(file) is not None and bool(re.search(r":\s*\[\s*\{", file.text))
 
 
 def _members(file: InputFile) -> tuple[dict[str, msgspec.Raw], str]:
