@@ -141,7 +141,7 @@ class ComponentDetails(QFrame):
             text = (
                 focus.about_case(picked.cases[0]) if len(picked.cases) else focus.about_edge(picked.edges[0])
             )
-            self.about.setText("\n".join(reversed(text.splitlines())))  # the id is in the table already
+            self.about.setText("  ·  ".join(reversed(text.splitlines())))  # the id is in the table already
         self.about.setVisible(len(picked.cases) + len(picked.edges) == 1)
 
     def go_to(self, tab: int) -> None:

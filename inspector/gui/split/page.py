@@ -30,6 +30,7 @@ from inspector.split.component_list import Show
 from inspector.split.duplicates import label_conflicts
 from inspector.split.edits.change import SplitChange
 from inspector.split.judging.viewing import CaseReader, has_contents
+from inspector.split.model import LIMITS_OF_THE_CHECK
 from inspector.split.scenes.overview import draw_overview
 from inspector.split.state import SplitState
 from inspector.split.summary import SplitSummary, partition_sizes, summarise
@@ -252,6 +253,7 @@ class SplitPage(Page[SplitState, SplitChange]):
         state = self.session.state
         cases = counted(sum(summary.sizes), summary.share.noun)
         facts = [shown(self.session.review.name, 50), cases + summary.decisions]
+        facts += [LIMITS_OF_THE_CHECK] * (not summary.mixed)
         doubts = [*summary.assessment.hole_texts, *state.split.metadata.warnings]
         headline, tone = summary.headline, WRONG if summary.mixed else WARN if doubts else GOOD
         if self.is_previewing:

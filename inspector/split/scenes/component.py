@@ -19,13 +19,14 @@ from inspector.split.duplicates import found_groups
 from inspector.split.edits.decisions import EXCLUDED
 from inspector.split.judging.viewing import CaseReader
 from inspector.split.model import Split
-from inspector.split.scenes.builder import CASE, CASE_SIZE, GROUP_SIZE, SceneBuilder
+from inspector.split.scenes.builder import CASE, GROUP_SIZE, SceneBuilder
 from inspector.split.scenes.contact_sheet import ContactSheet, draw_sheet, is_dense
 from inspector.split.state import SplitState
 
 _NODES_AROUND = 70
 _NEIGHBOURS = 12
 _THUMBNAIL = 0.3  # half of a thumbnail's side
+_WITH_RING = Radius(0.3, 4, 18)  # a case's mark, with room for the ring that shows it selected or moved
 _MAX_SCORES = 40
 _DENSE = 6  # a link is drawn faint if both its ends have this many links
 _MAX_SURELY_DRAWN = 1000  # with more links than this, painting may leave some out
@@ -148,7 +149,7 @@ def draw_component(
     is_case = np.arange(len(points)) < len(cases)
     for rows, ink, beside in (
         (pictured, Ink.TEXT, Radius(_THUMBNAIL + 0.03, 4, 2000)),
-        (is_case & ~pictured, Ink.TEXT, CASE_SIZE),
+        (is_case & ~pictured, Ink.TEXT, _WITH_RING),
         (~is_case, Ink.MUTED, GROUP_SIZE),
     ):
         order = np.flatnonzero(rows)[np.argsort(-leaking[rows], kind="stable")]

@@ -115,7 +115,9 @@ class RowPainter:
         """Without `tile`, that of the row's own case."""
         state, painter = self._state, self._painter
         cases = np.array([row.case]) if tile is None else tile.cases
-        is_gone = tile is not None and tile.standing not in (Standing.LINKED, Standing.NEAR_MISS)
+        own = Standing.EXCLUDED if state.partition[row.case] == EXCLUDED else Standing.LINKED
+        standing = own if tile is None else tile.standing
+        is_gone = standing not in (Standing.LINKED, Standing.NEAR_MISS)
         outline: Colour = Ink.PRIMARY if is_picked else Ink.LINK if tile is None else Ink.BORDER
         self._card(QRectF(place), Ink.SURFACE, outline, 2 if is_picked else 1)
         inner = place.adjusted(7, 5, -7, -4)
@@ -136,11 +138,11 @@ class RowPainter:
         self._body(body, content, name)
         painter.setOpacity(1)
         remark = "" if tile is None else tile.evidence
-        if tile is not None and is_gone:
+        if is_gone:
             if self._shape.has_pictures:
-                self._badge(body, tile.standing.value, Ink.GOOD, Ink.GOOD_SOFT, Qt.AlignmentFlag.AlignCenter)
+                self._badge(body, standing.value, Ink.GOOD, Ink.GOOD_SOFT, Qt.AlignmentFlag.AlignCenter)
             else:
-                remark = tile.standing.value
+                remark = standing.value
         if len(cases) > 1 and self._shape.has_pictures:
             corner = Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight
             self._badge(body, f"×{len(cases):,}", Ink.SURFACE, Ink.TEXT, corner)

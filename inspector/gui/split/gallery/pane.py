@@ -240,9 +240,9 @@ class Gallery(QWidget):
         if made.wanted.progress is Progress.DONE:
             return "Nothing is fixed yet."
         if not made.rows.state.valid:
-            return "Nothing leaks in this list, but other cases still do."
-        advice = "The near misses are the closest pairs that are not linked." * bool(len(made.near_misses))
-        return f"Nothing leaks{' any more' * bool(listing.done_count)}. {advice}".strip()
+            return "No leak is left in this list, but other cases still leak."
+        text = "No leak is left." if listing.done_count else "No leak was found."
+        return text + " To be surer, look through the near misses." * bool(len(made.near_misses))
 
     def _show_buttons(self) -> None:
         is_near = self.lists.current == NEAR_MISSES
