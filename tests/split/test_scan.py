@@ -90,7 +90,7 @@ def test_the_bundled_questions_end_as_a_data_set_that_passes(tmp_path):
 @pytest.mark.slow
 def test_a_folder_of_pictures_ends_as_one_that_passes(pictures, tmp_path):
     report, _ = corrected(pictures, tmp_path)
-    assert [(each["name"], each["links"]) for each in report["finders"]] == [("exact", 0), ("pictures", 1)]
+    assert [(each["name"], each["links"]) for each in report["finders"]] == [("exact", 0), ("altered", 1)]
     assert sorted(contents(tmp_path / "clean", "train")) == ["train/cat/0.png", "train/cat/2.png"]
 
 
@@ -235,7 +235,7 @@ def test_it_writes_the_reports_of_a_gate(tmp_path):
     ("options", "message"),
     [
         (["--by", "sound"], 'no finder "sound"'),
-        (["--by", "pictures"], "nothing to compare"),
+        (["--by", "altered"], "nothing to compare"),
         (["--threshold", "text=0,9"], "decimal point"),
         (["--threshold", "text=90"], "at most 1"),
         (["--text", "txet"], 'Did you mean "text"'),

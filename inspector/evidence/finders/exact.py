@@ -9,7 +9,7 @@ from inspector.base.arrays import Indices
 from inspector.base.progress import Progress
 from inspector.evidence.finders.contents import FinderInput
 from inspector.evidence.finders.finder import ANYTHING, Finder
-from inspector.evidence.finders.fingerprint import SIDE, Fingerprint
+from inspector.evidence.finders.fingerprint import SKETCH_SIDE, Fingerprint
 from inspector.evidence.finders.result import Matches, Method, identical
 from inspector.evidence.finders.rows import equal_rows
 
@@ -78,8 +78,8 @@ def _may_have_twin(pictures: list[Fingerprint]) -> list[bool]:
 
 def _sketch(picture: Fingerprint) -> list[float]:
     """The size, scaled so that it must be equal, and the mean greys of nine parts."""
-    part = SIDE // 3
-    greys = np.frombuffer(picture.thumbnail, np.uint8).reshape(SIDE, SIDE)[: 3 * part, : 3 * part]
+    part = SKETCH_SIDE // 3
+    greys = np.frombuffer(picture.sketch, np.uint8).reshape(SKETCH_SIDE, -1)[: 3 * part, : 3 * part]
     return [
         *(256 * length for length in picture.size),
         *greys.reshape(3, part, 3, part).mean(axis=(1, 3)).flat,

@@ -5,6 +5,7 @@ Worker processes import this, so it leaves out numpy and polars, which are slow 
 
 import hashlib
 import io
+import math
 import os
 import stat
 from typing import IO
@@ -19,8 +20,11 @@ from inspector.data.media.medium import Picture, UndecodableError
 
 Source = str | bytes  # a file's path, or the bytes of a picture that a table holds
 
-VERSION = 3  # raise it when a fingerprint changes, so that cached ones are left unused
-SIDE = 64  # of a thumbnail
+VERSION = 4  # raise it when a fingerprint changes, so that cached ones are left unused
+SKETCH_SIDE = 16
+_THUMBNAIL_SIDE = 160  # A thumbnail keeps its picture's shape, and has at most the area of such a square.
+_DECODED_SIDE = 184  # That is the longer side of most thumbnails.
+_MAX_LOSSLESS_AREA = 48**2
 _PIECE = 1 << 20
 
 
@@ -30,9 +34,10 @@ class Fingerprint(msgspec.Struct, frozen=True, array_like=True, gc=False):
     digest: bytes = b""  # the SHA-256 of the bytes, which the split records
     pixels: bytes = b""  # the digest of the decoded pixels, which a JPEG gets only on request
     size: tuple[int, int] = (0, 0)  # upright
-    thumbnail: bytes = b""  # SIDE rows of SIDE greys
+    thumbnail: bytes = b""  # a small JPEG, or a PNG of a tiny picture
     text: str | None = None
     fault: str = ""  # why the file cannot be read
+    sketch: bytes = b""  # SKETCH_SIDE rows of SKETCH_SIDE greys
 
     @property
     def is_empty(self) -> bool:
@@ -67,7 +72,7 @@ def _of_stream(stream: IO[bytes], name: str | None, decode_fully: bool) -> Finge
     if medium is None:
         return Fingerprint(digest)
     try:
-        with decoded(medium, stream, None if decode_fully else 3 * SIDE) as content:
+        with decoded(medium, stream, None if decode_fully else _DECODED_SIDE) as content:
             if isinstance(content, str):
                 return Fingerprint(digest if content.strip() else b"", text=content)
             return _of_picture(content, digest)
@@ -76,13 +81,36 @@ def _of_stream(stream: IO[bytes], name: str | None, decode_fully: bool) -> Finge
 
 
 def _of_picture(picture: Picture, digest: bytes) -> Fingerprint:
-    image = picture.image
+    small = _reduced(picture.image)
+    sketch = small.convert("L").resize((SKETCH_SIDE, SKETCH_SIDE), Image.Resampling.BOX).tobytes()
+    pixels = b""
+    if picture.pixels is not None:
+        hasher = blake3()
+        for piece in picture.pixels:
+            hasher.update(piece)
+        pixels = hasher.digest(16)
+    return Fingerprint(digest, pixels, picture.size, thumbnail_of(small), sketch=sketch)
+
+
+def thumbnail_of(image: Image.Image) -> bytes:
+    """The file by which a picture in mode L, RGB or RGBA is compared with others."""
+    small, stream = _reduced(image), io.BytesIO()
+    area = small.width * small.height
+    if area <= _MAX_LOSSLESS_AREA:
+        small.save(stream, "PNG", compress_level=1, icc_profile=None)
+    else:
+        small.save(stream, "JPEG", quality=80 if area > _THUMBNAIL_SIDE**2 / 2 else 92, comment=b"")
+    return stream.getvalue()
+
+
+def _reduced(image: Image.Image) -> Image.Image:
+    """The picture at the size of a thumbnail, with white where it is transparent."""
+    scale = min(
+        _THUMBNAIL_SIDE / math.sqrt(image.width * image.height), 8 * _THUMBNAIL_SIDE / max(image.size)
+    )
+    if scale < 1:
+        size = max(1, int(image.width * scale)), max(1, int(image.height * scale))
+        image = image.resize(size, Image.Resampling.BILINEAR, reducing_gap=3)
     if image.mode == "RGBA":
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image)
-    thumbnail = image.convert("L").resize((SIDE, SIDE), Image.Resampling.BILINEAR, reducing_gap=3).tobytes()
-    if picture.pixels is None:
-        return Fingerprint(digest, size=picture.size, thumbnail=thumbnail)
-    pixels = blake3()
-    for piece in picture.pixels:
-        pixels.update(piece)
-    return Fingerprint(digest, pixels.digest(16), picture.size, thumbnail)
+        return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
+    return image

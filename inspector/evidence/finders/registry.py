@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from inspector.base.errors import refusal
 from inspector.base.spelling import option
 from inspector.base.words import listed, quoted
-from inspector.evidence.finders import contained, exact, meaning, pictures, text, vectors
+from inspector.evidence.finders import altered, contained, exact, meaning, text, vectors
 from inspector.evidence.finders.finder import Finder
 from inspector.evidence.options import FindOptions
 
@@ -13,7 +13,7 @@ FINDERS = {
     finder.name: finder
     for finder in (
         exact.FINDER,
-        pictures.FINDER,
+        altered.FINDER,
         text.FINDER,
         contained.FINDER,
         meaning.FINDER,

@@ -14,6 +14,7 @@ from inspector.base.arrays import Flags, Indices, distinct
 from inspector.base.codes import NONE
 from inspector.data.names import is_time_column
 from inspector.evidence.finders.contents import FinderInput
+from inspector.evidence.finders.fingerprint import SKETCH_SIDE
 from inspector.evidence.suspects.keys import Key
 from inspector.evidence.times import are_close
 
@@ -71,13 +72,8 @@ def views_of(inputs: FinderInput, rows: Indices, cells: pl.DataFrame) -> list[Vi
     if inputs.vectors is not None:
         return [_unit_view(inputs.vectors[rows])]
     if inputs.pictures:
-        sketches = (inputs.fingerprints[row].thumbnail or bytes(4096) for row in rows.tolist())
-        greys = (
-            np.frombuffer(b"".join(sketches), np.uint8)
-            .reshape(len(rows), 16, 4, 16, 4)
-            .mean(axis=(2, 4), dtype=np.float32)
-            .reshape(len(rows), -1)
-        )
+        sketches = (inputs.fingerprints[row].sketch or bytes(SKETCH_SIDE**2) for row in rows.tolist())
+        greys = np.frombuffer(b"".join(sketches), np.uint8).reshape(len(rows), -1).astype(np.float32)
         return [_unit_view(greys - greys.mean(axis=1, keepdims=True))]
     views = [] if inputs.texts is None else [_unit_view(_words(inputs.texts.gather(rows)))]
     return [view for view in (*views, _numbers(cells)) if view.points.shape[1] > 1]

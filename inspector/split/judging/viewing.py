@@ -11,7 +11,7 @@ import msgspec
 from PIL import Image, ImageChops
 
 from inspector.base.jsonfile import parse_json, top_level, utf8_json
-from inspector.base.pictures import NoPicture, encoded
+from inspector.base.pictures import NoPicture
 from inspector.data.media.preview import small_picture
 from inspector.data.tables.typed_cells import bytes_in_cell, holds_binary
 from inspector.review.kind import Outcome
@@ -23,7 +23,6 @@ from inspector.split.state import SplitState
 
 Shown = Image.Image | NoPicture | Marked
 _NO_CONTENT = ("id", "partition", "label", "path", "annotation_digest")
-_ALIGNING_SIDE = 256
 _TURNS = {
     Image.Transpose.FLIP_LEFT_RIGHT: "mirrored left to right",
     Image.Transpose.FLIP_TOP_BOTTOM: "mirrored top to bottom",
@@ -101,9 +100,9 @@ class CaseReader:
                 remark = f"Only the first {MAX_CHARACTERS:,} characters of a text are compared."
             return PairContents(marked(one, other), remark)
         if aligned and isinstance(one, Image.Image) and isinstance(other, Image.Image):
-            from inspector.evidence.finders.pictures import aligning_turn  # only pictures need the finders
+            from inspector.evidence.finders.altered.overlaying import aligning_turn  # is slow to import
 
-            turn = aligning_turn(encoded(one, _ALIGNING_SIDE), encoded(other, _ALIGNING_SIDE))
+            turn = aligning_turn(one, other)
             if turn is not None:
                 remark = f"The second picture is shown {_TURNS[turn]}, to match the first."
                 return PairContents((one, other.transpose(turn)), remark)

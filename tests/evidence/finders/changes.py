@@ -89,3 +89,57 @@ CHANGES = {
     "border of 15%": lambda p, rng: _padded(p, 0.15, 0.15, rng),
     "letterbox of 1 to 15%": lambda p, rng: _padded(p, *rng.sample([0, rng.uniform(0.01, 0.15)], 2), rng),
 }
+
+
+def _rotated(picture, low, high, rng):
+    angle = rng.choice([-1, 1]) * rng.uniform(low, high)
+    return picture.rotate(angle, Image.BICUBIC, rng.random() < 0.3, fillcolor=rng.choice(["black", "white"]))
+
+
+def _sheared(picture, rng):
+    shear = rng.choice([-0.2, 0.2])
+    matrix = (1, shear, -shear * picture.height / 2, 0, 1, 0)
+    return picture.transform(picture.size, Image.Transform.AFFINE, matrix, Image.BICUBIC)
+
+
+def _window(picture, share, rng):
+    left, top = (rng.uniform(0, 1 - share) for _ in range(2))
+    return _cropped(picture, [left, top, 1 - share - left, 1 - share - top])
+
+
+def _recoloured(picture, rng):
+    hue, *rest = picture.convert("HSV").split()
+    turn = rng.choice([-18, 18])  # of 256
+    return Image.merge("HSV", [hue.point(lambda value: (value + turn) % 256), *rest]).convert("RGB")
+
+
+def watermarked(picture, rng):
+    """A line of text, solid or translucent, a quarter to a half as wide as the picture."""
+    layer = Image.new("RGBA", picture.size)
+    font = ImageFont.load_default(picture.width * rng.uniform(0.05, 0.09))
+    place = rng.uniform(0, 0.5) * picture.width, rng.uniform(0, 0.85) * picture.height
+    colour = (*[rng.choice([0, 255, 255])] * 3, rng.choice([130, 255]))
+    ImageDraw.Draw(layer).text(place, f"shop{rng.randrange(100)}.com", colour, font)
+    return Image.alpha_composite(picture.convert("RGBA"), layer).convert("RGB")
+
+
+def tiles(picture, rng):
+    """Two windows of one size that share half of their area."""
+    low, high = [0, 0, 0, 0], [0, 0, 0, 0]
+    axis = rng.randrange(2)
+    low[axis + 2] = high[axis] = 1 / 3
+    return _cropped(picture, low), _cropped(picture, high)
+
+
+CHANGES |= {
+    "turned by 3°": lambda p, rng: _rotated(p, 3, 3, rng),
+    "turned by 5° to 30°": lambda p, rng: _rotated(p, 5, 30, rng),
+    "sheared by 0.2": _sheared,
+    "20% off two sides": lambda p, rng: _cropped(p, [0.2 * each for each in rng.sample([0, 0, 1, 1], 4)]),
+    "cropped to 60%": lambda p, rng: _window(p, 0.6, rng),
+    "mirrored, cropped and turned": lambda p, rng: _rotated(
+        ImageOps.mirror(_window(p, 0.85, rng)), 0, 15, rng
+    ),
+    "hue turned by 25°": _recoloured,
+    "watermarked": watermarked,
+}

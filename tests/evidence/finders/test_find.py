@@ -47,7 +47,7 @@ def test_the_text_is_every_column_that_plainly_holds_prose(cells, is_prose):
 def test_the_columns_of_pictures_are_compared_only_on_request():
     files, columns = [encoded(scene(seed)) for seed in range(2)], {"ask": ["What is in it?"] * 2}
     found = scanned(files, columns)
-    assert ([each.name for each in found.finders], linked(found)) == (["exact", "pictures"], set())
+    assert ([each.name for each in found.finders], linked(found)) == (["exact", "altered"], set())
     assert linked(scanned(files, columns, text=("ask",))) == {(0, 1)}
 
 
@@ -55,7 +55,7 @@ def test_the_columns_of_pictures_are_compared_only_on_request():
     ("options", "message"),
     [
         ({"by": ("picture",)}, "no finder"),
-        ({"by": ("pictures",)}, "nothing to compare"),
+        ({"by": ("altered",)}, "nothing to compare"),
         ({"by": ("vectors",)}, "--vectors"),
         ({"thresholds": {"exact": 0.5}}, "no threshold"),
         ({"thresholds": {"text": 80}}, "at most 1"),

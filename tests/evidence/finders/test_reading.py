@@ -62,9 +62,9 @@ def test_every_unreadable_file_is_named_with_its_cause(tmp_path):
     ]
     paths = written(tmp_path, contents)
     os.truncate(paths[5], limits.MAX_BYTES + 1)
-    found = scanned([*paths, tmp_path / "absent.png", tmp_path, None, b"text", "nul\0.png"])
+    found = scanned([*paths, tmp_path / "absent.png", tmp_path, None, png[:99], "nul\0.png"])
     causes = ["truncated", "truncated", "not a JPEG", "pixels", "pixels", "2 GiB"]
-    causes += ["cannot be read", "regular file", "no file", "not a JPEG", "cannot be read"]
+    causes += ["cannot be read", "regular file", "no file", "truncated", "cannot be read"]
     assert list(found.unreadable) == [*range(6), *range(8, 13)]
     assert [
         cause for cause, given in zip(causes, found.unreadable.values(), strict=True) if cause not in given
@@ -73,11 +73,12 @@ def test_every_unreadable_file_is_named_with_its_cause(tmp_path):
 
 
 @pytest.mark.parametrize("form", ["JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF"])
-def test_a_damaged_picture_gives_a_thumbnail_or_a_cause(form):
+def test_a_damaged_picture_gives_a_thumbnail_or_a_cause(form, tmp_path):
     rng, whole = random.Random(0), encoded(scene(0, (40, 30)), form)
     for _ in range(40):
         at = rng.randrange(200)
-        result = fingerprint(whole[:at] + rng.randbytes(2) + whole[at + 2 : rng.choice([None, 400])])
+        damaged = whole[:at] + rng.randbytes(2) + whole[at + 2 : rng.choice([None, 400])]
+        result = fingerprint(str(written(tmp_path, [damaged])[0]))
         assert bool(result.thumbnail) != bool(result.fault)
 
 
@@ -145,14 +146,14 @@ def test_a_file_that_was_just_written_is_not_cached(tmp_path):
 @pytest.mark.parametrize("harm", ["deleted", "garbage", "cut", "flipped", "blocked"])
 def test_a_damaged_cache_changes_nothing(files, decoded, harm):
     expected = as_links(scanned(files)).rows()
-    (file,) = cache_folder().iterdir()
+    file = cache_folder() / "fingerprints.sqlite"
     data = file.read_bytes()
     file.unlink()
     thumbnail = fingerprint(str(files[3])).thumbnail
     harmed = {
         "garbage": b"junk" * 999,
         "cut": data[: len(data) // 2],
-        "flipped": data.replace(thumbnail, bytes(4096)),
+        "flipped": data.replace(thumbnail, bytes(len(thumbnail))),
     }
     if harm in harmed:
         file.write_bytes(harmed[harm])
