@@ -156,7 +156,7 @@ def annotation_score(form: str, true: Marks, predicted: Marks, size: tuple[int, 
 
 
 def _distance(ours: Floats, theirs: Floats) -> Floats:
-    """Between two segments it is that of the worse end, in the better direction."""
+    """The distance of two segments is that of their worse end, in whichever direction fits better."""
     one, other = (each[..., ::2] + 1j * each[..., 1::2] for each in (ours, theirs))
     return np.asarray(np.minimum(*(np.abs(one - way).max(axis=2) for way in (other, other[..., ::-1]))))
 
@@ -200,6 +200,7 @@ def score(audit: DatasetAudit, predictions: TaskPredictions) -> Scores:
 
 
 def score_file(audit: DatasetAudit, path: Path, progress: Progress) -> Scores:
+    """Reads a file of predictions, and scores it against the checked instances."""
     progress("Scoring")
     return score(audit, read_predictions(path))
 

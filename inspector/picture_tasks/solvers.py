@@ -1,6 +1,6 @@
 """Answers each kind of question from a graph's edges.
 
-A solver takes the graph and the question's terms, and yields every witness that would do. Nodes are
+A solver takes the graph and the question's terms, and yields a witness for each solution. Nodes are
 positions in the graph's list. A solver asks the graph what a reader would ask the picture, such as which
 edges leave a node, so it also answers for a graph that is misread in one place.
 """

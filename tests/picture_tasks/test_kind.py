@@ -227,6 +227,17 @@ def test_a_merge_reports_the_first_blind_answer_of_each_reviewer(folder, tmp_pat
     ]
 
 
+def test_an_export_keeps_the_misreading_of_each_finding(tmp_path):
+    folder = write_dataset(tmp_path / "set", mixed_tasks())
+    assert run("repair", folder, "-o", tmp_path / "out", "--reviewer", WHO).exit_code == 0
+    checked, stored = (
+        check_dataset(open_dataset(folder)).instances,
+        read_export(tmp_path / "out").state.instances,
+    )
+    assert stored[2].findings[0].misreading
+    assert [each.findings for each in stored] == [each.findings for each in checked]
+
+
 def test_the_sample_export_still_verifies():
     review = read_export(SAMPLES / "degree-export")
     assert review.verdict.text == "valid after 1 rejection, 1 acceptance; 2 instances kept"

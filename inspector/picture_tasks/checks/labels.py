@@ -19,9 +19,9 @@ from inspector.picture_tasks.graph import Box, Graph
 
 # A label that has this chance in the first view is there, and no other view is read.
 _CLEAR = 0.5
-# Else a text's chance is its mean over the views. A label with less than this cannot be read.
+# Otherwise a text's chance is its mean over all views. A label with less than this cannot be read.
 _PLAUSIBLE = 0.004
-# What another text needs to be read in a label's place: a least chance, and so many times the label's.
+# Another text is reported in a label's place if it has this chance, and is so many times as likely.
 # A text that is none of the picture's labels needs more, since most such readings are the model's own slips.
 _FOR_RIVAL, _FOR_STRANGER = (0.02, 5), (0.1, 50)
 # The border of a glyph and of an edge's tag, with a pixel of blur.
@@ -141,7 +141,7 @@ def _other_text(readings: list[Reading], label: _Label) -> str | None:
 
 
 def _wear(label: _Label) -> str | None:
-    """What would trouble a person, even if the model can read the label."""
+    """Says if the label is faint or blurred, which troubles a person even if the model can read it."""
     grey = np.asarray(Image.fromarray(label.patch).convert("L"), np.int16)
     levels = np.sort(grey[label.inside])
     dark, light = (levels[[_SPECKS, -1 - _SPECKS]] / 255) ** 2.2 + 0.05

@@ -84,9 +84,8 @@ def _check_records(row: Row, row_text: bytes, trace_text: bytes, findings: list[
 
 
 def _check_drawing(instance: Instance, picture: Image.Image | None) -> list[Finding]:
-    from inspector.picture_tasks.checks.pixels import (
-        pixel_findings,  # slow to import, and kept results need none
-    )
+    # This module is slow to import, and cached results do not need it.
+    from inspector.picture_tasks.checks.pixels import pixel_findings
 
     figure = GraphGeometry(instance.graph)
     seen = pixel_findings(picture, figure, instance.decorations) if picture else []

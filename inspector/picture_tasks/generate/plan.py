@@ -67,7 +67,7 @@ class Task:
     nodes: int
 
     def rng(self, purpose: str) -> Random:
-        """Random numbers that are the same whatever the degree is."""
+        """Returns random numbers that do not depend on the answer."""
         return Random(f"{self.seed // _TASKS} {purpose}")
 
 

@@ -36,7 +36,7 @@ class Route:
     edge: Edge
     length: float
     crowds: frozenset[int]
-    """Nodes that it passes too closely for them to be the queried one."""
+    """The route passes these nodes so closely that none of them can be the queried node."""
 
 
 @dataclass(frozen=True)

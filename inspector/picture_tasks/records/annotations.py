@@ -39,6 +39,7 @@ def read_marks(form: str, value: object) -> Marks | None:
 
 
 def scaled(marks: Marks, x: float, y: float) -> Marks:
+    """The marks with their coordinates multiplied by a factor for each axis."""
     return tuple(tuple(value * (y if at % 2 else x) for at, value in enumerate(mark)) for mark in marks)
 
 

@@ -1,4 +1,4 @@
-"""What is kept between openings of a data set, by the content that it was worked out from."""
+"""Caches results between openings of a data set, under a hash of the content that they came from."""
 
 import os
 import sys
@@ -45,7 +45,7 @@ def checks_version() -> str:
 
 
 def _version_of(library: str) -> str:
-    """Empty in a bundle that has no record of its libraries. There they change only with the release."""
+    """Returns an empty string in a bundle without metadata, whose libraries change only with the release."""
     with suppress(metadata.PackageNotFoundError):
         return metadata.version(library)
     return ""

@@ -38,7 +38,7 @@ from inspector.picture_tasks.records.trace_exports import (
     table_lines,
 )
 
-# Hundreds of times the size of a real record.
+# This limit is hundreds of times the size of a real record.
 MAX_RECORD_BYTES = 16 << 20
 _LINES_TO_TRY = 1000
 _TOO_LONG = "is longer than the limit of 16 MiB"

@@ -126,7 +126,7 @@ def _term(key: str, graph: Graph, trace: Trace) -> int | str:
 
 
 def _witness(graph: Graph, question: Question, terms: tuple[int | str, ...], stored: Marks) -> Witness:
-    """Where several would do, the one that the record stores."""
+    """Solves the question. If it has several solutions, returns the one closest to the stored annotation."""
     found = list(islice(question.solve(graph, *terms), None if question.allows_ties else 2))
     if not found or (len(found) > 1 and not question.allows_ties):
         count = "more than one solution" if found else "no solution"

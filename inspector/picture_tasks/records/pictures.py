@@ -12,7 +12,7 @@ from inspector.base.words import quoted
 from inspector.picture_tasks.findings import UnusableError
 
 _FORMATS = ("PNG", "JPEG", "WEBP")
-# The size of an uncompressed picture at the pixel limit.
+# This is the size of an uncompressed picture at the pixel limit.
 _MAX_BYTES = 5 * limits.MAX_PIXELS
 _TOO_LARGE = f"The picture is larger than the limit of {limits.MAX_PIXELS // 10**6} megapixels."
 
@@ -24,7 +24,7 @@ def plain_path(name: str) -> str | None:
 
 
 def path_inside(folder: Path, name: str) -> Path:
-    """The file that a record names. Raises Unusable if the name, or a link on the way, leaves the folder."""
+    """The file that a record names. Raises UnusableError if the name, or a link on the way, leaves the folder."""
     plain = plain_path(name)
     if plain is None or not Path(os.path.realpath(folder / plain)).is_relative_to(os.path.realpath(folder)):
         message = f"The path {quoted(name)} leaves the data set's folder, so it is not opened."

@@ -16,7 +16,7 @@ _STRING_OR_BRACE = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}]', re.DOTALL)
 # Only the end of a longer response is read, which bounds the time that the searches take.
 _LONGEST_RESPONSE = 200_000
 _MARK_SHAPES = {"point": (2,), "segment": (2, 2), "bbox": (4,)}
-# A coordinate beyond this is moved here, where it scores as little and cannot overflow.
+# Coordinates are clamped to this value, which scores just as badly and cannot overflow.
 _FARTHEST = 1e6
 
 
@@ -37,7 +37,7 @@ def read_response(response: str) -> tuple[object, object]:
     """The answer and the annotation. Without an object that gives an answer, the whole text is the answer."""
     text = response[-_LONGEST_RESPONSE:].strip()
     ending = _ending(text)
-    # Of an ending that is more than one object, such as two code blocks, the first object counts.
+    # If the text ends in several objects, such as two code blocks, the first of them counts.
     closing = next(_objects([ending, *_places(ending)]), {})
     replies = (each for each in _objects(_places(text)[::-1]) if _is_reply(each))
     reply = closing if _is_reply(closing) else next(replies, {})

@@ -85,6 +85,7 @@ FACETS: dict[str, Callable[[InstanceSummary], str]] = {
 
 
 def facet_title(facet: str) -> str:
+    """The heading of a way to group instances."""
     return "Answer" if facet == "degree" else facet.capitalize()
 
 

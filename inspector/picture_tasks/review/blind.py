@@ -18,6 +18,7 @@ _ABOUT = re.compile(_PREFIX + "([0-9]{1,9})")
 
 
 def blind_subject(index: int) -> str:
+    """The subject of the note that records a blind answer to this instance."""
     return f"{_PREFIX}{index}"
 
 

@@ -135,7 +135,7 @@ class DegreeState:
         )
 
     def rejected_by(self, strategy: str) -> list[int]:
-        """The positions that a strategy rejects. To be skipped is a warning, and an accepted one is kept."""
+        """The positions that a strategy rejects. A skipped instance counts as warned unless accepted."""
         chosen = self.errors_kept | self._warned if strategy == "reject-warnings" else self.errors_kept
         return np.flatnonzero(chosen).tolist()
 

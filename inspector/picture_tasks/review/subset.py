@@ -35,7 +35,7 @@ _PICTURE_HINT = "Open the data set where its pictures are as they were checked, 
 def write_subset(
     snapshot: Snapshot, rejected: Container[int], source: Path, folder: Path, progress: Progress
 ) -> None:
-    """`source` is the folder to copy the pictures from."""
+    """Writes the kept instances into `folder`, with their pictures copied from `source`."""
     (folder / TRACES_FOLDER).mkdir(parents=True)
     (folder / ROWS_FILE).touch()
     progress("Writing the records", 0.1)
