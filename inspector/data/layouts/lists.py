@@ -27,6 +27,8 @@ from inspector.data.tables.text_table import MAX_COLUMNS, Dialect, TextTable, nu
 
 _Splitter = Callable[[pl.Series], pl.Series]  # from lines to lists of fields
 _PATH_FIRST = r"^(.*?\S\.[A-Za-z][A-Za-z0-9]{1,4})((?:\s+\S+)*)$"
+# A line that starts with a cell in quotes, or with a path and a comma.
+_AS_A_SPREADSHEET_SAVES = re.compile(r'"[^"]*"[\t,;|]"|[^\s,;|]+\.[A-Za-z][A-Za-z0-9]{1,4}[,;]')
 _MAX_WORDS = 3  # lines with more words than this, and no number among them, are sentences
 
 
@@ -46,6 +48,8 @@ def _is_table(file: InputFile, options: CaseOptions) -> bool:
     if not file.is_text or file.is_json:
         return True
     head = [line for line in file.text[:100_000].splitlines()[:50] if line.strip()]
+    if head and (head[0].startswith("sep=") or all(map(_AS_A_SPREADSHEET_SAVES.match, head))):
+        return True
     hints, rows = case_table_hints(options), [re.split(r"[\t,;|]", line) for line in head]
     if not head or all(
         len(row) == len(rows[0]) > 1 and not re.search(r"[\t |]", line)
@@ -82,14 +86,14 @@ def _lines(file: InputFile) -> pl.DataFrame:
     limits.check_count(file.path, file.text.count("\n"), 2 * limits.MAX_CASES, "lines")
     lines = pl.Series([file.unix_text.removesuffix("\x1a")]).str.split("\n").explode()
     rows = pl.DataFrame({"line": lines.str.strip_chars(" "), "place": numbered_places("line", len(lines))})
-    return rows.filter(pl.col("line").str.strip_chars() != "")
+    return rows.filter(pl.col("line").str.contains(r"[^\s|]"))
 
 
 def _way_to_split(lines: pl.Series) -> tuple[str, _Splitter]:
     """The separator, and how to get at the fields. A path can hold spaces, and so can a sentence."""
     for separator in "\t|":
-        # A few lines may lack their last fields.
-        if lines.str.contains(separator, literal=True).sum() >= 0.9 * len(lines):
+        # Some lines may have only their first field.
+        if 2 * lines.str.contains(separator, literal=True).sum() > len(lines) or lines.is_empty():
             return separator, partial(_fields, separator)
     words = _words(lines)
     first, sizes = words.list.first(), words.list.len()
@@ -105,7 +109,7 @@ def _way_to_split(lines: pl.Series) -> tuple[str, _Splitter]:
 
 
 def _fields(separator: str, lines: pl.Series) -> pl.Series:
-    return lines.str.split(separator)
+    return (lines.str.replace_all(r" *\| *", "|") if separator == "|" else lines).str.split(separator)
 
 
 def _words(lines: pl.Series) -> pl.Series:

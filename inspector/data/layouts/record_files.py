@@ -49,7 +49,7 @@ def _read(source: DatasetSource) -> Listing:
 
 def _names_records(cells: pl.DataFrame, content: str, listing: Listing) -> bool:
     """Headers such as `>positive`, or `s1` in every file, are no ids: different records share them."""
-    if cells["id"].has_nulls() or (cells["id"].str.strip_chars() == "").any():
+    if cells.is_empty() or cells["id"].has_nulls() or (cells["id"].str.strip_chars() == "").any():
         return False
     shared = cells.select((pl.col(content).n_unique().over("id") > 1).sum()).item()
     sizes = cells.group_by(listing.partition or pl.lit(0)).len()["len"]

@@ -84,12 +84,12 @@ def _fits(file: InputFile) -> bool:
 
 def _token_field(sentences: Sequence[_Sentence]) -> int:
     """Tokens come first, unless a position does. CoNLL-2012 has a document and a part before that."""
-    sample = [sentence.rows for sentence in sentences[:100]]
+    sample = [row for sentence in sentences[:100] for row in sentence.rows]
     for at in (0, 2):
-        if all(_is_numbered([row[at:] for row in rows]) for rows in sample):
+        if sum(_is_numbered([row[at:]]) for row in sample) > 0.9 * len(sample):
             return at + 1
     # Some corpora put the tag before the token.
-    rows = [row for rows in sample for row in rows if len(row) == 2]
+    rows = [row for row in sample if len(row) == 2]
     return int(bool(rows) and all(re.fullmatch(r"O|[BIESLU]-\S+", row[0]) for row in rows))
 
 
@@ -106,7 +106,7 @@ def _read(file: InputFile) -> TextTable:
             next((each[1] for each in map(_SENTENCE_ID.match, sentence.comments) if each), None)
         )
         cells["document"].append(document)
-        cells["text"].append(" ".join(row[min(field, len(row) - 1)] for row in rows))
+        cells["text"].append(" ".join(row[min(field, len(row) - 1)].strip() for row in rows))
     filled = {name: values for name, values in cells.items() if name == "text" or any(values)}
     return span_table(file, [sentence.span for sentence in sentences], filled)
 

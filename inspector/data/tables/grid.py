@@ -19,6 +19,7 @@ from inspector.data.tables.columns import missing
 from inspector.data.tables.text_table import MAX_COLUMNS, Dialect, Note, TableHints, TextTable, numbered
 
 HEAD_ROWS = 50
+_SENTENCE_WORDS = 6  # a column's name is seldom this long
 Indices = NDArray[np.int64]
 HEADER_HINT = f"Say which it is with {option('header')} or {option('no-header')}."
 Rows = Sequence[Sequence[str]]
@@ -226,7 +227,7 @@ def _names_over_numbers(head: Rows) -> bool:
 
 
 def _is_like_the_rest(rows: Rows) -> bool:
-    """Whether the first row looks like data: apart from its digits, one of its cells recurs below."""
+    """Whether the first row looks like data: the shape of one of its cells recurs below."""
     first, *rest = rows
     columns = [
         (top, below)
@@ -248,6 +249,11 @@ def _refuse_word_over_ids(file: str, ids: Sequence[str]) -> None:
 
 
 def _shape(cell: str) -> str:
+    """All names of one type of file have one shape, and so have all sentences."""
+    if found := re.fullmatch(r"\S+(\.[A-Za-z][A-Za-z0-9]{1,4})", cell.strip()):
+        return f"\0{found[1]}"
+    if len(cell.split()) >= _SENTENCE_WORDS:
+        return "\0"
     return re.sub(r"\d+", "0", cell.strip())
 
 

@@ -158,12 +158,13 @@ def test_single_file_of_records_is_an_unsplit_data_set(desk):
     ("name", "content", "place"),
     [
         ("a.fasta", "ACGT\n>a\nAA\n", "line 1: "),
+        ("a.fasta", "", "no case"),
         ("a.arff", HEADER + "1,no\n1,no,3\n", "line 8: "),
         ("a.arff", HEADER + "{5 1}\n", "line 7: "),
         ("a.arff", "@relation t\n@attribute x numeric\n", "@data"),
         ("a.json", squad(("p", "a")).replace('"question"', '"q"'), "data[0].paragraphs[0].qas[0]: "),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_broken_record_is_refused_with_its_place(desk, name, content, place):
     assert place in desk.refuses(desk.save(name, content))
@@ -198,6 +199,23 @@ def test_fields_between_bars_keep_their_commas_and_quotes(desk, suffix):
     assert imported.joined == [["a1.wav", "c3.wav"], ["b2.wav", "b3.wav"]]
     applied({"a1.wav": "test"})
     assert Path(f"fixed/test.{suffix}").read_text().endswith('so\na1.wav|p1|"Yes, he said\n')
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a1.wav | so it is\n|\nb2.wav | go on\n",
+        '"a1.wav"|"so it is"\n"b2.wav"|"go on"\n',
+        "sep=|\na1.wav|so it is\nb2.wav|go on\n",
+        "a1.wav;so it is\nb2.wav;go on\n",
+    ],
+)
+def test_list_reads_alike_as_a_spreadsheet_saves_it(desk, text):
+    cases = desk.imports(desk.save("all.txt", text)).document["cases"]
+    assert [list(case.values()) for case in cases] == [
+        ["a1.wav", "all", "so it is"],
+        ["b2.wav", "all", "go on"],
+    ]
 
 
 def test_ragged_lines_and_lines_with_a_hash_are_cases(desk):

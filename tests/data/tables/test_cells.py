@@ -90,3 +90,8 @@ def test_column_name_is_never_a_pattern(desk, suffix):
     )
     sets = save("l", {"^f$": ["b"], "^t$": ['["c"]']})
     assert desk.imports(cases, "--links", sets, *options.split()[:4], "--from", "^f$").joined == [["b", "c"]]
+
+
+def test_first_row_of_sentences_is_a_case(desk):
+    rows = "the cat sat on the mat\tle chat est sur le tapis\nwe all went home after that\ton est parti\n"
+    assert len(desk.imports(desk.save("t.tsv", rows)).cases) == 2
