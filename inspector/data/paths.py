@@ -58,6 +58,8 @@ def files_named(paths: pl.Series, base: Path, folder: Path, files: Sequence[str]
     # Most cells spell their file as the folder does. Only the others need a closer look.
     others = (path_under(base, cell) for cell in paths.filter(~cells.is_in(names.implode())))
     spelled = pl.Series([storable(relative_name(path, folder)) for path in others if path], dtype=pl.String)
+    if spelled.is_empty():
+        return names.filter(names.is_in(cells.implode())).to_list()
     return names.filter(tidied(names).is_in(tidied(pl.concat([cells, spelled])).implode())).to_list()
 
 
@@ -140,7 +142,8 @@ def _identity(folder: str, name: str) -> Hashable:
     """A key that is equal for two paths to one file. A file that is not here is known by its path."""
     path = _with_slashes(folder, name)
     is_remote = path.startswith("//") or "://" in path
-    path = path if is_remote else os.path.join(folder, path)  # noqa: PTH118 (a Path is slow to make)
+    is_absolute = is_remote or path.startswith("/") or (os.name == "nt" and path[1:2] == ":")
+    path = path if is_absolute else f"{folder}/{path}"  # A Path is slow to make.
     spellings = (
         [path] if path.isascii() else [path, *(unicodedata.normalize(form, path) for form in ("NFC", "NFD"))]
     )

@@ -1,5 +1,6 @@
 """A folder of files that has no partitions yet. Its subfolders, if it has any, are the classes."""
 
+import posixpath
 from dataclasses import replace
 
 from inspector.base.holes import Answer
@@ -8,6 +9,7 @@ from inspector.data.layouts.file_tree import checked_names, read_tree
 from inspector.data.layouts.folders import has_inner_partitions
 from inspector.data.layouts.homes import Home, files_in, may_be_partition
 from inspector.data.layouts.listing import DatasetLayout, DatasetSource, Listing
+from inspector.data.layouts.samples import names_inputs
 from inspector.data.names import UNSPLIT
 
 
@@ -21,7 +23,9 @@ def _read(source: DatasetSource) -> Listing:
     names = checked_names(source)
     # A script beside the classes is no case, unless the cases are scripts.
     data = [name for name in names if not is_inert(name)]
-    homes = [Home(UNSPLIT, "")]
+    # A folder such as `Dataset` may hold all the classes.
+    common = posixpath.commonpath(list({posixpath.dirname(name) for name in data}) or [""])
+    homes = [Home(UNSPLIT, common if "/" not in common and not names_inputs(common) else "")]
     _, listing = read_tree(source, homes, files_in(homes, data if 2 * len(data) > len(names) else names))
     if sum(may_be_partition(path.name) for path in source.subfolders) < 2:
         return listing

@@ -139,7 +139,7 @@ def read_tree(
     """`files` is as `homes.files_in` gives it. A case's id is its path, since names repeat across folders."""
     root, is_index = source.path, pl.col("path").str.contains(USUAL_INDEX)
     samples = find_samples(files.filter(~is_index), channel)
-    outside = [] if source.picked else sorted(set(source.files).difference(files["path"]))
+    outside = [] if source.picked else sorted(set(source.files).difference(files["path"].to_list()))
     candidates = [*files.filter(is_index)["path"], *outside, *samples.strays]
     indexes = find_indexes(source, candidates, samples, homes)
     labels = None if source.picked else _class_folders(samples.cases)

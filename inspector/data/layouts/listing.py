@@ -18,7 +18,7 @@ from inspector.base.holes import Answer, Hole
 from inspector.base.jsonfile import object_members
 from inspector.base.progress import Progress, silent
 from inspector.base.spelling import option
-from inspector.base.words import listed, quoted
+from inspector.base.words import quoted
 from inspector.data.files import (
     CLUTTER,
     glob_test,
@@ -26,7 +26,6 @@ from inspector.data.files import (
     may_be_case,
     refuse_broken_names,
     relative_name,
-    some_of,
     walk,
     within,
 )
@@ -236,16 +235,6 @@ def names_origin(folder: Path, names: Sequence[str]) -> Provenance:
 
 def short_digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
-
-
-def unread_note(partitions: str, unread: Sequence[Path]) -> list[Note]:
-    names = [storable(path.name) for path in unread]
-    return [Note(f"The partitions are the {partitions}. Not read: {listed(names)}.")] if names else []
-
-
-def left_out_note(files: Iterable[str], used: Collection[str]) -> list[Note]:
-    names = [name for name in files if name not in used]
-    return [Note(f"Left out, as no case or label: {some_of(names, 'file')}.")] if names else []
 
 
 def case_table_hints(options: CaseOptions) -> TableHints:

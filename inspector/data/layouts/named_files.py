@@ -1,7 +1,6 @@
 """Columns whose cells name files: by a path, or by a name such as `a.jpg` or `a` of a file in a subfolder."""
 
 import posixpath
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -13,6 +12,7 @@ from inspector.base.words import free_name, quoted
 from inspector.data.files import glob_test, is_inert, relative_name, stem_of
 from inspector.data.layouts.listing import DatasetWriter, Listing
 from inspector.data.layouts.output import Correction, DatasetOutput
+from inspector.data.layouts.samples import names_companions
 from inspector.data.names import ID, LABEL, PARTITION, PATH, is_partition_name, partition_word, rank_of
 from inspector.data.paths import any_file_in
 from inspector.data.tables import columns
@@ -23,9 +23,6 @@ _MAX_FILES = 64  # in one cell
 _QUOTED_FILE = r"""["'][^"']+\.[A-Za-z][A-Za-z0-9]{1,4}["']"""
 _FILE_LIST = rf"""^[\[{{\s]+((["']bytes["']: ?(null|None), ?)?["']path["']: ?)?{_QUOTED_FILE}|^\[\]$"""
 _MAX_LENGTH = 1_000
-_COMPANION = re.compile(
-    r"(?i)mask|label|annot|seg(?![a-z])|segmentation|ground.?truth|(?<![a-z])gt(?![a-z])|depth"
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,12 +84,7 @@ def _is_home(folder: str, partition: str) -> bool:
 
 
 def _is_companion(name: str) -> bool:
-    return bool(_COMPANION.search(name.rpartition("/")[0])) or name.endswith((".xml", ".json", ".txt"))
-
-
-def names_companion(column: str) -> bool:
-    """Whether a column's name says that its files are masks or the like, which are not compared."""
-    return bool(_COMPANION.search(column))
+    return names_companions(name.rpartition("/")[0]) or name.endswith((".xml", ".json", ".txt"))
 
 
 def with_named_files(listing: Listing) -> Listing:
@@ -110,7 +102,9 @@ def with_named_files(listing: Listing) -> Listing:
             found = None
         elif (found := _looked_up(folder, listing, name, partitions, is_first=not paths)) is None:
             continue
-        if paths and names_companion(name):
+        # A list has no names for its columns, but the folder of its masks has one.
+        folders = {posixpath.basename(posixpath.dirname(cell)) for cell in cells.gather(_sample(cells))}
+        if paths and (names_companions(name) or all(map(names_companions, folders))):
             _add(companions, found or [[cell] if cell else [] for cell in cells])
         elif found is None:
             paths.append(name)
@@ -158,7 +152,7 @@ def _candidates(listing: Listing, partition: str | None) -> list[str]:
         name for name in listing.table.cells.columns if name != partition and name not in listing.table.binary
     ]
     usual = [*columns.usual_columns(names, PATH), *columns.usual_columns(names, ID)]
-    return sorted(dict.fromkeys([*usual, *names]), key=names_companion)
+    return sorted(dict.fromkeys([*usual, *names]), key=names_companions)
 
 
 def _sample(cells: pl.Series) -> list[int]:

@@ -29,7 +29,7 @@ _RECORDING = re.compile(r"(?i)\.(wav|flac|mp3|ogg|opus|m4a|aac|aiff?|sph|mp4|avi
 _ANNOTATION = re.compile(r"(?i)\.(xml|json|ann|lab|textgrid|phn|wrd|rttm|srt|vtt|pts|ya?ml)$")
 _TABLE = re.compile(r"(?i)\.(csv|tsv|jsonl?|parquet|xlsx?|np[yz]|pkl|h5)(\.gz)?$")
 # Digits are no suffix: DICOM files are often named by a number such as 1.2.840.113.
-_SUFFIX = r"(\.[A-Za-z][A-Za-z0-9]{0,7})(\.gz)?$"
+_SUFFIX = r"\.[A-Za-z][A-Za-z0-9]{0,7}(?:\.gz)?$"
 _MAX_PARTS = 6
 
 
@@ -57,9 +57,9 @@ def _has_word(words: str, name: str) -> bool:
 
 
 @cache
-def names_companions(folder: str) -> bool:
-    """Whether a folder's name is one for labels, such as `masks` or `ground_truth`."""
-    return _has_word(_COMPANION, folder)
+def names_companions(name: str) -> bool:
+    """Whether the name of a folder or a column is one for labels, such as `masks` or `trainannot`."""
+    return _has_word(f"(?:train|val|test)?(?:{_COMPANION})(?:path|file)?", name)
 
 
 @cache
@@ -98,7 +98,7 @@ class _Contents:
 
     @cached_property
     def stems(self) -> set[str]:
-        return set(self.files["stem"])
+        return set(self.files["stem"].to_list())
 
     @cached_property
     def suffix(self) -> str:
@@ -155,16 +155,19 @@ def top_parts(files: pl.DataFrame) -> set[str]:
 def _named(files: pl.DataFrame, channel: str) -> pl.DataFrame:
     """Add each file's folder, its stem without role words, its suffix, and what its role words say."""
     stem, folder = pl.col("stem"), pl.col("folder")
-    name = pl.col("inner").str.extract(r"([^/]*)$")
-    files = files.with_columns(folder=pl.col("inner").str.replace(r"/?[^/]*$", ""), stem=name).with_columns(
-        stem.str.replace(_SUFFIX, ""), suffix=stem.str.extract(_SUFFIX, 0).fill_null("").str.to_lowercase()
-    )
+    name = pl.col("inner").str.split("/").list.last()
+    files = files.with_columns(
+        folder=pl.col("inner").str.strip_suffix(name).str.strip_suffix("/"), stem=name
+    ).with_columns(stem.str.replace(_SUFFIX, ""), suffix=stem)
+    files = files.with_columns(pl.col("suffix").str.strip_prefix(stem).str.to_lowercase())
     label_end = rf"(?i)(^|[-_. ])((gtfine|gtcoarse)_\w+|({_COMPANION})([-_]?\d\d?)?)$"
     channel_end, input_end = (rf"(?i)(^|[-_. ])({words})$" for words in (channel, _INPUT))
     start = rf"(?i)^({_COMPANION}|{_INPUT})([-_ ]+|(\d))"
     # A role word in front counts only if it is the folder's habit, since "mask_1" can be any picture.
-    has_start = stem.str.contains(start) & (stem.str.contains(start).mean().over(folder) >= 0.8)
-    has_end = stem.str.contains(label_end) & ~has_start
+    has_start, has_end = pl.col("has_start"), pl.col("has_end")
+    files = files.with_columns(has_start=stem.str.contains(start), has_end=stem.str.contains(label_end))
+    files = files.with_columns(has_start & (has_start.mean().over(folder) >= 0.8))
+    files = files.with_columns(has_end & ~has_start)
     files = files.with_columns(
         is_label=has_end | (has_start & stem.str.contains(rf"(?i)^({_COMPANION})")),
         is_channel=stem.str.contains(channel_end),
@@ -193,22 +196,17 @@ def _named(files: pl.DataFrame, channel: str) -> pl.DataFrame:
 
 def _part_folders(files: pl.DataFrame) -> dict[str, bool]:
     """The folders that hold one part of each sample, and whether that part is a companion."""
+    by_folder = files.select("folder", "stem", "suffix").partition_by("folder", as_dict=True)
+    tree: dict[str, dict[str, list[pl.DataFrame]]] = {}
+    for (folder,), own in by_folder.items():
+        steps = [*filter(None, folder.split("/")), ""]
+        for at, step in enumerate(steps):
+            tree.setdefault("/".join(steps[:at]), {}).setdefault(step, []).append(own)
     parts: dict[str, bool] = {}
-    steps = pl.col("folder").str.split("/")
-    files, depth = files.select("stem", "suffix", steps=steps), 0
-    while not files.is_empty():
-        level = files.with_columns(
-            parent=pl.col("steps").list.head(depth).list.join("/"),
-            child=pl.col("steps").list.get(depth, null_on_oob=True).fill_null(""),
-        )
-        branching = level.filter(pl.col("child").n_unique().over("parent").is_between(2, 2 * _MAX_PARTS))
-        for (parent,), below in branching.partition_by("parent", as_dict=True).items():
-            children = {
-                name: _Contents(each) for (name,), each in below.partition_by("child", as_dict=True).items()
-            }
-            found = _aligned(children)
+    for parent, children in tree.items():
+        if 1 < len(children) <= 2 * _MAX_PARTS:
+            found = _aligned({name: _Contents(pl.concat(each)) for name, each in children.items()})
             parts |= {f"{parent}/{name}".lstrip("/"): found[name] for name in found if name}
-        files, depth = level.filter(pl.col("child") != "").drop("parent", "child"), depth + 1
     return parts
 
 
@@ -227,6 +225,8 @@ def _aligned(folders: Mapping[str, _Contents]) -> dict[str, bool]:
         ),
     )
     ours, is_named = folders[main], not main or names_inputs(main)
+    if not is_named and len(folders) > _MAX_PARTS:
+        return {}
     matching = {
         name: theirs
         for name, theirs in folders.items()

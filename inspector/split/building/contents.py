@@ -10,7 +10,7 @@ from inspector.base.errors import refusal
 from inspector.base.words import quoted
 from inspector.data.cases import Cases
 from inspector.data.column_roles import counts_rows
-from inspector.data.layouts.named_files import names_companion
+from inspector.data.layouts.samples import names_companions
 from inspector.data.paths import path_under
 from inspector.data.tables import columns
 from inspector.data.tables.frame import files_in
@@ -50,7 +50,7 @@ def contents_of(cases: Cases, text: Sequence[str], vectors: VectorSources) -> Ca
 def file_columns(cases: Cases) -> list[str]:
     """The columns whose files are compared. Of several columns of bytes, masks and the like are not."""
     if binary := _binary_columns(cases):
-        return [name for name in binary if not names_companion(name)] or [binary[0]]
+        return [name for name in binary if not names_companions(name)] or [binary[0]]
     has_paths = cases.paths is not None and (cases.paths != "").any()
     return [str(cases.columns.path), *cases.listing.more_paths] if has_paths else []
 
