@@ -66,7 +66,7 @@ class FileTree:
             and not correction.is_new_split
             and len({home.folder for home in self.homes}) < len(self.homes)
         ):
-            cause = f"Its partitions share a folder, so {quoted(paths[moved[0]])} has nowhere to move."
+            cause = f"The partitions share a folder, so {quoted(paths[moved[0]])} has nowhere to move."
             raise refusal(self.root, cause, "Repair by excluding cases, or give each partition a folder.")
         labelled = {correction.before[row] for row in companions}
         partly = {name for row, name in enumerate(correction.before) if row not in companions}

@@ -52,7 +52,9 @@ def rewritten(kept: TakenRows, added: Iterable[TakenRows] = ()) -> bytes:
     assert file is not None
     if file.is_workbook:
         hint = "Take the export's split.csv, or save the sheet as CSV and import that."
-        raise refusal(file.path, "Is a workbook, which cannot be written with its formulas and styles.", hint)
+        raise refusal(
+            file.path, "The file is a workbook, which cannot be written with its formulas and styles.", hint
+        )
     if kept.table.rewrite:
         return file.stored(kept.table.rewrite(kept, added))
     if not file.is_text:
@@ -181,7 +183,7 @@ def _field(text: str, table: TextTable, was_quoted: bool = False) -> str:
     if table.dialect.is_quoted and (breaks_row or was_quoted or '"' in text):
         return '"' + text.replace('"', '""') + '"'
     if breaks_row:
-        cause = f"Has no quoted cells, so it cannot hold {quoted(text)}."
+        cause = f"The file has no quoted cells, so it cannot hold {quoted(text)}."
         raise refusal(table.file, cause, "Save the tables as CSV or Parquet, and import them again.")
     return text
 

@@ -95,7 +95,7 @@ def refuse_changes(cases: Cases, reviewed: Outcome[SplitState], progress: Progre
     if (recorded.cases or split.metadata.scanned_files) and not faults:
         faults += [Fault("", text) for text in changed_files(split, recorded, cases.listing.base, progress)]
     if faults:
-        first = Fault("", "Is not the data set that was reviewed.", _CHANGED)
+        first = Fault("", "This is not the data set that was reviewed.", _CHANGED)
         raise InputError(cases.table.file, [first, *faults[:20]], len(faults) + 1)
 
 

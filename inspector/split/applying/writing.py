@@ -74,14 +74,12 @@ def write_dataset(
             _keep_empty_folders(output)
         output.finish(request.link, part_of_job(progress, 0.3, 0.5))
         indexes = _indexes(cases, output)
-        _check(
-            decisions,
-            request,
-            output,
-            files,
-            {*owned, *indexes, *cases.listing.roles.companions},
-            part_of_job(progress, 0.8, 0.2),
-        )
+        understood = {*owned, *indexes, *cases.listing.roles.companions}
+        # Other folds are splits of their own, unless they share a file that is gone.
+        if owned <= kept or cases.listing.base != output.root:
+            other_folds = set(cases.listing.files.ignore).difference(cases.columns.ignore)
+            understood.update(filter(glob_test(list(other_folds)), names))
+        _check(decisions, request, output, files, understood, part_of_job(progress, 0.8, 0.2))
         if root:
             _lead_to_new_folder(output, indexes, request.output, cases.columns.encoding)
     if owned and root is None:

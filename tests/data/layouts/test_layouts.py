@@ -18,7 +18,7 @@ from inspector.split.building.contents import contents_of
 from inspector.split.building.opened_files import is_importable
 from inspector.split.building.pipeline import Pipeline
 from inspector.split.building.request import ImportRequest
-from tests.split.importing.examples import EXPECTED, copy_example
+from tests.split.applying.examples import EXPECTED, copy_example
 
 BOX = "0 0.5 0.5 0.2 0.2\n"
 

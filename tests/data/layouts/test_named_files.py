@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.data.test_inventory import picture
-from tests.split.importing.examples import applied, tree
+from tests.split.applying.examples import applied, tree
 
 SEEDS = {"a1": 1, "b2": 2, "c3": 1, "d4": 4}  # c3 is a copy of a1
 PARTS = {"train": ["a1", "b2"], "test": ["c3", "d4"]}

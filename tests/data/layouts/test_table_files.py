@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 
 from tests.data.test_inventory import picture
-from tests.split.importing.examples import applied
+from tests.split.applying.examples import applied
 
 
 def tables(desk, names, card=None):

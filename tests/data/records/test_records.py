@@ -9,7 +9,7 @@ import pytest
 from Bio import SeqIO
 from scipy.io import arff
 
-from tests.split.importing.examples import applied, not_applied, reviewed
+from tests.split.applying.examples import applied, not_applied, reviewed
 
 
 def treebank(name, *words):

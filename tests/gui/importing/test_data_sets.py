@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from inspector.gui.widgets import WRONG
-from tests.split.importing.examples import FOLDER, tree
+from tests.split.applying.examples import FOLDER, tree
 
 pytestmark = pytest.mark.slow
 

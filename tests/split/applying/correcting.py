@@ -19,9 +19,9 @@ def read(source, **options):
     return cases_in(read_listing(source, CaseOptions(**options), ()), CaseOptions(**options))
 
 
-def corrected(source, partitions, labels=None, writer=None, **request):
+def corrected(source, partitions, labels=None, writer=None, fold=None, **request):
     """`partitions` has the new one of some ids, or None. `writer` stands in for the layout's own."""
-    cases = read(source)
+    cases = read(source, fold=fold)
     assert set(partitions) <= set(cases.ids), list(cases.ids)
     if writer:
         cases = replace(cases, listing=replace(cases.listing, write=writer))
@@ -36,10 +36,10 @@ def corrected(source, partitions, labels=None, writer=None, **request):
     return folder
 
 
-def refused(source, partitions):
+def refused(source, partitions, fold=None):
     """The files or cases that the refusal names."""
     try:
-        corrected(source, partitions)
+        corrected(source, partitions, fold=fold)
     except InputError as error:
         return [fault.place.strip('"') for fault in error.faults if fault.place] or [error.message]
     return []

@@ -212,3 +212,10 @@ def test_moved_row_goes_to_the_shard_of_its_class(tmp_path):
     }
     folder = corrected(save(tmp_path / "set", files), {"train-neg": "test"})
     assert ">train-neg\n" in (folder / "test/neg.fasta").read_text()
+
+
+@pytest.mark.parametrize(("after", "stale"), [("test", []), (None, ["fold_1.csv"])])
+def test_other_folds_are_stale_only_if_they_lose_a_file(tmp_path, after, stale):
+    table = "path,split\nimg/a1.png,train\nimg/a2.png,train\nimg/a3.png,test\n"
+    files = {"fold_0.csv": table, "fold_1.csv": table} | {f"img/a{n}.png": n for n in "123"}
+    assert refused(save(tmp_path / "set", files), {"img/a1.png": after}, fold=0) == stale

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import random
 import subprocess
 import sys
 from pathlib import Path
@@ -11,7 +12,9 @@ import pytest
 from PIL import Image
 
 import inspector
-from tests.split.importing.examples import applied, copy_example, reviewed, tree
+from tests.data.datasets import draw, write
+from tests.split.applying.examples import applied, copy_example, reviewed, tree
+from tests.support import run
 
 pytestmark = pytest.mark.slow
 
@@ -70,6 +73,45 @@ def test_supervision_loads_a_yolo_folder(desk):
         "data = sv.DetectionDataset.from_yolo('fixed/test/images', 'fixed/test/labels', 'fixed/data.yaml')\n"
         "print(json.dumps({os.path.basename(path): len(boxes) for path, boxes in data.annotations.items()}))"
     ) == {"img_te1.jpg": 1, "img_va0.jpg": 2}
+
+
+def first_split(layout):
+    write(Path("set"), layout, draw(random.Random(0), {"": 8}))
+    outcome = run("split", "set", "-o", "new", "--sizes", "train=75,val=25", "--by", "exact", "--workers", 1)
+    assert outcome.exit_code == 0, outcome.output
+
+
+def test_pycocotools_loads_a_first_split(desk):
+    from pycocotools.coco import COCO
+
+    first_split("panoptic")
+    for name, size in (("train", 6), ("val", 2)):
+        coco = COCO(f"new/annotations/instances_{name}.json")
+        assert {each["note"] + ".png" for each in coco.anns.values()} == set(tree(f"new/images/{name}"))
+        assert len(coco.imgs) == len(tree(f"new/annotations/panoptic_{name}")) == size
+
+
+def test_supervision_loads_a_first_split(desk):
+    first_split("yolo")
+    assert printed_by(
+        "import json, supervision as sv\n"
+        "data = sv.DetectionDataset.from_yolo('new/images/val', 'new/labels/val', 'new/data.yaml')\n"
+        "print(json.dumps([len(boxes) for boxes in data.annotations.values()]))"
+    ) == [1, 1]
+
+
+def test_datasets_loads_a_repository_with_new_partitions(desk, datasets):
+    info = "dataset_info:\n  splits:\n  - name: train\n    num_bytes: 9\n    num_examples: 8\n"
+    configs = "configs:\n- config_name: default\n  data_files:\n  - split: train\n    path: data/train-*\n"
+    desk.save("set/README.md", f"---\n{info}{configs}---\n")
+    for at in range(2):
+        rows = datasets.Dataset.from_dict(
+            {"id": [f"r{at}{n}" for n in range(4)], "x": [at * 4 + n for n in range(4)]}
+        )
+        rows.to_parquet(f"set/data/train-0000{at}-of-00002.parquet")
+    outcome = run("split", "set", "-o", "new", "--sizes", "train=75,val=25", "--by", "exact")
+    assert outcome.exit_code == 0, outcome.output
+    assert datasets.load_dataset("new", cache_dir="cache").num_rows == {"train": 6, "val": 2}
 
 
 def pictures(datasets):

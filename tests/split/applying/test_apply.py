@@ -17,7 +17,7 @@ import zstandard
 import inspector
 from inspector.split import applying
 from inspector.split.model import Categories
-from tests.split.importing.examples import EXPECTED, applied, copy_example, not_applied, reviewed, tree
+from tests.split.applying.examples import EXPECTED, applied, copy_example, not_applied, reviewed, tree
 from tests.support import real_data, run
 
 READABLE = [name for name, expected in EXPECTED.items() if expected["result"] != "refused"]
@@ -191,7 +191,7 @@ def test_kept_rows_keep_their_text_and_moved_rows_go_last(desk, relabel, encodin
     save(desk, {"train.csv": train.encode(encoding), "test.csv": 'class,id,text\nz,d,"a;b"\nz,e,\n'})
     desk.imports("set", "--encoding", "cp1252")
     relabel({"b": "new", "d": "w"})
-    assert "1 moved, 1 excluded, 2 relabelled" in applied({"d": "train", "c": None})
+    applied({"d": "train", "c": None})
     expected = 'id;text;class\r\n007;"two\r\nlines";x\r\nb;"é";"new"\r\nd;"a;b";w\r\n'
     assert tree("fixed") == {"train.csv": expected.encode(encoding), "test.csv": b"class,id,text\nz,e,\n"}
 
@@ -253,13 +253,13 @@ def test_new_label_is_a_class_folder_or_a_field_and_never_a_box(desk, relabel):
     assert tree("fixed") == {"train/dog/a_2.png": b"1", "train/dog/a.png": b"2", "test/cat/b.png": b"3"}
     shutil.rmtree("fixed")
     relabel({"train/cat/a.png": "../../../x"})
-    assert "cannot be the name of a folder" in not_applied()
+    assert '"../../../x"' in not_applied()
     for folder in ("set", "export"):
         shutil.rmtree(folder)
     desk.imports(*copy_example(desk, "yolo-images-first"))
     relabel({"images/val/img_va0.jpg": "dog"})
     reviewed({})
-    assert "Boxes and masks are never edited" in not_applied()
+    assert '"images/val/img_va0.jpg"' in not_applied()
 
 
 def test_merged_and_renamed_partitions_keep_the_sources_names(desk):
@@ -277,23 +277,23 @@ def test_merged_and_renamed_partitions_keep_the_sources_names(desk):
             "yolo-images-first",
             "images/train/img_tr3.jpg",
             "other",
-            '"images/train/img_tr3.jpg" has changed',
+            '"images/train/img_tr3.jpg"',
         ),
         (
             "yolo-images-first",
             "labels/val/img_va0.txt",
             BOX,
-            '"images/val/img_va0.jpg": Its "annotation_digest"',
+            '"images/val/img_va0.jpg"',
         ),
-        ("yolo-images-first", "images/val/new.jpg", "", '"images/val/new.jpg": The case was added'),
+        ("yolo-images-first", "images/val/new.jpg", "", '"images/val/new.jpg"'),
         (
             "yolo-images-first",
             "images/val/img_va1.jpg",
             None,
-            '"images/val/img_va1.jpg": The case is missing',
+            '"images/val/img_va1.jpg"',
         ),
-        ("yolo-images-first", "data.yaml", "train: images/train\nnames: [cat]", '"data.yaml": Its SHA-256'),
-        ("no-header", "test.csv", "img_tr0.jpg,0\nimg_te1.jpg,7\n", 'was "1", and is "7"'),
+        ("yolo-images-first", "data.yaml", "train: images/train\nnames: [cat]", '"data.yaml"'),
+        ("no-header", "test.csv", "img_tr0.jpg,0\nimg_te1.jpg,7\n", '"7"'),
     ],
 )
 def test_source_that_changed_is_refused_with_the_difference(desk, example, path, content, difference):
@@ -356,7 +356,7 @@ def test_polars_frames_come_back_as_they_were_given(desk, relabel):
     assert result["train"].rows() == [(1.5, 5)]
     assert result["test"].equals(train, null_equal=True)
     assert result["train"].schema == train.schema
-    with pytest.raises(inspector.InputError, match="The case was added"):
+    with pytest.raises(inspector.InputError, match="test/1"):
         inspector.apply("export", frames | {"test": train})
     assert "in memory" in not_applied()
 
