@@ -78,12 +78,14 @@ def _from_folder(model: ModelFile, folder: Path) -> Path:
 
 
 def _from_hub(model: ModelFile, progress: Progress) -> Path:
-    from huggingface_hub import try_to_load_from_cache
+    from huggingface_hub.constants import HF_HUB_CACHE
 
-    cached = try_to_load_from_cache(model.repository, model.name, revision=model.revision)
-    if isinstance(cached, str) and _is_sound(model, Path(cached)):
-        return Path(cached)
-    path = _download(model, progress, again=isinstance(cached, str))
+    # This is the documented layout of the hub's cache. The hub's own lookup takes half a second to import.
+    repository = Path(HF_HUB_CACHE, "--".join(["models", *model.repository.split("/")]))
+    cached = repository / "snapshots" / model.revision / model.name
+    if _is_sound(model, cached):
+        return cached
+    path = _download(model, progress, again=os.path.isfile(cached))  # noqa: PTH113 (never raises)
     if not _is_sound(model, path):
         cause = f"The download of the model {model.repository} is damaged: its SHA-256 is wrong."
         raise ModelError(path, [Fault("", cause, "Try again, which downloads it anew.")])

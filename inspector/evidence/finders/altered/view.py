@@ -79,6 +79,7 @@ class View:
         self.whole, self.origin = grey, (left, top)
         self._box = slice(top, top + height), slice(left, left + width)
         self._is_padded = cv2.contourArea(outline) < 0.97 * (width - 1) * (height - 1)
+        self._has_ground_around = cv2.contourArea(outline) < 0.9 * grey.size
         self.grey = grey[self._box]
         self.outline = (outline - self.origin).astype(np.float32)
 
@@ -88,7 +89,7 @@ class View:
 
     def on_ground_of(self, other: "View") -> "View | None":
         """This picture on the plain ground of the other, if they have different ones."""
-        if not self.ground or not other.ground:
+        if not (self.ground and other.ground and self._has_ground_around and other._has_ground_around):
             return None
         if abs(self.ground.grey - other.ground.grey) <= _PADDING_TOLERANCE:
             return None
