@@ -192,3 +192,26 @@ def test_the_order_of_the_cases_changes_no_score(tmp_path, monkeypatch):
     monkeypatch.setenv("INSPECTOR_HOME", str(tmp_path))
     backward = scanned(files[::-1]).finders[1].matches.scores
     assert sorted(forward) == sorted(backward) != []
+
+
+@pytest.mark.parametrize("many", [False, True])
+def test_pictures_of_any_shape_are_compared_without_an_error(many):
+    rng = np.random.default_rng(0)
+    shapes = [(1, 1), (2, 2), (1, 3000), (3000, 1), (3, 400), (9, 9), (4000, 14), (20, 200)]
+    files = [encoded(Image.fromarray(rng.integers(256, size=shape, dtype=np.uint8))) for shape in shapes]
+    files += [encoded(Image.new("L", (30 + at, 30), at)) for at in range(16 if many else 2)]
+    strip = scene(0, (900, 30))
+    found = scanned([*files, encoded(strip), encoded(strip, "JPEG")])
+    assert (found.unreadable, linked(found)) == ({}, {(len(files), len(files) + 1)})
+
+
+def test_a_set_of_blank_pictures_has_no_links():
+    assert linked(scanned([encoded(Image.new("L", (30 + at, 30))) for at in range(25)])) == set()
+
+
+def test_a_second_scan_takes_features_and_scores_from_the_cache(monkeypatch):
+    files = jpegs(scene(seed // 2, (60, 45)).rotate(seed % 2 * 180) for seed in range(22))
+    first = as_links(scanned(files)).rows()
+    monkeypatch.setattr(search, "compare", None)
+    monkeypatch.setattr(proposals.ResNet, "features", None)
+    assert (as_links(scanned(files)).rows(), len(first)) == (first, 11)

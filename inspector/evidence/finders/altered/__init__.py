@@ -45,7 +45,7 @@ def find_altered(inputs: FinderInput, threshold: float, progress: Progress) -> M
     def with_twins(pictures: Indices) -> Indices:
         return np.sort(np.concatenate([twins_of.get(case, [case]) for case in cases[pictures]]))
 
-    is_kept = (search.scores >= FLOOR) & ~search.has_other_objects
+    is_kept = (search.scores >= FLOOR) & ~search.is_unclear
     unclear = [with_twins(group) for group in search.unclear_groups()]
     return Matches(
         _METHOD,

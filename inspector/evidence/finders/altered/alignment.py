@@ -123,7 +123,8 @@ def overlay(first: View, second: View, found: Array, side: int) -> Overlay | Non
     shared, areas = shared_area(first, second, found)
     if shared < max(1, _MIN_OVERLAP * min(areas)):
         return None
-    scale = min(1, zoom, side / np.sqrt(shared))
+    # A strip, such as a line of handwriting, keeps half as many pixels across.
+    scale = min(1, zoom, side / min(np.sqrt(shared), 2 * min(first.grey.shape)))
     one, other = _scaled(first, scale), _scaled(second, scale / zoom)
     return Overlay(one, other, resizing(second.grey, other.grey) @ found @ resizing(one.grey, first.grey))
 

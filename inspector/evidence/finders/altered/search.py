@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-from inspector.base.arrays import NO_PAIRS, Flags, Indices, distinct_pairs, leads, pair_keys
+from inspector.base.arrays import NO_PAIRS, Flags, Floats, Indices, distinct_pairs, leads, pair_keys
 from inspector.base.progress import Progress, part_of_job
 from inspector.evidence.finders.altered.cached_work import CachedWork
 from inspector.evidence.finders.altered.comparison import compare
@@ -34,12 +34,15 @@ class Search:
         self._results = np.empty(0, _RESULT)
 
     @property
-    def scores(self) -> np.ndarray:
+    def scores(self) -> Floats:
         return self._results["score"].astype(float).round(4)
 
     @property
-    def has_other_objects(self) -> Flags:
-        return self._results["has_other_objects"]
+    def is_unclear(self) -> Flags:
+        """For each pair, whether it differs in solid objects, and no chain of links joins it anyway."""
+        linked = leads(self._count, self.pairs[self._is_link()])
+        is_unclear: Flags = self._results["has_other_objects"] & np.not_equal(*linked[self.pairs.T])
+        return is_unclear
 
     def run(self, progress: Progress) -> None:
         everyone = np.arange(self._count)
@@ -69,13 +72,15 @@ class Search:
         return _members(self._groups())
 
     def unclear_groups(self) -> list[Indices]:
-        """Pictures that agree except for solid objects, and that no chain of links joins anyway."""
-        linked, is_alike = leads(self._count, self.pairs[self._is_link()]), self.scores >= self._threshold
+        """The pictures that hang together if unclear pairs count as links, and that otherwise would not."""
+        is_alike = self.scores >= self._threshold
         alike = leads(self._count, self.pairs[is_alike])
-        return [each for each in _members(alike) if np.ptp(linked[each])]
+        unclear = set(alike[self.pairs[is_alike & self.is_unclear, 0]].tolist())
+        return [each for each in _members(alike) if each[0] in unclear]
 
     def _is_link(self) -> Flags:
-        return (self.scores >= self._threshold) & ~self.has_other_objects
+        is_link: Flags = (self.scores >= self._threshold) & ~self._results["has_other_objects"]
+        return is_link
 
     def _groups(self) -> Indices:
         """For each picture, the first of its large group, or else itself."""
