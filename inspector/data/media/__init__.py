@@ -40,7 +40,7 @@ def medium_of(name: str, stream: IO[bytes]) -> Medium | None:
 
 @contextmanager
 def decoded(medium: Medium, stream: IO[bytes], side: int | None = None) -> Iterator[Picture | str]:
-    """The file's picture or text. With `side`, a picture may be reduced to about that length.
+    """The file's picture or text. With `side`, a picture may be reduced to that squared in area.
 
     Decoders work lazily, so any failure inside the block is raised as an UndecodableError.
     """

@@ -38,7 +38,7 @@ class Medium:
     name: str
     suffixes: tuple[str, ...]  # In lower case, with the dot.
     recognises: Callable[[bytes], bool]  # Gets the first HEAD_BYTES of a file with an unknown suffix.
-    # Gets the file, and the length of the longer side that is enough for the caller (None for full size).
+    # Gets the file, and the side of a square whose area is enough for the caller (None for full size).
     # It may raise any error: `media.decoded` turns that into an UndecodableError.
     decode: Callable[[IO[bytes], int | None], Picture | str]
     gives_picture: bool = True

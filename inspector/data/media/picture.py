@@ -56,7 +56,7 @@ def _decode(stream: IO[bytes], side: int | None) -> Picture:
         return _decode_deep_colour(file, stream)
     is_draft = is_jpeg and side is not None
     if is_jpeg and side:
-        share = side / max(width, height)
+        share = side / math.sqrt(width * height)
         file.draft(None, (math.ceil(width * share), math.ceil(height * share)))
     was_wide = file.width > file.height
     ImageOps.exif_transpose(file, in_place=True)

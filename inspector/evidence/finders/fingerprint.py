@@ -20,10 +20,9 @@ from inspector.data.media.medium import Picture, UndecodableError
 
 Source = str | bytes  # a file's path, or the bytes of a picture that a table holds
 
-VERSION = 4  # raise it when a fingerprint changes, so that cached ones are left unused
+VERSION = 5  # raise it when a fingerprint changes, so that cached ones are left unused
 SKETCH_SIDE = 16
 _THUMBNAIL_SIDE = 160  # A thumbnail keeps its picture's shape, and has at most the area of such a square.
-_DECODED_SIDE = 184  # That is the longer side of most thumbnails.
 _MAX_LOSSLESS_AREA = 48**2
 _PIECE = 1 << 20
 
@@ -72,7 +71,7 @@ def _of_stream(stream: IO[bytes], name: str | None, decode_fully: bool) -> Finge
     if medium is None:
         return Fingerprint(digest)
     try:
-        with decoded(medium, stream, None if decode_fully else _DECODED_SIDE) as content:
+        with decoded(medium, stream, None if decode_fully else _THUMBNAIL_SIDE) as content:
             if isinstance(content, str):
                 return Fingerprint(digest if content.strip() else b"", text=content)
             return _of_picture(content, digest)

@@ -49,6 +49,13 @@ def scan(seed):
     return Image.fromarray(greys.astype(np.uint8)).convert("RGB")
 
 
+def with_object(backdrop, seed):
+    picture, rng = backdrop.copy(), random.Random(seed)
+    x, y = 55 + seed % 6 * 23, 20 + seed // 6 * 30
+    ImageDraw.Draw(picture).ellipse((x, y, x + 16, y + 16), rng.choice(["black", "white"]), "red", 2)
+    return picture
+
+
 def stroke(seed):
     """Like a handwritten 1: tiny, and with little to tell it from the next."""
     rng = random.Random(seed)

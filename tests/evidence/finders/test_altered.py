@@ -12,7 +12,17 @@ from inspector.base.models import ModelError
 from inspector.evidence.finders.altered import proposals, search
 from inspector.evidence.finders.altered.overlaying import aligned, aligning_turn
 from inspector.evidence.finders.links import as_links
-from tests.evidence.finders.changes import CHANGES, encoded, page, scan, scene, stroke, tiles, watermarked
+from tests.evidence.finders.changes import (
+    CHANGES,
+    encoded,
+    page,
+    scan,
+    scene,
+    stroke,
+    tiles,
+    watermarked,
+    with_object,
+)
 from tests.evidence.finders.scanning import linked, scanned
 
 pytestmark = pytest.mark.slow
@@ -89,13 +99,6 @@ def test_pictures_of_one_domain_do_not_chain(make, count):
     files = [encoded(make(seed), "JPEG") for seed in range(count)]
     files.append(encoded(make(0).transpose(Image.Transpose.FLIP_LEFT_RIGHT), "JPEG", quality=50))
     assert linked(scanned(files)) == {(0, count)}
-
-
-def with_object(backdrop, seed):
-    picture, rng = backdrop.copy(), random.Random(seed)
-    x, y = 55 + seed % 6 * 23, 20 + seed // 6 * 30
-    ImageDraw.Draw(picture).ellipse((x, y, x + 16, y + 16), rng.choice(["black", "white"]), "red", 2)
-    return picture
 
 
 @pytest.mark.parametrize("count", [3, 30])
