@@ -15,6 +15,11 @@ def reviews_folder() -> Path:
     return (_home() or platformdirs.user_data_path(_APPLICATION, appauthor=False)) / "reviews"
 
 
+def imports_folder() -> Path:
+    """Holds the splits that the window makes, so that nothing lands beside the user's files unasked."""
+    return reviews_folder().with_name("imports")
+
+
 def cache_folder() -> Path:
     """Holds only what can be made again."""
     home = _home()

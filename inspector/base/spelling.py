@@ -9,7 +9,7 @@ never taken for a mention. For the same reason, spell a message before you pass 
 
 import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from inspector.base.words import shown
@@ -20,6 +20,7 @@ _MENTION = re.compile(
 )
 # Users' text stands in quotes, and is passed over. Release 0.2.0 stored flags without backticks.
 _STORED = re.compile(r'"[^"]*"|`(inspector [a-z]+|--[a-z-]+(?: [^`]*)?)`|(?<![\w-])(--[a-z][a-z-]+)')
+_CLAUSE, _SENTENCE_END = re.compile(r", or |; |(?<=[.?])\s|\n"), re.compile(r"\.(?=\s|$)")
 _KEYWORDS = {"from": "from_column", "to": "to_column"}  # `from` is reserved in Python
 _FUNCTIONS = {"import": "import_split", "split": "make_split", "check": "evaluate_split"}
 
@@ -32,6 +33,37 @@ def option(name: str, value: object = None) -> str:
 def command(name: str) -> str:
     """A mention of a command, such as `import`."""
     return f"{_START}inspector {name}{_END}"
+
+
+@dataclass(frozen=True)
+class Mention:
+    text: str  # as it stands in the message
+    name: str
+    value: str | None
+    is_command: bool
+
+
+def mentions_in(message: str) -> list[Mention]:
+    return [
+        Mention(found[0], found["command"] or found["option"], found["value"], bool(found["command"]))
+        for found in _MENTION.finditer(message)
+    ]
+
+
+def without_mentions(message: str, mentions: Iterable[Mention]) -> str:
+    """Leave out the advice that holds each mention: its clause after ", or" or ";", or else its sentence."""
+    for mention in mentions:
+        # A full stop inside a mention ends no sentence, so the search is made with the mentions blanked.
+        blanked = _MENTION.sub(lambda found: "_" * len(found[0]), message)
+        if (at := message.find(mention.text)) < 0:
+            continue
+        start, separator = max(
+            [(0, ""), *((found.start(), found[0]) for found in _CLAUSE.finditer(blanked, 0, at))]
+        )
+        stop = _SENTENCE_END.search(blanked, at)
+        end = len(message) if stop is None else stop.start() if separator in (", or ", "; ") else stop.end()
+        message = (message[:start] + message[end:]).strip()
+    return message
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,7 @@ def _stop(window: "Window", number: int) -> None:
     """In a later round of the event loop, since a signal can arrive in the middle of anything."""
 
     def close() -> None:
-        window.close()
+        window.quit_now()
         QApplication.exit(128 + number)
 
     signal.signal(number, signal.SIG_DFL)  # a second one ends the program at once
@@ -89,9 +89,13 @@ def _start_qt(advice: str) -> QApplication:
 def prepare(window: "Window") -> None:
     """Keep imports, the GIL and garbage collection from stalling the window's thread."""
     window.writer.warm_up("inspector.review.opening")
-    for kind in KINDS:  # an import holds the GIL, so none is left for later
-        importlib.import_module(f"inspector.gui.{kind}.page")
-    for module in ("inspector.gui.split.importing.dialog", "scipy.sparse.csgraph"):
+    for kind in KINDS.values():  # an import holds the GIL, so none is left for later
+        importlib.import_module(f"inspector.gui.{kind.package}.page")
+    for module in (
+        "inspector.gui.split.check.page",
+        "inspector.gui.split.importing.dialog",
+        "scipy.sparse.csgraph",
+    ):
         importlib.import_module(module)
     sys.setswitchinterval(0.00005)  # a repaint takes the GIL hundreds of times
     gc.freeze()  # a full collection need not walk the libraries

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
+from PySide6.QtWidgets import QApplication, QFrame, QProgressBar, QWidget
 
 from inspector.base.errors import InputError
+from inspector.gui.spelling import in_window
 from inspector.gui.widgets import WRONG, Line, button, icon_button, label, row, set_look
 from inspector.gui.worker import Worker
 
@@ -35,13 +36,14 @@ class Notice(QFrame):
         self._buttons = [button(name, run, "quiet") for name, run in offers]
         for offer in self._buttons:
             self._offers.addWidget(offer)
+        text = in_window(text)
         self.message.setText(text if len(text) < 700 else text[:700] + "…")
         self._is_error = False
         set_look(self, tone=tone)
         self.show()
 
     def say_error(self, error: InputError) -> None:
-        self.say(str(error), WRONG)
+        self.say(error.message, WRONG)
         self._is_error = True
 
     def clear_error(self) -> None:
@@ -51,22 +53,36 @@ class Notice(QFrame):
             self.hide()
 
 
+class ProgressLine(QWidget):
+    """A bar, and the stage that a job has reached."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.stage, self._bar = Line(role="muted"), QProgressBar()
+        self._bar.setAccessibleName("Progress")
+        self._bar.setFixedWidth(220)
+        self.setLayout(row(self._bar, (self.stage, 1), spacing=12))
+
+    def show_progress(self, stage: str, fraction: float | None) -> None:
+        self.stage.setText(stage)
+        self._bar.setRange(0, 0 if fraction is None else 1000)
+        self._bar.setValue(round((fraction or 0) * 1000))
+
+
 class Busy(QFrame):
     """The title and progress of a worker's job, with Cancel. Hidden while it has none."""
 
     def __init__(self, worker: Worker) -> None:
         super().__init__()
         self.setProperty("role", "notice")
-        self._title, self._stage, self._bar = Line(role="strong"), Line(role="muted"), QProgressBar()
-        self._bar.setAccessibleName("Progress")
-        self._bar.setFixedWidth(220)
+        self._title, self._progress = Line(role="strong"), ProgressLine()
         self.cancel = button("Cancel", worker.cancel_all, "quiet")
-        layout = row(self._title, (self._stage, 1), self._bar, self.cancel, spacing=12)
+        layout = row(self._title, (self._progress, 1), self.cancel, spacing=12)
         layout.setContentsMargins(12, 3, 4, 3)
         self.setLayout(layout)
         self.hide()
         worker.busy_changed.connect(self._show_title)
-        worker.progressed.connect(self._show_progress)
+        worker.progressed.connect(self._progress.show_progress)
         # An edit cannot be cancelled and is usually quick, so it shows as busy only after a moment.
         self._slow = QTimer(self, singleShot=True, interval=150)
         self._slow.timeout.connect(self._show_saving)
@@ -80,17 +96,12 @@ class Busy(QFrame):
             self._slow.start()
 
     def _show_saving(self) -> None:
-        if self.isHidden():
+        if self.isHidden() and QApplication.activeModalWidget() is None:
             self._show_title("Saving")
             self.cancel.hide()
 
     def _show_title(self, title: str) -> None:
         self.cancel.show()
         self._title.setText(title)
-        self._show_progress("", None)
+        self._progress.show_progress("", None)
         self.setVisible(bool(title))
-
-    def _show_progress(self, stage: str, fraction: float | None) -> None:
-        self._stage.setText(stage)
-        self._bar.setRange(0, 0 if fraction is None else 1000)
-        self._bar.setValue(round((fraction or 0) * 1000))

@@ -56,7 +56,7 @@ class Canvas(QWidget):
         self.setAccessibleName(name)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMinimumSize(200, 140)
+        self.setMinimumSize(200, 100)
         theme().changed.connect(self._refresh)
         thumbnails().loaded.connect(self._thumbnail_arrived)
 

@@ -1,4 +1,4 @@
-"""Showing what an earlier export's decisions would do here, before they are applied."""
+"""Showing what an earlier review's decisions would do here, before they are applied."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -10,6 +10,7 @@ from inspector.gui.dialogs import Dialog, ask_folder
 from inspector.gui.session import AnySession, EditCallbacks
 from inspector.gui.table import Cell, Column, Table
 from inspector.gui.widgets import button, card, label, row
+from inspector.review.journal import Journal
 from inspector.review.kind import NO_REPAIR
 from inspector.review.options import PlanOptions, RepairRequest
 from inspector.review.repairing import Carry, plan_carry
@@ -42,23 +43,28 @@ class CarryDialog(Dialog):
         self.resize(720, 480)
 
 
-def ask_carry(session: AnySession, show_new: ShowNew) -> None:
-    def offer(folder: Path, carry: Carry) -> None:
+def ask_carry(session: AnySession, show_new: ShowNew, earlier: Journal | None = None) -> None:
+    """From a stored review or, without one, from an export that the user chooses."""
+
+    def offer(folder: Path | Journal, carry: Carry) -> None:
         dialog = CarryDialog(session, carry)
         then = EditCallbacks(queued=lambda: show_new(carry.carried.new_items))
         dialog.accepted.connect(lambda: session.edit(lambda _: carry.edit, then))
         dialog.unfreeze.clicked.connect(lambda: plan(folder, NO_REPAIR))
         dialog.open()
 
-    def plan(folder: Path, strategy: str = "") -> None:
+    def plan(folder: Path | Journal, strategy: str = "") -> None:
         """The default strategy freezes the test set, and that binds carried decisions too."""
         session.consult(
             lambda job: job.in_child(
                 plan_carry, session.journal_writer.review, folder, RepairRequest(PlanOptions(strategy))
             ),
             partial(offer, folder),
-            title="Reading the export",
+            title="Reading the earlier review",
             topic="carry",
         )
 
-    ask_folder(session.page, "Choose the earlier export", plan)
+    if earlier is None:
+        ask_folder(session.page, "Choose the earlier export", plan)
+    else:
+        plan(earlier)

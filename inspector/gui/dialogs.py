@@ -32,6 +32,11 @@ class Dialog(QDialog):
         if not cancel:
             self.cancel.hide()
 
+    @property
+    def is_writing(self) -> bool:
+        """Whether quitting now would stop a write."""
+        return False
+
     def set_body(self, *parts: Part, footer: Part = None) -> None:
         buttons = row(footer, self.cancel, self.confirm)
         self.setLayout(column(Line(self.windowTitle(), "heading"), *parts, buttons, margin=16, spacing=10))
@@ -73,6 +78,18 @@ def ask_text(
 ) -> None:
     dialog = TextDialog(parent, title, prompt, confirm, start, required)
     dialog.accepted.connect(lambda: then(dialog.text.text()))
+    dialog.open()
+
+
+def ask_to_stop(parent: QWidget, confirm: str, then: Callable[[], object]) -> None:
+    """Before a write is broken off. Return and Esc both keep it going."""
+    dialog = Dialog(parent, "Files are still being written", confirm, "Keep writing")
+    dialog.set_body(
+        label("If you stop now, the unfinished folder is removed. Your decisions are saved.", wrap=True)
+    )
+    dialog.setFixedWidth(460)
+    dialog.accepted.connect(then)
+    dialog.cancel.setFocus()
     dialog.open()
 
 

@@ -2,22 +2,22 @@
 
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any, Generic
 
-from PySide6.QtCore import QSize, SignalInstance
+from PySide6.QtCore import QSize, Signal, SignalInstance
 from PySide6.QtWidgets import QDialog, QToolButton, QWidget
 
 from inspector.base.errors import InputError
 from inspector.base.words import sentence
 from inspector.drawing.palette import Ink
 from inspector.gui.actions import EDIT, FILE, REVIEW, VIEW, Action, Actions
-from inspector.gui.bars import Offer
 from inspector.gui.carry_dialog import ask_carry
+from inspector.gui.check_step import CheckedOnOpening, CheckStep
 from inspector.gui.dialogs import Dialog, ask_text
-from inspector.gui.export_dialog import ask_export
+from inspector.gui.finish import FinishDialog
 from inspector.gui.history import History
 from inspector.gui.session import Session
+from inspector.gui.strip import Step
 from inspector.gui.theme import icon
 from inspector.gui.widgets import (
     GOOD,
@@ -52,6 +52,10 @@ class Page(QWidget, Generic[S, C]):
     It adds its actions to `commands`, calls `lay_out`, and shows the session in `refresh`.
     """
 
+    step_wanted = Signal(object)  # a Step
+    rescan_wanted = Signal()
+    judged = Signal()  # what the strip shows of this page has changed
+
     def __init__(self, session: Session[S, C]) -> None:
         super().__init__()
         self.session, self.history = session, History()
@@ -60,23 +64,26 @@ class Page(QWidget, Generic[S, C]):
         self.headline, self.detail = Line(role="title"), Line(role="muted")
         self.basis, self._about_verdict = Line(session.review.kind.limits, "small"), list[str]()
         self.more = button("More", self._explain_verdict, "link")
+        self.answer = button("Answer…", lambda: self.step_wanted.emit(Step.CHECK), "link")
+        self.open_questions, self.is_finishing = 0, False
         self._sign, self._approval = QToolButton(), label("Approved", "chip", GOOD)
         self.commands.add(self._review_actions())
         session.changed.connect(self.show_review)
         session.writer.idle_changed.connect(self._refresh_commands)
 
     def lay_out(self, body: QWidget, header_parts: Sequence[Part] = ()) -> None:
-        """`header_parts` stand between the verdict and the Export button."""
+        """`header_parts` stand between the verdict and the Finish button."""
         self._sign.setIconSize(QSize(40, 40))
         self._sign.setProperty("role", "sign")
         self._sign.setAccessibleName("Verdict")
         self._sign.setFocusPolicy(self.focusPolicy())
         self.more.setAccessibleName("More about the verdict")
         self.more.hide()
-        basis = row(self.basis, self.more, None, spacing=4)
+        self.answer.hide()
+        basis = row(self.basis, self.answer, self.more, None, spacing=4)
         verdict = column(row(self.headline, self._approval, None), self.detail, basis, spacing=1)
-        self.export_button = self.commands.button("export")
-        header = row(self._sign, (verdict, 1), *header_parts, self.export_button, spacing=12)
+        self.finish_button = self.commands.button("finish")
+        header = row(self._sign, (verdict, 1), *header_parts, self.finish_button, spacing=12)
         header.setContentsMargins(12, 6, 14, 6)
         self.history.lay_out(self.commands)
         self.setLayout(column(panel(header, "card"), (body, 1), self.history))
@@ -88,8 +95,15 @@ class Page(QWidget, Generic[S, C]):
         if self._sign.property("tone") != tone:
             self._sign.setProperty("tone", tone)
             self._sign.setIcon(icon(*_SIGNS[tone]))
-            set_look(self.export_button, role="primary" if tone == GOOD else "")
-            self.export_button.setIcon(icon("export-variant", Ink.ON_PRIMARY if tone == GOOD else Ink.MUTED))
+            set_look(self.finish_button, role="primary" if tone == GOOD else "")
+            self.finish_button.setIcon(icon("flag-checkered", Ink.ON_PRIMARY if tone == GOOD else Ink.MUTED))
+        self.judged.emit()
+
+    def show_questions(self, count: int) -> None:
+        """How many the Check step has still to ask."""
+        self.open_questions = count
+        self.answer.setVisible(count > 0)
+        self.judged.emit()
 
     def show_basis(self, basis: str, doubts: Sequence[str]) -> None:
         """The line shows the first reason to doubt the verdict, or else its basis. More shows them all."""
@@ -126,9 +140,22 @@ class Page(QWidget, Generic[S, C]):
     def show_new(self, items: Sequence[int]) -> None:
         """After decisions were carried over: list only `Carried.new_items`."""
 
-    def export_offers(self, folder: Path) -> list[Offer]:
-        """What this kind can go on to do with an export."""
-        return []
+    def check_step(self) -> CheckStep:
+        return CheckedOnOpening(self.session)
+
+    def finish(self) -> None:
+        def show(is_finishing: bool) -> None:
+            self.is_finishing = is_finishing
+            self.judged.emit()
+
+        def ask(reviewer: str) -> None:
+            dialog = FinishDialog(self.session, reviewer, self.is_long_job())
+            dialog.check_wanted.connect(self.rescan_wanted)
+            dialog.finished.connect(lambda: show(False))
+            dialog.open()
+            show(True)
+
+        self.session.with_reviewer(ask)
 
     def is_long_job(self) -> bool:
         """Whether work on the whole review belongs in the child process."""
@@ -137,7 +164,7 @@ class Page(QWidget, Generic[S, C]):
     def shut(self) -> None:
         """Stop the page's workers so that it can be deleted. They ignore jobs that a late timer starts."""
         for dialog in self.findChildren(QDialog):
-            dialog.reject()
+            dialog.done(QDialog.DialogCode.Rejected)
         self.session.viewer.setParent(self)
         for worker in self.findChildren(Worker):
             worker.close()
@@ -147,7 +174,7 @@ class Page(QWidget, Generic[S, C]):
         carry = partial(ask_carry, session, self.show_new)
         anywhere = partial(Action, in_context_menu=True)
         return [
-            Action("export", "Export…", FILE, self._ask_export, ["Ctrl+E"], "export-variant"),
+            Action("finish", "Finish…", FILE, self.finish, ["Ctrl+E"], "flag-checkered"),
             Action("undo", "Undo", EDIT, session.undo, ["Ctrl+Z", "U"], "undo", session.can_undo),
             Action("redo", "Redo", EDIT, session.redo, ["Ctrl+Shift+Z", "Ctrl+Y"], "redo", session.can_redo),
             anywhere("note", "Add a note…", REVIEW, self._ask_note, ["M"], "comment-text-outline"),
@@ -166,9 +193,6 @@ class Page(QWidget, Generic[S, C]):
         dialog.set_body((scrolling(paragraphs), 1))
         dialog.resize(620, 320)
         dialog.open()
-
-    def _ask_export(self) -> None:
-        ask_export(self.session, self.is_long_job(), self.export_offers)
 
     def _ask_note(self) -> None:
         about = self.subject()

@@ -59,6 +59,7 @@ class Session(Generic[S, C]):
         self._signals = _Signals()
         self.changed = self._signals.changed
         self.last_reason = ""
+        self.export: Path | None = None  # the one that was written last
 
     @property
     def state(self) -> S:
@@ -185,7 +186,7 @@ def take_over_journal(opened: Opened, current: JournalWriter | None) -> JournalW
         try:
             journal_writer.commit(opened.review)
         except InputError as error:
-            opened.warnings.append(str(error))
+            opened.warnings.append(error.message)
     if current is not None:
         current.close()
     return journal_writer

@@ -21,6 +21,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from inspector.base.arrays import NO_INDICES, Indices, distinct
 from inspector.base.words import shown
 from inspector.drawing.palette import Colour, Ink
+from inspector.gui.spelling import in_window
 from inspector.gui.theme import colour, theme
 from inspector.gui.widgets import elided, tooltip
 
@@ -146,7 +147,8 @@ class _Model(QAbstractTableModel):
         if row not in self.seen:
             if len(self.seen) > 500:
                 self.seen.clear()
-            self.seen[row] = [Cell(cell) if isinstance(cell, str) else cell for cell in self.cells(row)]
+            cells = (Cell(cell) if isinstance(cell, str) else cell for cell in self.cells(row))
+            self.seen[row] = [cell._replace(text=in_window(cell.text)) for cell in cells]
         return self.seen[row]
 
 

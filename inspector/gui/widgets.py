@@ -4,11 +4,12 @@ import html
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
     QComboBox,
+    QFormLayout,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -24,6 +25,7 @@ from PySide6.QtWidgets import (
 
 from inspector.drawing.palette import Ink
 from inspector.gui import settings
+from inspector.gui.spelling import in_window
 from inspector.gui.theme import icon
 
 # A widget, a layout, or None for stretch. `(part, 1)` lets that part take the spare room.
@@ -31,9 +33,14 @@ Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 WRONG, WARN, GOOD = "wrong", "warn", "good"
 
 
+class _Label(QLabel):
+    def setText(self, text: str) -> None:
+        super().setText(in_window(text))
+
+
 def label(text: str = "", role: str = "", tone: str = "", wrap: bool = False) -> QLabel:
     """Roles: hero, title, heading, strong, muted, small, chip. Tones: WRONG, WARN, GOOD."""
-    widget = QLabel()
+    widget = _Label()
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setText(text)
     widget.setWordWrap(wrap)
@@ -54,6 +61,7 @@ class Line(QLabel):
         self.setText(text)
 
     def setText(self, text: str) -> None:
+        text = in_window(text)
         super().setText(" ".join(text[:2000].splitlines()))
         self.setToolTip(tooltip(text))
 
@@ -84,6 +92,7 @@ def set_look(widget: QWidget, **properties: str) -> None:
 
 def tooltip(text: str) -> str:
     """Qt guesses whether a tooltip is markup, so every one is made markup, and escaped."""
+    text = in_window(text)
     cut = text if len(text) <= 1200 else text[:1200] + "…"
     wrapping = "pre" if max(map(len, cut.splitlines()), default=0) < 70 else "pre-wrap"
     return f"<p style='white-space:{wrapping}'>{html.escape(cut)}</p>" if text else ""
@@ -94,9 +103,32 @@ def literal(text: str) -> str:
     return text.replace("&", "&&")
 
 
+def is_return(event: QKeyEvent) -> bool:
+    has_modifier = event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
+    return event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not has_modifier
+
+
+class _Button(QPushButton):
+    """Return presses it while it has the focus. Qt would press the dialog's main button, or none."""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if is_return(event):
+            self.click()
+        else:
+            super().keyPressEvent(event)
+
+
+class _IconButton(QToolButton):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if is_return(event):
+            self.click()
+        else:
+            super().keyPressEvent(event)
+
+
 def button(text: str, clicked: Callable[[], object], role: str = "", icon_name: str = "") -> QPushButton:
     """Roles: primary, quiet, link, row, choice."""
-    widget = QPushButton(literal(text))
+    widget = _Button(literal(text))
     widget.setProperty("role", role)
     widget.setAutoDefault(False)
     if icon_name:
@@ -116,7 +148,7 @@ def with_key(widget: QPushButton, key: str) -> QPushButton:
 
 
 def icon_button(icon_name: str, name: str, clicked: Callable[[], object]) -> QToolButton:
-    widget = QToolButton()
+    widget = _IconButton()
     widget.setProperty("role", "quiet")
     widget.setIcon(icon(icon_name))
     widget.setIconSize(QSize(18, 18))
@@ -218,6 +250,46 @@ class Segments(QFrame):
     @current.setter
     def current(self, number: int) -> None:
         self.buttons[number].setChecked(True)
+
+
+class Fold(QWidget):
+    """Rare controls, under a title that shows or hides them."""
+
+    toggled = Signal()
+
+    def __init__(self, title: str, content: QLayout) -> None:
+        super().__init__()
+        self.content = panel(content)
+        self.opener = button(title, lambda: self.set_open(self.content.isHidden()), "quiet")
+        self.setLayout(column(row(self.opener, None), self.content, spacing=4))
+        self.set_open(False)
+
+    def set_open(self, is_open: bool) -> None:
+        self.content.setVisible(is_open)
+        self.opener.setIcon(icon("chevron-down" if is_open else "chevron-right", Ink.PRIMARY))
+        self.toggled.emit()
+
+
+def replace_parts(layout: QLayout, widgets: Sequence[QWidget]) -> None:
+    """Fill a layout that holds only widgets anew."""
+    while (item := layout.takeAt(0)) is not None:
+        if (old := item.widget()) is not None:
+            old.hide()
+            old.deleteLater()
+    for widget in widgets:
+        layout.addWidget(widget)
+        widget.show()
+
+
+def focus_order(part: QWidget | QLayout | None) -> list[QWidget]:
+    """The controls in a part that Tab can reach, in the order of its layouts."""
+    if isinstance(part, QWidget) and part.focusPolicy() & Qt.FocusPolicy.TabFocus:
+        return [part]
+    layout = part.layout() if isinstance(part, QWidget) else part
+    items = [layout.itemAt(at) for at in range(layout.count())] if layout else []
+    if isinstance(layout, QFormLayout):  # it lists its rows in the order in which they were added
+        items = [layout.itemAt(at, layout.ItemRole.FieldRole) for at in range(layout.rowCount())]
+    return [each for item in items if item for each in focus_order(item.widget() or item.layout())]
 
 
 def _filled(layout: QBoxLayout, parts: Sequence[Part], margin: int, spacing: int) -> QBoxLayout:

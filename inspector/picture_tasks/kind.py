@@ -51,6 +51,7 @@ from inspector.review.kind import (
     ReportTable,
     ScoreReport,
     Section,
+    SizeChange,
     SubjectState,
 )
 from inspector.review.kind import Row as ChangeRow
@@ -254,6 +255,13 @@ class DegreeKind(Kind[DegreeState, DegreeChange]):
     ) -> tuple[Scene, Sequence[Path]]:
         dataset = open_dataset(source.path)  # a review would check every instance
         return rendered_scene(dataset, case, index), _data_set_folder(dataset.pictures)
+
+    def size_changes(self, outcome: Outcome[DegreeState]) -> Sequence[SizeChange]:
+        count = len(outcome.state.instances)
+        return [SizeChange("Instances", count, count - len(outcome.state.rejected_indices))]
+
+    def has_dataset(self, outcome: Outcome[DegreeState]) -> bool:
+        return True
 
     def write_dataset(
         self, outcome: Outcome[DegreeState], request: ApplyRequest, staging: Path, progress: Progress

@@ -24,10 +24,13 @@ def apply_review(
     review: AnyReview, request: ApplyRequest, progress: Progress = silent, *, force: bool = False
 ) -> AppliedData:
     """Write the data set as the review stands."""
-    # The data set that was reviewed stays an input even when a copy of it is the source.
-    inputs = [*review.kind.apply_inputs(review.outcome, request), *review.kind.source_files(review.outcome)]
-    with staged_folder(request.output, inputs, force=force) as staging:
+    with staged_folder(request.output, dataset_inputs(review, request), force=force) as staging:
         return review.kind.write_dataset(review.outcome, request, staging, progress)
+
+
+def dataset_inputs(review: AnyReview, request: ApplyRequest) -> list[Path]:
+    """What the new folder may not touch. The reviewed data set counts even when a copy is the source."""
+    return [*review.kind.apply_inputs(review.outcome, request), *review.kind.source_files(review.outcome)]
 
 
 def fill_from_export(request: ApplyRequest, staging: Path, progress: Progress) -> AppliedData:

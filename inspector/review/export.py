@@ -1,5 +1,6 @@
 """The export folder: the corrected data, what changed, a report, and the trail that covers them all."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,7 +15,7 @@ from inspector.base.words import counted
 from inspector.base.written import TRAIL_FILE, files_under
 from inspector.review import signatures
 from inspector.review.datafiles import write_csv
-from inspector.review.events import FORMAT, decode_body
+from inspector.review.events import EXPORT, FORMAT, decode_body
 from inspector.review.report import report_html
 from inspector.review.review import AnyReview
 
@@ -80,6 +81,18 @@ def fill_folder(review: AnyReview, staging: Path, request: ExportRequest, progre
         signature = signatures.signed(last.reviewer, last.hash, request.key).files(name) if name else {}
         _write_files({TRAIL_FILE: trail.text(), **signature}, staging)
     return Written(last.line, signature, guarded)
+
+
+def holds_review(folder: Path, review: AnyReview) -> bool:
+    """Whether the folder is an export whose trail ends in the review's latest event."""
+    if (last := review.trail.last) is None or last.action != EXPORT:
+        return False
+    try:
+        with (folder / TRAIL_FILE).open("rb") as stream:
+            stream.seek(-len(last.line) - 1, os.SEEK_END)
+            return stream.read() == last.line + b"\n"
+    except OSError:
+        return False
 
 
 def _write_files(files: Mapping[str, bytes], folder: Path) -> None:

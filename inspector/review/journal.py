@@ -14,6 +14,7 @@ from inspector.base.errors import InputError, explained_os_errors, refusal
 from inspector.base.output import staged_file
 from inspector.base.words import shown
 from inspector.review.events import Body, Event, NewerFormatError, decode_body
+from inspector.review.source import plain_name
 
 JOURNAL_VERSION = 2  # the highest that can be read. Version 2 may hold packed changes; new journals have 1
 # A new journal is written under another name and flushed once, so SQLite need not sync while making it.
@@ -115,7 +116,8 @@ class Journal:
                 raise self._damaged("its first event cannot be read")
             last = _end_event(database, "DESC") or first
             events, path, assets = self._heading_row(database)
-        return ReviewHeading(self, first.name, first.kind, last.reviewer, last.time, events, path, assets)
+        name = plain_name(first.name)  # release 0.2.0 named a scan by its file
+        return ReviewHeading(self, name, first.kind, last.reviewer, last.time, events, path, assets)
 
     def _heading_row(self, database: sqlite3.Connection) -> tuple[int, Path, Path]:
         match database.execute("SELECT events, path, assets FROM heading").fetchone():

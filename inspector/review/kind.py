@@ -161,6 +161,15 @@ class ApplyRequest:
     options: ApplyOptions = field(default_factory=ApplyOptions)
 
 
+@dataclass(frozen=True)
+class SizeChange:
+    """How many cases a part of the data had at first, and has as the review stands."""
+
+    name: str
+    before: int
+    after: int
+
+
 class AppliedData(Protocol):
     """A corrected data set that was written. Its text is the whole summary."""
 
@@ -195,6 +204,7 @@ class Kind(ABC, Generic[S, C]):
     change_type: type[C]
     change_columns: tuple[str, ...]  # of changes.csv, between the event's columns and its reason
     attachment_folders: tuple[str, ...] = ()  # of the kind's own attachments; each ends in /
+    reads_source: bool = False  # whether the corrected data set is made from the user's files
     limits: str  # one line on what a pass does not show
 
     @abstractmethod
@@ -292,6 +302,17 @@ class Kind(ABC, Generic[S, C]):
     def data_differences(self, outcome: Outcome[S], folder: Path, progress: Progress) -> list[str]:
         """A sentence for each file of a data set that is not as it was reviewed."""
         raise refusal("", "The export holds all of its data.", "Leave it out.", option("data"))
+
+    def size_changes(self, outcome: Outcome[S]) -> Sequence[SizeChange]:
+        return ()
+
+    def has_dataset(self, outcome: Outcome[S]) -> bool:
+        """Whether `write_dataset` has something to write. If not, the export holds the corrected data."""
+        return False
+
+    def find_dataset(self, outcome: Outcome[S], near: Path) -> Path | None:
+        """Where the data set that the original was made from is now. `near` is the original or an export."""
+        return None
 
     def apply_inputs(self, outcome: Outcome[S], request: ApplyRequest) -> Sequence[Path]:
         """What the new data set may not replace or lie in. Raises InputError if none can be written."""

@@ -15,7 +15,9 @@ from inspector.kinds import KINDS
 from inspector.review.earlier import travelling_files
 from inspector.review.events import CARRY, Origin, origins_of
 from inspector.review.export import ExportRequest, Written, export
+from inspector.review.journal import Journal
 from inspector.review.kind import Carried, Edit, Planned
+from inspector.review.opening import open_stored
 from inspector.review.options import RepairRequest
 from inspector.review.review import AnyReview
 from inspector.review.verify import read_export
@@ -44,11 +46,14 @@ def _first_of(sentences: Sequence[str], total: int) -> list[str]:
     return [*lines, f"  and {total - _MAX_LISTED:,} more"] if total > _MAX_LISTED else lines
 
 
-def plan_carry(review: AnyReview, export: Path, request: RepairRequest, progress: Progress = silent) -> Carry:
-    earlier = read_export(export, progress)
+def plan_carry(
+    review: AnyReview, source: Path | Journal, request: RepairRequest, progress: Progress = silent
+) -> Carry:
+    """From an export, or from a review in the store."""
+    earlier = read_export(source, progress) if isinstance(source, Path) else _stored_review(source, progress)
     if earlier.kind.name != review.kind.name:
         cause = f"This is a review of kind {earlier.kind.name}, and the file is of kind {review.kind.name}."
-        raise refusal(export, cause, "Choose an export of the same data.")
+        raise refusal(earlier.path, cause, "Choose an export of the same data.")
     progress("Matching the decisions", 0.9)
     carried = review.kind.carry(earlier.outcome, review.outcome, request)
     head = earlier.trail.events[-1].hash
@@ -57,6 +62,13 @@ def plan_carry(review: AnyReview, export: Path, request: RepairRequest, progress
     files = travelling_files(earlier.trail, earlier.attachments) if carried.change else {}
     edit = Edit(CARRY, carried.change, reason, {"earlier_head": head}, _origins(earlier, carried), files)
     return Carry(edit, carried, carried.change.describe() if carried.change else "Nothing is carried")
+
+
+def _stored_review(journal: Journal, progress: Progress) -> AnyReview:
+    opened = open_stored(journal, None, progress)
+    if opened.journal is None:
+        raise refusal(opened.review.name, " ".join(["The earlier review cannot be read.", *opened.warnings]))
+    return opened.review
 
 
 def _origins(earlier: AnyReview, carried: Carried[Any]) -> list[Origin]:

@@ -17,7 +17,7 @@ from inspector.base.words import quoted, shown
 from inspector.review import earlier, events
 from inspector.review.events import Body, BrokenTrailError, Event, NewerFormatError, Options, Origin, Subject
 from inspector.review.kind import C, Constraints, Edit, Kind, Outcome, Row, S, kind_named
-from inspector.review.source import Source
+from inspector.review.source import Source, plain_name
 from inspector.review.trail import Trail
 
 
@@ -240,7 +240,7 @@ AnyReview = Review[Any, Any]
 def new_review(source: Source, progress: Progress = silent) -> AnyReview:
     kind = kind_named(source.kind)
     path = source.path.absolute()
-    return Review(kind, path.resolve().name, path, kind.read(source, progress))
+    return Review(kind, plain_name(path.resolve().name), path, kind.read(source, progress))
 
 
 def _unreadable(seq: int, error: Exception) -> BrokenTrailError:
@@ -249,7 +249,7 @@ def _unreadable(seq: int, error: Exception) -> BrokenTrailError:
 
 def _summary(body: Body) -> str:
     return {
-        events.OPEN: f"Opened {shown(body.name)}",
+        events.OPEN: f"Opened {shown(plain_name(body.name))}",
         events.NOTE: f"Note on {shown(body.about, 30)}" if body.about else "Note",
         events.UNDO: f"Undid event {body.target}",
         events.REDO: f"Redid event {body.target}",

@@ -1,6 +1,7 @@
 """What a review starts from: a path with its kind, and the bytes of the original."""
 
 import hashlib
+import mimetypes
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,7 @@ from inspector.kinds import KINDS
 
 _ARRAY_KIND = next(entry.name for entry in KINDS.values() if entry.is_array)
 _IMPORT_HINT = f"For a table or a list of ids for each partition, use {command('import')}."
+_MEDIA = {"image": "picture", "audio": "recording", "video": "video"}
 ORIGINAL_FILE = "original.json"
 
 
@@ -36,6 +38,16 @@ class Source:
 
     def members(self) -> dict[str, msgspec.Raw]:
         return top_level(self.text(), self.path) if self._members is None else self._members
+
+
+def stored_name(name: str, sha256: str) -> str:
+    """The file in which the window keeps a scan of the data set of this name."""
+    return f"{name}-{sha256[:12]}.json"
+
+
+def plain_name(name: str) -> str:
+    """What to call a file. For one of `stored_name`, that is the data set's name."""
+    return re.sub(r"(?<=.)-[0-9a-f]{12}\.json$", "", name)
 
 
 def is_export(path: Path) -> bool:
@@ -87,6 +99,7 @@ def _kind_by_name(path: Path) -> str | None:
             path, "This is an export folder.", f"Run {command('verify')} on it, or name a file in it."
         )
     if not path.is_dir():
+        _refuse_single_case(path)
         return kind_of_parquet(path) or next(
             (each.name for each in KINDS.values() if each.suffix and each.suffix == path.suffix), None
         )
@@ -95,6 +108,13 @@ def _kind_by_name(path: Path) -> str | None:
         if (path / marker).exists():
             return kind
     raise refusal(path, f"The folder has no {' or '.join([*markers, TRAIL_FILE])}.", _IMPORT_HINT)
+
+
+def _refuse_single_case(path: Path) -> None:
+    medium = (mimetypes.guess_type(path.name)[0] or "").partition("/")[0]
+    if medium in _MEDIA and path.is_file():
+        hint = f"Choose the folder of the whole data set for {command('scan')}."
+        raise refusal(path, f"This is a single {_MEDIA[medium]}, not a data set.", hint)
 
 
 def _kind_of_broken(data: bytes, path: Path, error: InputError) -> str:

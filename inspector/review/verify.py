@@ -21,6 +21,7 @@ from inspector.review.kind import kind_named
 from inspector.review.proofs import why_unproven
 from inspector.review.review import AnyReview, Review
 from inspector.review.signatures import is_signature_file, signatures_in
+from inspector.review.source import plain_name
 
 _HINT = "Get the export again from whoever made it."
 
@@ -101,7 +102,7 @@ def _checked(folder: Path, progress: Progress) -> AnyReview:
     kind = kind_named(first.kind)
     outcome = kind.read_copy(folder, None, progress)
     progress("Replaying the trail", 0.5)
-    review = Review(kind, first.name, folder.absolute(), outcome).replayed(
+    review = Review(kind, plain_name(first.name), folder.absolute(), outcome).replayed(
         (line for line, _ in chain), is_checked=True
     )
     progress("Comparing the files", 0.6)

@@ -33,6 +33,7 @@ from inspector.review.kind import (
     Row,
     ScoreReport,
     Section,
+    SizeChange,
     SubjectState,
 )
 from inspector.review.options import REPAIR_OPTIONS, RepairRequest, ScoreOptions
@@ -60,7 +61,7 @@ from inspector.split.scenes.overview import draw_overview
 from inspector.split.scoring.predictions import PREDICTIONS_FOLDER, attached_predictions, read_predictions
 from inspector.split.scoring.score import LeakScore, leak_score
 from inspector.split.state import SplitState
-from inspector.split.summary import summarise
+from inspector.split.summary import partition_sizes, summarise
 
 SPLIT_FILE, CSV_FILE, PARQUET_FILE = "split.json", "split.csv", "split.parquet"
 FILE_LIST, SCORE_FILE = "files.json", "score.json"
@@ -97,6 +98,7 @@ class SplitKind(Kind[SplitState, SplitChange]):
     change_type = SplitChange
     change_columns = ("change", "id", "other", "from", "to")
     attachment_folders = (PREDICTIONS_FOLDER,)
+    reads_source = True
     limits = LIMITS_OF_THE_CHECK
 
     def read(self, source: Source, progress: Progress) -> Outcome[SplitState]:
@@ -201,6 +203,24 @@ class SplitKind(Kind[SplitState, SplitChange]):
         return changed or (
             source_differences(outcome, folder, progress) if split.metadata.version > 2 else []
         )
+
+    def size_changes(self, outcome: Outcome[SplitState]) -> Sequence[SizeChange]:
+        split = outcome.state.split
+        before, after = (
+            partition_sizes(split, each.partition).tolist() for each in (outcome.first, outcome.state)
+        )
+        return list(map(SizeChange, split.partitions, before, after))
+
+    def has_dataset(self, outcome: Outcome[SplitState]) -> bool:
+        from inspector.split.applying.source import is_from_files
+
+        return is_from_files(outcome.first.split.metadata)
+
+    def find_dataset(self, outcome: Outcome[SplitState], near: Path) -> Path | None:
+        from inspector.split.applying.source import find_source
+
+        metadata = outcome.first.split.metadata
+        return find_source(metadata, near, outcome.assets) if self.has_dataset(outcome) else None
 
     def apply_inputs(self, outcome: Outcome[SplitState], request: ApplyRequest) -> Sequence[Path]:
         from inspector.split.applying import apply_inputs

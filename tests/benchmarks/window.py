@@ -115,11 +115,13 @@ def million(clock, user, folder):
     with clock.phase("Undo and redo that"):
         user.press("Ctrl+Z", "Ctrl+Y")
     user.press("Ctrl+E")
-    user.type(folder / "cancelled")
+    user.aim_export(folder / "cancelled")
     user.press("Return", wait=False)
     clock.wait(2.0)
     with clock.phase("Cancel while exporting"):
-        user.click("Cancel")
+        user.press("Esc", wait=False)
+        user.click("Stop writing")
+    user.press("Esc")
     with clock.phase("Export"):
         user.export(folder / "export")
     user.press("Ctrl+Z")

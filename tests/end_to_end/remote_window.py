@@ -89,8 +89,12 @@ class _Commands:
 
     def export(self, folder):
         self.user.press("Ctrl+E")
-        self.user.dialog.folder.setText(folder)
+        dialog = self.user.dialog
+        self.user.aim_export(folder)
         self.user.press("Return")
+        if not dialog.is_done:
+            self.user.window.notice.say(dialog.problem.text() or dialog.failure.message.text())
+        self.user.press("Esc")
 
     def names_in(self, folder):
         return {"names": sorted(path.name for path in Path(folder).iterdir())}

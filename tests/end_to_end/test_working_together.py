@@ -138,9 +138,9 @@ def test_the_export_dialog_warns_of_the_state_that_will_be_exported(user, tmp_pa
     user.drop(shutil.copytree(SAMPLES / "split-export", tmp_path / "export"))
     user.press("Ctrl+Z", "Ctrl+E", wait=False)
     user.settle()
-    assert (user.dialog.confirm.text(), "Leaks" in user.dialog.verdict.text()) == ("Export anyway", True)
+    assert (user.dialog.confirm.text(), "Leaks" in user.dialog.verdict.text()) == ("Write anyway", True)
     for target in (tmp_path / "export" / "inside", tmp_path, ""):
-        user.type(target)
+        user.aim_export(target)
         assert (user.dialog.confirm.isEnabled(), bool(user.dialog.problem.text())) == (False, True)
 
 

@@ -1,6 +1,6 @@
 """Working the window as a person does: clicks, keys, and waiting for it to settle."""
 
-from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLineEdit
@@ -123,8 +123,23 @@ class Driver:
         (action,) = [action for action in menu.actions() if action.text() == text]
         self.click(menu, menu.actionGeometry(action).center())
 
+    def tick(self, box, is_wanted=True):
+        if box.isChecked() != is_wanted:
+            self.click(box, QPoint(8, box.height() // 2))
+
+    def aim_export(self, folder):
+        """In the Finish dialog."""
+        self.tick(self.dialog.data.wanted, False)
+        self.tick(self.dialog.trail.wanted)
+        self.dialog.trail.folder.setFocus()
+        self.type(folder)
+
     def export(self, folder):
+        """Only the trail and the report."""
         self.press("Ctrl+E")
-        self.answer(folder)
+        self.aim_export(folder)
+        self.press("Return")
+        assert self.dialog.is_done, self.dialog.problem.text() or self.dialog.failure.message.text()
+        self.press("Return")
         assert self.notice.startswith(f"Exported to {folder}"), self.notice
         return folder

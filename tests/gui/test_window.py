@@ -127,11 +127,11 @@ def test_a_dropped_file_opens_as_the_kind_that_check_takes_it_for(user, tmp_path
 
 @pytest.mark.slow
 def test_a_file_opens_from_the_menu_and_again_from_the_recent_list(user):
-    user.menu("File", "Open…")
+    user.menu("File", "Open a file…")
     user.choose_path(SPLIT)
     user.press("J", "1", "Ctrl+W")
     assert user.page is None
-    assert "2 events, last by first reviewer" in user.window.welcome.recent.text(0, 1)
+    assert user.window.welcome.recent.text(0, 2) == "1 decision, first reviewer"
     user.click_row(user.window.welcome.recent, 0)
     assert user.page.session.state.components.mixed_count == 8
 

@@ -329,9 +329,11 @@ def test_the_window_signs_and_keeps_the_signatures_over_a_restart(team, signed, 
     user.restart()
     user.drop(team.split)
     user.press("Ctrl+E")
-    user.type(team.folder / "approved")
+    user.aim_export(team.folder / "approved")
+    user.click("More options")
     user.click(user.dialog.key)
     user.answer(team.keys[LEAD])
+    user.click("Done")
     assert user.notice.startswith(f"Exported to {team.folder / 'approved'}, and signed.")
     assert team.verify(team.folder / "approved", "--require-approval")[0] == 0
     user.restart()

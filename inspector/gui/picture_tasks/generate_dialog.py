@@ -59,7 +59,7 @@ class GenerateDialog(Dialog):
             choice.currentIndexChanged.connect(lambda: self._preview())
         self.folder.textChanged.connect(self._check_folder)
         for worker in (self._worker, self._previews):
-            worker.failed.connect(lambda error: self.problem.setText(str(error)))
+            worker.failed.connect(lambda error: self.problem.setText(error.message))
             self.finished.connect(lambda _, worker=worker: worker.close())
         self._worker.busy_changed.connect(lambda title: self._set_running(bool(title)))
         documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
@@ -86,6 +86,10 @@ class GenerateDialog(Dialog):
         self._worker.run(
             lambda job: _generate(job, request, folder), lambda _: self._finish(folder), title="Generating"
         )
+
+    @property
+    def is_writing(self) -> bool:
+        return self._is_running
 
     def reject(self) -> None:
         """During a run, Cancel stops it and keeps the choices."""

@@ -15,10 +15,8 @@ from inspector.drawing.palette import Ink
 from inspector.drawing.scene import Camera
 from inspector.gui import settings
 from inspector.gui.actions import FILE, GO, REVIEW, VIEW, Action
-from inspector.gui.bars import Offer
 from inspector.gui.dialogs import ask_files, ask_folder
 from inspector.gui.page import Page
-from inspector.gui.picture_tasks.apply_dialog import apply_offers
 from inspector.gui.picture_tasks.details import ViewedInstance
 from inspector.gui.picture_tasks.filters import Filters
 from inspector.gui.picture_tasks.gallery import Gallery, Tile
@@ -108,9 +106,6 @@ class DegreePage(Page[DegreeState, DegreeChange]):
         members[list(items)] = True
         self.filters.add("finding", "new", "New since the earlier review", members)
         self.filters.choose("finding", "new")
-
-    def export_offers(self, folder: Path) -> list[Offer]:
-        return apply_offers(self.session, folder)
 
     def is_long_job(self) -> bool:
         return len(self.session.state.instances) > 20

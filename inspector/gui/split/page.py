@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QStackedWidget
 from inspector.base.words import counted, shown
 from inspector.drawing.palette import Ink
 from inspector.gui.actions import canvas_actions
-from inspector.gui.bars import Offer
+from inspector.gui.check_step import CheckStep
 from inspector.gui.page import Page
 from inspector.gui.session import Session
 from inspector.gui.split.components import ComponentList
@@ -188,10 +188,10 @@ class SplitPage(Page[SplitState, SplitChange]):
         self._lost.setText(f"The cases' files are not in {base}")
         self.lost_bar.setVisible(base is not None)
 
-    def export_offers(self, folder: Path) -> list[Offer]:
-        from inspector.gui.split.apply_dialog import apply_offers  # it loads every layout
+    def check_step(self) -> CheckStep:
+        from inspector.gui.split.check.page import CheckPage  # it loads every layout and finder
 
-        return apply_offers(self.session, folder)
+        return CheckPage.of_review(self.session)
 
     def subject(self) -> str:
         case = self.picked.cases[0] if len(self.picked.cases) == 1 else self.current_case
@@ -260,6 +260,7 @@ class SplitPage(Page[SplitState, SplitChange]):
             headline, tone = f"After the plan: {headline[0].lower()}{headline[1:]}", ""
         self.show_verdict(headline, "  ·  ".join(facts), tone)
         self.show_basis(summary.assessment.basis, doubts)
+        self.show_questions(len(summary.assessment.holes))
         is_next = bool(summary.mixed)
         if (self._repair.property("role") == "primary") != is_next:
             set_look(self._repair, role="primary" if is_next else "")

@@ -11,6 +11,7 @@ from inspector.base.words import counted, shown
 from inspector.drawing.palette import Ink
 from inspector.gui.dialogs import Dialog, ask_files
 from inspector.gui.session import Session
+from inspector.gui.spelling import in_window
 from inspector.gui.table import Cell, Column, Table
 from inspector.gui.theme import colour
 from inspector.gui.widgets import WARN, WRONG, Line, button, card, combo, label, row, set_look
@@ -133,7 +134,7 @@ class ScoreDialog(Dialog):
 
     def _show_failure(self, error: InputError) -> None:
         self._show(None)
-        self.remarks.setText(shown(" ".join(str(error).splitlines()), 600))
+        self.remarks.setText(shown(" ".join(in_window(error.message).splitlines()), 600))
         set_look(self.remarks, tone=WRONG)
 
     def _show(self, score: LeakScore | None) -> None:

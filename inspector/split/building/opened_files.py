@@ -90,8 +90,9 @@ def is_long(request: Request | None, changes: Sequence[AddedFiles] = ()) -> bool
 
 
 def add_files(pipeline: CachedPipeline, request: Request | None, paths: Sequence[Path]) -> Request:
-    """Add the files as link files. While the cases are not usable, any file may become the cases."""
-    if request and pipeline.run(_with_links(request, paths)).draft:
+    """Add the files as link files. While the cases are unusable or unsplit, any may become the cases."""
+    draft = request and pipeline.run(_with_links(request, paths)).draft
+    if request and draft and draft.cases.has_partitions:
         return _with_links(request, paths)
     all_paths = list(dict.fromkeys([*(request.paths if request else ()), *paths]))
     cases, links = _cases_and_links(pipeline, all_paths)

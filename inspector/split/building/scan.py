@@ -122,6 +122,22 @@ def run_scan(request: ScanRequest, folder: Path, progress: Progress = silent) ->
     """Writes nothing. The split that it returns is one to be saved in `folder`."""
     check_finders(request.finding)
     draft, contents, found = (find_against if request.finding.against else _find)(request, progress)
+    return _judged(draft, contents, found, request, folder, progress)
+
+
+def scan_at(scan: Scan, found: Found, request: ScanRequest, folder: Path) -> Scan:
+    """The same search at other thresholds, for which `Found.at` gave `found`."""
+    return _judged(scan.draft, scan.contents, found, request, folder, silent)
+
+
+def _judged(
+    draft: ImportDraft,
+    contents: CaseContents,
+    found: Found,
+    request: ScanRequest,
+    folder: Path,
+    progress: Progress,
+) -> Scan:
     draft = with_found(draft, found)
     if found.inputs is not None:  # a corpus has passed by, and cannot be looked at again
         progress("Looking for groups", 0.95)

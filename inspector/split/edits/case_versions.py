@@ -36,6 +36,13 @@ class CaseVersions:
             if key not in ("id", "partition") and value not in (None, "")
         }
 
+    def digest(self, case: int) -> str | None:
+        """Of its file as the export recorded it or, in a review with no export, as it was scanned."""
+        if (file := self.files.get(self.split.id(case))) is not None:
+            return file.sha256
+        paths = self.split.paths
+        return None if paths is None else self.split.metadata.scanned_files.get(paths[case])
+
     def column_of(self, key: str) -> str:
         return next((column.name for column in self.split.metadata.columns if column.key == key), key)
 
@@ -54,7 +61,7 @@ def differences(
 def _difference(earlier: CaseVersions, case: int, now: CaseVersions, match: int) -> str:
     """A new column, a file that only moved and a label that the review gave do not count as changes."""
     name, before = earlier.split.id(case), earlier.columns(case)
-    old_file, new_file = earlier.files.get(name), now.files.get(name)
+    old_file, new_file = earlier.digest(case), now.files[name].sha256 if name in now.files else None
     if old_file and new_file:
         before.pop(earlier.column_of("path"), None)
     corrected, labels = earlier.corrected_labels, now.split.labels

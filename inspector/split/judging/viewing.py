@@ -70,11 +70,11 @@ class CaseReader:
     def caption(self, case: int) -> str:
         """The other columns of a case that is shown by its file, such as the classes of its boxes."""
         has_file = self._binary or file_of(self._split, case, self.assets)
-        return self._as_text(self._cells(case)).replace("\n", "  ·  ") if has_file else ""
+        return self._as_text(self.cells(case)).replace("\n", "  ·  ") if has_file else ""
 
     def is_picture(self, case: int) -> bool:
         """Whether the case is shown as a picture, as far as that can be told without decoding it."""
-        if any(bytes_in_cell(self._cells(case).get(key)) for key in self._binary):
+        if any(bytes_in_cell(self.cells(case).get(key)) for key in self._binary):
             return True
         path = file_of(self._split, case, self.assets)
         return path is not None and is_picture(path)
@@ -82,7 +82,7 @@ class CaseReader:
     def text(self, case: int) -> str:
         """The text of its file or, where it has none, of its columns."""
         path = file_of(self._split, case, self.assets)
-        return (path and self._file_text(path)) or self._as_text(self._cells(case))
+        return (path and self._file_text(path)) or self._as_text(self.cells(case))
 
     def single(self, case: int, side: int) -> Shown:
         return _unmarked(self.content(case, side))
@@ -118,7 +118,7 @@ class CaseReader:
 
     def _whole_cells(self, case: int) -> list[object]:
         path = file_of(self._split, case, self.assets)
-        return [*self._cells(case).values(), path and self._file_text(path, None)]
+        return [*self.cells(case).values(), path and self._file_text(path, None)]
 
     @cached_property
     def _cases(self) -> list[msgspec.Raw]:
@@ -127,17 +127,18 @@ class CaseReader:
         )
         return msgspec.json.decode(members["cases"], type=list[msgspec.Raw])
 
-    def _cells(self, case: int) -> dict[str, Any]:
+    def cells(self, case: int) -> dict[str, Any]:
+        """By the key that the split has for each column."""
         cells: dict[str, Any] = parse_json(bytes(self._cases[self._split.rows[case]]), "")
         return cells
 
     def content(self, case: int, side: int) -> Image.Image | NoPicture | str:
         """Its text, or its picture at most `side` pixels wide and high."""
         for key in sorted(self._binary):
-            if data := bytes_in_cell(self._cells(case).get(key)):
+            if data := bytes_in_cell(self.cells(case).get(key)):
                 return small_picture(data, side)
         if (path := file_of(self._split, case, self.assets)) is None:
-            return self._as_text(self._cells(case)) or NoPicture.NO_PATH
+            return self._as_text(self.cells(case)) or NoPicture.NO_PATH
         return self._file_text(path) or small_picture(path, side)
 
     def _file_text(self, path: Path, most: int | None = MAX_CHARACTERS) -> str | None:

@@ -94,7 +94,7 @@ def test_one_click_applies_the_match_that_fits(importer, links, match):
     dialog = importer.open(importer.cases, importer.save("l.csv", links))
     assert not dialog.confirm.isEnabled()
     assert not dialog.links.leave_out.isVisible()
-    importer.user.click(f"Use --match {match}")
+    importer.user.click(f"Match by {match}")
     assert importer.finish() == (4, 3, 1)
 
 
@@ -200,7 +200,7 @@ def test_dropped_files_have_options_of_their_own(importer, monkeypatch):
     importer.drop(importer.save("-odd.csv", "one,other\n./b.png,./d.png\n"), importer.save("x.csv", SCORED))
     importer.choose(dialog.links.columns["from"], "one")
     importer.choose(dialog.links.columns["to"], "other")
-    importer.user.click("Use --match stem")
+    importer.user.click("Match by stem")
     importer.user.click_row(dialog.sources, 3)
     importer.user.click("Remove")
     importer.user.click_row(dialog.sources, 1)

@@ -205,7 +205,7 @@ def test_an_inconclusive_split_says_so_in_the_header_and_at_the_export(user, tmp
     page = user.drop(write_json(tmp_path / "hole.json", document))
     assert (page.headline.text(), 'No link touches "test"' in page.basis.text()) == ("Inconclusive", True)
     user.press("Ctrl+E")
-    assert (user.dialog.verdict.text()[:13], user.dialog.confirm.text()) == ("Inconclusive.", "Export anyway")
+    assert (user.dialog.verdict.text()[:13], user.dialog.confirm.text()) == ("Inconclusive.", "Write anyway")
 
 
 def test_a_carry_leaves_the_test_set_alone_until_asked(user, page, tmp_path):

@@ -8,6 +8,8 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from inspector.base.errors import InputError
+from inspector.base.spelling import mentions_in
 from inspector.base.words import counted, quoted, shown
 from inspector.data.layouts import LAYOUTS
 from inspector.data.options import CaseOptions
@@ -26,7 +28,7 @@ _ROLES = {
 }
 _GROUP = "Cases that share a value, such as a patient, belong together."
 _PATTERN = "A regular expression. Cases whose id or path gives the same first capture belong together."
-_IDS = {None: "Told from the ids", "shared": "Are one thing", "per-partition": "Are unrelated"}
+_IDS = {None: "Detected from the ids", "shared": "Are one thing", "per-partition": "Are unrelated"}
 _MISSING = "Group values that mean none, separated by commas. They replace unknown, n/a, -1 and the like."
 _SEARCHED = "Your statement that the finder compared this partition with the rest."
 
@@ -42,11 +44,11 @@ class CasesPage(SourcePage):
         self.columns = {role: Choice() for role in _ROLES}
         self.missing = field("Missing", "unknown, n/a, -1, …")
         self.layout_choice = Choice(
-            {None: "Told from the files"} | {each.name: each.name for each in LAYOUTS}
+            {None: "Detected from the files"} | {each.name: each.name for each in LAYOUTS}
         )
         self.fold, self.ids, self.pattern = Choice(), Choice(_IDS), field("Group from", r"such as (\w+)_")
-        self._groups = Choices(self._form, self.columns["path"], ("Group by", "And by"), "--group", _GROUP)
-        self._searched = Choices(self._form, self.missing, ("Searched", "And also"), "--searched", _SEARCHED)
+        self._groups = Choices(self._form, self.columns["path"], "group", "And by", _GROUP)
+        self._searched = Choices(self._form, self.missing, "searched", "And also", _SEARCHED)
         self.groups, self.searched = self._groups.boxes, self._searched.boxes
         self.partitions = Table(
             "Partitions", [Column("Partition"), Column("Cases", 84, numeric=True)], "None yet."
@@ -54,14 +56,14 @@ class CasesPage(SourcePage):
         self.rename = button(
             "Rename…", lambda: self._rename(int(self.partitions.selected_rows()[0])), "quiet"
         )
-        self._form.add("Layout", self.layout_choice, "--layout", "How the data set is stored.")
-        self._form.add("Fold", self.fold, "--fold", "Which of the data set's splits to read.")
+        self._form.add("layout", self.layout_choice, "How the data set is stored.")
+        self._form.add("fold", self.fold, "Which of the data set's splits to read.")
         for role, choice in self.columns.items():
-            self._form.add(role.capitalize(), choice, f"--{role}", _ROLES[role])
+            self._form.add(role, choice, _ROLES[role])
             choice.chosen.connect(partial(self._edit, role))
-        self._form.add("Group from", self.pattern, "--group-from", _PATTERN)
-        self._form.add("Missing", self.missing, "--missing", _MISSING)
-        self._form.add("Same ids", self.ids, "--ids", "Whether one id in two partitions is one thing.")
+        self._form.add("group-from", self.pattern, _PATTERN)
+        self._form.add("missing", self.missing, _MISSING)
+        self._form.add("ids", self.ids, "Whether one id in two partitions is one thing.")
         self.layout_choice.chosen.connect(partial(self._edit, "layout"))
         self.fold.chosen.connect(lambda number: self._edit("fold", int(number)))
         self.ids.chosen.connect(partial(self._edit, "ids"))
@@ -86,10 +88,9 @@ class CasesPage(SourcePage):
     def next_step(self) -> QWidget:
         """The field that the user most likely has to fill in next."""
         if not self._preview.sample.columns:
-            fields = {"--fold": self.fold, "--layout": self.layout_choice, "--header": self.header}
-            return next(
-                (box for flag, box in fields.items() if flag in str(self._preview.error)), self.encoding
-            )
+            fields = {"fold": self.fold, "layout": self.layout_choice, "header": self.header}
+            mentioned = _mentioned(self._preview.error)
+            return next((box for name, box in fields.items() if name in mentioned), self.encoding)
         return next((c for c in self.columns.values() if c.currentIndex() < 0), self.groups[0])
 
     def show_cases(self, request: ImportRequest[Path], preview: CasesPreview) -> None:
@@ -101,7 +102,7 @@ class CasesPage(SourcePage):
             # A column that is found by its name has the role until another is chosen.
             usual = role if preview.is_split and role in names else getattr(preview.detected, role)
             name = getattr(options, role) or usual
-            has_rivals = role == "id" and "--id" in str(preview.error)
+            has_rivals = role == "id" and "id" in _mentioned(preview.error)
             choice.show_columns(
                 names, name, optional=usual is None and role != "partition" and not has_rivals
             )
@@ -169,6 +170,10 @@ class CasesPage(SourcePage):
         elif option == "partition":
             options = replace(options, renames=())
         self.edited.emit(options)
+
+
+def _mentioned(error: InputError | None) -> set[str]:
+    return {each.name for each in mentions_in(error.message if error else "")}
 
 
 def _values_in(text: str) -> tuple[str, ...]:

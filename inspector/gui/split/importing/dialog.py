@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QFileDialog, QPlainTextEdit, QStackedWidget, QWidget
 
-from inspector.base.folders import reviews_folder
+from inspector.base.errors import InputError
+from inspector.base.folders import imports_folder
 from inspector.base.words import counted, shown
 from inspector.data.tables.input_file import storable
 from inspector.gui.destinations import free_path
@@ -18,9 +19,8 @@ from inspector.gui.split.importing.cases_page import CasesPage
 from inspector.gui.split.importing.links_page import LinksPage
 from inspector.gui.split.importing.setup import ImportSetup
 from inspector.gui.split.importing.side_panel import DropArea, ResultCard, SourceList
-from inspector.gui.split.scan_dialog import ScanDialog
 from inspector.gui.theme import command_font
-from inspector.gui.widgets import WRONG, Line, button, card, column, field, label, panel, row
+from inspector.gui.widgets import WRONG, Line, button, card, column, field, is_return, label, panel, row
 from inspector.split.building.command_text import command_text
 from inspector.split.building.request import ImportRequest, LinkFile
 
@@ -32,8 +32,7 @@ class Destination(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        # The program's own folder, so that nothing lands beside the user's files unasked.
-        self._folder, self._stem, self._proposed = reviews_folder().with_name("imports"), "", ""
+        self._folder, self._stem, self._proposed = imports_folder(), "", ""
         self._text = ""
         self.command, self.path = QPlainTextEdit(), field("Save as")
         self.command.setAccessibleName("The same import as a command")
@@ -92,8 +91,11 @@ class Destination(QWidget):
 
 class ImportDialog(Dialog):
     created = Signal(object)  # the Path of the split that was written
+    scan_wanted = Signal(object)  # the ImportRequest
 
-    def __init__(self, parent: QWidget, paths: Sequence[Path] = ()) -> None:
+    def __init__(
+        self, parent: QWidget, paths: Sequence[Path] = (), request: ImportRequest[Path] | None = None
+    ) -> None:
         super().__init__(parent, "Import tables", "Import")
         self.setup, self.sources, self.result_card = ImportSetup(self), SourceList(), ResultCard()
         self.destination, self.cases, self.links = Destination(), CasesPage(), LinksPage()
@@ -108,8 +110,15 @@ class ImportDialog(Dialog):
         self.setAcceptDrops(True)
         room = self.screen().availableSize()
         self.resize(min(_SIZE[0], max(room.width() - 20, 1000)), min(_SIZE[1], max(room.height() - 40, 560)))
+        if request is not None:
+            self.setup.request = request
+            self.setup.refresh()
         self.setup.add(paths)
         self._show()
+
+    @property
+    def is_writing(self) -> bool:
+        return self.setup.is_writing
 
     def accept(self) -> None:
         """Start writing. The dialog closes once the file is there."""
@@ -128,8 +137,7 @@ class ImportDialog(Dialog):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Pressing Return in an option's field must not start the import."""
-        is_return = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-        if not (is_return and self._pages.isAncestorOf(self.focusWidget())):
+        if not (is_return(event) and self._pages.isAncestorOf(self.focusWidget())):
             super().keyPressEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -193,8 +201,8 @@ class ImportDialog(Dialog):
 
     def _show(self) -> None:
         setup, request, preview = self.setup, self.setup.request, self.setup.preview
-        self.invitation.setVisible(request is None)
-        self._work.setVisible(request is not None)
+        self.invitation.setVisible(preview is None)
+        self._work.setVisible(preview is not None)
         self._work.setEnabled(not setup.is_writing)
         self.invitation.show_work(setup.is_busy)
         problem, is_ready = "", False
@@ -217,8 +225,7 @@ class ImportDialog(Dialog):
             problem = self.destination.problem
             is_accepted = not preview.is_doubtful or self.result_card.accepted.isChecked()
             is_ready = setup.is_current and preview.is_ready and is_accepted and not setup.is_writing
-        is_readable = bool(preview and setup.is_current and preview.is_ready)
-        self.scan.setEnabled(is_readable and not setup.is_writing)
+        self.scan.setEnabled(request is not None and setup.is_current and not setup.is_writing)
         self.problem.setText(problem or self._failure)
         self.confirm.setEnabled(is_ready and not problem)
         warnings = len(preview.warnings) if preview and preview.is_ready else 0
@@ -228,23 +235,26 @@ class ImportDialog(Dialog):
         """The first source with a fault, else the last one."""
         preview = self.setup.preview
         assert preview
-        errors = [preview.cases.error, *(file.error for file in preview.files)]
+        errors = [
+            preview.cases.error or len(preview.cases.partitions) < 2,
+            *(file.error for file in preview.files),
+        ]
         self.sources.select([next((at for at, error in enumerate(errors) if error), len(errors) - 1)])
         self._show()
         (self.confirm if self.confirm.isEnabled() else self._page.next_step).setFocus()
 
     def _scan(self) -> None:
         assert self.setup.request
-        dialog = ScanDialog(self, self.setup.request)
-        dialog.created.connect(self._finish)
-        dialog.open()
+        request = self.setup.request
+        super().accept()
+        self.scan_wanted.emit(request)
 
     def _read_again(self) -> None:
         self._failure = ""
         self.setup.refresh()
 
-    def _fail(self, error: Exception | str) -> None:
-        self._failure = str(error)
+    def _fail(self, error: InputError | str) -> None:
+        self._failure = error if isinstance(error, str) else error.message
         self._show()
 
     def _finish(self, path: Path) -> None:

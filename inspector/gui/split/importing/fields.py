@@ -11,12 +11,13 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QScrollArea, QTabWidget, Q
 from inspector.base.errors import Fault, InputError
 from inspector.base.words import counted, shown
 from inspector.drawing.palette import Ink
+from inspector.gui.spelling import CONTROLS
 from inspector.gui.table import Cell, Column, Table
 from inspector.gui.widgets import Line, Part, button, column, label, panel, row, tooltip
 from inspector.split.building.import_preview import Sample
 
 _ROWS, _FAULTS = range(2)
-_ENCODINGS = {
+ENCODINGS = {
     None: "Unicode (UTF-8, -16)",
     "cp1252": "Western (cp1252)",
     "cp1250": "Central European (cp1250)",
@@ -128,10 +129,11 @@ class Choices(QObject):
 
     chosen = Signal(object)  # a tuple of the values
 
-    def __init__(self, form: "Form", after: QWidget, names: tuple[str, str], flag: str, meaning: str) -> None:
-        """`names` label the first row and each further one."""
+    def __init__(self, form: "Form", after: QWidget, option: str, further: str, meaning: str) -> None:
+        """`further` is the title of each row after the first."""
         super().__init__(form)
-        self._form, self._after, self._names, self._help = form, after, names, (flag, meaning)
+        self._form, self._after, self._option, self._further = form, after, option, further
+        self._meaning = meaning
         self._values: tuple[str, ...] = ()
         self.boxes: list[Choice] = []
 
@@ -152,7 +154,7 @@ class Choices(QObject):
     def _add_box(self) -> None:
         box, above = Choice(), [self._after, *self.boxes][-1]
         at = self._form.getWidgetPosition(above)[0] + 1  # type: ignore[index]
-        self._form.add(self._names[bool(self.boxes)], box, *self._help, at)
+        self._form.add(self._option, box, self._meaning, at, self._further if self.boxes else "")
         box.chosen.connect(partial(self._choose, len(self.boxes)))
         QWidget.setTabOrder(above, box)
         self.boxes.append(box)
@@ -166,7 +168,7 @@ class HeaderChoice(Choice):
     stated = Signal(object)  # True, False, or None to tell from the file
 
     def __init__(self) -> None:
-        super().__init__({None: "Told from the file", "yes": "First row is names", "no": "First row is data"})
+        super().__init__({None: "Detected", "yes": "First row is names", "no": "First row is data"})
         self.chosen.connect(lambda value: self.stated.emit(None if value is None else value == "yes"))
 
     def show_header(self, header: bool | None) -> None:
@@ -180,11 +182,11 @@ class Form(QFormLayout):
         self.setVerticalSpacing(3)
         self.setFieldGrowthPolicy(self.FieldGrowthPolicy.AllNonFixedFieldsGrow)
 
-    def add(self, name: str, widget: QWidget, flag: str, meaning: str, at: int = -1) -> None:
-        """Messages name an option by its flag, so the tooltip does too."""
-        widget.setAccessibleName(name)
-        widget.setToolTip(tooltip(f"{flag}: {meaning}"))
-        self.insertRow(at, name, widget)
+    def add(self, option: str, widget: QWidget, meaning: str, at: int = -1, title: str = "") -> None:
+        """The row has the title by which messages mention the option."""
+        widget.setAccessibleName(title or CONTROLS[option])
+        widget.setToolTip(tooltip(meaning))
+        self.insertRow(at, title or CONTROLS[option], widget)
 
 
 def scrolling(name: str, *parts: Part) -> QScrollArea:
@@ -204,13 +206,11 @@ class SourcePage(QWidget):
         super().__init__()
         self.name, self.counts = Line(role="heading"), Line(role="muted")
         self._form, self.contents = Form(), SourceTabs()
-        self.header, self.encoding = HeaderChoice(), Choice(_ENCODINGS)
+        self.header, self.encoding = HeaderChoice(), Choice(ENCODINGS)
 
     def _add_reading_fields(self, edit: Callable[[str, Any], None]) -> None:
-        self._form.add(
-            "Header", self.header, "--header, --no-header", "Whether the first row holds column names."
-        )
-        self._form.add("Encoding", self.encoding, "--encoding", "How the file's text was saved.")
+        self._form.add("header", self.header, "Whether the first row holds column names.")
+        self._form.add("encoding", self.encoding, "How the file's text was saved.")
         self.header.stated.connect(partial(edit, "header"))
         self.encoding.chosen.connect(partial(edit, "encoding"))
 

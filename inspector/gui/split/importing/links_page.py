@@ -84,27 +84,23 @@ class LinksPage(SourcePage):
 
     def _fill_form(self) -> None:
         form = self._form
-        form.add("Format", self.format, "--links-format", "The shape of the file.")
+        form.add("links-format", self.format, "The shape of the file.")
         for role, choice in self.columns.items():
-            form.add(role.capitalize(), choice, f"--{role}", _COLUMNS[role])
+            form.add(role, choice, _COLUMNS[role])
             choice.chosen.connect(partial(self._edit, "reading", f"{role}_column"))
-        form.add("Match", self.match, "--match", "How an endpoint names a case.")
+        form.add("match", self.match, "How an endpoint names a case.")
         for end, box in self.prefixes.items():
             box.setEditable(True)
             box.setCompleter(None)  # type: ignore[arg-type]
             box.setInsertPolicy(box.InsertPolicy.NoInsert)
             box.setSizeAdjustPolicy(box.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-            form.add(
-                f"{end.capitalize()} prefix", box, f"--{end}-prefix", "Text to put before each endpoint."
-            )
+            form.add(f"{end}-prefix", box, "Text to put before each endpoint.")
             box.editTextChanged.connect(partial(self._edit, "matching", f"{end}_prefix"))
         self._add_reading_fields(self._read_as)
         self.format.chosen.connect(partial(self._read_as, "format"))
         self.match.chosen.connect(partial(self._edit, "matching", "match"))
-        self.drop_unknown.setToolTip(tooltip("--drop-unknown: Leave out links with an end that is no case."))
-        self.allow_no_links.setToolTip(
-            tooltip("--allow-no-links: Accept this file even if it gives no link.")
-        )
+        self.drop_unknown.setToolTip(tooltip("Leave out links with an end that is no case."))
+        self.allow_no_links.setToolTip(tooltip("Accept this file even if it gives no link."))
         self.drop_unknown.clicked.connect(partial(self._edit, "filtering", "drop_unknown"))
         self.allow_no_links.clicked.connect(partial(self._edit, "filtering", "allow_no_links"))
 
@@ -143,7 +139,7 @@ class LinksPage(SourcePage):
         self._strip.setVisible(bool(unknown or match))
         set_look(self._strip, tone=WARN if is_dropping else WRONG)
         self.unmatched.setText(unknown.headline if unknown else "The endpoints are row numbers.")
-        self.use_match.setText(f"Use --match {match}")
+        self.use_match.setText(f"Match by {match}")
         self.use_match.setVisible(match is not None)
         # Dropping is not put forward where an option would make the endpoints fit.
         self.leave_out.setVisible(bool(unknown and not (is_dropping or match or unknown.prefixes)))

@@ -10,6 +10,7 @@ from inspector.base.errors import InputError
 from inspector.base.words import counted, shown
 from inspector.data.tables.text_table import Note
 from inspector.drawing.palette import Ink
+from inspector.gui.spelling import in_window
 from inspector.gui.split.importing.fields import scrolling
 from inspector.gui.split.importing.setup import ImportSetup
 from inspector.gui.table import Cell, Column, Table
@@ -185,8 +186,7 @@ def _in_short(name: str, error: InputError) -> str:
 
 
 def _entry(text: str, tone: str) -> QWidget:
-    unbroken = re.sub(r"--[a-z-]+", lambda flag: flag[0].replace("-", "-\N{WORD JOINER}"), text)
-    unbroken = re.sub(r"\S{30}(?=\S)", "\\g<0>\N{ZERO WIDTH SPACE}", unbroken)  # a long file name may break
+    unbroken = re.sub(r"\S{30}(?=\S)", "\\g<0>\N{ZERO WIDTH SPACE}", in_window(text))  # a long name may break
     words = label(unbroken, "" if tone else "small", wrap=True)
     if not tone:
         return words

@@ -146,7 +146,7 @@ class ThresholdField(QWidget):
         self.hint.setText("Choose a side to set a threshold.")
         self.means = Choice(_MEANINGS)
         self.means.setAccessibleName("Score means")
-        self.means.setToolTip(tooltip("--score-means: Keep at least a similarity, and at most a distance."))
+        self.means.setToolTip(tooltip("Keep at least a similarity, and at most a distance."))
         self.means.chosen.connect(
             lambda meaning: self.edited.emit(replace(self._filtering, score_means=meaning))
         )

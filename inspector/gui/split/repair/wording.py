@@ -1,7 +1,6 @@
 """A compared plan in words: its name, its row of the table, and its description."""
 
 from inspector.base.errors import InputError
-from inspector.base.spelling import AS_FLAGS
 from inspector.base.words import counted, listed, quoted, shown
 from inspector.drawing.palette import Ink
 from inspector.gui.split.repair.comparison import Entry
@@ -83,7 +82,7 @@ def account(entry: Entry) -> tuple[str, str]:
 
 def _way_out(outcome: NoPlan) -> str:
     if outcome.nearest is None:
-        return AS_FLAGS(outcome.remedy)
+        return outcome.remedy
     return f"Nearest: {concession(outcome.options, outcome.nearest.options)}."
 
 

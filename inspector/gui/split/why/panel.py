@@ -169,7 +169,7 @@ class WhyPanel(QWidget):
 
     def _show_failure(self, error: InputError) -> None:
         self._show_view(self.path)
-        self.path.show_message("No answer", str(error))
+        self.path.show_message("No answer", error.message)
         self._point([])
 
     def _point(self, cases: list[int]) -> None:

@@ -85,7 +85,7 @@ class ThresholdDialog(Dialog):
         )
 
     def _show_failure(self, error: InputError) -> None:
-        self._show_nothing(str(error))
+        self._show_nothing(error.message)
 
     def _show_nothing(self, message: str) -> None:
         self._sweep = None

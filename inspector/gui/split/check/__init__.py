@@ -1,0 +1,1 @@
+"""The Check step of a split: what was read, the questions, the finders and the options."""
