@@ -63,6 +63,8 @@ class CaseOptions:
         "missing", "VALUE", "A group value that means none, in place of unknown, n/a, -1 and the like.", ()
     )
     header: bool | None = declared("header", "", HEADER_HELP)
+    # The user named the folder that `files` picks from, so its other files must be accounted for too.
+    is_whole_folder: bool = False
 
     @property
     def reading(self) -> "CaseOptions":

@@ -10,6 +10,7 @@ from PIL import Image
 
 from inspector.data.files import glob_test
 from inspector.data.inventory import patterns_for
+from tests.data.tables.test_reading import workbook
 from tests.support import run
 
 TRAIN = "id,text\na,the quick brown fox jumps over the dog\nb,seven swans were swimming on a lake\n"
@@ -74,6 +75,23 @@ def test_unread_table_can_be_read_as_a_partition(desk):
     desk.data_set(TIDY | {"extra.csv": TEST.replace("c,", "d,")})
     assert holes(desk.scans("set")) == ["unexplained-files"]
     assert desk.scans("set", *answered(desk, "unexplained-files"))["leaked"]["test"] == 1
+
+
+def test_picking_files_from_a_folder_leaves_its_other_files_to_explain(desk):
+    desk.data_set({f"data/{name}": text for name, text in TIDY.items()} | {"extra.csv": TEST})
+    picking = "--searched all --file train={0}data/train.csv --file test={0}data/test.csv"
+    assert desk.imports("set", *picking.format("").split()).verdict == "Inconclusive"
+    assert (
+        desk.imports("set", *picking.format("").split(), "--ignore", "extra.csv").verdict == "No leak found"
+    )
+    assert desk.imports(*picking.format("set/").split()).verdict == "No leak found"
+
+
+def test_another_sheet_with_a_table_is_a_hole(desk):
+    workbook("t.xlsx", Data=[["id", "split"], ["a", "train"], ["b", "test"]], More=[["c", 1], ["d", 2]])
+    assert desk.imports("t.xlsx", "--searched", "all").verdict == "Inconclusive"
+    ignoring = answered(desk, "unexplained-files")
+    assert desk.imports("t.xlsx", "--searched", "all", *ignoring).verdict == "No leak found"
 
 
 def test_holes_are_listed_beside_leaks(desk):

@@ -10,6 +10,7 @@ from inspector.base.options import check_choice
 from inspector.base.progress import Progress, silent
 from inspector.base.spelling import option
 from inspector.base.words import listed, quoted
+from inspector.data.files import relative_name
 from inspector.data.inventory import SourceFiles
 from inspector.data.layouts import (
     aligned,
@@ -81,7 +82,11 @@ def read_listing(
         files = listing.files if listing.files.names else _source_files(source, listing)
         listing = replace(listing, layout=layout.name, location=location, files=files)
         # Only a table of the user's own can have columns of files that the layout does not know.
-        return listing if listing.editable is not None or layout is own_format else with_named_files(listing)
+        if listing.editable is None and layout is not own_format:
+            listing = with_named_files(listing)
+        names = source.all_files if options.is_whole_folder else files.names
+        parts = (relative_name(Path(part), source.folder) for part in listing.table.unread)
+        return replace(listing, files=replace(files, names=[*names, *parts]))
 
 
 def _refuse_files_of_many_cases(listing: Listing) -> None:
@@ -111,7 +116,7 @@ def _has_many_lines(path: Path) -> bool:
 
 
 def _source_files(source: DatasetSource, listing: Listing) -> SourceFiles:
-    """What there is to account for. A single file, or files picked by hand, leave their folder out of it."""
+    """The files that cases may name. A single file, or files picked by hand, leave their folder out."""
     if source.picked:
         names = sorted({name for names in source.picked.values() for name in names})
     elif source.is_folder:

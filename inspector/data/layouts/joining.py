@@ -43,6 +43,7 @@ def joined_tables(file: str, parts: Sequence[Part], *, has_partitions: bool = Tr
         notes=tuple(dict.fromkeys(note for table in tables for note in table.notes)),
         is_in_order=False,
         types=_shared_types(tables),
+        unread=tuple(part for table in tables for part in table.unread),
         hides_merges=any(table.hides_merges for table in tables),
         binary=tuple(dict.fromkeys(name for table in tables for name in table.binary)),
     )

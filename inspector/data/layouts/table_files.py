@@ -228,11 +228,12 @@ def _refuse_two_data_sets(source: DatasetSource, files: Sequence[TableFile]) -> 
         if Rank.TRAINING in (ranks := {rank_of(file.partition) for file in members}) and len(ranks) > 1
     }
     if len(whole) > 1:
-        name, members = next(iter(whole.items()))
-        members = [replace(file, partition=str(partition_word(file.partition))) for file in members]
+        name, *others = whole
+        names = {source.name_of(file.path) for other in others for file in whole[other]}
+        patterns = patterns_for(sorted(names), set(source.all_files) - names)
+        ignoring = " ".join(option("ignore", storable(each)) for each in patterns[:10])
         raise refusal(
             source.path,
             f"The folder holds several data sets: {listed(list(whole))}.",
-            f"Pick one by its files. For {quoted(name)}, "
-            f"give {' '.join(option(*each) for each in picking(source, members)[:6])}.",
+            f"Pick one by setting the others aside. For {quoted(name)}, give {ignoring}.",
         )

@@ -54,6 +54,7 @@ class TextTable:
     hides_merges: bool = False  # a blank cell could be part of a merged one
     types: Mapping[str, pl.DataType] = field(default_factory=dict)  # of the columns that were not text
     binary: tuple[str, ...] = ()  # the columns that hold bytes, such as pictures
+    unread: tuple[str, ...] = ()  # parts of the file that could hold more rows, such as `book.xlsx#Sheet2`
     # For a column of names of files, the column that was added with the paths of those files.
     resolved: Mapping[str, str] = field(default_factory=dict)
     # What it takes to write a row of a text table: how, and each column's place in the row.

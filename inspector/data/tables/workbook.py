@@ -19,7 +19,7 @@ import polars as pl
 from inspector.base import limits
 from inspector.base.errors import MAX_FAULTS, Fault, InputError, refusal
 from inspector.base.words import listed, quoted
-from inspector.data.tables.grid import Grid, first_data_row, known_names, table_in
+from inspector.data.tables.grid import Grid, filled_cells, first_data_row, known_names, table_in
 from inspector.data.tables.input_file import InputFile
 from inspector.data.tables.text_table import TableHints, TextTable, warning
 
@@ -123,7 +123,9 @@ def read_workbook(source: InputFile, hints: TableHints) -> TextTable:
             for cell in markup.uncomputed[:MAX_FAULTS]
         ]
         raise InputError(file, faults, len(markup.uncomputed))
-    table = replace(table_in(grid, hints), hides_merges=markup is None)
+    tables = (other for other, each in filled.items() if sum(filled_cells(row) > 1 for row in each.head) > 1)
+    unread = tuple(f"{file}#{other}" for other in tables if other != name)
+    table = replace(table_in(grid, hints), hides_merges=markup is None, unread=unread)
     notes = list(table.notes)
     if others := [other for other in filled if other != name]:
         notes.append(warning(f"Only the sheet {quoted(name)} is read, not {listed(others)}."))

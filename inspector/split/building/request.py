@@ -78,8 +78,11 @@ def import_request(source: Any, given: Given) -> ImportRequest[Input]:
     if not options.files or not isinstance(cases, Path | None) or not all(map(all, options.files)):
         hint = f"Name a folder or a table, or use {option('file', 'PARTITION=GLOB')}."
         raise refusal("", "Give either a data set or its files.", hint)
-    folder, files = _from_one_folder(cases or Path(), options.files)
-    return ImportRequest(folder, replace(options, files=files), links, sources.searched)
+    folder, files = _from_one_folder(cases, options.files)
+    is_whole = cases is not None and folder == Path(os.path.normpath(cases.absolute()))
+    return ImportRequest(
+        folder, replace(options, files=files, is_whole_folder=is_whole), links, sources.searched
+    )
 
 
 def scan_request(source: Any, given: Given) -> ScanRequest:
@@ -93,11 +96,13 @@ def as_input(data: Any) -> Input:
 
 
 def _from_one_folder(
-    start: Path, files: Sequence[tuple[str, str]]
+    given: Path | None, files: Sequence[tuple[str, str]]
 ) -> tuple[Path, tuple[tuple[str, str], ...]]:
-    """The deepest folder that holds all the files, and their patterns from there, for the split to record."""
+    """The deepest folder that holds the given one and all the files, and their patterns from there."""
+    start = given or Path()
     patterns = [Path(os.path.normpath(start.absolute() / os.path.expanduser(text))) for _, text in files]  # noqa: PTH111
     folders = [next((up for up in pattern.parents if up.is_dir()), pattern.parent) for pattern in patterns]
+    folders += [Path(os.path.normpath(given.absolute()))] if given else []
     try:
         folder = Path(os.path.commonpath(folders))
     except ValueError as error:
