@@ -26,7 +26,7 @@ class CaseIds:
 
 
 def numbered_ids(sources: pl.Series) -> CaseIds:
-    """`train/0`, `train/1`, … `sources` has each row's partition."""
+    """Name the rows `train/0`, `train/1` and so on. `sources` has each row's partition."""
     ids = sources + "/" + _ordinals(sources).cast(pl.String)
     text = (
         f"Rows are named by their number, such as {quoted(ids[0])}. "

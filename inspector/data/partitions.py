@@ -1,4 +1,4 @@
-"""From the spellings in a column to partitions."""
+"""Partitions from the values of a column, however those are spelled, and the holes that they leave."""
 
 import re
 import unicodedata
@@ -137,7 +137,7 @@ def renamed(
 
 
 def one_partition_hole(name: str, answers: Sequence[Answer] = ()) -> Hole:
-    """For cases that are all in one partition, where no leak could show."""
+    """The hole for cases that are all in one partition, where no leak could show."""
     state = "The data set has no partitions" if name == UNSPLIT else f"Every case is in {quoted(name)}"
     ways = [
         " ".join(option(*each) for each in answer.options) for answer in answers if len(answer.options) < 6
@@ -165,7 +165,7 @@ def partition_column_answers(table: TextTable) -> list[Answer]:
 
 
 def may_be_classes(partitions: Partitions, column: str | None) -> list[Hole]:
-    """For partitions that the user did not name. `column` is the table's own column that holds them."""
+    """A hole if no partition has a usual name. `column` is the table's own column that holds them."""
     is_named_so = column is not None and folded(column) in PARTITION[0] - {"set", "subset"}
     if is_named_so or len(partitions.names) < 2 or any(map(names_partition, partitions.names)):
         return []
@@ -210,7 +210,7 @@ def _targets(file: str, names: Sequence[str], renames: Sequence[tuple[str, str]]
 
 
 def _meaning(name: str) -> str:
-    """The same for `Valid_2` and `val2`, and for the folds `1` and `1.0`."""
+    """A key that is the same for `Valid_2` and `val2`, and for the folds `1` and `1.0`."""
     plain = unicodedata.normalize("NFKC", name_key(name)).rstrip(".")
     short = re.sub(r"(?<=val)id(ation)?|(?<=train)ing|(?<=test)ing|(?<=\d)\.0+$", "", plain)
     return re.sub(r"(?<=[a-z])[\s_-]+", "", short)

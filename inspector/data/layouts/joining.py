@@ -18,7 +18,7 @@ Part = tuple[str, TextTable, str | None]  # a partition, one of its tables, and 
 
 
 def joined_tables(file: str, parts: Sequence[Part], *, has_partitions: bool = True) -> Listing:
-    """Without `has_partitions` no column is added, so that one of the tables' own can be the partition."""
+    """Stack the tables. Without `has_partitions` no partition column is added, so their own can serve."""
     tables, id_column = _with_one_id_column(parts)
     # The training set's spelling of a name stands for all.
     in_order = sorted(range(len(parts)), key=lambda at: partition_order(parts[at][0]))

@@ -121,7 +121,7 @@ def _shape(item: Json) -> bytes:
 
 
 def read_lists(source: DatasetSource, members: Members) -> tuple[Listing, JsonLists]:
-    """A repeated key adds to its list."""
+    """List the cases of one object of partitions. A repeated key adds to its list."""
     file, origins = str(source.path), (source.file.origin,)
     limits.check_count(file, len(members), MAX_PARTITIONS, "partitions")
     if _are_columns(members):

@@ -55,7 +55,7 @@ class Listing:
     id: str | None = None
     partition: str | None = None
     path: str | None = None
-    write: DatasetWriter | None = None  # writes these rows back, corrected
+    write: DatasetWriter | None = None  # writes the corrected data set
     editable: Collection[str] | None = None  # the columns whose cells `write` can change; None for all
     has_row_order: bool = True  # within a partition, any program would number the cases as we do
     # The typed tables again, in the order of the rows, for the bytes that the cells do not hold.
@@ -81,7 +81,7 @@ class DatasetSource:
 
     path: Path
     options: CaseOptions
-    link_files: Collection[Path] = ()  # never partitions, even if they lie in the folder
+    link_files: Collection[Path] = ()  # these are never partitions, even if they lie in the folder
     progress: Progress = silent
     whole: "DatasetSource | None" = None  # the data set that this one is a part of
 
@@ -173,7 +173,7 @@ class DatasetSource:
 
     @cached_property
     def tables(self) -> list[Path]:
-        """Those in the folder itself. Most JSON beside them is settings, or an earlier import."""
+        """The tables in the folder itself. Most JSON beside them is settings, or an earlier import."""
         tables = (
             path
             for path in self.entries
@@ -188,7 +188,7 @@ class DatasetSource:
         return path.relative_to(self.folder).as_posix()
 
     def origin_of(self, file: InputFile) -> Provenance:
-        """Named by its path from the data set's folder."""
+        """The file's provenance, under its path from the data set's folder."""
         return replace(file.origin, name=storable(self.name_of(file.path)))
 
     def is_table(self, path: Path) -> bool:
@@ -213,14 +213,14 @@ class DatasetLayout:
     recognises: Callable[[DatasetSource], bool]
     read: Callable[[DatasetSource], Listing]
     suffixes: Collection[str] = ()  # of the files that the window offers to import
-    folds: Callable[[DatasetSource], list[str]] | None = None  # a line on each
-    is_marked: bool = False  # told by files that only it has, so a source that fits two such is refused
+    folds: Callable[[DatasetSource], list[str]] | None = None  # gives a line that describes each fold
+    is_marked: bool = False  # only this layout has such files, so a source that fits two is refused
 
 
 def file_listing(
     folder: Path, cells: pl.DataFrame, origins: Sequence[Provenance], notes: Sequence[Note]
 ) -> Listing:
-    """For cases that are files, from the columns id and partition and any others."""
+    """A listing of cases that are files. `cells` has the columns id and partition, and may have others."""
     limits.check_count(folder, cells.height, limits.MAX_CASES, "cases")
     table = TextTable(str(folder), cells, cells["id"], notes=tuple(notes), is_in_order=False)
     return Listing(table, tuple(origins), folder, "id", "partition", editable=(), has_row_order=False)

@@ -1,4 +1,4 @@
-"""One table with a row for each case and a partition column."""
+"""One table with a row for each case and, unless it is unsplit, a partition column."""
 
 from dataclasses import replace
 from functools import partial

@@ -46,7 +46,7 @@ class TableFile:
 
 
 def table_files(source: DatasetSource) -> list[TableFile]:
-    """Those that the user or a card names, or else those named as partitions, or else unsplit ones."""
+    """The files that the user or a card names, or else those named as partitions, or else unsplit ones."""
     return source.once(_table_files)
 
 
@@ -106,7 +106,7 @@ def _table_files(source: DatasetSource) -> list[TableFile]:
 
 
 def _declared(source: DatasetSource, names: Mapping[str, Sequence[str]]) -> list[TableFile]:
-    """None if they are cases themselves, such as pictures."""
+    """The declared files, unless they are cases themselves, such as pictures."""
     files = [TableFile(source.path / name, part, is_declared=True) for part in names for name in names[part]]
     is_one_each = all(len(each) == 1 for each in names.values())
     can_be_read = (
@@ -116,7 +116,7 @@ def _declared(source: DatasetSource, names: Mapping[str, Sequence[str]]) -> list
 
 
 def _may_hold_cases(source: DatasetSource, path: Path) -> bool:
-    """Also a file of an unknown type, which is then read by its content or refused."""
+    """A table may hold cases, and so may a file of an unknown type, which is read by content or refused."""
     return source.is_table(path) or not (
         SCRIPT.search(path.name)
         or is_picture_name(path.name)

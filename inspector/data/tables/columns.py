@@ -48,6 +48,7 @@ def respelled(names: Sequence[str], spellings: Iterable[str]) -> dict[str, str]:
 
 
 def named_column(file: str, columns: Sequence[str], name: str, role: str) -> str:
+    """The column that an option names, in any spelling. Refuses with the nearest name if there is none."""
     if name in columns:
         return name
     spellings = folded(name), f"column{name}", name.removeprefix("column_")  # 2 is column_2
@@ -90,7 +91,7 @@ def _all_columns(columns: Sequence[str]) -> str:
 
 
 def looks_like_ids(cells: pl.Series, partitions: pl.Series, is_alone: bool) -> bool:
-    """For a first field with no name. Sentences and measurements are no ids, nor are labels, which repeat."""
+    """Whether an unnamed first field holds ids. Sentences, measurements and repeating labels are not ids."""
     text = cells.fill_null("").str.strip_chars()
     is_other = text.str.contains(r"\s") & ~text.str.contains(FILE_NAME)
     if 2 * is_other.sum() > len(text):
@@ -100,7 +101,7 @@ def looks_like_ids(cells: pl.Series, partitions: pl.Series, is_alone: bool) -> b
 
 
 def is_missing(cells: pl.Expr) -> pl.Expr:
-    """Blank, or what R, pandas, SQL and spreadsheets write for a missing value."""
+    """Whether each cell is blank, or is what R, pandas, SQL and spreadsheets write for a missing value."""
     bare = cells.fill_null("").str.strip_chars()
     return bare.str.to_lowercase().is_in(_MISSING_MARKS) | (bare == "None")
 

@@ -47,8 +47,8 @@ def read_delimited(source: InputFile, hints: TableHints) -> TextTable:
         and (table := exported_table(_grid(source, text, ",", False, hints)))
     ):
         return table
-    if told := re.match(r'"?sep=([^\s"]|\t)"?(?=[\r\n])', text):  # Excel's own first line
-        separator, text = told[1], text[told.end() :]
+    if stated := re.match(r'"?sep=([^\s"]|\t)"?(?=[\r\n])', text):  # Excel's own first line
+        separator, text = stated[1], text[stated.end() :]
     elif re.match(r"# T?BLAST[NPX] ", text):  # its first hit may come after any number of comments
         separator = "\t"
     else:
@@ -136,30 +136,30 @@ def _sample(text: str, separator: str, skip_spaces: bool = True) -> list[list[st
 def _separator(text: str, hints: TableHints) -> str:
     """Choose the separator that gives the most known column names, and then the most rows of one width."""
 
-    def merit(separator: str) -> tuple[int, int]:
+    def score(separator: str) -> tuple[int, int]:
         rows = _sample(text, separator)
         parted = [row for row in rows if len(row) > 1]
         known = max((known_names(row[:MAX_COLUMNS], hints) for row in parted), default=0)
         agreeing = max(Counter(map(len, parted)).values(), default=0)
         return known, agreeing if 2 * agreeing > len(rows) or known else 0
 
-    best = max(_SEPARATORS, key=merit)
-    # In `path|speaker|text` the commas belong to the text, and only the bars part every row alike.
+    best = max(_SEPARATORS, key=score)
+    # In `path|speaker|text` the commas belong to the text, and only the bars divide every row alike.
     bars = [len(row) for row in _sample(text, "|")]
-    if hints.are_cases and len(set(bars)) == 1 < bars[0] and merit(best) < (0, len(bars)):
+    if hints.are_cases and len(set(bars)) == 1 < bars[0] and score(best) < (0, len(bars)):
         return "|"
-    if merit(best) > (0, 0):
+    if score(best) > (0, 0):
         return best
     # Bars and spaces are common inside ids, so they need stronger evidence.
-    if merit("|")[0] > 1:
+    if score("|")[0] > 1:
         return "|"
     if hints.is_wide:
-        return " " if merit(" ")[1] else max(_SEPARATORS, key=text[:_SAMPLE].count)
+        return " " if score(" ")[1] else max(_SEPARATORS, key=text[:_SAMPLE].count)
     return " " if has_spaced_header(text, hints) else "\t"
 
 
 def has_spaced_header(text: str, hints: TableHints) -> bool:
-    """Such as `image_id label`, over rows that each have as many words."""
+    """Whether a line such as `image_id label` stands over rows that each have as many words."""
     rows = [line.split() for line in text[:_SAMPLE].splitlines()[:HEAD_ROWS] if line.strip()]
     return len(set(map(len, rows))) == 1 and len(rows[0]) > 1 and known_names(rows[0], hints) > 0
 
@@ -175,7 +175,7 @@ def starts_like_an_export(text: str) -> bool:
 
 
 def exported_table(grid: Grid) -> TextTable | None:
-    """None unless every row is whole and ends in a component's number."""
+    """Read an export's table. Returns None unless every row is whole and ends in a component's number."""
     rows, width = grid.filled_rows, int(grid.widths[0])
     if width > MAX_COLUMNS or (grid.widths[rows] != width).any() or rows[-1] >= len(rows):
         return None

@@ -103,7 +103,7 @@ def _digests(values: pl.Series) -> pl.Series:
 
 
 def frame_table(frame: pl.DataFrame, hints: TableHints) -> tuple[TextTable, Provenance]:
-    """The digest is that of the cells written as CSV."""
+    """A data frame as a table, and its provenance, whose digest is that of the cells written as CSV."""
     limits.check_count(FRAME_NAME, frame.height, hints.max_rows, "rows")
     try:
         table = _as_text(FRAME_NAME, frame, hints)

@@ -109,7 +109,7 @@ def table_in(grid: Grid, hints: TableHints) -> TextTable:
 
 
 def _title_count(grid: Grid) -> int:
-    """The rows of one cell above a table without names. They can hold no link."""
+    """Count the rows of one cell above a table that has no header. They are titles, and hold no link."""
     return next((index for index, row in enumerate(grid.head) if filled_cells(row) > 1), 0)
 
 
@@ -194,7 +194,10 @@ def filled_cells(row: Sequence[str]) -> int:
 
 
 def header_row(file: str, head: Rows, hints: TableHints) -> int | None:
-    """Two known names make a header even under --no-header, which may be meant for another file."""
+    """Find the row of column names, if there is one.
+
+    Two known names make a header even if the user says there is none, since that may mean another file.
+    """
     known = [known_names(row, hints) for row in head]
     filled = [filled_cells(row) for row in head]
     best = known.index(max(known))

@@ -89,7 +89,7 @@ class InputFile:
 
     @property
     def unix_text(self) -> str:
-        """With a line feed for every kind of line end."""
+        """The text with a line feed for every kind of line end."""
         return self.text.replace("\r\n", "\n").replace("\r", "\n")
 
     @property
@@ -108,7 +108,7 @@ class InputFile:
         return self.starts_like(r'\{\s*["}]|\[\s*[\[\]{"]')
 
     def stored(self, content: str | bytes) -> bytes:
-        """Other content for this file, encoded and compressed as the file is."""
+        """Encode and compress new content in the way that this file is stored."""
         if isinstance(content, str):
             encoding = self.encoding or json.detect_encoding(self.data)
             try:
@@ -127,6 +127,7 @@ def unpacked_name(path: Path) -> Path:
 
 
 def open_source(path: Path, encoding: str | None = None) -> InputFile:
+    """Read a file and unpack it. Pickles and other binary formats that are not tables are refused."""
     data = b"" if path.suffix.lower() in PICKLE_SUFFIXES else read_bytes(path)
     if packed := data if data.startswith((_GZIP, _ZSTD)) else b"":
         data = _unpacked(packed, path)
@@ -184,7 +185,7 @@ def _zstd_pieces(data: bytes) -> Iterator[bytes]:
 
 
 def _is_plainly_unicode(data: bytes) -> bool:
-    """True with a byte-order mark or valid non-ASCII UTF-8, which other encodings hardly ever give."""
+    """Whether it has a byte-order mark or valid non-ASCII UTF-8, which other encodings hardly ever give."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return True
     try:

@@ -35,7 +35,7 @@ def decode(text: bytes | msgspec.Raw, file: str) -> object:
 
 
 def as_text(values: Sequence[object]) -> pl.Series:
-    """Strings as they are, null as null, and anything else as its JSON."""
+    """Keep strings and nulls as they are, and write any other value as JSON."""
     encode = msgspec.json.encode
     return pl.Series(
         [value if value is None or type(value) is str else encode(value).decode() for value in values],
@@ -48,7 +48,7 @@ def kind_of(value: object) -> str:
 
 
 def is_json_lines(source: InputFile) -> bool:
-    """By its name, or by a second object that starts on the line after the first one."""
+    """JSON Lines is detected from the suffix, or from a second object on the line after the first."""
     return source.is_json and (
         (source.suffix in (".jsonl", ".ndjson") and not source.starts_like(r"\[\s*\{"))
         or source.starts_like(r"\{[^\r\n]*\}[ \t]*[\r\n]\s*\{")
@@ -111,7 +111,7 @@ def records_table(file: str, items: Sequence[object], places: pl.Series) -> Text
 
 
 def _type_of(values: Sequence[object], cells: pl.Series) -> pl.DataType | None:
-    """For truth values, and for numbers that a typed column would not change. The id 1.10 stays text."""
+    """Booleans get a type, and so do numbers if that changes none of them. The id 1.10 stays text."""
     kinds = set(map(type, values)) - {type(None)}
     if kinds == {bool}:
         return pl.Boolean()

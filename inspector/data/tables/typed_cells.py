@@ -146,7 +146,7 @@ def json_strings(texts: pl.Series) -> pl.Series:
 
 
 def _stored(values: pl.Series) -> pl.Series:
-    """Without its name, which polars could take for a pattern, and without an extension's wrapper."""
+    """Drop the name, which polars could take for a pattern, and unwrap an extension type."""
     values = values.alias("")
     return values.ext.storage() if isinstance(values.dtype, pl.BaseExtension) else values
 
@@ -187,7 +187,7 @@ def _parsed(cells: pl.Series, dtype: pl.DataType) -> pl.Series:
 
 
 def _json(values: pl.Series) -> pl.Series:
-    """Null stays null. polars' own JSON would lose NaN, binary data and the digits of a time."""
+    """Write each value as JSON. polars' own writer would lose NaN, binary data and the digits of a time."""
     values = _stored(values)
     dtype = values.dtype
     if isinstance(dtype, pl.Struct):

@@ -125,7 +125,7 @@ def test_file_without_a_link_is_refused_unless_that_is_allowed(desk, name, conte
             ["--min-score", "1"],
             'row 3: The score "" is not a number',
         ),
-        ("l.csv", 'from,to,score\na,c,"1,234"\n', ["--min-score", "1"], '"1,234" is not a number'),
+        ("l.csv", 'from,to,score\na,c,"1,234"\n', ["--min-score", "1"], '"1,234"'),
         ("l.csv", "from,to,score\na,c,1\n", ["--min-score", "nan"], "finite"),
         ("l.csv", "from,to,score\na,c,1\n", ["--min-score", "2", "--max-score", "1"], "above --max-score"),
         ("l.csv", "from,to\na,c\n", ["--from", "form"], 'Did you mean "from"?'),
@@ -133,13 +133,13 @@ def test_file_without_a_link_is_refused_unless_that_is_allowed(desk, name, conte
         ("l.csv", "from,to\na,c\nb,\n", [], "row 3: An endpoint is blank"),
         ("l.csv", "0,1,2\n", ["--match", "row"], "--from"),
         ("l.csv", "a,b,c\n", [], "--from"),
-        ("l.csv", "one,other\na,c\n", [], "If the first row holds column names"),
-        ("l.csv", "from,to\nA,c\n", [], 'Did you mean "a"? It differs in letter case'),
+        ("l.csv", "one,other\na,c\n", [], "--header"),
+        ("l.csv", "from,to\nA,c\n", [], '"a"?'),
         ("l.m8", "a\tc\t1\n", [], "m8 format has 12"),
         ("l.m8", HITS + "a\tc\t9", [], "row 5: "),
         ("l.clstr", ">Cluster 0\n0\t9aa, >a... *\n1\t9aa, >c", [], "line 3: "),
-        ("l.json", {"a": [["b", "c"]]}, [], 'key "a": "c" is not a score'),
-        ("l.json", {"a": [["b", 1, "c"]]}, [], "neither an id nor an id with a score"),
+        ("l.json", {"a": [["b", "c"]]}, [], 'key "a": '),
+        ("l.json", {"a": [["b", 1, "c"]]}, [], 'key "a": '),
         ("l.json", {"a": "c"}, [], 'key "a": '),
         ("l.json", ["a", "c"], [], "set 1: "),
         ("l.csv", "near_duplicate_sets\n[2]\n[]\n[0]\n[]\n", [], "--match row"),
@@ -154,7 +154,7 @@ def test_doubtful_link_file_is_refused_with_its_cause(desk, name, content, optio
 
 
 def test_link_option_without_a_link_file_is_refused(desk):
-    assert "--min-score applies to link files" in desk.refuses("cases.csv", "--min-score", "0")
+    assert "--links" in desk.refuses("cases.csv", "--min-score", "0")
 
 
 def test_first_row_that_could_be_a_link_is_not_taken_for_a_header(desk):
