@@ -120,7 +120,7 @@ def articulation_points(graph: Graph) -> Witnesses:
 
 def bridges(graph: Graph) -> Witnesses:
     net = network(graph)
-    yield _edges(_numbers(net, nx.bridges(net)))  # type: ignore[arg-type]
+    yield _edges(_numbers(net, nx.bridges(net)))
 
 
 def largest_component(graph: Graph) -> Witnesses:

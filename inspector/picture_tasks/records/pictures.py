@@ -24,7 +24,7 @@ def plain_path(name: str) -> str | None:
 
 
 def path_inside(folder: Path, name: str) -> Path:
-    """The file that a record names. Raises UnusableError if the name, or a link on the way, leaves the folder."""
+    """The file that a record names. Raises UnusableError if its path or a link leaves the folder."""
     plain = plain_path(name)
     if plain is None or not Path(os.path.realpath(folder / plain)).is_relative_to(os.path.realpath(folder)):
         message = f"The path {quoted(name)} leaves the data set's folder, so it is not opened."

@@ -2,9 +2,11 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
+from inspector.picture_tasks.checks.lettering import Lettering
 from inspector.picture_tasks.checks.recognition import Reading
 from inspector.picture_tasks.generate.make import drafts
 from inspector.picture_tasks.generate.paint import paint
@@ -74,6 +76,27 @@ def test_a_faint_label_that_can_be_read_is_no_error(label, severity):
     task = make_task()
     rewritten(task, label, label, "#5088e0")
     assert task.found() == {(severity, "label-unreadable")}
+
+
+def test_thin_pale_letters_in_a_halo_are_also_read_alone():
+    patch = Image.new("RGB", (60, 60), "#34c4e0")
+    ImageDraw.Draw(patch).text(
+        (30, 30), "Ej", "#999", anchor="mm", font_size=18, stroke_width=2, stroke_fill="white"
+    )
+    *_, alone = Lettering(np.asarray(patch), np.ones((60, 60), bool)).views()
+    levels = np.asarray(alone.convert("L"))
+    assert (levels.min(), np.median(levels)) == (0, 255)
+    assert Reading(alone).chance("Ej") > 0.9
+
+
+def test_two_letters_that_run_together_are_not_another_label():
+    task = make_task(
+        centers={"Uvv": RING["A"], **{2 * key: RING[key] for key in "BCDE"}}, edges=[], queried="Uvv"
+    )
+    rewritten(task, "Uvv", "Uw")
+    assert ("error", "label-wrong") not in task.found()
+    rewritten(task, "Uvv", "Um")
+    assert ("error", "label-wrong") in task.found()
 
 
 def test_a_script_that_the_model_lacks_is_not_passed_in_silence():
