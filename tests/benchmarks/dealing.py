@@ -72,7 +72,7 @@ def imbalance(label, fold):
 if __name__ == "__main__":
     for name, group, label in data_sets():
         print(f"{name} ({len(group):,} cases)")
-        for dealer in (ours, theirs):
+        for dealer in (ours,) if "--million" in sys.argv else (ours, theirs):  # theirs takes minutes on those
             seeds, start = 1 if "--million" in sys.argv else SEEDS, time.process_time()
             figures = np.mean([imbalance(label, dealer(group, label, seed)) for seed in range(seeds)], axis=0)
             seconds = (time.process_time() - start) / seeds

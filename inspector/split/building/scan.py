@@ -142,6 +142,7 @@ def _judged(
     if found.inputs is not None:  # a corpus has passed by, and cannot be looked at again
         progress("Looking for groups", 0.95)
         draft = with_suspects(draft, found, request.finding.as_groups, request.keeps_partitions)
+    progress("Finding components", 0.98)
     summary = summarise_import(draft, folder / "split.json")
     return Scan(draft, contents, found, summary, SplitState.of(split_of(draft, summary)))
 
