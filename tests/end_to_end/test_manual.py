@@ -26,6 +26,7 @@ def test_the_public_names_are_those_that_were_released():
     released = {"evaluate_split", "evaluate_chains", "import_split", "repair", "export", "verify", "generate"}
     released |= {"Imported", "Repair", "Export", "InputError", "NoPlanError", "VerificationError"}
     released |= {"apply", "Applied", "scan", "Scanned"}
+    released |= {"score", "Score", "make_split", "NewSplit", "component_ids"}
     assert set(inspector.__all__) == released
     page = (MANUAL / "python.md").read_text("utf-8")
     assert all(getattr(inspector, name).__name__ in page for name in released)

@@ -62,7 +62,7 @@ def _offered(cases: Cases, binary: Sequence[str]) -> list[str]:
         taken |= {"label", "path", "original_id"}
     names = (name for name in listing.compared or table.cells.columns if name not in taken)
     partitions = pl.Series(cases.partitions.codes)
-    return [name for name in names if not counts_rows(table, name, partitions)]
+    return [name for name in names if name == cases.columns.time or not counts_rows(table, name, partitions)]
 
 
 def _binary_columns(cases: Cases) -> Sequence[str]:

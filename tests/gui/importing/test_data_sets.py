@@ -3,7 +3,7 @@
 import pytest
 
 from inspector.gui.widgets import WRONG
-from tests.split.applying.examples import FOLDER, tree
+from tests.split.applying.examples import FOLDER
 
 pytestmark = pytest.mark.slow
 

@@ -91,7 +91,7 @@ def test_class_folders_become_partitions_of_class_folders(tmp_path, flags, names
 
 @pytest.mark.parametrize("has_partitions", [False, True])
 def test_earlier_cases_train_and_the_gap_is_left_out(tmp_path, has_partitions):
-    frame = pl.DataFrame({"t": np.random.default_rng(0).permutation(1018), "x": np.arange(1018) / 7})
+    frame = pl.DataFrame({"t": np.random.default_rng(0).permutation(1018), "x": 1})
     if has_partitions:
         frame = frame.with_columns(split=np.where(np.arange(1018) % 5, "train", "test"))
     frame.write_csv(tmp_path / "table.csv")
