@@ -77,6 +77,7 @@ STRATEGY_REASONS = {
 def decision_edit(
     state: DegreeState, positions: Iterable[int], judgement: Judgement, reason: str = ""
 ) -> Edit[DegreeChange]:
+    """The edit that gives the instances at these positions a judgement."""
     return Edit(_ACTIONS[judgement], state.change_to(positions, judgement), reason)
 
 
@@ -95,6 +96,7 @@ def judgement_reason(review: Review[DegreeState, DegreeChange], index: int) -> s
 
 
 def strategy_edit(state: DegreeState, strategy: str, reason: str = "") -> Edit[DegreeChange]:
+    """The edit that rejects every instance that a strategy rejects."""
     if strategy not in STRATEGY_REASONS:
         raise refusal(
             "",
