@@ -51,7 +51,7 @@ from inspector.split.format.metadata import METADATA_KEY, Metadata, read_metadat
 from inspector.split.format.read import Members, split_from_members
 from inspector.split.format.write import corrected_cases, corrected_json
 from inspector.split.model import LIMITS_OF_THE_CHECK, Split
-from inspector.split.repair.advice import advice
+from inspector.split.repair.advice import advised_lines
 from inspector.split.repair.options import RepairOptions
 from inspector.split.repair.plan import NoPlan, Plan
 from inspector.split.repair.planner import plan_repair
@@ -311,19 +311,20 @@ class SplitKind(Kind[SplitState, SplitChange]):
         if request.predictions is not None:  # before the search, which can take a minute
             predictions = read_predictions(state.split, request.predictions, request.scoring)
         plan = plan_repair(state, options, progress)
-        lead = advice(state, plan, progress)
+        lines = advised_lines(state, plan, progress)
         if isinstance(plan, NoPlan):
-            raise NoPlanError("\n".join([*lead, *plan.lines()]))
+            raise NoPlanError("\n".join(lines))
         warnings = list(plan.warnings)
         if request.lock and not options.locked:
             warnings.insert(0, f"{request.lock} lists no id, so it locks no case.")
-        lines = [] if options.strategy == NO_REPAIR and not options.dedupe else plan.lines()
+        if options.strategy == NO_REPAIR and not options.dedupe:
+            lines = []
         if predictions is None:
-            return Planned(plan_edit(plan), [*lead, *lines], warnings, plan)
+            return Planned(plan_edit(plan), lines, warnings, plan)
         score = leak_score(state, predictions)
         return Planned(
             plan_edit(plan),
-            [*lead, *score.lines(), *lines],
+            [*score.lines(), *lines],
             [*warnings, *score.warnings],
             plan,
             predictions.attachment(),

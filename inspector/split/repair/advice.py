@@ -8,7 +8,7 @@ from inspector.base.progress import Progress, silent
 from inspector.base.spelling import command
 from inspector.base.words import counted
 from inspector.data.names import Rank, rank_of
-from inspector.split.repair.options import FEWEST_DROPS, FEWEST_MOVES, KEEP_SIZES, KEEP_TEST
+from inspector.split.repair.options import FEWEST_DROPS, FEWEST_MOVES, KEEP_SIZES, KEEP_TEST, RepairOptions
 from inspector.split.repair.plan import NoPlan, Plan
 from inspector.split.repair.planner import plan_repair
 from inspector.split.state import SplitState
@@ -41,33 +41,50 @@ def recommend(outcomes: Iterable[Plan | NoPlan]) -> Recommendation | None:
     return Recommendation(best, f"{reason}.")
 
 
-def advice(state: SplitState, outcome: Plan | NoPlan, progress: Progress = silent) -> list[str]:
-    """What to say before the outcome of `keep-test`, if it has no plan or takes over half of training."""
-    options = outcome.options
+def advised_lines(state: SplitState, outcome: Plan | NoPlan, progress: Progress = silent) -> list[str]:
+    """The outcome as text. If `keep-test` has no plan or takes over half of training, the text starts with
+    that, and with the plan that keeps most.
+    """
+    options, lines = outcome.options, outcome.lines()
     if options.strategy != KEEP_TEST or (isinstance(outcome, Plan) and not _takes_most_of_training(outcome)):
-        return []
-    if state.split.metadata.benchmarks:
-        return []  # nothing may move into a benchmark, so no other plan keeps more
+        return lines
+    if state.split.metadata.benchmarks:  # nothing may move into a benchmark, so no other plan keeps more
+        return lines
+    best = _best_alternative(state, outcome, progress)
+    if isinstance(outcome, NoPlan):
+        warnings = [f"Warning: {warning}" for warning in best.warnings] if best else []
+        return lines if best is None else [lines[0], *_offer(best, options), "", *best.lines(), *warnings]
+    lost, size = _training_loss(outcome)
+    problem = f"{KEEP_TEST} excludes most of the training set: {lost:,} of {counted(size, 'case')}."
+    if best is None or best is outcome:
+        return [
+            problem,
+            f"No other strategy keeps more. To draw a new split, use {command('split')}.",
+            "",
+            *lines,
+        ]
+    return [problem, *_offer(best, options), "", *lines]
+
+
+def _best_alternative(state: SplitState, outcome: Plan | NoPlan, progress: Progress) -> Plan | None:
+    options = outcome.options
     deadline, tried = time.monotonic() + min(options.time_limit, _MAX_SECONDS), [outcome]
     for strategy in _ALTERNATIVES:
         asked = replace(options.for_strategy(strategy), time_limit=max(deadline - time.monotonic(), 0))
         tried.append(plan_repair(state, asked, progress))
         if (best := _keeps_most(tried)) and not _guts_a_partition(best) and best.excluded == best.duplicates:
             break
-    if isinstance(outcome, Plan):
-        lost, size = _training_loss(outcome)
-        problem = f"{KEEP_TEST} excludes most of the training set: {lost:,} of {counted(size, 'case')}."
-    else:
-        problem = f"{KEEP_TEST} cannot repair this split."
-    if (best := _keeps_most(tried)) is None or best is outcome:
-        return [problem, f"No other strategy keeps more. To draw a new split, use {command('split')}.", ""]
-    sizes = " / ".join(f"{size:,}" for size in best.sizes)
+    return _keeps_most(tried)
+
+
+def _offer(best: Plan, asked: RepairOptions) -> list[str]:
+    sizes, wanted = (
+        " / ".join(f"{size:,}" for size in best.sizes),
+        replace(best.options, time_limit=asked.time_limit),
+    )
     return [
-        problem,
-        f"The plan that keeps most is {best.options.strategy}: it {best.headline}, for the sizes {sizes}.",
-        f"To get it, use {command('repair')} with "
-        f"{replace(best.options, time_limit=options.time_limit).mentions()}",
-        "",
+        f"The plan that keeps most is {wanted.strategy}: it {best.headline}, for the sizes {sizes}.",
+        f"To get it, use {command('repair')} with {wanted.mentions()}",
     ]
 
 
