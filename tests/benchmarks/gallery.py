@@ -73,8 +73,10 @@ def measure(clock, user, path):
     user.drop(path, wait=False)
     clock.waitUntil(lambda: user.page is not None and " leak " in user.page.headline.text())
     view, bar = user.page.gallery.view, user.page.gallery.view.verticalScrollBar()
+    start = time.process_time()
     with clock.phase("From the verdict to the first full screen"):
         clock.waitUntil(lambda: is_filled(view))
+    print(f"  {time.process_time() - start:.2f} s of CPU")
     assert view.count == ROWS
     user.settle()
     for name, step, seconds, frames in (
@@ -84,11 +86,16 @@ def measure(clock, user, path):
         ("The same again", view.height(), 0.1, 100),
     ):
         bar.setValue(bar.value() % (bar.maximum() // 2) if step < 10_000 else 0)
+        costs = []
         with clock.phase(name):
             for _ in range(frames):
+                start = time.thread_time()
                 bar.setValue(bar.value() + step)
+                QApplication.processEvents()
+                costs.append((time.thread_time() - start) * 1000)
                 clock.wait(seconds)
-        print(f"  {resident_megabytes():,.0f} MB in use")
+        cost = f"{np.median(costs):.0f} ms of CPU for a frame, and {max(costs):.0f} at most"
+        print(f"  {cost}; {resident_megabytes():,.0f} MB in use")
     for name, keys in ("Exclude one row's copies", "X"), ("The next row's", "X"):
         with clock.phase(name):
             user.press(keys)
@@ -108,7 +115,7 @@ def main():
         user = Driver(clock)
         prepare(user.window)
         for name in sys.argv[1:] or kinds:
-            print(name, f"(load average {os.getloadavg()[0]:.1f}, at {time.strftime('%H:%M')})")
+            print(name, f"(load average {os.getloadavg()[0]:.1f})")
             (folder := Path(home) / name).mkdir()
             measure(clock, user, write_split(folder, kinds[name]))
         user.close()
