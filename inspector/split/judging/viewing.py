@@ -40,13 +40,14 @@ class PairContents:
     remark: str = ""  # says how they were aligned or cut
 
     def difference(self) -> Image.Image | None:
-        """Black where the pictures agree, once the second has the size of the first."""
+        """Black where the pictures agree once they are aligned, and where the second shows nothing."""
         first, second = self.sides
         if not isinstance(first, Image.Image) or not isinstance(second, Image.Image):
             return None
-        return ImageChops.difference(first.convert("RGB"), second.resize(first.size).convert("RGB")).convert(
-            "RGBA"
-        )
+        from inspector.evidence.finders.altered.overlaying import aligned  # is slow to import
+
+        laid_over = Image.alpha_composite(first, aligned(first, second) or second.resize(first.size))
+        return ImageChops.difference(first.convert("RGB"), laid_over.convert("RGB")).convert("RGBA")
 
 
 def has_contents(split: Split) -> bool:

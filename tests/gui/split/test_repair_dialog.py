@@ -144,6 +144,7 @@ def test_locking_is_an_event_and_the_plans_then_respect_it(user, opened):
     dialog = opened(document_of({"p": "A B C D X", "q": "E Y"}, ["A B", "B C", "C D", "D E"]))
     session = user.page.session
     assert not dialog.form.lock.isEnabled()
+    user.click_row(dialog.table, cells(dialog, 0).index("Fewest moves"))
     session.edit(lambda state: Edit("assign", actions.assign(state, np.array([0]), 1)))
     user.settle()
     assert dialog.selected.plan.change.describe() == "Moved 2 cases to p"

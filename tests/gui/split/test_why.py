@@ -153,7 +153,7 @@ def test_weak_points_are_ranked_and_removed_with_a_reason(user, host):
     assert last_event(host.session).action == "exclude"
 
     host.visit("G")
-    assert weak.table.empty_text == "No single link or case holds a leak of this component together."
+    assert (weak.table.count, host.panel.answer.isVisible()) == (0, True)
     assert weak.table.count == 0
 
 

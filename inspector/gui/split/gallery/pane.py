@@ -192,6 +192,8 @@ class Gallery(QWidget):
                 leaks, near_misses, which, wanted, rows.listing(wanted, found), share, labels, shape
             )
 
+        if asked.text:
+            self.scope.setText("Searching…")
         self._worker.run(work, self._show, topic="listing")
 
     def _show(self, made: _Listed) -> None:

@@ -32,7 +32,7 @@ class Chart(QWidget):
         self._rows: list[tuple[Entry, Plan]] = []
         self._selected: Entry | None = None
         self.setAccessibleName("Cases of each partition under each plan")
-        self.setMinimumHeight(_LEGEND + _HEAD + 4 * _MIN_ROW)
+        self.setMinimumHeight(_LEGEND + _HEAD + 3 * _MIN_ROW)
 
     def show_entries(self, entries: Sequence[Entry], selected: Entry) -> None:
         self._rows, self._selected = [(entry, entry.plan) for entry in entries if entry.plan], selected

@@ -57,6 +57,7 @@ class RepairDialog(Dialog):
         self.form.changed.connect(self._plan)
         self.form.lock_requested.connect(self._lock)
         self.table.selection_edited.connect(self._row_picked)
+        self.table.clicked.connect(self._row_picked)  # also the row that is selected already
         self.table.row_activated.connect(lambda: self.confirm.click())
         self.chart.picked.connect(self._select)
         session.changed.connect(self._show_state)
@@ -83,16 +84,15 @@ class RepairDialog(Dialog):
         account.setWidget(panel(column(self.text, self.warnings, None, spacing=3)))
         account.setMinimumHeight(40)
         advice = panel(row(self.advice), "notice")
-        advice.setContentsMargins(12, 7, 12, 7)
+        advice.setContentsMargins(12, 5, 12, 5)
         plans = column(
-            advice,
             card(self.table, margin=6),
             (card(self.chart, margin=8), 2),
             (card(row((self.heading, 1), self.nearest), account, spacing=3), 1),
         )
         copy = button("Copy as command-line options", self._copy_options, "quiet", "content-copy")
         footer = row(copy, None)
-        self.set_body((row(self.form, (plans, 1)), 1), footer=(footer, 1))
+        self.set_body(advice, (row(self.form, (plans, 1)), 1), footer=(footer, 1))
         self.setMinimumWidth(_MIN_WIDTH)
         self.resize(_SIZE)
 
