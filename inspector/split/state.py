@@ -91,9 +91,12 @@ class SplitState:
         if not self.decisions.answers and split.metadata.draw is None:
             return self.index.assessment
         metadata = msgspec.structs.replace(split.metadata, suspects=self.suspects)
-        partition = np.where(self.partition == EXCLUDED, self.partition.max(), self.partition)
-        is_drawn = metadata.draw is not None and partition.max() != EXCLUDED
-        return assess(replace(split, metadata=metadata, partition=partition if is_drawn else split.partition))
+        accepted = self.added_links.ends[self.added_links.group != NONE]
+        split = replace(split, metadata=metadata, links=np.concatenate([split.links, accepted]))
+        if metadata.draw is not None and (last := self.partition.max()) != EXCLUDED:
+            # Only which partitions have cases matters, so the excluded may count for any of those.
+            split = replace(split, partition=np.where(self.partition == EXCLUDED, last, self.partition))
+        return assess(split)
 
     @cached_property
     def added_links(self) -> Links:

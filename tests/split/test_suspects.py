@@ -10,7 +10,8 @@ from PIL import Image
 import inspector
 from inspector.review.opening import read_review
 from inspector.split.suspects import answer, questions
-from tests.support import export, real_data, run
+from tests.data.datasets import Sample, save
+from tests.support import SAMPLES, export, real_data, run
 
 
 def patients(count=30, each=6, seed=0):
@@ -82,7 +83,28 @@ def test_a_key_in_the_names_is_the_one_suspect_and_accepting_it_joins_each_clip(
     ],
 )
 def test_neither_the_label_nor_a_key_that_the_pictures_ignore_is_suspected(tmp_path, name):
-    assert scan(frames(tmp_path / "set", name), "--by", "exact")["verdict"] == "clean"
+    assert (
+        scan(frames(tmp_path / "set", name), "--by", "exact", "-o", tmp_path / "s.json")["verdict"] == "clean"
+    )
+    assert scan(tmp_path / "s.json", "--by", "exact")["verdict"] == "clean"
+
+
+@pytest.mark.parametrize("name", ["clips-in-the-names", "unnamed-patients"])
+def test_a_sample_does_not_pass_and_its_suspect_leaks_once_it_is_accepted(name):
+    folder = SAMPLES / "finding-cases" / name / "set"
+    report = scan(folder, "--by", "exact")
+    assert report["verdict"] == "inconclusive"
+    assert scan(folder, "--by", "exact", *report["suspects"][0]["accept"])["verdict"] == "leaks"
+
+
+def test_a_patient_in_the_dicom_headers_is_one_suspect(tmp_path):
+    files = {
+        f"{'test' if at % 3 else 'train'}/{at}.dcm": Sample("", at).dicom(
+            PatientID=f"p{at // 3}", StudyInstanceUID=f"1.{at // 3}"
+        )
+        for at in range(9)
+    }
+    assert suspected(save(tmp_path / "set", files), by="exact") == ["PatientID"]
 
 
 def test_a_dull_column_is_suspected_and_what_follows_from_it_is_not():
@@ -95,7 +117,8 @@ def test_a_key_within_a_column_that_could_be_the_ids_is_accepted_with_that_colum
         patients().with_columns(tag=pl.format("m{}_{}", "unit", pl.int_range(pl.len()))).drop("unit", "age")
     )
     named.write_csv(tmp_path / "table.csv")
-    (suspect,) = scan(tmp_path / "table.csv")["suspects"]
+    (suspect,) = scan(tmp_path / "table.csv", "-o", tmp_path / "s.json")["suspects"]
+    assert scan(tmp_path / "s.json")["suspects"] == [suspect]
     accepted = scan(tmp_path / "table.csv", *suspect["accept"])
     assert (suspect["values"], accepted["leaked"], accepted["suspects"]) == (30, suspect["shared"], [])
 

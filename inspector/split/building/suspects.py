@@ -25,8 +25,7 @@ def with_suspects(draft: ImportDraft, found: Found, accepted: Collection[str], i
     assert draft.scan is not None
     cases, earlier = draft.cases, earlier_split(draft.cases.listing)
     before = {each.name: each for each in earlier.split.metadata.suspects} if earlier else {}
-    # Only the finder that suspected some groups can do so again, and it may not have run this time.
-    records = {name: each for name, each in before.items() if each.answer != OPEN or each.is_from_finder}
+    records = {name: each for name, each in before.items() if each.answer != OPEN or each.outlasts_a_scan}
     by_source = dict(draft.scan.by_source)
     is_split = is_kept and len(cases.partitions.filled) > 1
     for suspect in find_suspects(cases, found, _known_links(draft), is_split):

@@ -28,8 +28,9 @@ class SuspectRecord(msgspec.Struct, frozen=True, omit_defaults=True):
         return any(name == "time" for name, _ in self.accept)
 
     @property
-    def is_from_finder(self) -> bool:
-        return self.accept == (("as-group", self.name),)
+    def outlasts_a_scan(self) -> bool:
+        """A scan of the saved split may miss it: its finder may not run, and the ids are settled."""
+        return any(name in ("as-group", "id") for name, _ in self.accept)
 
     def under(self, options: CaseOptions) -> "SuspectRecord":
         """With the answer that the options of an import or a scan give, if they give one."""
