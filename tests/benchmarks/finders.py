@@ -1,6 +1,6 @@
 """The finders' speed and memory, side by side with other tools, each in a process of its own.
 
-python -m tests.benchmarks.finders pictures PHOTOS [--count N]    against imagehash and CleanVision
+python -m tests.benchmarks.finders pictures PHOTOS [--count N]    against CleanVision
 python -m tests.benchmarks.finders text                           against datasketch and rensa
 python -m tests.benchmarks.finders picture-growth PHOTOS [--count N]
 python -m tests.benchmarks.finders vector-growth [--count N]
@@ -19,7 +19,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
 from itertools import combinations, product
 from pathlib import Path
 
@@ -62,17 +61,6 @@ def ours(source):
     return our_pairs(len(table), columns=table)
 
 
-def phash(file):
-    with Image.open(file) as picture:
-        return str(sys.modules["imagehash"].phash(picture))
-
-
-def with_imagehash(folder):
-    with ProcessPoolExecutor(usable_cores()) as pool:
-        list(pool.map(phash, sorted(folder.iterdir()), chunksize=64))
-    return [], "hashes only, with no search"
-
-
 def with_cleanvision(folder, issue_types=("exact_duplicates", "near_duplicates")):
     lab = sys.modules["cleanvision"].Imagelab(data_path=str(folder), verbose=False)
     lab.find_issues({name: {} for name in issue_types} or None, n_jobs=usable_cores(), verbose=False)
@@ -110,10 +98,9 @@ def with_rensa(file):
     return confirmed(sets, index.query_all(hashes)), "128 hashes in 16 bands"
 
 
-# The module to load beforehand, and the work.
+# The modules to load beforehand, and the work.
 TOOLS = {
-    "inspector": ("faiss", ours),
-    "imagehash": ("imagehash", with_imagehash),
+    "inspector": ("faiss inspector.evidence.finders.altered.proposals scipy.sparse.csgraph", ours),
     "cleanvision": ("cleanvision", with_cleanvision),
     "cleanvision-all": ("cleanvision", lambda folder: with_cleanvision(folder, ())),
     "datasketch": ("datasketch", with_datasketch),
@@ -122,8 +109,9 @@ TOOLS = {
 
 
 def run_tool(name, source):
-    module, work = TOOLS[name]
-    importlib.import_module(module)
+    modules, work = TOOLS[name]
+    for module in modules.split():
+        importlib.import_module(module)
     cpu, start = sum(os.times()[:4]), time.perf_counter()
     pairs, method = work(source)
     wall, cpu = time.perf_counter() - start, sum(os.times()[:4]) - cpu
@@ -192,7 +180,7 @@ def main(options, work):
         folder = make_pictures(options.source, work / "photos", options.count or 20_000, (500, 374))
         measure("inspector", folder, work, "cold")
         measure("inspector", folder, work, "warm")
-        for name in ("imagehash", "cleanvision", *["cleanvision-all"] * options.all_checks):
+        for name in ("cleanvision", *["cleanvision-all"] * options.all_checks):
             measure(name, folder, work)
     elif options.job == "text":
         banking().write_parquet(work / "banking77.parquet")
@@ -200,7 +188,10 @@ def main(options, work):
             measure(name, work / "banking77.parquet", work)
     else:
         most, make = {
-            "picture-growth": (100_000, lambda n: make_pictures(options.source, work / f"{n}", n, (128, 96))),
+            "picture-growth": (
+                100_000,
+                lambda n: make_pictures(options.source, work / f"{n}", n, (256, 192)),
+            ),
             "vector-growth": (200_000, lambda n: make_vectors(work / f"{n}.npy", n)),
         }[options.job]
         for count in ((options.count or most) // 10, options.count or most):

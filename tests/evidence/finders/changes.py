@@ -56,6 +56,23 @@ def with_object(backdrop, seed):
     return picture
 
 
+def form(seed):
+    """A printed form, with other entries for each seed."""
+    picture, rng = page(0), random.Random(seed)
+    draw = ImageDraw.Draw(picture)
+    for top in range(80, 500, 64):
+        draw.rectangle((200, top, 370, top + 24), "white", "black")
+        draw.text((205, top + 2), "".join(rng.choices("MWil mo", k=12)), "black", ImageFont.load_default(17))
+    return picture
+
+
+def chart(seed):
+    """A curve over a map, which is the same for each seed."""
+    picture, rng = scene(0), random.Random(seed)
+    ImageDraw.Draw(picture).line([(x, rng.uniform(50, 130)) for x in range(40, 201, 40)], "black", 2)
+    return picture
+
+
 def stroke(seed):
     """Like a handwritten 1: tiny, and with little to tell it from the next."""
     rng = random.Random(seed)

@@ -14,7 +14,9 @@ from inspector.evidence.finders.altered.overlaying import aligned, aligning_turn
 from inspector.evidence.finders.links import as_links
 from tests.evidence.finders.changes import (
     CHANGES,
+    chart,
     encoded,
+    form,
     page,
     scan,
     scene,
@@ -109,6 +111,12 @@ def test_scenes_before_one_backdrop_are_suspected_and_only_their_copies_are_link
     assert linked(found) == {(2, count), (2, count + 1), (count, count + 1)}
     (suspect,) = found.suspects
     assert sorted(np.concatenate(suspect.groups)) == [*range(count + 2)]
+
+
+@pytest.mark.parametrize("make", [form, chart])
+def test_pictures_with_one_template_are_suspected_and_not_linked(make):
+    found = scanned(jpegs(map(make, range(4))))
+    assert (linked(found), [len(group) for each in found.suspects for group in each.groups]) == (set(), [4])
 
 
 @pytest.mark.parametrize("count", [2, 13, 40])

@@ -17,8 +17,8 @@ from inspector.evidence.finders.result import Matches, Method, SuspectedGroups, 
 _VERSION = 1  # The cache keeps features and scores under it.
 _METHOD = Method("nearest by ResNet-18, aligned and compared in detail", is_exact=False)
 _SAME_BACKDROP = (
-    "These pictures agree except for solid objects. They may be the scenes of a fixed camera, or copies with"
-    " something pasted in."
+    "These pictures agree except in some places. They may share only a fixed camera or a template, or be"
+    " copies with something pasted in."
 )
 
 

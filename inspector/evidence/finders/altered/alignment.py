@@ -46,7 +46,7 @@ def map_by_patch(first: View, second: View) -> Array | None:
         return None
     top, left = divmod(window, len(windows))
     coarse = maps[best] @ shift(-left, -top)
-    return resizing(second.coarse, second.grey) @ coarse @ resizing(first.grey, first.coarse)  # type: ignore[no-any-return]
+    return resizing(second.coarse, second.grey) @ coarse @ resizing(first.grey, first.coarse)
 
 
 @cache
@@ -86,7 +86,10 @@ def _fit(first: Points, second: Points) -> tuple[int, Array | None]:
     if len(targets) < _MIN_AGREEING_POINTS:
         return 0, None
     found, agree = cv2.estimateAffine2D(
-        first.places[is_clear][once], second.places[targets], ransacReprojThreshold=3, maxIters=200
+        first.places[is_clear][once],
+        second.places[targets.astype(int)],
+        ransacReprojThreshold=3,
+        maxIters=200,
     )
     if found is None or agree.sum() < _MIN_AGREEING_POINTS:
         return 0, None

@@ -4,6 +4,7 @@ The later blocks know what a picture shows, and forget which picture it is. The 
 the graph is built here. 8 bits take half the time of floats, and propose the same copies.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -37,7 +38,7 @@ class ResNet:
         """A row for each RGB picture: the square roots of the channels' means in the last two blocks."""
         squares = np.array([_square(each) for each in pictures]).transpose(0, 3, 1, 2)
         means = self._session.run(None, {"pictures": np.ascontiguousarray(squares)})
-        return np.sqrt(np.hstack(means)[:, :, 0, 0]).astype(np.float16)
+        return np.asarray(np.sqrt(np.hstack(means)[:, :, 0, 0]), np.float16)
 
 
 def _square(picture: Array) -> Array:
@@ -82,7 +83,7 @@ class _Graph:
         inner = self._convolution(inner, f"{name}.conv2", f"{name}.bn2", 1, relu=False)
         if stride == 2:
             flow = self._convolution(flow, f"{name}.downsample.0", f"{name}.downsample.1", 2, relu=False)
-        total = _Bytes("", float(np.hypot(*((255 - each.zero) * each.step for each in (flow, inner)))) / 255)
+        total = _Bytes("", math.hypot(*((255 - each.zero) * each.step for each in (flow, inner))) / 255)
         operands = [*self._operands(flow), *self._operands(inner), *self._operands(total)[1:]]
         return total._replace(name=self._node("QLinearAdd", operands, domain="com.microsoft"))
 

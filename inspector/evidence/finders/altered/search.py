@@ -18,7 +18,7 @@ MAX_WITHOUT_MODEL = 20  # Among so few pictures every pair is compared, which is
 MAX_PAIRED_VERSIONS = 32  # More versions of one picture form a group, since all their pairs would take long.
 _NEIGHBOURS = 4
 _WHOLE = 0.75  # Pictures that overlap so much are versions of one another.
-_VIEWS_KEPT = 4096
+_VIEWS_KEPT = 2048  # Each takes about 50 KB.
 _RESULT = np.dtype([("score", "f4"), ("overlap", "f4"), ("has_other_objects", "?")])
 _STAGE = "Comparing pictures"
 
@@ -39,7 +39,7 @@ class Search:
 
     @property
     def is_unclear(self) -> Flags:
-        """For each pair, whether it differs in solid objects, and no chain of links joins it anyway."""
+        """For each pair, whether it differs in some objects, and no chain of links joins it anyway."""
         linked = leads(self._count, self.pairs[self._is_link()])
         is_unclear: Flags = self._results["has_other_objects"] & np.not_equal(*linked[self.pairs.T])
         return is_unclear

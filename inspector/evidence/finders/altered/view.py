@@ -173,4 +173,4 @@ def _points(grey: Array) -> Points:
     points, descriptors = orb.detectAndCompute(grey, None)
     if not points:
         return Points(np.empty((0, 2), np.float32), np.empty((0, 32), np.uint8))
-    return Points(cv2.KeyPoint.convert(points), descriptors)
+    return Points(np.asarray(cv2.KeyPoint.convert(points)), descriptors)
