@@ -21,6 +21,7 @@ _MENTION = re.compile(
 # Users' text stands in quotes, and is passed over. Release 0.2.0 stored flags without backticks.
 _STORED = re.compile(r'"[^"]*"|`(inspector [a-z]+|--[a-z-]+(?: [^`]*)?)`|(?<![\w-])(--[a-z][a-z-]+)')
 _CLAUSE, _SENTENCE_END = re.compile(r", or |; |(?<=[.?])\s|\n"), re.compile(r"\.(?=\s|$)")
+_PLACEHOLDER = re.compile(r"\b(?:COL|FILE|GLOB|PARTITION|EXPORT|NAME|PATH)\b")
 _KEYWORDS = {"from": "from_column", "to": "to_column"}  # `from` is reserved in Python
 _FUNCTIONS = {"import": "import_split", "split": "make_split", "check": "evaluate_split"}
 
@@ -41,6 +42,16 @@ class Mention:
     name: str
     value: str | None
     is_command: bool
+
+    @property
+    def is_concrete(self) -> bool:
+        """Whether it has a value that can be used as it is."""
+        return is_concrete(self.value)
+
+
+def is_concrete(value: str | None) -> bool:
+    """False for no value, and for a placeholder such as COL."""
+    return value is not None and not _PLACEHOLDER.search(value)
 
 
 def mentions_in(message: str) -> list[Mention]:

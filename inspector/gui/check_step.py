@@ -34,7 +34,6 @@ class CheckStep(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.name = name
-        self.session: AnySession | None = None  # set while the open review is of what this step shows
         self.headline, self.detail, self._sign = Line(role="title"), Line(role="muted"), QToolButton()
         self._sign.setIconSize(QSize(40, 40))
         self._sign.setProperty("role", "sign")
@@ -42,6 +41,11 @@ class CheckStep(QWidget):
         self._sign.setFocusPolicy(self.focusPolicy())
         self.go_on = button("Review", lambda: self.proceed(), "primary", "arrow-right")
         self.go_on.setObjectName("go-on")
+
+    @property
+    def is_of_open_review(self) -> bool:
+        """False while it shows a scan whose review has not been opened."""
+        return True
 
     @property
     def is_ready(self) -> bool:
@@ -79,6 +83,9 @@ class CheckStep(QWidget):
     def scan_again(self) -> None:
         """Read the data set anew, if this kind can."""
 
+    def review_changed(self) -> None:
+        """The open review has a new event."""
+
     def take_focus(self) -> None:
         self.go_on.setFocus()
 
@@ -92,7 +99,7 @@ class CheckedOnOpening(CheckStep):
     def __init__(self, session: AnySession) -> None:
         review = session.review
         super().__init__(review.name)
-        self.session, verdict = session, review.kind.verdict(review.outcome.first)
+        verdict = review.kind.verdict(review.outcome.first)
         self.show_verdict(
             sentence(verdict.text)[:-1], f"{shown(review.name)}  ·  as it was opened", verdict.status
         )

@@ -53,7 +53,7 @@ class Page(QWidget, Generic[S, C]):
     """
 
     step_wanted = Signal(object)  # a Step
-    rescan_wanted = Signal()
+    check_wanted = Signal(object)  # what to call with the Check step, once that is in front
     judged = Signal()  # what the strip shows of this page has changed
 
     def __init__(self, session: Session[S, C]) -> None:
@@ -140,6 +140,11 @@ class Page(QWidget, Generic[S, C]):
     def show_new(self, items: Sequence[int]) -> None:
         """After decisions were carried over: list only `Carried.new_items`."""
 
+    @property
+    def starts_at_check(self) -> bool:
+        """Whether it has nothing to review before a question is answered."""
+        return False
+
     def check_step(self) -> CheckStep:
         return CheckedOnOpening(self.session)
 
@@ -150,7 +155,7 @@ class Page(QWidget, Generic[S, C]):
 
         def ask(reviewer: str) -> None:
             dialog = FinishDialog(self.session, reviewer, self.is_long_job())
-            dialog.check_wanted.connect(self.rescan_wanted)
+            dialog.check_wanted.connect(lambda: self.check_wanted.emit(lambda check: check.scan_again()))
             dialog.finished.connect(lambda: show(False))
             dialog.open()
             show(True)

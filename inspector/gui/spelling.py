@@ -1,12 +1,10 @@
 """How the window spells a message's mention of an option or a command: by the name of its control.
 
-Labels, tooltips, tables and the errors of workers all go through `in_window`, so a page passes a message on
-as it is. The controls take their titles from here too, and so cannot drift from the messages.
+Labels, tooltips, tables and notices all go through `in_window`, so a page passes a message on as it is.
+The controls take their titles from here too, and so cannot drift from the messages.
 """
 
-import re
-
-from inspector.base.spelling import Spelling, mentions_in, without_mentions
+from inspector.base.spelling import Spelling, is_concrete, mentions_in, without_mentions
 
 # By the option's name on the command line.
 CONTROLS = {
@@ -87,12 +85,10 @@ COMMANDS = {
     "score": "Score with and without leaks",
     "verify": "Open",
 }
-_PLACEHOLDER = re.compile(r"\b(?:COL|FILE|GLOB|PARTITION|EXPORT|NAME|PATH)\b")
 
 
 def _control(name: str, value: str | None) -> str:
-    has_value = value is not None and not _PLACEHOLDER.search(value)
-    return f"“{CONTROLS[name]}: {value}”" if has_value else f"“{CONTROLS[name]}”"
+    return f"“{CONTROLS[name]}: {value}”" if is_concrete(value) else f"“{CONTROLS[name]}”"
 
 
 _SPELLING = Spelling(_control, lambda name: f"“{COMMANDS[name]}”")

@@ -132,7 +132,9 @@ class Window(QMainWindow):
                 self._journal_writer.close()
             self._journal_writer = None
 
-        if self.check is not None and self.check.session is None:  # a check of other data is given up first
+        if (
+            self.check is not None and not self.check.is_of_open_review
+        ):  # a check of other data is given up first
             self._set_check(None)
             self._show_step(Step.OPEN if self.page is None else Step.REVIEW)
             return
@@ -202,7 +204,8 @@ class Window(QMainWindow):
         self.stack.addWidget(page)
         self.notice.hide()
         page.step_wanted.connect(self.go_to)
-        page.rescan_wanted.connect(self._scan_again)
+        page.check_wanted.connect(self._in_check)
+        page.session.changed.connect(lambda: self.check and self.check.review_changed())
         page.judged.connect(self._show_steps)
         self._set_page(page)
         if behind is None:
@@ -217,6 +220,8 @@ class Window(QMainWindow):
         settings.remember_path(review.path)
         if behind is not None and self.check is not None:
             behind(page)
+        elif page.starts_at_check:
+            self.go_to(Step.CHECK)
 
     def _show_nothing(self) -> None:
         self._set_check(None)
@@ -265,7 +270,7 @@ class Window(QMainWindow):
 
     def _show_steps(self) -> None:
         check, page = self.check, self.page
-        if check is not None and check.session is None:  # the open review, if any, is of other data
+        if check is not None and not check.is_of_open_review:  # the open review, if any, is of other data
             page = None
         reachable = [step for step in Step if self._can_reach(step)]
         done = [Step.OPEN] * bool(check or page) + [Step.CHECK] * bool(page)
@@ -387,10 +392,10 @@ class Window(QMainWindow):
         self.notice.hide()
         self._set_check(CheckPage.scanning(reading))
 
-    def _scan_again(self) -> None:
+    def _in_check(self, then: Callable[[CheckStep], object]) -> None:
         self.go_to(Step.CHECK)
         if self.check is not None:
-            self.check.scan_again()
+            then(self.check)
 
     def _generate(self) -> None:
         from inspector.gui.picture_tasks.generate_dialog import GenerateDialog

@@ -121,6 +121,7 @@ def test_carrying_in_the_window_is_one_event_and_lists_only_what_is_new(user, tm
     grown["links"].append(["fox-1", "fox-2"])
     grown["link_evidence"].append(None)
     page = user.drop(write_json(tmp_path / "grown.json", grown))
+    user.press("V")
     assert page.components.table.model().rowCount() == 5
     user.menu("Review", "Carry decisions from an export…")
     user.choose_path(tmp_path / "earlier")

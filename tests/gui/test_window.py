@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QApplication,
     QComboBox,
+    QFileDialog,
     QHeaderView,
     QLabel,
     QLineEdit,
@@ -24,10 +25,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from inspector.base import VERSION
 from inspector.base.folders import RESOURCES
 from inspector.gui.canvas import Canvas
 from inspector.gui.theme import theme
 from inspector.gui.worker import Worker
+from tests.gui.words import readable
 from tests.split.oracle import document_of, state_of
 from tests.support import write_json
 
@@ -304,3 +307,40 @@ def test_help_shows_every_page_of_the_manual(user):
     for row in range(manual.pages.count):
         assert manual.browser.toPlainText().startswith(manual.pages.text(row))
         user.press("Down")
+
+
+@pytest.mark.slow
+def test_the_manual_is_searched_and_return_goes_from_match_to_match(user):
+    user.press("F1", "Ctrl+F")
+    manual, everything = user.dialog, user.dialog.pages.count
+    user.type("Keep-Sizes")
+    assert 1 < manual.pages.count < everything
+    places = set()
+    for _ in range(int(manual.pages.text(0, 1)) + 1):
+        cursor = manual.browser.textCursor()
+        assert cursor.selectedText().casefold() == "keep-sizes"
+        places.add((manual.pages.currentIndex().row(), cursor.position()))
+        user.press("Return")
+    assert (len(places), max(places)[0]) == (int(manual.pages.text(0, 1)) + 1, 1)
+    user.type("no page says this")
+    assert manual.pages.count == 0
+
+
+def test_about_is_a_dialog_with_the_version(user):
+    user.menu("Help", "About")
+    assert f"Graph Inspector {VERSION}" in readable(user.dialog)
+
+
+def test_a_single_picture_is_named_as_one_and_leads_to_its_data_set(user):
+    user.drop(RESOURCES / "manual" / "window.png")
+    assert "picture" in user.window.faults.error.faults[0].cause
+    user.click("Check a data set…")
+    assert user.dialog.fileMode() is QFileDialog.FileMode.Directory
+
+
+def test_return_presses_the_button_that_has_the_keyboard(user):
+    page = user.drop(SPLIT)
+    user.press("M")
+    user.type("A note that is not wanted")
+    user.press("Tab", "Return")  # Cancel
+    assert (user.dialog, page.session.review.trail.events) == (None, ())

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from inspector.gui.actions import FILE, GO, REVIEW, VIEW, Action
 from inspector.gui.dialogs import ask_folder
+from inspector.gui.spelling import COMMANDS
 from inspector.gui.split.details import CASES, LINKS, WHY
 from inspector.gui.split.drawing_pane import LABELS, LEAKS
 from inspector.gui.split.judging.dialog import QueueDialog
@@ -39,6 +40,9 @@ def repair_actions(page: "SplitPage") -> list[Action]:
     at_rest = partial(Action, enabled=lambda: not page.is_previewing)
     previewing = partial(Action, enabled=lambda: page.is_previewing)
     with_scores = partial(Action, enabled=lambda: is_scored and not page.is_previewing)
+    has_dataset = session.review.kind.has_dataset(session.review.outcome)
+    with_dataset = partial(Action, enabled=lambda: has_dataset and not session.state.split.metadata.against)
+    redraw = partial(page.check_wanted.emit, lambda check: check.want_new_split())
     with_files = partial(Action, enabled=lambda: session.state.split.paths is not None)
     return [
         # With no leak left, there may still be duplicates to exclude.
@@ -51,6 +55,7 @@ def repair_actions(page: "SplitPage") -> list[Action]:
         with_scores(
             "threshold", "Try a threshold on the scores…", REVIEW, try_threshold, ["T"], "tune-vertical"
         ),
+        with_dataset("redraw", f"{COMMANDS['split']}…", REVIEW, redraw, icon="call-split"),
         with_files("locate", "Locate the cases' files…", FILE, locate),
     ]
 

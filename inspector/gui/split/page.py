@@ -8,6 +8,7 @@ from PySide6.QtCore import SignalInstance
 from PySide6.QtWidgets import QStackedWidget
 
 from inspector.base.words import counted, shown
+from inspector.data.names import UNSPLIT
 from inspector.drawing.palette import Ink
 from inspector.gui.actions import canvas_actions
 from inspector.gui.check_step import CheckStep
@@ -188,10 +189,15 @@ class SplitPage(Page[SplitState, SplitChange]):
         self._lost.setText(f"The cases' files are not in {base}")
         self.lost_bar.setVisible(base is not None)
 
+    @property
+    def starts_at_check(self) -> bool:
+        review = self.session.review
+        return review.state.split.partitions == (UNSPLIT,) and review.kind.has_dataset(review.outcome)
+
     def check_step(self) -> CheckStep:
         from inspector.gui.split.check.page import CheckPage  # it loads every layout and finder
 
-        return CheckPage.of_review(self.session)
+        return CheckPage.of_review(self)
 
     def subject(self) -> str:
         case = self.picked.cases[0] if len(self.picked.cases) == 1 else self.current_case

@@ -52,6 +52,12 @@ class Refused:
     folds: int
 
 
+def checked_review(outcome: Outcome[SplitState], path: Path, progress: Progress) -> Checked:
+    """The same for the split of a review, which lies at `path` already."""
+    columns = [each.name for each in outcome.first.split.metadata.columns]
+    return Checked(outcome, path, facts_of(outcome, progress), (), columns, 1)
+
+
 class Scanner:
     """Keeps its latest scan, whose scores serve for other thresholds."""
 

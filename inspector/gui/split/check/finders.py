@@ -41,6 +41,7 @@ class FinderRow(QWidget):
         self.slider.setFixedWidth(150)
         self._value.setFixedWidth(30)
         self.links = button("", lambda: None, "link")
+        self.links.setAccessibleName(f"Show the weakest links of {finder.seeks}")
         self.links.setFixedWidth(92)
         self.slider.valueChanged.connect(lambda: self._value.setText(f"{self.threshold:.2f}"))
         self.setLayout(row((self.wanted, 1), self.slider, self._value, self.links))

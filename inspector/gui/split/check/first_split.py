@@ -20,8 +20,9 @@ from inspector.gui.widgets import WARN, WRONG, Segments, column, label, panel, r
 from inspector.gui.worker import Job, Worker
 from inspector.gui.writing import WritingDialog
 from inspector.review.export import REPORT_FILE, ExportRequest
-from inspector.review.kind import ApplyRequest, Outcome
+from inspector.review.kind import ApplyRequest
 from inspector.split.applying import reviewed_cases
+from inspector.split.check_step.scanning import Checked
 from inspector.split.dealing.draw import Draw, OpenSuspectError, plan_draw
 from inspector.split.dealing.options import DrawOptions
 from inspector.split.dealing.writing import DrawOutput, WrittenDraw, write_draw
@@ -40,8 +41,8 @@ class NewSplitCard(QFrame):
         self.setProperty("tone", "primary")
         self.draw: Draw | None = None
         self._worker = Worker(self)
-        self._source: tuple[Outcome[SplitState], Path, SplitState] | None = None
-        self._read: tuple[Outcome[SplitState], Cases] | None = None  # belongs to the worker's thread
+        self._source: tuple[Checked, SplitState] | None = None
+        self._read: tuple[Checked, Cases] | None = None  # belongs to the worker's thread
         self.way = Segments("How to divide", [CONTROLS["sizes"], CONTROLS["folds"]])
         self.test, self.validation = _number("Test", 1, 80, 20, " %"), _number("Validation", 0, 80, 0, " %")
         self.folds, self.seed = _number(CONTROLS["folds"], 2, 100, 5), _number(CONTROLS["seed"], 0, 99_999, 0)
@@ -50,7 +51,7 @@ class NewSplitCard(QFrame):
             "The new partitions", [Column("Partition"), Column("Cases", 90, True), Column("Share", 80, True)]
         )
         self.table.setSelectionMode(Table.SelectionMode.NoSelection)
-        self.remark = label(role="muted", wrap=True)
+        self.remark = label("Working out the sizes…", role="muted", wrap=True)
         about = "Copies, and cases that belong together, go to one partition. Labels are spread evenly."
         form = row(self.way, self._shares, self.folds, None, label(CONTROLS["seed"]), self.seed)
         heading = label(COMMANDS["split"], "heading")
@@ -71,10 +72,11 @@ class NewSplitCard(QFrame):
             ",".join(f"{name}={share}" for name, share in shares.items() if share), seed=self.seed.value()
         )
 
-    def show_state(self, outcome: Outcome[SplitState], path: Path, state: SplitState) -> None:
-        """`path` is that of the split, and `state` has the answers so far."""
-        self._source = outcome, path, state
-        self._plan()
+    def show_state(self, checked: Checked, state: SplitState) -> None:
+        """`state` has the answers so far."""
+        if self._source is None or self._source[0] is not checked or self._source[1] is not state:
+            self._source = checked, state
+            self._plan()
 
     def _plan(self) -> None:
         self._shares.setVisible(self.way.current == _SHARES)
@@ -82,19 +84,16 @@ class NewSplitCard(QFrame):
         self.validation.setMaximum(min(80, 99 - self.test.value()))
         self.draw = None
         if self._source is not None:
-            self._worker.run(
-                partial(self._work, *self._source, self.options),
-                self._show,
-                topic="draw",
-                failed=self._refuse,
-            )
+            work = partial(self._work, *self._source, self.options)
+            self._worker.run(work, self._show, topic="draw", failed=self._refuse)
         self.changed.emit()
 
-    def _work(
-        self, outcome: Outcome[SplitState], path: Path, state: SplitState, options: DrawOptions, job: Job
-    ) -> Draw:
-        if self._read is None or self._read[0] is not outcome:
-            self._read = outcome, reviewed_cases(outcome, ApplyRequest(path, Path()), job.progress)
+    def _work(self, checked: Checked, state: SplitState, options: DrawOptions, job: Job) -> Draw:
+        if self._read is None or self._read[0] is not checked:
+            self._read = (
+                checked,
+                reviewed_cases(checked.outcome, ApplyRequest(checked.path, Path()), job.progress),
+            )
         return plan_draw(state, self._read[1], options)
 
     def _show(self, draw: Draw) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 from inspector.data.layouts import LAYOUTS
 from inspector.gui.dialogs import ask_files, ask_folder, ask_paths
 from inspector.gui.spelling import CONTROLS
-from inspector.gui.split.importing.fields import ENCODINGS, Choice, Choices, Form, HeaderChoice
+from inspector.gui.split.importing.fields import ENCODINGS, RECORDS, Choice, Choices, Form, HeaderChoice
 from inspector.gui.widgets import Fold, Line, button, column, field, icon_button, panel, replace_parts, row
 from inspector.split.building.request import ScanRequest
 from inspector.split.check_step.requests import OPTIONS, value_of
@@ -25,7 +25,7 @@ _COLUMNS = {
 _FIXED: Mapping[str, Mapping[str | None, str]] = {
     "layout": {None: "Detected"} | {each.name: each.name for each in LAYOUTS},
     "fold": {},
-    "records": {None: "Detected", "lines": "One case a line", "blocks": "Blocks between empty lines"},
+    "records": RECORDS,
     "ids": {None: "Detected", "shared": "Are one thing", "per-partition": "Are unrelated"},
     "encoding": ENCODINGS,
 }
@@ -79,8 +79,8 @@ class OptionsFold(Fold):
             for name in names:
                 form.add(name, self.controls[name], OPTIONS[name].help)
         self._several = {
-            name: Choices(forms[1], self.controls[after], name, "And", OPTIONS[name].help)
-            for name, after in (("text", "path"), ("group", "vectors"))
+            name: Choices(forms[1], self.controls[after], name, "And", OPTIONS[name].help, none)
+            for name, after, none in (("text", "path", "Detected"), ("group", "vectors", "None"))
         }
         self._header.stated.connect(partial(self._emit, "header"))
         for name, choice in (*self._choices.items(), *self._several.items()):

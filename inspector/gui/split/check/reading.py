@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import starmap
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QFrame, QWidget
 
-from inspector.base.words import counted, listed, shown
+from inspector.base.words import counted, free_name, listed, shown
 from inspector.data.inventory import FileRole
+from inspector.data.names import UNSPLIT
 from inspector.drawing.palette import Ink
 from inspector.gui.surface import draw_picture, series_icon
 from inspector.gui.table import Cell, Column, Table
@@ -25,15 +27,19 @@ _FILE_ROLES = {
     FileRole.INERT: "Hold no case",
     FileRole.UNEXPLAINED: "Not read",
 }
+_WAITING = (
+    "The cases are being read and compared with each other.\n"
+    "Many pictures take some minutes, and less the next time."
+)
 _NOTE = "Note"
-_THUMBNAIL, _MAX_NOTES, _FITTING = 46, 3, 3
+_THUMBNAIL, _MAX_NOTES, _FITTING = 46, 3, 5
 
 
 class ReadingCard(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self.sizes, self.samples = Line(role="muted"), Table("Sample cases", [], "Nothing is read yet.")
+        self.sizes, self.samples = Line(role="muted"), Table("Sample cases", [], _WAITING)
         self._table_place, self._inventory = column(self.samples), column(spacing=3)
         heading = column(label("What was read", "heading"), self.sizes, spacing=1)
         self.setLayout(column(heading, (self._table_place, 1), self._inventory, margin=14))
@@ -41,7 +47,7 @@ class ReadingCard(QFrame):
     def show_split(self, split: Split, facts: Facts, notes: Sequence[str]) -> None:
         sizes = zip(split.partitions, partition_sizes(split, split.partition).tolist(), strict=True)
         self.sizes.setText("  ·  ".join(f"{size:,} in {shown(name, 30)}" for name, size in sizes if size))
-        self._replace_table(self._sample_table(split, facts))
+        self._replace_table(self._sample_table(split, facts) if facts.samples else Table("Sample cases", []))
         lines = [*_inventory(split), *((_NOTE, text, "") for text in notes[:_MAX_NOTES])]
         replace_parts(self._inventory, [_line(*each) for each in lines])
 
@@ -56,37 +62,50 @@ class ReadingCard(QFrame):
         self.setTabOrder(old, table)
 
     def _sample_table(self, split: Split, facts: Facts) -> Table:
-        samples = facts.samples
+        samples, columns = facts.samples, _columns(split, facts)
         pictures = [each.picture and as_qimage(each.picture) for each in samples]
-        has_pictures = any(pictures)
-        titles = ["Partition", *(_title(*each) for each in facts.columns), "Id"]
-        texts = [[split.partitions[each.partition], *each.cells, each.id] for each in samples]
-        widths = [
-            max(
-                self.fontMetrics().horizontalAdvance(text[:60])
-                for text in (title, *(each[at] for each in texts))
+        has_pictures, metrics = any(pictures), self.fontMetrics()
+        widths = {
+            title: min(
+                max(metrics.horizontalAdvance(each[:60]) for each in (title, *(c.text for c in cells))) + 18,
+                290,
             )
-            for at, title in enumerate(titles)
-        ]
-        widths[0] += 22  # for the partition's mark
-        columns = [Column(title, min(width + 18, 290)) for title, width in zip(titles, widths, strict=True)]
-        if len(facts.columns) <= _FITTING:  # the widest ones share the room, so that all are in sight
-            columns = [each._replace(width=0) if each.width > 150 else each for each in columns]
-        table = Table("Sample cases", [Column("", _THUMBNAIL + 8)] * has_pictures + columns)
-        table.horizontalHeader().setStretchLastSection(all(each.width for each in columns))
+            + 22 * (cells[0].icon is not None)
+            for title, cells in columns.items()
+        }
+        if len(columns) <= _FITTING:  # the widest takes the spare room, so that all are in sight
+            widest = max(widths, key=widths.__getitem__)
+            widths = {title: 0 if title == widest else min(width, 130) for title, width in widths.items()}
+        table = Table(
+            "Sample cases",
+            [Column("", _THUMBNAIL + 8)] * has_pictures + list(starmap(Column, widths.items())),
+        )
         table.setHorizontalScrollMode(Table.ScrollMode.ScrollPerPixel)
         if has_pictures:
             table.verticalHeader().setDefaultSectionSize(_THUMBNAIL)
             table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
 
-        def cells(at: int) -> list[Cell | str]:
-            partition, *values, name = texts[at]
+        def cells(at: int) -> list[Cell]:
             picture = Cell("", plot=partial(_paint_thumbnail, pictures[at]))
-            mark = Cell(partition, icon=series_icon(samples[at].partition))
-            return [*[picture] * has_pictures, mark, *values, Cell(name, Ink.MUTED)]
+            return [*[picture] * has_pictures, *(each[at] for each in columns.values())]
 
         table.set_rows(len(samples), cells)
         return table
+
+
+def _columns(split: Split, facts: Facts) -> dict[str, list[Cell]]:
+    """By title. A column that is blank, or only repeats the ids, is left out."""
+    samples, columns = facts.samples, {}
+    if split.partitions != (UNSPLIT,):
+        columns["Partition"] = [
+            Cell(split.partitions[each.partition], icon=series_icon(each.partition)) for each in samples
+        ]
+    for at, (name, role) in enumerate(facts.columns):
+        if any(each.cells[at] not in ("", each.id) for each in samples):
+            columns[free_name(_title(name, role), {"Id", *columns})] = [
+                Cell(each.cells[at]) for each in samples
+            ]
+    return columns | {"Id": [Cell(each.id, Ink.MUTED) for each in samples]}
 
 
 def _title(name: str, role: str) -> str:
@@ -112,7 +131,8 @@ def _inventory(split: Split) -> Iterator[tuple[str, str, str]]:
                 "warn" * (role is FileRole.UNEXPLAINED),
             )
     for wanted in ("compared", "not compared"):
-        if names := [name for name, role in inventory.columns.items() if role == wanted]:
+        names = [name for name, role in inventory.columns.items() if role == wanted]
+        if names and not (wanted == "compared" and names == ["path"]):  # the files are listed above
             yield wanted.capitalize(), f"{counted(len(names), 'column')}: {listed(names, 20)}", ""
 
 

@@ -14,7 +14,7 @@ from inspector.base.words import counted, quoted, shown
 from inspector.data.layouts import LAYOUTS
 from inspector.data.options import CaseOptions
 from inspector.gui.dialogs import ask_text
-from inspector.gui.split.importing.fields import Choice, Choices, SourcePage
+from inspector.gui.split.importing.fields import RECORDS, Choice, Choices, SourcePage
 from inspector.gui.table import Column, Table
 from inspector.gui.widgets import button, column, field, label, panel, row
 from inspector.split.building.import_preview import CasesPreview
@@ -69,6 +69,15 @@ class CasesPage(SourcePage):
         self.ids.chosen.connect(partial(self._edit, "ids"))
         self.pattern.textEdited.connect(lambda text: self._edit("group_patterns", (text,) if text else ()))
         self._add_reading_fields(self._edit)
+        self.records, self.ignore = Choice(RECORDS), field("Ignore", "notes/*; *.bak")
+        self._form.add(
+            "records", self.records, "Whether a case in a text file is a line or a block of lines."
+        )
+        self._form.add("ignore", self.ignore, "Files or folders that hold no case, with ; between.")
+        self.records.chosen.connect(partial(self._edit, "records"))
+        self.ignore.textEdited.connect(
+            lambda text: self._edit("ignore", tuple(filter(None, map(str.strip, text.split(";")))))
+        )
         self._groups.chosen.connect(partial(self._edit, "groups"))
         self._searched.chosen.connect(
             lambda names: self.searched_edited.emit((ALL,) if ALL in names else names)
@@ -127,6 +136,9 @@ class CasesPage(SourcePage):
     def _show_reading(self, options: CaseOptions, preview: CasesPreview) -> None:
         self.header.show_header(options.header)
         self.encoding.value, self.ids.value = options.encoding, options.ids
+        self.records.value = options.records
+        if not self.ignore.isModified():
+            self.ignore.setText("; ".join(options.ignore))
         self.layout_choice.value = options.layout or preview.layout or None
         self.fold.offer({str(number): f"{number}: {text}" for number, text in enumerate(preview.folds)})
         self.fold.value = str(options.fold)
@@ -162,7 +174,7 @@ class CasesPage(SourcePage):
 
     def _edit(self, option: str, value: Any) -> None:
         options = replace(self._options, **{option: value})
-        if option in ("encoding", "header", "layout"):  # the names may read differently now
+        if option in ("encoding", "header", "layout", "records"):  # the names may read differently now
             fold = None if option == "layout" else options.fold
             options = replace(
                 options.reading, fold=fold, missing=options.missing, group_patterns=options.group_patterns

@@ -30,6 +30,9 @@ ENCODINGS = {
 }
 
 
+RECORDS = {None: "Detected", "lines": "One case a line", "blocks": "Blocks between empty lines"}
+
+
 class SourceTabs(QTabWidget):
     def __init__(self) -> None:
         super().__init__()
@@ -129,11 +132,13 @@ class Choices(QObject):
 
     chosen = Signal(object)  # a tuple of the values
 
-    def __init__(self, form: "Form", after: QWidget, option: str, further: str, meaning: str) -> None:
+    def __init__(
+        self, form: "Form", after: QWidget, option: str, further: str, meaning: str, none: str = "None"
+    ) -> None:
         """`further` is the title of each row after the first."""
         super().__init__(form)
         self._form, self._after, self._option, self._further = form, after, option, further
-        self._meaning = meaning
+        self._meaning, self._none = meaning, none
         self._values: tuple[str, ...] = ()
         self.boxes: list[Choice] = []
 
@@ -142,7 +147,7 @@ class Choices(QObject):
     ) -> None:
         self._values = values
         chosen: list[str | None] = [*values, None] if takes_more else [*values]
-        offered: dict[str | None, str] = {None: "None"}
+        offered: dict[str | None, str] = {None: "None" if values else self._none}
         offered.update((name, titles.get(name, name)) for name in (*titles, *values))
         while len(self.boxes) < len(chosen):
             self._add_box()

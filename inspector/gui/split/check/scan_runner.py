@@ -11,7 +11,7 @@ from inspector.split.building.request import ScanRequest
 from inspector.split.check_step.scanning import Checked, Refused, Scanner
 
 
-class ScanSetup(QObject):
+class ScanRunner(QObject):
     """A change of thresholds waits for the running job, since cancelling would kill the child process, and
     with it the scores that make the next job quick. Any other change starts again at once.
     """
@@ -22,6 +22,7 @@ class ScanSetup(QObject):
     def __init__(self, parent: QObject, request: ScanRequest | None) -> None:
         super().__init__(parent)
         self.request, self.worker, self._scanner = request, Worker(self), Scanner()
+        self.has_run = False
         self._last: ScanRequest | None = None
 
     @property
@@ -49,7 +50,7 @@ class ScanSetup(QObject):
         return ours == theirs
 
     def _start(self, request: ScanRequest, is_refilter: bool) -> None:
-        self._last = request
+        self._last, self.has_run = request, True
         self.worker.run(
             lambda job: job.in_child(self._scanner.check, request, is_refilter),
             partial(self._take, request),
@@ -59,6 +60,8 @@ class ScanSetup(QObject):
         self.started.emit()
 
     def _take(self, request: ScanRequest, result: Checked | Refused) -> None:
+        if isinstance(result, Refused):
+            self._last = None
         if self.request is not None and self.request is not request:
             self._start(self.request, True)
         self.ended.emit(result)
