@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QWidget
 
 import inspector
 from inspector.base.options import all_options
-from inspector.base.spelling import command, mentions_in, option
 from inspector.base.progress import silent
+from inspector.base.spelling import command, mentions_in, option
 from inspector.evidence.options import FindOptions
-from inspector.split.check_step.scanning import Refused, Scanner
 from inspector.gui.spelling import COMMANDS, CONTROLS, in_window
 from inspector.review.options import REPAIR_OPTIONS, ApplyOptions
 from inspector.split.building.request import SCAN_OPTIONS, ImportRequest, ScanRequest
+from inspector.split.check_step.scanning import Refused, Scanner
 from inspector.split.dealing.options import DrawOptions
 from tests.gui.words import COMMAND_LINE, matching, readable
 from tests.support import SAMPLES
@@ -117,7 +117,8 @@ def test_a_mention_names_the_control_and_advice_with_no_control_is_left_out(mess
 def test_no_fault_hole_or_note_of_the_reading_cases_is_left_with_a_flag():
     messages = []
     for path in sorted((SAMPLES / "reading-cases").glob("*/expected.json")):
-        source = path.parent / json.loads(path.read_bytes())["scan"][0]
+        first = path.parent / json.loads(path.read_bytes())["scan"][0]
+        source = first if first.exists() else path.parent  # some pick their files by an option
         request = ScanRequest(ImportRequest(source), FindOptions(by=("exact",), workers=1))
         if isinstance(result := Scanner().check(request, False, silent), Refused):
             messages.append(result.error.message)

@@ -29,6 +29,7 @@ def readable(top):
             cells = [
                 model.index(r, c) for r in range(min(widget.count, 30)) for c in range(model.columnCount())
             ]
+            texts += [model.headerData(c, Qt.Orientation.Horizontal) for c in range(model.columnCount())]
             texts += [str(cell.data(role)) for cell in cells for role in roles]
     return list(filter(None, texts))
 

@@ -94,8 +94,7 @@ def _weakest(split: Split, reader: CaseReader, finder: FinderRecord) -> list[Sho
     is_its_own = (evidence.sources.column() == finder.source).fill_null(False).to_numpy()
     links = np.flatnonzero(is_its_own & ~np.isnan(evidence.scores))
     first, second = split.partition[split.links[links]].T
-    links = links[first != second] if (first != second).any() else links
-    links = links[np.argsort(evidence.scores[links], kind="stable")[:_EDGE_PAIRS]]
+    links = links[np.lexsort((evidence.scores[links], first == second))[:_EDGE_PAIRS]]
     return [_pair(split, reader, split.links[link], float(evidence.scores[link])) for link in links]
 
 

@@ -32,6 +32,8 @@ class PairBrowser(QWidget):
         """It hides itself if there is none."""
         self._pairs, self._partitions, self._at = pairs, partitions, 0
         self.setHidden(not pairs)
+        for arrow in (self.previous, self.next):
+            arrow.setVisible(len(pairs) > 1)
         if pairs:
             self._both.setFixedHeight(max(_height(side) for pair in pairs for side in pair.contents.sides))
             self._turn(0)
