@@ -1,6 +1,7 @@
 """Which column is the id, the partition, the label and the path, and which only count rows."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import polars as pl
@@ -17,6 +18,7 @@ from inspector.data.tables.text_table import TextTable
 
 _NO_CLASS = r"^\s*[\[{]|\.\d|(\s.*){4}"  # a list, a measurement or a sentence
 _INDEX_NAME = re.compile(r"unnamed\d*|indexlevel\d+|level\d+|index|idx|row(num(ber)?|id|names?)?")
+_MIN_DISTINCT = 0.8  # columns tell rows apart if this share of the rows differ in them
 _MIN_ROWS = 8  # in a shorter table, values say little about their column
 
 
@@ -76,9 +78,9 @@ def _tells_rows_apart(table: TextTable, label: str, names: list[str], id_column:
         table.column(name).head(20).str.contains(r"\s.*\s").any() for name in rest
     ):
         return False
-    hashes = pl.DataFrame({str(at): table.column(name) for at, name in enumerate(rest)}).hash_rows()
+    hashes = _row_hashes(table, rest)
     with_label = (hashes ^ table.column(label).hash()).n_unique()
-    return with_label > 0.8 * len(hashes) and hashes.n_unique() < 0.8 * with_label
+    return with_label > _MIN_DISTINCT * len(hashes) and hashes.n_unique() < _MIN_DISTINCT * with_label
 
 
 def with_roles(listing: Listing, options: CaseOptions) -> CaseOptions:
@@ -116,18 +118,35 @@ def with_roles(listing: Listing, options: CaseOptions) -> CaseOptions:
     )
 
 
-def counts_rows(table: TextTable, name: str, partitions: pl.Series) -> bool:
-    """Whether a column is an index that pandas or R wrote, or serial numbers under any name."""
-    cells = table.column(name)
-    is_index = _INDEX_NAME.fullmatch(folded(name)) or (table.has_header and name == "column_1")
-    if not cells.head(50).str.contains(r"^\s*\d+(\.0)?\s*$").all():
-        return False
+def without_counters(table: TextTable, names: Sequence[str], partitions: pl.Series) -> list[str]:
+    """The names less those of an index that pandas or R wrote, and of serial numbers under any name.
+
+    A measurement can look like serial numbers, so those are dropped only if the rest tells rows apart.
+    """
+    whole = {name for name in names if table.column(name).head(50).str.contains(r"^\s*\d+(\.0)?\s*$").all()}
+    kept = [name for name in names if name not in whole or not _is_index_name(table, name)]
+    rest = [name for name in kept if name not in whole or not _is_serial(table.column(name), partitions)]
+    if rest == kept or (rest and _row_hashes(table, rest).n_unique() > _MIN_DISTINCT * table.cells.height):
+        return rest
+    return kept
+
+
+def _is_index_name(table: TextTable, name: str) -> bool:
+    return bool(_INDEX_NAME.fullmatch(folded(name))) or (table.has_header and name == "column_1")
+
+
+def _is_serial(cells: pl.Series, partitions: pl.Series) -> bool:
+    """Whether the numbers have few gaps, and none recurs within a partition."""
     numbers = cells.str.strip_chars().cast(pl.Float64, strict=False)
     rows = pl.DataFrame({"number": numbers, "partition": partitions}).drop_nulls()
-    if is_index or rows.height < _MIN_ROWS:
-        return bool(is_index)
+    if rows.height < _MIN_ROWS:
+        return False
     spread = rows.select(pl.col("number").max() - pl.col("number").min()).item()
     return bool(rows.height / 20 <= spread < 1.5 * rows.height and not rows.is_duplicated().any())
+
+
+def _row_hashes(table: TextTable, names: Sequence[str]) -> pl.Series:
+    return pl.DataFrame({str(at): table.column(name) for at, name in enumerate(names)}).hash_rows()
 
 
 def with_one_spelling(labels: pl.Series) -> pl.Series:

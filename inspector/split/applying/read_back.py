@@ -13,7 +13,7 @@ from inspector.data.layouts import read_listing
 from inspector.data.layouts.listing import Listing
 from inspector.data.layouts.output import DatasetOutput
 from inspector.data.names import UNSPLIT
-from inspector.data.tables.columns import as_parsed_number
+from inspector.data.tables.columns import as_parsed_number, respelled
 from inspector.split.applying.decisions import RowDecisions
 
 _MAX_NAMED = 10
@@ -73,6 +73,10 @@ def _compared_columns(decisions: RowDecisions) -> list[str]:
 def _cells(listing: Listing, names: Sequence[str], source_of: Callable[[str], str]) -> pl.DataFrame:
     """The named columns by their position, with each file under the path that it has in the source."""
     table = listing.table
+    spellings = respelled(
+        names, table.cells.columns
+    )  # the new files may all spell a name as one old file did
+    names = [spellings.get(name, name) for name in names]
     blank = pl.repeat(None, len(table.cells), dtype=pl.String, eager=True)
     if not table.has_header:  # How a line divides can depend on the other lines.
         names = [*names, *(name for name in table.cells.columns if name not in (*names, listing.partition))]

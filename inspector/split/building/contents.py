@@ -9,7 +9,7 @@ import polars as pl
 from inspector.base.errors import refusal
 from inspector.base.words import quoted
 from inspector.data.cases import Cases
-from inspector.data.column_roles import counts_rows
+from inspector.data.column_roles import without_counters
 from inspector.data.layouts.samples import names_companions
 from inspector.data.paths import path_under
 from inspector.data.tables import columns
@@ -60,9 +60,9 @@ def _offered(cases: Cases, binary: Sequence[str]) -> list[str]:
     taken = {*cases.columns.roles.values(), *binary, *listing.more_paths, *table.resolved}
     if earlier_split(listing):
         taken |= {"label", "path", "original_id"}
-    names = (name for name in listing.compared or table.cells.columns if name not in taken)
-    partitions = pl.Series(cases.partitions.codes)
-    return [name for name in names if name == cases.columns.time or not counts_rows(table, name, partitions)]
+    names = [name for name in listing.compared or table.cells.columns if name not in taken]
+    kept = {cases.columns.time, *without_counters(table, names, pl.Series(cases.partitions.codes))}
+    return [name for name in names if name in kept]
 
 
 def _binary_columns(cases: Cases) -> Sequence[str]:

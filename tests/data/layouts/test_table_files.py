@@ -10,6 +10,7 @@ import pytest
 
 from tests.data.test_inventory import picture
 from tests.split.applying.examples import applied
+from tests.support import run
 
 
 def tables(desk, names, card=None):
@@ -78,6 +79,12 @@ def test_columns_and_labels_in_other_letters_are_the_same_and_stay_as_written(de
     )
     applied({"a": "test"})
     assert Path("fixed/test.csv").read_text() == "LABEL, Batch,ID\ncat ,1,c\nCat,1,a\n"
+
+
+def test_tables_whose_columns_differ_in_letters_can_be_split_anew(desk):
+    desk.data_set({"train.csv": "id,x\na,1\nb,2\n", "test.csv": "ID,X\nc,3\nd,4\n"})
+    assert run("split", "set", "-o", "new", "--by", "exact", "--sizes", "train=50,test=50").exit_code == 0
+    assert sorted(name for name, _ in desk.imports("new").cases) == list("abcd")
 
 
 def test_only_the_test_table_may_have_ids(desk):

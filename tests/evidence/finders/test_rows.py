@@ -65,6 +65,11 @@ def test_row_counter_is_not_compared(name):
     assert leaked(train, {name: [10, 11], "x": [15.0, 1.0]}) == 1
 
 
+def test_measurement_that_looks_like_serial_numbers_is_compared():
+    train = {"colour": ["red", "blue"] * 5, "value": [at * 7 % 12 for at in range(10)]}
+    assert leaked(train, {"colour": ["red", "blue"], "value": [10, 5]}) == 0
+
+
 def test_target_that_tells_rows_apart_is_no_label():
     train = {"source": ["a", "b"] * 5, "relation": ["likes"] * 10, "target": list("cdefghijkl")}
     test = {"source": ["a"], "relation": ["likes"], "target": ["m"]}
