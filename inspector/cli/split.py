@@ -45,9 +45,11 @@ def command(
     if not dry_run:
         if output is None:
             raise click.UsageError("Give -o DIR, or --dry-run to see what the split reaches.")
-        request = export and ExportRequest(
-            export, options["reviewer"] or getpass.getuser(), options["key"], options["force"]
-        )
+        request = None
+        if export is not None:
+            request = ExportRequest(
+                export, options["reviewer"] or getpass.getuser(), options["key"], options["force"]
+            )
         place = DrawOutput(output, request, options["link"], options["force"])
         place.check(scan_request(cases, options).paths)
     with progress_bar() as progress:

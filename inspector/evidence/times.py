@@ -142,7 +142,7 @@ def close_in_time(cases: Cases, times: Floats, gap: float) -> KeptLinks:
     stretch = np.floor((times - times[0]) / (gap * _ROUNDING)) if gap else times
     is_first = np.diff(stretch, prepend=-np.inf) > 0
     ties = np.flatnonzero(is_first & are_close(np.diff(times, prepend=-np.inf), gap))
-    rows = [np.arange(len(times)), np.column_stack([ties - 1, ties]).ravel()]
+    rows: list[Indices] = [np.arange(len(times)), np.column_stack([ties - 1, ties]).ravel()]
     starts = [is_first, np.tile([True, False], len(ties))]
     pair, near = _near_another_partition(times, sides, gap)
     rows.append(near)

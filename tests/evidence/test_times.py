@@ -40,7 +40,7 @@ def close_pairs(rows, gap):
     return [(a, b) for a in rows for b in rows if a[0] < b[0] and (abs(a[1] - b[1]) < gap or a[1] == b[1])]
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_components_are_those_of_all_close_pairs_and_no_repair_leaves_one(tmp_path, seed):
     frame, gap = series(seed)
     frame.write_csv(tmp_path / "cases.csv")

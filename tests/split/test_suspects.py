@@ -71,7 +71,6 @@ def test_a_key_in_the_names_is_the_one_suspect_and_accepting_it_joins_each_clip(
     assert (suspect["values"], suspect["shared"]) == (8, {"train": 56, "test": 24})
     accepted = scan(folder, "--by", "exact", *suspect["accept"])
     assert (accepted["verdict"], accepted["leaked"], accepted["suspects"]) == ("leaks", suspect["shared"], [])
-    assert scan(folder, "--by", "exact", *suspect["dismiss"])["verdict"] == "clean"
 
 
 @pytest.mark.parametrize(

@@ -76,18 +76,27 @@ class _Search:
         self.cells = table.cells[self.rows].select(
             pl.nth(at) for at, name in enumerate(table.cells.columns) if name not in roles
         )
-        sources, are_files = [each.gather(self.rows) for each in names_of(cases)], cases.paths is not None
-        self.keys = [
-            # Equal texts are the finders' business.
-            *(
-                key
-                for key in column_keys(self.cells, bool(self._views))
-                if key.is_named or key.name not in self.found.text_columns
-            ),
-            *name_keys(sources, "file names" if are_files else "ids", are_files),
-            *(() if sources else id_keys(self.cells)),
-        ]
+        self.keys = list(filter(self._may_be_group, self._all_keys()))
         self.listed: list[Key] = []
+
+    def _all_keys(self) -> Iterator[Key]:
+        sources, are_files = (
+            [each.gather(self.rows) for each in names_of(self.cases)],
+            self.cases.paths is not None,
+        )
+        yield from column_keys(self.cells, bool(self._views))
+        yield from name_keys(sources, "file names" if are_files else "ids", are_files)
+        if not sources:
+            yield from id_keys(self.cells)
+
+    def _may_be_group(self, key: Key) -> bool:
+        """Equal texts are for the finders, and the folder of an old partition is no group."""
+        if key.option == "group":
+            return key.is_named or key.name not in self.found.text_columns
+        if "folder" not in key.name or self.is_split or len(self.cases.partitions.filled) < 2:
+            return True
+        known = self._labels.astype(np.int64) << 32 | self.cases.partitions.codes[self.rows]
+        return not _follows_from(key.codes, np.unique(known, return_inverse=True)[1])
 
     def named(self) -> Iterator[Suspect]:
         """A key that is named as a person or a source is a suspect as soon as it spans partitions."""
@@ -149,8 +158,6 @@ class _Search:
         )
         if cells.str.contains(r"^-?\d*\.\d*[1-9]").any():
             cells = cells.clear(len(cells)).fill_null("")
-        if not self.is_split:  # the partitions that are being replaced are no suspect either
-            cells += "\0" + self.cases.partitions.column.gather(self.rows)
         return codes_of(cells)
 
     @cached_property
@@ -199,10 +206,9 @@ class _Search:
         return bool(min(changes.sum(), is_new.sum()) >= _MIN_ALTERNATIONS)
 
     def _names_the_label(self, key: Key) -> bool:
-        has_value = key.codes != NONE
-        labels, codes = self._labels[has_value], key.codes[has_value]
-        pairs = len(distinct(labels.astype(np.int64) << 32 | codes))
-        return bool(codes.any()) and pairs == len(distinct(labels)) and 2 * pairs <= len(codes)
+        labels, codes = (each[key.codes != NONE] for each in (self._labels, key.codes))
+        has_classes = 2 * len(distinct(labels)) <= len(labels)
+        return bool(codes.any()) and has_classes and _follows_from(codes, labels)
 
     def _open_pairs(self, links: KeptLinks) -> Indices:
         """Of each group, one link that spans partitions, unless the user's own groups join its ends."""
@@ -276,7 +282,10 @@ def _is_no_luck(trial: Trial) -> bool:
 
 def _is_finer(key: Key, other: Key) -> bool:
     """Whether each value of the key lies within one of the other's, and it has more of them."""
-    if key.times is not None:
-        return False
-    pairs = distinct((key.codes.astype(np.int64) + 1) << 32 | other.codes + 1)
-    return len(pairs) == len(distinct(key.codes)) > len(distinct(other.codes))
+    has_more = len(distinct(key.codes)) > len(distinct(other.codes))
+    return key.times is None and has_more and _follows_from(other.codes, key.codes)
+
+
+def _follows_from(codes: Indices, others: Indices) -> bool:
+    """Whether cases with the same value of `others` always have the same code."""
+    return len(distinct((others.astype(np.int64) + 1) << 32 | codes + 1)) == len(distinct(others))

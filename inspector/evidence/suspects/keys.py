@@ -45,7 +45,8 @@ def codes_of(values: pl.Series) -> Indices:
     ranks = values.rank("dense").fill_null(0).to_numpy()
     first = np.full(int(ranks.max(initial=0)) + 1, len(ranks))
     np.minimum.at(first, ranks, np.arange(len(ranks)))
-    return np.append(NONE, first[1:].argsort().argsort()).astype(np.int32)[ranks]
+    codes: Indices = np.append(NONE, first[1:].argsort().argsort()).astype(np.int32)[ranks]
+    return codes
 
 
 def column_keys(cells: pl.DataFrame, are_comparable: bool) -> Iterator[Key]:

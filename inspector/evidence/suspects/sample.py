@@ -81,7 +81,7 @@ def views_of(inputs: FinderInput, rows: Indices, cells: pl.DataFrame) -> list[Vi
 
 def _unit_view(points: Points) -> View:
     lengths = np.linalg.norm(points, axis=1)
-    return View(points / np.where(lengths > 0, lengths, 1)[:, None], lengths > 0)
+    return View(points / np.where(lengths > 0, lengths, 1).astype(np.float32)[:, None], lengths > 0)
 
 
 def _words(texts: pl.Series) -> Points:

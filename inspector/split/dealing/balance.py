@@ -60,7 +60,7 @@ class _Dealer:
     def __post_init__(self) -> None:
         self.size: Indices = self.weights[:, [0]].toarray().ravel()
         self.kind = equal_rows(self.weights)[1]
-        totals = np.asarray(self.weights.sum(axis=0))
+        totals: Indices = np.asarray(self.weights.sum(axis=0))
         self.wanted: Floats = np.outer(totals, self.shares)
         # Errors count relative to the total, so a case too few matters more in a rare label.
         self.importance: Floats = 1 / np.maximum(totals, 1) ** 2.0
@@ -115,9 +115,10 @@ class _Dealer:
         # A move is an exchange with one of the empty units that are added here, one in each partition.
         scale = np.sqrt(self.importance)
         rows = csr_array(vstack([self.weights[free] * scale, csr_array((width, len(scale)))]))
-        products = (rows @ rows.T).toarray()
+        products: Floats = (rows @ rows.T).toarray().astype(np.float64)
         apart = np.add.outer(products.diagonal(), products.diagonal()) - 2 * products
-        pull = rows @ ((self.loads(target) - self.wanted) * scale[:, None])  # by unit and partition
+        # For each unit and partition: how much of what the unit holds the partition has too much of.
+        pull: Floats = np.asarray(rows @ ((self.loads(target) - self.wanted) * scale[:, None]))
         held = np.bincount(target, minlength=width)
         for _ in range(_MAX_EXCHANGES):
             place = np.append(target[free], np.arange(width))
@@ -129,7 +130,7 @@ class _Dealer:
                 break
             for unit, to in ((first, place[second]), (second, place[first])):
                 if unit < len(free):
-                    pull[:, [place[unit], to]] += np.outer(products[unit], [-1, 1])
+                    pull[:, [place[unit], to]] += products[unit, :, None] * np.array([-1.0, 1.0])
                     held[[place[unit], to]] += [-1, 1]
                     target[free[unit]] = to
         return target
@@ -150,4 +151,5 @@ class _Dealer:
 
 def _rounded(wanted: Floats) -> Indices:
     """Whole numbers with the same sum in each row."""
-    return np.diff(np.rint(wanted.cumsum(axis=1)).astype(np.int64), axis=1, prepend=0)
+    counts: Indices = np.diff(np.rint(wanted.cumsum(axis=1)).astype(np.int64), axis=1, prepend=0)
+    return counts

@@ -85,7 +85,7 @@ class Draw:
             how = f"in the order of {quoted(self.time[0])}, with {self.left_out:,} more left out at the cuts"
             return f"Split {counted(total, 'case')} {how}."
         components = (
-            f"{counted(np.count_nonzero(sizes), 'whole component')} (the largest has {sizes.max():,})"
+            f"{counted(len(sizes.nonzero()[0]), 'whole component')} (the largest has {sizes.max():,})"
         )
         return f"Split {counted(total, 'case')} in {components}, with seed {self.options.seed}."
 

@@ -43,7 +43,7 @@ def suspected_links(split: Split, suspect: SuspectRecord) -> Links:
 
 def suspected_evidence(split: Split) -> dict[int, dict[str, str]]:
     """For the code of each suspected group: the evidence that its links get in a corrected split."""
-    evidence = {}
+    evidence: dict[int, dict[str, str]] = {}
     for suspect in (each for each in split.metadata.suspects if each.answer == OPEN):
         assert split.evidence is not None
         names, source = _names(suspect), source_of(suspect.name)

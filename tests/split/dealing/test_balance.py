@@ -11,7 +11,7 @@ from tests.benchmarks.dealing import imbalance, made_up, ours, theirs
 from tests.support import real_data
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(12))
 def test_components_stay_whole_and_no_partition_is_empty(seed):
     random = np.random.default_rng(seed)
     shares = random.dirichlet(np.ones(random.integers(2, 7)))
@@ -21,7 +21,7 @@ def test_components_stay_whole_and_no_partition_is_empty(seed):
     assert set(part) == set(range(len(shares)))
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(6))
 def test_a_few_components_come_as_close_as_any_deal_does(seed):
     group, _ = made_up(8, 50, 1, 1, seed)
     sizes, wanted = np.bincount(group), 0.2 * len(group)

@@ -51,6 +51,12 @@ def test_an_open_suspect_stops_the_draw(table, tmp_path):
     assert sides(written(table, tmp_path / "out", "--not-group", "unit"), "unit") == 2
 
 
+def test_a_key_that_the_old_partitions_kept_together_is_still_asked_about():
+    frame = patients().drop("age", "label").with_columns(split=pl.col("unit") % 2, video=pl.col("unit") % 2)
+    with pytest.raises(inspector.InputError, match="group='video'"):
+        inspector.make_split(frame)
+
+
 def test_a_table_gets_a_column_with_whole_groups_and_even_labels(table, tmp_path):
     frame = written(table, tmp_path / "out", "--group", "unit", "--sizes", "train=60,val=20,test=20")
     assert frame.drop("split").equals(pl.read_csv(table))
