@@ -123,16 +123,18 @@ def real(gsm_hard):
 
 
 def reworded():
-    test, by = gsm8k("test"), ("+meaning",)
-    print("Rephrased, default finders:", own(crossing(test, gsm8k("rephrased"))))
-    start = time.process_time()
-    print(
-        "Rephrased:",
-        own(crossing(test, gsm8k("rephrased"), by)),
-        f"in {time.process_time() - start:.0f} CPU s",
-    )
-    flagged = {a for a, _ in crossing(test, gsm8k("train"), by)}
-    print(f"Test rows linked to the training rows: {len(flagged)} of {len(test)}")
+    test, rephrased, train = gsm8k("test"), gsm8k("rephrased"), gsm8k("train")
+    for columns in (["question"], ["question", "answer"]):
+        ours, theirs = (pl.DataFrame(rows).select(columns) for rows in (test, train))
+        table = pl.concat([ours, pl.DataFrame(rephrased), theirs], how="diagonal")
+        start = time.process_time()
+        found, first_training = search(table, ("+meaning",)), len(test) + len(rephrased)
+        print(columns, f"{time.process_time() - start:.0f} CPU s")
+        for threshold in (0.85, 0.84, 0.83, 0.82, 0.8):
+            pairs = {(a, b) for a, b in linked(found.at({"meaning": threshold})) if a < len(test) <= b}
+            copies = own({(a, b - len(test)) for a, b in pairs if b < first_training})
+            flagged = len({a for a, b in pairs if b >= first_training})
+            print(f"{threshold}: {copies}; {flagged} test rows linked to training rows", flush=True)
 
 
 def sentences(count, words):
@@ -184,7 +186,7 @@ if __name__ == "__main__":
     parser.add_argument("--shape", choices=SHAPES, action="append")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
-        os.environ["INSPECTOR_HOME"] = home
+        os.environ.setdefault("INSPECTOR_HOME", home)
         jobs = {
             "real": lambda: real(arguments.file),
             "growth": lambda: growth(arguments.count, arguments.shape or SHAPES),

@@ -18,6 +18,8 @@ MAX_HOLDERS = 20  # a text that more cases hold is common
 _FEW_HOLDERS, _MAX_SHARE = 5, 0.1  # so is one that more than these few hold, if they are this share of all
 # Sizes are in bytes of UTF-8, in which a Chinese character counts for about as much as it says.
 _SHORT, _PASSAGE = 48, 240
+LABEL_MARK = "\u2029"  # a paragraph separator, which counts as a space
+_LABEL, _MAX_LABELS = r"[#*]* ?\p{Lu}\p{L}{0,15}(?: \p{L}{1,15})?:", 100
 _TEMPLATE_WORDS = 10  # in a row
 _MIN_OWN = 24  # a field with fewer bytes of its own is little else than its template
 _MAX_VERSIONS = 100  # of one text; a larger family is too costly to link pair by pair
@@ -57,6 +59,15 @@ def judged_fields(fields: pl.DataFrame, cases: int) -> pl.DataFrame:
         is_content=~pl.col("is_common") & (pl.col("is_alone") | (~is_system & is_telling)),
         is_suspect=pl.col("is_common") & (may_be_passage | may_be_rated),
     )
+
+
+def without_labels(texts: pl.Series, cases: int) -> pl.Series:
+    """Puts LABEL_MARK in place of each label that commonly begins a line, such as "Question:"."""
+    labels = texts.str.extract_all(f"(?m)^{_LABEL}").list.unique().explode().drop_nulls()
+    counts = labels.alias("label").value_counts(name="holders").filter(_is_common(pl.col("holders"), cases))
+    commonest = counts.sort("holders", "label", descending=True)["label"].head(_MAX_LABELS)
+    pattern = "|".join(commonest.str.escape_regex())
+    return texts.str.replace_all(f"(?m)^(?:{pattern})", LABEL_MARK) if pattern else texts
 
 
 class Templates(NamedTuple):

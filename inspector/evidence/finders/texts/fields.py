@@ -11,7 +11,12 @@ from inspector.base.arrays import Flags, Indices, distinct
 from inspector.base.errors import refusal
 from inspector.base.spelling import option
 from inspector.base.words import counted, listed, quoted
-from inspector.evidence.finders.texts.boilerplate import Templates, judged_fields, without_templates
+from inspector.evidence.finders.texts.boilerplate import (
+    Templates,
+    judged_fields,
+    without_labels,
+    without_templates,
+)
 from inspector.evidence.finders.texts.columns import plain_texts, texts_in
 from inspector.evidence.finders.texts.wording import wording
 
@@ -27,8 +32,9 @@ class Fields:
 
     texts: pl.Series  # as they are written
     wording_of: Indices  # for each text
-    had_template: Flags  # for each text
+    had_template: Flags  # for each text, whether its wording lacks a template or a label
     wordings: pl.Series  # without templates; null for a text that is only searched for others, as a page is
+    readable: pl.Series  # each text with LABEL_MARK for its labels, or its wording if it had a template
     holders: pl.Series  # for each wording, the list of its cases
     equal: list[Indices]  # groups of cases that have the very same field
     covered: Flags  # for each case, whether it has a text that is not boilerplate
@@ -60,7 +66,8 @@ def fields_of(whole_texts: pl.Series, columns: Sequence[pl.Series] = ()) -> Fiel
         .group_by("text", maintain_order=True)
         .agg(pl.col("case").unique(maintain_order=True), is_content.any())
     )
-    templates = without_templates(wording(texts["text"]), cases)
+    unlabelled = without_labels(texts["text"], cases)
+    templates = without_templates(wording(unlabelled), cases)
     texts = texts.with_columns(wording=pl.when(is_content).then(templates.wordings.replace("", None)))
     wording_of, wordings = _by_wording(texts)
     covered = np.zeros(len(whole_texts), bool)
@@ -70,8 +77,9 @@ def fields_of(whole_texts: pl.Series, columns: Sequence[pl.Series] = ()) -> Fiel
     return Fields(
         texts["text"],
         wording_of,
-        templates.had_one,
+        templates.had_one | (unlabelled != texts["text"]).to_numpy(),
         wordings["wording"],
+        unlabelled.zip_with(pl.Series(~templates.had_one), templates.wordings),
         wordings["case"],
         [np.array(each, np.int32) for each in texts["case"].filter(texts["case"].list.len() > 1).to_list()],
         covered,

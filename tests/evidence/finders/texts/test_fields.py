@@ -187,3 +187,9 @@ def test_fixed_instructions_beside_single_words_link_nothing(writer, instruction
     texts = writer.texts(instructions, 30) * 25
     found = scanned(columns={"instruction": texts, "input": [f"word{at}" for at in range(len(texts))]})
     assert (linked(found), found.text_columns) == (set(), ())
+
+
+def test_common_labels_do_not_count_against_a_copy(writer):
+    questions = writer.texts(30, 3)
+    texts = [f"### Question: {each}\nShort answer:" for each in questions]
+    assert linked(scanned(columns={"text": [*texts, questions[7]]})) == {(7, 30)}
