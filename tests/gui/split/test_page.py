@@ -147,7 +147,7 @@ def test_cases_picked_on_the_canvas_are_moved_and_excluded(user, page):
     assert canvas.selection == [case(page, "a3")]
     user.click("exclude")
     assert history(page) == [("Moved 2 cases to test", "Same shoot"), ("Excluded a3", "Same shoot")]
-    assert page.details.cases.text(2, 1) == "excluded, was train"
+    assert page.details.cases.text(2, 1) == "excluded"
     assert listed(page) == ["b1", "c1"]
     user.press("1")
     assert page.details.cases.text(2, 1) == "train"
