@@ -80,6 +80,7 @@ def measure(clock, user, path):
     assert view.count == ROWS
     user.settle()
     for name, step, seconds, frames in (
+        ("Stand still, for comparison", 0, 0.016, 400),
         ("Scroll with the wheel", 108, 0.016, 400),
         ("Drag through all the rows", bar.maximum() // 400, 0.016, 400),
         ("Page down, ten times a second", view.height(), 0.1, 100),
@@ -99,9 +100,12 @@ def measure(clock, user, path):
     for name, keys in ("Exclude one row's copies", "X"), ("The next row's", "X"):
         with clock.phase(name):
             user.press(keys)
-    with clock.phase("The first search"):
-        user.press("/")
-        user.type("fee")
+    for name, text in ("The first search", "f"), ("The next", "w"):
+        start = time.process_time()
+        with clock.phase(name):
+            user.press("/")
+            user.type(text)
+        print(f"  {time.process_time() - start:.2f} s of CPU")
     user.press("Ctrl+W")
 
 

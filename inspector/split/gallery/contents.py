@@ -21,7 +21,7 @@ from inspector.split.state import SplitState
 EXCERPT_LETTERS = 700  # more than a tile can show
 _LEAD_IN = 40  # letters that are kept before the first marked word of a long text
 _SHORT_TEXT = 120  # letters; a tile shows all of it, so its differences are easy to read
-_PROBES = 20
+_PROBES, _BATCH = 20, 2000
 _MIN_SHARED_WORDS = 3
 
 
@@ -46,7 +46,8 @@ class Contents:
         self._split, self.reader = outcome.first.split, CaseReader(outcome)
         layouts = [each.dataset.layout for each in self._split.metadata.imports if each.dataset]
         self._boxes = BoxReader(outcome.assets, layouts[0] if layouts else "")
-        self._texts: dict[int, str] = {}  # those that have been searched
+        self._texts: list[tuple[Indices, pl.Series]] = []  # the batches that a search has read
+        self._is_read = np.zeros(len(self._split), bool)
 
     def of(self, case: int, other: int | None, side: int) -> BoxedPicture | NoPicture | Excerpt:
         """A text is marked against that of `other`. A picture is at most `side` pixels wide and high."""
@@ -75,18 +76,20 @@ class Contents:
         return any(map(self.reader.is_picture, _few(cases)))
 
     def holding(self, text: str, among: Indices, check: Callable[[], object] = lambda: None) -> Flags:
-        """For each case: whether its id, label or group holds the text or, if it is `among` these, its text.
+        """For each case: whether the text is in its id, label, group or, for those `among` these, contents.
 
         Letter case does not matter. `check` may cancel the search.
         """
-        for case in among.tolist():
-            if case not in self._texts:
-                check()
-                self._texts[case] = self.reader.text(case)
-        texts = pl.Series([self._texts[case] for case in among.tolist()], dtype=pl.String)
+        unread = among[~self._is_read[among]]
+        for start in range(0, len(unread), _BATCH):
+            check()
+            cases = unread[start : start + _BATCH]
+            self._texts.append((cases, pl.Series(self.reader.texts(cases), dtype=pl.String)))
+            self._is_read[cases] = True
         pattern = r"\s+".join(map(pl.escape_regex, text[:300].split()))
         found = np.zeros(len(self._split), bool)
-        found[among] = texts.str.contains(f"(?i){pattern}").to_numpy()
+        for cases, texts in self._texts:
+            found[cases] = texts.str.contains(f"(?i){pattern}").to_numpy()
         found[search(self._split, text)] = True
         return found
 

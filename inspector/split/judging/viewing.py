@@ -10,8 +10,10 @@ from typing import Any
 import msgspec
 from PIL import Image, ImageChops
 
+from inspector.base.arrays import Indices
 from inspector.base.jsonfile import parse_json, top_level, utf8_json
 from inspector.base.pictures import NoPicture
+from inspector.data.media import is_picture_name
 from inspector.data.media.preview import small_picture
 from inspector.data.tables.typed_cells import bytes_in_cell, holds_binary
 from inspector.review.kind import Outcome
@@ -84,6 +86,15 @@ class CaseReader:
         """The text of its file or, where it has none, of its columns."""
         path = file_of(self._split, case, self.assets)
         return (path and self._file_text(path)) or self._as_text(self.cells(case))
+
+    def texts(self, cases: Indices) -> list[str]:
+        """What `text` gives for each, but quicker for many."""
+        paths = self._split.paths
+        names = [None] * len(cases) if paths is None else paths.gather(cases).to_list()
+        return [
+            self.text(case) if name and not is_picture_name(name) else self._as_text(self.cells(case))
+            for case, name in zip(cases.tolist(), names, strict=True)
+        ]
 
     def single(self, case: int, side: int) -> Shown:
         return _unmarked(self.content(case, side))
