@@ -1,4 +1,4 @@
-"""Make the README's pictures from drawn samples: `python packaging/screenshot.py`."""
+"""Make the pictures of the README and the manual from drawn samples: `python packaging/screenshot.py`."""
 
 import os
 import random
@@ -27,6 +27,24 @@ def draw_class_folders(folder: Path) -> None:
             each.save(folder / name, quality=90)
 
 
+def draw_videos(folder: Path) -> None:
+    """The frames of some videos, each of which pans over one landscape. They were split at random."""
+    rng = random.Random(5)
+    for video, label in enumerate([*GROUNDS] * 2):
+        scene = landscape(label, rng)
+        width, height = scene.size
+        for frame in range(6):
+            left = frame * width // 16
+            path = (
+                folder
+                / ("test" if frame == 1 + video % 4 else "train")
+                / label
+                / f"video{video}_{frame:03}.jpg"
+            )
+            path.parent.mkdir(parents=True, exist_ok=True)
+            scene.crop((left, height // 6, left + width * 2 // 3, height * 5 // 6)).save(path, quality=90)
+
+
 def main(scratch: Path) -> None:
     from PySide6.QtWidgets import QApplication
 
@@ -42,6 +60,10 @@ def main(scratch: Path) -> None:
     user.drop(ROOT / "resources" / "examples" / "split" / "split.json")
     clock.wait(1)  # for the thumbnails
     user.window.grab().save(str(MANUAL / "window.png"))
+
+    draw_videos(scratch / "landscapes")
+    user.drop(scratch / "landscapes")
+    user.window.grab().save(str(MANUAL / "check.png"))
 
     draw_class_folders(scratch / "photos")
     run("scan", scratch / "photos", "-o", scratch / "photos.json")

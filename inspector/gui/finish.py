@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QLineEdit
 from inspector.base.errors import InputError
 from inspector.base.output import staged_folder
 from inspector.base.spelling import mentions_in
+from inspector.base.verdict import Status
 from inspector.base.words import counted, sentence, shown
 from inspector.drawing.palette import Ink
 from inspector.gui import settings
@@ -84,7 +85,8 @@ class FinishDialog(WritingDialog):
         session.changed.connect(self._show_review)  # an edit may still be on its way to the journal
         self.finished.connect(self._leave_notice)
         self._show_review()
-        (self.source if self._reads_source and source is None else self.confirm).setFocus()
+        next_step = self.confirm if review.verdict.passes else self.cancel
+        (self.source if self._reads_source and source is None else next_step).setFocus()
 
     @property
     def _export(self) -> Path | None:
@@ -138,8 +140,9 @@ class FinishDialog(WritingDialog):
         warning = "" if verdict.passes else " The report will say so on top."
         self.verdict.setText(sentence(verdict.text) + warning)
         set_look(self._banner, tone=GOOD if verdict.passes else WARN)
-        holes = f"Check has {counted(len(verdict.holes), 'open question')}. " if verdict.holes else ""
-        self.grounds.setText(f"{holes}{review.kind.limits}")
+        left = ["You can go back to Review and fix that first."] * (verdict.status is Status.FINDINGS)
+        left += [f"Check has {counted(len(verdict.holes), 'open question')}."] * bool(verdict.holes)
+        self.grounds.setText(" ".join(left) or review.kind.limits)
         sizes = review.kind.size_changes(review.outcome)
         self.sizes.set_rows(len(sizes), lambda at: _size_cells(sizes[at]))
         self._sizes_card.setVisible(bool(sizes))

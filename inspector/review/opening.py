@@ -63,8 +63,8 @@ def open_path(path: Path, ours: Journal | None, progress: Progress = silent) -> 
         opened.warnings.append("Another window has this file's review open. Edits here start a separate one.")
     elif earlier := _review_before_a_change(review):
         opened.warnings.append(
-            f"This file has changed since its review of {_when(earlier.time)}. That review is kept, on the "
-            "welcome page: export it, then carry its decisions here."
+            f"This file has changed since its review of {_when(earlier.time)}. That review is kept under "
+            "Recent. Export it, then carry its decisions here."
         )
     return opened
 

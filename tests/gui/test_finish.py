@@ -46,6 +46,14 @@ def test_one_dialog_says_what_will_change_and_writes_everything(user, source, tm
     assert run("verify", tmp_path / "set-reviewed", "--data", source).exit_code == 0
 
 
+def test_neither_a_preview_nor_a_leak_is_written_by_a_stray_return(user):
+    user.click("example-split")
+    user.press("A", "Ctrl+E")
+    assert (user.dialog, bool(user.notice)) == (None, True)
+    user.press("Esc", "Ctrl+E", "Return")
+    assert (user.dialog, user.notice, user.page.session.export) == (None, "", None)
+
+
 def test_an_export_that_is_opened_again_writes_its_data_set_from_the_file_menu(user, source, tmp_path):
     export = user.export(tmp_path / "export")
     user.restart()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import SignalInstance
+from PySide6.QtCore import Qt, SignalInstance
 from PySide6.QtWidgets import QStackedWidget
 
 from inspector.base.words import counted, shown
@@ -193,6 +193,16 @@ class SplitPage(Page[SplitState, SplitChange]):
     def starts_at_check(self) -> bool:
         review = self.session.review
         return review.state.split.partitions == (UNSPLIT,) and review.kind.has_dataset(review.outcome)
+
+    def finish(self) -> None:
+        """A plan on show looks done, and would not be written."""
+        if self.is_previewing:
+            self.session.notice.say(
+                "This plan is only a preview. Apply or discard it, and then finish.", WARN
+            )
+            self.bar.changed.connect(self.session.notice.hide, Qt.ConnectionType.SingleShotConnection)
+        else:
+            super().finish()
 
     def check_step(self) -> CheckStep:
         from inspector.gui.split.check.page import CheckPage  # it loads every layout and finder

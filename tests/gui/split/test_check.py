@@ -44,9 +44,9 @@ def test_the_slider_changes_the_verdict_and_shows_the_pairs_at_its_edge(user):
     check = check_of(user, QUESTIONS)
     assert (check.headline.text()[:4], check.reading.samples.count > 1) == ("4 of", True)
     assert not unnamed(user.window)
-    weakest = check.finders.pairs.sides[0].text.toPlainText()
+    weakest = [side.content for side in check.finders.pairs.sides]
     user.click(check.finders.pairs.next)
-    assert check.finders.pairs.sides[0].text.toPlainText() != weakest
+    assert [side.content for side in check.finders.pairs.sides] != weakest
     check.finders.rows["text"].slider.setFocus()
     user.press("End", wait=False)
     assert not check.go_on.isEnabled()  # the verdict on show is that of another threshold

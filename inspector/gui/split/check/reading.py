@@ -21,7 +21,7 @@ from inspector.split.model import Split
 from inspector.split.summary import partition_sizes
 
 _FILE_ROLES = {
-    FileRole.CONTENT: "Hold the cases",
+    FileRole.CONTENT: "Read as cases",
     FileRole.COMPANION: "Go with their case",
     FileRole.INDEX: "List the cases",
     FileRole.INERT: "Hold no case",
@@ -127,13 +127,13 @@ def _inventory(split: Split) -> Iterator[tuple[str, str, str]]:
             patterns = ", ".join(shown(each, 60) for each in files.patterns)
             yield (
                 title,
-                f"{counted(files.count, 'file')}: {patterns}",
+                f"{counted(files.count, 'file')} ({patterns})",
                 "warn" * (role is FileRole.UNEXPLAINED),
             )
     for wanted in ("compared", "not compared"):
         names = [name for name, role in inventory.columns.items() if role == wanted]
         if names and not (wanted == "compared" and names == ["path"]):  # the files are listed above
-            yield wanted.capitalize(), f"{counted(len(names), 'column')}: {listed(names, 20)}", ""
+            yield wanted.capitalize(), f"{counted(len(names), 'column')} ({listed(names, 20)})", ""
 
 
 def _line(title: str, text: str, tone: str) -> QWidget:

@@ -147,6 +147,10 @@ class Gallery(QWidget):
             return
         if is_previewing != self._is_previewing:
             self.sidebar.progress.current = Progress.ALL if is_previewing or state.valid else Progress.OPEN
+        if self._state and [each.answer for each in state.suspects] != [
+            e.answer for e in self._state.suspects
+        ]:
+            self._listed = None  # an answer changes the whole list, so it starts from the top
         self._state, self._is_previewing = state, is_previewing
         self._ask()
 
