@@ -140,13 +140,15 @@ def _aligned_files(source: DatasetSource) -> _Files | None:
 def _read_parts(source: DatasetSource, found: _Names) -> _Files | None:
     """A role whose files are never as long as the others is no column, and stays unexplained."""
     parts: dict[str, dict[str, Part]] = {name: {} for name in found}
+    errors: dict[str, InputError] = {}
     for partition, files in found.items():
         for role, name in files.items():
             try:
                 parts[partition][role] = read_part(source, source.path / name)
-            except InputError:
+            except InputError as error:
                 if source.options.layout or (_has_word(role) and suffix_of(name) not in (".pkl", ".json")):
                     raise
+                errors.setdefault(role, error)
     parts = {name: _of_one_length(source, each) for name, each in parts.items()}
     sizes = {name: _usual_length(each) for name, each in parts.items()}
     fitting = [
@@ -156,6 +158,8 @@ def _read_parts(source: DatasetSource, found: _Names) -> _Files | None:
     roles = list(dict.fromkeys(role for each in fitting if len(each) > 1 for role in each))
     if not roles or max(sizes.values()) < 2:
         return None
+    for role in errors.keys() & roles:
+        raise errors[role]
     parts = {name: {role: each[role] for role in roles if role in each} for name, each in parts.items()}
     if not all(parts.values()) or any(_are_not_columns(list(each.values())) for each in parts.values()):
         return None
@@ -213,7 +217,11 @@ def _column_names(parts: Mapping[str, Mapping[str, Part]], roles: Sequence[str])
         own = list(dict.fromkeys(name for part in files for name in part.cells.columns))
         has_names = any(part.table and part.table.has_header for part in files)
         word, columns[role] = storable(word) or "text", {}
+        spellings: dict[str, str] = {}  # Another partition may spell a column in capitals.
         for name in own:
+            if (first := spellings.setdefault(name.strip().casefold(), name)) != name:
+                columns[role][name] = columns[role][first]
+                continue
             if len(own) == 1 or (files[0].cells.width == 1 and not has_names):
                 wanted = "label" if _LABEL.fullmatch(word) else name if has_names else word
             else:

@@ -17,6 +17,7 @@ from inspector.base.files import read_bytes
 from inspector.base.words import listed
 from inspector.data.layouts.listing import DatasetSource, case_table_hints
 from inspector.data.tables import TABLE_SUFFIXES, read_table
+from inspector.data.tables.columns import respelled
 from inspector.data.tables.input_file import InputFile, open_source
 from inspector.data.tables.rewrite import TakenRows, rewritten
 from inspector.data.tables.text_table import TextTable
@@ -58,8 +59,11 @@ class Part:
     def rewritten(self, pieces: Sequence[Taken]) -> bytes:
         """A file of this form that holds the given rows."""
         if self.table:
+            own = self.cells.columns
             taken = [
-                TakenRows(part.table, part.file, rows, edits) for part, rows, edits in pieces if part.table
+                TakenRows(part.table, part.file, rows, edits, respelled(part.cells.columns, own))
+                for part, rows, edits in pieces
+                if part.table
             ]
             is_first = bool(pieces) and pieces[0][0] is self
             return rewritten(taken[0] if is_first else TakenRows(self.table, self.file, []), taken[is_first:])

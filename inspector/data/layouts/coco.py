@@ -73,7 +73,10 @@ def annotation_files(source: DatasetSource) -> dict[str, str]:
         found = list(folder.glob("*.json"))
         paths.update(found if len(found) <= _MAX_JSON_FILES else folder.glob("*annotation*.json"))
     names = sorted(map(source.name_of, paths), key=lambda name: ("instances" not in name, name))
-    names = [name for name in names if not source.is_ignored(name) and _is_coco(source.path, name)]
+    kinds = {name: name.replace(_partition_of(name), "") for name in names if not source.is_ignored(name)}
+    # A damaged file is known by the name of its counterpart in another partition.
+    found_kinds = {kind for name, kind in kinds.items() if _is_coco(source.path, name)}
+    names = [name for name, kind in kinds.items() if kind in found_kinds]
     partitions = {name: _partition_of(name) for name in names}
     if not any(map(names_partition, partitions.values())):
         in_folders = {
@@ -176,7 +179,7 @@ def _checked(file: InputFile) -> _Contents:
         raise refusal(file.path, f"The file is not a COCO annotation file: {cause}.", _HINT, place) from error
     except msgspec.DecodeError as error:
         raise syntax_error(file.json, file.path, error) from error
-    images: set[Id] = set()
+    images: set[Id | None] = set()
     for at, image in enumerate(contents.images):
         if image.id in images:
             cause = f"The id {quoted(str(image.id))} is given twice, so its annotations fit two pictures."

@@ -225,7 +225,7 @@ def _add(target: _Document, source: _Document, changes: Mapping[Id, _Change]) ->
 
     for annotation in source.get("annotations") or ():
         if change := changes.get(annotation["image_id"]):
-            moved = with_category(annotation) | {"image_id": change.id}
+            moved: _Document = with_category(annotation) | {"image_id": change.id}
             if "id" in moved:
                 moved["id"] = ids.claim(moved["id"])
             if moved.get("file_name") in change.masks:

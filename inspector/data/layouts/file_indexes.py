@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -43,6 +43,7 @@ class FileIndex:
     table: TextTable
     cases: Sequence[int | None]
     partition: str | None
+    column: str  # the one that names the files
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +104,20 @@ def find_indexes(
     return indexes
 
 
+def index_columns(indexes: Sequence[FileIndex], taken: Collection[str], count: int) -> list[pl.Series]:
+    """What the tables with one row for each case say of it, such as its patient. `count` is that of cases."""
+    values: dict[str, dict[int | None, str | None]] = {}
+    for index in indexes:
+        table = index.table
+        if not table.has_header or len(set(index.cases)) < len(index.cases):
+            continue
+        others = {*taken, index.column, *table.binary, *columns.usual_columns(table.cells.columns, PARTITION)}
+        for name in (name for name in table.cells.columns if name not in others):
+            if not table.column(name).str.contains(columns.FILE_NAME).all():
+                values.setdefault(name, {}).update(zip(index.cases, table.column(name), strict=True))
+    return [pl.Series(name, list(map(cells.get, range(count))), pl.String) for name, cells in values.items()]
+
+
 def _partition_of(name: str, homes: Sequence[Home]) -> str | None:
     word = partition_in(name)
     inside = (home for home in homes if home.folder and name.startswith(f"{home.folder}/"))
@@ -127,7 +142,7 @@ def _as_index(name: str, file: InputFile, names: _Names, partition: str | None) 
                 continue
             cases = [names.case_of(cell, partition, is_list) for cell in cells]
             if (is_usual or None not in cases) and _agrees(table, cases, names.samples):
-                return FileIndex(name, file, table, cases, partition)
+                return FileIndex(name, file, table, cases, partition, column)
     return None
 
 
@@ -170,7 +185,7 @@ def write_indexes(
             if case is not None and after is None:
                 continue
             rows.setdefault(name := _name_in(index, after, homes), []).append(at)
-            if case in moves:
+            if case is not None and case in moves:
                 paths = {_from(index.name, old): _from(name, new) for old, new in moves[case].items()}
                 edits[at] = _edited(index.table, at, case, correction, paths)
         for name, taken in rows.items():

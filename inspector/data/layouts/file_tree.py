@@ -14,7 +14,14 @@ from inspector.base.errors import refusal
 from inspector.base.words import quoted, shown
 from inspector.data.files import refuse_broken_names, some_of
 from inspector.data.inventory import FileRoles
-from inspector.data.layouts.file_indexes import USUAL_INDEX, FileIndex, Moves, find_indexes, write_indexes
+from inspector.data.layouts.file_indexes import (
+    USUAL_INDEX,
+    FileIndex,
+    Moves,
+    find_indexes,
+    index_columns,
+    write_indexes,
+)
 from inspector.data.layouts.homes import Home
 from inspector.data.layouts.listing import DatasetSource, Listing, file_listing, names_origin
 from inspector.data.layouts.output import UNLABELLED_HINT, Correction, DatasetOutput, folder_name
@@ -153,6 +160,8 @@ def read_tree(
         cells = cells.hstack(_transcripts(source, samples))
         digests = [_digest(root, samples.companions.get(row, ())) for row in range(len(paths))]
         cells = cells.with_columns(annotation_digest=pl.Series(digests, dtype=pl.String))
+    has_transcripts = "text" in cells
+    cells = cells.hstack(index_columns(indexes, cells.columns, len(paths)))
     # Of the indexes, those with a usual name hold labels, so a change to them is a change to the data set.
     origins = [
         names_origin(root, paths),
@@ -181,7 +190,7 @@ def read_tree(
         more_paths=tuple(each.name for each in more),
         companions=samples.companions,
         sample_names=samples.names,
-        compared=("text",) if "text" in cells else None,
+        compared=("text",) if has_transcripts else None,
     )
 
 

@@ -153,7 +153,7 @@ class DatasetOutput:
 
     def finish(self, link: bool, progress: Progress) -> None:
         """Make the copies. Afterwards `copied` has only those that were made."""
-        caches, others = [], []
+        caches, others = list[str](), list[str]()
         for done, (name, old) in enumerate(list(self.copied.items())):
             if done % 100 == 0:
                 progress("Linking files" if link else "Copying files", done / len(self.copied))

@@ -18,6 +18,7 @@ _COMPANION = (
     r"masks?|labels?|labeltxt|lbls?|annot[a-z]*|anns?|gts?|gtfine|gtcoarse|ground[-_ ]?truths?|manual"
     r"|segs?|segmaps?|segmentations?|depths?|disparity|trimaps?|mattes?|transcript[a-z]*|captions?"
 )
+_NEVER_A_CLASS = r"labels?|annot[a-z]*|gts?|ground[-_ ]?truths?|segmentations?"
 _INPUT = (
     r"images?|imgs?|jpegimages|photos?|pictures?|frames?|inputs?|rgb|leftimg8bit|sat|volumes?|scans?"
     r"|audio|wavs?|clips?"
@@ -30,7 +31,7 @@ _ANNOTATION = re.compile(r"(?i)\.(xml|json|ann|lab|textgrid|phn|wrd|rttm|srt|vtt
 _TABLE = re.compile(r"(?i)\.(csv|tsv|jsonl?|parquet|xlsx?|np[yz]|pkl|h5)(\.gz)?$")
 # Digits are no suffix: DICOM files are often named by a number such as 1.2.840.113.
 _SUFFIX = r"\.[A-Za-z][A-Za-z0-9]{0,7}(?:\.gz)?$"
-_MAX_PARTS = 6
+_MAX_PARTS = 8  # More sibling folders than this are classes.
 
 
 class _Kind(IntEnum):
@@ -204,7 +205,7 @@ def _part_folders(files: pl.DataFrame) -> dict[str, bool]:
             tree.setdefault("/".join(steps[:at]), {}).setdefault(step, []).append(own)
     parts: dict[str, bool] = {}
     for parent, children in tree.items():
-        if 1 < len(children) <= 2 * _MAX_PARTS:
+        if 1 < len(children) <= _MAX_PARTS:
             found = _aligned({name: _Contents(pl.concat(each)) for name, each in children.items()})
             parts |= {f"{parent}/{name}".lstrip("/"): found[name] for name in found if name}
     return parts
@@ -225,14 +226,12 @@ def _aligned(folders: Mapping[str, _Contents]) -> dict[str, bool]:
         ),
     )
     ours, is_named = folders[main], not main or names_inputs(main)
-    if not is_named and len(folders) > _MAX_PARTS:
-        return {}
     matching = {
         name: theirs
         for name, theirs in folders.items()
         if name != main and 2 * len(ours.stems & theirs.stems) >= min(len(ours.stems), len(theirs.stems))
     }
-    is_whole = len(matching) + 1 == len(folders) <= _MAX_PARTS
+    is_whole = len(matching) + 1 == len(folders)
     has_labels = any(_holds_labels(name, theirs, main, ours) for name, theirs in matching.items())
     if is_whole and (has_labels or _are_versions(main, ours, matching)):
         others = list(matching)
@@ -246,12 +245,12 @@ def _aligned(folders: Mapping[str, _Contents]) -> dict[str, bool]:
 
 
 def _holds_labels(name: str, theirs: _Contents, main: str, ours: _Contents) -> bool:
-    """`mask` is also the name of a class, beside one such as `face` or `nomask`."""
+    """`mask` and `matte` are also the names of classes, beside ones such as `nomask` and `glossy`."""
     if _kind_of(theirs.suffix) != _kind_of(ours.suffix):
         return True
     if not names_companions(name) or "mask" in main.lower():
         return False
-    is_plain = not main or names_inputs(main) or "mask" not in name.lower()
+    is_plain = not main or names_inputs(main) or _has_word(_NEVER_A_CLASS, name)
     return is_plain or theirs.suffix != ours.suffix or not ours.is_counted
 
 

@@ -93,7 +93,7 @@ def _cells(listing: Listing, names: Sequence[str], source_of: Callable[[str], st
     if listing.companions is not None:
         followers = (listing.companions.get(row, ()) for row in range(len(blank)))
         cells["companions"] = pl.Series(
-            ["\n".join(sorted(map(source_of, each))) for each in followers], dtype=str
+            ["\n".join(sorted(map(source_of, each))) for each in followers], dtype=pl.String
         )
     return pl.DataFrame(cells or {"0": blank})
 

@@ -192,8 +192,10 @@ def _parts_taken_for_cases(changes: Changes) -> Iterator[tuple[str, str]]:
         key=words_of(file.str.replace(r"(?s).*/", "").str.replace(r"\.[^.]*$", ""))
     )
     leaving: dict[str, list[tuple[str, str, str]]] = {}
-    for key, *case in cases.filter("leaves").select("key", "case", "partition", "file").iter_rows():
-        leaving.setdefault(key, []).append(tuple(case))
+    for key, case, partition, path in (
+        cases.filter("leaves").select("key", "case", "partition", "file").iter_rows()
+    ):
+        leaving.setdefault(key, []).append((case, partition, path))
     if not leaving:
         return
     present = set(cases["file"])

@@ -80,3 +80,16 @@ def test_equal_length_alone_does_not_align_files(tmp_path, names):
         layout = None
     assert layout != "aligned"
     assert read(tmp_path / "set", layout="aligned").listing.layout == "aligned"
+
+
+def test_column_in_capitals_is_the_same_column(tmp_path):
+    files = {"X_train.csv": "text,n\na,1\nb,2\n", "X_test.csv": "TEXT,N\nc,3\n", "y_train.txt": "0\n1\n"}
+    folder = corrected(save(tmp_path / "set", files | {"y_test.txt": "0\n"}), {"train/0": "test"})
+    assert (folder / "X_test.csv").read_text() == "TEXT,N\nc,3\na,1\n"
+
+
+def test_file_in_another_encoding_is_refused_and_then_read(tmp_path):
+    source = save(tmp_path / "set", PARALLEL | {"test.de": "ä\nö\n".encode("cp1252")})
+    with pytest.raises(InputError, match=r"test\.de: line 1"):
+        read(source)
+    assert read(source, encoding="cp1252").table.column("de")[0] == "ä"

@@ -7,6 +7,7 @@ import nibabel
 import pytest
 import yaml
 
+from inspector.base.errors import InputError
 from inspector.data.inventory import FileRole
 from tests.data.datasets import BOX, Sample, draw, save, write
 from tests.split.applying.correcting import corrected, names_in, read, refused
@@ -181,3 +182,9 @@ def test_decathlon_lists_follow_and_numbers_are_no_channels(tmp_path):
         **{"numTraining": 1, "numTest": 2, "training": entries[2:]},
         "test": ["./imagesTs/la_0007.nii.gz", "./imagesTs/la_0001.nii.gz"],
     }
+
+
+def test_damaged_coco_file_is_refused_by_name(tmp_path):
+    source = save(write(tmp_path / "set", "coco", PARTS), {"train/boxes.json": "// cut short"})
+    with pytest.raises(InputError, match=r"train.boxes\.json"):
+        read(source)

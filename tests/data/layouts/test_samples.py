@@ -57,6 +57,7 @@ def test_files_of_one_sample_are_one_case_and_move_together(tmp_path, case, comp
     [
         ["{p}/cat/{n}.jpg", "{p}/dog/{n}.jpg"],
         ["{p}/A/{n}.jpg", "{p}/B/{n}.jpg"],
+        ["{p}/matte/{n}.jpg", "{p}/glossy/{n}.jpg"],
         ["{p}/mask/{n}.jpg", "{p}/face/{n}.jpg"],
         ["{p}/with_mask/mask_{n}.jpg", "{p}/without_mask/{n}.jpg"],
         ["{p}/mask/{n}.png", "{p}/nomask/{n}.jpg"],
@@ -133,3 +134,12 @@ def test_backslash_in_a_name_is_part_of_it(tmp_path):
     run("repair", tmp_path / "s.json", "-o", tmp_path / "export", "--reviewer", "me")
     assert run("apply", tmp_path / "export", "-o", tmp_path / "new").exit_code == 0
     assert names_in(tmp_path / "new") == set(pictures) - {"train/a\\b.png"}
+
+
+def test_columns_of_an_index_are_those_of_its_cases(tmp_path):
+    rows = {"train": "1.jpg,ann\n2.jpg,bo\n3.jpg,bo\n", "test": "5.jpg,cy\n4.jpg,ann\n"}
+    tables = {f"{part}/metadata.csv": f"file_name,patient\n{text}" for part, text in rows.items()}
+    source = save(made(tmp_path, "{p}/{n}.jpg"), tables)
+    assert read(source).table.column("patient").to_list() == ["ann", "cy", "ann", "bo", "bo"]
+    moved = read(corrected(source, {"train/1.jpg": "test"})).table.cells.filter(partition="test")
+    assert moved["patient"].to_list() == ["ann", "ann", "cy"]
