@@ -5,6 +5,7 @@ and of things that fall on the same few pixels only one is drawn.
 """
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -21,6 +22,7 @@ _MAX_MARKS = 6000
 _MAX_BOXES = 3000
 _MAX_LABELS = 300
 _MAX_THUMBNAILS = 300
+_MAX_AVOIDED = 30  # lines that labels keep clear of
 _CELL = 4  # pixels; labels claim the view in cells of this size
 _LEGEND_ROW = 22
 
@@ -58,9 +60,10 @@ def paint(scene: Scene, camera: Camera, surface: Surface) -> None:
                 if isinstance(layer.sources[row], Path):
                     left, top, right, bottom = (rects[row] // _CELL).clip(0).astype(int).tolist()
                     taken[top:bottom, left:right] = True
+    lines = _lines_to_avoid(scene, camera)
     for layer in scene.layers:
         if isinstance(layer, Labels):
-            _labels(layer, camera, surface, taken)
+            _labels(layer, camera, surface, taken, lines)
 
 
 def paint_legend(scene: Scene, width: int, top: float, surface: Surface, draw: bool = True) -> int:
@@ -146,7 +149,24 @@ def _marks(layer: Marks, camera: Camera, surface: Surface, taken: Flags) -> None
         taken[rows.clip(0, taken.shape[0] - 1), columns.clip(0, taken.shape[1] - 1)] = True
 
 
-def _labels(layer: Labels, camera: Camera, surface: Surface, taken: Flags) -> None:
+def _lines_to_avoid(scene: Scene, camera: Camera) -> Floats:
+    """The lines of a small scene, in pixels. Among many lines a label finds no free place anyway."""
+    layers = [layer.segments for layer in scene.layers if isinstance(layer, Lines)]
+    is_small = 0 < sum(map(len, layers)) <= _MAX_AVOIDED
+    return camera.to_view(np.concatenate(layers)) if is_small else np.empty((0, 4))
+
+
+def _crosses(lines: Floats, place: tuple[float, float], half_width: float, half_height: float) -> bool:
+    """Whether any of the lines runs through the box around this place."""
+    start, along = lines[:, :2] - place, lines[:, 2:] - lines[:, :2]
+    along, half = np.where(along == 0, 1e-9, along), np.array([half_width, half_height])
+    near, far = (-half - start) / along, (half - start) / along
+    return bool(
+        (np.minimum(near, far).max(axis=1, initial=0) < np.maximum(near, far).min(axis=1, initial=1)).any()
+    )
+
+
+def _labels(layer: Labels, camera: Camera, surface: Surface, taken: Flags, lines: Floats) -> None:
     room = 190.0 if layer.room is None else layer.room * camera.scale
     points = camera.to_view(layer.points)
     rows = np.flatnonzero(_in_view(points, camera, 0))
@@ -165,6 +185,9 @@ def _labels(layer: Labels, camera: Camera, surface: Surface, taken: Flags) -> No
             if layer.above is not None and layer.above[row]:
                 down = -down
             places = [(x, y + down), (x, y - down), (x + right, y), (x - right, y)]
+            if len(lines):
+                places += [(x + side * width / 2, y + rise) for rise in (down, -down) for side in (1, -1)]
+                places.sort(key=partial(_crosses, lines, half_width=width / 2, half_height=half_height))
         for x, y in places:
             # When the scene sets `room`, it has placed the text itself, so draw it even over a mark.
             if _claim(taken, x, y, width / 2, half_height) or layer.room is not None:

@@ -1,4 +1,5 @@
 import random
+from xml.etree import ElementTree
 
 import networkx as nx
 import numpy as np
@@ -6,7 +7,7 @@ import pytest
 
 from inspector.drawing.layout import MAX_NODES, lay_out
 from inspector.drawing.palette import Ink
-from inspector.drawing.scene import Boxes, Labels, Lines, Marks
+from inspector.drawing.scene import Boxes, Labels, Lines, Marks, Radius, Scene
 from inspector.drawing.svg import scene_svg
 from inspector.split.component_list import ListQuery, Show, listing
 from inspector.split.edits import actions
@@ -127,3 +128,16 @@ def test_a_dense_component_of_pictures_is_drawn_as_its_distinct_ones():
     assert not any(isinstance(layer, Lines) for layer in layers)
     assert [len(layer.rects) for layer in layers if isinstance(layer, Boxes)] == [6, 1]
     assert sum(len(layer.points) for layer in layers if isinstance(layer, Marks)) == 9
+
+
+def test_a_label_keeps_clear_of_the_lines_at_its_mark():
+    mark = np.array([[0.0, 0.0]])
+    downwards = Lines(np.array([[0.0, 0, 0, 1]]), Ink.LINK)
+    heights = []
+    for layers in [], [downwards]:
+        scene = Scene((-1, -1, 1, 1), [*layers, Labels(mark, ["name"], beside=Radius(0.1))])
+        text = next(
+            each for each in ElementTree.fromstring(scene_svg(scene, 200, 200)).iter() if each.text == "name"
+        )
+        heights.append(float(text.get("y")))
+    assert heights[0] > 100 > heights[1]
