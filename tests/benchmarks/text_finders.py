@@ -1,6 +1,6 @@
 """What the text finders find, and how their time grows.
 
-python -m tests.benchmarks.text_finders planted          GSM8K questions in chats, templates and pages
+python -m tests.benchmarks.text_finders planted [--count N]    GSM8K questions in chats and pages
 python -m tests.benchmarks.text_finders real GSM_HARD    copies that others made; see the manual
 python -m tests.benchmarks.text_finders reworded         the meaning finder on rephrased GSM8K
 python -m tests.benchmarks.text_finders growth [--count N] [--shape SHAPE]
@@ -75,8 +75,8 @@ def own(pairs):
     return f"{found} found, {len(pairs) - found} other pairs"
 
 
-def planted():
-    writer, test, train, wiki = Writer(0), gsm8k("test"), gsm8k("train"), passages()
+def planted(count):
+    writer, test, train, wiki = Writer(0), gsm8k("test")[:count], gsm8k("train"), passages()
     questions = [row["question"] for row in test]
     changes = {
         "whole": str,
@@ -100,6 +100,7 @@ def planted():
                 flush=True,
             )
     solved = [f"{row['question']} {row['answer']}" for row in train]
+    questions = [row["question"] for row in gsm8k("test")]
     index = ShortTextIndex(questions)
     print(
         "Training problems:",
@@ -191,4 +192,4 @@ if __name__ == "__main__":
             "real": lambda: real(arguments.file),
             "growth": lambda: growth(arguments.count, arguments.shape or SHAPES),
         }
-        (jobs | {"planted": planted, "reworded": reworded})[arguments.job]()
+        (jobs | {"planted": lambda: planted(arguments.count), "reworded": reworded})[arguments.job]()
