@@ -52,7 +52,9 @@ class Focus:
                 case = _still_mixed(state, case, graph)
         case, standing = remaining_case(state, case), EdgeStatus.of(state, graph)
         if excerpt is None or (len(around) and not excerpt.is_whole):
-            excerpt = part_to_draw(state, graph, around or first_leak(graph, standing, case))
+            excerpt = part_to_draw(
+                state, graph, around or first_leak(graph, standing, case), with_contents=True
+            )
         scene = draw_component(state, excerpt, standing, reader)
         return cls(state, case, state.shares(case), graph, standing, excerpt, scene)
 

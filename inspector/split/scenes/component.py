@@ -96,9 +96,13 @@ def draw_case(state: SplitState, case: int) -> Scene:
     return draw_component(state, part_to_draw(state, graph, first_leak(graph, standing, case)), standing)
 
 
-def part_to_draw(state: SplitState, graph: ComponentGraph, around: Sequence[int]) -> Excerpt | ContactSheet:
+def part_to_draw(
+    state: SplitState, graph: ComponentGraph, around: Sequence[int], *, with_contents: bool = False
+) -> Excerpt | ContactSheet:
     """All of a component if there is room, and else a part that holds the cases in `around`."""
-    return (ContactSheet if is_dense(state, graph) else Excerpt).of(state, graph, around)
+    if is_dense(state, graph):
+        return ContactSheet.of(state, graph, around, with_contents)
+    return Excerpt.of(state, graph, around)
 
 
 def first_leak(graph: ComponentGraph, standing: EdgeStatus, case: int) -> list[int]:

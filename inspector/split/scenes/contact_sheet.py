@@ -56,9 +56,11 @@ class ContactSheet:
     edges = NO_INDICES
 
     @classmethod
-    def of(cls, state: SplitState, graph: ComponentGraph, around: Sequence[int]) -> "ContactSheet":
+    def of(
+        cls, state: SplitState, graph: ComponentGraph, around: Sequence[int], with_contents: bool
+    ) -> "ContactSheet":
         """The cards of small partitions come first. The cases in `around` are sure to get a mark."""
-        has_pictures = case_noun(state.split.paths, state.split.metadata) == "picture"
+        has_pictures = with_contents and case_noun(state.split.paths, state.split.metadata) == "picture"
         cases, style = graph.cases, _PICTURES if has_pictures else _TEXTS
         partition = state.split.partition[cases]
         twin = Ties.of(state, cases[:1]).twin[cases]
@@ -87,7 +89,7 @@ class ContactSheet:
 
 def draw_sheet(state: SplitState, sheet: ContactSheet, reader: CaseReader | None) -> Scene:
     """With no `reader`, each card shows the id of its first case."""
-    style = _PICTURES if sheet.has_pictures and reader is not None else _TEXTS
+    style = _PICTURES if sheet.has_pictures else _TEXTS
     firsts = np.array([each[0] for each in sheet.cards])
     rects = _grid(len(firsts), style)
     scene = SceneBuilder(state, pickable=True)
