@@ -181,6 +181,7 @@ def _write(
 ) -> None:
     used = {path for path, after in zip(recordings, correction.after, strict=True) if after}
     output.drop(path for path in set(recordings) - used if path)
+    output.merge_repeats(ids, correction)
     partitions = correction.partitions(folders)
     for name in correction.touched.intersection(folders):
         data = folders[name]

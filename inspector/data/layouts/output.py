@@ -89,6 +89,7 @@ class DatasetOutput:
         self.notes: list[str] = []
         self.renamed: list[tuple[str, str]] = []
         self.written: list[str] = []
+        self.merged: set[int] = set()  # the rows that became one with another row
         self.renumbered: set[str] = set()  # the columns of class numbers that changed with their file
         self.split_files: dict[str, list[str]] = {}  # the tables of each partition of a new split
         self.copied = {name: name for name in files}  # The source's name of each copy, by its new name.
@@ -146,6 +147,17 @@ class DatasetOutput:
             if number > 1:
                 self.renamed.append((old, name))
         return [self.root / name for name in names[: len(files)]]
+
+    def merge_repeats(self, ids: Sequence[str], correction: Correction) -> None:
+        """For a layout that lists an id once in a partition, record the cases that meet their namesake."""
+        moved, first = {ids[row] for row in correction.leaving}, dict[tuple[str, str], int]()
+        for row, (name, after) in enumerate(zip(ids, correction.after, strict=True)):
+            if name in moved and after is not None and first.setdefault((name, after), row) != row:
+                self.merged.add(row)
+        if names := [ids[row] for row in sorted(self.merged)]:
+            self.notes.append(
+                f"A partition lists each id once, so it has no second line for {some_of(names, 'case')}."
+            )
 
     def keep_folder(self, path: Path) -> None:
         """Make a folder that a loader expects, even if no file is left in it."""

@@ -210,6 +210,7 @@ def _write(
     partitions = [folder_name(name, "partition", root) for name in correction.partitions(old)]
     now = {(name, after) for name, after in zip(ids, correction.after, strict=True) if after}
     moved = {ids[row] for row in correction.leaving}
+    output.merge_repeats(ids, correction)
     unlisted = _Lists(f"{_MAIN}/", {}, {UNSPLIT: [(name, name) for name in ids]})
     for family in families if tasks else [unlisted]:
         task = next((each for each in tasks if family.start.startswith(each.start)), family)
@@ -233,10 +234,12 @@ def _write(
 
 def _corrected(family: _Lists, name: str, leaving: set[str], wanted: set[str]) -> list[str]:
     """An id that arrives brings the lines that it has in the first other list of the family."""
-    lines = [line for each, line in family.lines.get(name, ()) if each not in leaving]
+    kept = [(each, line) for each, line in family.lines.get(name, ()) if each not in leaving]
+    # A repeated line goes if the correction touches its id.
+    lines = list({(line if each in wanted else at): line for at, (each, line) in enumerate(kept)}.values())
     lacking = wanted - family.ids.get(name, set())
     for other, theirs in family.lines.items():
-        lines += [line for each, line in theirs if each in lacking]
+        lines += dict.fromkeys(line for each, line in theirs if each in lacking)
         lacking -= family.ids[other]
     return lines
 

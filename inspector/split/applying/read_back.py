@@ -24,8 +24,19 @@ def differences(
 ) -> list[Fault]:
     """The planned cases that the output lacks or has in another form, and what it has besides."""
     cases = decisions.cases
+    faults = _differences(decisions, output, source, cases.columns.header, progress)
+    if faults and cases.columns.header is None and cases.listing.has_row_order:
+        # A table's new first row can look like a header, or its header like a row.
+        return faults if _differences(decisions, output, source, cases.table.has_header, progress) else []
+    return faults
+
+
+def _differences(
+    decisions: RowDecisions, output: DatasetOutput, source: Path, header: bool | None, progress: Progress
+) -> list[Fault]:
+    cases = decisions.cases
     try:
-        written = _read(decisions, output, source, progress)
+        written = _read(decisions, output, source, header, progress)
     except InputError as error:
         name = Path(error.file)
         shown = (
@@ -43,16 +54,20 @@ def differences(
     if (label := cases.columns.label) in names:
         at = str(names.index(label))
         planned = planned.with_columns(pl.coalesce(decisions.rows["label"], pl.col(at)).alias(at))
-    planned = planned.with_columns(partition=decisions.rows["after"], case=cases.ids)
+    planned = planned.with_columns(
+        partition=decisions.rows["after"].clone().scatter(sorted(output.merged), None), case=cases.ids
+    )
     start = output.name_of(cases.listing.base)
     found = _cells(written, names, lambda path: output.source_of(path, start))
     found = found.with_columns(partition=partitions, case=written.table.places)
     return list(_unmatched(decisions, planned, found))
 
 
-def _read(decisions: RowDecisions, output: DatasetOutput, source: Path, progress: Progress) -> Listing:
+def _read(
+    decisions: RowDecisions, output: DatasetOutput, source: Path, header: bool | None, progress: Progress
+) -> Listing:
     cases = decisions.cases
-    options = replace(cases.columns.reading, layout=cases.listing.layout, id=cases.columns.id)
+    options = replace(cases.columns.reading, layout=cases.listing.layout, id=cases.columns.id, header=header)
     if cases.listing.id:
         options = replace(options, id=None)
     if decisions.is_new_split and (cases.columns.files or not cases.has_partitions):

@@ -188,3 +188,18 @@ def test_damaged_coco_file_is_refused_by_name(tmp_path):
     source = save(write(tmp_path / "set", "coco", PARTS), {"train/boxes.json": "// cut short"})
     with pytest.raises(InputError, match=r"train.boxes\.json"):
         read(source)
+
+
+@pytest.mark.parametrize(
+    ("layout", "name"), [("voc", "ImageSets/Main/train.txt"), ("kaldi", "train/utt2spk")]
+)
+def test_id_that_meets_its_namesake_is_listed_once(tmp_path, layout, name):
+    source = write(tmp_path / "set", layout, PARTS | {"test": [*PARTS["test"], PARTS["train"][0]]})
+    lines = (corrected(source, {f"test/{TRAIN}": "train"}) / name).read_text().splitlines()
+    assert sorted(lines) == sorted((source / name).read_text().splitlines())
+
+
+def test_one_of_two_equal_voc_lines_can_be_excluded(tmp_path):
+    source = save(tmp_path / "set", {f"JPEGImages/{name}.jpg": "" for name in "ab"})
+    save(source, {"ImageSets/Main/train.txt": "a\na\n", "ImageSets/Main/val.txt": "b\n"})
+    assert (corrected(source, {"a#2": None}) / "ImageSets/Main/train.txt").read_text() == "a\n"

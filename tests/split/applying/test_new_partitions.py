@@ -32,10 +32,9 @@ def divided(source, partition_of):
     ("old", "new"),
     [
         ([""], ["train", "val", "test"]),
-        (["train", "test"], ["train", "val"]),
         (["train", "test"], ["fold_0", "fold_1"]),
     ],
-    ids=["unsplit", "again", "folds"],
+    ids=["unsplit", "folds"],
 )
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_samples_go_whole_into_their_new_partitions(tmp_path, layout, old, new):

@@ -219,3 +219,9 @@ def test_other_folds_are_stale_only_if_they_lose_a_file(tmp_path, after, stale):
     table = "path,split\nimg/a1.png,train\nimg/a2.png,train\nimg/a3.png,test\n"
     files = {"fold_0.csv": table, "fold_1.csv": table} | {f"img/a{n}.png": n for n in "123"}
     assert refused(save(tmp_path / "set", files), {"img/a1.png": after}, fold=0) == stale
+
+
+def test_new_first_row_that_looks_like_a_header_is_no_difference(tmp_path):
+    files = {"train.csv": "a1.jpg,0\na2.jpg,1\n", "test.csv": "a1.jpg,0\nimg_te1.jpg,1\n"}
+    folder = corrected(save(tmp_path / "set", files), {"test/a1.jpg": "train"})
+    assert (folder / "test.csv").read_text() == "img_te1.jpg,1\n"
