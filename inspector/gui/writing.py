@@ -93,9 +93,9 @@ class WritingDialog(Dialog):
         words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         buttons = row(*(button(name, run) for name, run in offers), None)
         body = column(label(title, "strong"), words, buttons, spacing=6)
-        self._results.insertWidget(
-            0, panel(row(column(sign, None), (body, 1), margin=12, spacing=10), "card")
-        )
+        result = panel(row(column(sign, None), (body, 1), margin=12, spacing=10), "card")
+        self._results.insertWidget(0, result)
+        result.show()  # or its height would not count yet
         self.fit()
 
     def show_path(self, path: Path) -> None:
@@ -114,12 +114,15 @@ class WritingDialog(Dialog):
         if layout := self.layout():
             for each in self.findChildren(QWidget):
                 each.updateGeometry()
+            layout.invalidate()
             layout.activate()
             self.resize(self.width(), self.heightForWidth(self.width()))
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self.fit()
+        if parent := self.parentWidget():
+            self.move(parent.window().geometry().center() - self.rect().center())
 
     def _end(self) -> None:
         self._job, self.is_done = None, True

@@ -11,6 +11,7 @@ from inspector.base.words import counted, shown
 from inspector.data.cases import Cases
 from inspector.drawing.palette import Ink
 from inspector.gui import settings
+from inspector.gui.bars import Offer
 from inspector.gui.destinations import Destination, overlap_problem
 from inspector.gui.session import AnySession
 from inspector.gui.spelling import COMMANDS, CONTROLS
@@ -156,7 +157,7 @@ class NewSplitDialog(WritingDialog):
     def write(self) -> None:
         folder, trail = self.data.target, self.trail.target
         assert folder is not None
-        output = DrawOutput(folder, trail and ExportRequest(trail, self._reviewer))
+        output = DrawOutput(folder, None if trail is None else ExportRequest(trail, self._reviewer))
 
         def work(job: Job) -> None:
             draw = plan_draw(self._review.state, self._draw.cases, self._draw.options)
@@ -184,7 +185,7 @@ class NewSplitDialog(WritingDialog):
         text = " ".join(
             [f"Wrote {counted(sum(self._draw.sizes), 'case')} to {written.folder}.", *written.notes]
         )
-        offers = [("Open folder", partial(self.show_path, written.folder)), ("Check it", check)]
+        offers: list[Offer] = [("Open folder", partial(self.show_path, written.folder)), ("Check it", check)]
         if trail is not None:
             report = [("Open report", partial(self.show_path, trail / REPORT_FILE))]
             self.add_result("The trail and the report are written", f"Exported to {trail}.", report)

@@ -83,11 +83,12 @@ class OptionsFold(Fold):
             for name, after, none in (("text", "path", "Detected"), ("group", "vectors", "None"))
         }
         self._header.stated.connect(partial(self._emit, "header"))
-        for name, choice in (*self._choices.items(), *self._several.items()):
+        for name, choice in self._choices.items():
             choice.chosen.connect(partial(self._emit, name))
         for name, box in self._fields.items():
             box.editingFinished.connect(partial(self._typed, name, box))
         for name, several in self._several.items():
+            several.chosen.connect(partial(self._emit, name))
             several.show_values({}, ())
             self.controls[name] = several.boxes[0]
         self.controls |= {"no-header": self._header, "links": self.links}

@@ -165,11 +165,13 @@ class CheckPage(CheckStep):
         self.finders.chosen.connect(lambda *names: change(lambda old: with_finders(old, *names)))
         self.options.edited.connect(lambda name, value: change(lambda old: with_value(old, name, value)))
         self.against.edited.connect(lambda paths: change(lambda old: with_value(old, "against", paths)))
-        self.options.links_wanted.connect(
-            lambda: checking.scans.request and self.import_wanted.emit(checking.scans.request.reading)
-        )
+        self.options.links_wanted.connect(self._add_link_files)
         self.options.opener.clicked.connect(lambda: self._scroll_to(self._options_card))
         self.new_split.changed.connect(self._show_header)
+
+    def _add_link_files(self) -> None:
+        if (request := self.checking.scans.request) is not None:
+            self.import_wanted.emit(request.reading)
 
     def _stop(self) -> None:
         self.checking.stop()

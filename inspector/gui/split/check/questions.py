@@ -41,7 +41,7 @@ _SIGNS = {
     OFFER: ("history", Ink.PRIMARY),
     _PLAIN: ("help-circle-outline", Ink.MUTED),
 }
-_IN_A_ROW, _MAX_FAULTS, _MAX_FOLDS = 3, 4, 12
+_LETTERS_IN_A_ROW, _MAX_FAULTS, _MAX_FOLDS = 80, 4, 12
 
 
 class QuestionCard(QFrame):
@@ -62,9 +62,7 @@ class QuestionCard(QFrame):
         sign.setPixmap(icon(*_SIGNS[tone]).pixmap(20, 20))
         self.buttons: list[QPushButton] = [button(shown(name, 60), run) for name, run in answers]
         self.buttons += [button(name, run, "quiet") for name, run in ways]
-        lines = [
-            row(*self.buttons[at : at + _IN_A_ROW], None) for at in range(0, len(self.buttons), _IN_A_ROW)
-        ]
+        lines = [row(*each, None) for each in _in_rows(self.buttons)]
         body = column(self.title, self.text, *([exhibit] if exhibit else []), *lines, spacing=6)
         self.setLayout(row(column(sign, None), (body, 1), margin=12))
 
@@ -161,3 +159,13 @@ def _answered_line(text: str, undo: Callable[[], object] | None) -> QWidget:
     line.setProperty("tone", "good")
     line.setMinimumHeight(34)
     return line
+
+
+def _in_rows(buttons: Sequence[QPushButton]) -> list[list[QPushButton]]:
+    """As many in a row as the card has room for in the smallest window."""
+    rows: list[list[QPushButton]] = []
+    for each in buttons:
+        if not rows or sum(len(other.text()) + 5 for other in (*rows[-1], each)) > _LETTERS_IN_A_ROW:
+            rows.append([])
+        rows[-1].append(each)
+    return rows

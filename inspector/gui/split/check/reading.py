@@ -63,7 +63,7 @@ class ReadingCard(QFrame):
 
     def _sample_table(self, split: Split, facts: Facts) -> Table:
         samples, columns = facts.samples, _columns(split, facts)
-        pictures = [each.picture and as_qimage(each.picture) for each in samples]
+        pictures = [None if each.picture is None else as_qimage(each.picture) for each in samples]
         has_pictures, metrics = any(pictures), self.fontMetrics()
         widths = {
             title: min(
