@@ -106,4 +106,4 @@ class CheckedOnOpening(CheckStep):
         texts = [f"Read from {shown(str(review.path), 500)}.", *verdict.explanation, review.kind.limits]
         about = [label(text, wrap=True) for text in texts]
         nothing = label("It was checked as it opened, and there is nothing to answer.", "muted", wrap=True)
-        self.lay_out((card(label("What was read", "heading"), *about, nothing, None, margin=16), 1))
+        self.lay_out((column(card(label("What was read", "heading"), *about, nothing, margin=16), None), 1))

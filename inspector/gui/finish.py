@@ -67,8 +67,8 @@ class FinishDialog(WritingDialog):
         self.sizes = Table("Sizes before and after", [Column("What will change"), *numbers])
         self.decisions = Table("Decisions", [Column("Your decisions")], "None yet, so nothing changes.")
         self.data = Destination("Corrected data set", _DATA, review.name, "corrected")
-        about = _TRAIL if self._has_dataset else f"The corrected data. {_TRAIL}"
-        self.trail = Destination(CONTROLS["export"], about, review.name, "reviewed")
+        title = CONTROLS["export"] if self._has_dataset else "Corrected data, trail and report"
+        self.trail = Destination(title, _TRAIL, review.name, "reviewed")
         self.source = field(CONTROLS["source"], "Where the data set is now")
         self.ignore = field(CONTROLS["ignore"], "Files to copy unchecked, such as notes/*, with ; between")
         self.key = field(CONTROLS["sign"], "An SSH key: its file, or a public key in your agent")

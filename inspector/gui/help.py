@@ -58,7 +58,7 @@ class Manual(Dialog):
         """In the search box, Return goes to the next match, and after a page's last to the next page."""
         if not (is_return(event) and self.search.hasFocus()):
             super().keyPressEvent(event)
-        elif self._words and self._listed and not self.browser.find(self._words):
+        elif self._words and self._listed and not self.browser.go_to_next(self._words):
             self._open((self.pages.currentIndex().row() + 1) % len(self._listed))
 
     @property
@@ -121,7 +121,14 @@ class _Browser(QTextBrowser):
             cursor = self.document().find(words, cursor)
         self.setExtraSelections(marks)
         self.moveCursor(QTextCursor.MoveOperation.Start)
-        self.find(words)
+        self.go_to_next(words)
+
+    def go_to_next(self, words: str) -> bool:
+        """Whether there is another match. Qt would leave it at the very edge of the page."""
+        if is_found := self.find(words):
+            bar = self.verticalScrollBar()
+            bar.setValue(bar.value() + self.cursorRect().center().y() - self.viewport().height() // 3)
+        return is_found
 
     def show_page(self, path: Path) -> None:
         # Qt would draw the end of a code block into the first cell of a table that follows it.

@@ -20,6 +20,7 @@ from inspector.gui.theme import application_icon
 from inspector.gui.widgets import WRONG, Line, button, card, column, label, panel, row
 from inspector.kinds import KINDS, KindEntry, part_of
 
+_FRAME, _FAULT = 190, 80  # heights on the page of faults
 MARK_SIZE = Radius(1, most=5.5)
 
 
@@ -119,7 +120,8 @@ class FaultsPage(QWidget):
             title, where, (faults, 1), row(self.back, self.retry, other, copy, None), margin=22, spacing=12
         )
         content.setMaximumWidth(980)
-        self.setLayout(row(None, (content, 100), None, margin=12))
+        content.setMaximumHeight(_FRAME + _FAULT * len(error.faults))
+        self.setLayout(column((row(None, (content, 100), None), 100), None, margin=12))
 
 
 def _entry(fault: Fault) -> QWidget:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QLabel, QLayout, QWidget
 
 from inspector.base.errors import InputError
 from inspector.drawing.palette import Ink
@@ -13,10 +13,11 @@ from inspector.gui.bars import Notice, Offer, ProgressLine
 from inspector.gui.destinations import show_outside
 from inspector.gui.dialogs import Dialog, ask_to_stop
 from inspector.gui.theme import icon
-from inspector.gui.widgets import WRONG, Part, button, column, label, panel, row
+from inspector.gui.widgets import WRONG, Part, button, column, label, panel, row, scrolling
 from inspector.gui.worker import Job, Worker
 
 _WIDTH = 760
+_AROUND = 170  # pixels for the title bar, the heading and the buttons
 
 
 class WritingDialog(Dialog):
@@ -47,8 +48,9 @@ class WritingDialog(Dialog):
     def lay_out(self, top: Part, *choices: Part) -> None:
         """`top` stays when the results take the place of the choices."""
         self._choices = panel(column(*choices, spacing=12))
-        parts = top, self._results, self._choices, self.problem, self.failure, self.said, None
-        self.set_body(*parts, footer=(row((self._progress, 100), None), 1))
+        self._body = panel(column(top, self.failure, self._results, self._choices, None, spacing=10))
+        self._area = scrolling(self._body)
+        self.set_body(self._area, self.problem, self.said, footer=(row((self._progress, 100), None), 1))
         self.setFixedWidth(_WIDTH)
 
     def write(self) -> None:
@@ -111,12 +113,19 @@ class WritingDialog(Dialog):
         self.fit()
 
     def fit(self) -> None:
+        """As high as its contents. They scroll if a small screen has no room for them."""
         if layout := self.layout():
-            for each in self.findChildren(QWidget):
-                each.updateGeometry()
-            layout.invalidate()
+            for each in self.findChildren(QLayout):
+                each.invalidate()
+            for widget in self.findChildren(QWidget):
+                widget.updateGeometry()
+            wanted = self._body.heightForWidth(_WIDTH - 2 * layout.contentsMargins().left())
+            self._area.setFixedHeight(min(wanted, max(self.screen().availableSize().height() - _AROUND, 300)))
             layout.activate()
             self.resize(self.width(), self.heightForWidth(self.width()))
+            room = self.screen().availableGeometry()
+            if self.isVisible() and (excess := self.frameGeometry().bottom() - room.bottom()) > 0:
+                self.move(self.x(), max(self.y() - excess, room.top()))
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

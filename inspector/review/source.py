@@ -113,7 +113,7 @@ def _kind_by_name(path: Path) -> str | None:
 def _refuse_single_case(path: Path) -> None:
     medium = (mimetypes.guess_type(path.name)[0] or "").partition("/")[0]
     if medium in _MEDIA and path.is_file():
-        hint = f"Choose the folder of the whole data set for {command('scan')}."
+        hint = "Choose the folder that holds the whole data set."
         raise refusal(path, f"This is a single {_MEDIA[medium]}, not a data set.", hint)
 
 

@@ -101,4 +101,6 @@ def _weakest(split: Split, reader: CaseReader, finder: FinderRecord) -> list[Sho
 def _pair(split: Split, reader: CaseReader, cases: Indices, score: float | None = None) -> ShownPair:
     first, second = cases.tolist()
     contents = reader.pair(first, second, _SIDE)
-    return ShownPair(split.ids_of(cases), split.partition[cases].tolist(), contents, score)
+    return ShownPair(
+        [split.short_id(first), split.short_id(second)], split.partition[cases].tolist(), contents, score
+    )

@@ -111,8 +111,9 @@ class NewSplitCard(QFrame):
         self.table.set_rows(len(draw.names), cells)
         self.table.setFixedHeight(32 + _ROW * min(len(draw.names), _MAX_ROWS))
         self.table.show()
-        self.remark.setText(" ".join(draw.warnings or [draw.headline]))
-        set_look(self.remark, tone=WARN if draw.warnings else "")
+        warnings = _own_warnings(draw)
+        self.remark.setText(" ".join(warnings or [draw.headline]))
+        set_look(self.remark, tone=WARN if warnings else "")
         self.changed.emit()
 
     def _refuse(self, error: InputError) -> None:
@@ -141,10 +142,12 @@ class NewSplitDialog(WritingDialog):
         about = "A report to read and pass on, and the record of how the split was drawn."
         self.trail = Destination(CONTROLS["export"], about, review.name, "split-trail")
         self.data.wanted.setEnabled(False)
+        questions = len(draw.warnings) - len(_own_warnings(draw))
+        asks = [f"Check has {counted(questions, 'open question')}, so the split may leak."] * bool(questions)
         sizes = "  ·  ".join(f"{size:,} in {name}" for name, size in zip(draw.names, draw.sizes, strict=True))
         lines = [
             label(sizes, "strong", wrap=True),
-            *(label(text, "small", wrap=True) for text in (draw.headline, *draw.warnings)),
+            *(label(text, "small", wrap=True) for text in (draw.headline, *_own_warnings(draw), *asks)),
         ]
         banner = panel(column(*lines, margin=10, spacing=2), "notice")
         set_look(banner, tone=WARN if draw.warnings else "")
@@ -190,6 +193,11 @@ class NewSplitDialog(WritingDialog):
             report = [("Open report", partial(self.show_path, trail / REPORT_FILE))]
             self.add_result("The trail and the report are written", f"Exported to {trail}.", report)
         self.add_result("The split data set is written", text[:800], offers)
+
+
+def _own_warnings(draw: Draw) -> list[str]:
+    """Without the holes, which have cards of their own."""
+    return [text for text in draw.warnings if text not in draw.state.assessment.hole_texts]
 
 
 def _number(name: str, low: int, high: int, value: int, unit: str = "") -> QSpinBox:

@@ -287,6 +287,9 @@ class CheckPage(CheckStep):
         return [(f"{CONTROLS[name]}…", partial(self._go_to_control, name)) for name in known]
 
     def _go_to_control(self, name: str) -> None:
+        if name == "links":
+            self._add_link_files()
+            return
         self.options.set_open(True)
         self.options.controls[name].setFocus()
         self._scroll_to(self.options.controls[name])

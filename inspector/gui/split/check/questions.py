@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QWidget
 
 from inspector.base.errors import InputError
 from inspector.base.holes import Answer
-from inspector.base.spelling import mentions_in, without_mentions
+from inspector.base.spelling import mentions_in, option, without_mentions
 from inspector.base.words import quoted, shown
 from inspector.data.partitions import ONE_PARTITION
 from inspector.drawing.palette import Ink
@@ -111,7 +111,9 @@ class Questions:
                 text = without_mentions(
                     hole.text, [each for each in mentions_in(hole.text) if each.name in closed]
                 )
-                yield self._card(_TITLES.get(hole.kind, _OTHER_TITLE), text, hole.text, answers, WARN)
+                # A file that was not read may be the output of a duplicate finder.
+                advice = hole.text + option("links") * (hole.kind == "unexplained-files")
+                yield self._card(_TITLES.get(hole.kind, _OTHER_TITLE), text, advice, answers, WARN)
         for warning in (
             self._checking.standing.state.split.metadata.warnings if self._checking.standing else ()
         ):

@@ -131,7 +131,9 @@ def _inventory(split: Split) -> Iterator[tuple[str, str, str]]:
                 "warn" * (role is FileRole.UNEXPLAINED),
             )
     for wanted in ("compared", "not compared"):
-        names = [name for name, role in inventory.columns.items() if role == wanted]
+        names = [
+            name for name, role in inventory.columns.items() if role == wanted and name != "annotation_digest"
+        ]
         if names and not (wanted == "compared" and names == ["path"]):  # the files are listed above
             yield wanted.capitalize(), f"{counted(len(names), 'column')} ({listed(names, 20)})", ""
 
