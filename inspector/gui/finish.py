@@ -260,7 +260,8 @@ class FinishDialog(WritingDialog):
             offers.append(("Check the data set again", self._check_again))
         if mentioned & {"source", "link", "sign"}:
             self.more.set_open(True)
-        self.failure.say(error.message, WRONG, offers)
+        lead = "The data set was not written." if self._report or self._export else "Nothing was written."
+        self.failure.say(f"{lead}\n{error.message}", WRONG, offers)
         self._check()
 
     def _ignore(self, names: Sequence[str]) -> None:

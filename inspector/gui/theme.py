@@ -133,6 +133,8 @@ class _Engine(QIconEngine):
         _coloured(self._name, self._value(mode)).paint(painter, rect)
 
     def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
+        if size.isEmpty():  # Qt asks this of a button that is not laid out yet
+            return QPixmap()
         return QPixmap(_pixmap(self._name, self._value(mode), size.width(), size.height()))
 
     def _value(self, mode: QIcon.Mode) -> str:

@@ -119,7 +119,8 @@ class WritingDialog(Dialog):
                 each.invalidate()
             for widget in self.findChildren(QWidget):
                 widget.updateGeometry()
-            wanted = self._body.heightForWidth(_WIDTH - 2 * layout.contentsMargins().left())
+            # With room for a scroll bar, or one that is there would keep itself needed.
+            wanted = self._body.heightForWidth(_WIDTH - 2 * layout.contentsMargins().left() - 14)
             self._area.setFixedHeight(min(wanted, max(self.screen().availableSize().height() - _AROUND, 300)))
             layout.activate()
             self.resize(self.width(), self.heightForWidth(self.width()))
