@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import combinations, islice, product
 from pathlib import Path
 
 import polars as pl
@@ -31,6 +31,7 @@ _MAX_FILES, _MAX_ROLES = 100, 8
 _SLOT = "\0"  # In a role, this stands for the partition's name.
 _LABEL = re.compile(r"(?i)y|labels?|intents?|class(es)?|gold")
 _ID = re.compile(r"(?i)ids?|(file_?)?names")
+_TABLES = TABLE_SUFFIXES - {".txt"} | {".json"}
 _TAGS = r"^\s*(O|[BIESLU]-\S+)(\s+(O|[BIESLU]-\S+))*\s*$"
 # Files with such words in their names are columns. Others of one length may be classes or regions.
 _COLUMN_WORD = re.compile(
@@ -99,40 +100,40 @@ def _has_word(role: str) -> bool:
 
 
 def _look_like_columns(roles: Sequence[str]) -> bool:
+    """Whether the names differ by a word for a column, or else only by a suffix or a language code."""
     names = [unpacked_name(Path(role.replace(_SLOT, "_"))) for role in roles]
     suffixes = {name.suffix.lower() for name in names}
     if len({posixpath.dirname(role) for role in roles}) > 1 or suffixes & RECORD_SUFFIXES:
         return False
-    are_languages = len({tuple(_LANGUAGE.findall(name.name)) for name in names}) == len(names)
-    is_by_suffix = len(suffixes) == len(names) and not suffixes <= {*TABLE_SUFFIXES, ".json"}
-    return (
-        (are_languages and not suffixes & {".csv", ".tsv", ".jsonl", ".json", ".parquet"})
-        or is_by_suffix
-        or any(map(_has_word, roles))
-    )
+    if any(map(_has_word, roles)):
+        return True
+    if suffixes <= _TABLES:
+        return False
+    stems = Counter(name.stem for name in names)
+    without_codes = Counter(_LANGUAGE.sub("", name.name) for name in names)
+    return max(*stems.values(), *without_codes.values()) > 1
 
 
 def _aligned_files(source: DatasetSource) -> _Files | None:
     if not source.is_folder or source.picked or source.options.records == "blocks":
         return None
+    # Many files, or any picture, in the partitions' folders are the cases, whatever lies beside them.
+    is_large = len(source.files) > _MAX_FILES
+    if is_large and any(is_partition_name(path.name) for path in source.subfolders):
+        return None
+    media = list(filter(is_recording_or_picture, source.files[:_MAX_FILES]))
+    if any(is_partition_name(posixpath.dirname(name)) for name in media):
+        return None
     plain = (name for name in source.files if not (is_recording_or_picture(name) or SCRIPT.search(name)))
-    # Pictures in the partitions' folders are the cases, whatever lies beside them.
-    if len(source.files) > _MAX_FILES and any(is_partition_name(path.name) for path in source.subfolders):
-        return None
     names = [name for name in islice(plain, _MAX_FILES) if not source.is_input(source.path / name)]
-    if any(
-        is_recording_or_picture(name) and is_partition_name(posixpath.dirname(name))
-        for name in source.files[:_MAX_FILES]
-    ):
+    is_split = any(map(_by_word, names))
+    if not is_split and (media or is_large):
         return None
-    schemes = (
-        (_by_word, _by_stem)
-        if any(map(_by_word, names))
-        else (_unsplit,) * (len(names) == len(source.files) or len(source.files) < _MAX_ROLES)
-    )
-    for found in filter(None, (_named(names, scheme) for scheme in schemes)):
+    for scheme in (_by_word, _by_stem) if is_split else (_unsplit,):
+        found = _named(names, scheme)
         roles = list(dict.fromkeys(role for files in found.values() for role in files))
-        if (source.options.layout or _look_like_columns(roles)) and (files := _read_parts(source, found)):
+        is_likely = roles and (source.options.layout or _look_like_columns(roles))
+        if is_likely and (files := _read_parts(source, found)):
             return files
     return None
 
@@ -195,10 +196,16 @@ def _of_one_length(source: DatasetSource, parts: Mapping[str, Part]) -> dict[str
 
 
 def _are_not_columns(parts: Sequence[Part]) -> bool:
-    """Tables that share a column are joined by it, or are shards, unless it is the same row for row."""
-    named = [part.cells for part in parts if part.table and part.table.has_header and part.cells.width > 1]
-    seen: dict[str, pl.Series] = {}
-    return any(not seen.setdefault(column.name, column).equals(column) for cells in named for column in cells)
+    """Tables that share a column's name, or its ids in another order, are shards or are joined by a key."""
+    tables = [part.table for part in parts if part.table and part.cells.width > 1]
+    for first, second in combinations(tables, 2):
+        shared = set(first.cells.columns) & set(second.cells.columns)
+        pairs = [(first.column(name), second.column(name)) for name in shared if first.has_header]
+        keys = ([each for each in table.cells[:, :3] if each.is_unique().all()] for table in (first, second))
+        pairs += [(ours, theirs) for ours, theirs in product(*keys) if ours.sort().equals(theirs.sort())]
+        if any(not ours.equals(theirs) for ours, theirs in pairs):
+            return True
+    return False
 
 
 def _column_names(parts: Mapping[str, Mapping[str, Part]], roles: Sequence[str]) -> dict[str, dict[str, str]]:

@@ -12,11 +12,19 @@ from inspector.data.layouts.listing import DatasetLayout, DatasetSource, Listing
 from inspector.data.layouts.samples import names_inputs
 from inspector.data.names import UNSPLIT
 
+_FEW_FILES = 20
+
 
 def _recognises(source: DatasetSource) -> bool:
     if not source.is_folder or source.options.layout:
         return source.is_folder
-    return not has_inner_partitions(source) and sum(not is_inert(name) for name in source.files) > 1
+    names = [name for name in source.files if not is_inert(name)]
+    # A few tables side by side each hold many cases.
+    tables = [name for name in names[:_FEW_FILES] if "/" not in name and source.is_table(source.path / name)]
+    are_tables = len(names) <= _FEW_FILES and 2 * sum(not name.endswith(".txt") for name in tables) >= len(
+        names
+    )
+    return len(names) > 1 and not are_tables and not has_inner_partitions(source)
 
 
 def _read(source: DatasetSource) -> Listing:

@@ -93,3 +93,9 @@ def test_file_in_another_encoding_is_refused_and_then_read(tmp_path):
     with pytest.raises(InputError, match=r"test\.de: line 1"):
         read(source)
     assert read(source, encoding="cp1252").table.column("de")[0] == "ä"
+
+
+def test_tables_with_the_same_ids_in_another_order_are_not_aligned(tmp_path):
+    files = {"features.csv": "id,n\na1,5\nb2,6\nc3,7\n", "labels.tsv": "b2\tx\nc3\ty\na1\tx\n"}
+    with pytest.raises(InputError):
+        read(save(tmp_path / "set", files), layout="aligned")
