@@ -145,6 +145,6 @@ def test_columns_of_an_index_are_those_of_its_cases(tmp_path):
     assert moved["patient"].to_list() == ["ann", "ann", "cy"]
 
 
-def test_unlike_tables_in_one_folder_are_not_one_case_each(tmp_path):
-    source = save(tmp_path / "set", {"a.csv": "id,x\n1,2\n", "b.json": {"k": 1}, "c.json": {"k": 2}})
+def test_a_few_data_files_side_by_side_are_not_one_case_each(tmp_path):
+    source = save(tmp_path / "set", {"a.json": {"k": 0}, "b.json": {"k": 1}, "c.json": {"k": 2}})
     assert run("import", source, "-o", tmp_path / "split.json").exit_code == 2
