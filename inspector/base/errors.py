@@ -89,8 +89,8 @@ def refusal(file: str | Path, cause: str, hint: str = "", place: str = "") -> In
 
 @contextmanager
 def explained_os_errors(path: str | Path, doing: str, hint: str = "") -> Iterator[None]:
-    """Turn the system's errors into ours: "Cannot be <doing>: <why>."."""
+    """Turn the system's errors into ours: "It cannot be <doing>: <why>."."""
     try:
         yield
     except OSError as error:
-        raise refusal(path, f"Cannot be {doing}: {error.strerror or error}.", hint) from error
+        raise refusal(path, f"It cannot be {doing}: {error.strerror or error}.", hint) from error

@@ -126,4 +126,4 @@ def _start(file: Path) -> bytes:
 def _refuse_unreadable(error: OSError) -> None:
     """A folder that cannot be listed could hide an added file."""
     if not isinstance(error, FileNotFoundError):
-        raise refusal(error.filename, f"Cannot be read: {error.strerror}.", "Check its permissions.")
+        raise refusal(error.filename, f"It cannot be read: {error.strerror}.", "Check its permissions.")

@@ -67,7 +67,7 @@ def _explained_errors() -> Iterator[None]:
     except MemoryError:
         message = "There is not enough memory for this input. Free some, or divide the input."
     except OSError as error:
-        where = f"{error.filename}: Cannot be used" if error.filename else "The output cannot be written"
+        where = f"{error.filename}: It cannot be used" if error.filename else "The output cannot be written"
         message = f"{where}: {error.strerror or error}."
     with suppress(OSError):  # stderr may lead to the same place
         click.echo(message, err=True)

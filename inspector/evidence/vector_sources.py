@@ -54,7 +54,7 @@ def _by_partition(cases: Cases, sources: VectorSources) -> NDArray[np.float32]:
     given: dict[str, object] = {}
     for name, source in sources:
         if (key := name_key(str(name))) not in map(name_key, names):
-            cause = f"Has no partition {quoted(str(name))}, which {option('vectors')} names."
+            cause = f"There is no partition {quoted(str(name))}, which {option('vectors')} names."
             raise refusal(cases.table.file, cause, f"The partitions are {listed(names, 20)}.")
         if key in given:
             raise refusal("", f"The partition {quoted(str(name))} has two files of vectors.", "Keep one.")

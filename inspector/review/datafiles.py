@@ -11,8 +11,8 @@ import polars as pl
 from inspector.base import parquet
 from inspector.base.errors import InputError, refusal
 from inspector.base.files import read_bytes
+from inspector.base.formulas import looks_like_formula, needs_apostrophe
 from inspector.base.jsonfile import utf8_json
-from inspector.base.quoting import looks_like_formula, needs_apostrophe
 from inspector.base.words import counted, quoted
 from inspector.review.events import FORMAT
 

@@ -65,7 +65,7 @@ def test_the_kind_can_be_forced(tmp_path):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("absent.json", None, "Cannot be read"),
+        ("absent.json", None, "cannot be read"),
         ("empty.json", "", "The file is empty"),
         ("cases.csv", "id,split\na,train\n", "inspector import"),
         ("other.json", '{"train": ["a"]}', "inspector import"),

@@ -52,7 +52,7 @@ def test_on_a_full_disk_nothing_is_shown_as_done_and_work_goes_on_once_there_is_
         for room in (4_096, 40_960):
             window("leave_room", folder, room)
             refused = window("export", folder / "export")
-            assert (refused["hashes"], "Cannot be written" in refused["notice"]) == (hashes, True)
+            assert (refused["hashes"], "cannot be written" in refused["notice"]) == (hashes, True)
             assert set(window("names_in", folder)["names"]) <= {"filler", "home"}
         window("leave_room", folder, 0)
         if "system" in disk:
@@ -130,7 +130,7 @@ def test_the_commands_work_on_read_only_input_and_name_a_folder_that_cannot_be_r
         assert run("repair", folder, "-o", tmp_path / "out", "--reviewer", "R").exit_code == 0
         (folder / "closed").chmod(0)
         result = run("verify", folder)
-    assert (result.exit_code, "closed: Cannot be read" in result.stderr) == (1, True)
+    assert (result.exit_code, "closed: It cannot be read" in result.stderr) == (1, True)
 
 
 @pytest.mark.parametrize("fate", ["changed", "moved", "deleted"])

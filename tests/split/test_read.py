@@ -23,33 +23,33 @@ def faults_of(document):
 @pytest.mark.parametrize(
     ("document", "fault"),
     [
-        ({"links": []}, "cases: Is missing."),
-        ({"cases": [A], "links": {}}, "links: Is not an array."),
-        ({"cases": [A, ["B"]], "links": []}, "cases[1]: Is an array, not an object."),
+        ({"links": []}, "cases: The key is missing."),
+        ({"cases": [A], "links": {}}, "links: The value is not an array."),
+        ({"cases": [A, ["B"]], "links": []}, "cases[1]: The case is an array, not an object."),
         (
             {"cases": [{"ID": "A", "partition": "reserved"}], "links": []},
-            'cases[0]: Has no "id". Rename "ID".',
+            'cases[0]: The case has no "id". Rename "ID".',
         ),
         (
             {"cases": [A | {"id": 1}], "links": []},
-            'cases[0].id: Is a number, not a string. Write "1" in quotes.',
+            'cases[0].id: The value is a number, not a string. Write "1" in quotes.',
         ),
         ({"cases": [A, B, A], "links": []}, 'cases[2].id: "A" is already the id of cases[0].'),
-        ({"cases": [A | {"id": "\ud83d"}], "links": []}, "cases[0].id: Holds a lone surrogate"),
+        ({"cases": [A | {"id": "\ud83d"}], "links": []}, "cases[0].id: The id holds a lone surrogate"),
         ({"cases": [A | {"partition": "test"}], "links": []}, 'cases[0].partition: "test" is not one of'),
         ({"cases": [A], "links": [], "partitions": ["x", "y"]}, 'cases[0].partition: "development" is not'),
-        ({"cases": [A, B], "links": [["A", "B", "A"]]}, "links[0]: Has 3 endpoints"),
-        ({"cases": [A, B], "links": [["A"]]}, "links[0]: Has 1 endpoint;"),
-        ({"cases": [A, B], "links": ["AB"]}, "links[0]: Is a string, not an array of two ids."),
-        ({"cases": [A, B], "links": [{"first": "A", "second": "B"}]}, "links[0]: Is an object"),
-        ({"cases": [A, B], "links": [["A", "B"], ["B", None]]}, "links[1][1]: Is null"),
+        ({"cases": [A, B], "links": [["A", "B", "A"]]}, "links[0]: The link has 3 endpoints"),
+        ({"cases": [A, B], "links": [["A"]]}, "links[0]: The link has 1 endpoint,"),
+        ({"cases": [A, B], "links": ["AB"]}, "links[0]: The link is a string, not an array of two ids."),
+        ({"cases": [A, B], "links": [{"first": "A", "second": "B"}]}, "links[0]: The link is an object"),
+        ({"cases": [A, B], "links": [["A", "B"], ["B", None]]}, "links[1][1]: The value is null"),
         ({"cases": [A, B], "links": [["A", "B"], ["C", "B"]]}, 'links[1][0]: "C" is not the id of a case.'),
-        ({"cases": [], "links": [], "partitions": ["x"]}, "partitions: Has 1 name."),
-        ({"cases": [], "links": [], "partitions": ["x", "x"]}, 'partitions: Repeats "x".'),
-        ({"cases": [], "links": [], "partitions": None}, "partitions: Is not an array"),
+        ({"cases": [], "links": [], "partitions": ["x"]}, "partitions: It has 1 name."),
+        ({"cases": [], "links": [], "partitions": ["x", "x"]}, 'partitions: It repeats "x".'),
+        ({"cases": [], "links": [], "partitions": None}, "partitions: It is not an array"),
         (
             {"cases": [A], "links": [["A", "A"]], "link_evidence": []},
-            "link_evidence: Has 0 entries for 1 link.",
+            "link_evidence: It has 0 entries for 1 link.",
         ),
         (
             {"cases": [A], "links": [["A", "A"]], "link_evidence": [{"score": "1"}]},
@@ -64,7 +64,9 @@ def test_each_fault_is_named_with_its_place(document, fault):
 
 @pytest.mark.parametrize("name", ["", " ", "\t\n\v\f\r", "\ufeff", "\u2028\u2029", "\u00a0\u3000\u1680"])
 def test_what_javascript_trims_is_blank(name):
-    assert faults_of({"cases": [A | {"id": name}], "links": []})[0].startswith("cases[0].id: Is blank.")
+    assert faults_of({"cases": [A | {"id": name}], "links": []})[0].startswith(
+        "cases[0].id: The id is blank."
+    )
 
 
 @pytest.mark.parametrize("name", ["\x1c", "\x1f", "\x85", "\u200b", "\u180e", "\x00"])

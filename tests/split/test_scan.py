@@ -111,7 +111,7 @@ def test_an_unreadable_file_is_named_and_no_later_step_gives_a_pass(pictures, tm
     split, export = tmp_path / "split.json", tmp_path / "export"
     report = scan(pictures, "-o", split)
     assert (report["verdict"], report["unreadable"]) == ("inconclusive", ["test/cat/0.jpg"])
-    assert 'Cannot read "test/cat/0.jpg"' in run("scan", pictures).stdout
+    assert '"test/cat/0.jpg" cannot be read' in run("scan", pictures).stdout
     checked = run("check", split)
     assert (checked.exit_code, "test/cat/0.jpg" in checked.stdout) == (3, True)
     assert run("import", split, "--searched", "all", "-o", tmp_path / "stated.json").exit_code == 0

@@ -13,7 +13,7 @@ import polars as pl
 
 from inspector.base import limits
 from inspector.base.errors import refusal
-from inspector.base.quoting import without_apostrophe
+from inspector.base.formulas import without_apostrophe
 from inspector.data.tables.grid import HEAD_ROWS, Grid, known_names, table_in
 from inspector.data.tables.input_file import InputFile
 from inspector.data.tables.text_table import (

@@ -67,7 +67,7 @@ def filter_links(
         if filtering.has_threshold:
             raise refusal(
                 file,
-                "Holds groups, which have no scores to compare with a threshold.",
+                "The file holds groups, which have no scores to compare with a threshold.",
                 f"Leave {option('min-score')} and {option('max-score')} out, "
                 "or import this file in a call of its own.",
             )
@@ -87,7 +87,7 @@ def links_within_groups(members: pl.DataFrame, cases: Cases) -> KeptLinks:
 
 def no_links_error(file: str, parsed: ParsedLinks, kept: KeptLinks) -> InputError:
     counts = kept.counts
-    cause = f"Gives no link between two cases: {reasons_left_out(counts) or 'it lists none'}."
+    cause = f"The file gives no link between two cases: {reasons_left_out(counts) or 'it lists none'}."
     hint = parsed.hint_if_empty or "Check that it is the right file."
     if isinstance(parsed.links, Pairs) and parsed.links.scores and (span := parsed.links.scores.range):
         cause += f" Its scores run from {score_text(span[0])} to {score_text(span[1])}."
@@ -142,7 +142,7 @@ def _within_threshold(file: str, pairs: Pairs, filtering: FilterOptions) -> Flag
     if pairs.scores is None:
         raise refusal(
             file,
-            "Has no score to compare with the threshold.",
+            "The file has no score to compare with the threshold.",
             f"Name the column with {option('score')}, "
             f"or leave {option('min-score')} and {option('max-score')} out.",
         )

@@ -303,7 +303,7 @@ def _check_order(file: str, cases: Cases, matching: MatchOptions) -> None:
 def _check_first_row_number(file: str, names: pl.Series, codes: Indices, count: int) -> None:
     """Refuse row numbers that start at 1. All but the last would match, each to the wrong case."""
     if not (codes == 0).any() and (names.filter(codes == NONE).cast(pl.Float64, strict=False) == count).any():
-        cause = f"Has a row {count} and no row 0, so it seems to count from 1."
+        cause = f"The file has a row {count} and no row 0, so it seems to count from 1."
         raise refusal(
             file, cause, f"With {option('match', 'row')}, an endpoint is a number from 0 to {count - 1}."
         )
@@ -325,7 +325,7 @@ def _check_rows(file: str, links: Groups, cases: Cases, matching: MatchOptions) 
         raise refusal(file, "The lists hold row numbers, not ids.", hint)
     if links.row_count not in (None, len(cases)):
         cause = (
-            f"Has {counted(links.row_count or 0, 'row')} for {counted(len(cases), 'case')}, "
+            f"The file has {counted(links.row_count or 0, 'row')} for {counted(len(cases), 'case')}, "
             "and no index that says which row is which case."
         )
         raise refusal(

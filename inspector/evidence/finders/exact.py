@@ -54,7 +54,7 @@ def _file_keys(inputs: FinderInput, progress: Progress) -> pl.Series:
         if again.pixels and again.digest == files[case].digest:
             pixels[again.digest] = again.pixels
         else:
-            inputs.late_faults[case] = again.fault or "Changed during the scan."
+            inputs.late_faults[case] = again.fault or "The file changed during the scan."
     return pl.Series([pixels.get(each.digest, each.digest) or None for each in files], dtype=pl.Binary)
 
 

@@ -51,7 +51,9 @@ def _read_npy(path: Path) -> NDArray[Any]:
         except OSError:
             raise
         except Exception as error:  # a damaged header raises errors of many types
-            raise refusal(path, "Is not a whole .npy file of numbers.", "Save it with numpy.save.") from error
+            raise refusal(
+                path, "This is not a whole .npy file of numbers.", "Save it with numpy.save."
+            ) from error
     return rows
 
 
@@ -62,9 +64,9 @@ def _from_table(table: pl.DataFrame, ids: pl.Series) -> NDArray[Any]:
         raise refusal("", "The table of vectors has no vectors.", hint)
     try:
         names, numbers = table.to_series().cast(pl.String), table[:, 1:]
-        _refuse_any(names.is_duplicated().to_numpy(), names, "", "Has more than one vector.")
+        _refuse_any(names.is_duplicated().to_numpy(), names, "", "It has more than one vector.")
         places = codes_in(ids, names)
-        _refuse_any(places == NONE, ids, "", "Has no vector.")
+        _refuse_any(places == NONE, ids, "", "It has no vector.")
         numbers = numbers[places]
         if numbers.width > 1 or not numbers.dtypes[0].is_nested():
             return numbers.cast(pl.Float64, strict=False).to_numpy()

@@ -76,7 +76,9 @@ def _with_file_names(link: LinkInput, parsed: ParsedLinks, ends: list[str]) -> P
     index = read_table(source, TableHints(tier("index filename"), limits.MAX_CASES))
     if not {"index", "filename"} <= set(index.cells.columns):
         raise refusal(
-            path, "Lacks the columns index and filename.", "Copy it again from fastdup's work folder."
+            path,
+            "The file lacks the columns index and filename.",
+            "Copy it again from fastdup's work folder.",
         )
     for end in ends:
         codes = codes_in(rows[end], index.column("index"))

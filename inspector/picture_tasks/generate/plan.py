@@ -46,7 +46,9 @@ class GenerateRequest:
 
     def __post_init__(self) -> None:
         if not 1 <= self.count <= MAX_INSTANCES:
-            raise refusal("", f"Cannot make {self.count:,} instances.", f"Ask for 1 to {MAX_INSTANCES:,}.")
+            raise refusal(
+                "", f"A set cannot have {self.count:,} instances.", f"Ask for 1 to {MAX_INSTANCES:,}."
+            )
         for (name, values), wanted in zip(_AXES.items(), self.choices, strict=True):
             if wanted is not None and wanted not in values:
                 hint = f"Choose one of {', '.join(map(str, values))}."

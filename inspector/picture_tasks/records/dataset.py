@@ -234,9 +234,9 @@ def open_dataset(path: Path) -> Dataset:
             raise refusal(path, f"The folder holds no {ROWS_FILE}.", "Give the folder of a data set.")
         limits.check_size(rows, rows.stat().st_size)
         if not rows.is_file():
-            raise refusal(rows, "Is not an ordinary file.", "Save the records to a file first.")
+            raise refusal(rows, "This is not an ordinary file.", "Save the records to a file first.")
     if rows.suffix == ".zst":
-        raise refusal(rows, "Is a shard of trace records.", f"Give the folder that holds {ROWS_FILE}.")
+        raise refusal(rows, "This is a shard of trace records.", f"Give the folder that holds {ROWS_FILE}.")
     dataset = Dataset(rows, rows.parent, form="" if rows.name == ROWS_FILE else rows.name)
     if rows.suffix.lower() == ".parquet":
         table, home, unpacked = read_parquet(rows)

@@ -171,7 +171,7 @@ def parquet_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except (pa.ArrowException, OSError, ValueError, KeyError, OverflowError) as error:
-        cause = f"Cannot be read as Parquet: {shown(str(error), 200)}"
+        cause = f"The file cannot be read as Parquet: {shown(str(error), 200)}"
         raise refusal(path, cause, "Check that it was saved or copied whole.") from error
 
 

@@ -95,7 +95,7 @@ def read_snapshot(folder: Path, pictures: Path, progress: Progress) -> Snapshot:
     try:
         manifest = msgspec.json.decode(read_bytes(folder / _MANIFEST), type=_Manifest)
     except (ValueError, RecursionError) as error:
-        raise refusal(folder / _MANIFEST, f"Cannot be read: {shown(str(error), 200)}.") from error
+        raise refusal(folder / _MANIFEST, f"The file cannot be read: {shown(str(error), 200)}.") from error
     digests = dict(manifest.files)
     rows = folder / (ROWS_FILE if ROWS_FILE in digests else LONE_FILE)
     surveyed = survey(Dataset(rows, pictures, form=manifest.form), progress)

@@ -260,7 +260,7 @@ def searched_partitions(cases: Cases, stated: Sequence[str]) -> frozenset[str]:
         if not (found := _parts_named(partitions, name)):
             raise refusal(
                 cases.table.file,
-                f"Has no partition {quoted(name)}, which {option('searched')} names.",
+                f"There is no partition {quoted(name)}, which {option('searched')} names.",
                 f"The partitions are {listed(partitions.names, 20)}; or give {option('searched', ALL)}.",
             )
         parts.update(found)

@@ -48,7 +48,7 @@ def cases_of(listing: Listing, options: CaseOptions) -> Cases:
     options = with_group_columns(table, options)
     for role, name in options.roles.items():
         if name not in (None, role):
-            cause = f"Is a split already, so {option(role)} cannot choose another column."
+            cause = f"The file is a split already, so {option(role)} cannot choose another column."
             raise refusal(table.file, cause, "Leave the option out, or import the table again.")
     codes = np.empty_like(split.partition)
     codes[split.rows] = split.partition
@@ -69,7 +69,7 @@ def _read(source: DatasetSource) -> Listing:
     split = split_from_members(members, file)
     if split.metadata.version > METADATA_VERSION:
         raise refusal(
-            file, "Was written by a newer Graph Inspector.", "Update the program.", "inspector.version"
+            file, "A newer Graph Inspector wrote this split.", "Update the program.", "inspector.version"
         )
     cases = decode(members["cases"], file)
     assert isinstance(cases, list)

@@ -71,7 +71,7 @@ class Scan:
 
     def reading_lines(self) -> list[str]:
         ids, faults = self.contents.ids, list(self.found.unreadable.items())
-        lines = [f"Cannot read {quoted(ids[case], 200)}: {shown(why, 200)}" for case, why in faults]
+        lines = [f"{quoted(ids[case], 200)} cannot be read: {shown(why, 200)}" for case, why in faults]
         if len(lines) > _MAX_UNREADABLE:
             lines[_MAX_UNREADABLE:] = [
                 f"  and {len(lines) - _MAX_UNREADABLE:,} more; {option('json')} lists them all."
@@ -179,7 +179,7 @@ def fold_requests(request: ScanRequest, output: Path | None) -> list[ScanRequest
         return []
     count = len(list_folds(reading.cases, reading.options, reading.paths, SPLIT_LAYOUT))
     if count > 1 and output is not None:
-        cause = f"Holds {counted(count, 'fold')}, and -o saves one split."
+        cause = f"The data set has {counted(count, 'fold')}, and a split file holds one."
         raise refusal(reading.cases, cause, f"Choose one with {option('fold')}, from 0 to {count - 1}.")
     options = (replace(reading.options, fold=fold) for fold in range(count if count > 1 else 0))
     return [replace(request, reading=replace(reading, options=each)) for each in options]

@@ -66,7 +66,7 @@ def changed_files(split: Split, recorded: FileList, data: Path, progress: Progre
         hint = "Export it again where the files can be read."
         raise refusal("", "The export records none of the cases' files.", hint, option("data"))
     if not data.exists():
-        raise refusal(data, "Does not exist.", "Name the folder that the cases' paths start from.")
+        raise refusal(data, "This path does not exist.", "Name the folder that the cases' paths start from.")
     data = Path(os.path.realpath(data))
     base = data if data.is_dir() else data.parent
     now = FileList.of(split, base, progress)

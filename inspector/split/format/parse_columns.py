@@ -97,7 +97,7 @@ def evidence_columns(raw: msgspec.Raw, link_count: int, faults: Faults) -> pl.Da
             except msgspec.ValidationError as error:
                 faults.add(f"link_evidence[{row}]", f"{error}.", hint)
     if len(items) != link_count:
-        cause = f"Has {counted(len(items), 'entry', 'entries')} for {counted(link_count, 'link')}."
+        cause = f"It has {counted(len(items), 'entry', 'entries')} for {counted(link_count, 'link')}."
         faults.add("link_evidence", cause, hint)
     return pl.DataFrame(
         {
@@ -114,11 +114,11 @@ def partition_names(raw: msgspec.Raw | None, faults: Faults, is_imported: bool) 
         return DEFAULT_PARTITIONS
     names, hint = _plain(raw), 'List two or more distinct names, such as ["train", "test"].'
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
-        faults.add("partitions", "Is not an array of strings.", hint)
+        faults.add("partitions", "It is not an array of strings.", hint)
     elif len(names) < (1 if is_imported else 2):
-        faults.add("partitions", f"Has {counted(len(names), 'name')}.", hint)
+        faults.add("partitions", f"It has {counted(len(names), 'name')}.", hint)
     elif len(set(names)) < len(names):
-        faults.add("partitions", f"Repeats {quoted(Counter(names).most_common(1)[0][0])}.", hint)
+        faults.add("partitions", f"It repeats {quoted(Counter(names).most_common(1)[0][0])}.", hint)
     elif any(LONE_SURROGATE in name for name in names):
         faults.add("partitions", "A name holds a lone surrogate, which is half a character.", hint)
     else:
@@ -141,13 +141,17 @@ def _link_table(links: list[_Link]) -> tuple[pl.Series, pl.Series]:
 
 def _case(item: object, place: str, faults: Faults) -> Any:
     if not isinstance(item, dict):
-        faults.add(place, f"Is {type_name(item)}, not an object.", 'Write {"id": …, "partition": …}.')
+        faults.add(
+            place, f"The case is {type_name(item)}, not an object.", 'Write {"id": …, "partition": …}.'
+        )
         item = {}
     else:
         for key in ("id", "partition"):
             if key not in item:
                 alike = next((name for name in item if name.strip().lower() == key), None)
-                faults.add(place, f'Has no "{key}".', f"Rename {quoted(alike)}." if alike else "Add one.")
+                faults.add(
+                    place, f'The case has no "{key}".', f"Rename {quoted(alike)}." if alike else "Add one."
+                )
             elif not isinstance(item[key], str):
                 item[key] = _string(item[key], f"{place}.{key}", faults)
     fields: list[Any] = [item.get(key) for key in _Case.__struct_fields__]
@@ -156,9 +160,9 @@ def _case(item: object, place: str, faults: Faults) -> Any:
 
 def _link(item: object, place: str, faults: Faults) -> Any:
     if not isinstance(item, list):
-        faults.add(place, f"Is {type_name(item)}, not an array of two ids.", 'Write ["A", "B"].')
+        faults.add(place, f"The link is {type_name(item)}, not an array of two ids.", 'Write ["A", "B"].')
     elif len(item) != 2:
-        cause = f"Has {counted(len(item), 'endpoint')}; a link has exactly two."
+        cause = f"The link has {counted(len(item), 'endpoint')}, and must have two."
         faults.add(place, cause, "Write one link for each pair.")
     else:
         return [_string(end, f"{place}[{side}]", faults) for side, end in enumerate(item)]
@@ -169,7 +173,7 @@ def _string(value: object, place: str, faults: Faults) -> str | None:
     if isinstance(value, str):
         return value
     hint = f'Write "{value}" in quotes.' if type(value) in (int, float) else "Write a name in quotes."
-    faults.add(place, f"Is {type_name(value)}, not a string.", hint)
+    faults.add(place, f"The value is {type_name(value)}, not a string.", hint)
     return None
 
 

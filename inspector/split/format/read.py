@@ -84,9 +84,9 @@ def _sorted_cases(
 def _check_arrays(members: Members, file: str | Path, faults: parse_columns.Faults) -> None:
     for key, limit in (("cases", limits.MAX_CASES), ("links", limits.MAX_LINKS)):
         if key not in members:
-            faults.add(key, "Is missing.", f'Add "{key}": […], empty if there are none.')
+            faults.add(key, "The key is missing.", f'Add "{key}": […], empty if there are none.')
         elif not starts_with(members[key], b"["):
-            faults.add(key, "Is not an array.", f'Write "{key}": […].')
+            faults.add(key, "The value is not an array.", f'Write "{key}": […].')
         else:
             check_length(members[key], limit, key, file)
     if faults.total:
@@ -98,10 +98,12 @@ def _check_arrays(members: Members, file: str | Path, faults: parse_columns.Faul
 def _check_ids(cases: parse_columns.CaseColumns, ordered: pl.Series, faults: parse_columns.Faults) -> None:
     ids = cases.ids
     for row in _first_rows(_flags(ids.str.contains(BLANK)), faults):
-        faults.add(f"cases[{row}].id", "Is blank.", "Give the case a name.")
+        faults.add(f"cases[{row}].id", "The id is blank.", "Give the case a name.")
     if not are_ascii(ids):
         for row in _first_rows(_flags(ids.str.contains(LONE_SURROGATE, literal=True)), faults):
-            faults.add(f"cases[{row}].id", "Holds a lone surrogate, which is half a character.", "Rename it.")
+            faults.add(
+                f"cases[{row}].id", "The id holds a lone surrogate, which is half a character.", "Rename it."
+            )
     if not (ordered.head(-1) == ordered.tail(-1)).any():
         return
     for row in _first_rows(_flags(~ids.is_first_distinct() & ids.is_not_null()), faults):

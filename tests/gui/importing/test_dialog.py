@@ -232,7 +232,7 @@ def test_nothing_is_put_beside_the_files_or_replaced(importer, home):
     importer.enter(dialog.destination.path, links)
     assert (dialog.confirm.isEnabled(), "exists" in dialog.problem.text()) == (False, True)
     importer.user.answer(importer.save("plain file", "") / "out.json")
-    assert "Cannot be written" in dialog.problem.text()
+    assert "cannot be written" in dialog.problem.text()
     importer.enter(dialog.destination.path, importer.folder / "mine.json")
     importer.user.press("Return")
     assert importer.created[2] == importer.folder / "mine.json"

@@ -184,7 +184,7 @@ def test_a_trace_record_opens_alone_or_as_json_lines(tmp_path):
         ("a.jsonl", b'{"scene_ir": {}}\r{"scene_ir": {}}\r', "No line is a whole record"),
         ("a.json", b'{\n"scene_ir": x}', "line 2, column 13"),
         ("", None, "holds no"),
-        ("gone", None, "Cannot be read"),
+        ("gone", None, "cannot be read"),
     ],
 )
 def test_what_is_no_data_set_is_refused(tmp_path, name, content, cause):

@@ -9,7 +9,7 @@ import pytest
 
 import inspector
 from inspector.base import limits
-from inspector.base.quoting import needs_apostrophe
+from inspector.base.formulas import needs_apostrophe
 
 NAN, PICTURE = float("nan"), bytes(range(256)) * 400
 MOMENTS = [datetime(1900, 1, 1, tzinfo=UTC), datetime(2021, 10, 31, 0, 30, 0, 1, tzinfo=UTC), None]
