@@ -23,6 +23,7 @@ LIST_SUFFIXES = (".txt", ".lst", ".list")
 _SHARD = re.compile(r"-\d+-of-\d+(-\w+)?$|[-_.](part|shard|chunk)[-_]?\d+$|(?<!fold)[-_.]\d{4,}$")
 _SHARD_NAME = re.compile(r"(?i)(data|part|shard|chunk)([-_.]?\d.*)?$|.*-of-")
 _NUMBERED_TRAINING = re.compile(r"(?i)(train(?:ing)?)[-_. ]?\d+")
+_BESIDES_TRAINING = re.compile(r"(?i)fold|val|dev|test|h[eo]ld")
 _ONLY_TABLES = (".parquet", ".pq", ".arrow", ".feather", ".jsonl", ".ndjson", *RECORD_SUFFIXES)
 # `test_labels.csv` and `train_log.txt` say something of a partition, and are none themselves.
 _ABOUT_A_PARTITION = re.compile(
@@ -96,6 +97,11 @@ def _table_files(source: DatasetSource) -> list[TableFile]:
         named = places[whole[0]]
     if card:  # `load_dataset` joins all files that have the same partition word
         return [replace(file, partition=partition_word(file.partition) or file.partition) for file in named]
+    if all(
+        re.search("(?i)train", file.partition) and not _BESIDES_TRAINING.search(file.partition)
+        for file in named
+    ):
+        return [replace(file, partition="train") for file in named]  # train_pos and train_neg are no split
     _refuse_two_data_sets(source, named)
     # Numbered test sets are told apart on purpose, but numbered training files are shards.
     shards = [_NUMBERED_TRAINING.fullmatch(file.partition) for file in named]

@@ -45,6 +45,7 @@ def load(tmp_path):
         ("KDDTrain+.csv KDDTest+.csv", {"KDDTrain+": 2, "KDDTest+": 2}, []),
         ("train_1.csv train_2.csv testa.csv testb.csv", {"train": 4, "testa": 2, "testb": 2}, []),
         ("train/x.csv train/y.csv test/z.csv other/w.csv", {"train": 4, "test": 2}, ["other"]),
+        ("train_pos.csv train_neg.csv", {"all": 4}, []),
         ("part-0.csv part-1.csv", {"all": 4}, []),
         ("train.csv val.csv all.csv", {"train": 2, "val": 2}, ["all.csv"]),
     ],
