@@ -24,9 +24,7 @@ def shown_hashes(user):
 
 
 def resume_latest(user):
-    user.window.welcome.recent.setFocus()
     user.click_row(user.window.welcome.recent, 0)
-    user.press("Return")
 
 
 def test_a_killed_window_loses_nothing_and_leaves_no_half_export(tmp_path, home):
@@ -161,7 +159,7 @@ def test_a_review_outlives_its_original(tmp_path, user, fate):
 def test_the_window_says_what_it_recovered_of_a_damaged_journal_and_goes_on(tmp_path, user):
     path = pets.write(tmp_path)
     user.drop(path)
-    user.press("J", "1", "1", "1")
+    user.press("V", "O", "J", "1", "1", "1")
     hashes, journal = shown_hashes(user), user.page.session.journal_writer.journal.path
     os.truncate(journal, 100)
     user.drop(path)  # the window still holds every event

@@ -94,7 +94,9 @@ def _weakest(split: Split, reader: CaseReader, finder: FinderRecord) -> list[Sho
     is_its_own = (evidence.sources.column() == finder.source).fill_null(False).to_numpy()
     links = np.flatnonzero(is_its_own & ~np.isnan(evidence.scores))
     first, second = split.partition[split.links[links]].T
-    links = links[np.lexsort((evidence.scores[links], first == second))[:_EDGE_PAIRS]]
+    links = links[np.lexsort((evidence.scores[links], first == second))]
+    # Twins would show the same pair again, with the same score.
+    links = links[np.diff(evidence.scores[links], prepend=np.inf) != 0][:_EDGE_PAIRS]
     return [_pair(split, reader, split.links[link], float(evidence.scores[link])) for link in links]
 
 
