@@ -104,7 +104,7 @@ def refined(first: View, second: View, rough: Array, side: int) -> tuple[float, 
     if (small := overlay(first, second, rough, side)) is None:
         return 0, rough
     details = small.first.detail(0.7, 2.2), small.second.detail(0.7, 2.2)
-    until = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.004
+    until = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 4 / side**2
     try:
         correlation, found = cv2.findTransformECC(  # type: ignore[call-overload]
             *details, small.map[:2].astype(np.float32), cv2.MOTION_AFFINE, until, None, 1

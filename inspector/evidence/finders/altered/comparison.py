@@ -17,7 +17,7 @@ from inspector.evidence.finders.altered.view import SQUARE, Array, Layer, View, 
 
 FLOOR = 0.5  # A pair that scores less is of no interest, even as a near miss.
 _CLEAR = 0.85  # With such a score, no other map is tried.
-_SURE = 0.95  # With such a score, the map is not improved.
+_SURE = 0.99  # With such a score, the map is not improved.
 _ROUGH_SIDE, _FINE_SIDE = 32, 64
 _MIN_CORRELATION = 0.45  # After the rough alignment.
 _MIN_PIXELS = 64

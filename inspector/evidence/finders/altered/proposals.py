@@ -44,7 +44,7 @@ class Neighbours:
             colours = [_altered(View(thumbnails[picture]).colours(), seed) for picture, seed in trials]
             return [row.tobytes() for row in network.features(colours)]
 
-        seeds = np.arange(np.clip(count // 2, _MIN_TRIALS, _MAX_TRIALS))
+        seeds = np.arange(np.clip(2 * count, _MIN_TRIALS, _MAX_TRIALS))
         trials, singles = np.column_stack([seeds % count, seeds]), np.arange(count)[:, None]
         rows = _rows(work.map(descriptions, singles, 1, _STAGE, part_of_job(progress, 0.1, 0.8)))
         layouts, features = np.hsplit(rows, [_FREQUENCIES**2])
