@@ -31,7 +31,9 @@ def questions(state: SplitState) -> list[Question]:
     for each in open_suspects(state.suspects):
         pairs = state.split.cases_of([name for pair in each.examples for name in pair]).reshape(-1, 2)
         question = "Are these of one patient, video or the like?"
-        if each.is_time:
+        if any(name == "as-group" for name, _ in each.accept):  # a finder suspects them, and no key
+            question = "Do these belong together?"
+        elif each.is_time:
             question = "Must the model work on other times than it was trained on?"
         examples = pairs[(pairs != NONE).all(axis=1)]
         asked.append(Question(each.name, question, description(each), suspect_hole(each), examples))

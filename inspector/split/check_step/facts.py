@@ -16,7 +16,7 @@ from inspector.split.judging.viewing import CaseReader, PairContents, has_conten
 from inspector.split.model import Split
 from inspector.split.state import SplitState
 
-_SAMPLES, _MAX_COLUMNS, _THUMBNAIL = 12, 30, 96
+_SAMPLES, _MAX_COLUMNS, _THUMBNAIL = 24, 30, 96
 _EDGE_PAIRS, _EXAMPLES, _SIDE = 8, 4, 320
 
 

@@ -134,9 +134,15 @@ def test_a_fault_offers_its_answers_and_leads_to_the_controls(user, tmp_path):
     assert (user.dialog, user.window.check.checking.scans.request.reading.options.fold) == (None, 1)
 
 
-def test_a_typed_option_scans_again_and_a_bad_one_is_refused(user, tmp_path):
+def test_tab_reaches_the_options_and_a_typed_one_scans_again_or_is_refused(user, tmp_path):
     check = check_of(user, visits(tmp_path / "visits.csv"))
     user.click("More options")
+    reached = []
+    for _ in range(70):
+        user.press("Tab", wait=False)
+        reached.append(QApplication.focusWidget())
+    wanted = [*check.cards[0].buttons, check.against.file, *check.options.controls.values(), check.go_on]
+    assert [each for each in wanted if each.isVisible() and each not in reached] == []
     check.options.controls["map"].setFocus()
     user.answer("test")
     assert (check.go_on.isEnabled(), matching(COMMAND_LINE, user.window)) == (False, [])

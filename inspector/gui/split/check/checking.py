@@ -62,7 +62,7 @@ class Checking(QObject):
         self.standing: Standing | None = None
         self.page: AnyPage | None = None  # set while the open review is of this split
         self.stored_reviews: list[ReviewHeading] = []
-        self.closed_holes: list[tuple[str, ScanRequest]] = []  # each answer, and the request before it
+        self.closed_holes: list[tuple[Answer, ScanRequest]] = []  # each answer, and the request before it
         self._answers: dict[str, bool] = {}
         self.scans.started.connect(self._detach)
         self.scans.ended.connect(self._take)
@@ -115,7 +115,7 @@ class Checking(QObject):
 
     def close_hole(self, answer: Answer) -> None:
         assert self.scans.request is not None
-        self.closed_holes.append((answer.label, self.scans.request))
+        self.closed_holes.append((answer, self.scans.request))
         self.change(lambda old: with_options(old, answer.options))
 
     def reopen_hole(self) -> None:

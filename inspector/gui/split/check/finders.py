@@ -99,7 +99,7 @@ class FindersCard(QFrame):
     def _row(self, name: str) -> FinderRow:
         made = FinderRow(name)
         made.slider.valueChanged.connect(partial(self._move, name))
-        made.links.clicked.connect(partial(self._show_pairs, name))
+        made.links.clicked.connect(partial(self._ask_pairs, name))
         made.wanted.clicked.connect(partial(self._choose, made))
         return made
 
@@ -114,8 +114,11 @@ class FindersCard(QFrame):
         else:
             clicked.wanted.setChecked(True)
 
-    def _show_pairs(self, name: str, _: bool = False) -> None:
+    def _ask_pairs(self, name: str, _: bool = False) -> None:
         self._current = name
+        self._show_pairs(name)
+
+    def _show_pairs(self, name: str) -> None:
         self.pairs.show_pairs(self._weakest.get(name, ()), self._partitions)
         for each, shown_row in self.rows.items():
             set_look(shown_row.wanted, role="strong" if each == name and self._weakest.get(name) else "")

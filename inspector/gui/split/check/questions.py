@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import starmap
 from pathlib import Path
 
 from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QWidget
@@ -9,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QWidget
 from inspector.base.errors import InputError
 from inspector.base.holes import Answer
 from inspector.base.spelling import mentions_in, option, without_mentions
-from inspector.base.words import quoted, shown
+from inspector.base.words import shown
 from inspector.data.partitions import ONE_PARTITION
 from inspector.drawing.palette import Ink
 from inspector.gui.bars import Offer
@@ -129,15 +130,14 @@ class Questions:
 
     def answers_given(self) -> Iterator[QWidget]:
         checking = self._checking
-        for number, (text, _) in enumerate(checking.closed_holes, start=1):
+        for number, (answer, _) in enumerate(checking.closed_holes, start=1):
+            undo = checking.reopen_hole if number == len(checking.closed_holes) else None
             yield _answered_line(
-                f"{text}.", checking.reopen_hole if number == len(checking.closed_holes) else None
+                f"{answer.label}. This set {', '.join(starmap(option, answer.options))}.", undo
             )
         for each in answered(checking.standing.state) if checking.standing else ():
-            outcome = "are kept together" if each.answer == ACCEPTED else "may be in different partitions"
-            yield _answered_line(
-                f"Cases that share {quoted(each.name)} {outcome}.", checking.undo_of(each.name)
-            )
+            outcome = "Kept together" if each.answer == ACCEPTED else "May be apart"
+            yield _answered_line(f"{outcome}. {shown(each.what, 600)}", checking.undo_of(each.name))
 
     def _usable(self, answers: Sequence[Answer]) -> list[Answer]:
         """A split from elsewhere may hold any answer, and may have no data to scan again."""

@@ -73,9 +73,9 @@ class ReadingCard(QFrame):
             + 22 * (cells[0].icon is not None)
             for title, cells in columns.items()
         }
-        if len(columns) <= _FITTING:  # the widest takes the spare room, so that all are in sight
-            widest = max(widths, key=widths.__getitem__)
-            widths = {title: 0 if title == widest else min(width, 130) for title, width in widths.items()}
+        if len(columns) <= _FITTING:  # the widest take the spare room, so that all are in sight
+            widest = max(widths.values())
+            widths = {title: 0 if width == widest else min(width, 130) for title, width in widths.items()}
         table = Table(
             "Sample cases",
             [Column("", _THUMBNAIL + 8)] * has_pictures + list(starmap(Column, widths.items())),
