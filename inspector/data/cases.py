@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from inspector.base.errors import refusal
-from inspector.base.holes import Hole
+from inspector.base.holes import Answer, Hole
 from inspector.base.spelling import option
 from inspector.base.words import listed
 from inspector.data.column_roles import column_or_unsplit, with_one_spelling, with_roles
@@ -85,7 +85,12 @@ def cases_in(listing: Listing, options: CaseOptions) -> Cases:
     )
     notes = [*table.notes, *partitions.notes, *named.notes, *label_notes]
     inventory = _inventory(listing, chosen)
-    holes = (*listing.holes, *inventory.holes, *_partition_holes(listing, options, chosen, partitions))
+    holes = (
+        *listing.holes,
+        *inventory.holes,
+        *_unread_holes(table, options),
+        *_partition_holes(listing, options, chosen, partitions),
+    )
     return Cases(
         listing, chosen, named.ids, partitions, tuple(notes), named.own, named.sameness, holes, inventory
     )
@@ -120,6 +125,21 @@ def _inventory(listing: Listing, chosen: CaseOptions) -> Inventory:
     return take_inventory(
         source, replace(roles, content=[*roles.content, *content], index=[*roles.index, *index])
     )
+
+
+def _unread_holes(table: TextTable, options: CaseOptions) -> list[Hole]:
+    """For the parts of a file that were passed over. Each has a name by which it can be ignored."""
+    return [
+        Hole(
+            "unread-part",
+            f"{note.text} That part could hold cases. "
+            f"If it holds none, give {option('ignore', note.unread)}.",
+            (Answer("It holds no case", (("ignore", note.unread),)),),
+            note.unread,
+        )
+        for note in table.notes
+        if note.unread and note.unread not in options.ignore
+    ]
 
 
 def _partition_holes(

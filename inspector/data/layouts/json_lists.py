@@ -134,6 +134,10 @@ def read_lists(source: DatasetSource, members: Members) -> tuple[Listing, JsonLi
     notes = [warning(f"The list {quoted(name)} is empty.") for name, items in lists if not items]
     if others := [name for name, _ in members if name not in partitions]:
         notes.append(Note(f"These keys are not partitions: {listed(others, 10)}."))
+    notes += (
+        Note(f"The key {quoted(name)} was not read.", unread=f"key {name}")
+        for name in _doubtful_keys(members, partitions)
+    )
     places = pl.concat(numbered_places(f"{quoted(name)}, item", len(items)) for name, items in lists)
     table, id_column = _item_table(file, [item for _, items in lists for item in items], places)
     partition = free_name("partition", table.cells.columns)
@@ -159,6 +163,22 @@ def _partition_keys(members: Members) -> list[str]:
         if name in usual or (_start(raw) in starts and not _NO_PARTITION.search(name))
     ]
     return [name for name in names if not _is_union(name, lists)]
+
+
+def _doubtful_keys(members: Members, partitions: Sequence[str]) -> list[str]:
+    """Those that are no partition, and yet hold a list that nothing explains, or an object named as one."""
+    lists = {name: raw for name, raw in members if starts_with(raw, b"[")}
+    return [
+        name
+        for name, raw in members
+        if name not in partitions
+        and not _NO_PARTITION.search(name)
+        and (
+            bool(_items(raw)) and not _is_union(name, lists)
+            if name in lists
+            else names_partition(name) and starts_with(raw, b"{")
+        )
+    ]
 
 
 def _is_union(name: str, lists: Mapping[str, Json]) -> bool:

@@ -86,9 +86,7 @@ def table_in(grid: Grid, hints: TableHints) -> TextTable:
     if header is None and start:
         notes.append(Note(f"The rows above row {grid.filled_rows[start] + 1} are left out as a title."))
     if len(rows) < row_count:
-        notes.append(
-            Note(f"{counted(row_count - len(rows), 'comment line was', 'comment lines were')} left out.")
-        )
+        notes.append(_comment_lines(np.setdiff1d(grid.filled_rows[start:], rows), rows))
     if header is not None and cells.width > 1:
         again = _repeats_header(columns)
         if again.any():
@@ -117,7 +115,17 @@ def _skipped_rows(grid: Grid, header: int) -> Note:
     """A title is harmless, but a row as full as the header may be data."""
     filled = [filled_cells(row) for row in grid.head[: header + 1]]
     text = f"The column names are in row {grid.filled_rows[header] + 1}; the rows above are left out."
-    return Note(text, is_warning=max(filled[:-1]) >= filled[-1])
+    may_be_data = max(filled[:-1]) >= filled[-1]
+    return Note(text, is_warning=may_be_data, unread="rows above the header" * may_be_data)
+
+
+def _comment_lines(comments: Indices, rows: Indices) -> Note:
+    """Comments stand before or after a table. Such a line among its rows may be a damaged row."""
+    text = f"{counted(len(comments), 'comment line was', 'comment lines were')} left out."
+    inner = comments[(comments > rows[0]) & (comments < rows[-1])] if len(rows) else comments[:0]
+    if not len(inner):
+        return Note(text)
+    return Note(f"{text} Row {inner[0] + 1} stands among the cases.", unread="comment lines")
 
 
 def _is_comment(grid: Grid, rows: Indices) -> NDArray[np.bool_]:

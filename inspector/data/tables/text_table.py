@@ -1,7 +1,7 @@
 """A table whose cells are text, and what all its readers share: hints, notes and limits."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -22,9 +22,10 @@ class Note:
 
     text: str
     is_warning: bool = False
+    unread: str = ""  # names a part of the file that could hold cases and was not read, which is a hole
 
     def about(self, source: str) -> "Note":
-        return Note(f"{shown(source)}: {self.text}", self.is_warning)
+        return replace(self, text=f"{shown(source)}: {self.text}")
 
 
 def warning(text: str) -> Note:

@@ -27,6 +27,7 @@ from inspector.split.verdict.suspects import SUSPECT
 _TITLES = {
     "may-be-classes": "Are these partitions, or classes?",
     "unexplained-files": "Do these files hold cases?",
+    "unread-part": "Does this part of the file hold cases?",
     "missing-path": "Is a part of the data set missing?",
     "equality-only": "Is it enough to look for exact copies?",
     "nothing-to-compare": "What should be compared?",
