@@ -82,7 +82,7 @@ def ask_text(
 
 
 def ask_to_stop(parent: QWidget, confirm: str, then: Callable[[], object]) -> None:
-    """Before a write is broken off. Return and Esc both keep it going."""
+    """Ask before a write is stopped. Return and Esc both let it go on."""
     dialog = Dialog(parent, "Files are still being written", confirm, "Keep writing")
     dialog.set_body(
         label("If you stop now, the unfinished folder is removed. Your decisions are saved.", wrap=True)

@@ -61,8 +61,8 @@ class FinishDialog(WritingDialog):
         self._reads_source = self._has_dataset and review.kind.reads_source
         self._told: list[str] = []
         self._report: Path | None = None
-        self.verdict, self.grounds = label(role="strong", wrap=True), label(role="small", wrap=True)
-        self._banner = panel(column(self.verdict, self.grounds, margin=10, spacing=2), "notice")
+        self.verdict, self.remark = label(role="strong", wrap=True), label(role="small", wrap=True)
+        self._banner = panel(column(self.verdict, self.remark, margin=10, spacing=2), "notice")
         numbers = [Column(title, 66, numeric=True) for title in ("Before", "After", "Change")]
         self.sizes = Table("Sizes before and after", [Column("What will change"), *numbers])
         self.decisions = Table("Decisions", [Column("Your decisions")], "None yet, so nothing changes.")
@@ -142,7 +142,7 @@ class FinishDialog(WritingDialog):
         set_look(self._banner, tone=GOOD if verdict.passes else WARN)
         left = ["You can go back to Review and fix that first."] * (verdict.status is Status.FINDINGS)
         left += [f"Check has {counted(len(verdict.holes), 'open question')}."] * bool(verdict.holes)
-        self.grounds.setText(" ".join(left) or review.kind.limits)
+        self.remark.setText(" ".join(left) or review.kind.limits)
         sizes = review.kind.size_changes(review.outcome)
         self.sizes.set_rows(len(sizes), lambda at: _size_cells(sizes[at]))
         self._sizes_card.setVisible(bool(sizes))

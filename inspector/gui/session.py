@@ -133,7 +133,7 @@ class Session(Generic[S, C]):
         self.writer.run(work, lambda _: self.viewer.is_closed or then.stored(), failed=refused)
 
     def publish(self) -> None:
-        """From the writer's thread: show what the journal_writer has stored."""
+        """Show the review as it is stored. Call this from the writer's thread."""
         review = self.journal_writer.review
 
         def show() -> None:
@@ -143,7 +143,7 @@ class Session(Generic[S, C]):
         self.writer.post(show)
 
     def with_reviewer(self, then: Callable[[str], object]) -> None:
-        """The name is asked once."""
+        """Call `then` with the reviewer's name, which is asked for only the first time."""
         if name := settings.text("reviewer"):
             then(name)
         else:

@@ -110,7 +110,7 @@ def draw_picture(painter: QPainter, room: QRectF, picture: QImage | NoPicture) -
 
 
 def scene_image(scene: Scene, camera: Camera, ratio: float) -> QImage:
-    """Without the legend. Safe in any thread."""
+    """The image has no legend. Any thread may call this."""
     image = _blank(camera.width, camera.height, ratio)
     with QPainter(image) as painter:
         paint(scene, camera, QtSurface(painter))

@@ -132,9 +132,8 @@ class Window(QMainWindow):
                 self._journal_writer.close()
             self._journal_writer = None
 
-        if (
-            self.check is not None and not self.check.is_of_open_review
-        ):  # a check of other data is given up first
+        # A check of other data is closed first, which leads back to the review.
+        if self.check is not None and not self.check.is_of_open_review:
             self._set_check(None)
             self._show_step(Step.OPEN if self.page is None else Step.REVIEW)
             return
@@ -155,7 +154,7 @@ class Window(QMainWindow):
         self.open_paths([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
 
     def quit_now(self) -> None:
-        """Without asking. A folder that is being written is cleared away."""
+        """Quit without asking. A folder that is still being written is removed."""
         self._may_quit = True
         self.close()
 
@@ -237,7 +236,7 @@ class Window(QMainWindow):
         self.page = page
 
     def _set_check(self, check: CheckStep | None) -> None:
-        """A new one is shown at once."""
+        """Replace the Check step, and show the new one."""
         if self.check is not None:
             self.check.shut()
             self._discard(self.check)

@@ -15,7 +15,7 @@ from inspector.split.format.metadata import METADATA_KEY, read_metadata
 
 
 def reviews_of(dataset: Path) -> list[ReviewHeading]:
-    """The latest first."""
+    """The stored reviews of this data set, the latest first."""
     dataset = dataset.resolve()
     # Reading a stored split takes time, so only those that have the data set's name or place are read.
     likely = (

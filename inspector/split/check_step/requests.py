@@ -23,7 +23,7 @@ OPTIONS: Mapping[str, Option] = _READING | _FINDING | _SEARCHED
 
 
 def value_of(request: ScanRequest, name: str) -> Any:
-    """Of the option that has this name on the command line."""
+    """The value of the option that has this name on the command line."""
     holder = request.reading.options if name in _READING else request.finding
     return getattr(request.reading if name in _SEARCHED else holder, OPTIONS[name].field)
 
@@ -57,7 +57,7 @@ def with_options(request: ScanRequest, options: Iterable[tuple[str, str]]) -> Sc
 
 
 def with_finders(request: ScanRequest, wanted: Iterable[str], unwanted: Iterable[str]) -> ScanRequest:
-    """Of the finders that suit the cases. They are named only if a default one is left out."""
+    """Choose among the finders that suit the cases. All are named only if a default one is left out."""
     if any(FINDERS[name].is_default for name in unwanted):
         return with_value(request, "by", list(wanted))
     return with_value(request, "by", [f"+{name}" for name in wanted if not FINDERS[name].is_default])

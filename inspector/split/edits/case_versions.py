@@ -37,7 +37,7 @@ class CaseVersions:
         }
 
     def digest(self, case: int) -> str | None:
-        """Of its file as the export recorded it or, in a review with no export, as it was scanned."""
+        """The digest of its file that the export recorded or, if there is none, that the scan did."""
         if (file := self.files.get(self.split.id(case))) is not None:
             return file.sha256
         paths = self.split.paths

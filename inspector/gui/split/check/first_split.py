@@ -196,7 +196,7 @@ class NewSplitDialog(WritingDialog):
 
 
 def _own_warnings(draw: Draw) -> list[str]:
-    """Without the holes, which have cards of their own."""
+    """Its warnings without the holes, which have cards of their own."""
     return [text for text in draw.warnings if text not in draw.state.assessment.hole_texts]
 
 

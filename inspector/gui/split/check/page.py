@@ -126,7 +126,7 @@ class CheckPage(CheckStep):
         self.checking.scans.scan_again()
 
     def want_new_split(self, is_wanted: bool = True) -> None:
-        """In place of the split that the data set has."""
+        """Offer a new split in place of the one that the data set has."""
         self._wants_new_split = is_wanted
         self._show()
         self._scroll_to(self.new_split)
@@ -295,7 +295,7 @@ class CheckPage(CheckStep):
         self._scroll_to(self.options.controls[name])
 
     def _scroll_to(self, widget: QWidget) -> None:
-        """Once the layout has made room for it."""
+        """Scroll once the layout has made room for the widget."""
         QTimer.singleShot(30, self, lambda: self._side.ensureWidgetVisible(widget))
 
     def _has_focus(self, part: QWidget) -> bool:

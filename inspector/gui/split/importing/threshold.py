@@ -97,7 +97,7 @@ class HistogramView(QWidget):
 
     @property
     def _decimals(self) -> int:
-        """Enough for some hundred round steps across the range."""
+        """Enough decimals to give about a hundred round steps across the range."""
         assert self.histogram
         half = self.histogram.high / 2 - self.histogram.low / 2
         return 1 - math.floor(math.log10(half / 2)) if half > 1e-300 else 2
@@ -135,7 +135,7 @@ class HistogramView(QWidget):
 
 
 class ThresholdField(QWidget):
-    edited = Signal(object)  # Keeping
+    edited = Signal(object)  # FilterOptions
 
     def __init__(self) -> None:
         super().__init__()
