@@ -123,10 +123,10 @@ def with_named_files(listing: Listing) -> Listing:
     listing = replace(
         listing, roles=replace(listing.roles, companions=following), companions=companions or None
     )
-    if paths[0] not in resolved.values() or listing.write is None:
+    if paths[0] not in resolved.values() or (write := listing.write) is None:
         return listing
     listing = replace(listing, companions=companions)
-    return replace(listing, write=partial(_write, listing, partitions.to_list(), listing.write))
+    return replace(listing, write=partial(_write, listing, partitions.to_list(), write))
 
 
 def _with_lists_spread(listing: Listing) -> Listing:
@@ -159,7 +159,9 @@ def _sample(cells: pl.Series) -> list[int]:
     """Some rows from all over the column that are filled."""
     rows = range(0, len(cells), len(cells) // (4 * _SAMPLE) + 1)
     filled = [
-        row for row, cell in zip(rows, cells.gather(rows), strict=True) if cell and len(cell) < _MAX_LENGTH
+        row
+        for row, cell in zip(rows, cells.gather(list(rows)), strict=True)
+        if cell and len(cell) < _MAX_LENGTH
     ]
     return filled[:: len(filled) // _SAMPLE + 1]
 
@@ -179,9 +181,9 @@ def _looked_up(
     rows = _sample(cells) if folder.names else []
     if 2 * sum(bool(folder.files_of(cells[row], partitions[row])) for row in rows) <= len(rows):
         return None
-    if not cells.gather(rows).str.contains(columns.FILE_NAME).all():
+    if not cells.gather(list(rows)).str.contains(columns.FILE_NAME).all():
         is_id = name in (names[0], *columns.usual_columns(names, ID), *columns.usual_columns(names, PATH))
-        is_number = cells.gather(rows).str.contains(r"^\d+$").all()
+        is_number = cells.gather(list(rows)).str.contains(r"^\d+$").all()
         if not is_first or (is_number and not is_id) or name in columns.usual_columns(names, LABEL):
             return None
     return [folder.files_of(*each) for each in zip(cells, partitions, strict=True)]

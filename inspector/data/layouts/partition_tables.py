@@ -57,10 +57,10 @@ def read_partition_files(source: DatasetSource, open_table: TableOpener) -> List
     )
     for union in unions:
         if not _is_union(union, files, tables, open_table):
-            parts = listed(union_parts(union.partition, sorted(names)))
+            joined = listed(union_parts(union.partition, sorted(names)))
             raise refusal(
                 union.path,
-                f"The file is named as the union of {parts}, but its rows are not theirs.",
+                f"The file is named as the union of {joined}, but its rows are not theirs.",
                 f"Pick the partitions with {option('file', 'PARTITION=GLOB')}, "
                 f"or give {option('ignore', source.name_of(union.path))}.",
             )

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -135,10 +135,11 @@ def _named(source: DatasetSource, paths: Iterable[Path]) -> list[TableFile]:
     """The files with a partition's name. Those of unknown types count only where there are no tables."""
     found = [TableFile(path, name) for path in paths if is_partition_name(name := partition_of(path))]
     found = [file for file in found if _may_hold_cases(source, file.path)]
-    for is_better in (
+    preferences: list[Callable[[TableFile], bool]] = [
         lambda file: source.is_table(file.path),
         lambda file: not _ABOUT_A_PARTITION.search(file.partition),
-    ):
+    ]
+    for is_better in preferences:
         if len({file.partition for file in found if is_better(file)}) > 1:
             found = list(filter(is_better, found))
     return found

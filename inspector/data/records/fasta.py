@@ -35,7 +35,7 @@ def _read(file: InputFile) -> TextTable:
         "".join(line for line in lines[span.start + 1 : span.stop] if not line.startswith(_COMMENT))
         for span in spans
     )
-    cells = {
+    cells: dict[str, list[str | None]] = {
         "id": [header[0] for header in headers],
         "description": [header[1] for header in headers],
         # Lower case only marks repeats, and means the same residues.

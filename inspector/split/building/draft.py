@@ -144,14 +144,12 @@ class ImportDraft:
 
     @property
     def against(self) -> AgainstRecord | None:
-        listing, earlier = self.cases.listing, earlier_split(self.cases.listing)
-        return (
-            listing.against
-            if isinstance(listing, JoinedListing)
-            else earlier and earlier.split.metadata.against
-        )
+        if isinstance(listing := self.cases.listing, JoinedListing):
+            return listing.against
+        earlier = earlier_split(listing)
+        return earlier.split.metadata.against if earlier else None
 
-    def counted(self, kept: KeptLinks) -> KeptLinks:
+    def counting_links(self, kept: KeptLinks) -> KeptLinks:
         """Those of the links that count. Against benchmarks, each has one end in the data set itself."""
         return kept if self.against is None else across(kept, self.cases, self.against.partitions)
 
@@ -159,7 +157,7 @@ class ImportDraft:
     def new_links(self) -> list[KeptLinks]:
         found = self.scan.by_source.values() if self.scan else ()
         others = *self.identities.values(), *self.groups, *(source.kept for source in self.files)
-        return [*found, *map(self.counted, others)]
+        return [*found, *map(self.counting_links, others)]
 
     @property
     def source_names(self) -> list[str]:

@@ -51,7 +51,7 @@ def with_found(draft: ImportDraft, found: Found) -> ImportDraft:
     recorder = FinderRecords(cases, links, draft.against)
     for result in found.finders:
         source = free_source(result.name, taken, groups)
-        by_source[source] = draft.counted(
+        by_source[source] = draft.counting_links(
             _kept(links.filter(finder=result.name), result, found, cases, recorder.compared(result))
         )
         records.append(recorder.of(result, source, len(by_source[source].ends)))

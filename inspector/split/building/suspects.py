@@ -31,7 +31,7 @@ def with_suspects(draft: ImportDraft, found: Found, accepted: Collection[str], i
     for suspect in find_suspects(cases, found, _known_links(draft), is_split):
         answer = OPEN
         if suspect.name in accepted:
-            answer, by_source[source_of(suspect.name)] = ACCEPTED, draft.counted(suspect.links)
+            answer, by_source[source_of(suspect.name)] = ACCEPTED, draft.counting_links(suspect.links)
         elif suspect.name in before and before[suspect.name].answer == DISMISSED:
             answer = DISMISSED
         records[suspect.name] = _record(suspect, cases, is_split).answered(answer)

@@ -76,7 +76,7 @@ def joined(first: Cases, benchmarks: Mapping[str, Cases], shards: Sequence[Shard
     )
     table = _table(cells, ids, [first, *parts.values()])
     listing = JoinedListing(
-        **vars(first.listing) | {"table": table}, parts=(first, *parts.values()), against=record
+        **vars(replace(first.listing, table=table)), parts=(first, *parts.values()), against=record
     )
     return replace(
         first,
@@ -146,7 +146,7 @@ def _cells(name: str, part: Cases, first: Cases, roles: CaseOptions) -> pl.DataF
     """A benchmark's columns, with its labels and paths under the first source's names for them."""
     own = part.columns
     dropped = {own.id, own.partition, own.path, own.label if roles.label else None} - set(roles.groups)
-    taken = {*roles.roles.values()}
+    taken = set(filter(None, roles.roles.values()))
     cells = {
         free_name(column.name, taken): column for column in part.table.cells if column.name not in dropped
     }
