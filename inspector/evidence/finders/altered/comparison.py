@@ -22,6 +22,7 @@ _ROUGH_SIDE, _FINE_SIDE = 32, 64
 _MIN_CORRELATION = 0.45  # After the rough alignment.
 _MIN_PIXELS = 64
 _ENOUGH_FEATURES = 200  # Most photographs of 32 by 32 pixels have more, and handwritten digits have about 30.
+_FIGURE_FEATURES = 130
 _MAX_STRICTNESS = 20
 
 
@@ -89,8 +90,9 @@ def _score(first: View, second: View, found: Array) -> float:
     energy = blur(one * one + other * other, 1.5)
     area = energy.sum() ** 2 / np.vdot(energy, energy)
     features = area * np.sqrt(abs(fineness.prod())) * _share_off_the_ground(small.first.grey[inside > 0])
-    strictness = np.clip((_ENOUGH_FEATURES / (features + 1)) ** 1.5, 1, _MAX_STRICTNESS)
-    return float(1 - (1 - correlation) * strictness)
+    # With fewer features a difference counts more, and steeply more once the picture is a mere figure.
+    strictness = max(1, (_ENOUGH_FEATURES / (features + 1)) ** 1.5, (_FIGURE_FEATURES / (features + 1)) ** 3)
+    return float(1 - (1 - correlation) * min(strictness, _MAX_STRICTNESS))
 
 
 def _share_off_the_ground(greys: Array) -> float:
