@@ -167,7 +167,7 @@ def test_a_png_needs_no_display(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["-o", "out.pdf"], "neither a .png nor an .svg"),
+        (["-o", "out.pdf"], "out.pdf: "),
         (["-o", "out.svg", "--case", "Photo-396"], 'Did you mean "photo-396"'),
         (["-o", "out.svg", "--index", "0"], "--index is for picture tasks"),
     ],

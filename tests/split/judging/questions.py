@@ -98,9 +98,8 @@ def random_document(seed, most=12, partitions=("train", "valid", "test")):
         source = chance.choice(["link", "link", "exact", "text", "patient"])
         members = chance.sample(ids, 2 if source == "link" else chance.randint(2, 4))
         links += [[members[0], other] for other in members[1:]]
-        evidence += [None if source == "link" else {"source": source, "group": f"g{number}"}] * len(
-            members[1:]
-        )
+        group = {"source": source, "group": f"g{number}", "score": {"exact": 1, "text": 0.9}.get(source)}
+        evidence += [None if source == "link" else group] * len(members[1:])
         if source != "patient":
             duplicates |= set(combinations(sorted(members), 2))
     return {

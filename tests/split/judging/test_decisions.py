@@ -153,9 +153,10 @@ def test_the_report_names_each_finder_and_link_file_even_one_without_links(tmp_p
     assert [row[:3] for row in rows] == [
         ["exact", "0", "–"],
         ["text", "1", "at least 0.9"],
+        ["contained", "0", "at least 0.8"],
         ["pairs.csv", "1", "at least 0.6"],
     ]
-    assert rows[2][4].endswith(hashlib.sha256(links.read_bytes()).hexdigest())
+    assert rows[3][4].endswith(hashlib.sha256(links.read_bytes()).hexdigest())
 
 
 def test_the_report_shows_no_file_but_pictures_and_plain_texts(tmp_path):
