@@ -30,6 +30,7 @@ class Standing(Enum):
     LINKED = "linked"
     EXCLUDED = "excluded"
     MOVED = "moved"
+    TOGETHER = "same partition"  # the row's own case has moved to it
     REJECTED = "not a duplicate"
     UNLINKED = "no longer linked"
     NEAR_MISS = "not linked"
@@ -162,6 +163,8 @@ class Leaks:
             standing = Standing.EXCLUDED
         elif now[cases[0]] != first[cases[0]]:
             standing = Standing.MOVED
+        elif now[cases[0]] == now[case]:
+            standing = Standing.TOGETHER
         else:
             standing = Standing.REJECTED if tie != NONE and now[case] == first[case] else Standing.UNLINKED
         return Tile(cases, standing, *describe_tie(self.ties, tie))

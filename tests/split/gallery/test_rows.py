@@ -10,6 +10,7 @@ from inspector.base.errors import InputError
 from inspector.split.edits import actions
 from inspector.split.gallery import decisions
 from inspector.split.gallery.rows import GalleryFilter, Leaks, Progress, Standing
+from inspector.split.state import SplitState
 from tests.split.judging.questions import document
 from tests.split.oracle import PlainReview, document_of, random_document, state_of
 
@@ -126,6 +127,9 @@ def test_a_fixed_row_shows_what_became_of_its_matches():
     changes = actions.exclude(state, np.array([a])), actions.assign(state, np.array([b]), 1)
     state = state.after([*changes, actions.revoke(state, np.array([[c, t]]))])
     assert [each for _, each in tiles(state, "t")] == [Standing.EXCLUDED, Standing.MOVED, Standing.REJECTED]
+    moved = SplitState.of(state.split)
+    moved = moved.after([actions.assign(moved, np.array([t]), 0)])
+    assert {each for _, each in tiles(moved, "t")} == {Standing.TOGETHER}
 
 
 @pytest.mark.parametrize(
