@@ -101,7 +101,8 @@ def test_real_data_banking77(tmp_path):
 
 
 def test_real_data_pakcoy(tmp_path):
-    report, _ = corrected(real_data("pakcoy"), tmp_path)
+    report, again = corrected(real_data("pakcoy"), tmp_path)
+    assert again["cases"]["train"] > 400  # false links would chain, and take most of these too
     assert report["leaked"]["test"] >= 108  # so many have a twin by their bytes
 
 

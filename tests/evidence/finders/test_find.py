@@ -151,17 +151,6 @@ def test_banking77_gives_the_figures_of_brute_force():
     )
 
 
-@pytest.mark.slow
-def test_pakcoy_passes_after_one_repair_and_has_no_giant_component():
-    files = sorted(real_data("pakcoy").glob("*/images/*"))
-    partitions = [file.parts[-3] for file in files]
-    found = scanned(files)
-    assert pl.Series(state_with(found, partitions).components.lead).unique_counts().max() < len(files) / 30
-    excluded = excluded_by_repair(found, partitions)
-    assert {partitions[case] for case in excluded} == {"train", "valid"}
-    assert not crossing(scanned(without(excluded, files)), without(excluded, partitions))
-
-
 @pytest.mark.parametrize("threshold", [0.7, 0.8, 0.9])
 def test_another_threshold_needs_no_new_search_down_to_the_floor(threshold):
     columns = {"t": families(random.Random(0), "abcdefgh", 100, (20, 70))}
