@@ -5,6 +5,7 @@ import shutil
 import pytest
 import rfc8785
 
+from inspector.base.verdict import Status
 from inspector.review import store
 from inspector.review.opening import open_path, open_stored
 from inspector.review.verify import read_export
@@ -94,3 +95,30 @@ def test_a_journal_with_packed_changes_goes_on_and_exports_every_id(home, tmp_pa
     export(again, tmp_path / "out", "R")
     assert not any("packed" in event for event in events_of(tmp_path / "out"))
     assert run("verify", tmp_path / "out").exit_code == 0
+
+
+RELEASE_3 = SAMPLES / "release-0.3.0"
+
+
+@pytest.mark.parametrize(
+    ("name", "head", "status"),
+    [
+        ("answered", "6f97f7468e3b2becf3df58f1d88b790c55f9cdf2943d9def942ac941c5572445", Status.FINDINGS),
+        ("corpus", "26764076e724de22ef2f3e1f80af250fd55542df78d43630b3c011212a3fc408", Status.INCONCLUSIVE),
+        ("drawn", "03871499a487ec3ecc12bf39e89908ee1b689e84b7db207bc700255a7675c9e1", Status.CLEAN),
+        ("tasks", "f56529ebb59eef54aa1e9326a8dcbcd0fdc14b113ba6decb0a7d715150de3818", Status.CLEAN),
+    ],
+)
+def test_exports_with_records_and_manifests_of_version_3_keep_their_verdicts(name, head, status):
+    review = read_export(RELEASE_3 / f"{name}-export")
+    assert (review.trail.last.hash, review.verdict.status) == (head, status)
+
+
+def test_a_record_of_version_3_opens_whole_and_its_corpus_is_written(tmp_path):
+    record = read_export(RELEASE_3 / "corpus-export").state.split.metadata
+    assert (record.version, record.damaged, record.benchmarks) == (3, (), ["quiz"])
+    assert [(hole.kind, hole.name) for hole in record.holes] == [("broken-documents", "b.jsonl")]
+    assert [len(finder.spans) for finder in record.scan.finders] == [0, 1]
+    source = "--source", RELEASE_3 / "corpus", "--workers", "1"
+    assert run("apply", RELEASE_3 / "corpus-export", "-o", tmp_path / "out", *source).exit_code == 0
+    assert len((tmp_path / "out" / "a.jsonl").read_text().splitlines()) == 1
