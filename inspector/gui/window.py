@@ -204,7 +204,7 @@ class Window(QMainWindow):
         self.notice.hide()
         page.step_wanted.connect(self.go_to)
         page.check_wanted.connect(self._in_check)
-        page.session.changed.connect(lambda: self.check and self.check.review_changed())
+        page.session.changed.connect(self._tell_check)
         page.judged.connect(self._show_steps)
         self._set_page(page)
         if behind is None:
@@ -390,6 +390,10 @@ class Window(QMainWindow):
 
         self.notice.hide()
         self._set_check(CheckPage.scanning(reading))
+
+    def _tell_check(self) -> None:
+        if self.check is not None:
+            self.check.review_changed()
 
     def _in_check(self, then: Callable[[CheckStep], object]) -> None:
         self.go_to(Step.CHECK)

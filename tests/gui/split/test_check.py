@@ -88,7 +88,10 @@ def test_an_answer_about_a_suspect_is_an_event_before_the_review_and_in_it(user,
     check = check_of(user, visits(tmp_path / "visits.csv"))
     assert (check.headline.text(), check.open_questions) == ("Inconclusive", 2)
     assert "patient: p" in check.cards[0].findChild(type(check.finders.pairs)).sides[1].text.toPlainText()
+    user.click("More options")  # so that the side is long enough to scroll
+    user.qtbot.waitUntil(lambda: check.cards[0].buttons[0].visibleRegion().isEmpty())
     user.click("They may be apart")
+    assert not check.cards[0].buttons[0].visibleRegion().isEmpty()
     user.click("Undo")
     user.press("Return")  # the first answer of the first question has the keyboard
     assert (check.headline.text()[:8], check.open_questions) == ("20 of 20", 0)

@@ -70,7 +70,7 @@ class Checking(QObject):
 
     @property
     def session(self) -> AnySession | None:
-        return self.page and self.page.session
+        return None if self.page is None else self.page.session
 
     @property
     def is_ready(self) -> bool:

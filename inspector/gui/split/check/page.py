@@ -204,7 +204,11 @@ class CheckPage(CheckStep):
 
     def _show(self) -> None:
         checking, ask = self.checking, self._questions
-        self._wants_focus = self._wants_focus or any(map(self._has_focus, self._questions_shown()))
+        if any(map(self._has_focus, self._questions_shown())):
+            # Left to Qt, the keyboard would go to the control after the cards, and scroll there.
+            self.reading.samples.setFocus()
+            self._side.verticalScrollBar().setValue(0)
+            self._wants_focus = True
         above = [*self._earlier_cards(), *ask.faults(), *ask.answers_given(), *ask.suspects(), *ask.holes()]
         self.cards = [each for each in above if isinstance(each, QuestionCard)]
         replace_parts(self._above, above)
