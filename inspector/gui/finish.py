@@ -63,7 +63,7 @@ class FinishDialog(WritingDialog):
         self._report: Path | None = None
         self.verdict, self.remark = label(role="strong", wrap=True), label(role="small", wrap=True)
         self._banner = panel(column(self.verdict, self.remark, margin=10, spacing=2), "notice")
-        numbers = [Column(title, 66, numeric=True) for title in ("Before", "After", "Change")]
+        numbers = [Column(title, 62, numeric=True) for title in ("Before", "Leave", "Enter", "After")]
         self.sizes = Table("Sizes before and after", [Column("What will change"), *numbers])
         self.decisions = Table("Decisions", [Column("Your decisions")], "None yet, so nothing changes.")
         self.data = Destination("Corrected data set", _DATA, review.name, "corrected")
@@ -126,7 +126,7 @@ class FinishDialog(WritingDialog):
             table.verticalHeader().setDefaultSectionSize(_ROW)
             table.setSelectionMode(Table.SelectionMode.NoSelection)
         self._sizes_card = card(self.sizes, margin=4)
-        changes = row((self._sizes_card, 1), (card(self.decisions, margin=4), 1))
+        changes = row((self._sizes_card, 5), (card(self.decisions, margin=4), 4))
         self.lay_out(self._banner, changes, self.data, self.trail, self.more)
         self.data.setVisible(self._has_dataset)
 
@@ -280,10 +280,9 @@ def _fill(box: QLineEdit, path: Path) -> None:
 
 
 def _size_cells(size: SizeChange) -> list[Cell | str]:
-    change = size.after - size.before
-    return [
-        size.name,
-        Cell(f"{size.before:,}", Ink.MUTED),
-        f"{size.after:,}",
-        Cell(f"{change:+,}".replace("-", "−"), Ink.PRIMARY) if change else Cell("same", Ink.MUTED),
+    """A partition can keep its size and still change, so what leaves and what enters are both shown."""
+    moves = (("\N{MINUS SIGN}", size.left), ("+", size.after - size.before + size.left))
+    changes = [
+        Cell(f"{sign}{count:,}", Ink.PRIMARY) if count else Cell("0", Ink.MUTED) for sign, count in moves
     ]
+    return [size.name, Cell(f"{size.before:,}", Ink.MUTED), *changes, f"{size.after:,}"]

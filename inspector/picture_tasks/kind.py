@@ -259,8 +259,8 @@ class DegreeKind(Kind[DegreeState, DegreeChange]):
         return rendered_scene(dataset, case, index), _data_set_folder(dataset.pictures)
 
     def size_changes(self, outcome: Outcome[DegreeState]) -> Sequence[SizeChange]:
-        count = len(outcome.state.instances)
-        return [SizeChange("Instances", count, count - len(outcome.state.rejected_indices))]
+        count, rejected = len(outcome.state.instances), len(outcome.state.rejected_indices)
+        return [SizeChange("Instances", count, rejected, count - rejected)]
 
     def has_dataset(self, outcome: Outcome[DegreeState]) -> bool:
         return True

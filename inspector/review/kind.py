@@ -163,10 +163,11 @@ class ApplyRequest:
 
 @dataclass(frozen=True)
 class SizeChange:
-    """How many cases a part of the data had at first, and has as the review stands."""
+    """How many cases a part of the data had at first, how many of those have left it, and its size now."""
 
     name: str
     before: int
+    left: int
     after: int
 
 

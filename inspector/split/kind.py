@@ -209,7 +209,9 @@ class SplitKind(Kind[SplitState, SplitChange]):
         before, after = (
             partition_sizes(split, each.partition).tolist() for each in (outcome.first, outcome.state)
         )
-        return list(map(SizeChange, split.partitions, before, after))
+        first = outcome.first.partition
+        left = partition_sizes(split, first[first != outcome.state.partition]).tolist()
+        return list(map(SizeChange, split.partitions, before, left, after))
 
     def has_dataset(self, outcome: Outcome[SplitState]) -> bool:
         from inspector.split.applying.source import is_from_files

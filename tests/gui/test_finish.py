@@ -36,7 +36,7 @@ def test_one_dialog_says_what_will_change_and_writes_everything(user, source, tm
     user.click("step-finish")
     dialog = user.dialog
     assert user.window.strip.current is Step.FINISH
-    assert ["train", "−1"] in [[dialog.sizes.text(row, column) for column in (0, 3)] for row in range(2)]
+    assert ["train", "−1"] in [[dialog.sizes.text(row, column) for column in (0, 2)] for row in range(2)]
     user.click(dialog.data.folder)
     for refused in (source / "inside", dialog.trail.target, ""):
         user.type(refused)
