@@ -52,7 +52,7 @@ def test_the_main_example_of_the_readme_does_what_it_says(tmp_path, monkeypatch)
     lines = re.findall(r"(?m)^packaging/run (\w.*?) +#", (ROOT / "README.md").read_text("utf-8"))
     results = [run(*shlex.split(line)) for line in lines]
     assert [result.exit_code for result in results] == [1, 0, 0, 0]
-    assert "test: 12 cases, 4 in mixed" in results[0].stdout
+    assert "Leaks: 4 of 12 test texts leak" in results[0].stdout
     assert "6 cases excluded from train" in results[1].stdout
     assert "No leak found" in results[3].stdout
 
