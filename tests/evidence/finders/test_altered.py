@@ -11,6 +11,8 @@ from inspector.base.arrays import leads
 from inspector.base.models import ModelError
 from inspector.evidence.finders.altered import proposals, search
 from inspector.evidence.finders.altered.overlaying import aligned, aligning_turn
+from inspector.evidence.finders.altered.view import View
+from inspector.evidence.finders.fingerprint import fingerprint
 from inspector.evidence.finders.links import as_links
 from tests.evidence.finders.changes import (
     CHANGES,
@@ -125,6 +127,13 @@ def test_any_number_of_watermarked_copies_are_all_linked_to_each_other(count):
     rng = random.Random(0)
     found = scanned(jpegs([scene(0), *(watermarked(scene(0), rng) for _ in range(count)), scene(1)]))
     assert linked(found) == set(combinations(range(count + 1), 2))
+
+
+def test_a_page_is_trimmed_alike_in_every_copy():
+    """If it were not, the copy's layout would differ, and the pair would not be proposed."""
+    pages = [page(seed) for seed in range(8)]
+    shapes = {View(fingerprint(each).thumbnail).grey.shape for each in jpegs(pages)}
+    assert np.ptp(list(shapes), axis=0).max() <= 1
 
 
 def test_a_cropped_page_is_found():

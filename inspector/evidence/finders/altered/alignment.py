@@ -38,7 +38,7 @@ def map_by_patch(first: View, second: View) -> Array | None:
     This serves tiny, blurred and squashed pictures, as long as both show mostly the same.
     """
     places, maps = _patch_grids()
-    patches = cv2.remap(second.coarse, places, None, cv2.INTER_LINEAR).reshape(len(maps), -1)  # type: ignore[call-overload]
+    patches = cv2.remap(second.coarse, places, None, cv2.INTER_LINEAR).reshape(len(maps), -1)
     windows = sliding_window_view(first.coarse, (_PATCH, _PATCH))
     correlations = _unit(windows.reshape(-1, _PATCH**2)) @ _unit(patches).T
     window, best = divmod(int(correlations.argmax()), len(maps))
@@ -46,7 +46,7 @@ def map_by_patch(first: View, second: View) -> Array | None:
         return None
     top, left = divmod(window, len(windows))
     coarse = maps[best] @ shift(-left, -top)
-    return resizing(second.coarse, second.grey) @ coarse @ resizing(first.grey, first.coarse)
+    return np.asarray(resizing(second.coarse, second.grey) @ coarse @ resizing(first.grey, first.coarse))
 
 
 @cache

@@ -74,8 +74,10 @@ class View:
             inner = grey[top + 2 : top + height - 2, left + 2 : left + width - 2]
             margin = _ground(inner) if inner.size else None
             if margin and abs(margin.grey - self.ground.grey) > _PADDING_TOLERANCE:
-                outline = _content_outline(inner, margin) + np.array([left + 2, top + 2], np.int32)
-                left, top, width, height = cv2.boundingRect(outline)
+                within = _content_outline(inner, margin)
+                if cv2.contourArea(within) < 0.9 * inner.size:
+                    outline = within + np.array([left + 2, top + 2], np.int32)
+                    left, top, width, height = cv2.boundingRect(outline)
         self.whole, self.origin = grey, (left, top)
         self._box = slice(top, top + height), slice(left, left + width)
         self._is_padded = cv2.contourArea(outline) < 0.97 * (width - 1) * (height - 1)
