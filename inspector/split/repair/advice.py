@@ -59,7 +59,7 @@ def advised_lines(state: SplitState, outcome: Plan | NoPlan, progress: Progress 
     if best is None or best is outcome:
         return [
             problem,
-            f"No other strategy keeps more. To draw a new split, use {command('split')}.",
+            f"No other strategy keeps more. To divide the data afresh, use {command('split')}.",
             "",
             *lines,
         ]

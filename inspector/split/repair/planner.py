@@ -85,7 +85,7 @@ def _remedy(problem: Problem) -> str:
     is_locked[state.split.cases_of(problem.options.locked)] = True
     if (is_locked & state.components.mixed[state.components.lead]).any():
         return "Unlock the cases on one side of the leak, or revoke a link that is wrong."
-    return f"Revoke a link that is wrong, or draw a new split with {command('split')}."
+    return f"Revoke a link that is wrong, or divide the data afresh with {command('split')}."
 
 
 def _solve(problem: Problem) -> Solution | Obstacle:
