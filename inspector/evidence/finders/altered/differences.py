@@ -76,7 +76,7 @@ def _is_watermark(spot: Array, solid_area: int) -> bool:
     is_line = length >= 2.5 * thickness and width >= height / 2 and thickness <= _MAX_TEXT * min(spot.shape)
     reach = min(left + width, spot.shape[1] - left), min(top + height, spot.shape[0] - top)
     is_in_corner = reach[0] <= _CORNER * spot.shape[1] and reach[1] <= _CORNER * spot.shape[0]
-    is_lettered = len(places) >= 0.35 * length * thickness and solid_area < 0.7 * len(places)
+    is_lettered = len(places) >= 0.35 * length * thickness and solid_area < 0.55 * len(places)
     return (is_line and is_lettered) or is_in_corner
 
 
