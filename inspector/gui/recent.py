@@ -60,7 +60,7 @@ class RecentTable(Table):
     chosen = Signal(object)  # a ReviewHeading or a Path
 
     def __init__(self, empty: str) -> None:
-        columns = [Column("Name", 180), Column("Verdict", 280), Column("Progress", 170), Column("When", 120)]
+        columns = [Column("Name", 160), Column("Verdict", 390), Column("Progress", 150), Column("When", 120)]
         super().__init__("Recent reviews and files", [*columns, Column("Folder")], empty)
         self._entries: list[ReviewHeading | Path] = []
         self._visits: dict[str, Visit] = {}
@@ -85,7 +85,9 @@ class RecentTable(Table):
             # A window that was killed has stored its events, but not how it left the review.
             is_current = visit is not None and visit.events == entry.events
             progress = f"{visit.progress if visit and is_current else 'Under way'}, {entry.reviewer}"
-        verdict = Cell(visit.verdict, icon=icon(*SIGNS[visit.status])) if visit and is_current else ""
+        verdict = Cell("")
+        if visit and is_current:
+            verdict = Cell(visit.verdict, icon=icon(*SIGNS[visit.status]), tip=visit.verdict)
         return [name, verdict, progress, Cell(when, Ink.MUTED), Cell(_folder(path, visit), Ink.MUTED)]
 
 

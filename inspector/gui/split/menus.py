@@ -46,7 +46,7 @@ def repair_actions(page: "SplitPage") -> list[Action]:
     with_files = partial(Action, enabled=lambda: session.state.split.paths is not None)
     return [
         # With no leak left, there may still be duplicates to exclude.
-        at_rest("repair", "Compare repairs…", REVIEW, compare, ["Ctrl+R"], "auto-fix", starts_group=True),
+        at_rest("repair", "Repair…", REVIEW, compare, ["Ctrl+R"], "auto-fix", starts_group=True),
         planning("default-repair", "Preview the default repair", REVIEW, plan, ["A"], "swap-horizontal"),
         previewing(
             "apply", "Apply the plan", REVIEW, lambda: bar.apply(page.reason), ["Ctrl+Return", "A"], "check"

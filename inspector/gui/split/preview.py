@@ -90,6 +90,8 @@ class PreviewBar(QFrame):
         elif outcome.before is self._session.state:
             self.preview, plan = outcome, outcome.plan
             title = STRATEGIES[plan.options.strategy].title
+            if plan.options.tolerance:
+                title += f" to within {counted(plan.options.tolerance, 'case')}"
             headline = f"{title}: the plan {plan.headline}. This is a preview; nothing is changed yet."
             details = [*plan.warnings, *plan.frozen_lines, *_largest_loss(plan), plan.proof]
             self.headline.setText(headline)
@@ -105,4 +107,6 @@ def _largest_loss(plan: Plan) -> list[str]:
     if (code := plan.hardest_hit) is None:
         return []
     name, size = shown(plan.partitions[code], 30), counted(plan.sizes_before[code], "case")
+    if plan.swaps(code):
+        return [f"It swaps {plan.lost(code):,} of the {size} of {name} for others."]
     return [f"It takes {plan.lost(code):,} of the {size} out of {name}."]

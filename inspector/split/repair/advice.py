@@ -22,6 +22,12 @@ class Recommendation:
     plan: Plan
     reason: str  # one sentence
 
+    @property
+    def text(self) -> str:
+        """The reason, and the catch if the plan leaves little to evaluate on."""
+        catch = [f"But t{warning[1:]}" for warning in self.plan.few_groups[:1]]
+        return " ".join([self.reason, *catch])
+
 
 def recommend(outcomes: Iterable[Plan | NoPlan]) -> Recommendation | None:
     """The plan to lead with, among these and their nearest plans. None if there is no plan to choose.
@@ -84,6 +90,7 @@ def _offer(best: Plan, asked: RepairOptions) -> list[str]:
     )
     return [
         f"The plan that keeps most is {wanted.strategy}: it {best.headline}, for the sizes {sizes}.",
+        *best.few_groups,
         f"To get it, use {command('repair')} with {wanted.mentions()}",
     ]
 

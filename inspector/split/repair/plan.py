@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inspector.base.arrays import Indices
+from inspector.base.arrays import Indices, distinct
 from inspector.base.spelling import option
 from inspector.base.words import counted, listed, quoted, shown
-from inspector.data.names import rank_of
+from inspector.data.names import Rank, rank_of
 from inspector.split.edits.actions import assign
 from inspector.split.edits.change import SplitChange
 from inspector.split.edits.decisions import EXCLUDED
@@ -16,8 +16,10 @@ from inspector.split.repair.options import KEEP_TEST, RepairOptions
 from inspector.split.repair.problem import Problem, Solution, evaluation_partitions, frozen_partitions
 from inspector.split.state import SplitState
 from inspector.split.summary import label_counts, partition_sizes
+from inspector.split.verdict.headline import case_noun
 
 NOTABLE_PERCENT = 10
+_FEW_GROUPS = 10
 _MAX_LINES = 20
 
 
@@ -58,6 +60,7 @@ class Plan:
     optimal: bool
     bound: int | None  # no plan under these options changes fewer cases; None where nothing is minimised
     warnings: tuple[str, ...]
+    few_groups: tuple[str, ...]  # those of the warnings that advice must repeat, the test set's first
     frozen: tuple[str, ...]
     evaluation: tuple[str, ...]  # the test sets by their names or, where there is none, the validation sets
     benchmarks: tuple[str, ...]
@@ -73,6 +76,10 @@ class Plan:
 
     def gained(self, partition: int) -> int:
         return self.sizes[partition] - self.sizes_before[partition] + self.lost(partition)
+
+    def swaps(self, partition: int) -> bool:
+        """Whether cases leave it, and at least as many enter."""
+        return 0 < self.lost(partition) <= self.gained(partition)
 
     @property
     def hardest_hit(self) -> int | None:
@@ -189,7 +196,12 @@ def plan_of(problem: Problem, solution: Solution) -> Plan:
     moved_out, dropped = (partition_sizes(state.split, state.partition[changed[how]]) for how in (~out, out))
     before, sizes = (_whole_sizes(state, column) for column in (state.partition, after))
     labels_before, labels = (label_counts(state, column) for column in (state.partition, after))
-    warnings = [*_size_warnings(state, before, sizes), *_label_warnings(state, labels_before, labels, sizes)]
+    few_groups = _group_warnings(state, after) if len(changed) else []
+    warnings = [
+        *few_groups,
+        *_size_warnings(state, before, sizes),
+        *_label_warnings(state, labels_before, labels, sizes),
+    ]
     if deduped.held:
         warnings.append(f"{deduped.held:,} locked or protected cases stay, though they duplicate each other.")
     return Plan(
@@ -211,6 +223,7 @@ def plan_of(problem: Problem, solution: Solution) -> Plan:
         optimal=solution.settled and solution.bound == for_leaks,
         bound=solution.bound,
         warnings=tuple(_cut(warnings)),
+        few_groups=tuple(few_groups),
         frozen=frozen_partitions(state.split, problem.options),
         evaluation=evaluation_partitions(state.split),
     )
@@ -231,6 +244,24 @@ def _whole_sizes(state: SplitState, partition: Indices) -> Indices:
     against = state.split.metadata.against
     unlisted = [against.unlisted(name) if against else 0 for name in state.split.partitions]
     return partition_sizes(state.split, partition) + np.array(unlisted, np.int64)
+
+
+def _group_warnings(state: SplitState, after: Indices) -> list[str]:
+    """A score rests on the number of unrelated groups that it is measured on, which a size can hide."""
+    split, lead, warnings = state.split, state.components.lead, []
+    ranks = [rank_of(name, split.metadata.benchmarks) for name in split.partitions]
+    for code in sorted(range(len(ranks)), key=ranks.__getitem__, reverse=True):
+        if ranks[code] is Rank.TRAINING:
+            break
+        leads = lead[after == code]
+        size, groups, had = len(leads), len(distinct(leads)), len(distinct(lead[state.partition == code]))
+        has_halved, are_few = 2 * groups <= had, groups < _FEW_GROUPS and 2 * groups <= size
+        if groups < size and (has_halved or are_few):
+            cases = f"{shown(split.partitions[code], 30)} {case_noun(split.paths, split.metadata)}"
+            left = f"only {groups:,} unrelated groups" if groups > 1 else "a single group of related ones"
+            fall = f", down from {had:,}" if had > groups else ""
+            warnings.append(f"The {counted(size, cases)} would be {left}{fall}.")
+    return warnings
 
 
 def _size_warnings(state: SplitState, before: Indices, after: Indices) -> list[str]:

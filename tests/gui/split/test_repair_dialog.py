@@ -9,11 +9,13 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
+from inspector.gui.split.repair import wording
 from inspector.gui.split.repair.form import FREEZE, PROTECT
 from inspector.review.kind import Edit
 from inspector.split.edits import actions
 from inspector.split.repair.solver import best_by
 from tests.split.oracle import document_of
+from tests.split.repair.test_advice import patients, photos
 from tests.support import real_data, run, write_json
 
 pytestmark = pytest.mark.slow
@@ -110,10 +112,25 @@ def test_without_a_plan_the_reason_is_told_and_the_nearest_can_be_chosen(user, o
     assert 'The component of "A" has 5 cases' in dialog.text.text()
     assert not dialog.confirm.isEnabled()
     assert not plans
+    assert len(set(cells(dialog, 0))) == dialog.table.count
     user.click("Select the nearest plan")
     assert dialog.table.selected_rows().tolist() == [3]
     user.click("Preview")
     assert plans[0].options.flags() == ["--strategy", "keep-sizes", "--tolerance", "2"]
+
+
+def test_a_swap_is_no_loss_and_the_advice_tells_how_few_groups_are_left(opened):
+    dialog = opened(photos(8, 4))
+    assert ("swaps 6 of" in dialog.heading.text(), cells(dialog, LOSS)[2]) == (True, "swaps 6 of 8 in test")
+    assert wording.cells(dialog.selected, False)[LOSS].colour is None
+    assert all("only 2 unrelated groups" in each.text() for each in (dialog.advice, dialog.warnings))
+    assert "Check step" in cells(dialog, LOSS)[-1]
+
+
+def test_the_recommended_plan_is_not_coloured_as_an_error(opened):
+    dialog = opened(patients(12, 4))
+    colours = [wording.cells(dialog.selected, each)[LOSS].colour for each in (True, False)]
+    assert (colours[0], colours[1] is None, dialog.heading.property("tone") or "") == (None, False, "")
 
 
 def test_a_nearest_plan_that_is_another_strategys_is_listed_once(user, opened):

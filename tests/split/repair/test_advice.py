@@ -55,3 +55,25 @@ def test_unlocking_is_a_remedy_only_where_a_leaking_case_is_locked(locked):
         state_of(document_of({"train": "A", "test": "B"}, ["A B"])), RepairOptions(locked=locked)
     )
     assert ("unlock" in " ".join(outcome.lines()).lower()) == bool(locked)
+
+
+def photos(count, copies):
+    """Test has one copy of each photo, so keeping its size fills it with all the copies of a few."""
+    members = [[f"p{photo}-{copy}" for copy in range(copies)] for photo in range(count)]
+    train, test = [case for cases in members for case in cases[1:]], [cases[0] for cases in members]
+    return grouped({"train": " ".join(train), "test": " ".join(test)}, *map(" ".join, members))
+
+
+@pytest.mark.parametrize(("count", "left"), [(48, "only 12 unrelated groups"), (4, "a single group")])
+def test_a_test_set_of_few_groups_is_warned_of_wherever_the_plan_is_offered(tmp_path, count, left):
+    found, path = recommended(photos(count, 4)), write_json(tmp_path / "s.json", photos(count, 4))
+    assert found.plan.sizes == found.plan.sizes_before
+    (warning,) = found.plan.warnings
+    assert (f"{count} test cases" in warning, left in warning, left in found.text) == (True, True, True)
+    assert warning in run("repair", path, "--dry-run").stdout
+    asked = run("repair", path, "--dry-run", "--strategy", "keep-sizes")
+    assert warning in asked.stdout + asked.stderr
+
+
+def test_a_test_set_that_keeps_its_groups_is_not_warned_of():
+    assert recommended(patients(12, 4)).plan.few_groups == ()

@@ -31,10 +31,12 @@ class Chart(QWidget):
         super().__init__()
         self._rows: list[tuple[Entry, Plan]] = []
         self._selected: Entry | None = None
+        self._recommended: Entry | None = None
         self.setAccessibleName("Cases of each partition under each plan")
         self.setMinimumHeight(_LEGEND + _HEAD + 3 * _MIN_ROW)
 
-    def show_entries(self, entries: Sequence[Entry], selected: Entry) -> None:
+    def show_entries(self, entries: Sequence[Entry], selected: Entry, recommended: Entry | None) -> None:
+        self._recommended = recommended
         self._rows, self._selected = [(entry, entry.plan) for entry in entries if entry.plan], selected
         spoken = [
             f"{title(entry)}: "
@@ -110,7 +112,7 @@ class Chart(QWidget):
         name = shown(first.partitions[at]) + f", {before:,} now" * is_wide
         _write(painter, QRectF(left + 14, _LEGEND, width - 6, 18), name, bold=True)
         scale = (width - _GAP * is_wide) / max(1, *(before + plan.gained(at) for _, plan in self._rows))
-        for number, (_, plan) in enumerate(self._rows):
+        for number, (entry, plan) in enumerate(self._rows):
             middle, lost, gained = self.row_rect(number).center().y(), plan.lost(at), plan.gained(at)
             x = left
             counts = before - lost, plan.moved_out[at], plan.dropped[at], gained
@@ -119,13 +121,14 @@ class Chart(QWidget):
                     length = max(count * scale, 2)  # one case in a million is still seen
                     _fill(painter, QRectF(x, middle + 3, length, 10), ink, 1)
                     x += length
-            text, notable = QRectF(left, middle - 15, width, 16), is_notable(plan, at)
+            text = QRectF(left, middle - 15, width, 16)
+            notable = entry is not self._recommended and is_notable(plan, at)
             ink = Ink.WRONG if notable else Ink.TEXT if lost or gained else Ink.MUTED
             if is_wide:
                 text.adjust(0, 0, -_GAP, 0)
                 after = _write(painter, text, f"{plan.sizes[at]:,} after", Ink.MUTED, _RIGHT)
                 parts = [f"loses {lost:,}"] * bool(lost) + [f"gains {gained:,}"] * bool(gained)
-                words = ", ".join(parts) or "untouched"
+                words = f"swaps {lost:,}" if lost == gained > 0 else ", ".join(parts) or "untouched"
                 _write(painter, text.adjusted(0, 0, -after - 6, 0), words, ink, bold=notable)
             else:
                 parts = [f"\N{MINUS SIGN}{_short(lost)}"] * bool(lost) + [f"+{_short(gained)}"] * bool(gained)

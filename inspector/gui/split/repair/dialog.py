@@ -81,7 +81,7 @@ class RepairDialog(Dialog):
         account = QScrollArea()
         account.setAccessibleName("About the selected plan")
         account.setWidgetResizable(True)
-        account.setWidget(panel(column(self.text, self.warnings, None, spacing=3)))
+        account.setWidget(panel(column(self.warnings, self.text, None, spacing=3)))
         account.setMinimumHeight(40)
         advice = panel(row(self.advice), "notice")
         advice.setContentsMargins(12, 5, 12, 5)
@@ -134,7 +134,7 @@ class RepairDialog(Dialog):
             self.advice.setText("Comparing the plans…" if None in outcomes else "No plan fits these options.")
             return
         so_far = " so far" * (None in outcomes and found.plan.options.strategy != KEEP_TEST)
-        self.advice.setText(f"Recommended{so_far}: {wording.title(self.recommended)}. {found.reason}")
+        self.advice.setText(f"Recommended{so_far}: {wording.title(self.recommended)}. {found.text}")
         if not self._is_chosen:
             self._key = self.recommended.key
 
@@ -166,9 +166,10 @@ class RepairDialog(Dialog):
         entry, nearest = self.selected, self._nearest_entry()
         if self.table.selected_rows().tolist() != [self.entries.index(entry)]:
             self.table.select([self.entries.index(entry)])
-        self.chart.show_entries(self.entries, entry)
+        self.chart.show_entries(self.entries, entry, self.recommended)
         heading, text = wording.account(entry)
-        is_costly = entry.plan is not None and wording.is_notable(entry.plan, entry.plan.hardest_hit)
+        plan = None if entry is self.recommended else entry.plan
+        is_costly = plan is not None and wording.is_notable(plan, plan.hardest_hit)
         self.heading.setText(heading)
         set_look(self.heading, tone=WRONG if is_costly else "")
         self.text.setText(text)

@@ -1,17 +1,18 @@
 """A compared plan in words: its name, its row of the table, and its description."""
 
 from inspector.base.errors import InputError
+from inspector.base.spelling import command
 from inspector.base.words import counted, listed, quoted, shown
 from inspector.drawing.palette import Ink
 from inspector.gui.split.repair.comparison import Entry
 from inspector.gui.table import Cell, Column
 from inspector.gui.theme import icon
-from inspector.split.repair.options import RepairOptions
+from inspector.split.repair.options import KEEP_SIZES, RepairOptions
 from inspector.split.repair.plan import NOTABLE_PERCENT, NoPlan, Plan
 from inspector.split.repair.planner import STRATEGIES
 
 COLUMNS = [
-    Column("Strategy", 150),
+    Column("Strategy", 164),
     Column("Moved", 68, numeric=True),
     Column("Excluded", 72, numeric=True),
     Column("Largest loss"),
@@ -25,8 +26,13 @@ _MAX_SIZES = 3
 
 
 def title(entry: Entry) -> str:
+    """A nearest plan stands beside its strategy's own row, so it has another name."""
     options = entry.options
-    return STRATEGIES[options.strategy].title if options.into is None else f"Into {shown(options.into, 30)}"
+    name = STRATEGIES[options.strategy].title if options.into is None else f"Into {shown(options.into, 30)}"
+    if not entry.is_nearest:
+        return name
+    is_wider = options.strategy == KEEP_SIZES and options.tolerance > entry.asked.tolerance
+    return "Closest sizes" if is_wider else f"{name}, eased"
 
 
 def concession(asked: RepairOptions, eased: RepairOptions) -> str:
@@ -49,11 +55,15 @@ def cells(entry: Entry, is_recommended: bool) -> list[Cell | str]:
         name = Cell(name.text, icon=icon("star", Ink.PRIMARY), tip=f"{name.text} is recommended.")
     if isinstance(outcome, Plan):
         counts = [Cell(f"{n:,}", None if n else Ink.MUTED) for n in (outcome.moved, outcome.excluded)]
-        return [name, *counts, *(cell(outcome) for cell in (_loss, _sizes, _labels, _proof, _warnings))]
+        others = (cell(outcome) for cell in (_sizes, _labels, _proof, _warnings))
+        return [name, *counts, _loss(outcome, is_recommended), *others]
     if outcome is None:
         status = Cell("Planning…", Ink.MUTED, icon("timer-sand"))
     elif isinstance(outcome, NoPlan):
-        status = Cell(f"{outcome.headline}. {_way_out(outcome)}", Ink.MUTED, icon("cancel", Ink.WRONG))
+        way_out = (
+            f"The Check step has {command('split')}." if _needs_new_split(outcome) else _way_out(outcome)
+        )
+        status = Cell(f"{outcome.headline}. {way_out}", Ink.MUTED, icon("cancel", Ink.WRONG))
     else:
         status = Cell(str(outcome), Ink.WRONG, icon("alert-circle", Ink.WRONG))
     return [name._replace(colour=Ink.MUTED), "", "", status, "", "", "", ""]
@@ -73,36 +83,48 @@ def account(entry: Entry) -> tuple[str, str]:
     heading = f"{title(entry)}: {outcome.headline}"
     if (hit := outcome.hardest_hit) is not None:
         size, name = outcome.sizes_before[hit], quoted(outcome.partitions[hit], 30)
-        heading += f", and takes {outcome.lost(hit):,} of the {counted(size, 'case')} of {name} away"
+        part = f"{outcome.lost(hit):,} of the {counted(size, 'case')} of {name}"
+        heading += f", and swaps {part} for others" if outcome.swaps(hit) else f", and takes {part} away"
     shift = f" The label that shifts most: {outcome.label_shift}." if outcome.label_shift else ""
     return heading, " ".join(
         [purpose, *outcome.frozen_lines, *outcome.evaluation_lines[:2], outcome.proof]
     ) + shift
 
 
+def _needs_new_split(outcome: NoPlan) -> bool:
+    return outcome.nearest is None and command("split") in outcome.remedy
+
+
 def _way_out(outcome: NoPlan) -> str:
+    if _needs_new_split(outcome):
+        return f"{outcome.remedy} That button is in the Check step, under “More options”."
     if outcome.nearest is None:
         return outcome.remedy
     return f"Nearest: {concession(outcome.options, outcome.nearest.options)}."
 
 
 def is_notable(plan: Plan, partition: int | None) -> bool:
-    return (
-        partition is not None and plan.lost(partition) * 100 > plan.sizes_before[partition] * NOTABLE_PERCENT
-    )
+    """Whether the partition ends up much smaller. Cases that are swapped for others are no loss."""
+    if partition is None:
+        return False
+    before = plan.sizes_before[partition]
+    return (before - plan.sizes[partition]) * 100 > before * NOTABLE_PERCENT
 
 
-def _loss(plan: Plan) -> Cell:
+def _loss(plan: Plan, is_recommended: bool) -> Cell:
     hit = plan.hardest_hit
     if hit is None:
         return Cell("none", Ink.MUTED)
     lost, size, name = plan.lost(hit), plan.sizes_before[hit], plan.partitions[hit]
+    if plan.swaps(hit):
+        tip = f"{lost:,} leave {quoted(name)}, and {plan.gained(hit):,} enter."
+        return Cell(f"swaps {lost:,} of {size:,} in {name}", tip=tip)
     cell = Cell(
         f"{lost:,} of {size:,} in {name}", tip=f"{quoted(name)} loses {lost / size:.2%} of its cases."
     )
     return (
         cell._replace(colour=Ink.WRONG, icon=icon("alert-circle", Ink.WRONG))
-        if is_notable(plan, hit)
+        if is_notable(plan, hit) and not is_recommended
         else cell
     )
 
