@@ -115,7 +115,7 @@ class Leaks:
             holding = np.bincount(ties.tie[found[ties.case]], minlength=len(ties)) > 0
             fits &= found | self._members(crosses & holding)
         best, rows = np.full(len(fits), -np.inf), crosses[ties.tie]
-        np.maximum.at(best, ties.case[rows], ties.strength[ties.tie[rows]])
+        np.maximum.at(best, ties.case[rows], ties.pair_strength[ties.tie[rows]])
         cases = np.flatnonzero(fits)
         cases = cases[np.lexsort([state.index.lead[cases], ~self._members(crosses)[cases], -best[cases]])]
         is_open, progress = leaks[cases], wanted.progress
@@ -130,8 +130,8 @@ class Leaks:
         matches = np.union1d(copies, ties.at_first.copies(one))
         tie = self._best_ties(case, matches)
         is_linked = np.isin(matches, copies)
-        strength = np.where(tie == NONE, -np.inf, ties.strength[tie])
-        order = np.lexsort([-strength, tie == NONE, ~is_linked])
+        strength = np.where(tie == NONE, -np.inf, ties.pair_strength[tie])
+        order = np.lexsort([self._breadth(tie), -strength, tie == NONE, ~is_linked])
         matches, tie, is_linked = matches[order], tie[order], is_linked[order]
         # Twins share a tile, unless only some of them are still linked.
         keys = ties.twin[matches].astype(np.int64) * 2 + is_linked
@@ -149,11 +149,15 @@ class Leaks:
         rows = ties.rows_of_ties(ties.tie[own])
         rows = rows[np.isin(ties.case[rows], matches)]
         is_cut = ties.is_cut[rows] | np.isin(ties.tie[rows], ties.tie[own[ties.is_cut[own]]])
-        rows = rows[np.lexsort([-ties.strength[ties.tie[rows]], is_cut])]
+        rows = rows[np.lexsort([self._breadth(ties.tie[rows]), -ties.pair_strength[ties.tie[rows]], is_cut])]
         tied, first = np.unique(ties.case[rows], return_index=True)
         best = np.full(len(matches), NONE)
         best[np.searchsorted(matches, tied)] = ties.tie[rows[first]]
         return best
+
+    def _breadth(self, tie: Indices) -> Indices:
+        """Among ties without a score, a small group says more about a pair than a large one."""
+        return np.where(self.ties.pair_strength[tie] == -np.inf, self.ties.size[tie], 0)
 
     def _tile(self, case: int, cases: Indices, tie: int, is_linked: bool) -> Tile:
         now, first = self.state.partition, self.state.split.partition
@@ -174,7 +178,8 @@ class Leaks:
         return np.bincount(self.ties.case[chosen[self.ties.tie]], minlength=len(self.state.split)) > 0
 
     def _fitting_ties(self, wanted: GalleryFilter) -> Flags:
-        fits, evidence = in_range(self.ties.score, wanted), self.state.split.evidence
+        fits = in_range(np.where(self.ties.is_series, np.nan, self.ties.score), wanted)
+        evidence = self.state.split.evidence
         if wanted.source is not None and evidence is not None:
             fits &= self.ties.source == evidence.sources.code(wanted.source)
         return fits
@@ -200,7 +205,10 @@ def describe_tie(ties: Ties, tie: int) -> tuple[str, str]:
         return "indirect", "It matches another case of the row's partition, which is linked to the row's own."
     source, score = ties.source_of(tie), ties.score[tie]
     if ties.likeness[tie] == Likeness.RELATED:
-        return f"same {source or 'group'}", f"They share {ties.shared_value(tie)}."
+        return ties.in_common(tie), f"They share {ties.shared_value(tie)}."
+    if ties.is_series[tie]:
+        series = f"a series of {ties.size[tie]:,} pictures, each of which is like another"
+        return "same series", f"Both are in {series}. This pair has no score of its own."
     if ties.origin[tie] == NONE:
         return "declared", "A reviewer declared this link."
     if ties.likeness[tie] == Likeness.IDENTICAL:

@@ -19,6 +19,8 @@ from inspector.split.judging.directions import score_direction
 from inspector.split.model import membership_keys, memberships
 from inspector.split.state import SplitState
 
+_PICTURE_FINDER = "altered"
+
 
 @dataclass(frozen=True, eq=False)
 class Ties:
@@ -97,6 +99,28 @@ class Ties:
         return self._joined(self.case[rows], self.tie[rows])
 
     @cached_property
+    def size(self) -> Indices:
+        """For each tie: how many different cases it has. Twins count once."""
+        count = len(self.state.split)
+        members = distinct(self.tie.astype(np.int64) * count + self.twin[self.case])
+        return np.bincount(members // count, minlength=len(self))
+
+    @cached_property
+    def is_series(self) -> Flags:
+        """For each tie: the finder chained many pictures into a group, whose score of 1 is no pair's own."""
+        evidence = self.state.split.evidence
+        names = () if evidence is None else evidence.sources.names
+        of_pictures = np.array([*(source_name(name) == _PICTURE_FINDER for name in names), False])
+        is_whole = self.likeness == Likeness.SAME_TO_A_FINDER
+        is_series: Flags = of_pictures[self.source] & is_whole & (self.size > 2)
+        return is_series
+
+    @cached_property
+    def pair_strength(self) -> Floats:
+        """As `strength`, but only where it holds for each pair of members."""
+        return np.where(self.is_series, -np.inf, self.strength)
+
+    @cached_property
     def now(self) -> "Islands":
         return self._islands(self.stands, self.state.partition)
 
@@ -115,6 +139,19 @@ class Ties:
         is_pattern = any(source in each.values_of("group-from") for each in metadata.imports)
         is_pattern |= name != source and all(column.name != name for column in metadata.columns)
         return "" if is_pattern else shown(name, 40)
+
+    def in_common(self, tie: int) -> str:
+        """What a group's members have in common, in two words, such as `same video`."""
+        if source := self.source_of(tie):
+            return f"same {source}"
+        metadata, source = self.state.split.metadata, source_name(self._source(tie))
+        accepted = (each.accept for each in metadata.suspects if suspected.source_of(each.name) == source)
+        options = dict(next(accepted, ()))
+        if "group-from" in options or any(
+            source in each.values_of("group-from") for each in metadata.imports
+        ):
+            return "named alike"
+        return f"same {shown(options.get('as-group', 'group'), 40)}"
 
     def shared_value(self, tie: int) -> str:
         """What the members of a group have in common, such as `lesion_id HAM_0000118`."""

@@ -49,6 +49,7 @@ def test_texts_open_on_the_gallery_with_their_differences_marked(user, gallery):
     assert (user.page.shows_graph, listed(user)) == (False, ["c2", "a3", "b2", "p2"])
     pieces = gallery.view.content(gallery.view.row(2), OWN).pieces
     assert "".join(piece for piece, differs in pieces if differs).strip() == "<b>old</b>"
+    assert gallery.sidebar.legend.isVisible()
 
 
 def test_bare_ids_open_on_the_graph(user, tmp_path):
@@ -73,8 +74,10 @@ def test_a_review_by_keyboard_is_a_trail_that_verifies(user, gallery, tmp_path):
 
 def test_rows_are_ticked_and_decided_by_mouse_as_one_event(user, gallery):
     view = gallery.view
-    user.click(view.viewport(), tick_place(strip(view, 2)).center())
+    for number in 0, 2:
+        user.click(view.viewport(), tick_place(strip(view, number)).center())
     user.click("not-duplicate")
+    assert "Mark as not duplicates" in [each.text() for each in user.dialog.findChildren(QPushButton)]
     user.answer("Other questions")
     assert (events(user), listed(user)) == (["revoke"], ["a3", "p2"])
     user.click("select-all")
@@ -83,6 +86,28 @@ def test_rows_are_ticked_and_decided_by_mouse_as_one_event(user, gallery):
     user.click(gallery.sidebar.progress.buttons[1])
     assert len(listed(user)) == 4
     assert not user.page.commands["exclude-copies"].isEnabled()
+
+
+def test_the_row_with_the_cursor_is_not_ticked_and_gives_way_to_a_tick(user, gallery):
+    view = gallery.view
+
+    def after_ticking(*numbers):
+        for number in numbers:
+            user.click(view.viewport(), tick_place(strip(view, number)).center())
+        return [
+            number for number in range(view.count) if view.is_ticked(number)
+        ], view.selected_rows().tolist()
+
+    assert after_ticking() == ([], [0])
+    assert after_ticking(1) == ([1], [1])
+    assert after_ticking(2, 1) == ([2], [2])
+    assert after_ticking(2) == ([], [2])
+    assert after_ticking(1) == ([1], [1])
+    user.press("Esc")
+    assert after_ticking() == ([], [1])
+    after_ticking(2)
+    user.click("not-duplicate")
+    assert listed(user) == ["c2", "a3", "p2"]
 
 
 def test_one_match_of_many_is_reached_picked_and_decided(user, tmp_path):

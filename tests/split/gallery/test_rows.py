@@ -144,3 +144,22 @@ def test_a_fixed_row_shows_what_became_of_its_matches():
 )
 def test_rows_are_filtered_and_the_closest_come_first(wanted, rows):
     assert listed(state_of(document()), **wanted) == rows
+
+
+def test_a_series_of_pictures_lends_no_score_to_a_pair_and_scored_pairs_come_first():
+    series = {"source": "altered", "score": 1.0, "group": "altered: 1"}
+    evidence = [series] * 3 + [{"source": "altered", "score": score} for score in (0.85, 0.9)]
+    made = document_of(
+        {"train": "a b c d", "test": "t"}, ["a b", "a c", "a t", "c t", "d t"], link_evidence=evidence
+    )
+    scan = document()["inspector"]["scan"]
+    finder = scan["finders"][1] | {"name": "altered", "source": "altered"}
+    state = state_of(made | {"inspector": document()["inspector"] | {"scan": scan | {"finders": [finder]}}})
+    row = Leaks(state).row(int(named(state, "t")[0]))
+    assert [(state.split.id(tile.cases[0]), tile.evidence) for tile in row.tiles] == [
+        ("d", "score 0.90"),
+        ("c", "score 0.85"),
+        ("a", "same series"),
+        ("b", "same series"),
+    ]
+    assert listed(state, min_score=0.95) == []

@@ -31,10 +31,10 @@ class RowEdits:
         if case is not None and tile is not None:
             self._edit(partial(decisions.reject_tile, case=case, matches=tile.cases, reason=_DIFFERENT))
         else:
-            self._with_reason(decisions.reject_rows, "have no duplicate", "Revoke their links", _DIFFERENT)
+            self._with_reason(decisions.reject_rows, "not duplicates", "Mark as not duplicates", _DIFFERENT)
 
     def declare(self) -> None:
-        self._with_reason(decisions.link_near_misses, "are duplicates", "Declare the links", _ALIKE)
+        self._with_reason(decisions.link_near_misses, "duplicates", "Declare the links", _ALIKE)
 
     def _with_reason(self, decide: _Decision, claim: str, confirm: str, usual: str) -> None:
         """One row has been seen, which is reason enough. For several, the reviewer says why."""
@@ -46,7 +46,7 @@ class RowEdits:
         if len(cases) == 1:
             given(usual)
         else:
-            self._session.ask_reason(f"{counted(len(cases), 'row')} {claim}", confirm, given)
+            self._session.ask_reason(f"Mark {counted(len(cases), 'row')} as {claim}?", confirm, given)
 
     def _edit(self, make: Callable[[SplitState], Edit[SplitChange]]) -> None:
         """After an edit of one whole row, the next row is selected at once, so that quick keys work."""

@@ -76,13 +76,13 @@ class RowPainter:
         self._painter, self._state, self._shape = painter, state, shape
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
 
-    def strip(self, strip: QRect, is_selected: bool, is_current: bool) -> None:
+    def strip(self, strip: QRect, is_selected: bool, is_ticked: bool, is_current: bool) -> None:
         painter = self._painter
         painter.fillRect(strip, colour(Ink.PRIMARY_SOFT, 0.55) if is_selected else colour(Ink.SURFACE))
         painter.fillRect(0, strip.bottom(), strip.width(), 1, colour(Ink.BORDER))
         if is_current:
             painter.fillRect(0, strip.top(), 3, strip.height() - 1, colour(Ink.PRIMARY))
-        tick = ("checkbox-marked", Ink.PRIMARY) if is_selected else ("checkbox-blank-outline", Ink.LINK)
+        tick = ("checkbox-marked", Ink.PRIMARY) if is_ticked else ("checkbox-blank-outline", Ink.LINK)
         painter.drawPixmap(tick_place(strip), icon(*tick).pixmap(40, 40))
 
     def status(self, strip: QRect, row: Row, is_near_miss: bool) -> None:

@@ -169,7 +169,7 @@ class Gallery(QWidget):
             self.view.setFocus()
         elif self.view.picked != OWN:
             self.view.pick(OWN)
-        elif len(self.view.selected_rows()) > 1:
+        elif self.view.has_ticks:
             self.view.step(0)
         elif self.sidebar.is_narrowed:
             self.sidebar.widen()
@@ -219,6 +219,7 @@ class Gallery(QWidget):
             view.pick(picked)
         listing, near_misses = made.listing, made.near_misses
         self.sidebar.show_counts(listing, made.rows.usual_partitions(made.share))
+        self.sidebar.legend.setVisible(not made.shape.has_pictures)
         self.sidebar.show_labels(made.labels)
         self.sidebar.progress.setVisible(made.which == LEAKS)
         self.lists.setVisible(len(near_misses) > 0 or made.which == NEAR_MISSES)
@@ -258,7 +259,7 @@ class Gallery(QWidget):
 
     def _show_selection(self) -> None:
         count, tile = len(self.view.selected_rows()), self.view.picked_tile
-        text = f"{count:,} of {self.view.count:,} selected" if count > 1 else ""
+        text = f"{count:,} of {self.view.count:,} selected" if count > 1 or self.view.has_ticks else ""
         self.scope.setText("Decide on the picked match only" if tile else text)
         self._select_all.setText("Select none" if count == self.view.count > 1 else "Select all")
         self.selection_changed.emit()
@@ -267,8 +268,11 @@ class Gallery(QWidget):
         self.show_list(NEAR_MISSES if self.lists.current == LEAKS else LEAKS)
 
     def _toggle_all(self) -> None:
-        is_all = len(self.view.selected_rows()) == self.view.count > 1
-        (self.view.clearSelection if is_all else self.view.selectAll)()
+        if len(self.view.selected_rows()) == self.view.count > 1:
+            self.view.select([max(self.view.currentIndex().row(), 0)])
+        else:
+            self.view.selectAll()
+        self._show_selection()
         self.view.setFocus()
 
     def _may_decide(self, which: int) -> bool:

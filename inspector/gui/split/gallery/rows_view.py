@@ -28,7 +28,10 @@ OWN = -1  # in place of a tile's number: the row's own case
 
 
 class RowsView(Table):
-    """Left and Right pick one match of the current row. With none picked, a decision is about whole rows."""
+    """Left and Right pick one match of the current row. With none picked, a decision is about whole rows.
+
+    The selection is the ticked rows or, while none is ticked, the row with the cursor.
+    """
 
     pick_changed = Signal()
 
@@ -37,6 +40,7 @@ class RowsView(Table):
         self.cases: Indices = NO_INDICES
         self.picked, self.is_near_misses = OWN, False
         self.shape, self._state = RowShape(), state
+        self.has_ticks = False
         self._scrolled: dict[int, int] = {}  # by case: the first match in sight, where that is not the first
         self._rows: InSight[int, Row] = InSight(self, _MAX_ROWS, self._rows_arrived)
         self._contents: InSight[tuple[int, int | None], Content] = InSight(
@@ -46,6 +50,7 @@ class RowsView(Table):
         self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.selectionModel().currentRowChanged.connect(lambda: self.pick(OWN))
+        self.selectionModel().selectionChanged.connect(self._tick_if_several)
 
     @property
     def selected(self) -> Indices:
@@ -96,9 +101,21 @@ class RowsView(Table):
         self, state: SplitState, cases: Indices, row_of: Callable[[int], Row], is_edit: bool
     ) -> None:
         """After an edit, the rows in sight stay until their successors are loaded."""
-        self._state, self.cases, self._scrolled = state, cases, {}
+        self._state, self.cases, self._scrolled, self.has_ticks = state, cases, {}, False
         self._rows.load_with(row_of, keep_showing=is_edit)
         self.set_rows(len(cases), lambda number: [self._read_aloud(number)])
+        self.pick(OWN)
+
+    def is_ticked(self, number: int) -> bool:
+        return self.has_ticks and self.selectionModel().isSelected(self.model().index(number, 0))
+
+    def toggle_tick(self, number: int) -> None:
+        """The first tick replaces the cursor's row. Taking off the last one leaves the cursor on its row."""
+        flag, selection = QItemSelectionModel.SelectionFlag, self.selectionModel()
+        is_last = self.has_ticks and self.selected_rows().tolist() == [number]
+        how = flag.Toggle if self.has_ticks and not is_last else flag.ClearAndSelect
+        selection.setCurrentIndex(self.model().index(number, 0), how | flag.Rows)
+        self.has_ticks = not is_last
         self.pick(OWN)
 
     def step(self, by: int) -> None:
@@ -164,11 +181,8 @@ class RowsView(Table):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = event.position().toPoint()
         number = self.rowAt(point.y())
-        is_plain_click = event.button() == Qt.MouseButton.LeftButton and not event.modifiers()
-        if number >= 0 and point.x() < GUTTER and is_plain_click:
-            flags = QItemSelectionModel.SelectionFlag.Toggle | QItemSelectionModel.SelectionFlag.Rows
-            self.selectionModel().setCurrentIndex(self.model().index(number, 0), flags)
-            self.pick(OWN)
+        if number >= 0 and event.button() == Qt.MouseButton.LeftButton and _is_ticking(event):
+            self.toggle_tick(number)
             return
         tile, row = self._tile_at(point), self.row(number) if number >= 0 else None
         super().mousePressEvent(event)
@@ -179,11 +193,11 @@ class RowsView(Table):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         """A slip of the pointer over a tick must not replace the selection."""
-        if event.position().x() >= GUTTER:
+        if event.position().x() >= GUTTER and not _is_ticking(event):
             super().mouseMoveEvent(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if event.position().x() >= GUTTER:
+        if event.position().x() >= GUTTER and not _is_ticking(event):
             super().mouseReleaseEvent(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -200,6 +214,10 @@ class RowsView(Table):
             QToolTip.showText(event.globalPos(), tooltip(text), self)
             return True
         return super().viewportEvent(event)
+
+    def _tick_if_several(self) -> None:
+        self.has_ticks = len(self.selected_rows()) > 1
+        self.viewport().update()
 
     def _rows_arrived(self) -> None:
         self._forget_cells()
@@ -225,7 +243,7 @@ class RowsView(Table):
     def _paint_row(self, painter: RowPainter, number: int) -> None:
         strip, is_current = self._strip(number), number == self.currentIndex().row()
         is_selected = self.selectionModel().isSelected(self.model().index(number, 0))
-        painter.strip(strip, is_selected, is_current and self.hasFocus())
+        painter.strip(strip, is_selected, self.is_ticked(number), is_current and self.hasFocus())
         if (row := self.row(number)) is None:
             return
         painter.status(strip, row, self.is_near_misses)
@@ -262,6 +280,12 @@ class RowsView(Table):
     def _read_aloud(self, number: int) -> str:
         name, row = self._state.split.id(self.cases[number]), self.row(number)
         return name if row is None else f"{name}, {counted(row.tile_count, 'match', 'matches')}"
+
+
+def _is_ticking(event: QMouseEvent) -> bool:
+    if event.modifiers():
+        return event.modifiers() == Qt.KeyboardModifier.ControlModifier
+    return event.position().x() < GUTTER
 
 
 def _content(contents: Contents, key: tuple[int, int | None]) -> Content:

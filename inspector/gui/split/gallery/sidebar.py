@@ -21,6 +21,7 @@ from inspector.split.summary import LabelLeaks
 WIDTH = 262
 _EVERY_PARTITION = "Cases of every partition"
 _KEYS = "Left and Right pick one match. Return or a double click shows it at full size."
+_MARKS = "Yellow words differ. Pink words are shared."
 _LABEL_LETTERS, _MAX_SOURCES = 22, 100
 
 
@@ -52,6 +53,8 @@ class Sidebar(QFrame):
         scores.setContentsMargins(4, 0, 0, 0)
         hint = label(_KEYS, "small", wrap=True)
         hint.setIndent(4)
+        self.legend = label(_MARKS, "small", wrap=True)
+        self.legend.setIndent(4)
         self.setLayout(
             column(
                 views,
@@ -61,6 +64,7 @@ class Sidebar(QFrame):
                 *[self.source] * (len(sources) > 1),
                 *[scores] * has_scores(split),
                 (self.labels, 1) if split.labels else None,
+                self.legend,
                 hint,
                 margin=6,
                 spacing=6,
