@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QPushButton
 from inspector.base.folders import RESOURCES
 from inspector.base.pictures import NoPicture
 from inspector.drawing.palette import Ink
+from inspector.gui.recent import RecentTable
 from inspector.gui.split.gallery.painting import Thumbnail, more_place, tick_place
 from inspector.gui.split.gallery.rows_view import OWN
 from inspector.gui.theme import colour
@@ -218,3 +219,18 @@ def test_repair_selects_the_recommended_plan(user, tmp_path):
     assert user.dialog.selected.plan.excluded == 0
     user.click_row(user.dialog.table, 0)
     assert user.dialog.selected.plan.excluded == 3
+
+
+def test_repair_has_one_name_on_its_button_and_in_the_menu(user, gallery):
+    assert user.page.commands["repair"].text() in [
+        each.text() for each in user.page.findChildren(QPushButton)
+    ]
+
+
+def test_the_list_of_recent_reviews_has_room_for_a_verdict_after_several_decisions(user, gallery):
+    user.press("R")
+    user.press("Ctrl+A", "X")
+    user.click("step-open")
+    table = next(each for each in user.window.findChildren(RecentTable) if each.isVisible())
+    assert "revoked" in table.text(0, 1)
+    assert table.fontMetrics().horizontalAdvance(table.text(0, 1)) + 40 < table.columnWidth(1)

@@ -97,7 +97,7 @@ def _needs_new_split(outcome: NoPlan) -> bool:
 
 def _way_out(outcome: NoPlan) -> str:
     if _needs_new_split(outcome):
-        return f"{outcome.remedy} That button is in the Check step, under “More options”."
+        return f"{outcome.remedy} You find it in the Check step and in the Review menu."
     if outcome.nearest is None:
         return outcome.remedy
     return f"Nearest: {concession(outcome.options, outcome.nearest.options)}."
