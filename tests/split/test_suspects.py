@@ -96,6 +96,21 @@ def test_a_sample_does_not_pass_and_its_suspect_leaks_once_it_is_accepted(name):
     assert scan(folder, "--by", "exact", *report["suspects"][0]["accept"])["verdict"] == "leaks"
 
 
+@pytest.mark.parametrize(("sharing", "values"), [(2, [12]), (12, [6, 12])])
+def test_a_coarser_key_is_asked_about_only_if_it_differs_much_from_the_finer(sharing, values):
+    """The first `sharing` of 12 units are alike in pairs, and each pair has one `batch`."""
+    random = np.random.default_rng(0)
+    unit = np.arange(360) % 12
+    batch = np.where(unit < sharing, unit // 2, unit)
+    points = random.normal(size=(12, 8))[batch] + random.normal(0, 0.1, (360, 8))
+    points += random.normal(0, 0.08, (12, 8))[unit]
+    split = np.where(random.random(360) < 0.25, "test", "train")
+    frame = pl.DataFrame(points, list("abcdefgh")).with_columns(
+        first=pl.format("b{}", pl.Series(batch)), second=pl.format("u{}", pl.Series(unit)), split=split
+    )
+    assert sorted(each["values"] for each in inspector.scan(frame).report["suspects"]) == values
+
+
 def test_a_patient_in_the_dicom_headers_is_one_suspect(tmp_path):
     files = {
         f"{'test' if at % 3 else 'train'}/{at}.dcm": Sample("", at).dicom(

@@ -30,6 +30,7 @@ _MIN_ASKED, _MIN_SURPRISE = 5, 9.0  # luck gives such a result with a probabilit
 _FIRST_ASKED, _ALL_ASKED = 40, 250
 _MIN_ALTERNATIONS = 10  # of the partitions over time
 _MAX_EXAMPLES = 12
+_NEARLY_ALL = 0.8  # of a case's group
 _ANNOTATIONS = ("classes", "annotation_digest")  # the columns in which layouts describe a case's boxes
 
 
@@ -129,15 +130,21 @@ class _Search:
                         break
             if self.listed:
                 break
+        accepted = [each for each in accepted if not self._gives_way(each[0])]
         accepted.sort(key=lambda each: each[1].reach * (each[1].chance - each[1].observed))
         for key, trial in accepted:
-            shares = f"is within {trial.gap} of it" if trial.gap else "has the same value"
+            shares = f"are within {trial.gap} of each other" if trial.gap else "have the same value"
+            chance = f"only {trial.chance:.0%}" if trial.chance >= 0.01 else "under 1%"
             evidence = (
-                "A case's most similar case in another partition "
-                f"{shares} in {trial.observed:.0%} of trials, "
-                f"against {trial.chance:.1%} by chance."
+                f"Cases that are alike mostly {shares}: {trial.observed:.0%} of the closest pairs across "
+                f"partitions, but {chance} of random pairs."
             )
             yield self._suspect(key, self._links(key, trial.gap), self.rows[trial.pairs], evidence, trial.gap)
+
+    def _gives_way(self, key: Key) -> bool:
+        """Whether a finer key that is listed asks nearly the same question."""
+        finer = (other for other in self.listed if key.times is None and _is_finer(other, key))
+        return any(_share_kept(key.codes, other.codes) >= _NEARLY_ALL for other in finer)
 
     def of_finders(self) -> Iterator[Suspect]:
         for each in self.found.suspects:
@@ -284,6 +291,13 @@ def _is_finer(key: Key, other: Key) -> bool:
     """Whether each value of the key lies within one of the other's, and it has more of them."""
     has_more = len(distinct(key.codes)) > len(distinct(other.codes))
     return key.times is None and has_more and _follows_from(other.codes, key.codes)
+
+
+def _share_kept(codes: Indices, finer: Indices) -> float:
+    """The share of a case's group that is in its finer group too, on average over the cases."""
+    codes, finer = codes[codes != NONE], finer[codes != NONE]
+    kept = np.bincount(finer + 1)[finer + 1] * (finer != NONE)
+    return float(np.mean(kept / np.bincount(codes)[codes]))
 
 
 def _follows_from(codes: Indices, others: Indices) -> bool:
