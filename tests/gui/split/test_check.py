@@ -209,3 +209,26 @@ def test_an_unsplit_table_opens_on_its_first_split(user, tmp_path):
     assert [event.action for event in read_export(tmp_path / "trail").trail.events][1:3] == ["answer", "draw"]
     user.click("Check it")
     assert "20 in test" in user.window.check.reading.sizes.text()
+
+
+def test_the_question_that_has_the_keyboard_is_wholly_in_view(user, tmp_path):
+    rows = [f"v{n},{n % 7},{n % 9},{n % 11},{n % 13},{'train' if n % 4 else 'test'}" for n in range(80)]
+    (tmp_path / "t.csv").write_text("\n".join(["id,patient,speaker,video,lesion,split", *rows]))
+    check = check_of(user, tmp_path / "t.csv")
+
+    def asked():
+        return [each for each in check.cards if each.isAncestorOf(QApplication.focusWidget())]
+
+    def is_in_view():
+        return all(each.visibleRegion().boundingRect().height() >= each.height() - 1 for each in asked())
+
+    user.press("Return")
+    assert asked() == check.cards[:1]
+    user.qtbot.waitUntil(is_in_view)
+    assert check.cards[-1].visibleRegion().isEmpty()
+    reached = set()
+    for key in ["Tab"] * 16 + ["Shift+Tab"] * 16:
+        user.press(key)
+        reached.update(asked())
+        assert is_in_view()
+    assert reached == set(check.cards)

@@ -5,9 +5,9 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
+from PySide6.QtGui import QFocusEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
 
 from inspector.base.verdict import Status
 from inspector.base.words import counted, shown
@@ -50,6 +50,9 @@ from inspector.split.check_step.requests import (
     with_value,
 )
 from inspector.split.dealing.draw import Draw
+
+_TABS = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason
+_LAYOUT_DELAY = 30  # milliseconds
 
 
 class CheckPage(CheckStep):
@@ -139,6 +142,13 @@ class CheckPage(CheckStep):
         asked = (each.buttons[0] for each in self.cards if each.buttons)
         ready = (each for each in (self.go_on, self.again) if each.isEnabled() and not each.isHidden())
         next(asked, next(ready, self.reading.samples)).setFocus()
+        QTimer.singleShot(_LAYOUT_DELAY, self, self._show_focused_card)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        # A click must not scroll, or the button would move away from under the pointer.
+        if isinstance(event, QFocusEvent) and event.gotFocus() and event.reason() in _TABS:
+            self._show_focused_card()
+        return super().eventFilter(watched, event)
 
     def shut(self) -> None:
         for worker in self.findChildren(Worker):
@@ -213,6 +223,8 @@ class CheckPage(CheckStep):
         self.cards = [each for each in above if isinstance(each, QuestionCard)]
         replace_parts(self._above, above)
         replace_parts(self._below, list(ask.is_it_split()))
+        for control in self._questions_shown():
+            control.installEventFilter(self)
         self.new_split.setVisible(self.finishes_itself)
         if self.finishes_itself and checking.checked and checking.standing:
             self.new_split.show_state(checking.checked, checking.standing.state)
@@ -300,10 +312,18 @@ class CheckPage(CheckStep):
 
     def _scroll_to(self, widget: QWidget) -> None:
         """Scroll once the layout has made room for the widget."""
-        QTimer.singleShot(30, self, lambda: self._side.ensureWidgetVisible(widget))
+        QTimer.singleShot(_LAYOUT_DELAY, self, lambda: self._side.ensureWidgetVisible(widget))
+
+    def _show_focused_card(self) -> None:
+        """Bring the whole card into view, so that Return never answers a hidden question."""
+        for each in filter(self._has_focus, self._side.findChildren(QuestionCard)):
+            top = each.mapTo(self._side.widget() or self, QPoint()).y()
+            for edge in (top + each.height(), top):
+                self._side.ensureVisible(0, edge, 0, 0)
 
     def _has_focus(self, part: QWidget) -> bool:
-        return part.isAncestorOf(QApplication.focusWidget() or self)
+        """Also while a dialog or another program is in front."""
+        return part.isAncestorOf(self.window().focusWidget() or self)
 
 
 def _stopped(reviewer: str, time: datetime) -> str:
