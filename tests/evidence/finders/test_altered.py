@@ -10,6 +10,7 @@ from PIL import Image, ImageDraw, ImageEnhance
 from inspector.base.arrays import leads
 from inspector.base.models import ModelError
 from inspector.evidence.finders.altered import proposals, search
+from inspector.evidence.finders.altered.cached_work import CachedWork
 from inspector.evidence.finders.altered.overlaying import aligned, aligning_turn
 from inspector.evidence.finders.altered.view import View
 from inspector.evidence.finders.fingerprint import fingerprint
@@ -235,3 +236,11 @@ def test_a_second_scan_takes_features_and_scores_from_the_cache(monkeypatch):
     monkeypatch.setattr(search, "compare", None)
     monkeypatch.setattr(proposals.ResNet, "features", None)
     assert (as_links(scanned(files)).rows(), len(first)) == (first, 11)
+
+
+def test_the_progress_counts_the_pairs_of_all_rounds():
+    thumbnails = [encoded(scene(seed).resize((64, 48)), "JPEG") for seed in range(4)]
+    comparing, stages = search.Search(thumbnails, 0.8, CachedWork(thumbnails, 0, 1)), []
+    for pairs in ([[0, 1], [0, 2]], [[0, 3]], [[1, 2]]):
+        comparing._compare(np.array(pairs), lambda stage, fraction: stages.append(stage))
+    assert [int(stage.split()[-2]) for stage in stages] == [0, 2, 3]

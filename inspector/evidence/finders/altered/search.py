@@ -9,6 +9,7 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from inspector.base.arrays import NO_PAIRS, Flags, Floats, Indices, distinct_pairs, leads, pair_keys
 from inspector.base.progress import Progress, part_of_job
+from inspector.base.words import counted
 from inspector.evidence.finders.altered.cached_work import CachedWork
 from inspector.evidence.finders.altered.comparison import compare
 from inspector.evidence.finders.altered.view import View
@@ -111,7 +112,12 @@ class Search:
         def comparisons(batch: list[list[int]]) -> list[bytes]:
             return [np.array(tuple(compare(*map(self._view, pair))), _RESULT).tobytes() for pair in batch]
 
-        results = self._work.map(comparisons, pairs, 2, _STAGE, progress)
+        def counting(stage: str, fraction: float | None = None, /) -> None:
+            """Each round may lead to another, so there is a count and no total."""
+            done = len(self.pairs) + round((fraction or 0) * len(pairs))
+            progress(f"{stage}: {counted(done, 'pair')}", fraction)
+
+        results = self._work.map(comparisons, pairs, 2, _STAGE, counting)
         self.pairs = np.vstack([self.pairs, pairs])
         self._results = np.concatenate([self._results, np.frombuffer(b"".join(results), _RESULT)])
         return True
