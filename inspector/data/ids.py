@@ -30,7 +30,7 @@ def numbered_ids(sources: pl.Series) -> CaseIds:
     ids = sources + "/" + _ordinals(sources).cast(pl.String)
     text = (
         f"Rows are named by their number, such as {quoted(ids[0])}. "
-        f"If a column holds ids, give {option('id')}."
+        f"If a column names them, choose it with {option('id')}."
     )
     return CaseIds(ids, (Note(text),))
 

@@ -45,7 +45,7 @@ from inspector.review.options import ApplyOptions
 
 _DATA = "A copy in its own layout, with your decisions carried out. Your files are only read."
 _TRAIL = "A report to read and pass on, and the record of who decided what, which anyone can verify."
-_ROW, _MAX_ROWS = 24, 4
+_ROW, _MAX_ROWS, _MAX_DECISIONS = 24, 4, 4
 
 
 class FinishDialog(WritingDialog):
@@ -61,11 +61,12 @@ class FinishDialog(WritingDialog):
         self._reads_source = self._has_dataset and review.kind.reads_source
         self._told: list[str] = []
         self._report: Path | None = None
+        self._just_exported: Path | None = None
         self.verdict, self.remark = label(role="strong", wrap=True), label(role="small", wrap=True)
         self._banner = panel(column(self.verdict, self.remark, margin=10, spacing=2), "notice")
         numbers = [Column(title, 62, numeric=True) for title in ("Before", "Leave", "Enter", "After")]
         self.sizes = Table("Sizes before and after", [Column("What will change"), *numbers])
-        self.decisions = Table("Decisions", [Column("Your decisions")], "None yet, so nothing changes.")
+        self.decisions = label(wrap=True)
         self.data = Destination("Corrected data set", _DATA, review.name, "corrected")
         title = CONTROLS["export"] if self._has_dataset else "Corrected data, trail and report"
         self.trail = Destination(title, _TRAIL, review.name, "reviewed")
@@ -109,6 +110,10 @@ class FinishDialog(WritingDialog):
             settings.remember("export_folder", str(folder.parent))
         self.start(work, self._show_failure)
 
+    def stop(self) -> None:
+        super().stop()
+        self._show_trail_choice()
+
     def _arrange(self) -> None:
         form = QFormLayout()
         if self._reads_source:
@@ -122,11 +127,11 @@ class FinishDialog(WritingDialog):
             form.addRow("", self.link)
         self.more = Fold("More options", form)
         self.more.toggled.connect(self.fit)
-        for table in (self.sizes, self.decisions):
-            table.verticalHeader().setDefaultSectionSize(_ROW)
-            table.setSelectionMode(Table.SelectionMode.NoSelection)
-        self._sizes_card = card(self.sizes, margin=4)
-        changes = row((self._sizes_card, 5), (card(self.decisions, margin=4), 4))
+        self.sizes.verticalHeader().setDefaultSectionSize(_ROW)
+        self.sizes.setSelectionMode(Table.SelectionMode.NoSelection)
+        self._sizes_card = card(self.sizes, None, margin=4)
+        decisions = card(label("Your decisions", "small"), self.decisions, None, margin=12, spacing=6)
+        changes = row((self._sizes_card, 5), (decisions, 4))
         self.lay_out(self._banner, changes, self.data, self.trail, self.more)
         self.data.setVisible(self._has_dataset)
 
@@ -136,7 +141,7 @@ class FinishDialog(WritingDialog):
 
     def _show_review(self) -> None:
         review = self._session.review
-        verdict, standing = review.verdict, review.trail.standing
+        verdict = review.verdict
         warning = "" if verdict.passes else " The report will say so on top."
         self.verdict.setText(sentence(verdict.text) + warning)
         set_look(self._banner, tone=GOOD if verdict.passes else WARN)
@@ -146,10 +151,31 @@ class FinishDialog(WritingDialog):
         sizes = review.kind.size_changes(review.outcome)
         self.sizes.set_rows(len(sizes), lambda at: _size_cells(sizes[at]))
         self._sizes_card.setVisible(bool(sizes))
-        self.decisions.set_rows(len(standing), lambda at: [review.trail.events[standing[at]].summary])
-        for table in (self.sizes, self.decisions):
-            table.setFixedHeight(32 + _ROW * min(max(len(sizes), len(standing), 2), _MAX_ROWS))
+        self.sizes.setFixedHeight(32 + _ROW * min(max(len(sizes), 2), _MAX_ROWS))
+        self.decisions.setText("\n".join(self._decision_lines()) or "None yet, so nothing changes.")
+        if not self.is_done:
+            self.name_confirm("Write" if verdict.passes else "Write anyway")
+        self._show_trail_choice()
+
+    def _decision_lines(self) -> list[str]:
+        review = self._session.review
+        standing = review.trail.standing
+        summaries = (review.trail.events[at].summary for at in standing[-_MAX_DECISIONS:])
+        lines = [f"• {review.kind.in_reviewers_words(review.state, each)}" for each in summaries]
+        if (earlier := len(standing) - len(lines)) > 0:
+            lines.append(f"History also lists {counted(earlier, 'earlier decision')}.")
+        return lines
+
+    def _show_trail_choice(self) -> None:
+        """The choices stand still during a write. If it ends halfway, only the rest is left to write."""
+        if self.is_writing or not self.is_open:
+            return
         export = self._export
+        if (written := self._just_exported) is not None:
+            self.trail.propose(written.parent)
+            if export is not None:  # the review may not list it yet
+                self._just_exported = None
+                self.trail.wanted.setChecked(False)
         if export is None:
             self.trail.wanted.setChecked(True)
         else:
@@ -157,8 +183,6 @@ class FinishDialog(WritingDialog):
                 f"They are already in {shown(str(export), 300)}. Tick this for another copy."
             )
         self.trail.wanted.setEnabled(export is not None)
-        if not self.is_done:
-            self.name_confirm("Write" if verdict.passes else "Write anyway")
         self._check()
 
     def _dataset_request(self, folder: Path) -> ApplyRequest:
@@ -221,16 +245,15 @@ class FinishDialog(WritingDialog):
         proof = (
             ""
             if written.signature_files
-            else "To prove later that it is unchanged, keep its head, a checksum, elsewhere."
+            else "To prove later that it is unchanged, keep its checksum (the head) elsewhere."
         )
         offers = [
             ("Open report", lambda: self.show_path(report)),
-            ("Copy head", lambda: QGuiApplication.clipboard().setText(written.head)),
+            ("Copy checksum", lambda: QGuiApplication.clipboard().setText(written.head)),
         ]
         self._tell("The trail and the report are written", [told, *written.notes, unsaved], proof, offers)
-        if self.is_open:
-            self.trail.propose(request.folder.parent)
-            self.trail.wanted.setChecked(bool(unsaved))
+        self._just_exported = request.folder
+        self._show_trail_choice()
 
     def _show_dataset(self, applied: AppliedData) -> None:
         offers = [("Open folder", lambda: self.show_path(applied.folder))]

@@ -1,5 +1,7 @@
 """The trail of the open review: who, when, what, why."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QFrame
 
 from inspector.base.words import counted
@@ -17,8 +19,10 @@ _MAX_ORIGINS = 10
 class History(QFrame):
     """One line with the latest event, which opens into the whole trail."""
 
-    def __init__(self) -> None:
+    def __init__(self, reworded: Callable[[str], str]) -> None:
+        """`reworded` puts the summary of an event in the reviewer's words."""
         super().__init__()
+        self._reworded = reworded
         self.setProperty("role", "card")
         self.latest, self.progress = Line(role="muted"), label(role="strong")
         self.table = Table("History", _COLUMNS, "Every decision is saved at once, and listed here.")
@@ -48,7 +52,8 @@ class History(QFrame):
             self.latest.setText("No decisions yet. The original is never changed.")
         else:
             why = f": {last.reason}" if last.reason else ""
-            self.latest.setText(f"{last.summary}{why}  ·  {counted(len(trail.events), 'event')} saved")
+            saved = counted(len(trail.events), "event")
+            self.latest.setText(f"{self._reworded(last.summary)}{why}  ·  {saved} saved")
 
     def _cells(self, row: int) -> list[Cell]:
         event = self._trail.events[-1 - row]
@@ -63,6 +68,6 @@ class History(QFrame):
             Cell(str(event.seq), Ink.MUTED, tip=event.hash),
             Cell(f"{event.time.astimezone():%Y-%m-%d %H:%M}", Ink.MUTED),
             Cell(event.reviewer, ink, tip="\n".join([event.reviewer, *origins])),
-            Cell(event.summary + (" (undone)" if is_undone else ""), ink),
+            Cell(self._reworded(event.summary) + (" (undone)" if is_undone else ""), ink),
             Cell(" ".join(" ".join([event.reason, *origins]).split()), ink),
         ]

@@ -58,7 +58,7 @@ class Page(QWidget, Generic[S, C]):
 
     def __init__(self, session: Session[S, C]) -> None:
         super().__init__()
-        self.session, self.history = session, History()
+        self.session, self.history = session, History(self._reworded)
         self.commands = Actions(self, session.notice.clear_error)
         session.page = self
         self.headline, self.detail = Line(role="title"), Line(role="muted")
@@ -107,7 +107,7 @@ class Page(QWidget, Generic[S, C]):
 
     def show_basis(self, basis: str, doubts: Sequence[str]) -> None:
         """The line shows the first reason to doubt the verdict, or else its basis. More shows them all."""
-        self._about_verdict = [*doubts, basis]
+        self._about_verdict = [*doubts, self._reworded(basis)]
         count = f"{len(doubts):,} doubts. " if len(doubts) > 1 else ""
         self.basis.setText(count + self._about_verdict[0])
         set_look(self.basis, tone=WARN if doubts else "")
@@ -187,6 +187,10 @@ class Page(QWidget, Generic[S, C]):
             Action("carry", "Carry decisions from an export…", REVIEW, carry, icon="transfer-right"),
             Action("history", "History", VIEW, history.toggle, ["H"], "history", checked=history.is_open),
         ]
+
+    def _reworded(self, text: str) -> str:
+        review = self.session.review
+        return review.kind.in_reviewers_words(review.state, text)
 
     def _refresh_commands(self) -> None:
         self.commands.refresh()

@@ -33,7 +33,9 @@ class Welcome(QWidget):
         super().__init__()
         logo = QLabel()
         logo.setPixmap(application_icon().pixmap(52, 52))
-        promise = label("See what is wrong in your evaluation data, fix it, and hand on the trail.", "muted")
+        promise = label(
+            "See what is wrong in your evaluation data, fix it, and keep a record of each fix.", "muted"
+        )
         title = row(logo, column(label("Graph Inspector", "title"), promise, spacing=0), None, spacing=14)
         self.main_button = actions.button("open-folder", "primary")
         self.main_button.setProperty("large", True)

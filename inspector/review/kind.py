@@ -304,6 +304,10 @@ class Kind(ABC, Generic[S, C]):
         """A sentence for each file of a data set that is not as it was reviewed."""
         raise refusal("", "The export holds all of its data.", "Leave it out.", option("data"))
 
+    def in_reviewers_words(self, state: S, text: str) -> str:
+        """An event's summary or a verdict's basis as the window shows it, without names made for options."""
+        return text
+
     def size_changes(self, outcome: Outcome[S]) -> Sequence[SizeChange]:
         return ()
 

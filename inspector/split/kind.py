@@ -62,6 +62,7 @@ from inspector.split.scoring.predictions import PREDICTIONS_FOLDER, attached_pre
 from inspector.split.scoring.score import LeakScore, leak_score
 from inspector.split.state import SplitState
 from inspector.split.summary import partition_sizes, summarise
+from inspector.split.suspects import in_reviewers_words
 
 SPLIT_FILE, CSV_FILE, PARQUET_FILE = "split.json", "split.csv", "split.parquet"
 FILE_LIST, SCORE_FILE = "files.json", "score.json"
@@ -203,6 +204,9 @@ class SplitKind(Kind[SplitState, SplitChange]):
         return changed or (
             source_differences(outcome, folder, progress) if split.metadata.version > 2 else []
         )
+
+    def in_reviewers_words(self, state: SplitState, text: str) -> str:
+        return in_reviewers_words(text, state.suspects)
 
     def size_changes(self, outcome: Outcome[SplitState]) -> Sequence[SizeChange]:
         split = outcome.state.split

@@ -112,3 +112,23 @@ def test_every_kind_has_every_step(user, kind):
     assert (user.page.isVisible(), user.dialog.data.isVisible()) == (True, kind == "degree")
     user.press("Esc")
     assert (strip.current, user.window.size().toTuple()) == (Step.REVIEW, (1280, 720))
+
+
+def test_the_choices_stand_still_during_the_write(user, source):
+    user.click("step-finish")
+    dialog, changes = user.dialog, []
+    dialog.trail.edited.connect(lambda: changes.append(dialog.is_writing))
+    user.click(dialog.confirm)
+    assert (dialog.is_done, any(changes)) == (True, False)
+    user.click("Copy checksum")
+    assert QGuiApplication.clipboard().text() == user.page.session.review.trail.last.hash
+
+
+def test_after_half_a_write_only_the_data_set_is_left(user, source, tmp_path):
+    user.click("step-finish")
+    (source / "test/cat/new.jpg").touch()
+    user.click(user.dialog.confirm)
+    assert ((tmp_path / "set-reviewed").is_dir(), user.dialog.trail.target) == (True, None)
+    (source / "test/cat/new.jpg").unlink()
+    user.click(user.dialog.confirm)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["data", "set-corrected", "set-reviewed"]

@@ -105,7 +105,7 @@ def test_every_name_that_a_message_gives_is_written_on_a_control(user, tmp_path)
         ),
         (f"and 3 more; {option('json')} lists them all.", "and 3 more."),
         (f"It is signed. Add {option('signers', 'a.b')} to check. Go on.", "It is signed. Go on."),
-        (f"Add {option('not-yet-known')}. Then give {option('id')}.", "Then give “Id”."),
+        (f"Add {option('not-yet-known')}. Then give {option('id')}.", "Then give “Id column”."),
         ("A file named --force stays text.", "A file named --force stays text."),
     ],
 )

@@ -31,7 +31,6 @@ from inspector.split.component_list import Show
 from inspector.split.duplicates import label_conflicts
 from inspector.split.edits.change import SplitChange
 from inspector.split.judging.viewing import CaseReader, has_contents
-from inspector.split.model import LIMITS_OF_THE_CHECK
 from inspector.split.scenes.overview import draw_overview
 from inspector.split.state import SplitState
 from inspector.split.summary import SplitSummary, partition_sizes, summarise
@@ -269,13 +268,14 @@ class SplitPage(Page[SplitState, SplitChange]):
         state = self.session.state
         cases = counted(sum(summary.sizes), summary.share.noun)
         facts = [shown(self.session.review.name, 50), cases + summary.decisions]
-        facts += [LIMITS_OF_THE_CHECK] * (not summary.mixed)
         doubts = [*summary.assessment.hole_texts, *state.split.metadata.warnings]
         headline, tone = summary.headline, WRONG if summary.mixed else WARN if doubts else GOOD
         if self.is_previewing:
             headline, tone = f"After the plan: {headline[0].lower()}{headline[1:]}", ""
         self.show_verdict(headline, "  ·  ".join(facts), tone)
-        self.show_basis(summary.assessment.basis, doubts)
+        # It leads the line, whose end may be cut.
+        caveat = "" if summary.mixed else "A pass is no proof of independence. "
+        self.show_basis(caveat + summary.assessment.basis, doubts)
         self.show_questions(len(summary.assessment.holes))
         is_next = bool(summary.mixed)
         if (self._repair.property("role") == "primary") != is_next:

@@ -31,10 +31,10 @@ _FIXED: Mapping[str, Mapping[str | None, str]] = {
 }
 # Typed, with a semicolon between several. Each has an example.
 _TYPED = {
-    "gap": "10m",
+    "gap": "30s, 10m, 2h or 7d",
     "group-from": r"(\w+)_frame",
-    "not-group": "a suspect's name",
-    "as-group": "a suspect's name",
+    "not-group": "a column, such as site",
+    "as-group": "backdrop (of pictures)",
     "missing": "unknown; n/a",
     "ignore": "notes/*; *.bak",
     "file": "train=a/*.csv; test=b.csv",

@@ -24,7 +24,7 @@ _FILE_ROLES = {
     FileRole.CONTENT: "Read as cases",
     FileRole.COMPANION: "Go with their case",
     FileRole.INDEX: "List the cases",
-    FileRole.INERT: "Hold no case",
+    FileRole.INERT: "Not data",
     FileRole.UNEXPLAINED: "Not read",
 }
 _WAITING = (
