@@ -46,11 +46,12 @@ def strip(view, number):
     return view.visualRect(view.model().index(number, 0))
 
 
-def test_texts_open_on_the_gallery_with_their_differences_marked(user, gallery):
+def test_texts_open_on_the_gallery_with_their_differences_marked(user, gallery, qtbot):
     assert (user.page.shows_graph, listed(user)) == (False, ["c2", "a3", "b2", "p2"])
+    qtbot.waitUntil(lambda: gallery.view.content(gallery.view.row(2), OWN) is not None)
     pieces = gallery.view.content(gallery.view.row(2), OWN).pieces
     assert "".join(piece for piece, differs in pieces if differs).strip() == "<b>old</b>"
-    assert gallery.sidebar.legend.isVisible()
+    assert all(name in gallery.sidebar.hint.text().lower() for name in ("yellow", "pink"))
 
 
 def test_bare_ids_open_on_the_graph(user, tmp_path):

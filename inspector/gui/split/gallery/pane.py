@@ -219,7 +219,7 @@ class Gallery(QWidget):
             view.pick(picked)
         listing, near_misses = made.listing, made.near_misses
         self.sidebar.show_counts(listing, made.rows.usual_partitions(made.share))
-        self.sidebar.legend.setVisible(not made.shape.has_pictures)
+        self.sidebar.show_hint(made.shape.has_pictures)
         self.sidebar.show_labels(made.labels)
         self.sidebar.progress.setVisible(made.which == LEAKS)
         self.lists.setVisible(len(near_misses) > 0 or made.which == NEAR_MISSES)

@@ -21,7 +21,7 @@ from inspector.split.summary import LabelLeaks
 WIDTH = 262
 _EVERY_PARTITION = "Cases of every partition"
 _KEYS = "Left and Right pick one match. Return or a double click shows it at full size."
-_MARKS = "Yellow words differ. Pink words are shared."
+_MARKS = "Yellow words differ; pink are shared. Left and Right pick one match."
 _LABEL_LETTERS, _MAX_SOURCES = 22, 100
 
 
@@ -51,10 +51,8 @@ class Sidebar(QFrame):
         self.labels.verticalHeader().setDefaultSectionSize(28)
         scores = row(label("Score", "muted"), self.min_score, label("to", "muted"), self.max_score, spacing=6)
         scores.setContentsMargins(4, 0, 0, 0)
-        hint = label(_KEYS, "small", wrap=True)
-        hint.setIndent(4)
-        self.legend = label(_MARKS, "small", wrap=True)
-        self.legend.setIndent(4)
+        self.hint = label(_KEYS, "small", wrap=True)
+        self.hint.setIndent(4)
         self.setLayout(
             column(
                 views,
@@ -64,8 +62,7 @@ class Sidebar(QFrame):
                 *[self.source] * (len(sources) > 1),
                 *[scores] * has_scores(split),
                 (self.labels, 1) if split.labels else None,
-                self.legend,
-                hint,
+                self.hint,
                 margin=6,
                 spacing=6,
             )
@@ -101,6 +98,10 @@ class Sidebar(QFrame):
             box.clear()
         self.source.setCurrentIndex(0)
         self.changed.emit()
+
+    def show_hint(self, has_pictures: bool) -> None:
+        """Either hint has two lines, since a third would not fit a small screen during a preview."""
+        self.hint.setText(_KEYS if has_pictures else _MARKS)
 
     def show_counts(self, listing: Listing, usual: tuple[int, ...]) -> None:
         """`usual` are the partitions that are listed while none is chosen."""
