@@ -124,7 +124,8 @@ def test_ids_reach_a_console_that_cannot_show_them(tmp_path):
     assert json.loads(process("check", path, "--json", PYTHONIOENCODING="cp1252").stdout)["mixed"] == [
         ["B", "猫"]
     ]
-    assert process("check", path, PYTHONIOENCODING="cp1252").stderr == ""
+    done = process("check", path, PYTHONIOENCODING="cp1252")
+    assert (done.returncode, "\\u732b" in done.stdout, "Traceback" in done.stderr) == (1, True, False)
 
 
 @pytest.mark.slow

@@ -54,12 +54,21 @@ def families(rng, letters, count, lengths=(0, 2, 4, 7, 12, 30, 90)):
     return texts
 
 
+def test_versions_that_are_partly_taken_for_a_template_are_a_suspect():
+    texts = families(random.Random("devanagari0.7"), SCRIPTS["devanagari"], 150, (0, 2, 4, 7, 12, 90))
+    texts = [each for each in texts if trigrams(each)]
+    found = scanned(columns={"t": texts}, text=("t",), by=("text",), thresholds={"text": 0.7})
+    suspected = {case for suspect in found.suspects for group in suspect.groups for case in group.tolist()}
+    assert all(suspected & set(pair) for pair in set(brute_force(texts, 0.7)) - linked(found))
+
+
 @pytest.mark.parametrize("script", SCRIPTS)
 @pytest.mark.parametrize("threshold", [0.1, 0.5, 0.7, 0.8, 0.9, 1])
 def test_the_pairs_and_scores_are_those_of_brute_force(script, threshold, monkeypatch):
     runs = text.runs
     monkeypatch.setattr(text, "runs", lambda costs, most: runs(costs, 20_000))  # several blocks
-    lengths = (0, 2, 4, 7, 12, 18 if script == "tiny" else 90)  # its long texts would share templates
+    # Long texts of many short words would share templates, which are set aside before this finder runs.
+    lengths = (0, 2, 4, 7, 12, {"tiny": 18, "devanagari": 30}.get(script, 90))
     texts = families(random.Random(f"{script}{threshold}"), SCRIPTS[script], 150, lengths)
     texts = [each for each in texts if trigrams(each)]
     found = scanned(columns={"t": texts}, text=("t",), by=("text",), thresholds={"text": threshold})

@@ -52,7 +52,7 @@ def test_the_example_shows_its_planted_faults_and_no_other():
     assert {(finding["index"], finding["severity"], finding["code"]) for finding in found} == {
         (2, "error", "edge-not-drawn"),
         (5, "error", "arrowhead-wrong"),
-        (7, "warning", "edge-through-node"),
+        (7, "note", "edge-through-node"),  # wherever that edge ends, it leaves the node asked about
     }
 
 

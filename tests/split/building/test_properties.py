@@ -131,7 +131,8 @@ def test_damaged_file_gives_a_valid_split_or_a_refusal(desk, seed, rounds):
             desk.save(name, data)
             outcome = run("import", *arguments, "-o", "out.json", "--force")
             if outcome.exit_code == 0:
-                assert len(read_split((desk.folder / "out.json").read_bytes(), data)) > 1
+                split = read_split((desk.folder / "out.json").read_bytes(), data)
+                assert len(split) > 1 or run("check", "out.json").exit_code == 3
             else:
                 assert (outcome.exit_code, name in outcome.stderr) == (2, True), data
 

@@ -72,7 +72,14 @@ def test_its_sources_still_give_the_sample_of_version_2(desk):
         "--group patient --links similar.csv --score hamming --max-score 4 --drop-unknown --searched test"
     )
     document = desk.imports("cases.parquet", *options.split()).document
-    assert document["inspector"]["imports"][0].pop("dataset") == {"layout": "table", "name": "cases.parquet"}
+    assert document["inspector"]["imports"][0].pop("dataset") == {
+        "layout": "table",
+        "name": "cases.parquet",
+        "is_file": True,
+    }
+    assert document["inspector"].pop("inventory")["files"]["content"]["count"] == 1
+    assert document["inspector"]["version"] == 3
+    document["inspector"]["version"] = 2
     assert document["inspector"]["coverage"].pop("scanned") == []
     assert document == json.loads(SAMPLE_2.read_bytes())
 

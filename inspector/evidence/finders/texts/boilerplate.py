@@ -103,7 +103,9 @@ def without_templates(wordings: pl.Series, cases: int) -> Templates:
     is_passage &= members > _FEW_HOLDERS
     is_hidden = ((pl.col("own") == "") & ~pl.col("is_whole")).any().over("family")
     is_stripped = ~pl.col("is_whole")
-    suspects = split.filter(is_stripped.any().over("family") & (are_versions | is_passage | is_hidden))
+    is_divided = pl.col("is_whole").any().over("family")  # some look like versions, and others do not
+    is_doubtful = are_versions | is_passage | is_hidden | is_divided
+    suspects = split.filter(is_stripped.any().over("family") & is_doubtful)
     stripped = split.filter(is_stripped)
     had_one = np.zeros(len(wordings), bool)
     had_one[stripped["wording"].to_numpy()] = True
