@@ -61,7 +61,7 @@ from inspector.split.scenes.overview import draw_overview
 from inspector.split.scoring.predictions import PREDICTIONS_FOLDER, attached_predictions, read_predictions
 from inspector.split.scoring.score import LeakScore, leak_score
 from inspector.split.state import SplitState
-from inspector.split.summary import partition_sizes, summarise
+from inspector.split.summary import partition_sizes, summarise, whole_sizes
 from inspector.split.suspects import in_reviewers_words
 
 SPLIT_FILE, CSV_FILE, PARQUET_FILE = "split.json", "split.csv", "split.parquet"
@@ -211,7 +211,7 @@ class SplitKind(Kind[SplitState, SplitChange]):
     def size_changes(self, outcome: Outcome[SplitState]) -> Sequence[SizeChange]:
         split = outcome.state.split
         before, after = (
-            partition_sizes(split, each.partition).tolist() for each in (outcome.first, outcome.state)
+            whole_sizes(split, each.partition).tolist() for each in (outcome.first, outcome.state)
         )
         first = outcome.first.partition
         left = partition_sizes(split, first[first != outcome.state.partition]).tolist()

@@ -79,7 +79,7 @@ def summarise(state: SplitState) -> SplitSummary:
     split, components, decisions = state.split, state.components, state.decisions
     excluded = int(np.count_nonzero(state.partition == EXCLUDED))
     is_leaked = components.mixed.take(components.lead)
-    sizes = tuple(partition_sizes(split, state.partition).tolist())
+    sizes = tuple(whole_sizes(split, state.partition).tolist())
     affected = tuple(partition_sizes(split, np.compress(is_leaked, state.partition)).tolist())
     return SplitSummary(
         components=int(np.count_nonzero(components.size)),
@@ -103,6 +103,13 @@ def summarise(state: SplitState) -> SplitSummary:
 def partition_sizes(split: Split, partition: Indices) -> Indices:
     """The cases in each partition, for the whole `partition` column or a part of it."""
     return np.bincount(partition + 1, minlength=len(split.partitions) + 1)[1:]
+
+
+def whole_sizes(split: Split, partition: Indices) -> Indices:
+    """The same with those documents of a corpus that have no hit, and so are no cases."""
+    against = split.metadata.against
+    unlisted = [against.unlisted(name) if against else 0 for name in split.partitions]
+    return partition_sizes(split, partition) + np.array(unlisted, np.int64)
 
 
 def label_counts(state: SplitState, partition: Indices) -> Indices:

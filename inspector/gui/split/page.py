@@ -33,7 +33,7 @@ from inspector.split.edits.change import SplitChange
 from inspector.split.judging.viewing import CaseReader, has_contents
 from inspector.split.scenes.overview import draw_overview
 from inspector.split.state import SplitState
-from inspector.split.summary import SplitSummary, partition_sizes, summarise
+from inspector.split.summary import SplitSummary, summarise, whole_sizes
 
 GALLERY, GRAPH = range(2)
 _BEFORE_THE_FIRST = -1
@@ -54,7 +54,7 @@ class SplitPage(Page[SplitState, SplitChange]):
         self._is_paused = False
         self._reader: CaseReader | None = None
         self._trail = session.review.trail
-        self._original_sizes = tuple(partition_sizes(split, split.partition).tolist())
+        self._original_sizes = tuple(whole_sizes(split, split.partition).tolist())
 
         self.bar, self.why = PreviewBar(session), WhyPanel(session)
         self._switches = [Segments("View", ["Gallery", "Graph"]) for _ in (GALLERY, GRAPH)]

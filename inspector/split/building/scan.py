@@ -36,7 +36,7 @@ from inspector.split.check import text_lines
 from inspector.split.duplicates import label_conflicts
 from inspector.split.format.suspects import SuspectRecord
 from inspector.split.state import SplitState
-from inspector.split.summary import summarise
+from inspector.split.summary import partition_sizes, summarise
 from inspector.split.verdict.assessment import VERDICT_WORDS
 from inspector.split.verdict.suspects import description, open_suspects
 
@@ -89,7 +89,9 @@ class Scan:
             "grounds": list(map(spelling, summary.verdict.explanation)),
             "holes": [_hole_report(hole, spelling) for hole in summary.assessment.holes],
             "suspects": [_suspect_report(each) for each in open_suspects(split.metadata.suspects)],
-            "cases": dict(zip(split.partitions, summary.sizes, strict=True)),
+            "cases": dict(
+                zip(split.partitions, partition_sizes(split, split.partition).tolist(), strict=True)
+            ),
             "leaked": dict(zip(split.partitions, summary.affected, strict=True)),
             "links": len(split.links),
             "label_conflicts": label_conflicts(self.state),

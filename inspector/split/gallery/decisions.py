@@ -16,7 +16,7 @@ from inspector.split.edits.decisions import EXCLUDED
 from inspector.split.gallery.near_misses import NearMissRows
 from inspector.split.gallery.ties import Ties
 from inspector.split.state import SplitState
-from inspector.split.summary import partition_sizes
+from inspector.split.summary import partition_sizes, whole_sizes
 
 
 def exclude_copies(state: SplitState, cases: Indices, only: Indices | None = None) -> Edit[SplitChange]:
@@ -41,7 +41,7 @@ def exclude_copies(state: SplitState, cases: Indices, only: Indices | None = Non
     if has_copies and not gone.any():
         cause = "These matches are in the test set, or in a partition that ranks above this row's."
         raise refusal("", cause, "Decide on that partition's rows instead, or use Repair.")
-    left = partition_sizes(state.split, partition[~gone])
+    left = whole_sizes(state.split, partition[~gone])
     for code in distinct(partition[gone]).tolist():
         if not left[code]:
             cause = f"That would exclude every case of {quoted(state.split.partitions[code])}."

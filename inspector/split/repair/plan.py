@@ -15,7 +15,7 @@ from inspector.split.repair.dedupe import deduplicated
 from inspector.split.repair.options import KEEP_TEST, RepairOptions
 from inspector.split.repair.problem import Problem, Solution, evaluation_partitions, frozen_partitions
 from inspector.split.state import SplitState
-from inspector.split.summary import label_counts, partition_sizes
+from inspector.split.summary import label_counts, partition_sizes, whole_sizes
 from inspector.split.verdict.headline import case_noun
 
 NOTABLE_PERCENT = 10
@@ -194,7 +194,7 @@ def plan_of(problem: Problem, solution: Solution) -> Plan:
     changed = np.flatnonzero(after != state.partition)
     out = after[changed] == EXCLUDED
     moved_out, dropped = (partition_sizes(state.split, state.partition[changed[how]]) for how in (~out, out))
-    before, sizes = (_whole_sizes(state, column) for column in (state.partition, after))
+    before, sizes = (whole_sizes(state.split, column) for column in (state.partition, after))
     labels_before, labels = (label_counts(state, column) for column in (state.partition, after))
     few_groups = _group_warnings(state, after) if len(changed) else []
     warnings = [
@@ -239,13 +239,6 @@ def _label_shift(state: SplitState, before: Indices, after: Indices) -> LabelShi
     return LabelShift(state.split.labels.names[label], state.split.partitions[partition], *shares)
 
 
-def _whole_sizes(state: SplitState, partition: Indices) -> Indices:
-    """With those documents of a corpus that have no hit, and so are no cases."""
-    against = state.split.metadata.against
-    unlisted = [against.unlisted(name) if against else 0 for name in state.split.partitions]
-    return partition_sizes(state.split, partition) + np.array(unlisted, np.int64)
-
-
 def _group_warnings(state: SplitState, after: Indices) -> list[str]:
     """A score rests on the number of unrelated groups that it is measured on, which a size can hide."""
     split, lead, warnings = state.split, state.components.lead, []
@@ -267,7 +260,7 @@ def _group_warnings(state: SplitState, after: Indices) -> list[str]:
 def _size_warnings(state: SplitState, before: Indices, after: Indices) -> list[str]:
     """Sizes are compared with the original's, so that several small steps cannot hide a large one."""
     warnings = []
-    original = _whole_sizes(state, state.split.partition)
+    original = whole_sizes(state.split, state.split.partition)
     for name, first, now, size in zip(state.split.partitions, original, before, after, strict=True):
         if size == now:
             continue

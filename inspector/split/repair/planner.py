@@ -26,7 +26,7 @@ from inspector.split.repair.plan import NoPlan, Plan, plan_of
 from inspector.split.repair.problem import NONE_SAFE, Obstacle, Problem, Solution, settled_options
 from inspector.split.repair.sizes import keep_sizes
 from inspector.split.state import SplitState
-from inspector.split.summary import partition_sizes
+from inspector.split.summary import whole_sizes
 
 
 @dataclass(frozen=True)
@@ -102,11 +102,7 @@ def _solve(problem: Problem) -> Solution | Obstacle:
 
 
 def _emptied(problem: Problem, solution: Solution) -> list[int]:
-    if problem.state.split.metadata.is_corpus:
-        return []  # its documents without a hit stay
-    before, after = (
-        partition_sizes(problem.state.split, each.partition) for each in (problem.state, solution)
-    )
+    before, after = (whole_sizes(problem.state.split, each.partition) for each in (problem.state, solution))
     return [int(code) for code in np.flatnonzero((before > 0) & (after == 0))]
 
 

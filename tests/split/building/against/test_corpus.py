@@ -22,7 +22,9 @@ from inspector.review.opening import read_review
 from inspector.review.options import ApplyOptions
 from inspector.split.building.request import scan_request
 from inspector.split.building.scan import run_scan, scan_to
+from inspector.split.gallery.decisions import exclude_copies
 from inspector.split.judging.viewing import CaseReader
+from inspector.split.summary import summarise
 from tests.split.building.against.texts import apply, benchmark, lines, page, question, repair, save, scan
 from tests.support import ROOT, run
 
@@ -112,6 +114,16 @@ def test_the_verdict_gives_each_benchmarks_share():
         "4 of 10 quiz items (40%) are in 4 documents; 1 of 4 other items (25%) is in 1 document"
         in result.stdout
     )
+
+
+def test_a_reviewer_sees_all_documents_counted_and_can_exclude_every_hit():
+    corpus()
+    scan("corpus")
+    state = read_review(Path("split.json")).state
+    assert (summarise(state).sizes, summarise(state).affected) == ((12, 10), (4, 4))
+    items = state.split.cases_of([f"quiz/{number}" for number in range(4)])
+    after = state.after([exclude_copies(state, items).change])
+    assert (summarise(after).sizes, summarise(after).verdict.passes) == ((8, 10), True)
 
 
 def test_a_hit_can_be_judged_without_the_corpus():
