@@ -13,9 +13,9 @@ from inspector.base.codes import BLANK, codes_in
 from inspector.base.errors import Fault, InputError, refusal
 from inspector.base.holes import Answer, Hole
 from inspector.base.jsonfile import LONE_SURROGATE
+from inspector.base.limits import MAX_PARTITIONS
 from inspector.base.spelling import command, option
 from inspector.base.words import listed, quoted
-from inspector.data.layouts.listing import MAX_PARTITIONS
 from inspector.data.names import PARTITION, UNSPLIT, folded, name_key, names_partition, partition_order
 from inspector.data.tables.columns import lookalike_warning, loose_key, missing
 from inspector.data.tables.grid import HEADER_HINT

@@ -11,8 +11,9 @@ import polars as pl
 from inspector.base import limits
 from inspector.base.errors import refusal
 from inspector.base.jsonfile import check_length, starts_with
+from inspector.base.limits import MAX_PARTITIONS
 from inspector.base.words import free_name, listed, quoted
-from inspector.data.layouts.listing import MAX_PARTITIONS, DatasetLayout, DatasetSource, Listing
+from inspector.data.layouts.listing import DatasetLayout, DatasetSource, Listing
 from inspector.data.layouts.output import Correction, DatasetOutput
 from inspector.data.names import ID, PARTITION, names_partition, union_parts
 from inspector.data.records.record_format import as_json_of

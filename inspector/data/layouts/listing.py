@@ -39,7 +39,6 @@ from inspector.data.tables.input_file import InputFile, Provenance, open_source,
 from inspector.data.tables.records import is_json_object
 from inspector.data.tables.text_table import Note, TableHints, TextTable
 
-MAX_PARTITIONS = 1_000
 _SUFFIXES = TABLE_SUFFIXES | RECORD_SUFFIXES | {".json"}
 Result = TypeVar("Result")
 DatasetWriter = Callable[[Correction, DatasetOutput], None]
