@@ -1,6 +1,6 @@
 """A scan: read a data set as an import does, find links among its cases, and judge the split."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -100,23 +100,19 @@ class Scan:
         }
 
 
+def _arguments(options: Iterable[tuple[str, Any]]) -> list[str]:
+    """The command line's words for these options, of which a name may come more than once."""
+    return [word for name, value in options for word in as_arguments({name: value})]
+
+
 def _suspect_report(suspect: SuspectRecord) -> dict[str, Any]:
-    accept, dismiss = (
-        [word for name, value in pairs for word in as_arguments({name: value})]
-        for pairs in (suspect.accept, suspect.dismiss)
-    )
+    accept, dismiss = _arguments(suspect.accept), _arguments(suspect.dismiss)
     facts = {"name": suspect.name, "values": suspect.values, "shared": suspect.shared}
     return {**facts, "text": description(suspect), "accept": accept, "dismiss": dismiss}
 
 
 def _hole_report(hole: Hole, spelling: Spelling) -> dict[str, Any]:
-    answers = [
-        {
-            "label": answer.label,
-            "arguments": [word for name, value in answer.options for word in as_arguments({name: value})],
-        }
-        for answer in hole.answers
-    ]
+    answers = [{"label": answer.label, "arguments": _arguments(answer.options)} for answer in hole.answers]
     return {"kind": hole.kind, "name": hole.name, "text": spelling(hole.text), "answers": answers}
 
 

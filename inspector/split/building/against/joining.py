@@ -16,15 +16,16 @@ from inspector.data.cases import Cases, cases_in
 from inspector.data.layouts import read_listing
 from inspector.data.layouts.listing import Listing
 from inspector.data.names import UNSPLIT, is_partition_name, name_key
-from inspector.data.options import CaseOptions, InMemory, Input
-from inspector.data.partitions import Partitions, renamed
+from inspector.data.options import CaseOptions, Input
+from inspector.data.partitions import ONE_PARTITION, Partitions, renamed
 from inspector.data.tables.input_file import storable
 from inspector.data.tables.text_table import TextTable
+from inspector.split.building.request import as_input
 from inspector.split.format.against import AgainstRecord, BenchmarkRecord, ShardRecord
 from inspector.split.format.metadata import base_from
 
 TRAINING = "train"  # the partition of a first source that has none
-_ABOUT_PARTITIONS = ("one-partition", "may-be-classes")  # holes that a comparison with benchmarks lacks
+_ABOUT_PARTITIONS = (ONE_PARTITION, "may-be-classes")  # holes that a comparison with benchmarks lacks
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -99,8 +100,8 @@ def joined(first: Cases, benchmarks: Mapping[str, Cases], shards: Sequence[Shard
 def _named(given: object) -> list[tuple[str, Input]]:
     """`gsm8k/test.jsonl` is named `gsm8k`. In Python, a mapping names each of its sources."""
     if isinstance(given, Mapping) and not all(is_partition_name(str(name)) for name in given):
-        return [(str(name), _input(source)) for name, source in given.items()]
-    if not isinstance(source := _input(given), Path):
+        return [(str(name), as_input(source)) for name, source in given.items()]
+    if not isinstance(source := as_input(given), Path):
         return [("benchmark", source)]
     path = Path(os.path.abspath(source))  # noqa: PTH100 (it also resolves "..")
     steps = [path.name if path.is_dir() else path.name.partition(".")[0], *reversed(path.parent.parts[1:])]
@@ -112,10 +113,6 @@ def _named(given: object) -> list[tuple[str, Input]]:
             source,
         )
     ]
-
-
-def _input(source: object) -> Input:
-    return Path(source) if isinstance(source, str | os.PathLike) else InMemory(source)
 
 
 def _partition_names(first: Cases, wanted: list[str]) -> list[str]:
