@@ -30,6 +30,7 @@ class Lettering:
         # Text may take up most of a glyph, but hardly its rim.
         rim = inside & ~ndimage.binary_erosion(inside, iterations=2)
         self._fill = np.median(patch[rim], axis=0).astype(np.uint8)
+        self._uncut, self._rim = patch, rim
         self._patch = np.where(inside[..., None], patch, self._fill)
         apart = np.abs(self._patch.astype(np.int16) - self._fill).max(axis=2)
         strong = np.sort(apart, axis=None)[-2 * _MIN_MARK :][0]
@@ -57,6 +58,10 @@ class Lettering:
         yield _without_halo(self._strip(0.1, 2))
         yield self._strip(0.1, 2.4)
         yield _letters_alone(_without_halo(self._strip(0.1, 1.3)))
+        # A text that is too wide for its glyph loses its ends with the border.
+        if np.count_nonzero(self._marks & self._rim) >= _MIN_MARK:
+            above = round(0.15 * self.height)
+            yield Image.fromarray(self._uncut[max(self._box[1] - above, 0) : self._box[3] + above])
 
     def _strip(self, margin: float, stretch: float) -> Image.Image:
         """The margin is a share of the text's height."""

@@ -19,6 +19,8 @@ _NARROWEST, _WIDEST = 32, 800
 _LOOKALIKES = ("Il1|", "Oo0")
 # In small type, each of these pairs closes up into one letter.
 _RUN_TOGETHER = {"rn": "m", "cl": "d", "ol": "d", "vv": "w", "VV": "W"}
+# These are little more than one upright stroke, so in condensed type they can join any neighbour.
+_NARROW = "IJTfijlrt1"
 # What a speck of noise after a text is read as.
 _SPECKS = ".,'`·"
 
@@ -61,6 +63,16 @@ class Reading:
 
 def can_read(text: str) -> bool:
     return all(_outputs_for(character) for character in text)
+
+
+def may_close_up(text: str, seen: str) -> bool:
+    """Whether `seen` is the text with two or three letters, all but one of them narrow, taken for one."""
+    lost = len(text) - len(seen)
+    return lost in (1, 2) and any(
+        sum(letter in _NARROW for letter in text[place : place + lost + 1]) >= lost
+        and (text[:place] + seen[place] + text[place + lost + 1 :]).lower() == seen.lower()
+        for place in range(len(seen))
+    )
 
 
 @cache

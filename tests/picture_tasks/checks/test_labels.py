@@ -2,12 +2,13 @@ import os
 import subprocess
 import sys
 
+import font_roboto
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 from inspector.picture_tasks.checks.lettering import Lettering
-from inspector.picture_tasks.checks.recognition import Reading
+from inspector.picture_tasks.checks.recognition import Reading, may_close_up
 from inspector.picture_tasks.generate.make import drafts
 from inspector.picture_tasks.generate.paint import paint
 from inspector.picture_tasks.generate.plan import GenerateRequest, instance_seed, task_of
@@ -89,10 +90,55 @@ def test_thin_pale_letters_in_a_halo_are_also_read_alone():
     assert Reading(alone).chance("Ej") > 0.9
 
 
+def named(label):
+    centers = {label: RING["A"], **{2 * key: RING[key] for key in "BCDE"}}
+    return make_task(centers=centers, edges=[], queried=label)
+
+
+def thin_pale_ji(overlap):
+    """The halo joins the two letters into one shape, which is about as wide as a B."""
+    task = named("Ji")
+    left, top, *_ = rewritten(task, "Ji")
+    pen, font = ImageDraw.Draw(task.picture), ImageFont.truetype(font_roboto.font_files["RobotoThin"], 18)
+    for halo, colour in (2, "white"), (0, "#999"):
+        pen.text((left + 15 + overlap, top + 15), "J", colour, font, "rm", stroke_width=halo)
+        pen.text((left + 15, top + 15), "i", colour, font, "lm", stroke_width=halo)
+    return task
+
+
+@pytest.mark.parametrize("overlap", [0, 1, 2])
+def test_a_thin_pale_ji_is_no_error(overlap):
+    assert thin_pale_ji(overlap).found() == set()
+
+
+def test_narrow_letters_that_cannot_be_told_apart_are_unconfirmed_and_not_wrong():
+    task = thin_pale_ji(overlap=3)
+    assert task.found() == {("warning", "label-unreadable")}
+
+
+@pytest.mark.parametrize("text", ["B", "J"])
+def test_one_clear_letter_in_place_of_two_narrow_ones_is_an_error(text):
+    task = named("Ji")
+    rewritten(task, "Ji", text)
+    assert task.found() == {("error", "label-wrong")}
+
+
+def test_only_narrow_letters_close_up_with_a_neighbour():
+    assert all(may_close_up(*pair) for pair in [("Ji", "B"), ("Job", "bb"), ("TTI", "T"), ("Ili", "di")])
+    assert not any(may_close_up(*pair) for pair in [("Bo", "B"), ("Job", "bd"), ("Ji", "Jo"), ("Kim", "B")])
+
+
+def test_a_text_that_is_too_wide_for_its_glyph_is_also_read_whole():
+    patch = Image.new("RGB", (70, 50), "#c0d0f0")
+    ImageDraw.Draw(patch).text((35, 25), "WMD", "black", anchor="mm", font_size=24)
+    inside = np.zeros((50, 70), bool)
+    inside[4:-4, 15:-15] = True
+    cut, *_, whole = map(Reading, Lettering(np.asarray(patch), inside).views())
+    assert cut.chance("WMD") < 0.5 < whole.chance("WMD")
+
+
 def test_two_letters_that_run_together_are_not_another_label():
-    task = make_task(
-        centers={"Uvv": RING["A"], **{2 * key: RING[key] for key in "BCDE"}}, edges=[], queried="Uvv"
-    )
+    task = named("Uvv")
     rewritten(task, "Uvv", "Uw")
     assert ("error", "label-wrong") not in task.found()
     rewritten(task, "Uvv", "Um")
