@@ -43,6 +43,7 @@ TITLES = {
     "arrowheads-overlap": "Arrowheads overlap",
     "arrowhead-shared": "Arrowhead is shared",
     "edge-through-node": "Edge runs into a node",
+    "edge-too-short": "Edge is too short",
     "text-ambiguous": "Text is ambiguous",
     "node-clipped": "Node is clipped",
     "nodes-overlap": "Nodes overlap",

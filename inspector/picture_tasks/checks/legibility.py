@@ -4,11 +4,12 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec.structs import replace
 
 from inspector.base.arrays import Floats
 from inspector.base.words import quoted
 from inspector.picture_tasks.findings import box_around, edge_name, node_name
-from inspector.picture_tasks.geometry import GraphGeometry, Points
+from inspector.picture_tasks.geometry import GraphGeometry, Points, as_pair
 from inspector.picture_tasks.graph import Box, Edge, Graph
 from inspector.picture_tasks.misreadings import (
     Extent,
@@ -19,8 +20,10 @@ from inspector.picture_tasks.misreadings import (
     turned,
 )
 
-# Two strokes read as one when less than a pixel of background is left between them.
+# Two strokes, or a stroke and an arrowhead, read as one when less than a pixel of background parts them.
 _MIN_GAP = 1.0
+# A stroke that is not this many times as long as it is wide is a speck, and not a line.
+_SPECK = 1.6
 # Two lines that part again within this many node widths are still seen as two.
 _LONG_MERGE = 1.25
 # An edge that runs within another for this share of its length can be missed altogether.
@@ -56,7 +59,8 @@ def find_flaws(figure: GraphGeometry) -> list[Flaw]:
     flaws = [*_clipped_nodes(figure), *_overlapping_nodes(figure)]
     if figure.graph.edges:
         merged = dict(_merged_edges(figure))
-        flaws += [*merged.values(), *_edges_through_nodes(figure), *_stray_texts(figure)]
+        flaws += [*merged.values(), *_short_edges(figure), *_edges_through_nodes(figure)]
+        flaws += _stray_texts(figure)
         if figure.graph.directed:
             heads = _spread_over_heads(figure)
             overlapping = dict(_overlapping_arrowheads(figure, heads))
@@ -77,19 +81,23 @@ def _clipped_nodes(figure: GraphGeometry) -> Iterator[Flaw]:
             yield Flaw("node-clipped", message, node.box, [Misreading(missed_node=number)] if is_cut else [])
 
 
-def _overlapping_nodes(figure: GraphGeometry) -> Iterator[Flaw]:
-    graph, centers = figure.graph, figure.centers
-    # The glyphs are convex and alike, so two that overlap do so on the line between their centres.
-    offsets = centers[None, :] - centers[:, None]
+def _gaps_between_nodes(figure: GraphGeometry) -> Floats:
+    """The glyphs are convex and alike, so two that overlap do so on the line between their centres."""
+    offsets = figure.centers[None, :] - figure.centers[:, None]
     reach = figure.reach(figure.nodes[:, None], offsets)
-    for one, other in np.argwhere(np.triu(np.abs(offsets) < reach + reach.T, 1)).tolist():
+    return np.asarray(np.abs(offsets) - reach - reach.T)
+
+
+def _overlapping_nodes(figure: GraphGeometry) -> Iterator[Flaw]:
+    graph = figure.graph
+    for one, other in np.argwhere(np.triu(_gaps_between_nodes(figure) < 0, 1)).tolist():
         # Whether an edge joins the two cannot be seen.
         joining = sorted({*graph.edges_at(one)} & {*graph.edges_at(other)})
         misreadings = [Misreading((edge,)) for edge in joining]
         for node, cover in (one, other), (other, one):
             if not joining:
                 misreadings.append(Misreading(added=(Edge(node, cover),)))
-            if abs(offsets[node, cover]) < reach[cover, node]:
+            if figure.gap_to_glyph(np.array(cover), figure.centers[node]) < 0:
                 misreadings.append(Misreading(missed_node=node))
             misreadings += _ends_under(figure, node, cover)
         message = f"Nodes {node_name(graph, one)} and {node_name(graph, other)} overlap."
@@ -161,20 +169,42 @@ def _ends_exchanged(figure: GraphGeometry, one: int, other: int) -> Misreading:
     return rerouted(figure.graph, (one, first.source, second.source), (other, second.target, first.target))
 
 
+def _short_edges(figure: GraphGeometry) -> Iterator[Flaw]:
+    graph, samples = figure.graph, figure.samples
+    visible = samples.length_by_edge(samples.glyph_gaps.min(axis=0) > 0)
+    # An edge between two nodes that overlap is reported with them.
+    is_open = _gaps_between_nodes(figure)[figure.sources, figure.targets] >= 0
+    for edge in np.flatnonzero(is_open & (visible < _SPECK * figure.style.edge_width_px)).tolist():
+        misreadings = [Misreading((edge,)), *([turned(graph, [edge])] if graph.directed else [])]
+        message = f"Only {visible[edge]:.0f} px of edge {edge_name(graph, edge)} can be seen."
+        yield Flaw("edge-too-short", message, box_around(figure.stroke(edge)), misreadings)
+
+
 def _edges_through_nodes(figure: GraphGeometry) -> Iterator[Flaw]:
     graph, samples = figure.graph, figure.samples
     gaps = np.minimum.reduceat(samples.glyph_gaps, samples.starts, axis=1)
     gaps[figure.end_nodes, figure.end_edges] = np.inf
     half_width = figure.style.edge_width_px / 2
     for node, edge in np.argwhere(gaps < half_width).tolist():
-        source, target = graph.edges[edge].source, graph.edges[edge].target
         misreadings, verb = [], "touches"
         # A stroke that only grazes a glyph is still seen to go on.
         if gaps[node, edge] < -half_width:
-            halves = (edge, source, node), (edge, node, target)
-            misreadings, verb = [rerouted(graph, *halves)], "passes through"
+            misreadings, verb = [_cut_in_two(figure, edge, node)], "passes through"
         message = f"Edge {edge_name(graph, edge)} {verb} node {node_name(graph, node)}."
         yield Flaw("edge-through-node", message, box_around(figure.outline(np.array(node))), misreadings)
+
+
+def _cut_in_two(figure: GraphGeometry, edge: int, node: int) -> Misreading:
+    """The edge seems to end at the node and to leave it again. The halves of an arc keep its bend."""
+    whole, samples = figure.graph.edges[edge], figure.samples
+    misreading = rerouted(figure.graph, (edge, whole.source, node), (edge, node, whole.target))
+    if whole.control is None:
+        return misreading
+    t = samples.t[np.where(samples.edges == edge, samples.glyph_gaps[node], np.inf).argmin()]
+    control, start, stop = figure.controls[edge], *figure.centers[[whole.source, whole.target]]
+    before, after = as_pair(start + t * (control - start)), as_pair(control + t * (stop - control))
+    halves = (replace(half, control=before if half.target == node else after) for half in misreading.added)
+    return replace(misreading, added=tuple(halves))
 
 
 def _stray_texts(figure: GraphGeometry) -> Iterator[Flaw]:
@@ -196,7 +226,9 @@ def _stray_texts(figure: GraphGeometry) -> Iterator[Flaw]:
             if edge == owner or not (is_stray or middle[owner][edge] < rival - _SAME_DISTANCE):
                 continue
             competes = edge not in texts or middle[owner][edge] < rival + _SAME_DISTANCE
-            misreadings = [text_taken(graph, edge, owner)] if competes else []
+            # A text that touches an edge can be taken for its text wherever along the edge it stands.
+            touches = anywhere[owner][edge] < figure.style.edge_width_px / 2 + _MIN_GAP <= own
+            misreadings = [text_taken(graph, edge, owner)] if competes or touches else []
             # A text that plainly stands on another edge sends the reader to the next nearest one.
             is_misplaced = anywhere[owner][edge] < own - _SAME_DISTANCE
             if is_misplaced and len(texts) > 1:
@@ -226,19 +258,23 @@ def _spread_over_heads(figure: GraphGeometry) -> Points:
     return np.asarray(tip + ((left + right) / 2 - tip) * back[inside] + (left - right) / 2 * side[inside])
 
 
+def _rims_of_heads(figure: GraphGeometry) -> Points:
+    """Points along the three sides of each arrowhead, with its corners."""
+    corners = figure.arrowheads
+    sides = np.linspace(corners, np.roll(corners, 1, axis=1), 8, endpoint=False, axis=2)
+    return np.asarray(sides.reshape(len(corners), -1))
+
+
 def _hidden_arrowheads(figure: GraphGeometry, spread: Points) -> Iterator[Flaw]:
     graph = figure.graph
     covered = figure.gap_to_glyph(figure.nodes[:, None, None], spread) < 0
     shares = covered.any(axis=0).mean(axis=1)
-    visible = figure.samples.length_by_edge(figure.samples.glyph_gaps.min(axis=0) > 0)
     for edge in np.flatnonzero(shares >= _HIDDEN_SHARE).tolist():
         node, target = int(covered[:, edge].sum(axis=1).argmax()), graph.edges[edge].target
         others = np.delete(figure.edges, edge)[:, None]
         nearest = figure.distance_to_edge(others, figure.arrowheads[edge, 1:]).min(initial=np.inf)
         misreadings = []
-        if visible[edge] < figure.style.arrow_length_px * _LOST_SHARE:  # a sliver between two close nodes
-            misreadings += [Misreading((edge,)), turned(graph, [edge])]
-        elif shares[edge] >= _LOST_SHARE:
+        if shares[edge] >= _LOST_SHARE:
             misreadings.append(turned(graph, [edge]))
         elif nearest < figure.style.arrow_half_width_px:  # only the barbs are left, and a line crowds one
             misreadings.append(turned(graph, [edge], "direction", target))
@@ -271,26 +307,32 @@ def _shared_arrowheads(
     reported: Container[frozenset[int]],
     merged: Container[frozenset[int]],
 ) -> Iterator[Flaw]:
-    """An arrowhead that lies on another edge of the same node can be mistaken for that edge's."""
+    """An arrowhead that touches another edge of the same node can be mistaken for that edge's."""
     graph = figure.graph
     meet = (figure.targets[:, None] == figure.targets) | (figure.targets[:, None] == figure.sources)
     np.fill_diagonal(meet, False)
     pairs = np.argwhere(meet)
     distances = figure.distance_to_edge(pairs[:, 1:], spread[pairs[:, 0]])
-    for row in np.flatnonzero(distances.min(axis=1) < _MIN_GAP).tolist():
+    half_width = figure.style.edge_width_px / 2
+    gaps = figure.distance_to_edge(pairs[:, 1:], _rims_of_heads(figure)[pairs[:, 0]]).min(axis=1) - half_width
+    for row in np.flatnonzero(gaps < _MIN_GAP).tolist():
         edge, other = pairs[row].tolist()
         if frozenset((edge, other)) in reported:
             continue
         node = graph.edges[edge].target
-        crossed = (distances[row] < figure.style.edge_width_px / 2).mean()
+        crossed = (distances[row] < half_width).mean()
+        is_incoming = graph.edges[other].target == node
+        if is_incoming and crossed < _CROSSED_SHARE:  # that edge has a head of its own there
+            continue
         misreadings = []
-        if crossed >= _CROSSED_SHARE and graph.edges[other].target == node:
+        if is_incoming:
             misreadings.append(_head_not_counted(graph, edge))
-        elif crossed >= _CROSSED_SHARE and not _are_opposite(graph, edge, other):
+        elif not _are_opposite(graph, edge, other):
             # A line that is easy to follow shows its direction at the far end, so only a count goes wrong.
             extent: Extent = "route" if frozenset((edge, other)) in merged else "direction"
             misreadings.append(turned(graph, [other], extent, node))
             if crossed >= _TAKEN_SHARE:
                 misreadings.append(turned(graph, [other, edge], extent, node))
-        message = f"The arrowhead of {edge_name(graph, edge)} also lies on edge {edge_name(graph, other)}."
+        verb = "also lies on" if crossed >= _CROSSED_SHARE else "touches"
+        message = f"The arrowhead of {edge_name(graph, edge)} {verb} edge {edge_name(graph, other)}."
         yield Flaw("arrowhead-shared", message, box_around(figure.arrowheads[edge]), misreadings)

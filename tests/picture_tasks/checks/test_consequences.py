@@ -1,3 +1,5 @@
+import cmath
+import math
 import random
 from dataclasses import replace
 from itertools import pairwise, permutations
@@ -7,10 +9,12 @@ import pytest
 from inspector.picture_tasks.checks.consequences import judged_flaws
 from inspector.picture_tasks.checks.legibility import Flaw, find_flaws
 from inspector.picture_tasks.geometry import GraphGeometry
+from inspector.picture_tasks.graph import Style
 from inspector.picture_tasks.misreadings import Misreading, rerouted, turned
 from inspector.picture_tasks.questions import QUESTIONS
 from tests.picture_tasks.questions import posed_puzzle, puzzle_task, solutions
 from tests.picture_tasks.sketches import SPARE, asking, sketch
+from tests.picture_tasks.tasks import RADIUS
 from tests.picture_tasks.test_questions import instance_of, one_in_eight_quick
 
 
@@ -94,6 +98,27 @@ def test_a_shared_arrowhead_misleads_a_count_but_not_a_reader_who_follows_the_li
     assert "warning" in severities(merged, "reachable_count", "B")
 
 
+@pytest.mark.parametrize("side", [1, -1])
+@pytest.mark.parametrize("heading", [0, 50, 200])
+@pytest.mark.parametrize(("gap", "expected"), [(-1.5, {"warning"}), (0.5, {"warning"}), (1.5, set())])
+def test_a_line_that_leaves_within_a_pixel_of_an_arrowhead_misleads_a_count(side, heading, gap, expected):
+    style, way = Style(), cmath.rect(200, math.radians(heading))
+    barb = complex(RADIUS + style.arrow_length_px, style.arrow_half_width_px)
+    angle = cmath.phase(barb) + math.asin((style.edge_width_px / 2 + gap) / abs(barb))
+    centers = {"A": 0, "B": way, "C": way * cmath.rect(1, side * angle)}
+    graph = sketch({label: 300 + 240j + at for label, at in centers.items()}, ["BA", "AC"], directed=True)
+    assert severities(graph, "directed_named_node_out_degree_value", "A") - {"note"} == expected
+    assert severities(graph, "directed_named_node_in_degree_value", "A") - {"note"} == expected
+    assert "warning" not in severities(graph, "reachable_count", "B")
+
+
+@pytest.mark.parametrize(("length", "expected"), [(3, {"warning"}), (6, {"warning"}), (10, set())])
+def test_an_edge_that_is_a_mere_speck_can_be_missed(length, expected):
+    graph = sketch({"A": 100 + 300j, "B": 100 + 2 * RADIUS + length + 300j, **SPARE}, ["AB", "XY"])
+    assert severities(graph, "same_component_count", "A") == expected
+    assert "warning" not in severities(graph, "same_component_count", "X")
+
+
 CROSSING = {"A": 100 + 240j, "B": 500 + 240j, "C": 300 + 60j, "D": 300 + 420j}
 
 
@@ -111,6 +136,14 @@ def test_a_text_that_lies_as_near_another_edge_can_be_given_to_it():
     assert severities(graph, "edge_between_nodes_label", "A", "B") == {"note"}
     assert severities(graph, "edge_text_count", "lane") == {"note"}
     assert severities(crossing(400 + 225j, 325 + 330j), "edge_between_nodes_label", "C", "D") == set()
+
+
+@pytest.mark.parametrize(("gap", "is_warned"), [(0, True), (6, False)])
+def test_a_text_that_touches_another_edge_can_be_given_to_it_even_near_its_end(gap, is_warned):
+    centers = {"A": 40 + 240j, "B": 560 + 240j, "C": 490 + 60j, "D": 490 + 420j}
+    texts = {"AB": ("lane", 250 + 225j), "CD": ("path", complex(515, 230 - gap))}
+    graph = sketch(centers, list(texts), texts=texts)
+    assert ("warning" in severities(graph, "edge_between_nodes_label", "A", "B")) == is_warned
 
 
 def test_weights_that_can_be_swapped_matter_only_if_the_tree_then_weighs_more_or_less():

@@ -30,6 +30,10 @@ def test_an_arc_is_followed_around_a_node_and_into_one():
     assert make_task([("B", "C", 300 + 160j)], centers).found() == set()
     through = make_task([("B", "C", 300 + 160j)], {**centers, "A": 300 + 230j})
     assert through.found() == {("warning", "edge-through-node")}
+    # Each half of the misread arc bends as the drawn one does.
+    (finding,) = through.findings()
+    controls = [complex(*half.control) for half in finding.misreading.added]
+    assert controls == pytest.approx([200 + 230j, 400 + 230j], abs=3)
 
 
 @pytest.mark.parametrize(
@@ -48,7 +52,7 @@ def test_opposite_arrows_on_one_line_are_read_as_one_with_two_heads():
 
 def test_an_arrow_between_nodes_that_nearly_touch_can_be_missed():
     centers = {"A": 200 + 200j, "B": 254 + 200j, "C": 400 + 400j, **SPARE}
-    assert ("warning", "arrowhead-hidden") in make_task([("A", "B")], centers).found()
+    assert ("warning", "edge-too-short") in make_task([("A", "B")], centers).found()
 
 
 def test_a_node_past_the_panel_but_within_the_picture_does_not_mislead():
