@@ -53,6 +53,8 @@ def test_the_example_shows_its_planted_faults_and_no_other():
         (2, "error", "edge-not-drawn"),
         (5, "error", "arrowhead-wrong"),
         (7, "note", "edge-through-node"),  # wherever that edge ends, it leaves the node asked about
+        (7, "note", "arrowhead-shared"),
+        (8, "warning", "arrowhead-shared"),
     }
 
 
