@@ -24,8 +24,6 @@ _PLAUSIBLE = 0.004
 # Another text is reported in a label's place if it has this chance, and is so many times as likely.
 # A text that is none of the picture's labels needs more, since most such readings are the model's own slips.
 _FOR_RIVAL, _FOR_STRANGER = (0.02, 5), (0.1, 50)
-# A text that has this chance is seen in every view. Letters that merely run together part in some of them.
-_UNANIMOUS = 0.9
 # The border of a glyph and of an edge's tag, with a pixel of blur.
 _GLYPH_BORDER, _TAG_BORDER = 3.5, 4
 # Two thirds of the 3:1 that WCAG asks of large text, as smoothing keeps thin strokes from full strength.
@@ -114,7 +112,7 @@ def _judge(label: _Label) -> Finding | None:
         # In a smear, the model sees a little of many texts.
         least = _CLEAR if wear else _PLAUSIBLE
         if (seen := _other_text(readings, label)) and _chance(readings, seen) >= least:
-            return _read_otherwise(label, seen, _chance(readings, seen))
+            return _read_otherwise(label, seen, readings[0])
         if _chance(readings, label.text) < least:
             return _unreadable(label, f"is too {wear} to read" if wear else "cannot be read")
     message = f"{label.title} is {wear}."
@@ -122,8 +120,9 @@ def _judge(label: _Label) -> Finding | None:
     return Finding("label-unreadable", severity, message, label.box) if wear else None
 
 
-def _read_otherwise(label: _Label, seen: str, chance: float) -> Finding:
-    if chance < _UNANIMOUS and seen not in label.rivals and may_close_up(label.text, seen):
+def _read_otherwise(label: _Label, seen: str, first: Reading) -> Finding:
+    """Letters that run together make a shape that the first view does not clearly show as any text."""
+    if first.chance(seen) < _CLEAR and seen not in label.rivals and may_close_up(label.text, seen):
         doubt = f"its letters may have run together, and it reads like {quoted(seen, 24)}"
         message = f"{label.title} could not be confirmed: {doubt}."
         return Finding("label-unreadable", "warning", message, label.box)

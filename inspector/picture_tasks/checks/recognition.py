@@ -20,7 +20,7 @@ _LOOKALIKES = ("Il1|", "Oo0")
 # In small type, each of these pairs closes up into one letter.
 _RUN_TOGETHER = {"rn": "m", "cl": "d", "ol": "d", "vv": "w", "VV": "W"}
 # These are little more than one upright stroke, so in condensed type they can join any neighbour.
-_NARROW = "IJTfijlrt1"
+_NARROW = "IJTfijlrt"
 # What a speck of noise after a text is read as.
 _SPECKS = ".,'`·"
 

@@ -95,7 +95,8 @@ def named(label):
     return make_task(centers=centers, edges=[], queried=label)
 
 
-def thin_pale_ji(overlap):
+@pytest.mark.parametrize("overlap", [0, 1, 2])
+def test_a_thin_pale_ji_is_no_error(overlap):
     """The halo joins the two letters into one shape, which is about as wide as a B."""
     task = named("Ji")
     left, top, *_ = rewritten(task, "Ji")
@@ -103,16 +104,15 @@ def thin_pale_ji(overlap):
     for halo, colour in (2, "white"), (0, "#999"):
         pen.text((left + 15 + overlap, top + 15), "J", colour, font, "rm", stroke_width=halo)
         pen.text((left + 15, top + 15), "i", colour, font, "lm", stroke_width=halo)
-    return task
-
-
-@pytest.mark.parametrize("overlap", [0, 1, 2])
-def test_a_thin_pale_ji_is_no_error(overlap):
-    assert thin_pale_ji(overlap).found() == set()
+    assert task.found() == set()
 
 
 def test_narrow_letters_that_cannot_be_told_apart_are_unconfirmed_and_not_wrong():
-    task = thin_pale_ji(overlap=3)
+    task, patch = named("Ji"), Image.new("RGB", (60, 30), FILL)
+    font = ImageFont.truetype(font_roboto.font_files["RobotoLight"], 16)
+    ImageDraw.Draw(patch).text((30, 15), "Ji", "#999", font, "mm", stroke_width=2, stroke_fill="white")
+    left, top, *_ = rewritten(task, "Ji")
+    task.picture.paste(patch.resize((26, 30), Image.Resampling.LANCZOS), (left + 2, top))
     assert task.found() == {("warning", "label-unreadable")}
 
 
@@ -125,7 +125,7 @@ def test_one_clear_letter_in_place_of_two_narrow_ones_is_an_error(text):
 
 def test_only_narrow_letters_close_up_with_a_neighbour():
     assert all(may_close_up(*pair) for pair in [("Ji", "B"), ("Job", "bb"), ("TTI", "T"), ("Ili", "di")])
-    assert not any(may_close_up(*pair) for pair in [("Bo", "B"), ("Job", "bd"), ("Ji", "Jo"), ("Kim", "B")])
+    assert not any(may_close_up(*pair) for pair in [("Bo", "B"), ("Job", "bd"), ("Ji", "Jo"), ("17", "3")])
 
 
 def test_a_text_that_is_too_wide_for_its_glyph_is_also_read_whole():
