@@ -308,6 +308,12 @@ def test_plots_show_requested_against_used_and_what_is_kept(user, page):
     assert (page.spread.degrees.rows["3"], page.spread.degrees.rows["4"]) == ((2, 1), (0, 0))
 
 
+def test_each_view_has_a_key_that_the_steps_do_not_take(user, page):
+    for key, view in ("Alt+2", page.spread), ("Alt+3", page.sheet), ("Alt+1", page.viewer.canvas):
+        user.press(key)
+        assert view.isVisible()
+
+
 def test_predictions_are_scored_and_drawn(user, page, tmp_path):
     lines = [
         {
