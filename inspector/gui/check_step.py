@@ -56,6 +56,11 @@ class CheckStep(QWidget):
     def open_questions(self) -> int:
         return 0
 
+    @property
+    def has_waiting_answers(self) -> bool:
+        """Whether answers were given here that the review has not recorded yet."""
+        return False
+
     def lay_out(self, body: Part, *header_parts: Part) -> None:
         verdict = column(self.headline, self.detail, spacing=1)
         header = row(self._sign, (verdict, 1), *header_parts, self.go_on, spacing=12)

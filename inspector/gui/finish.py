@@ -45,7 +45,7 @@ from inspector.review.options import ApplyOptions
 
 _DATA = "A copy in its own layout, with your decisions carried out. Your files are only read."
 _TRAIL = "A report to read and pass on, and the record of who decided what, which anyone can verify."
-_ROW, _MAX_ROWS, _MAX_DECISIONS = 24, 4, 4
+_ROW, _MAX_ROWS, _MAX_DECISIONS, _MAX_CAUTIONS = 24, 4, 4, 4
 
 
 class FinishDialog(WritingDialog):
@@ -64,6 +64,10 @@ class FinishDialog(WritingDialog):
         self._just_exported: Path | None = None
         self.verdict, self.remark = label(role="strong", wrap=True), label(role="small", wrap=True)
         self._banner = panel(column(self.verdict, self.remark, margin=10, spacing=2), "notice")
+        self.cautions = label(wrap=True)
+        self._costs = panel(column(self.cautions, margin=10), "notice")
+        set_look(self._costs, tone=WARN)
+        self._costs.hide()
         numbers = [Column(title, 62, numeric=True) for title in ("Before", "Leave", "Enter", "After")]
         self.sizes = Table("Sizes before and after", [Column("What will change"), *numbers])
         self.decisions = label(wrap=True)
@@ -132,7 +136,7 @@ class FinishDialog(WritingDialog):
         self._sizes_card = card(self.sizes, None, margin=4)
         decisions = card(label("Your decisions", "small"), self.decisions, None, margin=12, spacing=6)
         changes = row((self._sizes_card, 5), (decisions, 4))
-        self.lay_out(self._banner, changes, self.data, self.trail, self.more)
+        self.lay_out(self._banner, self._costs, changes, self.data, self.trail, self.more)
         self.data.setVisible(self._has_dataset)
 
     def _ask_file(self, box: QLineEdit) -> Callable[[], None]:
@@ -156,6 +160,19 @@ class FinishDialog(WritingDialog):
         if not self.is_done:
             self.name_confirm("Write" if verdict.passes else "Write anyway")
         self._show_trail_choice()
+        self._session.viewer.run(
+            lambda job: review.kind.cautions(review.state),
+            self._show_cautions,
+            topic="cautions",
+        )
+
+    def _show_cautions(self, cautions: Sequence[str]) -> None:
+        if not self.is_open:
+            return
+        more = [f"… and {len(cautions) - _MAX_CAUTIONS:,} more."] * (len(cautions) > _MAX_CAUTIONS)
+        self.cautions.setText(" ".join(["This comes at a cost.", *cautions[:_MAX_CAUTIONS], *more]))
+        self._costs.setVisible(bool(cautions))
+        self.fit()
 
     def _decision_lines(self) -> list[str]:
         review = self._session.review

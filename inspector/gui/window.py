@@ -275,7 +275,8 @@ class Window(QMainWindow):
         done = [Step.OPEN] * bool(check or page) + [Step.CHECK] * bool(page)
         last = page and page.session.review.trail.last
         done += [Step.REVIEW, Step.FINISH] * bool(last and last.action == EXPORT)
-        questions = page.open_questions if page else check.open_questions if check else 0
+        asker = check if check and check.has_waiting_answers else page or check
+        questions = asker.open_questions if asker else 0
         current = Step.FINISH if page and page.is_finishing else self._step
         self.strip.show_steps(current, reachable, done, questions)
         self.commands.refresh()

@@ -311,6 +311,10 @@ class Kind(ABC, Generic[S, C]):
     def size_changes(self, outcome: Outcome[S]) -> Sequence[SizeChange]:
         return ()
 
+    def cautions(self, state: S) -> Sequence[str]:
+        """Sentences on what the decisions have cost, which a pass does not show."""
+        return ()
+
     def has_dataset(self, outcome: Outcome[S]) -> bool:
         """Whether `write_dataset` has something to write. If not, the export holds the corrected data."""
         return False

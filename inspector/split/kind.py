@@ -40,6 +40,7 @@ from inspector.review.options import REPAIR_OPTIONS, RepairRequest, ScoreOptions
 from inspector.review.source import ORIGINAL_FILE, Original, Source
 from inspector.split.building.known_sources import known_sources
 from inspector.split.case_files import base_folder, data_paths, files_are_in, shareable_base
+from inspector.split.cautions import Cautions
 from inspector.split.component_list import ListQuery, Show, listed_ids, listing, named_cases
 from inspector.split.edits import merging
 from inspector.split.edits.carry import carry, cases_at_stake
@@ -216,6 +217,9 @@ class SplitKind(Kind[SplitState, SplitChange]):
         first = outcome.first.partition
         left = partition_sizes(split, first[first != outcome.state.partition]).tolist()
         return list(map(SizeChange, split.partitions, before, left, after))
+
+    def cautions(self, state: SplitState) -> Sequence[str]:
+        return Cautions.of_review(state).texts
 
     def has_dataset(self, outcome: Outcome[SplitState]) -> bool:
         from inspector.split.applying.source import is_from_files

@@ -24,11 +24,15 @@ if TYPE_CHECKING:
 def repair_actions(page: "SplitPage") -> list[Action]:
     session, bar = page.session, page.bar
     is_scored = has_scores(session.state.split)
+    has_dataset = session.review.kind.has_dataset(session.review.outcome)
+    can_redraw = has_dataset and not session.state.split.metadata.against
+    redraw = partial(page.check_wanted.emit, lambda check: check.want_new_split())
 
     def compare() -> None:
         bar.discard()
-        dialog = RepairDialog(session)
+        dialog = RepairDialog(session, can_redraw)
         dialog.chosen.connect(bar.show_plan)
+        dialog.redraw_wanted.connect(redraw)
         dialog.open()
 
     def try_threshold() -> None:
@@ -40,9 +44,7 @@ def repair_actions(page: "SplitPage") -> list[Action]:
     at_rest = partial(Action, enabled=lambda: not page.is_previewing)
     previewing = partial(Action, enabled=lambda: page.is_previewing)
     with_scores = partial(Action, enabled=lambda: is_scored and not page.is_previewing)
-    has_dataset = session.review.kind.has_dataset(session.review.outcome)
-    with_dataset = partial(Action, enabled=lambda: has_dataset and not session.state.split.metadata.against)
-    redraw = partial(page.check_wanted.emit, lambda check: check.want_new_split())
+    with_dataset = partial(Action, enabled=lambda: can_redraw)
     with_files = partial(Action, enabled=lambda: session.state.split.paths is not None)
     return [
         # With no leak left, there may still be duplicates to exclude.

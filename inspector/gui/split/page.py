@@ -263,6 +263,7 @@ class SplitPage(Page[SplitState, SplitChange]):
         )
         self.why.pointed.connect(self._point)
         self.bar.changed.connect(self._preview_changed)
+        self.bar.stepped.connect(self._browse_preview)
 
     def _show_summary(self, summary: SplitSummary) -> None:
         state = self.session.state
@@ -389,10 +390,21 @@ class SplitPage(Page[SplitState, SplitChange]):
         self.components.narrow(*((None,) if preview is None else (preview.changed, "", Show.ORIGINAL)))
         self.refresh()
         self.commands.refresh()
+        if preview is not None:
+            self.bar.apply_button.setFocus()
+        elif self.session.state.valid:
+            self.finish_button.setFocus()
+        else:
+            self.take_focus()
+
+    def _browse_preview(self, by: int) -> None:
         self.take_focus()
+        self.step(by)
 
     def go_back(self) -> None:
-        if not self.shows_graph:
+        if self.bar.apply_button.hasFocus():
+            self.bar.discard()
+        elif not self.shows_graph:
             if not self.gallery.go_back():
                 self.bar.discard()
         elif self.picked or self._pointed:

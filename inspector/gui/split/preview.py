@@ -1,9 +1,11 @@
 """The preview of a plan, before it is applied."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame
 
 from inspector.base.arrays import Indices
@@ -37,6 +39,7 @@ class PlanPreview:
 
 class PreviewBar(QFrame):
     changed = Signal()
+    stepped = Signal(int)
 
     def __init__(self, session: Session[SplitState, SplitChange]) -> None:
         super().__init__()
@@ -46,10 +49,14 @@ class PreviewBar(QFrame):
         self._session = session
 
     def lay_out(self, commands: Actions) -> None:
-        buttons = commands.button("discard", text="Discard"), commands.button("apply", "primary", "Apply")
+        self.apply_button = commands.button("apply", "primary", "Apply")
+        buttons = commands.button("discard", text="Discard"), self.apply_button
         layout = row((column(self.headline, self.detail, spacing=0), 1), *buttons)
         layout.setContentsMargins(12, 5, 14, 5)
         self.setLayout(layout)
+        for key, by in ("Down", 1), ("Up", -1):  # The list can be browsed while Apply has the keyboard.
+            context = Qt.ShortcutContext.WidgetWithChildrenShortcut
+            QShortcut(QKeySequence(key), self, partial(self.stepped.emit, by), context=context)
         self.hide()
 
     def plan_by_default(self) -> None:
@@ -93,7 +100,8 @@ class PreviewBar(QFrame):
             if plan.options.tolerance:
                 title += f" to within {counted(plan.options.tolerance, 'case')}"
             headline = f"{title}: the plan {plan.headline}. This is a preview; nothing is changed yet."
-            details = [*plan.warnings, *plan.frozen_lines, *_largest_loss(plan), plan.proof]
+            loss = [f"It {plan.largest_loss}."] * bool(plan.largest_loss)
+            details = [*plan.warnings, *plan.frozen_lines, *loss, plan.proof]
             self.headline.setText(headline)
             self.detail.setText(shown(" ".join(details), _MAX_LETTERS))
             self.detail.setToolTip(tooltip("\n".join(details)))
@@ -101,12 +109,3 @@ class PreviewBar(QFrame):
             self._session.notice.hide()
             self.show()
             self.changed.emit()
-
-
-def _largest_loss(plan: Plan) -> list[str]:
-    if (code := plan.hardest_hit) is None:
-        return []
-    name, size = shown(plan.partitions[code], 30), counted(plan.sizes_before[code], "case")
-    if plan.swaps(code):
-        return [f"It swaps {plan.lost(code):,} of the {size} of {name} for others."]
-    return [f"It takes {plan.lost(code):,} of the {size} out of {name}."]

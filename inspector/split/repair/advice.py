@@ -21,12 +21,12 @@ _MAX_SECONDS = 20.0  # for advice that nobody asked for
 class Recommendation:
     plan: Plan
     reason: str  # one sentence
+    lossless: Plan | None = None  # It changes the test set, and spares the many cases that `plan` excludes.
 
     @property
-    def text(self) -> str:
-        """The reason, and the catch if the plan leaves little to evaluate on."""
-        catch = [f"But t{warning[1:]}" for warning in self.plan.few_groups[:1]]
-        return " ".join([self.reason, *catch])
+    def catch(self) -> str:
+        """A sentence if the plan leaves little to evaluate on."""
+        return "".join(f"But t{warning[1:]}" for warning in self.plan.few_groups[:1])
 
 
 def recommend(outcomes: Iterable[Plan | NoPlan]) -> Recommendation | None:
@@ -37,7 +37,8 @@ def recommend(outcomes: Iterable[Plan | NoPlan]) -> Recommendation | None:
     outcomes = list(outcomes)
     default = next((each for each in outcomes if each.options.strategy == KEEP_TEST), None)
     if isinstance(default, Plan) and not _takes_most_of_training(default):
-        return Recommendation(default, f"It leaves the test set as it is, and {default.headline}.")
+        reason = f"It leaves the test set as it is, so that scores stay comparable, and {default.headline}."
+        return Recommendation(default, reason, _lossless(outcomes) if default.warnings else None)
     if (best := _keeps_most(outcomes)) is None:
         return None
     reason = f"It keeps the most of your data, and {best.headline}"
@@ -105,6 +106,12 @@ def _keeps_most(outcomes: Sequence[Plan | NoPlan]) -> Plan | None:
         and plan.options.constraints == each.options.constraints
     ]
     return min(plans, key=lambda plan: (_guts_a_partition(plan), plan.excluded, plan.moved), default=None)
+
+
+def _lossless(outcomes: Sequence[Plan | NoPlan]) -> Plan | None:
+    """The plan that keeps most, if it excludes nothing for the leaks and has no warning."""
+    best = _keeps_most(outcomes)
+    return best if best and best.excluded == best.duplicates and not best.warnings else None
 
 
 def _guts_a_partition(plan: Plan) -> bool:

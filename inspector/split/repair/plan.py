@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inspector.base.arrays import Indices, distinct
+from inspector.base.arrays import Indices
 from inspector.base.spelling import option
 from inspector.base.words import counted, listed, quoted, shown
-from inspector.data.names import Rank, rank_of
+from inspector.data.names import rank_of
+from inspector.split.cautions import Cautions
 from inspector.split.edits.actions import assign
 from inspector.split.edits.change import SplitChange
 from inspector.split.edits.decisions import EXCLUDED
@@ -16,10 +17,7 @@ from inspector.split.repair.options import KEEP_TEST, RepairOptions
 from inspector.split.repair.problem import Problem, Solution, evaluation_partitions, frozen_partitions
 from inspector.split.state import SplitState
 from inspector.split.summary import label_counts, partition_sizes, whole_sizes
-from inspector.split.verdict.headline import case_noun
 
-NOTABLE_PERCENT = 10
-_FEW_GROUPS = 10
 _MAX_LINES = 20
 
 
@@ -86,6 +84,19 @@ class Plan:
         """The partition that loses the largest share of its cases."""
         losers = [partition for partition in range(len(self.partitions)) if self.lost(partition)]
         return max(losers, key=lambda at: self.lost(at) / self.sizes_before[at], default=None)
+
+    @property
+    def largest_loss(self) -> str:
+        """What the plan does to that partition, as words to follow "It". They are empty if no case leaves."""
+        if (hit := self.hardest_hit) is None:
+            return ""
+        part = f"{self.lost(hit):,} of the {counted(self.sizes_before[hit], 'case')}"
+        name = quoted(self.partitions[hit], 30)
+        if self.swaps(hit):
+            return f"swaps {part} of {name} for others"
+        if self.gained(hit):
+            return f"replaces {part} of {name} with {counted(self.gained(hit), 'other')}"
+        return f"takes {part} out of {name}"
 
     @property
     def headline(self) -> str:
@@ -196,12 +207,8 @@ def plan_of(problem: Problem, solution: Solution) -> Plan:
     moved_out, dropped = (partition_sizes(state.split, state.partition[changed[how]]) for how in (~out, out))
     before, sizes = (whole_sizes(state.split, column) for column in (state.partition, after))
     labels_before, labels = (label_counts(state, column) for column in (state.partition, after))
-    few_groups = _group_warnings(state, after) if len(changed) else []
-    warnings = [
-        *few_groups,
-        *_size_warnings(state, before, sizes),
-        *_label_warnings(state, labels_before, labels, sizes),
-    ]
+    cautions = Cautions.of_change(state, after)
+    warnings = cautions.texts
     if deduped.held:
         warnings.append(f"{deduped.held:,} locked or protected cases stay, though they duplicate each other.")
     return Plan(
@@ -223,7 +230,7 @@ def plan_of(problem: Problem, solution: Solution) -> Plan:
         optimal=solution.settled and solution.bound == for_leaks,
         bound=solution.bound,
         warnings=tuple(_cut(warnings)),
-        few_groups=tuple(few_groups),
+        few_groups=cautions.few_groups,
         frozen=frozen_partitions(state.split, problem.options),
         evaluation=evaluation_partitions(state.split),
     )
@@ -237,55 +244,6 @@ def _label_shift(state: SplitState, before: Indices, after: Indices) -> LabelShi
     label, partition = divmod(int(shift.argmax()), shift.shape[1])
     shares = float(first[label, partition]), float(last[label, partition])
     return LabelShift(state.split.labels.names[label], state.split.partitions[partition], *shares)
-
-
-def _group_warnings(state: SplitState, after: Indices) -> list[str]:
-    """A score rests on the number of unrelated groups that it is measured on, which a size can hide."""
-    split, lead, warnings = state.split, state.components.lead, []
-    ranks = [rank_of(name, split.metadata.benchmarks) for name in split.partitions]
-    for code in sorted(range(len(ranks)), key=ranks.__getitem__, reverse=True):
-        if ranks[code] is Rank.TRAINING:
-            break
-        leads = lead[after == code]
-        size, groups, had = len(leads), len(distinct(leads)), len(distinct(lead[state.partition == code]))
-        has_halved, are_few = 2 * groups <= had, groups < _FEW_GROUPS and 2 * groups <= size
-        if groups < size and (has_halved or are_few):
-            cases = f"{shown(split.partitions[code], 30)} {case_noun(split.paths, split.metadata)}"
-            left = f"only {groups:,} unrelated groups" if groups > 1 else "a single group of related ones"
-            fall = f", down from {had:,}" if had > groups else ""
-            warnings.append(f"The {counted(size, cases)} would be {left}{fall}.")
-    return warnings
-
-
-def _size_warnings(state: SplitState, before: Indices, after: Indices) -> list[str]:
-    """Sizes are compared with the original's, so that several small steps cannot hide a large one."""
-    warnings = []
-    original = whole_sizes(state.split, state.split.partition)
-    for name, first, now, size in zip(state.split.partitions, original, before, after, strict=True):
-        if size == now:
-            continue
-        if first == 0:
-            warnings.append(f"It puts {counted(size, 'case')} in {quoted(name)}, which was empty.")
-        elif abs(size - first) * 100 > first * NOTABLE_PERCENT:
-            verb = "grows" if size > first else "shrinks"
-            share = abs(size - first) / first
-            warnings.append(
-                f"It {verb} {quoted(name)} by {share:.1%}, from {first:,} to {counted(size, 'case')}."
-            )
-    return warnings
-
-
-def _label_warnings(state: SplitState, before: Indices, after: Indices, sizes: Indices) -> list[str]:
-    if state.split.labels is None:
-        return []
-    lost = (before > 0) & (after == 0) & (sizes > 0)
-    warnings = []
-    for partition in np.flatnonzero(lost.any(axis=0)):
-        labels = np.flatnonzero(lost[:, partition])
-        names = listed(state.split.labels.names.gather(labels[:5]).to_list(), total=len(labels))
-        noun = "label" if len(labels) == 1 else "labels"
-        warnings.append(f"It takes the {noun} {names} out of {quoted(state.split.partitions[partition])}.")
-    return warnings
 
 
 def _cut(lines: list[str]) -> list[str]:

@@ -98,7 +98,7 @@ def _solve(problem: Problem) -> Solution | Obstacle:
     if other := next(filter(None, islice(ties, _MAX_TIES_TRIED)), None):
         return replace(other, bound=outcome.bound)
     names = listed([problem.state.split.partitions[code] for code in emptied])
-    return Obstacle(f"The plan of {problem.options.strategy} would leave {names} empty.", NONE_SAFE)
+    return Obstacle(f"It would leave {names} empty.", NONE_SAFE)
 
 
 def _emptied(problem: Problem, solution: Solution) -> list[int]:

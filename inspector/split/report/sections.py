@@ -7,6 +7,7 @@ import numpy as np
 from inspector.base.arrays import Indices, distinct, key_pairs
 from inspector.base.words import counted, shown
 from inspector.review.kind import Bar, Figure, Outcome, ReportRow, ReportTable, Section
+from inspector.split.cautions import Cautions
 from inspector.split.component_list import ListQuery, listing
 from inspector.split.report.overview import leak_sections, score_sections
 from inspector.split.scenes.component import draw_case
@@ -21,8 +22,10 @@ _MAX_CHANGES, _MAX_CARDS = 4, 60
 
 def sections(outcome: Outcome[SplitState], score: LeakScore | None) -> list[Section]:
     doubts = outcome.first.split.metadata.warnings
+    costs = Cautions.of_review(outcome.state).texts[:_MAX_PARTITIONS]
     return [
         *([Section("Reasons to doubt a pass", " ".join(doubts))] if doubts else []),
+        *([Section("What the repair has cost", " ".join(costs))] if costs else []),
         *(score_sections(score) if score else []),
         *leak_sections(outcome),
         *(replace(section, is_detail=True) for section in _details(outcome.first, outcome.state)),

@@ -8,6 +8,7 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from inspector.base.folders import RESOURCES, imports_folder
+from inspector.gui import settings
 from inspector.gui.split.importing.dialog import ImportDialog
 from inspector.gui.strip import Step
 from inspector.review.verify import read_export
@@ -232,3 +233,21 @@ def test_the_question_that_has_the_keyboard_is_wholly_in_view(user, tmp_path):
         reached.update(asked())
         assert is_in_view()
     assert reached == set(check.cards)
+
+
+def test_an_answer_stays_answered_while_the_reviewers_name_is_asked_for(user, tmp_path):
+    settings.remember("reviewer", "")
+    check = check_of(user, visits(tmp_path / "visits.csv"))
+    asked = check.open_questions
+    user.click("Keep them together")
+    left, step = check.open_questions, user.window.strip.buttons[Step.CHECK]
+    text = step.text()
+    user.click("go-on")
+    assert (user.dialog.windowTitle(), left < asked, step.text()) == ("Who is reviewing?", True, text)
+
+
+def test_repair_leads_to_a_new_split(user):
+    check = check_of(user, QUESTIONS)
+    user.press("Return", "Ctrl+R")
+    user.click("Draw a new split…")
+    assert (user.dialog, check.new_split.isVisible(), check.go_on.text()) == (None, True, "Write the split…")

@@ -15,7 +15,7 @@ from inspector.review.kind import Edit
 from inspector.split.edits import actions
 from inspector.split.repair.solver import best_by
 from tests.split.oracle import document_of
-from tests.split.repair.test_advice import patients, photos
+from tests.split.repair.test_advice import pairs, patients, photos
 from tests.support import real_data, run, write_json
 
 pytestmark = pytest.mark.slow
@@ -108,7 +108,7 @@ def test_without_a_plan_the_reason_is_told_and_the_nearest_can_be_chosen(user, o
     dialog = opened(document_of({"train": "A B C", "test": "D E F"}, ["A B", "B C", "C D", "D E"]))
     plans = chosen_by(dialog)
     user.press("Down", "Down", "Return")
-    assert cells(dialog, LOSS)[2] == "No plan exists. Nearest: tolerance 2."
+    assert cells(dialog, LOSS)[2] == "No plan exists. Nearest: sizes within 2."
     assert 'The component of "A" has 5 cases' in dialog.text.text()
     assert not dialog.confirm.isEnabled()
     assert not plans
@@ -123,8 +123,37 @@ def test_a_swap_is_no_loss_and_the_advice_tells_how_few_groups_are_left(opened):
     dialog = opened(photos(8, 4))
     assert ("swaps 6 of" in dialog.heading.text(), cells(dialog, LOSS)[2]) == (True, "swaps 6 of 8 in test")
     assert wording.cells(dialog.selected, False)[LOSS].colour is None
-    assert all("only 2 unrelated groups" in each.text() for each in (dialog.advice, dialog.warnings))
-    assert "Check step" in cells(dialog, LOSS)[-1]
+    assert all("only 2 unrelated groups" in each.text() for each in (dialog.second_thought, dialog.warnings))
+    assert not dialog.redraw.isVisible()  # Bare ids have no data set to divide.
+
+
+def test_the_plan_that_loses_nothing_is_one_click_from_a_costly_recommendation(user, opened):
+    dialog = opened(pairs(4))
+    assert dialog.selected.plan.excluded == 4
+    user.click(dialog.other_plan)
+    assert (dialog.selected.plan.excluded, dialog.selected.plan.sizes) == (0, (20, 20))
+
+
+def test_return_leads_from_the_advice_to_finish_and_the_report_which_repeat_the_warning(
+    user, opened, tmp_path
+):
+    (warning,) = opened(photos(8, 4)).selected.plan.warnings
+    user.press("Return")
+    assert (user.page.is_previewing, user.page.session.state.valid) == (True, False)
+    user.press("Return", "Return")
+    assert (user.dialog.cautions.isVisible(), warning in user.dialog.cautions.text()) == (True, True)
+    user.press("Esc")
+    assert warning in (user.export(tmp_path / "out") / "report.html").read_text("utf-8")
+    user.press("Ctrl+Z", "Ctrl+E")
+    assert not user.dialog.cautions.isVisible()
+
+
+def test_arrows_browse_a_preview_and_esc_discards_it(user, opened):
+    opened(pairs(4))
+    user.press("Return", "Down")
+    assert (user.page.components.table.hasFocus(), user.page.current_case is None) == (True, False)
+    user.press("Esc", "Esc", "A", "Esc")
+    assert (user.page.is_previewing, user.page.session.state.valid) == (False, False)
 
 
 def test_the_recommended_plan_is_not_coloured_as_an_error(opened):
@@ -187,7 +216,7 @@ def test_pdbbind_shows_what_the_smallest_repair_costs_and_the_way_to_spare_the_t
     assert 'It froze "reserved", which is named as a test set.' in dialog.text.text()
     assert (cells(dialog, EXCLUDED)[0], cells(dialog, SIZES)[0]) == ("388", "18,682 / 285")
     user.press("Down")
-    assert dialog.heading.text().endswith('moves 87 cases, and takes 53 of the 285 cases of "reserved" away')
+    assert dialog.heading.text().endswith('replaces 53 of the 285 cases of "reserved" with 34 others')
     assert cells(dialog, LOSS)[1] == "53 of 285 in reserved"
     tick(user, dialog, 1, FREEZE)
     assert (cells(dialog, EXCLUDED)[3], cells(dialog, SIZES)[3]) == ("388", "18,682 / 285")

@@ -37,6 +37,19 @@ def test_the_advised_command_comes_first_and_keeps_every_case(tmp_path, leaking,
     assert len((tmp_path / "out" / "split.csv").read_text().splitlines()) == 1 + 48
 
 
+@pytest.mark.parametrize(("leaking", "sizes"), [(1, None), (4, (20, 20))])
+def test_a_costly_default_is_recommended_beside_the_plan_that_loses_nothing(leaking, sizes):
+    found = recommended(pairs(leaking))
+    assert found.plan.options.strategy == "keep-test"
+    assert (found.lossless and found.lossless.sizes) == sizes
+
+
+def pairs(leaking):
+    """Twenty cases on each side, of which the first few are linked across."""
+    train, test = (" ".join(f"{side}{number}" for number in range(20)) for side in "ab")
+    return document_of({"train": train, "test": test}, [f"a{number} b{number}" for number in range(leaking)])
+
+
 def test_a_cheap_default_gets_no_advice_and_is_recommended(tmp_path):
     document = patients(12, 4)
     assert "--strategy" not in run("repair", write_json(tmp_path / "s.json", document), "--dry-run").stdout
@@ -69,7 +82,7 @@ def test_a_test_set_of_few_groups_is_warned_of_wherever_the_plan_is_offered(tmp_
     found, path = recommended(photos(count, 4)), write_json(tmp_path / "s.json", photos(count, 4))
     assert found.plan.sizes == found.plan.sizes_before
     (warning,) = found.plan.warnings
-    assert (f"{count} test cases" in warning, left in warning, left in found.text) == (True, True, True)
+    assert (f"{count} test cases" in warning, left in warning, left in found.catch) == (True, True, True)
     assert warning in run("repair", path, "--dry-run").stdout
     asked = run("repair", path, "--dry-run", "--strategy", "keep-sizes")
     assert warning in asked.stdout + asked.stderr

@@ -77,6 +77,10 @@ class Checking(QObject):
         return not self.scans.is_busy and (self.page is not None or self.checked is not None)
 
     @property
+    def has_waiting_answers(self) -> bool:
+        return bool(self._answers)
+
+    @property
     def holes(self) -> Sequence[Hole]:
         return self.standing.summary.assessment.holes if self.standing else ()
 

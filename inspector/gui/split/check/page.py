@@ -107,6 +107,10 @@ class CheckPage(CheckStep):
         return sum(hole.kind != ONE_PARTITION for hole in self.checking.holes)
 
     @property
+    def has_waiting_answers(self) -> bool:
+        return self.checking.has_waiting_answers
+
+    @property
     def finishes_itself(self) -> bool:
         return self._can_draw and (self.checking.is_unsplit or self._wants_new_split)
 

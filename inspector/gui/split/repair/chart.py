@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -16,7 +16,7 @@ from inspector.gui.widgets import tooltip
 from inspector.split.repair.plan import Plan
 
 _NAMES, _LEGEND, _HEAD, _GAP = 150, 24, 22, 12
-_MIN_ROW, _MAX_ROW, _MIN_COLUMN = 34, 58, 68
+_MAX_ROW, _ALL_ROWS, _MIN_COLUMN = 42, 155, 68
 _MOVED_OUT, _EXCLUDED, _STAYS, _MOVED_IN = Ink.WRONG, Ink.TEXT, Ink.LINK, Ink.PRIMARY
 _KEYS = ("stay", _STAYS), ("move out", _MOVED_OUT), ("are excluded", _EXCLUDED), ("move in", _MOVED_IN)
 _LEFT, _RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
@@ -33,11 +33,11 @@ class Chart(QWidget):
         self._selected: Entry | None = None
         self._recommended: Entry | None = None
         self.setAccessibleName("Cases of each partition under each plan")
-        self.setMinimumHeight(_LEGEND + _HEAD + 3 * _MIN_ROW)
 
     def show_entries(self, entries: Sequence[Entry], selected: Entry, recommended: Entry | None) -> None:
         self._recommended = recommended
         self._rows, self._selected = [(entry, entry.plan) for entry in entries if entry.plan], selected
+        self.updateGeometry()
         spoken = [
             f"{title(entry)}: "
             + ", ".join(
@@ -51,8 +51,15 @@ class Chart(QWidget):
         self.setToolTip(tooltip("\n".join(spoken)))
         self.update()
 
+    def sizeHint(self) -> QSize:
+        """A few plans leave room for the description below."""
+        return QSize(0, _LEGEND + _HEAD + min(max(len(self._rows), 1) * _MAX_ROW, _ALL_ROWS))
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint().boundedTo(QSize(0, _LEGEND + _HEAD + 2 * _MAX_ROW))
+
     def row_rect(self, number: int) -> QRectF:
-        height = min((self.height() - _LEGEND - _HEAD) / max(len(self._rows), 4), _MAX_ROW)
+        height = (self.height() - _LEGEND - _HEAD) / len(self._rows)
         return QRectF(0, _LEGEND + _HEAD + number * height, self.width(), height)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

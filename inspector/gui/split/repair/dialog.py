@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QScrollArea
 from inspector.base.quoting import command_line
 from inspector.gui.dialogs import Dialog
 from inspector.gui.session import Session
+from inspector.gui.spelling import COMMANDS
 from inspector.gui.split.repair import wording
 from inspector.gui.split.repair.chart import Chart
 from inspector.gui.split.repair.comparison import Comparison, Entry
@@ -38,8 +39,9 @@ _SIZE, _MIN_WIDTH = QSize(1220, 660), 1100
 
 class RepairDialog(Dialog):
     chosen = Signal(object)  # a Plan, made for `session.state` as it is at that moment
+    redraw_wanted = Signal()
 
-    def __init__(self, session: Session[SplitState, SplitChange]) -> None:
+    def __init__(self, session: Session[SplitState, SplitChange], can_redraw: bool) -> None:
         super().__init__(session.page, "Repair the split", "Preview")
         self._session, self._comparison = session, Comparison(self)
         self.entries: list[Entry] = []
@@ -51,6 +53,10 @@ class RepairDialog(Dialog):
         self.form = OptionsForm(session.state.split)
         self.advice, self._is_chosen = label("Comparing the plans…", "strong", wrap=True), False
         self.recommended: Entry | None = None
+        self.second_thought, self._can_redraw = label(wrap=True), can_redraw
+        self._lossless: Entry | None = None
+        self.other_plan = button("", self._select_lossless)
+        self.redraw = button(f"{COMMANDS['split']}…", self._redraw, icon_name="call-split")
         self._lay_out()
 
         self._comparison.changed.connect(self._show_entries)
@@ -83,11 +89,12 @@ class RepairDialog(Dialog):
         account.setWidgetResizable(True)
         account.setWidget(panel(column(self.warnings, self.text, None, spacing=3)))
         account.setMinimumHeight(40)
-        advice = panel(row(self.advice), "notice")
-        advice.setContentsMargins(12, 5, 12, 5)
+        sentences = column(self.advice, self.second_thought, spacing=1)
+        advice = panel(row((sentences, 1), self.other_plan, self.redraw), "notice")
+        advice.setContentsMargins(12, 5, 6, 5)
         plans = column(
             card(self.table, margin=6),
-            (card(self.chart, margin=8), 2),
+            card(self.chart, margin=8),
             (card(row((self.heading, 1), self.nearest), account, spacing=3), 1),
         )
         copy = button("Copy as command-line options", self._copy_options, "quiet", "content-copy")
@@ -95,6 +102,7 @@ class RepairDialog(Dialog):
         self.set_body(advice, (row(self.form, (plans, 1)), 1), footer=(footer, 1))
         self.setMinimumWidth(_MIN_WIDTH)
         self.resize(_SIZE)
+        self.redraw.setVisible(self._can_redraw)
 
     def _show_state(self) -> None:
         state = self._session.state
@@ -126,17 +134,32 @@ class RepairDialog(Dialog):
         """The recommended plan is selected until the reviewer chooses another."""
         outcomes = [each.outcome for each in self.entries if not each.is_nearest]
         found = recommend(each for each in outcomes if isinstance(each, Plan | NoPlan))
-        matching = (
-            each for each in self.entries if found and each.plan and each.options == found.plan.options
-        )
-        self.recommended = next(matching, None)
+        self.recommended = self._entry_of(found and found.plan)
+        self._lossless = self._entry_of(found and found.lossless)
+        self.second_thought.setText(wording.second_thought(found, self._can_redraw) if found else "")
+        self.second_thought.setVisible(bool(self.second_thought.text()))
+        self.other_plan.setText(f"Select {wording.title(self._lossless)}" if self._lossless else "")
+        self.other_plan.setVisible(self._lossless is not None)
         if found is None or self.recommended is None:
             self.advice.setText("Comparing the plans…" if None in outcomes else "No plan fits these options.")
             return
         so_far = " so far" * (None in outcomes and found.plan.options.strategy != KEEP_TEST)
-        self.advice.setText(f"Recommended{so_far}: {wording.title(self.recommended)}. {found.text}")
+        self.advice.setText(f"Recommended{so_far}: {wording.title(self.recommended)}. {found.reason}")
         if not self._is_chosen:
             self._key = self.recommended.key
+
+    def _entry_of(self, plan: Plan | None) -> Entry | None:
+        matching = (each for each in self.entries if plan and each.plan and each.options == plan.options)
+        return next(matching, None)
+
+    def _select_lossless(self) -> None:
+        if self._lossless is not None:
+            self.table.setFocus()
+            self._select(self._lossless)
+
+    def _redraw(self) -> None:
+        self.reject()
+        self.redraw_wanted.emit()
 
     def _copy_options(self) -> None:
         QApplication.clipboard().setText(command_line(self.selected.options.flags()))
@@ -151,11 +174,7 @@ class RepairDialog(Dialog):
 
     def _nearest_entry(self) -> Entry | None:
         outcome = self.selected.outcome
-        if not isinstance(outcome, NoPlan) or outcome.nearest is None:
-            return None
-        return next(
-            entry for entry in self.entries if entry.plan and entry.options == outcome.nearest.options
-        )
+        return self._entry_of(outcome.nearest) if isinstance(outcome, NoPlan) else None
 
     def _select_nearest(self) -> None:
         if entry := self._nearest_entry():

@@ -1,14 +1,15 @@
 """A compared plan in words: its name, its row of the table, and its description."""
 
 from inspector.base.errors import InputError
-from inspector.base.spelling import command
-from inspector.base.words import counted, listed, quoted, shown
+from inspector.base.words import listed, quoted, shown
 from inspector.drawing.palette import Ink
 from inspector.gui.split.repair.comparison import Entry
 from inspector.gui.table import Cell, Column
 from inspector.gui.theme import icon
+from inspector.split.cautions import NOTABLE_PERCENT
+from inspector.split.repair.advice import Recommendation
 from inspector.split.repair.options import KEEP_SIZES, RepairOptions
-from inspector.split.repair.plan import NOTABLE_PERCENT, NoPlan, Plan
+from inspector.split.repair.plan import NoPlan, Plan
 from inspector.split.repair.planner import STRATEGIES
 
 COLUMNS = [
@@ -41,7 +42,7 @@ def concession(asked: RepairOptions, eased: RepairOptions) -> str:
     lifted = [name for name in (*asked.protect, *asked.freeze) if name not in kept]
     parts = [
         STRATEGIES[eased.strategy].title.lower() * (eased.strategy != asked.strategy),
-        f"tolerance {eased.tolerance:,}" * (eased.tolerance > asked.tolerance),
+        f"sizes within {eased.tolerance:,}" * (eased.tolerance > asked.tolerance),
         f"{listed(lifted, 2)} unprotected" * bool(lifted),
     ]
     return ", ".join(filter(None, parts)) or "the best found"
@@ -60,10 +61,8 @@ def cells(entry: Entry, is_recommended: bool) -> list[Cell | str]:
     if outcome is None:
         status = Cell("Planning…", Ink.MUTED, icon("timer-sand"))
     elif isinstance(outcome, NoPlan):
-        way_out = (
-            f"The Check step has {command('split')}." if _needs_new_split(outcome) else _way_out(outcome)
-        )
-        status = Cell(f"{outcome.headline}. {way_out}", Ink.MUTED, icon("cancel", Ink.WRONG))
+        more = _way_out(outcome) if outcome.nearest else outcome.reason
+        status = Cell(f"{outcome.headline}. {more}", Ink.MUTED, icon("cancel", Ink.WRONG))
     else:
         status = Cell(str(outcome), Ink.WRONG, icon("alert-circle", Ink.WRONG))
     return [name._replace(colour=Ink.MUTED), "", "", status, "", "", "", ""]
@@ -80,24 +79,24 @@ def account(entry: Entry) -> tuple[str, str]:
         return f"{title(entry)}: {outcome.headline.lower()}", f"{outcome.reason} {_way_out(outcome)}"
     if entry.is_nearest:
         purpose = f"The nearest to what you asked for: {concession(entry.asked, outcome.options)}."
-    heading = f"{title(entry)}: {outcome.headline}"
-    if (hit := outcome.hardest_hit) is not None:
-        size, name = outcome.sizes_before[hit], quoted(outcome.partitions[hit], 30)
-        part = f"{outcome.lost(hit):,} of the {counted(size, 'case')} of {name}"
-        heading += f", and swaps {part} for others" if outcome.swaps(hit) else f", and takes {part} away"
+    heading = ", and ".join(filter(None, [f"{title(entry)}: {outcome.headline}", outcome.largest_loss]))
     shift = f" The label that shifts most: {outcome.label_shift}." if outcome.label_shift else ""
     return heading, " ".join(
         [purpose, *outcome.frozen_lines, *outcome.evaluation_lines[:2], outcome.proof]
     ) + shift
 
 
-def _needs_new_split(outcome: NoPlan) -> bool:
-    return outcome.nearest is None and command("split") in outcome.remedy
+def second_thought(found: Recommendation, can_redraw: bool) -> str:
+    """What speaks against the recommended plan, and the other way to go."""
+    if found.catch:
+        return found.catch + " A new split can give more groups to evaluate on." * can_redraw
+    if found.lossless:
+        name = STRATEGIES[found.lossless.options.strategy].title
+        return f"If the test set may change, {name} loses no case: it {found.lossless.headline}."
+    return ""
 
 
 def _way_out(outcome: NoPlan) -> str:
-    if _needs_new_split(outcome):
-        return f"{outcome.remedy} You find it in the Check step and in the Review menu."
     if outcome.nearest is None:
         return outcome.remedy
     return f"Nearest: {concession(outcome.options, outcome.nearest.options)}."
