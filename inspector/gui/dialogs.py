@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QHeaderView, QToolButton, QTreeView, QWidget
 
 from inspector.gui import settings
 from inspector.gui.theme import icon
 from inspector.gui.widgets import Line, Part, button, column, field, label, row
 
+_FRAME = QSize(20, 40)  # The real size of the frame is known only once the dialog is shown.
 # By the names of the buttons in Qt's own file dialog.
 _FILE_DIALOG_ICONS = {
     "backButton": "arrow-left",
@@ -19,6 +20,14 @@ _FILE_DIALOG_ICONS = {
     "listModeButton": "view-grid-outline",
     "detailModeButton": "format-list-bulleted",
 }
+
+
+def resize_within_screen(dialog: QDialog, size: QSize) -> None:
+    """As near to that size as leaves its title bar and its buttons on the screen."""
+    room = dialog.screen().availableSize()
+    if (parent := dialog.parentWidget()) and (window := parent.window()):
+        room = room.expandedTo(window.size())
+    dialog.resize(size.boundedTo(room - _FRAME))
 
 
 class Dialog(QDialog):
@@ -37,9 +46,10 @@ class Dialog(QDialog):
         """Whether quitting now would stop a write."""
         return False
 
-    def set_body(self, *parts: Part, footer: Part = None) -> None:
+    def set_body(self, *parts: Part, footer: Part = None, has_heading: bool = True) -> None:
+        heading = [Line(self.windowTitle(), "heading")] if has_heading else []
         buttons = row(footer, self.cancel, self.confirm)
-        self.setLayout(column(Line(self.windowTitle(), "heading"), *parts, buttons, margin=16, spacing=10))
+        self.setLayout(column(*heading, *parts, buttons, margin=16, spacing=10))
         self.confirm.setDefault(True)
 
     def name_confirm(self, text: str) -> None:

@@ -136,7 +136,7 @@ class FinishDialog(WritingDialog):
         self._sizes_card = card(self.sizes, None, margin=4)
         decisions = card(label("Your decisions", "small"), self.decisions, None, margin=12, spacing=6)
         changes = row((self._sizes_card, 5), (decisions, 4))
-        self.lay_out(self._banner, self._costs, changes, self.data, self.trail, self.more)
+        self.lay_out(column(self._banner, self._costs), changes, self.data, self.trail, self.more)
         self.data.setVisible(self._has_dataset)
 
     def _ask_file(self, box: QLineEdit) -> Callable[[], None]:

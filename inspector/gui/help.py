@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QUrl, qVersion
+from PySide6.QtCore import QSize, Qt, QUrl, qVersion
 from PySide6.QtGui import (
     QImage,
     QKeyEvent,
@@ -22,7 +22,7 @@ from inspector.base import VERSION
 from inspector.base.folders import RESOURCES, reviews_folder
 from inspector.drawing.palette import Ink
 from inspector.gui.actions import MENUS
-from inspector.gui.dialogs import Dialog
+from inspector.gui.dialogs import Dialog, resize_within_screen
 from inspector.gui.table import Cell, Column, Table
 from inspector.gui.theme import application_icon, colour, font
 from inspector.gui.widgets import card, column, field, is_return, label, row
@@ -51,7 +51,7 @@ class Manual(Dialog):
         self._hint = label(role="small")
         self.set_body((row(side, (self.browser, 1)), 1), footer=(self._hint, 1))
         self._list_pages()
-        self.resize(1100, 660)
+        resize_within_screen(self, QSize(1100, 660))
         self.pages.setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -169,7 +169,7 @@ class ShortcutSheet(Dialog):
             len(rows), lambda at: [Cell(rows[at][0], Ink.MUTED), rows[at][1], Cell(rows[at][2], Ink.PRIMARY)]
         )
         self.set_body((card(self.table, margin=4), 1))
-        self.resize(660, 620)
+        resize_within_screen(self, QSize(660, 620))
 
 
 class About(Dialog):

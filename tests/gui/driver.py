@@ -49,7 +49,8 @@ class Driver:
                 QApplication.processEvents()
             return all(worker.is_idle for worker in self.window.findChildren(Worker))
 
-        self.qtbot.waitUntil(is_idle, timeout=PATIENCE)
+        # The last result may have come in the last round, and then its layout is still to be done.
+        self.qtbot.waitUntil(lambda: is_idle() and is_idle(), timeout=PATIENCE)
         top = self.dialog or self.window
         if QApplication.activeWindow() is not top:  # no window manager does it here
             top.activateWindow()

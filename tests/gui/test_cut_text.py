@@ -51,3 +51,13 @@ def test_the_screens_of_a_split(user, tmp_path):
 def test_the_screens_of_the_examples(user, example):
     user.drop(RESOURCES / "examples" / example)
     assert cut_on_the_way(user, "J", "H", "?") == []
+
+
+def test_every_large_dialog_leaves_room_for_its_title_bar(user, tmp_path):
+    user.drop(write_json(tmp_path / "split.json", with_long_names()))
+    screen = user.window.screen().availableSize()
+    user.window.resize(screen.expandedTo(user.window.size()))  # as if it were maximised
+    for keys in "Q", "T", "S", "Ctrl+R", "Ctrl+I", "F1":
+        user.press(keys)
+        assert user.dialog.height() <= user.window.height() - 30, keys
+        user.press("Esc")

@@ -64,7 +64,7 @@ class ComponentDetails(QFrame):
         self.conflicts.hide()
         self._whole = self._whole_panel(commands)
 
-        others = [Column("Partition", 78), *[Column("Label")] * bool(split.labels)]
+        others = [Column("Partition", 78), Column("Label")] if split.labels else [Column("Partition")]
         self.cases = Table("Cases", [Column("Case"), *others], many=True)
         self.links = Table("Links", [Column("Link"), Column("Evidence", 112)], "No link.", many=True)
         self.tabs = QTabWidget()

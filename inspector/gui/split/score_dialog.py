@@ -3,13 +3,13 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPainter
 
 from inspector.base.errors import InputError
 from inspector.base.words import counted, shown
 from inspector.drawing.palette import Ink
-from inspector.gui.dialogs import Dialog, ask_files
+from inspector.gui.dialogs import Dialog, ask_files, resize_within_screen
 from inspector.gui.session import Session
 from inspector.gui.spelling import in_window
 from inspector.gui.table import Cell, Column, Table
@@ -93,7 +93,7 @@ class ScoreDialog(Dialog):
         footer = label("Added predictions go into the export and its report.", "small")
         self.set_body(choices, summary, (card(self.by_label, margin=6), 1), footer=(footer, 1))
         self.confirm.setEnabled(False)
-        self.resize(1100, 660)
+        resize_within_screen(self, QSize(1100, 660))
         choose.setFocus()
 
     def _open(self, path: Path) -> None:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from inspector.base.arrays import Floats, Indices, leads
+from inspector.base.arrays import Floats, Indices, distinct, leads
 from inspector.base.codes import NONE, codes_in
 from inspector.base.errors import Fault, InputError, refusal
 from inspector.base.spelling import option
@@ -57,6 +57,11 @@ class Draw:
     @cached_property
     def sizes(self) -> tuple[int, ...]:
         return tuple(np.bincount(self.partition + 1, minlength=len(self.shares) + 1)[1:].tolist())
+
+    @property
+    def group_counts(self) -> list[int]:
+        """How many unrelated groups (components) each partition gets."""
+        return [len(distinct(self.component[self.partition == code])) for code in range(len(self.shares))]
 
     @property
     def left_out(self) -> int:

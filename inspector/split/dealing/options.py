@@ -2,17 +2,20 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from inspector.base.errors import InputError, refusal
 from inspector.base.options import declared
 from inspector.base.spelling import option
 from inspector.base.words import quoted
+from inspector.data.names import partition_word, rank_of
 from inspector.split.building.request import SCAN_OPTIONS
 
 # A benchmark or a corpus that a scan compares with has no place in a new split.
 FINDING_OPTIONS = [each for each in SCAN_OPTIONS if each.name != "against"]
 DEFAULT_SIZES = "train=80,test=20"
+USUAL_NAMES: tuple[str, ...] = "train", "validation", "test"
 _MAX_PARTITIONS, _MAX_SEED = 100, 2**32 - 1
 _NAME = re.compile(r"\w([\w .-]{0,58}\w)?")  # it may become the name of a folder
 _ROUNDING = 0.002  # thirds are written as 33.3
@@ -37,6 +40,15 @@ class DrawOptions:
         if not 2 <= self.folds <= _MAX_PARTITIONS:
             raise refusal("", f"{option('folds')} must be from 2 to {_MAX_PARTITIONS}.")
         return {f"fold_{number}": 1 / self.folds for number in range(self.folds)}
+
+
+def names_like(partitions: Sequence[str]) -> tuple[str, ...]:
+    """Names for training, validation and test: a data set's own, where it has one partition of that rank."""
+    names = []
+    for usual in USUAL_NAMES:
+        own = [name for name in partitions if partition_word(name) and rank_of(name) is rank_of(usual)]
+        names.append(own[0] if len(own) == 1 and _NAME.fullmatch(own[0]) else usual)
+    return tuple(names)
 
 
 def _shares(text: str) -> dict[str, float]:

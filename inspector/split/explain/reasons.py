@@ -42,7 +42,7 @@ def why_mixed(state: SplitState, case: int | None) -> str:
         reasons.append(f"{who} {_reason(ties, crosses & (sorts == found[at]))}.")
     if (rest := len(found) - _MAX_REASONS) > 0:
         reasons.append(f"Others are linked by {counted(rest, 'more source')}.")
-    return " ".join(reasons)
+    return "\n".join(reasons)  # One may end in a number, and the next begin with one.
 
 
 def _reason(ties: Ties, chosen: Flags) -> str:

@@ -251,3 +251,14 @@ def test_repair_leads_to_a_new_split(user):
     user.press("Return", "Ctrl+R")
     user.click("Draw a new split…")
     assert (user.dialog, check.new_split.isVisible(), check.go_on.text()) == (None, True, "Write the split…")
+
+
+def test_a_new_split_keeps_the_names_of_the_partitions_and_counts_their_groups(user, tmp_path):
+    path = visits(tmp_path / "visits.csv")
+    path.write_text(path.read_text().replace(",train", ",val", 9).replace(",test", ",holdout"))
+    check = check_of(user, path)
+    user.click("Keep them together")
+    user.click("Draw a new split…")
+    table = check.new_split.table
+    rows = [[table.text(row, column) for column in (0, 1, 3)] for row in range(table.count)]
+    assert rows == [["train", "56", "14"], ["val", "8", "2"], ["holdout", "16", "4"]]

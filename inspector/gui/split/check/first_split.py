@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QSpinBox
 from inspector.base.errors import InputError
 from inspector.base.words import counted, shown
 from inspector.data.cases import Cases
+from inspector.data.names import Rank, rank_of
 from inspector.drawing.palette import Ink
 from inspector.gui import settings
 from inspector.gui.bars import Offer
@@ -25,12 +26,14 @@ from inspector.review.kind import ApplyRequest
 from inspector.split.applying import reviewed_cases
 from inspector.split.check_step.scanning import Checked
 from inspector.split.dealing.draw import Draw, OpenSuspectError, plan_draw
-from inspector.split.dealing.options import DrawOptions
+from inspector.split.dealing.options import USUAL_NAMES, DrawOptions, names_like
 from inspector.split.dealing.writing import DrawOutput, WrittenDraw, write_draw
 from inspector.split.state import SplitState
 
 _SHARES, _FOLDS = range(2)
 _ROW, _MAX_ROWS = 26, 5
+_COUNTS = "Cases", "Share", "Unrelated groups"
+_USUAL_VALIDATION = 10  # per cent
 
 
 class NewSplitCard(QFrame):
@@ -41,6 +44,7 @@ class NewSplitCard(QFrame):
         self.setProperty("role", "card")
         self.setProperty("tone", "primary")
         self.draw: Draw | None = None
+        self._names = USUAL_NAMES
         self._worker = Worker(self)
         self._source: tuple[Checked, SplitState] | None = None
         self._read: tuple[Checked, Cases] | None = None  # belongs to the worker's thread
@@ -49,7 +53,7 @@ class NewSplitCard(QFrame):
         self.folds, self.seed = _number(CONTROLS["folds"], 2, 100, 5), _number(CONTROLS["seed"], 0, 99_999, 0)
         self._shares = panel(row(label("Test"), self.test, label("Validation"), self.validation))
         self.table = Table(
-            "The new partitions", [Column("Partition"), Column("Cases", 90, True), Column("Share", 80, True)]
+            "The new partitions", [Column("Partition"), *(Column(each, 110, True) for each in _COUNTS)]
         )
         self.table.setSelectionMode(Table.SelectionMode.NoSelection)
         self.remark = label("Working out the sizes…", role="muted", wrap=True)
@@ -68,13 +72,16 @@ class NewSplitCard(QFrame):
         if self.way.current == _FOLDS:
             return DrawOptions(folds=self.folds.value(), seed=self.seed.value())
         test, validation = self.test.value(), self.validation.value()
-        shares = {"train": 100 - test - validation, "validation": validation, "test": test}
+        shares = dict(zip(self._names, (100 - test - validation, validation, test), strict=True))
         return DrawOptions(
             ",".join(f"{name}={share}" for name, share in shares.items() if share), seed=self.seed.value()
         )
 
     def show_state(self, checked: Checked, state: SplitState) -> None:
         """`state` has the answers so far."""
+        self._names = names_like(state.split.partitions)
+        if self._source is None and Rank.VALIDATION in map(rank_of, state.split.partitions):
+            self.validation.setValue(_USUAL_VALIDATION)
         if self._source is None or self._source[0] is not checked or self._source[1] is not state:
             self._source = checked, state
             self._plan()
@@ -98,7 +105,7 @@ class NewSplitCard(QFrame):
         return plan_draw(state, self._read[1], options)
 
     def _show(self, draw: Draw) -> None:
-        self.draw, total = draw, sum(draw.sizes)
+        self.draw, total, groups = draw, sum(draw.sizes), draw.group_counts
 
         def cells(at: int) -> list[Cell | str]:
             size = draw.sizes[at]
@@ -106,6 +113,7 @@ class NewSplitCard(QFrame):
                 Cell(draw.names[at], icon=series_icon(at)),
                 f"{size:,}",
                 Cell(f"{size / total:.1%}", Ink.MUTED),
+                f"{groups[at]:,}",
             ]
 
         self.table.set_rows(len(draw.names), cells)

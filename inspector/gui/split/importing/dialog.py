@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QFileDialog, QPlainTextEdit, QStackedWidget, QWidget
 
@@ -14,7 +14,7 @@ from inspector.base.folders import imports_folder
 from inspector.base.words import counted, shown
 from inspector.data.tables.input_file import storable
 from inspector.gui.destinations import free_path
-from inspector.gui.dialogs import Dialog, ask_files, ask_folder, ask_paths
+from inspector.gui.dialogs import Dialog, ask_files, ask_folder, ask_paths, resize_within_screen
 from inspector.gui.split.importing.cases_page import CasesPage
 from inspector.gui.split.importing.links_page import LinksPage
 from inspector.gui.split.importing.setup import ImportSetup
@@ -24,7 +24,7 @@ from inspector.gui.widgets import WRONG, Line, button, card, column, field, is_r
 from inspector.split.building.command_text import command_text
 from inspector.split.building.request import ImportRequest, LinkFile
 
-_SIZE = 1220, 664
+_SIZE = QSize(1220, 664)
 
 
 class Destination(QWidget):
@@ -108,8 +108,7 @@ class ImportDialog(Dialog):
         # With room for its longer text from the start, the button and Cancel never move.
         self.name_confirm("Import with 10 warnings")
         self.setAcceptDrops(True)
-        room = self.screen().availableSize()
-        self.resize(min(_SIZE[0], max(room.width() - 20, 1000)), min(_SIZE[1], max(room.height() - 40, 560)))
+        resize_within_screen(self, _SIZE)
         if request is not None:
             self.setup.request = request
             self.setup.refresh()

@@ -11,7 +11,7 @@ from inspector.base.codes import NONE
 from inspector.base.words import counted, shown
 from inspector.gui.actions import EDIT, Action, Actions
 from inspector.gui.bars import Notice
-from inspector.gui.dialogs import Dialog
+from inspector.gui.dialogs import Dialog, resize_within_screen
 from inspector.gui.session import Session
 from inspector.gui.split.judging.filters import PairFilters
 from inspector.gui.split.judging.loader import Pair, PairLoader
@@ -76,7 +76,7 @@ class QueueDialog(QDialog):
         self._loader.loaded.connect(self._show_contents)
         self.finished.connect(self.walk.close)
         self.finished.connect(self._loader.close)
-        self.setGeometry(session.page.window().geometry())
+        resize_within_screen(self, session.page.window().size())
         self._ask()
 
     def _lay_out(self) -> None:

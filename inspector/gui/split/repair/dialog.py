@@ -5,7 +5,7 @@ from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QApplication, QScrollArea
 
 from inspector.base.quoting import command_line
-from inspector.gui.dialogs import Dialog
+from inspector.gui.dialogs import Dialog, resize_within_screen
 from inspector.gui.session import Session
 from inspector.gui.spelling import COMMANDS
 from inspector.gui.split.repair import wording
@@ -99,9 +99,9 @@ class RepairDialog(Dialog):
         )
         copy = button("Copy as command-line options", self._copy_options, "quiet", "content-copy")
         footer = row(copy, None)
-        self.set_body(advice, (row(self.form, (plans, 1)), 1), footer=(footer, 1))
+        self.set_body(advice, (row(self.form, (plans, 1)), 1), footer=(footer, 1), has_heading=False)
         self.setMinimumWidth(_MIN_WIDTH)
-        self.resize(_SIZE)
+        resize_within_screen(self, _SIZE)
         self.redraw.setVisible(self._can_redraw)
 
     def _show_state(self) -> None:
@@ -134,8 +134,8 @@ class RepairDialog(Dialog):
         """The recommended plan is selected until the reviewer chooses another."""
         outcomes = [each.outcome for each in self.entries if not each.is_nearest]
         found = recommend(each for each in outcomes if isinstance(each, Plan | NoPlan))
-        self.recommended = self._entry_of(found and found.plan)
-        self._lossless = self._entry_of(found and found.lossless)
+        self.recommended = self._entry_of(found.plan) if found else None
+        self._lossless = self._entry_of(found.lossless) if found else None
         self.second_thought.setText(wording.second_thought(found, self._can_redraw) if found else "")
         self.second_thought.setVisible(bool(self.second_thought.text()))
         self.other_plan.setText(f"Select {wording.title(self._lossless)}" if self._lossless else "")

@@ -2,12 +2,13 @@
 
 import math
 
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QRadioButton
 
 from inspector.base.errors import InputError
 from inspector.base.progress import Progress
 from inspector.base.words import counted
-from inspector.gui.dialogs import Dialog
+from inspector.gui.dialogs import Dialog, resize_within_screen
 from inspector.gui.session import Session
 from inspector.gui.split.why.threshold_plot import ThresholdPlot
 from inspector.gui.widgets import WRONG, Line, card, field, label, row, set_look
@@ -39,7 +40,7 @@ class ThresholdDialog(Dialog):
             row(label("Threshold"), self.score, label("Reason"), (self.reason, 1)),
             footer=(Line(note, "small"), 1),
         )
-        self.resize(860, 600)
+        resize_within_screen(self, QSize(860, 600))
         for direction in self.high, self.low:
             direction.toggled.connect(lambda on: self._start() if on else None)
         self.plot.moved.connect(lambda score: self.score.setText(repr(score)))
