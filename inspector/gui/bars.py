@@ -43,7 +43,11 @@ class Notice(QFrame):
         self.show()
 
     def say_error(self, error: InputError) -> None:
-        self.say(error.message, WRONG)
+        self.say_for_now(error.message, WRONG)
+
+    def say_for_now(self, text: str, tone: str) -> None:
+        """The next action clears it, as it does an error."""
+        self.say(text, tone)
         self._is_error = True
 
     def clear_error(self) -> None:

@@ -130,7 +130,7 @@ class FinishDialog(WritingDialog):
         if self._has_dataset:
             form.addRow("", self.link)
         self.more = Fold("More options", form)
-        self.more.toggled.connect(self.fit)
+        self.more.toggled.connect(lambda: self.reveal(self.more))
         self.sizes.verticalHeader().setDefaultSectionSize(_ROW)
         self.sizes.setSelectionMode(Table.SelectionMode.NoSelection)
         self._sizes_card = card(self.sizes, None, margin=4)

@@ -10,6 +10,7 @@ from inspector.gui import settings
 from inspector.gui.actions import Actions
 from inspector.gui.table import Cell, Column, Table
 from inspector.gui.widgets import Line, column, label, row
+from inspector.review.events import Event
 from inspector.review.trail import Trail
 
 _COLUMNS = [Column("Event", 56, True), Column("When", 130), Column("Who", 130), Column("What"), Column("Why")]
@@ -53,7 +54,12 @@ class History(QFrame):
         else:
             why = f": {last.reason}" if last.reason else ""
             saved = counted(len(trail.events), "event")
-            self.latest.setText(f"{self._reworded(last.summary)}{why}  ·  {saved} saved")
+            self.latest.setText(f"{self._what(last)}{why}  ·  {saved} saved")
+
+    def _what(self, event: Event) -> str:
+        """An undo or a redo also tells the decision that it is about."""
+        about = "" if event.target is None else f": {self._trail.events[event.target].summary}"
+        return self._reworded(event.summary + about)
 
     def _cells(self, row: int) -> list[Cell]:
         event = self._trail.events[-1 - row]
@@ -68,6 +74,6 @@ class History(QFrame):
             Cell(str(event.seq), Ink.MUTED, tip=event.hash),
             Cell(f"{event.time.astimezone():%Y-%m-%d %H:%M}", Ink.MUTED),
             Cell(event.reviewer, ink, tip="\n".join([event.reviewer, *origins])),
-            Cell(self._reworded(event.summary) + (" (undone)" if is_undone else ""), ink),
+            Cell(self._what(event) + (" (undone)" if is_undone else ""), ink),
             Cell(" ".join(" ".join([event.reason, *origins]).split()), ink),
         ]

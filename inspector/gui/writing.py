@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QLabel, QLayout, QWidget
 
@@ -17,6 +17,7 @@ from inspector.gui.widgets import WRONG, Part, button, column, label, panel, row
 from inspector.gui.worker import Job, Worker
 
 _WIDTH = 760
+_LAYOUT_DELAY = 30  # milliseconds
 _AROUND = 170  # pixels for the title bar, the heading and the buttons
 
 
@@ -127,6 +128,11 @@ class WritingDialog(Dialog):
             room = self.screen().availableGeometry()
             if self.isVisible() and (excess := self.frameGeometry().bottom() - room.bottom()) > 0:
                 self.move(self.x(), max(self.y() - excess, room.top()))
+
+    def reveal(self, part: QWidget) -> None:
+        """Make room for a part that has grown, and scroll to it if the screen is too small."""
+        self.fit()
+        QTimer.singleShot(_LAYOUT_DELAY, self, lambda: self._area.ensureWidgetVisible(part, 0, 0))
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

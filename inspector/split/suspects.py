@@ -63,7 +63,7 @@ def in_reviewers_words(text: str, suspects: Sequence[SuspectRecord]) -> str:
     """
     wordings = {}
     for each in suspects:
-        key = _shared_key(each)
+        key = shared_key(each)
         wordings[f"the accepted suspect {quoted(each.name)}"] = f"the cases that share {key}"
         for verb, deed in _DEEDS.items():
             stored = f"{verb} the suspect {shown(each.name, 40)}"
@@ -79,7 +79,7 @@ def in_reviewers_words(text: str, suspects: Sequence[SuspectRecord]) -> str:
     return re.sub("|".join(map(re.escape, longest_first)), lambda found: wordings[found[0]], text)
 
 
-def _shared_key(suspect: SuspectRecord) -> str:
+def shared_key(suspect: SuspectRecord) -> str:
     """Such as: the start of the file names (such as "clip7")."""
     options = dict(suspect.accept)
     if "time" in options:

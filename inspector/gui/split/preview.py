@@ -101,7 +101,8 @@ class PreviewBar(QFrame):
                 title += f" to within {counted(plan.options.tolerance, 'case')}"
             headline = f"{title}: the plan {plan.headline}. This is a preview; nothing is changed yet."
             loss = [f"It {plan.largest_loss}."] * bool(plan.largest_loss)
-            details = [*plan.warnings, *plan.frozen_lines, *loss, plan.proof]
+            test_set = plan.frozen_lines or plan.evaluation_lines[:1]
+            details = [*plan.warnings, *test_set, *loss, plan.proof]
             self.headline.setText(headline)
             self.detail.setText(shown(" ".join(details), _MAX_LETTERS))
             self.detail.setToolTip(tooltip("\n".join(details)))

@@ -1,12 +1,12 @@
 """Plan a new split of a scanned data set, and say what it reaches."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from inspector.base.arrays import Floats, Indices, distinct, leads
+from inspector.base.arrays import Flags, Floats, Indices, distinct, leads
 from inspector.base.codes import NONE, codes_in
 from inspector.base.errors import Fault, InputError, refusal
 from inspector.base.spelling import option
@@ -22,6 +22,7 @@ from inspector.split.edits.decisions import EXCLUDED
 from inspector.split.format.suspects import ACCEPTED
 from inspector.split.model import Categories, Links
 from inspector.split.state import SplitState
+from inspector.split.suspects import shared_key
 from inspector.split.verdict.suspects import SUSPECT
 
 _MAX_CLASSES, _BINS = 50, 10  # a numeric label with more values is balanced by its deciles
@@ -119,13 +120,16 @@ class Draw:
         warnings = []
         if self.shortfall.max() > _NOTABLE:
             warnings.append(f"The sizes are not as asked. {self.obstacle}")
-        for code, name in enumerate(self.names if self.labels else ()):
-            is_absent = (self.label_counts[:, code] == 0) & self.label_counts.any(axis=1)
-            if self.labels and len(absent := self.labels.names.filter(is_absent)):
-                warnings.append(
-                    f"No case of {quoted(name)} has the label {listed(absent[:5].to_list(), 5, len(absent))}."
-                )
+        wanted = self._labels_among(self.label_counts.any(axis=1))
+        for code, name in enumerate(self.names):
+            if absent := sorted(wanted - self._labels_among(self.label_counts[:, code] > 0)):
+                warnings.append(f"No case of {quoted(name)} has the label {listed(absent, 5)}.")
         return warnings + doubts(self.state)
+
+    def _labels_among(self, chosen: Flags) -> set[str]:
+        """A picture with boxes has each class of its list."""
+        names = self.labels.names.filter(chosen).to_list() if self.labels else []
+        return set(names) if self.state.labels else {each for name in names for each in name.split(", ")}
 
     @property
     def obstacle(self) -> str:
@@ -134,10 +138,11 @@ class Draw:
         members, total = np.flatnonzero(self.component == sizes.argmax()), int(sizes.sum())
         if self.time is not None and len(members) < _NOTABLE * total:
             return f"The times in {quoted(self.time[0])} are too few, or the gap is too long."
-        first = quoted(self.state.split.id(members[0]))
-        joined = f", joined by {listed(sources)}" if (sources := _sources(self.state, members)) else ""
+        first, count = quoted(self.state.split.short_id(members[0])), np.count_nonzero(sizes)
+        joined = f", joined by {sources}" if (sources := _sources(self.state, members)) else ""
         return (
-            f"Components stay whole, and that of {first} has {len(members):,} of the {total:,} cases{joined}."
+            f"Related cases stay together, and they form {counted(int(count), 'group')}. "
+            f"That of {first} has {len(members):,} of the {total:,} cases{joined}."
         )
 
     @property
@@ -146,6 +151,10 @@ class Draw:
         wanted = np.array(list(self.shares.values())) * sum(self.sizes)
         shortfall: Floats = (np.floor(wanted) - self.sizes) / np.maximum(wanted, 1)
         return shortfall
+
+    @property
+    def is_hopeless(self) -> bool:
+        return not all(self.sizes) or bool(self.shortfall.max() > _HOPELESS)
 
     def by_row(self) -> pl.Series:
         """The partition of each row of the source, or null."""
@@ -179,10 +188,20 @@ def plan_draw(state: SplitState, cases: Cases, options: DrawOptions) -> Draw:
         label = np.full(len(stays), NONE) if labels is None else labels.codes[stays]
         partition[stays] = deal(units, label, np.array(list(shares.values())), options.seed)
     draw = Draw(state, cases, options, shares, partition, component, labels, time)
-    if not all(draw.sizes) or draw.shortfall.max() > _HOPELESS:
+    if draw.is_hopeless and labels is not None and time is None:
+        # With few components, spreading the labels can cost the sizes, which come first.
+        partition = partition.copy()
+        partition[stays] = deal(
+            units, np.full(len(stays), NONE), np.array(list(shares.values())), options.seed
+        )
+        draw = replace(draw, partition=partition)
+    if draw.is_hopeless:
         name = draw.names[int(np.argmin(draw.sizes) if not all(draw.sizes) else draw.shortfall.argmax())]
-        size = draw.sizes[draw.names.index(name)]
-        cause = f"{quoted(name)} would get {counted(size, 'case')}. {draw.obstacle}"
+        size, wanted = draw.sizes[draw.names.index(name)], round(shares[name] * sum(draw.sizes))
+        cause = (
+            f"{quoted(name)} would get {counted(size, 'case')}, "
+            f"where its share is {wanted:,}. {draw.obstacle}"
+        )
         raise refusal(cases.table.file, cause, _WAYS_OUT)
     return draw
 
@@ -208,13 +227,21 @@ def _lasting_links(state: SplitState, cases: Indices | None = None) -> Links:
     return links[~np.append(evidence.groups.names.str.contains(TIME_GROUP).to_numpy(), False)[links.group]]
 
 
-def _sources(state: SplitState, cases: Indices) -> list[str]:
-    """The finders, columns and files whose links join these cases."""
+def _sources(state: SplitState, cases: Indices) -> str:
+    """The accepted suspects, finders, columns and files whose links join these cases."""
     if (evidence := state.split.evidence) is None:
-        return []
+        return ""
+    accepted = [
+        shared_key(each)
+        for each in state.suspects
+        if each.answer == ACCEPTED
+        and each.name in state.index.suspected
+        and np.isin(state.index.suspected[each.name].ends, cases).any()
+    ]
     origin = _lasting_links(state, cases).origin
     codes = np.unique(evidence.sources.codes[origin[origin != NONE]])
-    return evidence.sources.names.gather(codes[codes != NONE]).to_list()
+    names = evidence.sources.names.gather(codes[codes != NONE]).to_list()
+    return " and ".join([*accepted, *[listed(names)] * bool(names)])
 
 
 def _labels(state: SplitState, cases: Cases, rows: Indices) -> Categories | None:

@@ -55,14 +55,22 @@ def reject_rows(state: SplitState, cases: Indices, reason: str) -> Edit[SplitCha
     twin, code = ties.twin[ties.case].astype(np.int64), partition[ties.case]
     is_judged = np.isin(twin << 32 | code, ties.twin[cases].astype(np.int64) << 32 | partition[cases])
     leaving = ties.stands & is_judged & ties.crosses(ties.stands, partition)[ties.tie]
-    if not leaving.any() and state.components.mixed[state.components.lead[cases]].any():
-        cause = "This case has no match of its own. It leaks through another case of its partition."
-        raise refusal("", cause, "Show it in the graph to see which.")
+    if not leaving.any() and (cause := indirect_leak(state, cases)):
+        raise refusal("", cause)
     home = np.zeros(len(ties), code.dtype)
     home[ties.tie[leaving]] = code[leaving]
     sets = ties.tie.astype(np.int64) << 32 | twin
     is_match = np.isin(sets, sets[ties.stands & (code != home[ties.tie])])
     return Edit("revoke", _parted(ties, leaving, ties.stands & ~leaving & ~is_match), reason)
+
+
+def indirect_leak(state: SplitState, cases: Indices) -> str:
+    """Why the first of these cases that leaks does so with no match of its own. Empty if it has one."""
+    leaking = cases[state.components.mixed[state.components.lead[cases]]][:1]
+    if not len(leaking) or (other := Ties.of(state, leaking).now.go_between(int(leaking[0]))) is None:
+        return ""
+    name, between = (quoted(state.split.short_id(int(each))) for each in (leaking[0], other))
+    return f"{name} still leaks, because it is linked to {between}, which has matches. Decide on that row."
 
 
 def reject_tile(state: SplitState, case: int, matches: Indices, reason: str) -> Edit[SplitChange]:

@@ -64,6 +64,7 @@ class Row:
     tiles: list[Tile]
     tile_count: int
     copies: int  # the cases that make it leak now
+    is_indirect: bool = False  # it leaks only through another case of its partition
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,8 +129,9 @@ class Leaks:
         is_open = bool(state.components.mixed[state.components.lead[case]])
         copies = ties.now.copies(one) if is_open else one[:0]
         matches = np.union1d(copies, ties.at_first.copies(one))
-        tie = self._best_ties(case, matches)
+        tie, is_cut = self._best_ties(case, matches)
         is_linked = np.isin(matches, copies)
+        tie[is_cut & is_linked] = NONE  # Its own link is revoked, and what is left is indirect.
         strength = np.where(tie == NONE, -np.inf, ties.pair_strength[tie])
         order = np.lexsort([self._breadth(tie), -strength, tie == NONE, ~is_linked])
         matches, tie, is_linked = matches[order], tie[order], is_linked[order]
@@ -140,20 +142,26 @@ class Leaks:
             self._tile(case, matches[keys == keys[at]], int(tie[at]), bool(is_linked[at]))
             for at in firsts[:MAX_TILES].tolist()
         ]
-        return Row(case, is_open, tiles, len(firsts), len(copies))
+        return Row(
+            case, is_open, tiles, len(firsts), len(copies), is_open and ties.now.go_between(case) is not None
+        )
 
-    def _best_ties(self, case: int, matches: Indices) -> Indices:
-        """For each match: its strongest tie to the case, or NONE. A tie that stands wins over a cut one."""
+    def _best_ties(self, case: int, matches: Indices) -> tuple[Indices, Flags]:
+        """For each match: its strongest tie to the case or NONE, and whether that tie is cut.
+
+        A tie that stands wins over a cut one.
+        """
         ties = self.ties
         own = ties.rows_of_cases(np.array([case]))
         rows = ties.rows_of_ties(ties.tie[own])
         rows = rows[np.isin(ties.case[rows], matches)]
         is_cut = ties.is_cut[rows] | np.isin(ties.tie[rows], ties.tie[own[ties.is_cut[own]]])
-        rows = rows[np.lexsort([self._breadth(ties.tie[rows]), -ties.pair_strength[ties.tie[rows]], is_cut])]
-        tied, first = np.unique(ties.case[rows], return_index=True)
-        best = np.full(len(matches), NONE)
-        best[np.searchsorted(matches, tied)] = ties.tie[rows[first]]
-        return best
+        order = np.lexsort([self._breadth(ties.tie[rows]), -ties.pair_strength[ties.tie[rows]], is_cut])
+        tied, first = np.unique(ties.case[rows[order]], return_index=True)
+        best, is_best_cut = np.full(len(matches), NONE), np.zeros(len(matches), bool)
+        places = np.searchsorted(matches, tied)
+        best[places], is_best_cut[places] = ties.tie[rows[order[first]]], is_cut[order[first]]
+        return best, is_best_cut
 
     def _breadth(self, tie: Indices) -> Indices:
         """Among ties without a score, a small group says more about a pair than a large one."""

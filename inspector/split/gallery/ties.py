@@ -217,6 +217,16 @@ class Islands:
     lead: Indices
     members: Buckets
 
+    def go_between(self, case: int) -> int | None:
+        """If the case has no tie to another partition, a case of its island that has one."""
+        ties = self.ties
+        rows = ties.rows_of_cases(self.members.take(self.lead[[case]]))
+        rows = rows[self.counts[rows]]
+        tied = ties.rows_of_ties(ties.tie[rows])
+        tied = tied[self.counts[tied] & (self.partition[ties.case[tied]] != self.partition[case])]
+        crossing = ties.case[rows[np.isin(ties.tie[rows], ties.tie[tied])]]
+        return None if case in crossing or not len(crossing) else int(crossing.min())
+
     def copies(self, cases: Indices) -> Indices:
         """The cases of other partitions that make these leak. The given cases are all of one partition."""
         ties = self.ties

@@ -8,7 +8,7 @@ from inspector.base.arrays import Indices
 from inspector.base.spelling import option
 from inspector.base.words import counted, listed, quoted, shown
 from inspector.data.names import rank_of
-from inspector.split.cautions import Cautions
+from inspector.split.cautions import NOTABLE_PERCENT, Cautions
 from inspector.split.edits.actions import assign
 from inspector.split.edits.change import SplitChange
 from inspector.split.edits.decisions import EXCLUDED
@@ -18,6 +18,7 @@ from inspector.split.repair.problem import Problem, Solution, evaluation_partiti
 from inspector.split.state import SplitState
 from inspector.split.summary import label_counts, partition_sizes, whole_sizes
 
+_FEW_CASES = 10  # A smaller loss of a label is not worth a sentence.
 _MAX_LINES = 20
 
 
@@ -53,6 +54,7 @@ class Plan:
     dropped: tuple[int, ...]  # from each partition
     labels: Indices  # afterwards: a row for each label and a column for each partition
     label_shift: LabelShift | None  # the largest; None when no share changes
+    label_loss: str  # a sentence on the label that loses the largest part of its cases in a partition, if any
     duplicates: int  # of the excluded: those that go for `dedupe`
     for_leaks: int  # the cases that the strategy itself changes, which the bound is about
     optimal: bool
@@ -224,6 +226,7 @@ def plan_of(problem: Problem, solution: Solution) -> Plan:
         dropped=tuple(dropped.tolist()),
         labels=labels,
         label_shift=_label_shift(state, labels_before, labels),
+        label_loss=_label_loss(state, labels_before, labels),
         duplicates=deduped.excluded,
         for_leaks=for_leaks,
         benchmarks=tuple(state.split.metadata.benchmarks),
@@ -244,6 +247,16 @@ def _label_shift(state: SplitState, before: Indices, after: Indices) -> LabelShi
     label, partition = divmod(int(shift.argmax()), shift.shape[1])
     shares = float(first[label, partition]), float(last[label, partition])
     return LabelShift(state.split.labels.names[label], state.split.partitions[partition], *shares)
+
+
+def _label_loss(state: SplitState, before: Indices, after: Indices) -> str:
+    """A rare label can lose much while no share shifts by many points."""
+    lost = np.where(before - after >= _FEW_CASES, 1 - after / np.maximum(before, 1), 0)
+    if state.split.labels is None or lost.max(initial=0) * 100 <= NOTABLE_PERCENT:
+        return ""
+    at = label, partition = divmod(int(lost.argmax()), lost.shape[1])
+    name, place = quoted(state.split.labels.names[label]), quoted(state.split.partitions[partition])
+    return f"{name} loses most: it goes from {before[at]:,} to {counted(int(after[at]), 'case')} in {place}."
 
 
 def _cut(lines: list[str]) -> list[str]:

@@ -235,3 +235,36 @@ def test_the_list_of_recent_reviews_has_room_for_a_verdict_after_several_decisio
     table = next(each for each in user.window.findChildren(RecentTable) if each.isVisible())
     assert "revoked" in table.text(0, 1)
     assert table.fontMetrics().horizontalAdvance(table.text(0, 1)) + 40 < table.columnWidth(1)
+
+
+def test_space_ticks_rows_and_the_reason_for_several_is_filled_in(user, gallery):
+    user.press("Space", "Down", "Down", "Space", "R")
+    user.click("Mark as not duplicates")
+    assert (events(user), listed(user)) == (["revoke"], ["a3", "p2"])
+
+
+def test_filters_are_cleared_by_a_button_and_by_a_preview(user, gallery):
+    for clear in lambda: user.click("Clear filters"), lambda: user.press("I", "A"):
+        user.press("Ctrl+F")
+        user.answer("no such words")
+        assert listed(user) == []
+        clear()
+        assert (len(listed(user)), gallery.widen.isVisible()) == (4, False)
+
+
+def test_a_rejected_row_that_still_leaks_says_through_which_case(user, tmp_path):
+    made = document_of({"train": "a", "test": "b c"}, ["a b", "a c", "b c"])
+    view = user.drop(write_json(tmp_path / "ids.json", made)).gallery.view
+    user.press("V", "R")
+    user.qtbot.waitUntil(lambda: view.row(0) is not None)
+    rows = dict(zip(listed(user), map(view.row, range(2)), strict=True))
+    assert (rows["b"].is_indirect, rows["b"].tiles[0].evidence, rows["c"].is_indirect) == (
+        True,
+        "indirect",
+        False,
+    )
+    assert '"c"' in user.notice
+    user.press("R")
+    assert (user.page.session.state.valid, user.notice) == (True, "")
+    user.press("Ctrl+Z")
+    assert user.page.session.review.trail.events[2].summary in user.page.history.latest.text()

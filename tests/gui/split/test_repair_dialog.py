@@ -9,6 +9,7 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
+from inspector.drawing.palette import Ink
 from inspector.gui.split.repair import wording
 from inspector.gui.split.repair.form import FREEZE, PROTECT
 from inspector.review.kind import Edit
@@ -156,10 +157,9 @@ def test_arrows_browse_a_preview_and_esc_discards_it(user, opened):
     assert (user.page.is_previewing, user.page.session.state.valid) == (False, False)
 
 
-def test_the_recommended_plan_is_not_coloured_as_an_error(opened):
+def test_a_large_loss_has_one_colour_whether_its_plan_is_recommended_or_not(opened):
     dialog = opened(patients(12, 4))
-    colours = [wording.cells(dialog.selected, each)[LOSS].colour for each in (True, False)]
-    assert (colours[0], colours[1] is None, dialog.heading.property("tone") or "") == (None, False, "")
+    assert [wording.cells(dialog.selected, each)[LOSS].colour for each in (True, False)] == [Ink.WARN] * 2
 
 
 def test_a_nearest_plan_that_is_another_strategys_is_listed_once(user, opened):

@@ -194,3 +194,18 @@ def test_real_data_in_folds_has_each_diagnosis_within_a_case_of_its_share(tmp_pa
     )
     spread = frame.group_by("dx", "fold").len().group_by("dx").agg(pl.max("len") - pl.min("len"))["len"]
     assert (spread.max(), sides(frame, "lesion_id", "fold")) == (1, 1)
+
+
+def test_the_sizes_come_first_where_spreading_the_labels_would_starve_a_partition(tmp_path):
+    clips = [("w", "c", 20), ("x", "b", 4), ("y", "b", 14), ("z", "a", 16)]
+    rows = [(f"{clip}{frame}", clip, label) for clip, label, size in clips for frame in range(size)]
+    pl.DataFrame(rows, ["id", "clip", "label"], orient="row").write_csv(tmp_path / "table.csv")
+    frame = written(tmp_path / "table.csv", tmp_path / "out", "--group", "clip")
+    assert counts(frame, "split") == {("train",): 40, ("test",): 14}
+
+
+def test_a_class_is_not_missed_where_it_is_boxed_beside_another(tmp_path):
+    rows = [(f"p{number}", "cone, cube" if number else "cube") for number in range(10)]
+    pl.DataFrame(rows, ["id", "classes"], orient="row").write_csv(tmp_path / "table.csv")
+    result = run("split", tmp_path / "table.csv", "-o", tmp_path / "out", "--group", "id")
+    assert (result.exit_code, "cube" in result.stderr) == (0, False)

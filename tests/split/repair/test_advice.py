@@ -90,3 +90,12 @@ def test_a_test_set_of_few_groups_is_warned_of_wherever_the_plan_is_offered(tmp_
 
 def test_a_test_set_that_keeps_its_groups_is_not_warned_of():
     assert recommended(patients(12, 4)).plan.few_groups == ()
+
+
+def test_a_plan_names_the_label_that_loses_most_of_its_cases():
+    document = pairs(12)
+    document["cases"] += [{"id": f"c{number}", "partition": "train"} for number in range(200)]
+    for case in document["cases"]:
+        case["label"] = "common" if case["id"][0] == "c" else "rare"
+    sentence = recommended(document).plan.label_loss
+    assert ('"rare"' in sentence, "from 20 to 8" in sentence) == (True, True)

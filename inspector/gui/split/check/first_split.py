@@ -1,5 +1,6 @@
 """Drawing a new split: its sizes, what they come to, and the dialog that writes it."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from inspector.gui.session import AnySession
 from inspector.gui.spelling import COMMANDS, CONTROLS
 from inspector.gui.surface import series_icon
 from inspector.gui.table import Cell, Column, Table
-from inspector.gui.widgets import WARN, WRONG, Segments, column, label, panel, row, set_look
+from inspector.gui.widgets import GOOD, WARN, WRONG, Segments, column, label, panel, row, set_look
 from inspector.gui.worker import Job, Worker
 from inspector.gui.writing import WritingDialog
 from inspector.review.export import REPORT_FILE, ExportRequest
@@ -137,14 +138,16 @@ class NewSplitCard(QFrame):
 
 
 class NewSplitDialog(WritingDialog):
-    check_wanted = Signal(object)  # the folder that was written
-
-    def __init__(self, session: AnySession, draw: Draw, reviewer: str) -> None:
+    def __init__(
+        self, session: AnySession, draw: Draw, reviewer: str, check: Callable[[Path], object]
+    ) -> None:
+        """`check` opens the Check step on the folder that was written."""
         review = session.review
         super().__init__(
             session.page.window(), f"Write the split of {shown(review.name, 60)}", session.writer
         )
         self._review, self._draw, self._reviewer = review, draw, reviewer
+        self._notice, self._check_written = session.notice, check
         about = "A copy in its own layout, with the new partitions. Your files are only read."
         self.data = Destination("Split data set", about, review.name, "split")
         about = "A report to read and pass on, and the record of how the split was drawn."
@@ -189,7 +192,7 @@ class NewSplitDialog(WritingDialog):
     def _show_written(self, written: WrittenDraw, trail: Path | None) -> None:
         def check() -> None:
             self.accept()
-            self.check_wanted.emit(written.folder)
+            self._check_written(written.folder)
 
         if not self.is_open:
             return
@@ -201,6 +204,9 @@ class NewSplitDialog(WritingDialog):
             report = [("Open report", partial(self.show_path, trail / REPORT_FILE))]
             self.add_result("The trail and the report are written", f"Exported to {trail}.", report)
         self.add_result("The split data set is written", text[:800], offers)
+        stays = "This page still shows the data set as it was."
+        again: Offer = "Check the new split", partial(self._check_written, written.folder)
+        self._notice.say(f"The new split is written to {written.folder}. {stays}", GOOD, [again])
 
 
 def _own_warnings(draw: Draw) -> list[str]:

@@ -116,9 +116,7 @@ class CheckPage(CheckStep):
 
     def proceed(self) -> None:
         def write(page: AnyPage, draw: Draw, reviewer: str) -> None:
-            dialog = NewSplitDialog(page.session, draw, reviewer)
-            dialog.check_wanted.connect(self.check_wanted)
-            dialog.open()
+            NewSplitDialog(page.session, draw, reviewer, self.check_wanted.emit).open()
 
         if not self.finishes_itself:
             super().proceed()

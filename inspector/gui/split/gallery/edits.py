@@ -7,6 +7,7 @@ from inspector.base.arrays import Indices
 from inspector.base.words import counted
 from inspector.gui.session import EditCallbacks, Session
 from inspector.gui.split.gallery.rows_view import RowsView
+from inspector.gui.widgets import WARN
 from inspector.review.kind import Edit
 from inspector.split.edits.change import SplitChange
 from inspector.split.gallery import decisions
@@ -37,21 +38,34 @@ class RowEdits:
         self._with_reason(decisions.link_near_misses, "duplicates", "Declare the links", _ALIKE)
 
     def _with_reason(self, decide: _Decision, claim: str, confirm: str, usual: str) -> None:
-        """One row has been seen, which is reason enough. For several, the reviewer says why."""
+        """One row has been seen, which is reason enough. For several, the reviewer confirms a reason."""
         cases = self._view.selected
 
         def given(reason: str) -> None:
-            self._edit(lambda state: decide(state, cases, reason))
+            self._edit(lambda state: decide(state, cases, reason), partial(self._explain_rest, cases))
 
         if len(cases) == 1:
             given(usual)
         else:
-            self._session.ask_reason(f"Mark {counted(len(cases), 'row')} as {claim}?", confirm, given)
+            title = f"Mark {counted(len(cases), 'row')} as {claim}?"
+            self._session.ask_reason(title, confirm, given, f"Selected together in the gallery: {claim}.")
 
-    def _edit(self, make: Callable[[SplitState], Edit[SplitChange]]) -> None:
+    def _explain_rest(self, cases: Indices) -> None:
+        """A row that stays in the list would look as if nothing had happened."""
+        session, state = self._session, self._session.state
+
+        def say(text: str) -> None:
+            if text:
+                session.notice.say_for_now(text, WARN)
+
+        session.viewer.run(lambda job: decisions.indirect_leak(state, cases), say, topic="indirect")
+
+    def _edit(
+        self, make: Callable[[SplitState], Edit[SplitChange]], stored: Callable[[], object] = lambda: None
+    ) -> None:
         """After an edit of one whole row, the next row is selected at once, so that quick keys work."""
-        view, then = self._view, EditCallbacks()
+        view, then = self._view, EditCallbacks(stored=stored)
         if len(view.selected) == 1 and view.picked_tile is None:
-            then = EditCallbacks(queued=partial(view.step, 1), refused=partial(view.return_to, view.case))
+            then = EditCallbacks(partial(view.step, 1), stored, partial(view.return_to, view.case))
         self._session.edit(make, then)
         view.setFocus()

@@ -92,9 +92,8 @@ class RowPainter:
         place = QRect(14, strip.top() + _PAD + 26, GUTTER - 18, _LINE)
         self._write(place, word, ink, bold=True, size=13)
         if row.copies:
-            self._write(
-                place.translated(0, _LINE), counted(row.copies, "match", "matches"), Ink.MUTED, size=11
-            )
+            how = "indirectly" if row.is_indirect else counted(row.copies, "match", "matches")
+            self._write(place.translated(0, _LINE), how, Ink.MUTED, size=11)
 
     def divider(self, own: QRect) -> None:
         """A sign between the row's own tile and its matches."""

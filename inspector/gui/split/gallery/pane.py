@@ -16,7 +16,7 @@ from inspector.gui.split.gallery.edits import RowEdits
 from inspector.gui.split.gallery.painting import RowShape
 from inspector.gui.split.gallery.rows_view import OWN, RowsView
 from inspector.gui.split.gallery.sidebar import Sidebar
-from inspector.gui.widgets import Line, Segments, card, row
+from inspector.gui.widgets import Line, Segments, button, card, row
 from inspector.gui.worker import Job, Worker
 from inspector.split.duplicates import has_duplicates
 from inspector.split.edits.change import SplitChange
@@ -65,6 +65,8 @@ class Gallery(QWidget):
         self.sidebar, self.view = Sidebar(split, views), RowsView(session.state)
         self.lists, self.scope = Segments("List", ["Leaks", "Near misses"]), Line(role="muted")
         self.lists.hide()
+        self.widen = button("Clear filters", self._widen, "quiet")
+        self.widen.hide()
         self.sidebar.changed.connect(self._ask)
         self.sidebar.search.returnPressed.connect(self.view.setFocus)
         self.lists.chosen.connect(self.show_list)
@@ -84,7 +86,9 @@ class Gallery(QWidget):
             )
         }
         self._select_all = commands.button("select-all", "quiet", "Select all")
-        bar = row(self.lists, self._select_all, (self.scope, 1), *self._buttons.values(), spacing=6)
+        bar = row(
+            self.lists, self._select_all, self.widen, (self.scope, 1), *self._buttons.values(), spacing=6
+        )
         bar.setContentsMargins(2, 2, 2, 0)
         self.setLayout(row(self.sidebar, (card(bar, (self.view, 1), margin=4, spacing=6), 1)))
         self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -145,6 +149,9 @@ class Gallery(QWidget):
             self.view.read_from(self._contents)
         elif state is self._state and is_previewing == self._is_previewing:
             return
+        if is_previewing and not self._is_previewing:
+            self.lists.current = LEAKS
+            self.sidebar.widen()
         if is_previewing != self._is_previewing:
             self.sidebar.progress.current = Progress.ALL if is_previewing or state.valid else Progress.OPEN
         if self._state and [each.answer for each in state.suspects] != [
@@ -224,6 +231,7 @@ class Gallery(QWidget):
         self.sidebar.progress.setVisible(made.which == LEAKS)
         self.lists.setVisible(len(near_misses) > 0 or made.which == NEAR_MISSES)
         self.lists.buttons[NEAR_MISSES].setText(f"Near misses {len(near_misses):,}")
+        self.widen.setVisible(self.sidebar.is_narrowed)
         self._show_buttons()
         self._show_selection()
 
@@ -239,7 +247,7 @@ class Gallery(QWidget):
     def _why_empty(self, made: _Listed) -> str:
         listing = made.listing
         if self.sidebar.is_narrowed and not listing.open_count + listing.done_count:
-            return "No row fits the search and the filters. Esc clears them."
+            return "No row fits the search and the filters."
         if made.which == NEAR_MISSES:
             if not len(made.near_misses):
                 return "There is no near miss. A scan keeps the pairs that score just under its threshold."
@@ -253,9 +261,9 @@ class Gallery(QWidget):
 
     def _show_buttons(self) -> None:
         is_near = self.lists.current == NEAR_MISSES
-        for name, button in self._buttons.items():
+        for name, each in self._buttons.items():
             if name != "switch":
-                button.setVisible(is_near == (name == "link-near-miss"))
+                each.setVisible(is_near == (name == "link-near-miss"))
 
     def _show_selection(self) -> None:
         count, tile = len(self.view.selected_rows()), self.view.picked_tile
@@ -263,6 +271,10 @@ class Gallery(QWidget):
         self.scope.setText("Decide on the picked match only" if tile else text)
         self._select_all.setText("Select none" if count == self.view.count > 1 else "Select all")
         self.selection_changed.emit()
+
+    def _widen(self) -> None:
+        self.view.setFocus()
+        self.sidebar.widen()
 
     def _switch_list(self) -> None:
         self.show_list(NEAR_MISSES if self.lists.current == LEAKS else LEAKS)

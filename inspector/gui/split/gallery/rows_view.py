@@ -24,6 +24,7 @@ from inspector.split.state import SplitState
 _SIDE = 256  # pixels of a thumbnail, which is enough for a screen of twice the usual density
 _MAX_ROWS, _MAX_CONTENTS = 300, 400  # that are kept; the second bounds the pictures at 100 MB
 _MAX_NAMED = 6
+_STEPS: dict[int, int] = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
 OWN = -1  # in place of a tile's number: the row's own case
 
 
@@ -41,6 +42,7 @@ class RowsView(Table):
         self.picked, self.is_near_misses = OWN, False
         self.shape, self._state = RowShape(), state
         self.has_ticks = False
+        self._is_ticking = False  # Rows are being ticked one by one, so the arrows leave the ticks alone.
         self._scrolled: dict[int, int] = {}  # by case: the first match in sight, where that is not the first
         self._rows: InSight[int, Row] = InSight(self, _MAX_ROWS, self._rows_arrived)
         self._contents: InSight[tuple[int, int | None], Content] = InSight(
@@ -115,7 +117,7 @@ class RowsView(Table):
         is_last = self.has_ticks and self.selected_rows().tolist() == [number]
         how = flag.Toggle if self.has_ticks and not is_last else flag.ClearAndSelect
         selection.setCurrentIndex(self.model().index(number, 0), how | flag.Rows)
-        self.has_ticks = not is_last
+        self.has_ticks = self._is_ticking = not is_last
         self.pick(OWN)
 
     def step(self, by: int) -> None:
@@ -172,7 +174,11 @@ class RowsView(Table):
         if key in (Qt.Key.Key_Left, Qt.Key.Key_Right) and row is not None:
             self.pick(min(max(self.picked + (1 if key == Qt.Key.Key_Right else -1), OWN), len(row.tiles) - 1))
         elif key == Qt.Key.Key_Space and self.currentIndex().isValid() and not event.modifiers():
-            self.row_activated.emit(self.currentIndex().row())
+            self.toggle_tick(self.currentIndex().row())
+        elif key in _STEPS and self.has_ticks and self._is_ticking and not event.modifiers():
+            number = min(max(self.currentIndex().row() + _STEPS[key], 0), self.count - 1)
+            unchanged = QItemSelectionModel.SelectionFlag.NoUpdate
+            self.selectionModel().setCurrentIndex(self.model().index(number, 0), unchanged)
         elif key in (Qt.Key.Key_Home, Qt.Key.Key_End) and self.count and not event.modifiers():
             self.selectRow(0 if key == Qt.Key.Key_Home else self.count - 1)
         else:
@@ -216,7 +222,7 @@ class RowsView(Table):
         return super().viewportEvent(event)
 
     def _tick_if_several(self) -> None:
-        self.has_ticks = len(self.selected_rows()) > 1
+        self.has_ticks, self._is_ticking = len(self.selected_rows()) > 1, False
         self.viewport().update()
 
     def _rows_arrived(self) -> None:

@@ -43,9 +43,7 @@ class Sidebar(QFrame):
         self.partition = combo(
             "Partition", [_EVERY_PARTITION, *(f"Cases of {shown(name, 30)}" for name in split.partitions)]
         )
-        self.source = combo(
-            "Finder", ["Found by any finder", *(f"Found by {shown(name, 30)}" for name in sources)]
-        )
+        self.source = combo("Finder", ["Found by any finder", *map(_source_title, sources)])
         self.min_score, self.max_score = field("Lowest score", "lowest"), field("Highest score", "highest")
         self.labels = Table("Leaks by label", [Column("Leaks by label"), Column("", 62, True)])
         self.labels.verticalHeader().setDefaultSectionSize(28)
@@ -143,6 +141,13 @@ class Sidebar(QFrame):
         rows = self.labels.selected_rows()
         self._label = self._listed_labels[rows[0]] if len(rows) else None
         self.changed.emit()
+
+
+def _source_title(name: str) -> str:
+    """One of our finders goes by what it seeks, as in the Check step."""
+    from inspector.evidence.finders.registry import FINDERS  # The finders are too slow to load at start-up.
+
+    return FINDERS[name].seeks.capitalize() if name in FINDERS else f"Found by {shown(name, 30)}"
 
 
 def _score(box: QLineEdit) -> float | None:

@@ -31,11 +31,9 @@ class Chart(QWidget):
         super().__init__()
         self._rows: list[tuple[Entry, Plan]] = []
         self._selected: Entry | None = None
-        self._recommended: Entry | None = None
         self.setAccessibleName("Cases of each partition under each plan")
 
-    def show_entries(self, entries: Sequence[Entry], selected: Entry, recommended: Entry | None) -> None:
-        self._recommended = recommended
+    def show_entries(self, entries: Sequence[Entry], selected: Entry) -> None:
         self._rows, self._selected = [(entry, entry.plan) for entry in entries if entry.plan], selected
         self.updateGeometry()
         spoken = [
@@ -119,7 +117,7 @@ class Chart(QWidget):
         name = shown(first.partitions[at]) + f", {before:,} now" * is_wide
         _write(painter, QRectF(left + 14, _LEGEND, width - 6, 18), name, bold=True)
         scale = (width - _GAP * is_wide) / max(1, *(before + plan.gained(at) for _, plan in self._rows))
-        for number, (entry, plan) in enumerate(self._rows):
+        for number, (_, plan) in enumerate(self._rows):
             middle, lost, gained = self.row_rect(number).center().y(), plan.lost(at), plan.gained(at)
             x = left
             counts = before - lost, plan.moved_out[at], plan.dropped[at], gained
@@ -129,8 +127,8 @@ class Chart(QWidget):
                     _fill(painter, QRectF(x, middle + 3, length, 10), ink, 1)
                     x += length
             text = QRectF(left, middle - 15, width, 16)
-            notable = entry is not self._recommended and is_notable(plan, at)
-            ink = Ink.WRONG if notable else Ink.TEXT if lost or gained else Ink.MUTED
+            notable = is_notable(plan, at)
+            ink = Ink.WARN if notable else Ink.TEXT if lost or gained else Ink.MUTED
             if is_wide:
                 text.adjust(0, 0, -_GAP, 0)
                 after = _write(painter, text, f"{plan.sizes[at]:,} after", Ink.MUTED, _RIGHT)

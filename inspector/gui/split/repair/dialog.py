@@ -15,7 +15,6 @@ from inspector.gui.split.repair.form import OptionsForm
 from inspector.gui.table import Table
 from inspector.gui.widgets import (
     WARN,
-    WRONG,
     Line,
     button,
     card,
@@ -23,7 +22,6 @@ from inspector.gui.widgets import (
     label,
     panel,
     row,
-    set_look,
 )
 from inspector.review.kind import Edit
 from inspector.split.edits import actions
@@ -185,12 +183,9 @@ class RepairDialog(Dialog):
         entry, nearest = self.selected, self._nearest_entry()
         if self.table.selected_rows().tolist() != [self.entries.index(entry)]:
             self.table.select([self.entries.index(entry)])
-        self.chart.show_entries(self.entries, entry, self.recommended)
+        self.chart.show_entries(self.entries, entry)
         heading, text = wording.account(entry)
-        plan = None if entry is self.recommended else entry.plan
-        is_costly = plan is not None and wording.is_notable(plan, plan.hardest_hit)
         self.heading.setText(heading)
-        set_look(self.heading, tone=WRONG if is_costly else "")
         self.text.setText(text)
         self.warnings.setText(" ".join(entry.plan.warnings) if entry.plan else "")
         self.warnings.setVisible(bool(self.warnings.text()))

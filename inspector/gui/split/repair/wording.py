@@ -57,7 +57,7 @@ def cells(entry: Entry, is_recommended: bool) -> list[Cell | str]:
     if isinstance(outcome, Plan):
         counts = [Cell(f"{n:,}", None if n else Ink.MUTED) for n in (outcome.moved, outcome.excluded)]
         others = (cell(outcome) for cell in (_sizes, _labels, _proof, _warnings))
-        return [name, *counts, _loss(outcome, is_recommended), *others]
+        return [name, *counts, _loss(outcome), *others]
     if outcome is None:
         status = Cell("Planning…", Ink.MUTED, icon("timer-sand"))
     elif isinstance(outcome, NoPlan):
@@ -80,16 +80,15 @@ def account(entry: Entry) -> tuple[str, str]:
     if entry.is_nearest:
         purpose = f"The nearest to what you asked for: {concession(entry.asked, outcome.options)}."
     heading = ", and ".join(filter(None, [f"{title(entry)}: {outcome.headline}", outcome.largest_loss]))
-    shift = f" The label that shifts most: {outcome.label_shift}." if outcome.label_shift else ""
-    return heading, " ".join(
-        [purpose, *outcome.frozen_lines, *outcome.evaluation_lines[:2], outcome.proof]
-    ) + shift
+    shift = f"The label that shifts most: {outcome.label_shift}." if outcome.label_shift else ""
+    test_set = outcome.frozen_lines or outcome.evaluation_lines[:2]
+    return heading, " ".join([purpose, *test_set, outcome.proof, outcome.label_loss or shift]).strip()
 
 
 def second_thought(found: Recommendation, can_redraw: bool) -> str:
     """What speaks against the recommended plan, and the other way to go."""
     if found.catch:
-        return found.catch + " A new split can give more groups to evaluate on." * can_redraw
+        return found.catch + " A new split lets you choose larger shares." * can_redraw
     if found.lossless:
         name = STRATEGIES[found.lossless.options.strategy].title
         return f"If the test set may change, {name} loses no case: it {found.lossless.headline}."
@@ -110,7 +109,7 @@ def is_notable(plan: Plan, partition: int | None) -> bool:
     return (before - plan.sizes[partition]) * 100 > before * NOTABLE_PERCENT
 
 
-def _loss(plan: Plan, is_recommended: bool) -> Cell:
+def _loss(plan: Plan) -> Cell:
     hit = plan.hardest_hit
     if hit is None:
         return Cell("none", Ink.MUTED)
@@ -121,11 +120,7 @@ def _loss(plan: Plan, is_recommended: bool) -> Cell:
     cell = Cell(
         f"{lost:,} of {size:,} in {name}", tip=f"{quoted(name)} loses {lost / size:.2%} of its cases."
     )
-    return (
-        cell._replace(colour=Ink.WRONG, icon=icon("alert-circle", Ink.WRONG))
-        if is_notable(plan, hit) and not is_recommended
-        else cell
-    )
+    return cell._replace(colour=Ink.WARN, icon=icon("alert", Ink.WARN)) if is_notable(plan, hit) else cell
 
 
 def _sizes(plan: Plan) -> Cell:
@@ -151,7 +146,12 @@ def _proof(plan: Plan) -> Cell:
         return Cell("optimal", Ink.GOOD, icon("check-decagram", Ink.GOOD), plan.proof)
     if plan.gap is None:
         return Cell("no search", Ink.MUTED, tip=plan.proof)
-    return Cell(f"gap {plan.gap:,}", Ink.WARN, icon("timer-alert-outline", Ink.WARN), plan.proof)
+    return Cell(
+        f"gap {plan.gap:,}" if plan.gap else "fewest",
+        Ink.WARN,
+        icon("timer-alert-outline", Ink.WARN),
+        plan.proof,
+    )
 
 
 def _warnings(plan: Plan) -> Cell:
