@@ -262,6 +262,9 @@ class DegreeKind(Kind[DegreeState, DegreeChange]):
         count, rejected = len(outcome.state.instances), len(outcome.state.rejected_indices)
         return [SizeChange("Instances", count, rejected, count - rejected)]
 
+    def cautions(self, state: DegreeState) -> Sequence[str]:
+        return _skews(state)
+
     def has_dataset(self, outcome: Outcome[DegreeState]) -> bool:
         return True
 
@@ -359,8 +362,11 @@ def _spread_section(state: DegreeState, kept: Sequence[InstanceSummary]) -> Sect
             bars = Bar(count, count / most), Bar(after[value], after[value] / most, 2)
             rows.append((facet_title(facet), value, *bars))
     table = ReportTable(("By", "Value", "Before", "Kept"), rows)
-    skews = skew_warnings(Catalogue.of(state.instances), ~state.having("rejected"))
-    return Section("Spread", " ".join(skews) or "The rejections skew no task and no answer.", table)
+    return Section("Spread", " ".join(_skews(state)) or "The rejections skew no task and no answer.", table)
+
+
+def _skews(state: DegreeState) -> list[str]:
+    return skew_warnings(Catalogue.of(state.instances), ~state.having("rejected"))
 
 
 KIND = DegreeKind()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
-from inspector.base.arrays import Floats
+from inspector.base.arrays import Flags, Floats
 from inspector.base.words import quoted
 from inspector.picture_tasks.findings import box_around, edge_name, node_name
 from inspector.picture_tasks.geometry import GraphGeometry, Points, as_pair
@@ -25,7 +25,7 @@ _MIN_GAP = 1.0
 # A stroke that is not this many times as long as it is wide is a speck, and not a line.
 _SPECK = 1.6
 # Two lines that part again within this many node widths are still seen as two.
-_LONG_MERGE = 1.25
+_LONG_MERGE = 0.9
 # An edge that runs within another for this share of its length can be missed altogether.
 _SWALLOWED_SHARE = 0.5
 # With half of its length under a glyph (a quarter of its area), a head no longer has a point.
@@ -174,8 +174,12 @@ def _short_edges(figure: GraphGeometry) -> Iterator[Flaw]:
     visible = samples.length_by_edge(samples.glyph_gaps.min(axis=0) > 0)
     # An edge between two nodes that overlap is reported with them.
     is_open = _gaps_between_nodes(figure)[figure.sources, figure.targets] >= 0
-    for edge in np.flatnonzero(is_open & (visible < _SPECK * figure.style.edge_width_px)).tolist():
-        misreadings = [Misreading((edge,)), *([turned(graph, [edge])] if graph.directed else [])]
+    is_speck = visible < _SPECK * figure.style.edge_width_px
+    # An arrow with no shaft is a triangle between two nodes, which points three ways.
+    is_head_alone = graph.directed & (visible < figure.style.arrow_length_px + figure.style.edge_width_px)
+    for edge in np.flatnonzero(is_open & (is_speck | is_head_alone)).tolist():
+        misreadings = [Misreading((edge,))] if is_speck[edge] else []
+        misreadings += [turned(graph, [edge])] if graph.directed else []
         message = f"Only {visible[edge]:.0f} px of edge {edge_name(graph, edge)} can be seen."
         yield Flaw("edge-too-short", message, box_around(figure.stroke(edge)), misreadings)
 
@@ -185,13 +189,27 @@ def _edges_through_nodes(figure: GraphGeometry) -> Iterator[Flaw]:
     gaps = np.minimum.reduceat(samples.glyph_gaps, samples.starts, axis=1)
     gaps[figure.end_nodes, figure.end_edges] = np.inf
     half_width = figure.style.edge_width_px / 2
-    for node, edge in np.argwhere(gaps < half_width).tolist():
+    # A stroke that only grazes a glyph is still seen to go on, unless an arrowhead there hides it.
+    under_head = _under_arrowheads(figure) & (gaps < figure.style.arrow_length_px)
+    for node, edge in np.argwhere((gaps < half_width) | under_head).tolist():
         misreadings, verb = [], "touches"
-        # A stroke that only grazes a glyph is still seen to go on.
         if gaps[node, edge] < -half_width:
             misreadings, verb = [_cut_in_two(figure, edge, node)], "passes through"
+        elif under_head[node, edge]:
+            ending = rerouted(graph, (edge, graph.edges[edge].source, node))
+            misreadings, verb = [_cut_in_two(figure, edge, node), ending], "runs through an arrowhead at"
         message = f"Edge {edge_name(graph, edge)} {verb} node {node_name(graph, node)}."
         yield Flaw("edge-through-node", message, box_around(figure.outline(np.array(node))), misreadings)
+
+
+def _under_arrowheads(figure: GraphGeometry) -> Flags:
+    """For each node and edge: whether the edge runs through an arrowhead that points at the node."""
+    found = np.zeros((len(figure.nodes), len(figure.edges)), bool)
+    if figure.graph.directed:
+        distances = figure.distance_to_edge(figure.edges[:, None, None], _spread_over_heads(figure))
+        edges, heads = np.nonzero((distances < figure.style.edge_width_px / 2).mean(axis=2) >= _CROSSED_SHARE)
+        found[figure.targets[heads], edges] = True
+    return found
 
 
 def _cut_in_two(figure: GraphGeometry, edge: int, node: int) -> Misreading:

@@ -119,6 +119,20 @@ def test_an_edge_that_is_a_mere_speck_can_be_missed(length, expected):
     assert "warning" not in severities(graph, "same_component_count", "X")
 
 
+@pytest.mark.parametrize(("length", "expected"), [(13, {"warning"}), (25, set())])
+def test_an_arrow_that_is_only_a_head_can_be_reversed(length, expected):
+    graph = sketch({"A": 100 + 300j, "B": 100 + 2 * RADIUS + length + 300j, **SPARE}, ["AB"], directed=True)
+    assert severities(graph, "directed_named_node_out_degree_value", "A") - {"note"} == expected
+
+
+@pytest.mark.parametrize(("gap", "is_warned"), [(8, True), (20, False)])
+def test_an_edge_that_runs_through_another_nodes_arrowhead_can_seem_to_end_there(gap, is_warned):
+    line = 300 - RADIUS - gap
+    centers = {"A": complex(60, line), "B": complex(540, line), "C": 300 + 60j, "D": 300 + 300j}
+    graph = sketch(centers, ["AB", "CD"], directed=True)
+    assert ("warning" in severities(graph, "reachable_count", "A")) == is_warned
+
+
 CROSSING = {"A": 100 + 240j, "B": 500 + 240j, "C": 300 + 60j, "D": 300 + 420j}
 
 
