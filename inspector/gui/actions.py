@@ -53,6 +53,12 @@ class Actions:
             self._owner.addAction(made)
             self._made[action.name] = action, made
 
+    def leave_keys_to(self, others: Sequence["Actions"]) -> None:
+        """Give up the keys that the others have, since Qt runs neither of two actions with one key."""
+        taken = {key for each in others for action, _ in each._made.values() for key in action.keys}
+        for action, made in self._made.values():
+            made.setShortcuts([QKeySequence(key) for key in action.keys if key not in taken])
+
     def refresh(self) -> None:
         """Call it when what `enabled` or `checked` depends on has changed."""
         for action, made in self._made.values():

@@ -21,8 +21,9 @@ class Step(IntEnum):
         return self.name.capitalize()
 
     @property
-    def key(self) -> str:
-        return f"Ctrl+{self + 1}"
+    def keys(self) -> list[str]:
+        """The first works on every page. A page may have a use of its own for the second."""
+        return [f"Alt+{self + 1}", f"Ctrl+{self + 1}"]
 
 
 _PURPOSES = {
@@ -44,7 +45,7 @@ class Strip(QFrame):
         for step, each in self.buttons.items():
             each.setObjectName(f"step-{step.name.lower()}")
             each.setIconSize(QSize(20, 20))
-            each.setToolTip(tooltip(f"{_PURPOSES[step]} ({step.key})"))
+            each.setToolTip(tooltip(f"{_PURPOSES[step]} ({step.keys[0]})"))
             rule = panel(row(), "rule")
             rule.setFixedSize(44, 1)
             parts += [rule, each]

@@ -335,6 +335,7 @@ class Window(QMainWindow):
         return [self.commands] if page is None else [page.commands, self.commands]
 
     def _fill_menus(self) -> None:
+        self.commands.leave_keys_to(self._action_sets()[:-1])
         self.commands.refresh()
         for name, menu in self._menus.items():
             menu.clear()
@@ -430,7 +431,7 @@ class Window(QMainWindow):
                 f"Step {step + 1}: {step.title}",
                 GO,
                 partial(self.go_to, step),
-                [step.key],
+                step.keys,
                 enabled=partial(self._can_reach, step),
             )
             for step in Step

@@ -32,7 +32,7 @@ def review(clock, user, dataset, scratch):
         user.type("")
         user.press("Return")
     with clock.phase("Wide gallery, spread and blind mode"):
-        user.press("G", "PgDown", "PgDown", "G", "Alt+2", "Alt+1", "B", "2", "B")
+        user.press("G", "PgDown", "PgDown", "G", "Ctrl+2", "Ctrl+1", "B", "2", "B")
     with clock.phase("Prompts and trace"):
         for tab in (1, 2, 0):
             user.page.viewer.details.tabs.setCurrentIndex(tab)

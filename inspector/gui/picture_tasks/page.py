@@ -352,7 +352,7 @@ class DegreePage(Page[DegreeState, DegreeChange]):
             self._middle.setVisible(is_wide())
 
         def viewing(view: int, text: str) -> Action:
-            return Action(f"view-{view}", text, GO, partial(self._show_view, view), [f"Alt+{view + 1}"])
+            return Action(f"view-{view}", text, GO, partial(self._show_view, view), [f"Ctrl+{view + 1}"])
 
         return [
             Action("predictions", "Open predictions…", FILE, open_predictions, ["Ctrl+P"], "robot-outline"),

@@ -131,6 +131,8 @@ def test_rejections_that_skew_the_set_are_warned_of(user, tmp_path):
     user.press("Ctrl+R", "Return")
     assert page.skew.isVisible()
     assert "answer 1 keeps 0 of 3" in page.skew.text()
+    user.press("Ctrl+E")
+    assert "answer 1 keeps 0 of 3" in user.dialog.cautions.text()
 
 
 def test_a_selection_is_decided_as_one_event(user, page):
@@ -308,10 +310,14 @@ def test_plots_show_requested_against_used_and_what_is_kept(user, page):
     assert (page.spread.degrees.rows["3"], page.spread.degrees.rows["4"]) == ((2, 1), (0, 0))
 
 
-def test_each_view_has_a_key_that_the_steps_do_not_take(user, page):
-    for key, view in ("Alt+2", page.spread), ("Alt+3", page.sheet), ("Alt+1", page.viewer.canvas):
+def test_the_views_keep_their_keys_and_the_steps_have_others(user, page):
+    for key, view in ("Ctrl+2", page.spread), ("Ctrl+3", page.sheet), ("Ctrl+1", page.viewer.canvas):
         user.press(key)
         assert view.isVisible()
+    user.press("Alt+1")
+    assert user.window.welcome.isVisible()
+    user.press("Ctrl+3")
+    assert page.isVisible()
 
 
 def test_predictions_are_scored_and_drawn(user, page, tmp_path):
