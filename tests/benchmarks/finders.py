@@ -2,23 +2,27 @@
 
 python -m tests.benchmarks.finders pictures PHOTOS [--count N]    against CleanVision
 python -m tests.benchmarks.finders text                           against datasketch and rensa
-python -m tests.benchmarks.finders picture-growth PHOTOS [--count N]
+python -m tests.benchmarks.finders picture-growth DATA_SET       a whole scan of it, and of a tenth
 python -m tests.benchmarks.finders vector-growth [--count N]
 
-PHOTOS is a folder of some hundred photographs. The other tools must be installed. Imports are not timed.
+PHOTOS is a folder of at least N photographs. DATA_SET has pictures in folders, such as train and test.
+The other tools must be installed. Imports are not timed.
 """
 
 import argparse
+import contextlib
 import importlib
 import json
 import os
 import random
 import re
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
+import zlib
 from itertools import combinations, product
 from pathlib import Path
 
@@ -61,6 +65,15 @@ def ours(source):
     return our_pairs(len(table), columns=table)
 
 
+def whole_scan(folder):
+    """As a user runs it, up to the split's file."""
+    with tempfile.TemporaryDirectory() as scratch:
+        split = Path(scratch) / "split.json"
+        with contextlib.suppress(SystemExit):
+            sys.modules["inspector.cli.main"].inspector(["scan", str(folder), "-o", str(split)])
+        return [], f"a split of {split.stat().st_size:,} bytes"
+
+
 def with_cleanvision(folder, issue_types=("exact_duplicates", "near_duplicates")):
     lab = sys.modules["cleanvision"].Imagelab(data_path=str(folder), verbose=False)
     lab.find_issues({name: {} for name in issue_types} or None, n_jobs=usable_cores(), verbose=False)
@@ -101,6 +114,7 @@ def with_rensa(file):
 # The modules to load beforehand, and the work.
 TOOLS = {
     "inspector": ("faiss inspector.evidence.finders.altered.proposals scipy.sparse.csgraph", ours),
+    "scan": ("faiss inspector.evidence.finders.altered.proposals inspector.cli.main", whole_scan),
     "cleanvision": ("cleanvision", with_cleanvision),
     "cleanvision-all": ("cleanvision", lambda folder: with_cleanvision(folder, ())),
     "datasketch": ("datasketch", with_datasketch),
@@ -142,23 +156,33 @@ def measure(name, source, home, note=""):
 
 
 def make_pictures(photos, folder, count, size):
-    """Distinct JPEGs, each of four random parts of photographs."""
-    rng, (width, height) = random.Random(0), size
-    files = sorted(file for file in photos.iterdir() if file.suffix.lower() in (".jpg", ".jpeg", ".png"))
-    sources = [Image.open(file).convert("RGB").resize(size) for file in files]
+    """The first photographs at one size, with changed copies among them."""
+    rng, files = random.Random(0), pictures_in(photos)
+    if len(files) < count:
+        sys.exit(f"{photos} has {len(files):,} photographs. Give a lower --count.")
     folder.mkdir()
-    picture = Image.new("RGB", size)
-    for number in range(count):
-        if number % COPY_EVERY == 1:
-            picture = rng.choice([*CHANGES.values()])(picture, rng)
+    for number, file in enumerate(files[:count]):
+        if number % COPY_EVERY != 1:
+            picture = Image.open(file).convert("RGB").resize(size)
         else:
-            picture = Image.new("RGB", size)
-            for corner in product((0, width // 2), (0, height // 2)):
-                x, y = rng.randrange(width // 2), rng.randrange(height // 2)
-                picture.paste(rng.choice(sources).crop((x, y, x + width // 2, y + height // 2)), corner)
+            picture = rng.choice([*CHANGES.values()])(picture, rng)
         picture.save(folder / f"{number:07}.jpg", quality=85)
     time.sleep(SETTLING_SECONDS)
     return folder
+
+
+def make_tenth(data_set, folder):
+    """It goes by the digits in a file's name, so that copies with the same number stay together."""
+    for file in pictures_in(data_set):
+        if zlib.crc32(re.sub(r"\D", "", file.stem).encode()) % 10 == 0:
+            (copy := folder / file.relative_to(data_set)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, copy)
+    time.sleep(SETTLING_SECONDS)
+    return folder
+
+
+def pictures_in(folder):
+    return sorted(file for file in folder.rglob("*") if file.suffix.lower() in (".jpg", ".jpeg", ".png"))
 
 
 def banking():
@@ -186,16 +210,12 @@ def main(options, work):
         banking().write_parquet(work / "banking77.parquet")
         for name in ("inspector", "datasketch", "rensa") * 3:
             measure(name, work / "banking77.parquet", work)
+    elif options.job == "picture-growth":
+        for folder in (make_tenth(options.source, work / "tenth"), options.source):
+            measure("scan", folder, work / f"home-{folder.name}", f"{len(pictures_in(folder)):,} pictures")
     else:
-        most, make = {
-            "picture-growth": (
-                100_000,
-                lambda n: make_pictures(options.source, work / f"{n}", n, (256, 192)),
-            ),
-            "vector-growth": (200_000, lambda n: make_vectors(work / f"{n}.npy", n)),
-        }[options.job]
-        for count in ((options.count or most) // 10, options.count or most):
-            measure("inspector", make(count), work / f"home-{count}")
+        for count in ((options.count or 200_000) // 10, options.count or 200_000):
+            measure("inspector", make_vectors(work / f"{count}.npy", count), work / f"home-{count}")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw, ImageEnhance
 
 from inspector.base.arrays import leads
 from inspector.base.models import ModelError
+from inspector.base.progress import silent
 from inspector.evidence.finders.altered import proposals, search
 from inspector.evidence.finders.altered.cached_work import CachedWork
 from inspector.evidence.finders.altered.overlaying import aligned, aligning_turn
@@ -244,3 +245,15 @@ def test_the_progress_counts_the_pairs_of_all_rounds():
     for pairs in ([[0, 1], [0, 2]], [[0, 3]], [[1, 2]]):
         comparing._compare(np.array(pairs), lambda stage, fraction: stages.append(stage))
     assert [int(stage.split()[-2]) for stage in stages] == [0, 2, 3]
+
+
+def test_a_large_set_proposes_about_one_doubtful_pair_a_picture_and_keeps_those_that_stand_out():
+    rng, count = np.random.default_rng(0), 4000
+    vectors = rng.normal(size=(count, 256))
+    vectors[:2000, :64] += 0.7  # These are alike by nature, so their chance neighbours are close.
+    vectors[3000:3100] = vectors[2000:2100] + 2.2 * rng.normal(size=(100, 256))  # These are faint copies.
+    vectors = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
+    pairs = proposals._Index(vectors, 0.1, 1).nearest(np.arange(count), 4, silent)
+    proposed = {tuple(sorted(pair)) for pair in pairs.tolist()}
+    assert len(proposed) <= count
+    assert proposed >= {(case, case + 1000) for case in range(2000, 2100)}

@@ -14,7 +14,7 @@ from inspector.evidence.finders.contents import FinderInput
 from inspector.evidence.finders.finder import PICTURES, Finder
 from inspector.evidence.finders.result import Matches, Method, SuspectedGroups, identical, in_order
 
-_VERSION = 1  # The cache keeps features and scores under it.
+_VERSION = 2  # The cache keeps features and scores under it.
 _METHOD = Method("nearest by ResNet-18, aligned and compared in detail", is_exact=False)
 _SAME_BACKDROP = (
     "These pictures agree except in some places. They may share only a fixed camera or a template, or be"

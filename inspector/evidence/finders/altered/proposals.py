@@ -6,7 +6,7 @@ from statistics import NormalDist
 import cv2
 import numpy as np
 
-from inspector.base.arrays import Indices
+from inspector.base.arrays import Indices, pair_keys
 from inspector.base.progress import Progress, part_of_job
 from inspector.evidence.finders.altered.cached_work import CachedWork
 from inspector.evidence.finders.altered.resnet import ResNet
@@ -20,6 +20,9 @@ _DIMENSIONS = 256
 _CHANCE_PAIRS = 300  # A small set can afford more than its share.
 _CHANCE_NEIGHBOURS = 0.5  # So many unrelated pictures are expected to be close enough to each picture.
 _CLOSE_FEATURES, _CLOSE_LAYOUT = 0.35, 0.92  # These cosines are always close enough.
+_SURE = 0.6  # A pair with this cosine is always proposed. The others compete for a limited number of places.
+_MIN_PLACES = 2000  # A larger set has one place for each picture.
+_CROWD = 8  # So many neighbours away, a picture is among those that are like it by chance.
 _FREQUENCIES = 12
 _AT_ONCE = 4096
 _STAGE = "Describing pictures"
@@ -55,11 +58,10 @@ class Neighbours:
 
     def nearest(self, pictures: Indices, wanted: int, progress: Progress) -> Indices:
         """Pairs of each picture with those of its `wanted` nearest that are close enough."""
-        pairs = []
-        for start in range(0, len(pictures), _AT_ONCE):
-            progress("Finding similar pictures", start / len(pictures))
-            asking = pictures[start : start + _AT_ONCE]
-            pairs += [index.nearest(asking, wanted) for index in (self._by_features, self._by_layout)]
+        pairs = [
+            self._by_features.nearest(pictures, wanted, part_of_job(progress, 0, 0.6)),
+            self._by_layout.nearest(pictures, wanted, part_of_job(progress, 0.6, 0.4)),
+        ]
         return np.unique(np.vstack(pairs), axis=0)
 
 
@@ -67,11 +69,30 @@ class _Index:
     def __init__(self, vectors: Array, close: float, workers: int) -> None:
         self._vectors, self._close = vectors, close
         self._index = make_index(vectors, workers, _PROBES if len(vectors) > MAX_EXHAUSTIVE else None)
+        self._crowd = np.zeros(len(vectors), np.float32)  # For each picture, the cosine that chance gives it.
 
-    def nearest(self, asking: Indices, wanted: int) -> Indices:
-        cosines, found = self._index.search(self._vectors[asking], min(wanted + 1, len(self._vectors)))
-        rows, places = np.nonzero((found >= 0) & (found != asking[:, None]) & (cosines >= self._close))
-        return np.column_stack([asking[rows], found[rows, places]])
+    def nearest(self, pictures: Indices, wanted: int, progress: Progress) -> Indices:
+        pairs, closeness, count = [], [], min(max(wanted, _CROWD) + 1, len(self._vectors))
+        for start in range(0, len(pictures), _AT_ONCE):
+            progress("Finding similar pictures", start / len(pictures))
+            asking = pictures[start : start + _AT_ONCE]
+            cosines, found = self._index.search(self._vectors[asking], count)
+            self._crowd[asking] = cosines[:, min(_CROWD, count - 1)].clip(0)
+            is_close = (found >= 0) & (found != asking[:, None]) & (cosines >= self._close)
+            rows, places = np.nonzero(is_close[:, : wanted + 1])
+            pairs.append(np.column_stack([asking[rows], found[rows, places]]))
+            closeness.append(cosines[rows, places])
+        return self._most_promising(np.vstack(pairs), np.concatenate(closeness))
+
+    def _most_promising(self, pairs: Indices, cosines: Array) -> Indices:
+        """The larger a set, the closer a picture's nearest are by chance, and comparing them takes most of
+        the time. So of the doubtful pairs, only those stay that stand out most from their pictures' crowds.
+        """
+        doubtful = np.flatnonzero(cosines < _SURE)
+        keys, first = np.unique(pair_keys(pairs[doubtful]), return_index=True)
+        lead = cosines[doubtful[first]] - self._crowd[pairs[doubtful[first]]].mean(axis=1)
+        kept = keys[np.argsort(-lead, kind="stable")[: max(_MIN_PLACES, len(self._vectors))]]
+        return pairs[(cosines >= _SURE) | np.isin(pair_keys(pairs), kept)]
 
 
 def _layout(view: View) -> Array:
