@@ -1,3 +1,3 @@
 """What every part shares: errors, limits, processes, and safe reading and writing."""
 
-VERSION = "0.3.0"
+VERSION = "0.3.1"

@@ -19,6 +19,7 @@ from inspector.review.journal import Journal, ReviewHeading
 from inspector.review.review import AnyReview
 from inspector.review.source import plain_name
 
+NEW_SPLIT_NOTE = "A new split was drawn and written."
 _MAX_VISITS = 100
 
 
@@ -37,6 +38,7 @@ def remember_visit(review: AnyReview, journal: Journal | None) -> None:
     progress = counted(len(trail.standing), "decision") if trail.standing else "No decisions"
     if trail.last is not None:
         progress = "Finished" if trail.last.action == EXPORT else progress
+        progress = "Split anew" if trail.last.reason == NEW_SPLIT_NOTE else progress
     place = review.kind.find_dataset(review.outcome, review.path) or review.path
     words = encodable(sentence(verdict.text)[:-1].removeprefix("Leaks: "))
     visit = Visit(encodable(str(place)), verdict.status, words, progress, len(trail.events))

@@ -1,5 +1,6 @@
 """What a change of partitions costs. A plan warns of it beforehand, and Finish and the report afterwards."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from inspector.base.arrays import Indices, distinct
 from inspector.base.words import counted, listed, quoted, shown
 from inspector.data.names import Rank, rank_of
+from inspector.split.model import Split
 from inspector.split.state import SplitState
 from inspector.split.summary import label_counts, whole_sizes
 from inspector.split.verdict.headline import case_noun
@@ -28,7 +30,10 @@ class Cautions:
         """`after` has each case's new partition."""
         if np.array_equal(state.partition, after):
             return cls()
-        return cls(_few_groups(state, after), _changed_sizes(state, after), _lost_labels(state, after))
+        groups = few_groups(
+            state.split, state.split.partitions, after, state.components.lead, state.partition
+        )
+        return cls(groups, _changed_sizes(state, after), _lost_labels(state, after))
 
     @classmethod
     def of_review(cls, state: SplitState) -> "Cautions":
@@ -42,21 +47,26 @@ class Cautions:
         return [*self.few_groups, *self.sizes, *self.labels]
 
 
-def _few_groups(state: SplitState, after: Indices) -> tuple[str, ...]:
-    """A score rests on the number of unrelated groups that it is measured on, which a size can hide."""
-    split, lead, found = state.split, state.components.lead, []
-    ranks = [rank_of(name, split.metadata.benchmarks) for name in split.partitions]
+def few_groups(
+    split: Split, names: Sequence[str], partition: Indices, group: Indices, before: Indices | None = None
+) -> tuple[str, ...]:
+    """A score rests on the number of unrelated groups that it is measured on, which a size can hide.
+
+    The arrays have each case's place in `names`, its component, and the place that it had.
+    """
+    ranks, found = [rank_of(name, split.metadata.benchmarks) for name in names], []
     for code in sorted(range(len(ranks)), key=ranks.__getitem__, reverse=True):
         if ranks[code] is Rank.TRAINING:
             break
-        leads = lead[after == code]
-        size, groups, had = len(leads), len(distinct(leads)), len(distinct(lead[state.partition == code]))
+        members = group[partition == code]
+        size, groups = len(members), len(distinct(members))
+        had = 0 if before is None else len(distinct(group[before == code]))
         has_halved, are_few = 2 * groups <= had, groups < _FEW_GROUPS and 2 * groups <= size
         if groups < size and (has_halved or are_few):
-            cases = f"{shown(split.partitions[code], 30)} {case_noun(split.paths, split.metadata)}"
-            left = f"only {groups:,} unrelated groups" if groups > 1 else "a single group of related ones"
+            cases = f"{shown(names[code], 30)} {case_noun(split.paths, split.metadata)}"
+            left = f"only {groups:,} groups" if groups > 1 else "a single group"
             fall = f", down from {had:,}" if had > groups else ""
-            found.append(f"The {counted(size, cases)} end up as {left}{fall}.")
+            found.append(f"The {counted(size, cases)} end up as {left} of copies or related ones{fall}.")
     return tuple(found)
 
 

@@ -15,6 +15,7 @@ from inspector.data.cases import Cases
 from inspector.data.names import rank_of
 from inspector.data.partitions import ONE_PARTITION
 from inspector.evidence.times import TIME_GROUP, case_times
+from inspector.split.cautions import few_groups
 from inspector.split.dealing.balance import deal
 from inspector.split.dealing.options import DrawOptions
 from inspector.split.dealing.timeline import cut_by_time
@@ -120,7 +121,8 @@ class Draw:
         warnings = []
         if self.shortfall.max() > _NOTABLE:
             warnings.append(f"The sizes are not as asked. {self.obstacle}")
-        wanted = self._labels_among(self.label_counts.any(axis=1))
+        warnings += few_groups(self.state.split, self.names, self.partition, self.component)
+        wanted = self._labels_among(self.label_counts.sum(axis=1) > 0)
         for code, name in enumerate(self.names):
             if absent := sorted(wanted - self._labels_among(self.label_counts[:, code] > 0)):
                 warnings.append(f"No case of {quoted(name)} has the label {listed(absent, 5)}.")

@@ -6,7 +6,7 @@ import polars as pl
 from inspector.base.arrays import Flags, Indices, distinct
 from inspector.base.codes import NONE
 from inspector.base.errors import refusal
-from inspector.base.words import quoted
+from inspector.base.words import counted, quoted
 from inspector.data.names import Rank, rank_of
 from inspector.review.kind import Edit
 from inspector.split.duplicates import found_groups
@@ -62,6 +62,20 @@ def reject_rows(state: SplitState, cases: Indices, reason: str) -> Edit[SplitCha
     sets = ties.tie.astype(np.int64) << 32 | twin
     is_match = np.isin(sets, sets[ties.stands & (code != home[ties.tie])])
     return Edit("revoke", _parted(ties, leaving, ties.stands & ~leaving & ~is_match), reason)
+
+
+def side_effects(state: SplitState, cases: Indices) -> list[str]:
+    """Sentences on what rejecting these rows does that a reviewer may not have meant."""
+    twin, partition = Ties.of(state, cases).twin, state.partition
+    twins = np.setdiff1d(np.flatnonzero(np.isin(twin, twin[cases]) & (partition != EXCLUDED)), cases)
+    beside = int(np.isin(partition[twins], partition[cases]).sum())
+    across, sentences = len(twins) - beside, []
+    if across:
+        matches = counted(across, "match was", "matches were")
+        sentences.append(f"{matches} identical, so this sets a certain leak aside. Undo takes it back.")
+    if beside:
+        sentences.append(f"The decision also covers {counted(beside, 'identical case')} of that partition.")
+    return sentences
 
 
 def indirect_leak(state: SplitState, cases: Indices) -> str:

@@ -105,7 +105,11 @@ def _keeps_most(outcomes: Sequence[Plan | NoPlan]) -> Plan | None:
         and plan.options.strategy in (KEEP_TEST, *_ALTERNATIVES)
         and plan.options.constraints == each.options.constraints
     ]
-    return min(plans, key=lambda plan: (_guts_a_partition(plan), plan.excluded, plan.moved), default=None)
+    return min(
+        plans,
+        key=lambda plan: (_guts_a_partition(plan), plan.excluded - plan.duplicates, plan.moved),
+        default=None,
+    )
 
 
 def _lossless(outcomes: Sequence[Plan | NoPlan]) -> Plan | None:
@@ -115,7 +119,9 @@ def _lossless(outcomes: Sequence[Plan | NoPlan]) -> Plan | None:
 
 
 def _guts_a_partition(plan: Plan) -> bool:
-    return any(2 * after < before for before, after in zip(plan.sizes_before, plan.sizes, strict=True))
+    """Excluding duplicates was asked for, and shrinks all partitions, so that part is not held against it."""
+    left = 1 - plan.duplicates / max(sum(plan.sizes_before), 1)
+    return any(2 * after < before * left for before, after in zip(plan.sizes_before, plan.sizes, strict=True))
 
 
 def _training_loss(plan: Plan) -> tuple[int, int]:

@@ -262,9 +262,12 @@ def test_a_new_split_keeps_the_names_of_the_partitions_and_counts_their_groups(u
     table = check.new_split.table
     rows = [[table.text(row, column) for column in (0, 1, 3)] for row in range(table.count)]
     assert rows == [["train", "56", "14"], ["val", "8", "2"], ["holdout", "16", "4"]]
+    assert "only 4 groups" in check.new_split.remark.text()
     settings.remember("export_folder", str(tmp_path))
     user.click("go-on")
     user.press("Return", "Return")
     assert str(tmp_path / "visits-split") in user.notice
     user.click("Check the new split")
     assert user.window.check.name == "visits-split"
+    user.press("Ctrl+1")
+    assert user.window.welcome.recent.text(0, 2).startswith("Split anew")

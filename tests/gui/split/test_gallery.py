@@ -268,3 +268,13 @@ def test_a_rejected_row_that_still_leaks_says_through_which_case(user, tmp_path)
     assert (user.page.session.state.valid, user.notice) == (True, "")
     user.press("Ctrl+Z")
     assert user.page.session.review.trail.events[2].summary in user.page.history.latest.text()
+
+
+def test_rejecting_identical_cases_says_so_and_counts_the_twins_that_it_covers(user, tmp_path):
+    for name in "train/a/1", "test/a/2", "test/a/3":
+        (path := tmp_path / "set" / f"{name}.txt").parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("The very same words in each of three files.")
+    run("scan", tmp_path / "set", "--layout", "folders", "--by", "exact", "-o", tmp_path / "s.json")
+    user.drop(tmp_path / "s.json")
+    user.press("R")
+    assert ("1 match was identical" in user.notice, "1 identical case" in user.notice) == (True, True)

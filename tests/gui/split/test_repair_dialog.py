@@ -124,7 +124,7 @@ def test_a_swap_is_no_loss_and_the_advice_tells_how_few_groups_are_left(opened):
     dialog = opened(photos(8, 4))
     assert ("swaps 6 of" in dialog.heading.text(), cells(dialog, LOSS)[2]) == (True, "swaps 6 of 8 in test")
     assert wording.cells(dialog.selected, False)[LOSS].colour is None
-    assert all("only 2 unrelated groups" in each.text() for each in (dialog.second_thought, dialog.warnings))
+    assert all("only 2 groups" in each.text() for each in (dialog.second_thought, dialog.warnings))
     assert not dialog.redraw.isVisible()  # Bare ids have no data set to divide.
 
 

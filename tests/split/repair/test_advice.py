@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from itertools import combinations
 
 import pytest
 
@@ -77,7 +78,7 @@ def photos(count, copies):
     return grouped({"train": " ".join(train), "test": " ".join(test)}, *map(" ".join, members))
 
 
-@pytest.mark.parametrize(("count", "left"), [(48, "only 12 unrelated groups"), (4, "a single group")])
+@pytest.mark.parametrize(("count", "left"), [(48, "only 12 groups"), (4, "a single group")])
 def test_a_test_set_of_few_groups_is_warned_of_wherever_the_plan_is_offered(tmp_path, count, left):
     found, path = recommended(photos(count, 4)), write_json(tmp_path / "s.json", photos(count, 4))
     assert found.plan.sizes == found.plan.sizes_before
@@ -99,3 +100,12 @@ def test_a_plan_names_the_label_that_loses_most_of_its_cases():
         case["label"] = "common" if case["id"][0] == "c" else "rare"
     sentence = recommended(document).plan.label_loss
     assert ('"rare"' in sentence, "from 20 to 8" in sentence) == (True, True)
+
+
+def test_excluding_duplicates_does_not_turn_the_advice_to_a_plan_that_guts_training():
+    members = [[f"p{photo}-{copy}" for copy in range(6)] for photo in range(48)]
+    test = [cases[0] for cases in members[:42]]
+    train = [case for cases in members for case in cases if case not in test]
+    links = [f"{one} {other}" for cases in members for one, other in combinations(cases, 2)]
+    found = recommended(document_of({"train": " ".join(train), "test": " ".join(test)}, links), dedupe=True)
+    assert found.plan.sizes == (41, 7)

@@ -15,6 +15,7 @@ from inspector.drawing.palette import Ink
 from inspector.gui import settings
 from inspector.gui.bars import Offer
 from inspector.gui.destinations import Destination, overlap_problem
+from inspector.gui.recent import NEW_SPLIT_NOTE
 from inspector.gui.session import AnySession
 from inspector.gui.spelling import COMMANDS, CONTROLS
 from inspector.gui.surface import series_icon
@@ -147,7 +148,7 @@ class NewSplitDialog(WritingDialog):
             session.page.window(), f"Write the split of {shown(review.name, 60)}", session.writer
         )
         self._review, self._draw, self._reviewer = review, draw, reviewer
-        self._notice, self._check_written = session.notice, check
+        self._session, self._check_written = session, check
         about = "A copy in its own layout, with the new partitions. Your files are only read."
         self.data = Destination("Split data set", about, review.name, "split")
         about = "A report to read and pass on, and the record of how the split was drawn."
@@ -206,7 +207,8 @@ class NewSplitDialog(WritingDialog):
         self.add_result("The split data set is written", text[:800], offers)
         stays = "This page still shows the data set as it was."
         again: Offer = "Check the new split", partial(self._check_written, written.folder)
-        self._notice.say(f"The new split is written to {written.folder}. {stays}", GOOD, [again])
+        self._session.note(NEW_SPLIT_NOTE, "")
+        self._session.notice.say(f"The new split is written to {written.folder}. {stays}", GOOD, [again])
 
 
 def _own_warnings(draw: Draw) -> list[str]:

@@ -1,6 +1,7 @@
 """The edits that the gallery's keys and buttons make of the selected rows."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from inspector.base.arrays import Indices
@@ -8,6 +9,7 @@ from inspector.base.words import counted
 from inspector.gui.session import EditCallbacks, Session
 from inspector.gui.split.gallery.rows_view import RowsView
 from inspector.gui.widgets import WARN
+from inspector.gui.worker import Job
 from inspector.review.kind import Edit
 from inspector.split.edits.change import SplitChange
 from inspector.split.gallery import decisions
@@ -42,7 +44,9 @@ class RowEdits:
         cases = self._view.selected
 
         def given(reason: str) -> None:
-            self._edit(lambda state: decide(state, cases, reason), partial(self._explain_rest, cases))
+            explain = partial(self._explain, self._session.state, cases)
+            is_rejection = decide is decisions.reject_rows
+            self._edit(lambda state: decide(state, cases, reason), explain if is_rejection else None)
 
         if len(cases) == 1:
             given(usual)
@@ -50,22 +54,25 @@ class RowEdits:
             title = f"Mark {counted(len(cases), 'row')} as {claim}?"
             self._session.ask_reason(title, confirm, given, f"Selected together in the gallery: {claim}.")
 
-    def _explain_rest(self, cases: Indices) -> None:
-        """A row that stays in the list would look as if nothing had happened."""
-        session, state = self._session, self._session.state
+    def _explain(self, before: SplitState, cases: Indices) -> None:
+        """Say it if a rejection has done more than was selected, or has left its row in the list."""
+        session, after = self._session, self._session.state
+
+        def work(job: Job) -> str:
+            return " ".join([*decisions.side_effects(before, cases), decisions.indirect_leak(after, cases)])
 
         def say(text: str) -> None:
-            if text:
-                session.notice.say_for_now(text, WARN)
+            if text.strip():
+                session.notice.say_for_now(text.strip(), WARN)
 
-        session.viewer.run(lambda job: decisions.indirect_leak(state, cases), say, topic="indirect")
+        session.viewer.run(work, say, topic="explain")
 
     def _edit(
-        self, make: Callable[[SplitState], Edit[SplitChange]], stored: Callable[[], object] = lambda: None
+        self, make: Callable[[SplitState], Edit[SplitChange]], stored: Callable[[], object] | None = None
     ) -> None:
         """After an edit of one whole row, the next row is selected at once, so that quick keys work."""
-        view, then = self._view, EditCallbacks(stored=stored)
+        view, then = self._view, EditCallbacks() if stored is None else EditCallbacks(stored=stored)
         if len(view.selected) == 1 and view.picked_tile is None:
-            then = EditCallbacks(partial(view.step, 1), stored, partial(view.return_to, view.case))
+            then = replace(then, queued=partial(view.step, 1), refused=partial(view.return_to, view.case))
         self._session.edit(make, then)
         view.setFocus()

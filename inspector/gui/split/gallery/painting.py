@@ -133,10 +133,14 @@ class RowPainter:
         else:
             body, caption = inner.adjusted(0, _LINE + 4, 0, 0), QRect(inner.topLeft(), inner.size())
             caption.setHeight(_LINE)
-        painter.setOpacity(0.35 if is_gone else 1)
+        painter.setOpacity(0.45 if is_gone else 1)
         self._body(body, content, name)
         painter.setOpacity(1)
-        remark = "" if tile is None else tile.evidence
+        first = state.split.partition[row.case]
+        origin = f"was in {shown(state.split.partitions[first], 30)}" * bool(
+            state.partition[row.case] != first
+        )
+        remark = origin if tile is None else tile.evidence
         if is_gone:
             if self._shape.has_pictures:
                 self._badge(body, standing.value, Ink.GOOD, Ink.GOOD_SOFT, Qt.AlignmentFlag.AlignCenter)
