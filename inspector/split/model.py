@@ -78,6 +78,12 @@ class Split:
         """The id for a place with little room, without the parts that do not tell it from the others."""
         return self._short_ids(self.id(case), int(self.partition[case]))
 
+    @property
+    def is_benchmark(self) -> Flags:
+        """For each case: whether it belongs to a benchmark that the data set was scanned against."""
+        is_benchmark: Flags = np.isin(self.partitions, self.metadata.benchmarks)[self.partition]
+        return is_benchmark
+
     @cached_property
     def _short_ids(self) -> ShortIds:
         codes, first = np.unique(self.partition, return_index=True)

@@ -100,8 +100,10 @@ class PreviewBar(QFrame):
             if plan.options.tolerance:
                 title += f" to within {counted(plan.options.tolerance, 'case')}"
             headline = f"{title}: the plan {plan.headline}. This is a preview; nothing is changed yet."
-            loss = [f"It {plan.largest_loss}."] * bool(plan.largest_loss)
+            # The test set gets a sentence, and so does the partition that loses most if that is another.
             test_set = plan.frozen_lines or plan.evaluation_lines[:1]
+            hit, told = plan.hardest_hit, plan.frozen or plan.evaluation[:1]
+            loss = [] if hit is None or plan.partitions[hit] in told else [f"It {plan.largest_loss}."]
             details = [*plan.warnings, *test_set, *loss, plan.proof]
             self.headline.setText(headline)
             self.detail.setText(shown(" ".join(details), _MAX_LETTERS))

@@ -110,7 +110,7 @@ def _other_files(corpus: Corpus, options: ApplyOptions, source: Path) -> list[st
 
 def _dropped_rows(state: SplitState, shards: dict[str, ShardRecord]) -> dict[str, list[int]]:
     split = state.split
-    is_own = ~np.isin(split.partitions, split.metadata.benchmarks)[split.partition]
+    is_own = ~split.is_benchmark
     changed = np.flatnonzero(is_own & (state.partition != split.partition))
     if is_own.sum() != sum(shard.hits for shard in shards.values()):
         cause = "This split has lost or gained documents since the scan, so it does not say which ones go."

@@ -110,8 +110,7 @@ def _since_the_scan(split: Split, files: FileList, base: Path) -> Iterator[tuple
 
 def _benchmark_paths(split: Split) -> set[str]:
     """A benchmark's files need not come along with a copy of the data set."""
-    is_benchmark = np.isin(split.partitions, split.metadata.benchmarks)[split.partition]
-    return set() if split.paths is None else set(split.paths.filter(is_benchmark))
+    return set() if split.paths is None else set(split.paths.filter(split.is_benchmark))
 
 
 def _changed_sources(split: Split, data: Path) -> list[str]:
