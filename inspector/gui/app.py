@@ -23,11 +23,10 @@ from inspector.kinds import KINDS
 if TYPE_CHECKING:
     from inspector.gui.window import Window
 
-_TITLE_BAR = 40  # pixels; the real height is known only once the window is shown
-
 
 def run_window(paths: Sequence[Path], without_a_window: str) -> int:
     """`without_a_window` is the advice for when Qt cannot start."""
+    from inspector.gui.dialogs import WINDOW_FRAME
     from inspector.gui.widgets import WRONG
     from inspector.gui.window import Window
 
@@ -49,7 +48,7 @@ def run_window(paths: Sequence[Path], without_a_window: str) -> int:
     for number in (signal.SIGINT, *STOP_SIGNALS):
         signal.signal(number, lambda number, _: _stop(window, number))
     room = window.screen().availableSize()
-    if window.width() >= room.width() or window.height() + _TITLE_BAR > room.height():
+    if window.width() >= room.width() or window.height() + WINDOW_FRAME.height() > room.height():
         window.showMaximized()
     else:
         window.show()

@@ -10,7 +10,7 @@ from inspector.gui import settings
 from inspector.gui.theme import icon
 from inspector.gui.widgets import Line, Part, button, column, field, label, row
 
-_FRAME = QSize(20, 40)  # The real size of the frame is known only once the dialog is shown.
+WINDOW_FRAME = QSize(20, 40)  # The real size is known only once a window or dialog is shown.
 # By the names of the buttons in Qt's own file dialog.
 _FILE_DIALOG_ICONS = {
     "backButton": "arrow-left",
@@ -27,7 +27,7 @@ def resize_within_screen(dialog: QDialog, size: QSize) -> None:
     room = dialog.screen().availableSize()
     if (parent := dialog.parentWidget()) and (window := parent.window()):
         room = room.expandedTo(window.size())
-    dialog.resize(size.boundedTo(room - _FRAME))
+    dialog.resize(size.boundedTo(room - WINDOW_FRAME))
 
 
 class Dialog(QDialog):

@@ -38,7 +38,7 @@ class EditCallbacks:
     refused: Callable[[], object] = _nothing  # goes back to what the edit was about
 
 
-_NO_CALLBACKS = EditCallbacks()
+NO_CALLBACKS = EditCallbacks()
 
 
 class _Signals(QObject):
@@ -69,7 +69,7 @@ class Session(Generic[S, C]):
         """A job that comes after the edits made so far. Its result is dropped if the page has gone."""
         self.writer.run(work, lambda result: self.viewer.is_closed or done(result), title=title, topic=topic)
 
-    def edit(self, make: Callable[[S], Edit[C]], then: EditCallbacks = _NO_CALLBACKS) -> None:
+    def edit(self, make: Callable[[S], Edit[C]], then: EditCallbacks = NO_CALLBACKS) -> None:
         """`make` runs in the writer's thread."""
         self.record(lambda review, name: review.edited(make(review.state), name), then)
 
@@ -109,7 +109,7 @@ class Session(Generic[S, C]):
         self.commit(lambda review, job: replace(review, outcome=replace(review.outcome, assets=assets)))
 
     def record(
-        self, step: Callable[[Review[S, C], str], Review[S, C]], then: EditCallbacks = _NO_CALLBACKS
+        self, step: Callable[[Review[S, C], str], Review[S, C]], then: EditCallbacks = NO_CALLBACKS
     ) -> None:
         def queue(name: str) -> None:
             self.notice.clear_error()
@@ -119,7 +119,7 @@ class Session(Generic[S, C]):
         self.with_reviewer(queue)
 
     def commit(
-        self, step: Callable[[Review[S, C], Job], Review[S, C]], then: EditCallbacks = _NO_CALLBACKS
+        self, step: Callable[[Review[S, C], Job], Review[S, C]], then: EditCallbacks = NO_CALLBACKS
     ) -> None:
         def work(job: Job) -> None:
             self.journal_writer.commit(step(self.journal_writer.review, job))

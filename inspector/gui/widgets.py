@@ -3,7 +3,7 @@
 import html
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QFontMetrics, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -31,6 +31,7 @@ from inspector.gui.theme import icon
 # A widget, a layout, or None for stretch. `(part, 1)` lets that part take the spare room.
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 WRONG, WARN, GOOD = "wrong", "warn", "good"
+_LAYOUT_DELAY = 30  # milliseconds
 
 
 class _Label(QLabel):
@@ -193,6 +194,11 @@ def panel(layout: QLayout, role: str = "") -> QFrame:
 
 def card(*parts: Part, margin: int = 10, spacing: int = 8) -> QFrame:
     return panel(column(*parts, margin=margin, spacing=spacing), "card")
+
+
+def after_layout(owner: QWidget, run: Callable[[], object]) -> None:
+    """Call `run` once the layout has made room for what changed, unless `owner` is gone by then."""
+    QTimer.singleShot(_LAYOUT_DELAY, owner, run)
 
 
 def scrolling(content: QWidget) -> QScrollArea:

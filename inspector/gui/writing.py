@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QLabel, QLayout, QWidget
 
@@ -13,11 +13,10 @@ from inspector.gui.bars import Notice, Offer, ProgressLine
 from inspector.gui.destinations import show_outside
 from inspector.gui.dialogs import Dialog, ask_to_stop
 from inspector.gui.theme import icon
-from inspector.gui.widgets import WRONG, Part, button, column, label, panel, row, scrolling
+from inspector.gui.widgets import WRONG, Part, after_layout, button, column, label, panel, row, scrolling
 from inspector.gui.worker import Job, Worker
 
 _WIDTH = 760
-_LAYOUT_DELAY = 30  # milliseconds
 _AROUND = 170  # pixels for the title bar, the heading and the buttons
 
 
@@ -132,7 +131,7 @@ class WritingDialog(Dialog):
     def reveal(self, part: QWidget) -> None:
         """Make room for a part that has grown, and scroll to it if the screen is too small."""
         self.fit()
-        QTimer.singleShot(_LAYOUT_DELAY, self, lambda: self._area.ensureWidgetVisible(part, 0, 0))
+        after_layout(self, lambda: self._area.ensureWidgetVisible(part, 0, 0))
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

@@ -38,7 +38,7 @@ class Cautions:
     @classmethod
     def of_review(cls, state: SplitState) -> "Cautions":
         """For all moves and exclusions together. A new split has no earlier one to fall short of."""
-        if state.split.metadata.draw is not None:
+        if state.split.metadata.draw is not None or np.array_equal(state.partition, state.split.partition):
             return cls()
         return cls.of_change(state.in_original_partitions(), state.partition)
 

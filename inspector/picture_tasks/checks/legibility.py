@@ -56,13 +56,15 @@ class Flaw:
 
 
 def find_flaws(figure: GraphGeometry) -> list[Flaw]:
-    flaws = [*_clipped_nodes(figure), *_overlapping_nodes(figure)]
+    node_gaps = _gaps_between_nodes(figure)
+    flaws = [*_clipped_nodes(figure), *_overlapping_nodes(figure, node_gaps)]
     if figure.graph.edges:
-        merged = dict(_merged_edges(figure))
-        flaws += [*merged.values(), *_short_edges(figure), *_edges_through_nodes(figure)]
-        flaws += _stray_texts(figure)
-        if figure.graph.directed:
-            heads = _spread_over_heads(figure)
+        visible = figure.samples.length_by_edge(figure.samples.glyph_gaps.min(axis=0) > 0)
+        heads = _spread_over_heads(figure) if figure.graph.directed else None
+        merged = dict(_merged_edges(figure, visible))
+        flaws += [*merged.values(), *_short_edges(figure, visible, node_gaps)]
+        flaws += [*_edges_through_nodes(figure, heads), *_stray_texts(figure)]
+        if heads is not None:
             overlapping = dict(_overlapping_arrowheads(figure, heads))
             flaws += [*_hidden_arrowheads(figure, heads), *overlapping.values()]
             flaws += _shared_arrowheads(figure, heads, overlapping, merged)
@@ -88,9 +90,9 @@ def _gaps_between_nodes(figure: GraphGeometry) -> Floats:
     return np.asarray(np.abs(offsets) - reach - reach.T)
 
 
-def _overlapping_nodes(figure: GraphGeometry) -> Iterator[Flaw]:
+def _overlapping_nodes(figure: GraphGeometry, node_gaps: Floats) -> Iterator[Flaw]:
     graph = figure.graph
-    for one, other in np.argwhere(np.triu(_gaps_between_nodes(figure) < 0, 1)).tolist():
+    for one, other in np.argwhere(np.triu(node_gaps < 0, 1)).tolist():
         # Whether an edge joins the two cannot be seen.
         joining = sorted({*graph.edges_at(one)} & {*graph.edges_at(other)})
         misreadings = [Misreading((edge,)) for edge in joining]
@@ -116,7 +118,7 @@ def _ends_under(figure: GraphGeometry, node: int, cover: int) -> Iterator[Misrea
         yield rerouted(figure.graph, (edge, source, target))
 
 
-def _merged_edges(figure: GraphGeometry) -> Iterator[tuple[frozenset[int], Flaw]]:
+def _merged_edges(figure: GraphGeometry, visible: Floats) -> Iterator[tuple[frozenset[int], Flaw]]:
     graph, samples = figure.graph, figure.samples
     gap = samples.glyph_gaps.min(axis=0)
     joined = (samples.edge_distances < figure.style.edge_width_px + _MIN_GAP) & (gap > 0)
@@ -124,7 +126,6 @@ def _merged_edges(figure: GraphGeometry) -> Iterator[tuple[frozenset[int], Flaw]
     # node's width of it, so they mislead if joined for half of that zone, or for all that length anywhere.
     zone = 2 * figure.half_widths.mean()
     lengths, in_zone = samples.length_by_edge(joined), samples.length_by_edge(joined & (gap < zone))
-    visible = samples.length_by_edge(gap > 0)
     # A short edge can vanish in another without being joined for long.
     merged = (
         (lengths > zone) | (in_zone > zone / 2) | (lengths > 0.75 * np.minimum(visible, visible[:, None]))
@@ -169,11 +170,10 @@ def _ends_exchanged(figure: GraphGeometry, one: int, other: int) -> Misreading:
     return rerouted(figure.graph, (one, first.source, second.source), (other, second.target, first.target))
 
 
-def _short_edges(figure: GraphGeometry) -> Iterator[Flaw]:
-    graph, samples = figure.graph, figure.samples
-    visible = samples.length_by_edge(samples.glyph_gaps.min(axis=0) > 0)
+def _short_edges(figure: GraphGeometry, visible: Floats, node_gaps: Floats) -> Iterator[Flaw]:
+    graph = figure.graph
     # An edge between two nodes that overlap is reported with them.
-    is_open = _gaps_between_nodes(figure)[figure.sources, figure.targets] >= 0
+    is_open = node_gaps[figure.sources, figure.targets] >= 0
     is_speck = visible < _SPECK * figure.style.edge_width_px
     # An arrow with no shaft is a triangle between two nodes, which points three ways.
     is_head_alone = graph.directed & (visible < figure.style.arrow_length_px + figure.style.edge_width_px)
@@ -184,13 +184,13 @@ def _short_edges(figure: GraphGeometry) -> Iterator[Flaw]:
         yield Flaw("edge-too-short", message, box_around(figure.stroke(edge)), misreadings)
 
 
-def _edges_through_nodes(figure: GraphGeometry) -> Iterator[Flaw]:
+def _edges_through_nodes(figure: GraphGeometry, heads: Points | None) -> Iterator[Flaw]:
     graph, samples = figure.graph, figure.samples
     gaps = np.minimum.reduceat(samples.glyph_gaps, samples.starts, axis=1)
     gaps[figure.end_nodes, figure.end_edges] = np.inf
     half_width = figure.style.edge_width_px / 2
     # A stroke that only grazes a glyph is still seen to go on, unless an arrowhead there hides it.
-    under_head = _under_arrowheads(figure) & (gaps < figure.style.arrow_length_px)
+    under_head = _under_arrowheads(figure, heads) & (gaps < figure.style.arrow_length_px)
     for node, edge in np.argwhere((gaps < half_width) | under_head).tolist():
         misreadings, verb = [], "touches"
         if gaps[node, edge] < -half_width:
@@ -202,11 +202,11 @@ def _edges_through_nodes(figure: GraphGeometry) -> Iterator[Flaw]:
         yield Flaw("edge-through-node", message, box_around(figure.outline(np.array(node))), misreadings)
 
 
-def _under_arrowheads(figure: GraphGeometry) -> Flags:
+def _under_arrowheads(figure: GraphGeometry, spread: Points | None) -> Flags:
     """For each node and edge: whether the edge runs through an arrowhead that points at the node."""
     found = np.zeros((len(figure.nodes), len(figure.edges)), bool)
-    if figure.graph.directed:
-        distances = figure.distance_to_edge(figure.edges[:, None, None], _spread_over_heads(figure))
+    if spread is not None:
+        distances = figure.distance_to_edge(figure.edges[:, None, None], spread)
         edges, heads = np.nonzero((distances < figure.style.edge_width_px / 2).mean(axis=2) >= _CROSSED_SHARE)
         found[figure.targets[heads], edges] = True
     return found

@@ -170,16 +170,17 @@ def plan_draw(state: SplitState, cases: Cases, options: DrawOptions) -> Draw:
     Raises OpenSuspectError while a suspect has no answer, and InputError for sizes that cannot be met.
     """
     shares, time = options.shares(), time_of(state)
+    if time is not None:
+        shares = dict(sorted(shares.items(), key=lambda item: rank_of(item[0])))
     if questions := [hole.text for hole in state.assessment.holes if hole.kind == SUSPECT]:
         raise OpenSuspectError("", [Fault("", text) for text in questions])
     rows, stays = codes_in(state.split.ids, cases.ids), np.flatnonzero(state.partition != EXCLUDED)
     component = leads(len(rows), _lasting_links(state).ends)
     units = np.unique(component[stays], return_inverse=True)[1]
     labels, partition = _labels(state, cases, rows), np.full(len(rows), EXCLUDED, np.int32)
+    weights = np.array(list(shares.values()))
     if time is not None:
-        shares = dict(sorted(shares.items(), key=lambda item: rank_of(item[0])))
         times = case_times(cases, time[0])
-        weights = np.array(list(shares.values()))
         partition[stays] = cut_by_time(times.values[rows[stays]], times.gap(time[1]), units, weights)
     elif (count := int(units.max(initial=NONE)) + 1) < len(shares):
         cause = (
@@ -188,14 +189,12 @@ def plan_draw(state: SplitState, cases: Cases, options: DrawOptions) -> Draw:
         raise refusal(cases.table.file, cause, _WAYS_OUT)
     else:
         label = np.full(len(stays), NONE) if labels is None else labels.codes[stays]
-        partition[stays] = deal(units, label, np.array(list(shares.values())), options.seed)
+        partition[stays] = deal(units, label, weights, options.seed)
     draw = Draw(state, cases, options, shares, partition, component, labels, time)
     if draw.is_hopeless and labels is not None and time is None:
         # With few components, spreading the labels can cost the sizes, which come first.
         partition = partition.copy()
-        partition[stays] = deal(
-            units, np.full(len(stays), NONE), np.array(list(shares.values())), options.seed
-        )
+        partition[stays] = deal(units, np.full(len(stays), NONE), weights, options.seed)
         draw = replace(draw, partition=partition)
     if draw.is_hopeless:
         name = draw.names[int(np.argmin(draw.sizes) if not all(draw.sizes) else draw.shortfall.argmax())]

@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QFocusEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -27,6 +27,7 @@ from inspector.gui.split.check.reading import ReadingCard
 from inspector.gui.strip import Step
 from inspector.gui.theme import icon
 from inspector.gui.widgets import (
+    after_layout,
     button,
     card,
     column,
@@ -52,7 +53,6 @@ from inspector.split.check_step.requests import (
 from inspector.split.dealing.draw import Draw
 
 _TABS = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason
-_LAYOUT_DELAY = 30  # milliseconds
 
 
 class CheckPage(CheckStep):
@@ -144,7 +144,7 @@ class CheckPage(CheckStep):
         asked = (each.buttons[0] for each in self.cards if each.buttons)
         ready = (each for each in (self.go_on, self.again) if each.isEnabled() and not each.isHidden())
         next(asked, next(ready, self.reading.samples)).setFocus()
-        QTimer.singleShot(_LAYOUT_DELAY, self, self._show_focused_card)
+        after_layout(self, self._show_focused_card)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         # A click must not scroll, or the button would move away from under the pointer.
@@ -313,8 +313,7 @@ class CheckPage(CheckStep):
         self._scroll_to(self.options.controls[name])
 
     def _scroll_to(self, widget: QWidget) -> None:
-        """Scroll once the layout has made room for the widget."""
-        QTimer.singleShot(_LAYOUT_DELAY, self, lambda: self._side.ensureWidgetVisible(widget))
+        after_layout(self, lambda: self._side.ensureWidgetVisible(widget))
 
     def _show_focused_card(self) -> None:
         """Bring the whole card into view, so that Return never answers a hidden question."""

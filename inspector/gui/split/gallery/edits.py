@@ -6,7 +6,7 @@ from functools import partial
 
 from inspector.base.arrays import Indices
 from inspector.base.words import counted
-from inspector.gui.session import EditCallbacks, Session
+from inspector.gui.session import NO_CALLBACKS, EditCallbacks, Session
 from inspector.gui.split.gallery.rows_view import RowsView
 from inspector.gui.widgets import WARN
 from inspector.gui.worker import Job
@@ -16,7 +16,6 @@ from inspector.split.gallery import decisions
 from inspector.split.state import SplitState
 
 _DIFFERENT, _ALIKE = "Seen in the gallery: not duplicates.", "Seen among the near misses: duplicates."
-_Decision = Callable[[SplitState, Indices, str], Edit[SplitChange]]
 
 
 class RowEdits:
@@ -34,20 +33,23 @@ class RowEdits:
         if case is not None and tile is not None:
             self._edit(partial(decisions.reject_tile, case=case, matches=tile.cases, reason=_DIFFERENT))
         else:
-            self._with_reason(decisions.reject_rows, "not duplicates", "Mark as not duplicates", _DIFFERENT)
+            reject = partial(self._reject_rows, self._view.selected)
+            self._with_reason(reject, "not duplicates", "Mark as not duplicates", _DIFFERENT)
 
     def declare(self) -> None:
-        self._with_reason(decisions.link_near_misses, "duplicates", "Declare the links", _ALIKE)
+        link = partial(self._link_rows, self._view.selected)
+        self._with_reason(link, "duplicates", "Declare the links", _ALIKE)
 
-    def _with_reason(self, decide: _Decision, claim: str, confirm: str, usual: str) -> None:
+    def _reject_rows(self, cases: Indices, reason: str) -> None:
+        then = EditCallbacks(stored=partial(self._explain, self._session.state, cases))
+        self._edit(lambda state: decisions.reject_rows(state, cases, reason), then)
+
+    def _link_rows(self, cases: Indices, reason: str) -> None:
+        self._edit(lambda state: decisions.link_near_misses(state, cases, reason))
+
+    def _with_reason(self, given: Callable[[str], None], claim: str, confirm: str, usual: str) -> None:
         """One row has been seen, which is reason enough. For several, the reviewer confirms a reason."""
         cases = self._view.selected
-
-        def given(reason: str) -> None:
-            explain = partial(self._explain, self._session.state, cases)
-            is_rejection = decide is decisions.reject_rows
-            self._edit(lambda state: decide(state, cases, reason), explain if is_rejection else None)
-
         if len(cases) == 1:
             given(usual)
         else:
@@ -68,10 +70,10 @@ class RowEdits:
         session.viewer.run(work, say, topic="explain")
 
     def _edit(
-        self, make: Callable[[SplitState], Edit[SplitChange]], stored: Callable[[], object] | None = None
+        self, make: Callable[[SplitState], Edit[SplitChange]], then: EditCallbacks = NO_CALLBACKS
     ) -> None:
         """After an edit of one whole row, the next row is selected at once, so that quick keys work."""
-        view, then = self._view, EditCallbacks() if stored is None else EditCallbacks(stored=stored)
+        view = self._view
         if len(view.selected) == 1 and view.picked_tile is None:
             then = replace(then, queued=partial(view.step, 1), refused=partial(view.return_to, view.case))
         self._session.edit(make, then)

@@ -47,13 +47,13 @@ class RepairDialog(Dialog):
         self.table, self.chart = Table("Plans", wording.COLUMNS), Chart()
         self.heading, self.text = Line(role="heading"), label(role="muted", wrap=True)
         self.warnings = label(tone=WARN, wrap=True)
-        self.nearest = button("Select the nearest plan", self._select_nearest, "quiet")
+        self.nearest = button("Select the nearest plan", lambda: self._go_to(self._nearest_entry()), "quiet")
         self.form = OptionsForm(session.state.split)
         self.advice, self._is_chosen = label("Comparing the plans…", "strong", wrap=True), False
         self.recommended: Entry | None = None
         self.second_thought, self._can_redraw = label(wrap=True), can_redraw
         self._lossless: Entry | None = None
-        self.other_plan = button("", self._select_lossless)
+        self.other_plan = button("", lambda: self._go_to(self._lossless))
         self.redraw = button(f"{COMMANDS['split']}…", self._redraw, icon_name="call-split")
         self._lay_out()
 
@@ -150,11 +150,6 @@ class RepairDialog(Dialog):
         matching = (each for each in self.entries if plan and each.plan and each.options == plan.options)
         return next(matching, None)
 
-    def _select_lossless(self) -> None:
-        if self._lossless is not None:
-            self.table.setFocus()
-            self._select(self._lossless)
-
     def _redraw(self) -> None:
         self.reject()
         self.redraw_wanted.emit()
@@ -174,8 +169,8 @@ class RepairDialog(Dialog):
         outcome = self.selected.outcome
         return self._entry_of(outcome.nearest) if isinstance(outcome, NoPlan) else None
 
-    def _select_nearest(self) -> None:
-        if entry := self._nearest_entry():
+    def _go_to(self, entry: Entry | None) -> None:
+        if entry is not None:
             self.table.setFocus()
             self._select(entry)
 

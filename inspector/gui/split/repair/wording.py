@@ -101,10 +101,8 @@ def _way_out(outcome: NoPlan) -> str:
     return f"Nearest: {concession(outcome.options, outcome.nearest.options)}."
 
 
-def is_notable(plan: Plan, partition: int | None) -> bool:
+def is_notable(plan: Plan, partition: int) -> bool:
     """Whether the partition ends up much smaller. Cases that are swapped for others are no loss."""
-    if partition is None:
-        return False
     before = plan.sizes_before[partition]
     return (before - plan.sizes[partition]) * 100 > before * NOTABLE_PERCENT
 
